@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
+
+.PHONY: install demo test lint bench
+
+install: .venv/.installed
+
+demo: install
+	$(BIN)/python manage.py demo $(ARGS)
+
+test: .venv/.developing node_modules/.package-lock.json
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: export REFSTUDY_HOME = .venv/lint-home
+lint: .venv/.developing node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py makemigrations --check --dry-run
+	node_modules/.bin/eslint evalsite
+
+bench: .venv/.developing
+	set -e; for name in $(or $(ARGS),$(basename $(notdir $(wildcard benchmarks/bench_*.py)))); do \
+		$(BIN)/python -m benchmarks.$$name; done
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing Refstudy into .venv ..."
+	$(PIP) --editable .
+	@touch $@
+
+.venv/.developing: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing Refstudy and its test tools into .venv ..."
+	$(PIP) --editable '.[dev]'
+	@touch $@ .venv/.installed
+
+node_modules/.package-lock.json: package-lock.json
+	@if command -v npm >/dev/null; then npm ci --no-audit --no-fund; \
+	else echo "npm is missing: the accessibility tests will be skipped, and make lint cannot finish."; fi

@@ -1,0 +1,1 @@
+"""Scores and statistics: plain data in, data frames out. No Django, no torch."""

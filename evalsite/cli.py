@@ -1,0 +1,27 @@
+"""The `refstudy` command."""
+
+import os
+import sys
+
+import django
+from django.core.management import execute_from_command_line
+
+from evalsite.database import migrate_if_needed
+from evalsite.errors import InputError
+
+# These either manage the schema themselves or have no use for it.
+NO_SCHEMA = {"check", "help", "makemigrations", "migrate", "showmigrations", "version", "--version"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
+    words = sys.argv[1:] or ["help"]
+    try:
+        django.setup()
+        if words[0] not in NO_SCHEMA and not {"-h", "--help"} & set(words):
+            migrate_if_needed()
+        execute_from_command_line(sys.argv)
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Datasets, pictures, objects, references and the outputs of systems."""

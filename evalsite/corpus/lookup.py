@@ -1,0 +1,38 @@
+"""Finding datasets, splits and what systems said, with errors that list what exists."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference
+from evalsite.errors import InputError
+
+
+def require(kind: str, name: str, known: Iterable[str], where: str = "") -> None:
+    names = sorted(known)
+    if name not in names:
+        others = f"Choose from: {', '.join(names)}." if names else "There are none yet."
+        raise InputError(f"There is no {kind} {name!r}{where}. {others}")
+
+
+def find_dataset(name: str) -> Dataset:
+    require("dataset", name, Dataset.objects.values_list("name", flat=True))
+    return Dataset.objects.get(name=name)
+
+
+def require_split(dataset: Dataset, split: str) -> None:
+    require("split", split, dataset.targets.values_list("split", flat=True).distinct(), f" in {dataset}")
+
+
+def texts_by_target(dataset: Dataset, system: str, split: str | None = None) -> dict[int, list[str]]:
+    """A system's expressions in their stored order, by target primary key. `human` gives the references."""
+    require("system", system, [HUMAN, *dataset.systems.values_list("name", flat=True)], f" in {dataset}")
+    within = {"target__dataset": dataset} | ({} if split is None else {"target__split": split})
+    rows = (
+        Reference.objects.order_by("id")
+        if system == HUMAN
+        else Expression.objects.filter(system__name=system).order_by("target_id", "position")
+    )
+    texts = defaultdict(list)
+    for target, text in rows.filter(**within).values_list("target_id", "text"):
+        texts[target].append(text)
+    return dict(texts)

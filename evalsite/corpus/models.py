@@ -1,0 +1,88 @@
+"""What a dataset holds. A `source_id` is the id in the user's files: text, and unique only there."""
+
+from django.db import models
+
+HUMAN = "human"
+"""The system made of a dataset's references. It has no rows of its own."""
+
+
+class Dataset(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    scheme = models.CharField(max_length=100, blank=True, help_text="Whose splits: unc, umd, google.")
+    fingerprint = models.CharField(max_length=64, help_text="Tells a repeated import from other data.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Picture(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="pictures", db_index=False)
+    source_id = models.TextField()
+    file_name = models.TextField()
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    file = models.TextField(blank=True, help_text="Our copy's name in storage; empty if there is none.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "source_id"], name="picture_once")]
+
+
+class Object(models.Model):
+    picture = models.ForeignKey(Picture, models.CASCADE, related_name="scene")
+    source_id = models.TextField()
+    category = models.TextField()
+    x = models.FloatField()
+    y = models.FloatField()
+    width = models.FloatField()
+    height = models.FloatField()
+    crowd = models.BooleanField(default=False, help_text="One annotation over many things.")
+    mask = models.JSONField(null=True, blank=True, help_text="COCO polygons or run lengths, as annotated.")
+
+    @property
+    def box(self) -> list[float]:
+        return [self.x, self.y, self.width, self.height]
+
+
+class Target(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="targets", db_index=False)
+    object = models.ForeignKey(Object, models.CASCADE, related_name="targets")
+    source_id = models.TextField(help_text="The ref_id.")
+    split = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "source_id"], name="target_once")]
+        indexes = [models.Index(fields=["dataset", "split"], name="targets_by_split")]
+
+
+class Reference(models.Model):
+    """A person's expression for a target. Ids rise in the order of the source file."""
+
+    target = models.ForeignKey(Target, models.CASCADE, related_name="references")
+    source_id = models.TextField()
+    text = models.TextField(help_text="As the dataset cleaned it; this is what is shown and scored.")
+    raw = models.TextField(help_text="As it was typed.")
+
+
+class System(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="systems", db_index=False)
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="system_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Expression(models.Model):
+    system = models.ForeignKey(System, models.CASCADE, related_name="expressions", db_index=False)
+    target = models.ForeignKey(Target, models.CASCADE, related_name="expressions")
+    position = models.PositiveIntegerField(help_text="Its place in the target's set, from 0.")
+    text = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["system", "target", "position"], name="expression_once")
+        ]

@@ -1,0 +1,1 @@
+"""Designs, assignments, answers and the pages that workers see."""

@@ -1,0 +1,7 @@
+#!/usr/bin/env python
+"""The `refstudy` command, for use in a checkout."""
+
+from evalsite.cli import main
+
+if __name__ == "__main__":
+    main()

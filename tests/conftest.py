@@ -1,0 +1,37 @@
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from tests.installation import Installation
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI provides every service and all the data, so there a skip hides a fault."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"Skipped in CI: {report.longrepr}"
+    return report
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("realdata") and not os.environ.get("REFSTUDY_TEST_DATA"):
+        pytest.skip("REFSTUDY_TEST_DATA is not set")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The real data; for tests marked `realdata`."""
+    return Path(os.environ["REFSTUDY_TEST_DATA"]).resolve()
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with Installation(tmp_path / "home") as made:
+        yield made
