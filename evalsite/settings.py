@@ -54,7 +54,8 @@ TEMPLATES = [
 
 DATABASES = {
     "default": dj_database_url.config(conn_max_age=None, conn_health_checks=True)
-    or {
+    if os.environ.get("DATABASE_URL")
+    else {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": str(HOME / "refstudy.sqlite3"),
         "CONN_MAX_AGE": None,
