@@ -1,0 +1,87 @@
+// The worker protocol. Every call is safe to repeat, so each one is repeated until the server has spoken.
+
+import { forget, recall, remember } from "./memory.js";
+import { backOff, clearTrouble, showTrouble } from "./retry.js";
+
+const SLOW = 4000;
+const TIMEOUT = 20_000;
+const PASSING_STATUSES = [408, 429];
+
+export class Refusal extends Error {
+  constructor({ error, message }) {
+    super(message);
+    this.code = error;
+  }
+}
+
+/** The server's reply, or null if none came. A proxy's or a hotspot's own page counts as none. */
+async function attempt(name, body) {
+  const token = recall("token");
+  try {
+    const response = await fetch(`/api/${name}/`, {
+      method: body ? "POST" : "GET",
+      headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
+      body: body && JSON.stringify(body),
+      cache: "no-store",
+      signal: AbortSignal.timeout(TIMEOUT),
+    });
+    if (response.status >= 500 || PASSING_STATUSES.includes(response.status)) return null;
+    const reply = await response.json();
+    return reply.step || reply.error ? reply : null;
+  } catch {
+    return null;
+  }
+}
+
+async function call(name, body) {
+  const advice = name === "answer" ? "Your answer is kept and will be sent." : "Please keep this page open.";
+  const slow = setTimeout(() => showTrouble(`The connection is slow. ${advice}`, { canRetry: false }), SLOW);
+  for (let failures = 0; ; failures++) {
+    const reply = await attempt(name, body);
+    clearTimeout(slow);
+    if (reply) {
+      clearTrouble();
+      if (reply.error) throw new Refusal(reply);
+      return reply;
+    }
+    showTrouble(`No connection to the study. Trying again… ${advice}`);
+    await backOff(failures);
+  }
+}
+
+function randomName() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+export async function join(key) {
+  // Kept before it is sent: if the reply is lost, the same nonce finds the same worker.
+  const nonce = recall("nonce") ?? randomName();
+  remember("nonce", nonce);
+  const { token, step } = await call("join", { key, consent: true, nonce });
+  remember("token", token);
+  return step;
+}
+
+export async function currentStep() {
+  return (await call("step")).step;
+}
+
+export async function anotherAssignment() {
+  return (await call("more", {})).step;
+}
+
+/** Sends `{step, answer, seconds}`, which is kept until the server has taken it or can never take it. */
+export async function send(answer) {
+  remember("pending", answer);
+  try {
+    const { step } = await call("answer", answer);
+    forget("pending", "draft");
+    return step;
+  } catch (refusal) {
+    if (!["step", "invalid"].includes(refusal.code)) throw refusal;
+    forget("pending");
+    const step = await currentStep();
+    return { notice: refusal.message, ...step };
+  }
+}

@@ -1,0 +1,79 @@
+// A worker's whole visit: welcome, then one step after another.
+
+import { currentStep, join, Refusal, send } from "./api.js";
+import { ask } from "./ask.js";
+import { loadPicture, preload } from "./loading.js";
+import { forget, recall } from "./memory.js";
+import { backOff, clearTrouble, showTrouble } from "./retry.js";
+import { fromTemplate, pressed, show, studyKey, waitFor } from "./shell.js";
+import { done } from "./steps/done.js";
+import { locate } from "./steps/locate.js";
+import { rate } from "./steps/rate.js";
+import { welcome } from "./welcome.js";
+
+const KINDS = { locate, rate };
+const HEADINGS = {
+  full: "This study is full for now",
+  paused: "This study is paused",
+  closed: "This study has ended",
+};
+
+function resume() {
+  if (!recall("token")) return join(studyKey);
+  const pending = recall("pending");
+  return pending ? send(pending) : currentStep();
+}
+
+/** The step with its picture loaded. A failure asks for the step again, as its lease may have run out. */
+async function withPicture(step) {
+  for (let failures = 0; step.image; failures++) {
+    const image = await loadPicture(step.image.url);
+    if (image) {
+      clearTrouble();
+      return { step, image };
+    }
+    showTrouble("The picture did not load. Trying again…");
+    await backOff(failures);
+    step = { notice: step.notice, ...(await currentStep()) };
+  }
+  return { step };
+}
+
+async function take(next) {
+  const { step, image } = await waitFor(withPicture(next), next.progress);
+  if (step.kind === "done") return done(step);
+  if (step.preload) preload(step.preload);
+  return send(await ask(step, image, KINDS[step.kind]));
+}
+
+function explain(error) {
+  const isRefusal = error instanceof Refusal;
+  if (!isRefusal) reportError(error);
+  const screen = fromTemplate("refused");
+  screen.querySelector("h2").textContent = HEADINGS[error.code] ?? "The study cannot go on";
+  screen.querySelector(".reason").textContent = isRefusal
+    ? error.message
+    : "Something went wrong on this page. The answers that you have sent are saved.";
+  show(screen);
+  return pressed(screen);
+}
+
+async function visit() {
+  // A nonce means that Start was pressed, though the reply may never have come.
+  if (!recall("token") && !recall("nonce")) await welcome();
+  for (;;) {
+    try {
+      let step = await waitFor(resume());
+      for (;;) step = await take(step);
+    } catch (error) {
+      if (error.code === "token") {
+        forget("token", "nonce", "pending", "draft");
+        await welcome(error.message);
+      } else {
+        await explain(error);
+      }
+    }
+  }
+}
+
+visit();
