@@ -36,3 +36,8 @@ def texts_by_target(dataset: Dataset, system: str, split: str | None = None) -> 
     for target, text in rows.filter(**within).values_list("target_id", "text"):
         texts[target].append(text)
     return dict(texts)
+
+
+def split_order(split: str) -> tuple[bool, bool, str]:
+    """A sort key that gives train, val, then the test splits."""
+    return split != "train", split != "val", split

@@ -1,0 +1,35 @@
+"""Our own copies of pictures, named by content so that datasets share them."""
+
+import hashlib
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+
+class _Finished(File):  # type: ignore[type-arg]
+    """Django's folder storage renames such a file into place, where it would otherwise write bit by bit."""
+
+    def temporary_file_path(self) -> str:
+        return str(self.name)
+
+
+def keep_copy(content: bytes, extension: str) -> str:
+    """Returns the name in storage. A file under that name is always whole."""
+    digest = hashlib.sha256(content).hexdigest()
+    name = f"pictures/{digest[:2]}/{digest}.{extension}"
+    if default_storage.exists(name):
+        return name
+    # A rename is atomic only within one file system.
+    incoming = Path(settings.MEDIA_ROOT) / "incoming"
+    incoming.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=incoming) as folder:
+        draft = Path(folder) / digest
+        with draft.open("w+b") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+            return default_storage.save(name, _Finished(file))

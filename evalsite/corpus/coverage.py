@@ -1,0 +1,35 @@
+"""How much of each split some outputs cover, and whether they seem meant for this dataset."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from evalsite.corpus.lookup import split_order
+
+NEARLY_ALL = 0.9
+
+
+class Coverage(NamedTuple):
+    split: str
+    covered: int
+    targets: int
+
+
+def coverage_of(ids: Collection[str], split_by_id: Mapping[str, str]) -> list[Coverage]:
+    sizes = Counter(split_by_id.values())
+    covered = Counter(split_by_id[each] for each in ids if each in split_by_id)
+    return [Coverage(split, covered[split], sizes[split]) for split in sorted(sizes, key=split_order)]
+
+
+def looks_foreign(coverage: Sequence[Coverage], unknown: int) -> bool:
+    """Datasets number their targets alike, so another's ids match here too, but by chance.
+
+    Chance fills no split. It either misses, or scatters over the splits by their size, which favours
+    train. A system run on part of a split, or of a few test splits, does neither.
+    """
+    matched = sum(each.covered for each in coverage)
+    in_full_splits = sum(each.covered for each in coverage if each.covered >= NEARLY_ALL * each.targets)
+    in_train = sum(each.covered for each in coverage if each.split == "train")
+    if 2 * in_full_splits > matched:
+        return False
+    return unknown > matched or matched / 2 < in_train < matched

@@ -1,0 +1,101 @@
+"""Importing a dataset from the user's files."""
+
+import gc
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from evalsite.corpus import pictures
+from evalsite.corpus.lookup import split_order
+from evalsite.corpus.models import Dataset
+from evalsite.corpus.names import check_name
+from evalsite.corpus.readers.unc import read_unc, schemes_in
+from evalsite.corpus.records import DatasetRecords, PictureRecord
+from evalsite.corpus.store import store_dataset
+from evalsite.errors import InputError
+
+
+class SplitCount(NamedTuple):
+    split: str
+    pictures: int
+    targets: int
+    references: int
+
+
+@dataclass(frozen=True)
+class DatasetImport:
+    dataset: Dataset
+    created: bool
+    other_schemes: list[str]
+    pictures: int
+    pictures_added: int
+    objects: int
+    splits: list[SplitCount]
+    problems: list[pictures.Problem]
+    """One for each picture that cannot be shown."""
+
+
+def import_dataset(
+    name: str,
+    path: Path | str,
+    images: Path | str | None = None,
+    scheme: str | None = None,
+    progress: Callable[[str], object] = lambda _: None,
+) -> DatasetImport:
+    path = Path(path)
+    check_name("dataset", name)
+    folders = pictures.usual_folders(path) if images is None else pictures.folders_under(Path(images))
+    problems: list[pictures.Problem] = []
+
+    def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
+        files, problems[:] = pictures.copy_pictures(lacking, folders)
+        return files
+
+    progress(f"Reading {path}")
+    with _collector_paused():
+        records = read_unc(path, scheme)
+    if images is not None and not any(pictures.locate(picture, folders) for picture in records.pictures):
+        raise InputError(
+            f"--images {images}: none of the dataset's pictures is there. "
+            f"The first is named {records.pictures[0].file_name}."
+        )
+    progress(f"Storing {name}")
+    stored = store_dataset(name, records, copy)
+    return DatasetImport(
+        dataset=stored.dataset,
+        created=stored.created,
+        other_schemes=[other for other in schemes_in(path) if other != records.scheme],
+        pictures=len(records.pictures),
+        pictures_added=stored.pictures_added,
+        objects=len(records.objects),
+        splits=_count_splits(records),
+        problems=problems,
+    )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes millions of lasting objects and no cycles; searching them again and again is slow."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+def _count_splits(records: DatasetRecords) -> list[SplitCount]:
+    picture_of = {each.id: each.picture_id for each in records.objects}
+    shown, targets, references = defaultdict(set), Counter[str](), Counter[str]()
+    for target in records.targets:
+        shown[target.split].add(picture_of[target.object_id])
+        targets[target.split] += 1
+        references[target.split] += len(target.references)
+    return [
+        SplitCount(split, len(shown[split]), targets[split], references[split])
+        for split in sorted(targets, key=split_order)
+    ]

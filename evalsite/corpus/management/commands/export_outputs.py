@@ -1,0 +1,19 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite.corpus.outputs import export_outputs
+
+
+class Command(BaseCommand):
+    help = "Print a system's expressions as the JSON that import_outputs reads."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("dataset", metavar="DATASET")
+        parser.add_argument("system", metavar="SYSTEM", help="a system, or human for the references")
+
+    def handle(self, *, dataset: str, system: str, **_: Any) -> None:
+        rows = ",\n".join(map(json.dumps, export_outputs(dataset, system)))
+        self.stdout.write(f'{{"predictions": [\n{rows}\n]}}')

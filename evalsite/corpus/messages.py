@@ -1,0 +1,93 @@
+"""What an import tells the researcher."""
+
+from tabulate import tabulate
+
+from evalsite.corpus.coverage import Coverage
+from evalsite.corpus.datasets import DatasetImport
+from evalsite.corpus.outputs import OutputsImport
+from evalsite.corpus.pictures import NOT_FOUND
+
+NAMED = 10
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dataset_summary(result: DatasetImport) -> str:
+    dataset = result.dataset
+    if result.created:
+        head = (
+            f"Imported {dataset}: {_count(result.pictures, 'picture')}, {_count(result.objects, 'object')}."
+        )
+    elif result.pictures_added:
+        head = f"{dataset} was already imported; attached {_count(result.pictures_added, 'picture')}."
+    else:
+        head = f"{dataset} was already imported; nothing changed."
+    scheme = f"Splits are from refs({dataset.scheme}).p."
+    if result.other_schemes:
+        scheme += f" For others, import under another name with --scheme {' or '.join(result.other_schemes)}."
+    headers = ["split", "pictures", "targets", "references"]
+    return "\n".join([head, scheme, tabulate(result.splits, headers, intfmt=",", disable_numparse=[0])])
+
+
+def dataset_warnings(result: DatasetImport, everything: bool = False) -> list[str]:
+    problems = result.problems
+    if not problems:
+        return []
+    if len(problems) == result.pictures and all(each.cause == NOT_FOUND for each in problems):
+        return [
+            f"No pictures were found, so {result.dataset} can be scored but not shown. "
+            "To attach them, run this again with --images DIR."
+        ]
+    # A damaged picture is easily lost among thousands that were never downloaded.
+    ordered = sorted(problems, key=lambda each: each.cause == NOT_FOUND)
+    lines = [f"{len(problems):,} of {_count(result.pictures, 'picture')} can be scored but not shown:"]
+    lines += [f"  {each.file_name} {each.cause}" for each in (ordered if everything else ordered[:NAMED])]
+    if len(problems) > NAMED and not everything:
+        lines.append(f"  and {len(problems) - NAMED:,} more; run this again with -v 2 to list them all")
+    return ["\n".join(lines)]
+
+
+def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
+    added, replaced, unchanged = result.changes
+    sizes = result.set_sizes
+    amount = f"{_count(sum(sizes), 'expression')} for {_count(len(sizes), 'target')}"
+    if max(sizes) > 1:
+        amount += f", in sets of {min(sizes)}" + ("" if min(sizes) == max(sizes) else f" to {max(sizes)}")
+    if not added and not replaced:
+        lines = [f"{system} in {dataset} already has these {amount}; nothing changed."]
+    else:
+        lines = [f"Imported {system} into {dataset}: {amount}."]
+        if replaced or unchanged:
+            lines.append(f"Targets: {added:,} new, {replaced:,} replaced, {unchanged:,} unchanged.")
+    if result.wrapped:
+        lines.append(f"Left out {_count(result.wrapped, 'row')} at the end, repeating the start of the file.")
+    if result.unknown:
+        examples = ", ".join(result.unknown[:3])
+        lines.append(f"Skipped {_count(len(result.unknown), 'ref_id')} not in {dataset}, such as {examples}.")
+    if result.empty:
+        lines.append(f"Kept {_count(result.empty, 'empty expression')}.")
+    rows = [
+        (here.split, here.targets, _share(here), _share(overall))
+        for here, overall in zip(result.coverage, result.system_coverage, strict=True)
+    ]
+    headers = ["split", "targets", "in this file", "in the system"]
+    table = tabulate(rows, headers, intfmt=",", disable_numparse=[0], colalign=["left", *["right"] * 3])
+    return "\n".join([*lines, table])
+
+
+def _share(coverage: Coverage) -> str:
+    # Rounded down, so that 100% always means every target.
+    percent = 1000 * coverage.covered // coverage.targets / 10
+    return f"{coverage.covered:,} ({percent:g}%)" if coverage.covered else "-"
+
+
+def outputs_warnings(result: OutputsImport, dataset: str) -> list[str]:
+    if not result.looks_foreign:
+        return []
+    return [
+        f"These look like outputs for another dataset: their ids match scattered targets in {dataset}, "
+        "not whole splits. RefCOCO, RefCOCO+ and RefCOCOg, and their split schemes, use the same ids for "
+        "different objects. Check before you score or study this system."
+    ]

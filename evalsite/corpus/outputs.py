@@ -1,0 +1,130 @@
+"""Importing, storing and exporting what a system said."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from evalsite.corpus.bulk import insert
+from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
+from evalsite.corpus.lookup import find_dataset, texts_by_target
+from evalsite.corpus.models import Dataset, Expression, System
+from evalsite.corpus.names import check_system_name
+from evalsite.corpus.readers.predictions import read_predictions
+from evalsite.corpus.records import OutputRecord
+from evalsite.database import writing
+from evalsite.errors import InputError
+
+
+class Changes(NamedTuple):
+    """Numbers of targets."""
+
+    added: int
+    replaced: int
+    unchanged: int
+
+
+class TextConflict(InputError):
+    """The system already has different text for some of the targets."""
+
+
+@dataclass(frozen=True)
+class OutputsImport:
+    changes: Changes
+    set_sizes: list[int]
+    """The number of expressions for each target in the file that the dataset has."""
+    wrapped: int
+    empty: int
+    unknown: list[str]
+    coverage: list[Coverage]
+    system_coverage: list[Coverage]
+    looks_foreign: bool
+
+
+def import_outputs(dataset_name: str, system: str, path: Path | str, replace: bool = False) -> OutputsImport:
+    check_system_name(system)
+    dataset = find_dataset(dataset_name)
+    rows = read_predictions(Path(path))
+    wrapped = wrapped_rows(rows)
+    split_by_id = dict(dataset.targets.values_list("source_id", "split"))
+    sets = defaultdict(list)
+    for target_id, text in rows[: len(rows) - wrapped]:
+        sets[target_id].append(text)
+    known = {target_id: texts for target_id, texts in sets.items() if target_id in split_by_id}
+    unknown = [target_id for target_id in sets if target_id not in known]
+    if not known:
+        raise InputError(
+            f"{path}: no ref_id in it is a target in {dataset} (the first is {unknown[0]}). "
+            "Are these outputs for another dataset, or listed by annotation id?"
+        )
+    try:
+        changes = store_outputs(dataset, system, known, replace)
+    except TextConflict as error:
+        raise InputError(f"{path}: {error} Choose another system name, or add --replace.") from error
+    coverage = coverage_of(known, split_by_id)
+    stored = Expression.objects.filter(system__dataset=dataset, system__name=system, position=0)
+    return OutputsImport(
+        changes=changes,
+        set_sizes=[len(texts) for texts in known.values()],
+        wrapped=wrapped,
+        empty=sum(not text.strip() for texts in known.values() for text in texts),
+        unknown=unknown,
+        coverage=coverage,
+        system_coverage=coverage_of(stored.values_list("target__source_id", flat=True), split_by_id),
+        looks_foreign=looks_foreign(coverage, len(unknown)),
+    )
+
+
+def wrapped_rows(rows: Sequence[OutputRecord]) -> int:
+    """How many rows at the end are there only because a data loader went round to fill its last batch.
+
+    Such a file gives every target one row, then begins again word for word, and stops part way.
+    """
+    targets = len({row.target_id for row in rows})
+    again = rows[targets:]
+    return len(again) if len(again) < targets and again == rows[: len(again)] else 0
+
+
+def store_outputs(
+    dataset: Dataset, name: str, sets: Mapping[str, Sequence[str]], replace: bool = False
+) -> Changes:
+    """Add to a system, making it if need be. `sets` holds expressions by the target's source id."""
+    check_system_name(name)
+    keys = dict(dataset.targets.values_list("source_id", "pk"))
+    with writing():
+        # The row lock makes two imports into one system take turns.
+        system, _ = System.objects.select_for_update().get_or_create(dataset=dataset, name=name)
+        stored = texts_by_target(dataset, name)
+        new = [each for each in sets if keys[each] not in stored]
+        differing = [each for each in sets if keys[each] in stored and stored[keys[each]] != list(sets[each])]
+        if differing and not replace:
+            first = differing[0]
+            raise TextConflict(
+                f"{name!r} already has different text for {len(differing):,} of these targets: "
+                f"ref_id {first} has {stored[keys[first]]}, not {list(sets[first])}."
+            )
+        for start in range(0, len(differing), 500):
+            system.expressions.filter(target__in=[keys[e] for e in differing[start : start + 500]]).delete()
+        insert(
+            Expression,
+            ["system_id", "target_id", "position", "text"],
+            (
+                (system.pk, keys[each], *placed)
+                for each in new + differing
+                for placed in enumerate(sets[each])
+            ),
+        )
+    return Changes(len(new), len(differing), len(sets) - len(new) - len(differing))
+
+
+def export_outputs(dataset_name: str, system: str) -> list[dict[str, int | str]]:
+    """The rows of a predictions file, with each target's set together and in order."""
+    dataset = find_dataset(dataset_name)
+    texts = texts_by_target(dataset, system)
+    return [
+        {"ref_id": int(source_id) if re.fullmatch("0|-?[1-9][0-9]*", source_id) else source_id, "sent": text}
+        for key, source_id in dataset.targets.order_by("pk").values_list("pk", "source_id")
+        for text in texts.get(key, [])
+    ]

@@ -1,0 +1,104 @@
+"""Finding the user's pictures, and checking each against its annotation."""
+
+import io
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from PIL import Image
+from tqdm import tqdm
+
+from evalsite.corpus.copies import keep_copy
+from evalsite.corpus.records import PictureRecord
+from evalsite.errors import InputError
+
+USUAL_PLACES = (
+    "images/mscoco/images/train2014",
+    "images/mscoco/train2014",
+    "images/train2014",
+    "images/saiapr_tc-12",
+    "images",
+    "train2014",
+)
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
+NOT_FOUND = "was not found"
+
+
+class Problem(NamedTuple):
+    file_name: str
+    cause: str
+
+
+def usual_folders(dataset: Path) -> list[Path]:
+    # A dataset folder may be a link, with the pictures beside either end of it.
+    roots = [dataset.resolve().parent, Path(os.path.normpath(dataset.absolute())).parent, dataset]
+    return _existing([root / place for root in roots for place in USUAL_PLACES])
+
+
+def folders_under(images: Path) -> list[Path]:
+    """The user may name the pictures' own folder, or any above it in one of the usual layouts."""
+    if not os.path.isdir(images):  # noqa: PTH112
+        raise InputError(f"--images {images}: there is no such folder.")
+    places = [place.split("/") for place in USUAL_PLACES]
+    return _existing([images, *(images.joinpath(*steps[n:]) for steps in places for n in range(len(steps)))])
+
+
+def _existing(folders: list[Path]) -> list[Path]:
+    return list(filter(os.path.isdir, dict.fromkeys(folders)))
+
+
+def locate(picture: PictureRecord, folders: Sequence[Path]) -> Path | None:
+    if not folders:
+        return None
+    given = PurePosixPath(picture.file_name.replace("\\", "/"))
+    stays_inside = not given.is_absolute() and ".." not in given.parts and ":" not in picture.file_name
+    names = [str(given), given.name] if stays_inside else [given.name]
+    if picture.id.isdecimal():
+        names += [f"COCO_train2014_{picture.id:0>12}.jpg", f"{picture.id:0>12}.jpg"]
+    # Unlike Path.is_file, this answers False for a name that is too long.
+    return next(filter(os.path.isfile, (folder / name for name in names for folder in folders)), None)
+
+
+def copy_pictures(
+    pictures: Sequence[PictureRecord], folders: Sequence[Path]
+) -> tuple[dict[str, str], list[Problem]]:
+    """Storage names by picture id, and what is wrong with the others."""
+    files, problems = {}, []
+    pool = ThreadPoolExecutor(4)
+    try:
+        mapped = pool.map if folders else map
+        results = mapped(lambda picture: _copy(picture, folders), pictures)
+        shown = tqdm(results, "Copying pictures", len(pictures), unit="picture", delay=2, mininterval=1)
+        for result, picture in zip(shown, pictures, strict=True):
+            if isinstance(result, Problem):
+                problems.append(result)
+            else:
+                files[picture.id] = result
+    except OSError as error:
+        raise InputError(f"The pictures could not be copied into REFSTUDY_HOME: {error}.") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return files, problems
+
+
+def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:
+    path = locate(picture, folders)
+    if path is None:
+        return Problem(picture.file_name, NOT_FOUND)
+    try:
+        content = path.read_bytes()
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            if image.size != (picture.width, picture.height):
+                cause = f"is {image.width}x{image.height}, but annotated as {picture.width}x{picture.height}"
+                return Problem(str(path), cause)
+            # Only decoding finds a file that was cut short, and a JPEG decodes faster when reduced.
+            image.draft(None, (1, 1))
+            image.load()
+            extension = "jpg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
+    except Image.UnidentifiedImageError:
+        return Problem(str(path), "is not a JPEG, PNG, WebP or GIF picture")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        return Problem(str(path), f"cannot be read ({getattr(error, 'strerror', None) or error})")
+    return keep_copy(content, extension)

@@ -1,0 +1,110 @@
+"""COCO's instances.json: pictures and the objects in them."""
+
+from pathlib import Path
+from typing import Annotated, Any, NotRequired
+
+from pydantic import AfterValidator, Field, FiniteFloat, PlainValidator, TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from evalsite.corpus.readers.files import load_json
+from evalsite.corpus.readers.rows import Id, Table, Text, table_in
+from evalsite.corpus.records import Box, ObjectRecord, PictureRecord
+
+EXPECTED = 'COCO annotations, with "images", "annotations" and "categories"'
+
+Side = Annotated[int, Field(gt=0, lt=2**31)]
+
+
+class RunLengths(TypedDict):
+    size: tuple[int, int]
+    counts: list[int] | Text
+
+
+_masks: TypeAdapter[Any] = TypeAdapter(
+    Annotated[
+        list[list[FiniteFloat]] | RunLengths | list[RunLengths] | None, Field(union_mode="left_to_right")
+    ]
+)
+
+
+def _mask(value: object) -> Any:
+    try:
+        return _masks.validate_python(value) or None
+    except ValidationError:
+        raise ValueError("should be a list of polygons, or run lengths with size and counts") from None
+
+
+def _box(numbers: list[float]) -> list[float]:
+    if len(numbers) != 4 or numbers[2] < 0 or numbers[3] < 0:
+        raise ValueError("should be [x, y, width, height], with no negative size")
+    return numbers
+
+
+class Category(TypedDict):
+    id: Id
+    name: Text
+
+
+class Image(TypedDict):
+    id: Id
+    file_name: Text
+    width: Side
+    height: Side
+
+
+class Annotation(TypedDict):
+    id: Id
+    image_id: Id
+    category_id: Id
+    bbox: Annotated[list[FiniteFloat], AfterValidator(_box)]
+    iscrowd: NotRequired[bool | None]
+    segmentation: NotRequired[Annotated[Any, PlainValidator(_mask)]]
+
+
+def read_instances(path: Path) -> tuple[dict[str, PictureRecord], dict[str, ObjectRecord]]:
+    """Pictures and objects by id, in the order of the file."""
+    document = load_json(path)
+    images, annotations, categories = (
+        table_in(document, path, name, "id", EXPECTED) for name in ("images", "annotations", "categories")
+    )
+    pictures = _pictures(images)
+    return pictures, _objects(annotations, pictures, _category_names(categories))
+
+
+def _category_names(table: Table) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for index, row in table.checked(Category):
+        table.require_new(index, row["id"], names)
+        names[row["id"]] = row["name"]
+    return names
+
+
+def _pictures(table: Table) -> dict[str, PictureRecord]:
+    pictures: dict[str, PictureRecord] = {}
+    for index, row in table.checked(Image):
+        table.require_new(index, row["id"], pictures)
+        pictures[row["id"]] = PictureRecord(**row)
+    return pictures
+
+
+def _objects(
+    table: Table, pictures: dict[str, PictureRecord], categories: dict[str, str]
+) -> dict[str, ObjectRecord]:
+    objects: dict[str, ObjectRecord] = {}
+    for index, row in table.checked(Annotation):
+        table.require_new(index, row["id"], objects)
+        if row["image_id"] not in pictures:
+            raise table.fault(index, f'image_id {row["image_id"]} is not among the "images"')
+        if row["category_id"] not in categories:
+            raise table.fault(index, f'category_id {row["category_id"]} is not among the "categories"')
+        x, y, width, height = row["bbox"]
+        box: Box = (x, y, width, height)
+        objects[row["id"]] = ObjectRecord(
+            row["id"],
+            row["image_id"],
+            categories[row["category_id"]],
+            box,
+            bool(row.get("iscrowd")),
+            row.get("segmentation"),
+        )
+    return objects

@@ -1,0 +1,69 @@
+"""Parsing JSON and pickles, with failures put as messages."""
+
+import io
+import json
+import pickle
+from pathlib import Path
+from typing import Any, NoReturn
+
+from evalsite.errors import InputError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
+    if not content:
+        raise InputError(f"{path}: the file is empty.")
+    return content
+
+
+def load_json(path: Path) -> Any:
+    try:
+        return json.loads(read_bytes(path), object_pairs_hook=_with_unique_keys)
+    except json.JSONDecodeError as error:
+        cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "it stops in the middle, so it may be cut short" if cut_short else error.msg
+        raise InputError(
+            f"{path}, line {error.lineno}, column {error.colno}: not valid JSON ({cause})."
+        ) from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as JSON in UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not usable JSON ({error}).") from error
+
+
+def _with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Left to itself, the parser keeps the last of two equal keys and drops the other's data unseen."""
+    merged = dict(pairs)
+    if len(merged) < len(pairs):
+        for key, value in pairs:
+            if merged[key] is not value and merged[key] != value:
+                raise ValueError(f"one object has two different values for the key {key!r}")
+    return merged
+
+
+class _PlainUnpickler(pickle.Unpickler):
+    """A pickle can run code only through a global that it names, so none is given out."""
+
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise PermissionError(f"{module}.{name}")
+
+
+def load_pickle(path: Path) -> Any:
+    content = io.BytesIO(read_bytes(path))
+    try:
+        return _PlainUnpickler(content, encoding="utf-8").load()
+    except PermissionError as error:
+        raise InputError(
+            f"{path}: refused, because it asks Python for {str(error)!r}, and that could run code. "
+            "Save it with plain lists, dicts, text and numbers only."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: the text {error.object[:60]!r} is not UTF-8.") from error
+    # A damaged pickle can raise nearly anything; the module's documentation gives no closed list.
+    except Exception as error:
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise InputError(f"{path}: cut short, damaged or not a pickle ({cause}).") from error

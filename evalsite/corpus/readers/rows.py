@@ -1,0 +1,79 @@
+"""Checking the rows of a file one by one, so that a message can name the row."""
+
+import reprlib
+from collections.abc import Container, Iterator
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationError
+
+from evalsite.errors import InputError
+
+Row = TypeVar("Row")
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("has a NUL character")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise ValueError("has half of a Unicode surrogate pair") from None
+    return text
+
+
+def _id_text(value: object) -> str:
+    # Above 2**53 a float no longer says which whole number was meant.
+    if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
+        return str(int(value))
+    if isinstance(value, str) and value.strip():
+        return _storable(value.strip())
+    raise ValueError("should be a whole number or text")
+
+
+Text = Annotated[str, Field(strict=True), AfterValidator(_storable)]
+Id = Annotated[str, PlainValidator(_id_text)]
+
+
+class Table(NamedTuple):
+    """A list of rows in a file. `key` is the field that holds a row's id."""
+
+    path: Path
+    name: str
+    key: str
+    rows: list[Any]
+
+    def fault(self, index: int, cause: str) -> InputError:
+        row = self.rows[index]
+        known = isinstance(row, dict) and isinstance(row.get(self.key), int | str)
+        which = f" ({self.key} {reprlib.repr(row[self.key])})" if known else ""
+        return InputError(f"{self.path}, {self.name} row {index + 1}{which}: {cause}.")
+
+    def checked(self, shape: type[Row]) -> Iterator[tuple[int, Row]]:
+        validate = TypeAdapter(shape).validator.validate_python
+        for index, row in enumerate(self.rows):
+            try:
+                yield index, validate(row)
+            except ValidationError as error:
+                raise self.fault(index, _cause(error)) from error
+
+    def require_new(self, index: int, row_id: str, seen: Container[str]) -> None:
+        if row_id in seen:
+            first = next(n for n, row in enumerate(self.rows, 1) if _id_text(row[self.key]) == row_id)
+            raise self.fault(index, f"row {first} has the same {self.key}")
+
+
+def table_in(document: Any, path: Path, name: str, key: str, expected: str) -> Table:
+    if not isinstance(document, dict) or not isinstance(document.get(name), list):
+        raise InputError(f'{path}: there is no list named "{name}". Expected {expected}.')
+    return Table(path, name, key, document[name])
+
+
+def _cause(error: ValidationError) -> str:
+    first = error.errors(include_url=False)[0]
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
+    field = field.lstrip(".") or "the row"
+    if first["type"] == "missing":
+        return f"{field} is missing"
+    cause = first["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{field} {cause} (found {reprlib.repr(first['input'])})"

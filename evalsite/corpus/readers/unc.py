@@ -1,0 +1,121 @@
+"""The UNC layout of RefCOCO, RefCOCO+ and RefCOCOg: instances.json beside refs(SCHEME).p."""
+
+import os
+from pathlib import Path
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from evalsite.corpus.readers.coco import read_instances
+from evalsite.corpus.readers.files import load_pickle
+from evalsite.corpus.readers.rows import Id, Table, Text
+from evalsite.corpus.records import (
+    Box,
+    DatasetRecords,
+    ObjectRecord,
+    PictureRecord,
+    ReferenceRecord,
+    TargetRecord,
+)
+from evalsite.errors import InputError
+
+USUAL_SCHEMES = ("unc", "umd")
+LAYOUT = "the folder that holds instances.json and a file such as refs(unc).p"
+
+
+class Sentence(TypedDict):
+    sent_id: Id
+    sent: Text
+    raw: NotRequired[Text]
+
+
+class Ref(TypedDict):
+    ref_id: Id
+    ann_id: Id
+    image_id: Id
+    split: Id
+    sentences: list[Sentence]
+
+
+def schemes_in(folder: Path) -> list[str]:
+    return sorted(path.name.removeprefix("refs(").removesuffix(").p") for path in folder.glob("refs(*).p"))
+
+
+def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
+    _require_layout(folder)
+    scheme = _choose_scheme(folder, scheme)
+    pictures, objects = read_instances(folder / "instances.json")
+    targets = _read_targets(folder / f"refs({scheme}).p", pictures, objects)
+    return DatasetRecords(list(pictures.values()), list(objects.values()), targets, scheme)
+
+
+def _require_layout(folder: Path) -> None:
+    # Unlike Path's methods, these answer False for a name that is too long or may not be looked at.
+    if not os.path.exists(folder):  # noqa: PTH110
+        raise InputError(f"{folder}: there is no such folder.")
+    if not folder.is_dir():
+        advice = "Unzip it, then give" if folder.suffix.lower() == ".zip" else "Give"
+        raise InputError(f"{folder}: this is a file, not a folder. {advice} {LAYOUT}.")
+    if not schemes_in(folder):
+        inside = sorted({str(path.parent) for path in folder.glob("*/refs(*).p")})
+        advice = f"Did you mean {' or '.join(inside)}?" if inside else f"Give {LAYOUT}."
+        raise InputError(f"{folder}: there is no refs(...).p file here. {advice}")
+
+
+def _choose_scheme(folder: Path, asked: str | None) -> str:
+    present = schemes_in(folder)
+    for scheme in USUAL_SCHEMES if asked is None else [asked]:
+        if scheme in present:
+            return scheme
+    if asked is None and len(present) == 1:
+        return present[0]
+    cause = "there are several refs files" if asked is None else f"there is no refs({asked}).p"
+    raise InputError(f"{folder}: {cause}. Choose --scheme from: {', '.join(present)}.")
+
+
+def _read_targets(
+    path: Path, pictures: dict[str, PictureRecord], objects: dict[str, ObjectRecord]
+) -> list[TargetRecord]:
+    refs = load_pickle(path)
+    if not isinstance(refs, list) or not refs:
+        raise InputError(f"{path}: it holds no list of refs.")
+    table = Table(path, "refs", "ref_id", refs)
+    targets: dict[str, TargetRecord] = {}
+    for index, ref in table.checked(Ref):
+        table.require_new(index, ref["ref_id"], targets)
+        if cause := _fault_in(ref, pictures, objects):
+            raise table.fault(index, cause)
+        references = [
+            ReferenceRecord(each["sent_id"], each["sent"], each.get("raw", each["sent"]))
+            for each in ref["sentences"]
+        ]
+        targets[ref["ref_id"]] = TargetRecord(ref["ref_id"], ref["ann_id"], ref["split"], references)
+    return list(targets.values())
+
+
+def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, ObjectRecord]) -> str | None:
+    annotation = f"ann_id {ref['ann_id']}"
+    found = objects.get(ref["ann_id"])
+    if found is None:
+        return f"{annotation} is not in instances.json"
+    if found.picture_id != ref["image_id"]:
+        return (
+            f"image_id is {ref['image_id']}, but instances.json has {annotation} in image {found.picture_id}"
+        )
+    picture = pictures[found.picture_id]
+    if not _mostly_inside(found.box, picture):
+        return (
+            f"in instances.json, the bbox {list(found.box)} of {annotation} is empty or mostly outside its "
+            f"{picture.width}x{picture.height} picture; a bbox is [x, y, width, height] in pixels"
+        )
+    if not ref["sentences"]:
+        return "it has no sentences"
+    return None
+
+
+def _mostly_inside(box: Box, picture: PictureRecord) -> bool:
+    """Workers can draw only on the picture, so no answer could reach an IoU of 0.5 with any other box."""
+    x, y, width, height = box
+    across = max(0, min(x + width, picture.width) - max(x, 0))
+    down = max(0, min(y + height, picture.height) - max(y, 0))
+    return 2 * across * down >= width * height > 0

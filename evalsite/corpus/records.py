@@ -1,0 +1,63 @@
+"""What every reader produces, whatever the format. Ids are the source's own, as text."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+Box = tuple[float, float, float, float]
+"""x, y, width and height, in the pixels of the picture as annotated."""
+
+
+class PictureRecord(NamedTuple):
+    id: str
+    file_name: str
+    width: int
+    height: int
+
+
+class ObjectRecord(NamedTuple):
+    id: str
+    picture_id: str
+    category: str
+    box: Box
+    crowd: bool = False
+    mask: Any = None
+
+
+class ReferenceRecord(NamedTuple):
+    id: str
+    text: str
+    raw: str
+
+
+class TargetRecord(NamedTuple):
+    id: str
+    object_id: str
+    split: str
+    references: Sequence[ReferenceRecord]
+
+
+class DatasetRecords(NamedTuple):
+    """A whole dataset. Its reader has checked that ids are unique and that each one referred to exists."""
+
+    pictures: Sequence[PictureRecord]
+    objects: Sequence[ObjectRecord]
+    targets: Sequence[TargetRecord]
+    scheme: str = ""
+
+
+class OutputRecord(NamedTuple):
+    target_id: str
+    text: str
+
+
+def fingerprint(records: DatasetRecords) -> str:
+    """The same for the same pictures, objects and targets, however the files were ordered or spaced."""
+    digest = hashlib.sha256()
+    for rows in (records.pictures, records.objects, records.targets):
+        for row in sorted(rows, key=lambda row: row.id):
+            digest.update(to_json(row))
+        digest.update(b"\n")
+    return digest.hexdigest()

@@ -1,0 +1,98 @@
+"""Storing a dataset's records, wherever they came from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from django.core.files.storage import default_storage
+from django.db import IntegrityError
+from pydantic_core import to_json
+
+from evalsite.corpus.bulk import insert
+from evalsite.corpus.models import Dataset, Object, Picture, Reference, Target
+from evalsite.corpus.names import check_name
+from evalsite.corpus.records import DatasetRecords, PictureRecord, fingerprint
+from evalsite.database import writing
+from evalsite.errors import InputError
+
+CopyPictures = Callable[[Sequence[PictureRecord]], Mapping[str, str]]
+"""Given the pictures that we lack, stores those that it can, and returns their storage names by id."""
+
+
+class Stored(NamedTuple):
+    dataset: Dataset
+    created: bool
+    pictures_added: int
+
+
+def store_dataset(name: str, records: DatasetRecords, copy_pictures: CopyPictures) -> Stored:
+    """Store all of it or none. If it is there already, only attach the pictures that it lacks."""
+    check_name("dataset", name)
+    digest = fingerprint(records)
+    dataset = _same_dataset(name, digest)
+    held = _pictures_held(dataset) if dataset else set()
+    # Copying takes minutes, so it is over before the database is locked.
+    files = copy_pictures([picture for picture in records.pictures if picture.id not in held])
+    if dataset is None:
+        try:
+            return Stored(_create(name, digest, records, files), True, len(files))
+        except IntegrityError:
+            # Another import took the name while this one was copying.
+            if (dataset := _same_dataset(name, digest)) is None:
+                raise
+    _attach(dataset, files)
+    return Stored(dataset, False, len(files))
+
+
+def _same_dataset(name: str, digest: str) -> Dataset | None:
+    dataset = Dataset.objects.filter(name=name).first()
+    if dataset and dataset.fingerprint != digest:
+        splits = f" (with the {dataset.scheme} splits)" if dataset.scheme else ""
+        raise InputError(
+            f"There is already a dataset {name!r}{splits}, and its data is different. "
+            "Studies may rest on it, so it is never changed. Choose another name."
+        )
+    return dataset
+
+
+def _pictures_held(dataset: Dataset) -> set[str]:
+    attached = dataset.pictures.exclude(file="").values_list("source_id", "file")
+    return {source_id for source_id, file in attached if default_storage.exists(file)}
+
+
+def _attach(dataset: Dataset, files: Mapping[str, str]) -> None:
+    with writing():
+        for source_id, file in files.items():
+            dataset.pictures.filter(source_id=source_id).update(file=file)
+
+
+def _create(name: str, digest: str, records: DatasetRecords, files: Mapping[str, str]) -> Dataset:
+    masks = [None if each.mask is None else to_json(each.mask).decode() for each in records.objects]
+    with writing():
+        dataset = Dataset.objects.create(name=name, scheme=records.scheme, fingerprint=digest)
+        insert(
+            Picture,
+            ["dataset_id", "source_id", "file_name", "width", "height", "file"],
+            ((dataset.pk, *picture, files.get(picture.id, "")) for picture in records.pictures),
+        )
+        pictures = dict(dataset.pictures.values_list("source_id", "pk"))
+        insert(
+            Object,
+            ["picture_id", "source_id", "category", "x", "y", "width", "height", "crowd", "mask"],
+            (
+                (pictures[each.picture_id], each.id, each.category, *each.box, each.crowd, mask)
+                for each, mask in zip(records.objects, masks, strict=True)
+            ),
+        )
+        objects = dict(Object.objects.filter(picture__dataset=dataset).values_list("source_id", "pk"))
+        insert(
+            Target,
+            ["dataset_id", "object_id", "source_id", "split"],
+            ((dataset.pk, objects[target.object_id], target.id, target.split) for target in records.targets),
+        )
+        targets = dict(dataset.targets.values_list("source_id", "pk"))
+        insert(
+            Reference,
+            ["target_id", "source_id", "text", "raw"],
+            ((targets[target.id], *each) for target in records.targets for each in target.references),
+        )
+    return dataset
