@@ -1,3 +1,3 @@
-from django.urls import URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLResolver] = []
+urlpatterns = [path("", include("evalsite.studies.urls"))]

@@ -1,0 +1,88 @@
+"""The keys that every study file has. Each task kind adds its own in `tasks/`."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text cannot hold a NUL character")
+    return text
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(_storable)]
+
+CONSENT = """\
+This is a research study about how well short descriptions pick out things in pictures.
+
+We record your answers and how long they take, under a participant number. We do not record your name or \
+your IP address, and we set no cookies. The answers may be published in that form.
+
+The pictures and descriptions come from datasets and computer programs. A few may be crude or offensive.
+
+Taking part is voluntary, and you can stop at any time by closing the page. By going on, you confirm that \
+you are at least 18 years old and agree to take part."""
+
+
+def refuse_repeats(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is listed {count} times")
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+class Design(Strict):
+    name: Text
+    task: str
+    dataset: Text
+    splits: list[Text] = Field(min_length=1)
+    systems: list[Text] = Field(min_length=1)
+    targets: int = Field(default=60, ge=1)
+    targets_per_picture: int = Field(default=1, ge=1)
+    judgments: int = Field(default=3, ge=1, le=1000)
+    quorum: int = Field(default=2, ge=1)
+    batch: int = Field(default=20, ge=1, le=1000)
+    assignments_per_worker: int = Field(default=1, ge=1)
+    lease_minutes: float = Field(default=30, gt=0, le=60 * 24 * 365)
+    seed: int = 1
+    title: Text
+    consent: Text = CONSENT
+    instructions: Text
+
+    @field_validator("name")
+    @classmethod
+    def _name_fits_a_link(cls, name: str) -> str:
+        if len(name) > 100 or not name[0].isalnum() or not all(c.isalnum() or c in " ._+-" for c in name):
+            raise ValueError(
+                "use up to 100 letters, digits, spaces and . _ + -, starting with a letter or digit"
+            )
+        return name
+
+    @field_validator("splits", "systems")
+    @classmethod
+    def _listed_once(cls, names: list[str]) -> list[str]:
+        refuse_repeats(names)
+        return names
+
+    @model_validator(mode="after")
+    def _quorum_can_be_met(self) -> Self:
+        if self.quorum > self.judgments:
+            raise ValueError(
+                f"a quorum of {self.quorum} cannot be met with {self.judgments} judgments a stimulus. "
+                f"Set quorum = {self.judgments} or less, or judgments = {self.quorum} or more"
+            )
+        return self

@@ -1,0 +1,162 @@
+"""What a researcher does to a study: create, open, pause, close, and exclude a worker."""
+
+import hashlib
+import json
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.urls import reverse
+from django.utils import timezone
+from tqdm import tqdm
+
+from evalsite.corpus.lookup import require
+from evalsite.corpus.models import Object, Picture, Target
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.server import site_url
+from evalsite.studies import leasing
+from evalsite.studies.display import store_display_copy
+from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, StudyTarget, pseudonym
+from evalsite.studies.planning import Drawn, Plan, make_plan
+from evalsite.studies.tasks import task_of
+from evalsite.studies.tasks.base import Task
+
+
+def find_study(name: str) -> Study:
+    require("study", name, Study.objects.values_list("name", flat=True))
+    return Study.objects.get(name=name)
+
+
+def require_opened(study: Study) -> None:
+    if study.state == Study.State.DRAFT:
+        raise InputError(f"The study {study.name!r} has not been opened yet.")
+
+
+def join_link(study: Study) -> str:
+    return site_url() + reverse("worker-page", args=[study.key])
+
+
+@contextmanager
+def changing(name: str) -> Iterator[Study]:
+    """The study, locked: every change to its slots happens under this row's lock."""
+    find_study(name)
+    with writing():
+        yield Study.objects.select_for_update().get(name=name)
+
+
+def create_study(design: Task) -> Plan:
+    """Store a draft, in place of any earlier draft of that name."""
+    plan = make_plan(design)
+    with writing():
+        study = Study.objects.select_for_update().filter(name=design.name).first()
+        if study and study.state != Study.State.DRAFT:
+            raise InputError(f"The study {design.name!r} has been opened, so it is frozen. Use another name.")
+        study = study or Study(name=design.name, key=secrets.token_hex(16))
+        study.dataset, study.design = plan.dataset, plan.design.model_dump()
+        study.save()
+    return plan
+
+
+def open_study(name: str, *, reopen: bool = False) -> Study:
+    """Freeze a draft and let workers in, or resume a paused study."""
+    seen = find_study(name)
+    plan, files = None, {}
+    if seen.state == Study.State.DRAFT:
+        # The slow part runs outside the transaction, so that other studies' workers do not wait for it.
+        plan = make_plan(task_of(seen.design))
+        pictures = Picture.objects.in_bulk({each.target.picture for each in plan.drawn}).values()
+        progress = tqdm(pictures, desc="Preparing pictures", disable=None, leave=False)
+        files = {picture.pk: store_display_copy(picture) for picture in progress}
+    with changing(name) as study:
+        if study.state == Study.State.CLOSED and not reopen:
+            raise InputError(f"The study {name!r} is closed. Add --reopen to collect more judgments.")
+        if study.state == Study.State.DRAFT:
+            if plan is None or study.design != seen.design:
+                raise InputError(f"The study {name!r} was changed while it was being opened. Open it again.")
+            _freeze(study, plan, files)
+        study.state = Study.State.OPEN
+        study.save()
+    return study
+
+
+def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
+    by_picture: dict[int, list[Drawn]] = defaultdict(list)
+    for each in plan.drawn:
+        by_picture[each.target.picture].append(each)
+    drawn = [each for group in by_picture.values() for each in group]
+    pictures = Picture.objects.in_bulk(by_picture)
+    sources = Target.objects.in_bulk([each.target.id for each in drawn])
+    scenes = defaultdict(list)
+    for thing in Object.objects.filter(picture__in=by_picture).defer("mask").order_by("id"):
+        scenes[thing.picture_id].append(thing)
+
+    targets = []
+    for each in drawn:
+        picture, source = pictures[each.target.picture], sources[each.target.id]
+        scene = scenes[picture.pk]
+        meant = next(thing for thing in scene if thing.pk == source.object_id)
+        others = [{"category": o.category, "box": o.box} for o in scene if o is not meant and not o.crowd]
+        targets.append(
+            StudyTarget(
+                study=study,
+                source=source,
+                picture=picture,
+                split=source.split,
+                file=files[picture.pk],
+                width=picture.width,
+                height=picture.height,
+                category=meant.category,
+                box=meant.box,
+                others=others,
+            )
+        )
+    StudyTarget.objects.bulk_create(targets)
+    stimuli = Stimulus.objects.bulk_create(
+        Stimulus(target=target, texts=texts, systems=systems)
+        for target, each in zip(targets, drawn, strict=True)
+        for texts, systems in each.stimuli.items()
+    )
+    numbers = range(1, plan.design.judgments + 1)
+    Slot.objects.bulk_create(Slot(study=study, stimulus=s, number=n) for s in stimuli for n in numbers)
+
+    shown = [(s.target.source.source_id, s.target.box, s.texts, s.systems) for s in stimuli]
+    study.digest = hashlib.sha256(json.dumps([study.design, shown], sort_keys=True).encode()).hexdigest()
+    study.notes, study.opened_at = plan.notes, timezone.now()
+
+
+def pause_study(name: str) -> Study:
+    """Let nobody new in. Those at work can finish."""
+    with changing(name) as study:
+        require_opened(study)
+        if study.state == Study.State.CLOSED:
+            raise InputError(f"The study {name!r} is closed.")
+        study.state = Study.State.PAUSED
+        study.save()
+    return study
+
+
+def close_study(name: str) -> Study:
+    """Fix the results. Those at work get their completion code at their next step."""
+    with changing(name) as study:
+        require_opened(study)
+        leasing.lapse(Assignment.objects.filter(worker__study=study))
+        study.state = Study.State.CLOSED
+        study.save()
+    return study
+
+
+def exclude_worker(name: str, worker_name: str, reason: str) -> int:
+    """Stop counting a worker's answers, which stay stored. Returns how many slots reopened."""
+    if not reason.strip():
+        raise InputError("An exclusion needs a reason.")
+    with changing(name) as study:
+        workers = {pseudonym(each.number, study.simulated): each for each in study.workers.all()}
+        if worker_name not in workers:
+            raise InputError(f"There is no worker {worker_name!r} in {name!r}. `study workers` lists them.")
+        worker = workers[worker_name]
+        Exclusion.objects.get_or_create(worker=worker, defaults={"reason": reason.strip()})
+        reopened = Slot.objects.filter(trial__worker=worker).update(trial=None)
+        leasing.lapse(worker.assignments.all())
+    return reopened

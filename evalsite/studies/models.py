@@ -1,0 +1,135 @@
+"""A study's frozen stimuli, its slots, and what workers did with them."""
+
+from django.db import models
+from django.db.models import Q
+
+from evalsite.corpus.models import Dataset, Picture, Target
+
+
+class Study(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    name = models.CharField(max_length=100, unique=True)
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
+    design = models.JSONField(help_text="Every key, defaults too, so that an upgrade changes no wording.")
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    key = models.CharField(max_length=64, unique=True, help_text="The end of the join link.")
+    simulated = models.BooleanField(default=False)
+    digest = models.CharField(max_length=64, blank=True, help_text="Of the design and stimuli as opened.")
+    notes = models.JSONField(default=list, help_text="What the draw left out or had to decide.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class StudyTarget(models.Model):
+    """A target as it was at opening, with all that is needed to show it and to judge a box."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="targets")
+    source = models.ForeignKey(Target, models.PROTECT, related_name="+")
+    picture = models.ForeignKey(Picture, models.PROTECT, related_name="+")
+    split = models.TextField()
+    file = models.TextField(help_text="The copy that workers get.")
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    category = models.TextField()
+    box = models.JSONField()
+    others = models.JSONField(help_text="The picture's other objects, crowds aside: category and box.")
+
+
+class Stimulus(models.Model):
+    target = models.ForeignKey(StudyTarget, models.PROTECT, related_name="stimuli")
+    texts = models.JSONField()
+    systems = models.JSONField(help_text="All that wrote these texts for this target.")
+
+
+class Worker(models.Model):
+    study = models.ForeignKey(Study, models.PROTECT, related_name="workers", db_index=False)
+    number = models.PositiveIntegerField()
+    key = models.CharField(max_length=64, unique=True, help_text="What the worker's token signs.")
+    consented_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="worker_numbered_once")]
+
+
+def pseudonym(number: int, simulated: bool) -> str:
+    return f"{'simulated-' if simulated else 'w'}{number:04}"
+
+
+class Exclusion(models.Model):
+    worker = models.OneToOneField(Worker, models.PROTECT)
+    reason = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Assignment(models.Model):
+    class State(models.TextChoices):
+        WORKING = "working"
+        LAPSED = "lapsed"  # its unfilled slots have gone back; the worker may still return
+        FINISHED = "finished"
+
+    worker = models.ForeignKey(Worker, models.PROTECT, related_name="assignments", db_index=False)
+    number = models.PositiveIntegerField(help_text="Counts this worker's assignments, from 1.")
+    state = models.CharField(max_length=10, choices=State, default=State.WORKING)
+    size = models.PositiveIntegerField(default=0, help_text="How many trials it has.")
+    code = models.CharField(max_length=20, unique=True)
+    started_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField(help_text="The end of the lease on its unfilled slots.")
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["worker", "number"], name="assignment_numbered_once")]
+        indexes = [models.Index(fields=["state", "expires_at"], name="leases_by_expiry")]
+
+
+class Trial(models.Model):
+    """One stimulus dealt to one worker. Finished and holding a slot, it is a judgment."""
+
+    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="trials", db_index=False)
+    worker = models.ForeignKey(Worker, models.PROTECT, related_name="trials", db_index=False)
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="trials")
+    picture = models.ForeignKey(Picture, models.PROTECT, related_name="+", db_index=False)
+    key = models.CharField(max_length=64, unique=True, help_text="All that a browser learns of its identity.")
+    position = models.PositiveIntegerField(help_text="Its place in the assignment, from 1.")
+    answered = models.PositiveIntegerField(default=0, help_text="How many of its steps have an answer.")
+    shown_at = models.DateTimeField(null=True, blank=True)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["worker", "picture"], name="worker_meets_picture_once"),
+            models.UniqueConstraint(fields=["assignment", "position"], name="trial_placed_once"),
+        ]
+
+
+class Slot(models.Model):
+    """A place for one judgment. Ids rise picture by picture, in the order of the draw."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="slots")
+    stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="slots", db_index=False)
+    number = models.PositiveIntegerField()
+    trial = models.OneToOneField(Trial, models.PROTECT, null=True, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["stimulus", "number"], name="slot_numbered_once")]
+        indexes = [models.Index(fields=["study", "trial", "id"], condition=Q(trial=None), name="free_slots")]
+
+
+class Answer(models.Model):
+    """Written once, and never changed."""
+
+    trial = models.ForeignKey(Trial, models.PROTECT, related_name="answers", db_index=False)
+    kind = models.CharField(max_length=20)
+    data = models.JSONField()
+    seconds = models.FloatField(null=True, blank=True, help_text="By the browser's clock, if it said.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["trial", "kind"], name="step_answered_once")]

@@ -1,0 +1,167 @@
+"""Drawing a study's targets and stimuli, and working out what it needs. Nothing here writes."""
+
+import hashlib
+import json
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
+from evalsite.corpus.models import HUMAN, Dataset
+from evalsite.errors import InputError
+from evalsite.studies.tasks.base import Task
+
+
+class Candidate(NamedTuple):
+    """A target that can be shown, and every system's texts for it."""
+
+    id: int
+    ref_id: str
+    picture: int
+    split: str
+    texts: dict[str, list[str]]
+
+
+class Drawn(NamedTuple):
+    target: Candidate
+    stimuli: dict[tuple[str, ...], list[str]]
+    """The systems behind each distinct stimulus."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: Task
+    dataset: Dataset
+    drawn: list[Drawn]
+    notes: list[str]
+
+    @property
+    def stimuli(self) -> int:
+        return sum(len(each.stimuli) for each in self.drawn)
+
+    @property
+    def judgments(self) -> int:
+        return self.stimuli * self.design.judgments
+
+    @property
+    def busiest_picture(self) -> int:
+        """The most slots on one picture, each of which needs a different worker."""
+        stimuli = Counter(each.target.picture for each in self.drawn for _ in each.stimuli)
+        return max(stimuli.values()) * self.design.judgments
+
+    @property
+    def assignments(self) -> int:
+        return max(self.busiest_picture, math.ceil(self.judgments / self.design.batch))
+
+    @property
+    def workers(self) -> int:
+        return max(self.busiest_picture, math.ceil(self.assignments / self.design.assignments_per_worker))
+
+
+def make_plan(design: Task) -> Plan:
+    dataset = find_dataset(design.dataset)
+    notes: list[str] = []
+    pools = {split: _candidates(design, dataset, split, notes) for split in design.splits}
+    drawn = [Drawn(target, _stimuli(design, target)) for target in _draw(design, pools)]
+    notes += _notes_on_texts(design, drawn)
+    return Plan(_with_possible_batch(design, drawn, notes), dataset, drawn, notes)
+
+
+def _lot(*parts: object) -> bytes:
+    """A seeded sort key. Unlike `random`, it depends on neither Python's version nor the import order."""
+    return hashlib.sha256(json.dumps(parts).encode()).digest()
+
+
+def _candidates(design: Task, dataset: Dataset, split: str, notes: list[str]) -> list[Candidate]:
+    require_split(dataset, split)
+    said = {system: texts_by_target(dataset, system, split) for system in design.systems}
+    targets = dataset.targets.filter(split=split)
+    total = targets.count()
+    rows = list(targets.exclude(object__picture__file="").values_list("id", "source_id", "object__picture"))
+    if not rows:
+        raise InputError(
+            f"{dataset} has no pictures for {split}, so it can be scored but not shown. "
+            "Run import_dataset again with --images."
+        )
+    reasons = [f"{total - len(rows):,} have no picture"] if len(rows) < total else []
+    needed = "no expression" if design.texts_shown == 1 else f"fewer than {design.texts_shown} expressions"
+    for system, texts in said.items():
+        kept = [row for row in rows if len(texts.get(row[0], ())) >= design.texts_shown]
+        if len(kept) < len(rows):
+            reasons.append(f"{len(rows) - len(kept):,} have {needed} from {system!r}")
+        rows = kept
+    if not rows:
+        raise InputError(f"None of the {total:,} targets of {split} can be used: {', '.join(reasons)}.")
+    if reasons:
+        notes.append(f"{split}: drawn from {len(rows):,} of {total:,} targets; {', '.join(reasons)}.")
+    return [Candidate(*row, split, {system: said[system][row[0]] for system in said}) for row in rows]
+
+
+def _draw(design: Task, pools: dict[str, list[Candidate]]) -> list[Candidate]:
+    """One target from each split in turn, since some schemes put a picture in two splits."""
+    queues = {
+        split: iter(sorted(pools[split], key=lambda target: _lot(design.seed, "target", target.ref_id)))
+        for split in sorted(pools)
+    }
+    used: Counter[int] = Counter()
+    drawn = []
+    for done in range(design.targets):
+        for split, queue in queues.items():
+            target = next((each for each in queue if used[each.picture] < design.targets_per_picture), None)
+            if target is None:
+                raise InputError(_too_few(design, split, pools[split], done))
+            used[target.picture] += 1
+            drawn.append(target)
+    return drawn
+
+
+def _too_few(design: Task, split: str, pool: list[Candidate], possible: int) -> str:
+    pictures = Counter(target.picture for target in pool)
+    remedies = [f"set targets = {possible} or less"] if possible else []
+    if max(pictures.values()) > design.targets_per_picture or not possible:
+        remedies.append("raise targets_per_picture")
+    return (
+        f"targets = {design.targets} is more than {split} can give: it has {len(pool):,} usable targets "
+        f"(with a picture, and covered by every system) in {len(pictures):,} pictures, and "
+        f"targets_per_picture is {design.targets_per_picture}. To go on, {', or '.join(remedies)}."
+    )
+
+
+def _stimuli(design: Task, target: Candidate) -> dict[tuple[str, ...], list[str]]:
+    stimuli = defaultdict(list)
+    for system, texts in target.texts.items():
+        if system == HUMAN:
+            lots = {_lot(design.seed, "reference", target.ref_id, i): text for i, text in enumerate(texts)}
+            texts = [lots[lot] for lot in sorted(lots)]
+        # A page shows any run of white space as one space, and a set in shuffled order.
+        shown = sorted(" ".join(text.split()) for text in texts[: design.texts_shown])
+        stimuli[tuple(shown)].append(system)
+    return dict(stimuli)
+
+
+def _notes_on_texts(design: Task, drawn: list[Drawn]) -> list[str]:
+    notes = []
+    for system in design.systems:
+        if system == HUMAN:
+            continue
+        texts = [each.target.texts[system] for each in drawn]
+        if longer := sum(len(each) > design.texts_shown for each in texts):
+            first = "first is" if design.texts_shown == 1 else f"first {design.texts_shown} are"
+            notes.append(f"{system!r} has further expressions for {longer:,} targets; the {first} shown.")
+        if empty := sum(not text.strip() for each in texts for text in each[: design.texts_shown]):
+            notes.append(f"{system!r} has {empty:,} empty expressions, which are shown and judged as such.")
+    return notes
+
+
+def _with_possible_batch(design: Task, drawn: list[Drawn], notes: list[str]) -> Task:
+    pictures = len({each.target.picture for each in drawn})
+    if design.batch <= pictures:
+        return design
+    if "batch" in design.model_fields_set:
+        raise InputError(
+            f"batch = {design.batch} is more than the study's {pictures} pictures, and a worker meets each "
+            f"picture once. Set batch = {pictures} or less."
+        )
+    notes.append(f"An assignment has {pictures} stimuli, since the study has no more pictures than that.")
+    return design.model_copy(update={"batch": pictures})

@@ -1,0 +1,67 @@
+"""How far a study has got."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from evalsite.studies.models import Assignment, Study, pseudonym
+
+
+@dataclass(frozen=True)
+class Progress:
+    slots: int
+    filled: int
+    leased: int
+    stimuli: int
+    fully_judged: int
+    workers: int
+    excluded: int
+
+    @property
+    def free(self) -> int:
+        return self.slots - self.filled - self.leased
+
+
+def progress_of(study: Study) -> Progress:
+    unfilled = Q(trial__finished_at=None)
+    counts = study.slots.aggregate(
+        slots=Count("id"),
+        unfilled=Count("id", filter=unfilled),
+        leased=Count("id", filter=unfilled & Q(trial__assignment__expires_at__gte=timezone.now())),
+        stimuli=Count("stimulus", distinct=True),
+        waiting=Count("stimulus", distinct=True, filter=unfilled),
+    )
+    return Progress(
+        slots=counts["slots"],
+        filled=counts["slots"] - counts["unfilled"],
+        leased=counts["leased"],
+        stimuli=counts["stimuli"],
+        fully_judged=counts["stimuli"] - counts["waiting"],
+        **study.workers.aggregate(workers=Count("id"), excluded=Count("exclusion")),
+    )
+
+
+def assignments_of(study: Study) -> list[dict[str, Any]]:
+    """A row for each assignment, to check completion codes against. Only finished ones have a code."""
+    now = timezone.now()
+    assignments = (
+        Assignment.objects.filter(worker__study=study)
+        .select_related("worker__exclusion")
+        .annotate(done=Count("trials__finished_at"))
+        .order_by("worker__number", "number")
+    )
+    return [
+        {
+            "worker": pseudonym(each.worker.number, study.simulated),
+            "state": "lapsed" if each.finished_at is None and each.expires_at < now else each.state,
+            "answered": each.done,
+            "dealt": each.size,
+            "minutes": each.finished_at
+            and round((each.finished_at - each.started_at).total_seconds() / 60, 1),
+            "code": each.finished_at and each.code,
+            "excluded": each.worker.exclusion.reason if hasattr(each.worker, "exclusion") else None,
+        }
+        for each in assignments
+    ]

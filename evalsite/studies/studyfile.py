@@ -1,0 +1,54 @@
+"""Reading a study file, with errors that name the key."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from evalsite.errors import InputError
+from evalsite.studies.questions import Question
+from evalsite.studies.tasks import TASKS, task_of
+from evalsite.studies.tasks.base import Task
+
+
+def read_study_file(path: Path) -> Task:
+    try:
+        return parse_design(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise InputError("This is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"This is not valid TOML: {error}.") from error
+
+
+def parse_design(keys: Mapping[str, Any]) -> Task:
+    if keys.get("task") not in list(TASKS):
+        raise InputError(f"task: must be {' or '.join(map(repr, TASKS))}.")
+    try:
+        return task_of(keys)
+    except ValidationError as error:
+        known = list(TASKS[keys["task"]].model_fields)
+        raise InputError(" ".join(_explain(problem, known) for problem in error.errors())) from error
+
+
+def _explain(problem: ErrorDetails, known: list[str]) -> str:
+    path = problem["loc"]
+    place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in path)
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "missing":
+        cause = "this key is required"
+    elif problem["type"] == "string_pattern_mismatch":
+        cause = "use up to 40 lower-case letters, digits and _, starting with a letter"
+    elif problem["type"] == "extra_forbidden":
+        nested = len(path) > 1
+        close = get_close_matches(str(path[-1]), list(Question.model_fields) if nested else known, n=1)
+        if nested and path[-1] in known:
+            cause = "this key of the study must stand above the first [[questions]]"
+        else:
+            cause = "there is no such key" + (f" (did you mean {close[0]}?)" if close else "")
+    return f"{place}: {cause}." if place else f"{cause[0].upper()}{cause[1:]}."

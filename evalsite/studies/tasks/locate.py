@@ -1,0 +1,100 @@
+"""Draw a box around the described object, then rate the description (Panagiaris et al., section 6.3)."""
+
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from evalsite.studies.design import Text, refuse_repeats
+from evalsite.studies.models import StudyTarget, Trial
+from evalsite.studies.questions import Question
+from evalsite.studies.refusal import invalid
+from evalsite.studies.tasks.base import Task
+
+INSTRUCTIONS = """\
+You will see a picture and a short description of one thing in it. Draw a box that fits closely around the \
+whole of that thing.
+
+If the description fits several things, choose the one that it fits best. If it fits nothing, say that you \
+can't find it: that is a useful answer too."""
+
+QUESTIONS = [
+    Question(name="grammaticality", text="The description is grammatically correct."),
+    Question(
+        name="main_aspects",
+        text="The description does not describe the main attributes correctly.",
+        better="low",
+    ),
+    Question(
+        name="correctness", text="The description does not include extraneous or incorrect information."
+    ),
+    Question(name="naturalness", text="It sounds like a person wrote this description.", scale="yes-no"),
+]
+
+# Results list these beside the questions, by name.
+MEASURES = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
+
+# Annotated boxes can pass the picture's edge by a rounding error, and so can drawn ones.
+EDGE_TOLERANCE = 1
+
+
+class Locate(Task):
+    task: Literal["locate"]
+    title: Text = "Find what is described"
+    instructions: Text = INSTRUCTIONS
+    hit: Literal["iou", "best-match"] = "iou"
+    iou: float = Field(default=0.5, gt=0, le=1)
+    reveal_target: bool = True
+    questions: list[Question] = QUESTIONS
+
+    @field_validator("questions")
+    @classmethod
+    def _named_apart(cls, questions: list[Question]) -> list[Question]:
+        refuse_repeats(question.name for question in questions)
+        for question in questions:
+            if question.name in MEASURES:
+                raise ValueError(f"the report already has a measure named {question.name!r}")
+        return questions
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return ("locate", "rate") if self.questions else ("locate",)
+
+    @property
+    def texts_shown(self) -> int:
+        return 1
+
+    def show(self, kind: str, trial: Trial) -> dict[str, Any]:
+        shown: dict[str, Any] = {"text": trial.stimulus.texts[0]}
+        if kind == "rate":
+            shown["box"] = trial.answers.get(kind="locate").data["box"]
+            shown["questions"] = [question.for_worker() for question in self.questions]
+            if self.reveal_target:
+                shown["target"] = trial.stimulus.target.box
+        return shown
+
+    def accept(self, kind: str, trial: Trial, answer: dict[str, Any]) -> dict[str, Any]:
+        if kind == "rate":
+            return {"ratings": self._ratings(answer.get("ratings"))}
+        if "box" not in answer:
+            raise invalid("Draw a box, or say that you can't find it.")
+        return {"box": None if answer["box"] is None else _box(answer["box"], trial.stimulus.target)}
+
+    def _ratings(self, ratings: Any) -> dict[str, int]:
+        names = [question.name for question in self.questions]
+        if not isinstance(ratings, dict) or set(ratings) != set(names):
+            raise invalid(f"Answer exactly these questions: {', '.join(names)}.")
+        for question in self.questions:
+            if not question.accepts(ratings[question.name]):
+                raise invalid(f"The answer to {question.name} must be one of {sorted(question.choices)}.")
+        return ratings
+
+
+def _box(box: Any, target: StudyTarget) -> list[float]:
+    if not isinstance(box, list) or len(box) != 4 or any(type(n) not in (int, float) for n in box):
+        raise invalid("A box is four numbers: x, y, width and height.")
+    for start, length, side in ((box[0], box[2], target.width), (box[1], box[3], target.height)):
+        limit = side + EDGE_TOLERANCE
+        # NaN fails every comparison, so it is refused here too.
+        if not (-EDGE_TOLERANCE <= start < side and 0 < length <= limit and start + length <= limit):
+            raise invalid("The box must have a width and a height, and lie inside the picture.")
+    return [float(n) for n in box]

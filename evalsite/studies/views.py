@@ -1,0 +1,39 @@
+"""The worker's page and its pictures."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from evalsite.studies.models import Study, StudyTarget
+from evalsite.studies.tasks import task_of
+
+POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'"
+
+
+@login_not_required
+@require_safe
+@never_cache
+@xframe_options_exempt
+def worker_page(request: HttpRequest, key: str) -> HttpResponse:
+    study = Study.objects.exclude(state=Study.State.DRAFT).filter(key=key).first()
+    if study is None:
+        return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
+    task = task_of(study.design)
+    context = task.model_dump(include={"task", "title", "consent", "instructions", "batch"})
+    context |= {"key": key, "has_questions": "rate" in task.steps, "simulated": study.simulated}
+    page = render_to_string("studies/worker.html", context)
+    return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
+
+
+@login_not_required
+@require_safe
+@cache_control(private=True, max_age=24 * 3600, immutable=True)
+def picture(request: HttpRequest, key: str) -> HttpResponse:
+    target = get_object_or_404(StudyTarget.objects.only("file"), stimuli__trials__key=key)
+    with default_storage.open(target.file) as file:
+        return HttpResponse(file.read(), content_type="image/jpeg")
