@@ -2,12 +2,15 @@
 
 import hashlib
 import os
+import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+
+_naming = threading.Lock()
 
 
 class _Finished(File):  # type: ignore[type-arg]
@@ -28,8 +31,10 @@ def keep_copy(content: bytes, extension: str) -> str:
     incoming.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=incoming) as folder:
         draft = Path(folder) / digest
-        with draft.open("w+b") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-            return default_storage.save(name, _Finished(file))
+        with draft.open("wb") as out:
+            out.write(content)
+            out.flush()
+            os.fsync(out.fileno())
+        # Given a name that another thread has just taken, the storage would keep a second copy beside it.
+        with _naming, draft.open("rb") as file:
+            return name if default_storage.exists(name) else default_storage.save(name, _Finished(file))

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from evalsite.corpus import pictures
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.names import check_name
+from evalsite.corpus.pictures import Problem, copy_pictures, folders_under, locate, usual_folders
 from evalsite.corpus.readers.unc import read_unc, schemes_in
 from evalsite.corpus.records import DatasetRecords, PictureRecord
 from evalsite.corpus.store import store_dataset
@@ -34,7 +34,7 @@ class DatasetImport:
     pictures_added: int
     objects: int
     splits: list[SplitCount]
-    problems: list[pictures.Problem]
+    problems: list[Problem]
     """One for each picture that cannot be shown."""
 
 
@@ -47,17 +47,17 @@ def import_dataset(
 ) -> DatasetImport:
     path = Path(path)
     check_name("dataset", name)
-    folders = pictures.usual_folders(path) if images is None else pictures.folders_under(Path(images))
-    problems: list[pictures.Problem] = []
+    folders = usual_folders(path) if images is None else folders_under(Path(images))
+    problems: list[Problem] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
-        files, problems[:] = pictures.copy_pictures(lacking, folders)
+        files, problems[:] = copy_pictures(lacking, folders)
         return files
 
     progress(f"Reading {path}")
     with _collector_paused():
         records = read_unc(path, scheme)
-    if images is not None and not any(pictures.locate(picture, folders) for picture in records.pictures):
+    if images is not None and not any(locate(picture, folders) for picture in records.pictures):
         raise InputError(
             f"--images {images}: none of the dataset's pictures is there. "
             f"The first is named {records.pictures[0].file_name}."

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 from tqdm import tqdm
 
 from evalsite.corpus.copies import keep_copy
@@ -97,7 +97,7 @@ def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:
             image.draft(None, (1, 1))
             image.load()
             extension = "jpg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         return Problem(str(path), "is not a JPEG, PNG, WebP or GIF picture")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         return Problem(str(path), f"cannot be read ({getattr(error, 'strerror', None) or error})")

@@ -57,7 +57,8 @@ def fingerprint(records: DatasetRecords) -> str:
     """The same for the same pictures, objects and targets, however the files were ordered or spaced."""
     digest = hashlib.sha256()
     for rows in (records.pictures, records.objects, records.targets):
-        for row in sorted(rows, key=lambda row: row.id):
-            digest.update(to_json(row))
+        ordered = sorted(rows, key=lambda row: row.id)
+        for start in range(0, len(ordered), 1000):
+            digest.update(to_json([tuple(row) for row in ordered[start : start + 1000]]))
         digest.update(b"\n")
     return digest.hexdigest()

@@ -7,7 +7,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError
 from pydantic_core import to_json
 
-from evalsite.corpus.bulk import insert
+from evalsite.corpus.bulk import insert, update
 from evalsite.corpus.models import Dataset, Object, Picture, Reference, Target
 from evalsite.corpus.names import check_name
 from evalsite.corpus.records import DatasetRecords, PictureRecord, fingerprint
@@ -60,9 +60,9 @@ def _pictures_held(dataset: Dataset) -> set[str]:
 
 
 def _attach(dataset: Dataset, files: Mapping[str, str]) -> None:
+    keys = dict(dataset.pictures.values_list("source_id", "pk"))
     with writing():
-        for source_id, file in files.items():
-            dataset.pictures.filter(source_id=source_id).update(file=file)
+        update(Picture, "file", {keys[source_id]: file for source_id, file in files.items()})
 
 
 def _create(name: str, digest: str, records: DatasetRecords, files: Mapping[str, str]) -> Dataset:

@@ -28,7 +28,7 @@ class Solid(NamedTuple):
 
 
 def on_screen(points: Points) -> Points:
-    return points @ _TO_SCREEN
+    return np.asarray(points @ _TO_SCREEN)
 
 
 @cache
@@ -43,7 +43,7 @@ def surface(solid: Solid) -> Points:
     else:
         points = _lathe([(0.95, 0), (0.04, 2.15), (0.02, 2.17)])
     cos, sin = np.cos(np.radians(solid.turn)), np.sin(np.radians(solid.turn))
-    return RADII[solid.size] * points @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return np.asarray(RADII[solid.size] * points @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
 
 @cache
