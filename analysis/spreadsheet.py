@@ -1,0 +1,21 @@
+"""CSV that a spreadsheet opens without running anything, and that reads back exactly."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+# A leading apostrophe is escaped too, so that removing one always restores the text.
+FORMULA = re.compile(r"['\t\r\n]|\s*[=+\-@]")
+
+
+def _defuse(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """UTF-8 with the byte-order mark that Excel needs to recognise it."""
+    safe = frame.rename(columns=_defuse)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = safe[column].map(_defuse)
+    safe.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")

@@ -1,0 +1,49 @@
+"""How far raters agree beyond chance."""
+
+import math
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+Level = Literal["nominal", "ordinal", "interval"]
+
+
+def krippendorff_alpha(units: ArrayLike, values: ArrayLike, level: Level = "nominal") -> float:
+    """Krippendorff's alpha, from one unit label and one value for each rating.
+
+    Missing values and units rated once are ignored. Undefined if only one value remains.
+    """
+    ratings = pd.DataFrame({"unit": np.asarray(units), "value": np.asarray(values)}).dropna()
+    ratings = ratings[ratings["unit"].duplicated(keep=False)]
+    rows, _ = pd.factorize(ratings["unit"])
+    columns, scale = pd.factorize(ratings["value"], sort=True)
+    if len(scale) < 2:
+        return math.nan
+    counts = np.zeros((rows.max() + 1, len(scale)))
+    np.add.at(counts, (rows, columns), 1)
+    totals = counts.sum(axis=0)
+
+    if level == "nominal":
+        distance = 1 - np.eye(len(scale))
+    else:
+        # The ordinal distance is the interval one between mid-ranks.
+        places = {"ordinal": totals.cumsum() - totals / 2, "interval": scale}[level]
+        distance = np.subtract.outer(np.asarray(places, dtype=float), np.asarray(places, dtype=float)) ** 2
+    observed = (((counts @ distance) * counts).sum(axis=1) / (counts.sum(axis=1) - 1)).sum()
+    expected = totals @ distance @ totals / (totals.sum() - 1)
+    return float(1 - observed / expected)
+
+
+def fleiss_kappa(counts: ArrayLike) -> float:
+    """Fleiss' kappa, from a row for each unit with its count in each category."""
+    table = np.asarray(counts, dtype=float)
+    raters = table.sum(axis=1)
+    if len(set(raters)) != 1:
+        raise ValueError("Fleiss' kappa needs the same number of ratings for every unit.")
+    if raters[0] < 2 or np.count_nonzero(table.sum(axis=0)) < 2:
+        return math.nan
+    agreement = ((table * (table - 1)).sum(axis=1) / (raters * (raters - 1))).mean()
+    chance = ((table.sum(axis=0) / table.sum()) ** 2).sum()
+    return float((agreement - chance) / (1 - chance))

@@ -1,0 +1,132 @@
+"""The tables that every kind of study has, and putting a report together."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from analysis.studies.measures import Measure
+from analysis.studies.record import Record, Report
+from analysis.tables import MISSING, Table, jsonable, number, p_value, percent, span
+
+Splits = dict[str, dict[str, Any]]
+Row = dict[str, Any]
+
+CROWD_NOTE = "allow for the draw of both targets and workers"
+
+
+def assemble(record: Record, rules: dict[str, str], splits: Splits, tables: list[Table]) -> Report:
+    """Sign every table, and have each say what was left out, since each may be copied alone."""
+    signature, warnings, omissions = record.signed(rules), record.warnings(), record.omissions()
+    summary = {
+        "study": record.design["name"],
+        "task": record.design["task"],
+        "dataset": record.design["dataset"],
+        "signature": signature,
+        "simulated": record.study["simulated"],
+        "sensitivity_check": record.changes or None,
+        "warnings": warnings,
+        "notes": record.study["notes"],
+        "left_out": record.left_out,
+        "splits": splits,
+    }
+    signed = [
+        replace(table, warnings=warnings, notes=[*table.notes, omissions], signature=signature)
+        for table in tables
+    ]
+    return Report(jsonable(summary), {table.name: table for table in signed})
+
+
+def each_system(splits: Splits) -> Iterator[tuple[str, str, Row]]:
+    for split, results in splits.items():
+        for system, found in results["systems"].items():
+            yield split, system, found
+
+
+def bounds(name: str, interval: tuple[float, float]) -> Row:
+    return {f"{name}_low": interval[0], f"{name}_high": interval[1]}
+
+
+def rating_table(splits: Splits, measures: list[Measure]) -> Table:
+    data, shown = [], []
+    for split, results in splits.items():
+        for measure in measures:
+            for system, found in results["systems"].items():
+                rating = found["ratings"][measure.name]
+                data.append(
+                    {"split": split, "measure": measure.name, "system": system}
+                    | {key: rating[key] for key in ("n", "median", "mean", "sd", "better")}
+                    | bounds("mean", rating["interval"])
+                )
+                share = measure.is_share
+                shown.append(
+                    {"Split": split, "Question": measure.label, "System": system, "n": str(rating["n"])}
+                    | {"Median": MISSING if share else median(rating["median"])}
+                    | {"Mean": percent(rating["mean"]) if share else number(rating["mean"])}
+                    | {"95% interval": span(*rating["interval"], share=share)}
+                    | {"SD": MISSING if share else number(rating["sd"])}
+                )
+    notes = [f"n counts judgments. Intervals {CROWD_NOTE}."]
+    if any(measure.is_share for measure in measures):
+        notes.append("For a yes/no question, the mean is the share of yes.")
+    return Table("ratings", "Ratings", pd.DataFrame(data), pd.DataFrame(shown), 3, notes)
+
+
+def median(value: float) -> str:
+    return number(value, 1).removesuffix(".0")
+
+
+def comparison_table(splits: Splits, measures: list[Measure]) -> Table:
+    known = {measure.name: measure for measure in [Measure("task_success", "success", (0, 1)), *measures]}
+    data = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
+    shown = []
+    for row in data:
+        measure = known[row["measure"]]
+        difference = number(100 * row["difference"], 1) if measure.is_share else number(row["difference"])
+        shown.append(
+            {
+                "Split": row["split"],
+                "Measure": measure.label,
+                "A": row["a"],
+                "B": row["b"],
+                "n": str(row["n"]),
+            }
+            | {"A - B": difference, "95% interval": span(row["low"], row["high"], share=measure.is_share)}
+            | {"Test": _test(row), "p": p_value(row["p"]), "p (Holm)": p_value(row["p_holm"])}
+        )
+    notes = [
+        "n counts the targets fully judged for both systems. Shares differ in percentage points.",
+        "Tests are two-sided. Paired t-tests compare each target's mean judgment.",
+        "Holm's correction covers the pairs of one measure in one split; the intervals are not corrected.",
+    ]
+    if any(row["test"] == "mcnemar" for row in data):
+        notes.append("McNemar's test is exact, and shows the targets on which only A and only B succeeded.")
+    return Table("comparisons", "Pairwise comparisons", pd.DataFrame(data), pd.DataFrame(shown), 4, notes)
+
+
+def _test(row: Row) -> str:
+    if pd.isna(row["p"]):
+        return MISSING
+    if row["test"] == "mcnemar":
+        return f"McNemar {row['only_a']}:{row['only_b']}"
+    return f"t({row['df']}) = {number(row['t'])}"
+
+
+def agreement_table(splits: Splits, measures: list[Measure]) -> Table:
+    data, shown = [], []
+    for split, results in splits.items():
+        for system, found in [("(all systems)", results), *results["systems"].items()]:
+            alphas = found["alpha"]
+            data.append(
+                {"split": split, "system": system, "n": found["n"]}
+                | {f"alpha_{m}": a for m, a in alphas.items()}
+            )
+            shown.append([split, system, str(found["n"]), *(number(alphas[m.name]) for m in measures)])
+    header = ["Split", "System", "n", *(measure.title for measure in measures)]
+    notes = [
+        "n counts stimuli. Alpha is ordinal for scales, and nominal for hits and yes/no answers.",
+        "It is undefined where every answer is the same, and low where nearly all are.",
+    ]
+    title = "Agreement between workers (Krippendorff's alpha)"
+    return Table("agreement", title, pd.DataFrame(data), pd.DataFrame(shown, columns=header), 2, notes)

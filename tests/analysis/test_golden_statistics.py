@@ -1,0 +1,82 @@
+"""Against SciPy, statsmodels and the krippendorff package, as recorded in golden/statistics.json."""
+
+import json
+import math
+
+import pytest
+
+from analysis import stats
+
+pytestmark = pytest.mark.realdata
+
+
+@pytest.fixture(scope="module")
+def golden(data):
+    recorded = json.loads((data / "golden" / "statistics.json").read_text())
+    return {
+        name: part["cases"] for name, part in recorded.items() if isinstance(part, dict) and "cases" in part
+    }
+
+
+def close(*expected, absolute=1e-12):
+    return pytest.approx([float(value) for value in expected], rel=1e-8, abs=absolute, nan_ok=True)
+
+
+def test_paired_t(golden):
+    for case in golden["paired_t"]:
+        expected = case["expected"]
+        if "error" in expected:
+            with pytest.raises(ValueError, match="one length"):
+                stats.paired_t(case["a"], case["b"])
+            continue
+        found = stats.paired_t(case["a"], case["b"])
+        assert [found.t, *found.interval] == close(expected["t"], *expected["ci95"]), case["name"]
+        assert [found.p] == close(expected["p"], absolute=0), case["name"]
+        assert found.df == expected["df"] or not case["a"]
+
+
+@pytest.mark.parametrize("method", ["exact", "normal"])
+def test_wilcoxon(golden, method):
+    cases = [case for case in golden["wilcoxon"] if "p" in case.get(method, {})]
+    assert len(cases) > 3
+    for case in cases:
+        found = stats.wilcoxon(case["a"], case["b"], method)
+        assert [found.p] == close(case[method]["p"], absolute=0), case["name"]
+        assert math.isnan(found.p) or found.statistic == case[method]["statistic"]
+
+
+def test_mcnemar(golden):
+    cases = golden["mcnemar_exact"]
+    assert [stats.mcnemar(c["only_a"], c["only_b"]) for c in cases] == close(
+        *(c["p"] for c in cases), absolute=0
+    )
+
+
+def test_wilson(golden):
+    for case in golden["wilson"]:
+        assert list(stats.wilson(case["successes"], case["n"], case["confidence"])) == close(
+            *case["expected"]
+        )
+
+
+def test_holm(golden):
+    for case in golden["holm"]:
+        assert list(stats.holm(case["p"])) == close(*case["expected"]["adjusted"], absolute=0)
+
+
+@pytest.mark.parametrize("level", ["nominal", "ordinal", "interval"])
+def test_krippendorff_alpha(golden, level):
+    for case in golden["krippendorff_alpha"]:
+        units, values = zip(*(cell for rater in case["ratings"] for cell in enumerate(rater)), strict=True)
+        expected = case["expected"][level]
+        undefined = isinstance(expected, dict)
+        assert [stats.krippendorff_alpha(units, values, level)] == close("nan" if undefined else expected)
+
+
+def test_fleiss_kappa(golden):
+    for case in golden["fleiss_kappa"]:
+        if isinstance(case["expected"], dict):
+            with pytest.raises(ValueError, match="same number"):
+                stats.fleiss_kappa(case["counts"])
+        else:
+            assert [stats.fleiss_kappa(case["counts"])] == close(case["expected"]), case["name"]

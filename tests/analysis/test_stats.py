@@ -1,0 +1,65 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analysis import stats
+from analysis.boxes import iou
+
+boxes = st.tuples(st.integers(0, 12), st.integers(0, 12), st.integers(1, 12), st.integers(1, 12))
+
+
+@given(boxes, boxes)
+def test_iou_is_the_share_of_pixels_in_both_boxes(a, b):
+    first, second = ({(x + i, y + j) for i in range(w) for j in range(h)} for x, y, w, h in (a, b))
+    assert iou(a, b) == pytest.approx(len(first & second) / len(first | second))
+
+
+def test_rounding_does_not_turn_an_exact_half_into_a_miss():
+    assert {iou([x / 10, 0.7, 0.3, 0.1], [x / 10, 0.7, 0.6, 0.1]) for x in range(50)} == {0.5}
+
+
+def test_rounding_is_no_difference_between_systems():
+    assert math.isnan(stats.paired_t([0.1 + 0.2] * 9, [0.3] * 9).p)
+
+
+def test_an_undefined_p_stays_so_and_still_counts_in_the_family():
+    assert list(stats.holm([0.01, math.nan, 0.02])) == pytest.approx([0.03, math.nan, 0.04], nan_ok=True)
+
+
+def test_the_interval_of_a_paired_difference_is_the_one_worked_by_hand():
+    # 10 and 2 of 60: (11 - 3) / 62 = 0.1290, and 1.96 * sqrt((14 / 62 - 0.1290^2) / 62) = 0.1138.
+    assert stats.paired_share_interval(10, 2, 60) == pytest.approx((0.0152, 0.2428), abs=1e-4)
+
+
+def test_independent_judgments_get_about_wilsons_interval():
+    each = np.arange(600)
+    assert stats.crowd_interval(each < 490, each, each, (0, 1)) == pytest.approx(
+        stats.wilson(490, 600), abs=3e-4
+    )
+
+
+def test_copies_of_a_judgment_do_not_narrow_the_interval():
+    targets = np.repeat(np.arange(600), 3)
+    found = stats.crowd_interval(targets < 490, targets, np.arange(1800), (0, 1))
+    assert found == pytest.approx(stats.wilson(490, 600), abs=3e-4)
+
+
+def test_workers_who_differ_widen_the_interval_however_many_targets_there_are():
+    workers = np.tile(np.arange(4), 500)
+    low, high = stats.crowd_interval(workers + 1, np.arange(2000) // 4, workers, (1, 5))
+    assert low < 1.6
+    assert high > 3.6
+
+
+@given(st.lists(st.tuples(st.integers(1, 5), st.integers(0, 5), st.integers(0, 5)), max_size=30))
+def test_the_interval_holds_the_mean_and_stays_on_the_scale(rows):
+    values, targets, workers = np.array(rows, dtype=int).reshape(-1, 3).T
+    low, high = stats.crowd_interval(values, targets, workers, (1, 5))
+    if min(len(set(targets)), len(set(workers))) < 2:
+        assert math.isnan(low)
+    else:
+        assert 1 <= low <= values.mean() <= high <= 5
+        assert low < high
