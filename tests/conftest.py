@@ -35,3 +35,11 @@ def data():
 def installation(tmp_path):
     with Installation(tmp_path / "home") as made:
         yield made
+
+
+@pytest.fixture
+def blocks(db, tmp_path):
+    """The sample dataset in this process's database: twelve pictures, and the systems alpha and beta."""
+    from tests.crowd import import_blocks
+
+    import_blocks(tmp_path)

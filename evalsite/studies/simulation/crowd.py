@@ -1,0 +1,146 @@
+"""Filling a study with simulated workers, over HTTP or inside this process."""
+
+import itertools
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import Any
+
+import httpx
+from django.db import connection
+from django.urls import reverse
+
+from evalsite.errors import InputError
+from evalsite.studies import protocol
+from evalsite.studies.lifecycle import changing, find_study
+from evalsite.studies.models import Study
+from evalsite.studies.refusal import Refusal
+from evalsite.studies.simulation.persona import Persona
+
+PATIENCE = 60
+"""Seconds for which a worker keeps trying a server that has gone away."""
+
+
+def reserve_for_simulation(name: str) -> Study:
+    """Mark the study as simulated, for good. From here on it turns people away."""
+    with changing(name) as study:
+        _require_open(study)
+        if not study.simulated and study.workers.exists():
+            raise InputError(
+                f"People have joined {name!r}, and simulated workers never mix with them. "
+                "Rehearse on a copy of the study under another name."
+            )
+        study.simulated = True
+        study.save()
+    return study
+
+
+def _require_open(study: Study) -> None:
+    if study.state != Study.State.OPEN:
+        raise InputError(f"The study {study.name!r} is not open. Open it first.")
+
+
+def fill_directly(name: str, seed: int = 1) -> None:
+    """One worker after another, with no server."""
+    study = reserve_for_simulation(name)
+    for number in itertools.count():
+        persona = Persona(study, f"{seed}:{number}")
+        try:
+            token, step = protocol.join(study.key, simulation=protocol.simulation_pass(study))
+        except Refusal:
+            return
+        while step["kind"] != "done":
+            step = protocol.answer(token, step["id"], persona.answer(step), persona.seconds())
+
+
+def fill_over_http(
+    name: str, url: str, workers: int, *, seed: int = 1, pace: float = 0, on_answer: Callable[[], object]
+) -> Study:
+    """Keep `workers` at work at once, each finished one replaced, until the study lets no more in."""
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=workers)
+    with httpx.Client(timeout=30, limits=limits, trust_env=False) as client:
+        _check_address(client, url, find_study(name))
+        crowd = _Crowd(reserve_for_simulation(name), client, url, seed, pace, on_answer)
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                for seat in as_completed([pool.submit(crowd.keep_working) for _ in range(workers)]):
+                    seat.result()
+            finally:
+                crowd.stopped.set()
+    return crowd.study
+
+
+def _check_address(client: httpx.Client, url: str, study: Study) -> None:
+    """Before the study is marked, so that a mistyped address does not spoil it."""
+    _require_open(study)
+    try:
+        status = client.get(url + reverse("worker-page", args=[study.key])).status_code
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise InputError(f"Cannot reach {url} ({error}). Is `serve` running there?") from error
+    if status != httpx.codes.OK:
+        raise InputError(
+            f"{url} does not serve {study.name!r} (HTTP {status}). Has it the same REFSTUDY_HOME?"
+        )
+
+
+class _Crowd:
+    def __init__(
+        self,
+        study: Study,
+        client: httpx.Client,
+        url: str,
+        seed: int,
+        pace: float,
+        on_answer: Callable[[], object],
+    ) -> None:
+        self.study, self.client, self.url = study, client, url
+        self.seed, self.pace, self.on_answer = seed, pace, on_answer
+        self.arrivals = itertools.count()
+        self.stopped = threading.Event()
+
+    def keep_working(self) -> None:
+        try:
+            while not self.stopped.is_set() and self._one_worker():
+                pass
+        finally:
+            connection.close()
+
+    def _one_worker(self) -> bool:
+        persona = Persona(self.study, f"{self.seed}:{next(self.arrivals)}")
+        entry = {"nonce": secrets.token_hex(16), "simulation": protocol.simulation_pass(self.study)}
+        if not (reply := self._post("join", {"key": self.study.key, "consent": True} | entry)):
+            return False
+        token = reply["token"]
+        while reply and not self.stopped.wait(self.pace):
+            step = reply["step"]
+            if step["kind"] == "done":
+                reply = self._post("more", {}, token) if step["more"] else None
+            else:
+                body = {"step": step["id"], "answer": persona.answer(step), "seconds": persona.seconds()}
+                reply = self._post("answer", body, token)
+                self.on_answer()
+        return True
+
+    def _post(self, action: str, body: dict[str, Any], token: str = "") -> Any:
+        """The reply, or None if there is no more work. Like the page, it sends again until it is heard."""
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        deadline = time.monotonic() + PATIENCE
+        while not self.stopped.is_set():
+            try:
+                response = self.client.post(f"{self.url}/api/{action}/", json=body, headers=headers)
+            except httpx.TransportError as error:
+                trouble = str(error)
+            else:
+                if response.is_success:
+                    return response.json()
+                if response.status_code == httpx.codes.CONFLICT and action != "answer":
+                    return None
+                trouble = f"HTTP {response.status_code}"
+                if not response.is_server_error:
+                    raise InputError(f"The server refused to {action} ({trouble}): {response.text[:200]}")
+            if time.monotonic() > deadline:
+                raise InputError(f"{self.url} has not answered for {PATIENCE} seconds: {trouble}.")
+            self.stopped.wait(0.3)
+        return None

@@ -1,0 +1,79 @@
+"""How a simulated worker answers. It is plausible enough for a rehearsal, and no evidence about any system.
+
+It reads no pixels. It takes a text to mean the object whose human references share the most words with it.
+"""
+
+import random
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from evalsite.corpus.models import Reference
+from evalsite.studies.models import Stimulus, Study, StudyTarget
+from evalsite.studies.protocol import Step
+
+
+class Reading(NamedTuple):
+    box: list[float] | None
+    fit: float
+    """From 0 to 1: how well the text fits the true target."""
+
+
+class Persona:
+    def __init__(self, study: Study, seed: str) -> None:
+        self.random = random.Random(seed)
+        self.care = self.random.uniform(0.88, 0.99)
+        self.leniency = self.random.gauss(0, 0.08)
+        self.worded_negatively = {
+            q["name"] for q in study.design.get("questions", []) if q["better"] == "low"
+        }
+
+    def answer(self, step: Step) -> dict[str, Any]:
+        stimulus = Stimulus.objects.select_related("target").get(trials__key=step["id"].partition(".")[0])
+        reading = self._read(step["text"], stimulus.target)
+        if step["kind"] == "locate":
+            return {"box": reading.box and self._drawn(reading.box, stimulus.target)}
+        return {
+            "ratings": {question["name"]: self._rate(question, reading.fit) for question in step["questions"]}
+        }
+
+    def seconds(self) -> float:
+        return round(self.random.lognormvariate(1.6, 0.4), 2)
+
+    def _read(self, text: str, target: StudyTarget) -> Reading:
+        words = set(text.lower().split())
+        fits: dict[tuple[float, ...], float] = defaultdict(float)
+        box = [f"target__object__{side}" for side in ("x", "y", "width", "height")]
+        for reference, *place in Reference.objects.filter(
+            target__object__picture=target.picture_id
+        ).values_list("text", *box):
+            known = set(reference.lower().split())
+            fit = (
+                (len(words & known) / len(words) + len(words & known) / len(words | known)) / 2
+                if words
+                else 0
+            )
+            fits[tuple(place)] = max(fits[tuple(place)], fit)
+        if not any(fits.values()):
+            return Reading(None, 0)
+        chosen = max(fits, key=lambda place: fits[place] + self.random.gauss(0, 0.06))
+        if self.random.random() > self.care:
+            return Reading(self.random.choice([None, *map(list, fits)]), fits[tuple(target.box)])
+        return Reading(list(chosen), fits[tuple(target.box)])
+
+    def _drawn(self, box: list[float], target: StudyTarget) -> list[float]:
+        x, y, width, height = box
+        left, right = self._edges(x, width, target.width)
+        top, bottom = self._edges(y, height, target.height)
+        return [left, top, right - left, bottom - top]
+
+    def _edges(self, start: float, length: float, side: int) -> tuple[int, int]:
+        first, last = (round(edge + self.random.gauss(0, 0.04 * length)) for edge in (start, start + length))
+        first = min(max(first, 0), side - 1)
+        return first, min(max(last, first + 1), side)
+
+    def _rate(self, question: dict[str, Any], fit: float) -> int:
+        values = sorted(
+            (c["value"] for c in question["choices"]), reverse=question["name"] in self.worded_negatively
+        )
+        liking = 0.25 + 0.6 * fit + self.leniency + self.random.gauss(0, 0.17)
+        return int(values[min(max(int(liking * len(values)), 0), len(values) - 1)])

@@ -1,0 +1,37 @@
+"""A PostgreSQL server of a test's own, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+
+@contextmanager
+def postgres():
+    """Yields its DATABASE_URL."""
+    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    if initdb is None:
+        pytest.skip("PostgreSQL is not installed")
+    owner = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
+    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
+        if owner:
+            shutil.chown(folder, owner)
+
+        def run(program, *words):
+            command = [Path(initdb).with_name(program), "-D", "data", *words]
+            subprocess.run(command, cwd=folder, user=owner, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--auth=trust", "--username=refstudy", "--encoding=UTF8", "--no-locale", "--no-sync")
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+        probe.close()
+        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -N 200")
+        try:
+            yield f"postgres://refstudy@127.0.0.1:{port}/postgres"
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")

@@ -1,0 +1,68 @@
+import csv
+import json
+import subprocess
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from tests import samples
+from tests.installation import Installation
+from tests.postgres import postgres
+
+
+def prepare(site, folder, pictures, **keys):
+    site.run("import_dataset", "blocks", samples.write_unc(folder, pictures))
+    rows = [(ref, "a block") for ref in range(2 * pictures)]
+    site.run("import_outputs", "blocks", "vague", samples.write_outputs(folder / "vague.json", rows))
+    site.serve()
+    shared = {"name": "load", "dataset": "blocks", "splits": ["testA"], "systems": ["vague", "human"]}
+    return site.open_study(**shared, targets=pictures, **keys)
+
+
+def status(site):
+    return json.loads(site.run("study", "status", "load", "--format", "json").stdout)
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def site(request, tmp_path):
+    with ExitStack() as stack:
+        database = {"DATABASE_URL": stack.enter_context(postgres())} if request.param == "postgresql" else {}
+        yield stack.enter_context(Installation(tmp_path / "home", **database))
+
+
+def test_fifty_workers_fill_a_study_exactly_through_a_kill_and_restart(site, tmp_path):
+    prepare(site, tmp_path, 100, batch=10)
+    crowd = site.start(
+        "simulate", "load", "--url", site.url, "--workers", 50, "--pace", 0.4, stderr=subprocess.PIPE
+    )
+    while status(site)["filled"] == 0:
+        assert crowd.poll() is None, crowd.communicate()
+    site.kill()
+    assert 0 < status(site)["filled"] < 600
+    time.sleep(0.5)
+    site.serve()
+    out, err = crowd.communicate()
+    assert crowd.returncode == 0, err
+    assert "600 of 600 judgments, by 60 SIMULATED workers" in out
+
+    site.run("export", "load", "--out", tmp_path / "out")
+    with (tmp_path / "out" / "judgments.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert sorted(Counter(row["stimulus"] for row in rows).values()) == [3] * 200
+    assert len({(row["worker"], row["image_id"]) for row in rows}) == 600
+    assert {row["simulated"] for row in rows} == {"True"}
+
+
+def test_a_wrong_address_does_not_mark_the_study_as_simulated(installation, tmp_path):
+    link = prepare(installation, tmp_path, 2)
+    assert httpx.get(link, trust_env=False).status_code == 200
+    assert (
+        "does not serve"
+        in installation.run("simulate", "load", "--url", installation.url + "/x", ok=False).stderr
+    )
+    installation.kill()
+    assert "Cannot reach" in installation.run("simulate", "load", "--url", installation.url, ok=False).stderr
+    assert not status(installation)["simulated"]
