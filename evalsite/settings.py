@@ -26,6 +26,9 @@ INSTALLED_APPS = [
     "evalsite",
     "evalsite.corpus",
     "evalsite.studies",
+    "evalsite.reports",
+    "evalsite.console",
+    "evalsite.demo",
 ]
 
 MIDDLEWARE = [

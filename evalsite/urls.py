@@ -1,3 +1,6 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("evalsite.studies.urls"))]
+urlpatterns = [
+    path("", include("evalsite.studies.urls")),
+    path("", include("evalsite.console.urls")),
+]

@@ -1,0 +1,36 @@
+"""Sign-in links, so that nobody needs a password on their own machine."""
+
+from django.contrib.auth.models import User
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.core.exceptions import ValidationError
+from django.urls import reverse
+
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.server import site_url
+
+
+class SignInTokens(PasswordResetTokenGenerator):
+    """Django's reset tokens expire, and stop working at the user's next sign-in."""
+
+    key_salt = "refstudy.signin"
+
+
+def signin_link(username: str) -> str:
+    """A link that works once. An unknown user is made, with no password."""
+    with writing():
+        user = User.objects.filter(username=username).first()
+        if user is None:
+            user = User(username=username)
+            user.set_unusable_password()
+            try:
+                user.full_clean()
+            except ValidationError as error:
+                raise InputError(" ".join(error.messages)) from error
+            user.save()
+    return site_url() + reverse("signin-link", args=[user.pk, SignInTokens().make_token(user)])
+
+
+def user_of_link(user_id: int, token: str) -> User | None:
+    user = User.objects.filter(pk=user_id, is_active=True).first()
+    return user if SignInTokens().check_token(user, token) else None

@@ -1,0 +1,34 @@
+"""The demo's two studies."""
+
+from evalsite.corpus.models import HUMAN
+from evalsite.database import writing
+from evalsite.demo.corpus import SYSTEMS, create_shapes
+from evalsite.studies import lifecycle
+from evalsite.studies.models import Study
+from evalsite.studies.simulation.crowd import fill_directly
+from evalsite.studies.studyfile import parse_design
+
+DATASET = "shapes"
+FILLED, TO_TRY = "demo-simulated", "demo-try-it"
+
+
+def prepare_demo() -> Study:
+    """Make whatever is missing, and return the study that is open to the visitor."""
+    create_shapes(DATASET)
+    # One transaction each, so that an interrupted start leaves no half-made study.
+    with writing():
+        if _open(FILLED, splits=["testA", "testB"], targets=30):
+            fill_directly(FILLED)
+            lifecycle.close_study(FILLED)
+    with writing():
+        _open(TO_TRY, splits=["testA"], targets=50, batch=5, judgments=1, quorum=1, assignments_per_worker=2)
+    return lifecycle.find_study(TO_TRY)
+
+
+def _open(name: str, **keys: object) -> bool:
+    if Study.objects.filter(name=name).exists():
+        return False
+    shared = {"name": name, "task": "locate", "dataset": DATASET, "systems": [*SYSTEMS, HUMAN]}
+    lifecycle.create_study(parse_design(shared | keys))
+    lifecycle.open_study(name)
+    return True

@@ -1,0 +1,1 @@
+"""From stored answers, through `analysis`, to tables and exports."""

@@ -1,0 +1,130 @@
+"""Reading a study out of the database as plain data."""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.studies import Record
+from evalsite import __version__
+from evalsite.reports.columns import BOX, COLUMNS, Columns
+from evalsite.studies.lifecycle import require_opened
+from evalsite.studies.models import Answer, Stimulus, Study, pseudonym
+
+REASONS = ("excluded", "late", "unfinished")
+WHO = ["worker", "assignment", "position", "answered_at"]
+WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
+
+
+class Collected(NamedTuple):
+    record: Record
+    uncounted: pd.DataFrame
+    """Answers that are stored but fill no slot, each with its `reason`."""
+
+
+def collect(study: Study) -> Collected:
+    require_opened(study)
+    columns = COLUMNS[study.design["task"]](study.design)
+    stimuli = (
+        Stimulus.objects.filter(target__study=study)
+        .select_related("target__source", "target__picture")
+        .order_by("id")
+    )
+    # Numbered within the study, so that an export does not depend on what else the database holds.
+    known = {s.pk: (s, _identity(study, s, number)) for number, s in enumerate(stimuli, start=1)}
+    shown = pd.DataFrame(
+        identity | {"system": system} | columns.of_stimulus(stimulus) | _about_target(stimulus)
+        for stimulus, identity in known.values()
+        for system in stimulus.systems
+    )
+    answers = _answers(study, known, columns)
+    counts = answers["reason"].value_counts()
+    facts = {
+        "design": study.design,
+        "digest": study.digest,
+        "version": __version__,
+        "state": study.state,
+        "simulated": study.simulated,
+        "notes": study.notes,
+        "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
+    }
+    counts_as_judgment = answers["reason"].isna()
+    judgments = answers[counts_as_judgment].drop(columns="reason").reset_index(drop=True)
+    return Collected(Record(facts, shown, judgments), answers[~counts_as_judgment])
+
+
+def _identity(study: Study, stimulus: Stimulus, number: int) -> dict[str, Any]:
+    target = stimulus.target
+    values = (
+        study.name,
+        study.simulated,
+        number,
+        target.split,
+        target.source.source_id,
+        target.picture.source_id,
+    )
+    return dict(zip(WHAT, values, strict=True))
+
+
+def _about_target(stimulus: Stimulus) -> dict[str, Any]:
+    target = stimulus.target
+    return {
+        "category": target.category,
+        "same_type_distractors": sum(other["category"] == target.category for other in target.others),
+        "image_width": target.width,
+        "image_height": target.height,
+    } | {f"target_{side}": value for side, value in zip(BOX, target.box, strict=True)}
+
+
+def _answers(
+    study: Study, known: dict[int, tuple[Stimulus, dict[str, Any]]], columns: Columns
+) -> pd.DataFrame:
+    """One query, so that the rows agree with each other while workers go on answering."""
+    stored = (
+        Answer.objects.filter(trial__worker__study=study)
+        .order_by("trial__stimulus", "trial", "id")
+        .values(
+            *("trial", "kind", "data", "seconds", "created_at"),
+            *("trial__stimulus", "trial__position", "trial__shown_at", "trial__finished_at", "trial__slot"),
+            *("trial__assignment__number", "trial__worker__number", "trial__worker__exclusion"),
+        )
+    )
+    rows = []
+    for _, group in groupby(stored.iterator(), itemgetter("trial")):
+        steps = list(group)
+        last = steps[-1]
+        stimulus, identity = known[last["trial__stimulus"]]
+        who = (
+            pseudonym(last["trial__worker__number"], study.simulated),
+            last["trial__assignment__number"],
+            last["trial__position"],
+            last["created_at"].isoformat(timespec="seconds"),
+        )
+        rows.append(
+            identity
+            | {"systems": " | ".join(stimulus.systems), **columns.of_stimulus(stimulus)}
+            | dict(zip(WHO, who, strict=True))
+            | columns.of_answers(stimulus, {step["kind"]: step["data"] for step in steps})
+            | {columns.seconds: _seconds(steps[0]), "reason": _reason(last)}
+        )
+    names = [*WHAT, "systems", *columns.stimulus, *WHO, *columns.answers, columns.seconds, "reason"]
+    return pd.DataFrame(rows, columns=names).astype(
+        columns.answers | {"stimulus": "int64", columns.seconds: "float64"}
+    )
+
+
+def _seconds(first: Any) -> float:
+    """The browser's figure leaves out loading. Clients that send none get the server's."""
+    seconds = first["seconds"]
+    if seconds is None:
+        seconds = (first["created_at"] - first["trial__shown_at"]).total_seconds()
+    return round(float(seconds), 3)
+
+
+def _reason(row: Any) -> str | None:
+    if row["trial__worker__exclusion"]:
+        return "excluded"
+    if row["trial__finished_at"] is None:
+        return "unfinished"
+    return None if row["trial__slot"] else "late"

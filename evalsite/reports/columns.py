@@ -1,0 +1,47 @@
+"""How each kind of task's stimuli and answers become columns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from analysis.boxes import iou
+from evalsite.studies.models import Stimulus
+
+BOX = ("x", "y", "width", "height")
+
+
+class Columns(ABC):
+    stimulus: list[str]
+    """The columns that hold a stimulus's texts."""
+    answers: dict[str, str]
+    """The type of each column that answers fill."""
+    seconds: str
+    """The column for the time taken over the first step."""
+
+    def of_stimulus(self, stimulus: Stimulus) -> dict[str, str]:
+        return dict(zip(self.stimulus, stimulus.texts, strict=True))
+
+    @abstractmethod
+    def of_answers(self, stimulus: Stimulus, steps: Mapping[str, Any]) -> dict[str, Any]:
+        """From the stored answer to each step. An unfinished trial lacks the later ones."""
+
+
+class LocateColumns(Columns):
+    stimulus = ["text"]
+    seconds = "seconds_to_locate"
+
+    def __init__(self, design: Mapping[str, Any]) -> None:
+        self.answers = dict.fromkeys([*(f"box_{side}" for side in BOX), "iou", "best_other_iou"], "float64")
+        self.answers |= {f"rating_{question['name']}": "Int64" for question in design["questions"]}
+
+    def of_answers(self, stimulus: Stimulus, steps: Mapping[str, Any]) -> dict[str, Any]:
+        row: dict[str, Any] = {"iou": 0.0, "best_other_iou": 0.0}
+        if box := steps["locate"]["box"]:
+            row |= {f"box_{side}": value for side, value in zip(BOX, box, strict=True)}
+            row["iou"] = iou(box, stimulus.target.box)
+            row["best_other_iou"] = max((iou(box, o["box"]) for o in stimulus.target.others), default=0.0)
+        ratings = steps["rate"]["ratings"] if "rate" in steps else {}
+        return row | {f"rating_{name}": value for name, value in ratings.items()}
+
+
+COLUMNS: dict[str, Callable[[Mapping[str, Any]], Columns]] = {"locate": LocateColumns}

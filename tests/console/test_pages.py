@@ -1,0 +1,55 @@
+from urllib.parse import urlsplit
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import call_command
+from django.test import Client
+
+from tests.crowd import add_system, fill, opened
+
+pytestmark = pytest.mark.usefixtures("blocks")
+
+REPORT = "/studies/pilot/report/"
+
+
+@pytest.fixture
+def researcher(client):
+    client.force_login(User.objects.create(username="researcher"))
+    return client
+
+
+@pytest.mark.parametrize("path", ["/", REPORT, REPORT + "?format=json"])
+def test_a_stranger_is_sent_to_sign_in(client, path):
+    opened()
+    assert client.get(path).headers["Location"].startswith("/accounts/login/")
+
+
+def test_a_signin_link_works_once_and_sets_no_password(client):
+    path = urlsplit(call_command("signin")).path
+    assert Client().get(path[:-1]).status_code == 403
+    assert client.get(path, follow=True).redirect_chain == [("/", 302)]
+    assert Client().get(path).status_code == 403
+    assert not User.objects.get().has_usable_password()
+
+
+def test_a_password_signs_in_too(client):
+    User.objects.create_user("analyst", password="correct horse")
+    reply = client.post("/accounts/login/", {"username": "analyst", "password": "correct horse"}, follow=True)
+    assert "No studies yet" in reply.text
+
+
+def test_the_page_shows_the_results_with_names_as_text(researcher, tmp_path):
+    add_system(tmp_path, "<b>bold</b>", [(ref, "it") for ref in range(24)])
+    fill(opened(systems=["alpha", "<b>bold</b>"]))
+    page = researcher.get(REPORT).text
+    assert "[51.0, 100.0]" in page  # Wilson, 4 of 4
+    assert "&lt;b&gt;bold" in page
+    assert "<b>" not in page + researcher.get("/").text
+    assert "SENSITIVITY" not in page
+
+
+def test_the_page_can_apply_another_rule_and_refuses_an_impossible_one(researcher):
+    fill(opened())
+    assert "SENSITIVITY CHECK" in researcher.get(REPORT + "?hit=best-match&iou=0.5&quorum=2").text
+    assert researcher.get(REPORT + "?quorum=3&format=json").json()["sensitivity_check"] == {"quorum": 3}
+    assert researcher.get(REPORT + "?quorum=4").status_code == 400

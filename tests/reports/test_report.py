@@ -1,0 +1,176 @@
+import json
+import statistics
+from collections import Counter
+
+import pytest
+from django.core.management import call_command
+from scipy.stats import ttest_rel
+
+from evalsite.errors import InputError
+from evalsite.studies import lifecycle
+from evalsite.studies.simulation.crowd import fill_directly
+from tests.crowd import RATINGS, Participant, add_system, design, fill, opened
+from tests.samples import BOXES, colour_of
+
+pytestmark = pytest.mark.usefixtures("blocks")
+
+# For each of ten targets, how many of its three workers hit it, and how they rate its grammar.
+HITS = {"alpha": [3, 3, 3, 3, 3, 3, 2, 2, 1, 0], "beta": [3, 1, 1, 1, 0, 0, 0, 1, 2, 0]}
+GRAMMAR = {"alpha": [(5, 5, 4)] * 6 + [(4, 3, 3)] * 4, "beta": [(2, 3, 3)] * 3 + [(1, 2, 5)] * 7}
+
+
+def report(*options):
+    return json.loads(call_command("report", "pilot", "--format", "json", *options))
+
+
+@pytest.fixture
+def scripted():
+    study, turns = opened(targets=10), Counter()
+    places = {target.pk: place for place, target in enumerate(study.targets.all())}
+
+    def act(worker):
+        stimulus = worker.stimulus
+        (system,), place, turn = stimulus.systems, places[stimulus.target_id], turns[stimulus.pk]
+        turns[stimulus.pk] += 1
+        x, y, width, height = stimulus.target.box
+        # A miss is either nothing, or 40% of the target and so still its best match.
+        miss = [x, y, 0.4 * width, height] if turn else None
+        ratings = {
+            "grammaticality": GRAMMAR[system][place][turn],
+            "naturalness": int(system == "alpha" or not turn),
+        }
+        worker.judge("target" if turn < HITS[system][place] else miss, RATINGS | ratings)
+
+    fill(study, act)
+
+
+def test_each_systems_figures_are_those_of_the_script(scripted):
+    systems = report()["splits"]["testA"]["systems"]
+    alpha, beta = systems["alpha"], systems["beta"]
+    assert (alpha["n"], alpha["successes"], alpha["task_success"]) == (10, 8, 0.8)
+    assert (beta["n"], beta["successes"], beta["task_success"]) == (10, 2, 0.2)
+    assert alpha["interval"] == pytest.approx([0.4902, 0.9433], abs=1e-4)
+    assert [alpha["accuracy"], beta["accuracy"], beta["not_found"]] == pytest.approx(
+        [23 / 30, 9 / 30, 4 / 30]
+    )
+    assert [alpha["naturalness"], beta["naturalness"]] == pytest.approx([1, 1 / 3])
+    for name, found in systems.items():
+        given = [value for triple in GRAMMAR[name] for value in triple]
+        expected = [statistics.median(given), statistics.mean(given), statistics.stdev(given)]
+        assert [found["ratings"]["grammaticality"][k] for k in ("median", "mean", "sd")] == pytest.approx(
+            expected
+        )
+
+
+def test_the_tests_are_paired_by_target(scripted):
+    tests = {row["measure"]: row for row in report()["splits"]["testA"]["comparisons"]}
+    success = tests["task_success"]
+    assert (success["test"], success["only_a"], success["only_b"]) == ("mcnemar", 7, 1)
+    assert success["p"] == success["p_holm"] == pytest.approx(2 * (1 + 8) / 2**8)
+    expected = ttest_rel(
+        *([statistics.mean(triple) for triple in GRAMMAR[name]] for name in ("alpha", "beta"))
+    )
+    assert [tests["grammaticality"][key] for key in "tp"] == pytest.approx(
+        [expected.statistic, expected.pvalue]
+    )
+    assert tests["correctness"]["p"] is None
+
+
+def test_alpha_is_the_one_worked_by_hand(scripted):
+    # 32 hits and 28 misses; 8 of the 20 stimuli are split, each giving 4 ordered pairs of weight 1/2.
+    alpha = report()["splits"]["testA"]["alpha"]
+    assert alpha["accuracy"] == pytest.approx(1 - 59 * 8 * 2 / (2 * 32 * 28))
+    assert alpha["correctness"] is None
+
+
+@pytest.mark.parametrize(
+    ("options", "successes", "signed"),
+    [
+        (["--hit", "best-match"], 10, "hit:best-match"),
+        (["--iou", "0.4"], 10, "hit:iou>=0.4"),
+        (["--iou", "0.41"], 2, "hit:iou>=0.41"),
+        (["--quorum", "1"], 6, "quorum:1of3"),
+    ],
+)
+def test_another_rule_is_a_labelled_sensitivity_check(scripted, options, successes, signed):
+    found = report(*options)
+    assert found["splits"]["testA"]["systems"]["beta"]["successes"] == successes
+    assert {signed, "check:sensitivity"} <= set(found["signature"].split("|"))
+    assert call_command("report", "pilot", *options).count("SENSITIVITY CHECK") == 5
+
+
+def test_naming_the_frozen_rule_is_no_sensitivity_check(scripted):
+    assert report("--hit", "iou", "--iou", "0.5", "--quorum", "2") == report()
+
+
+def test_a_box_that_fits_another_object_better_is_no_best_match():
+    def act(worker):
+        worker.judge([150, 200, 430, 220])
+
+    study = opened(targets=12, hit="best-match")
+    fill(study, act)
+    blue = study.targets.filter(box=[float(n) for n in BOXES["blue"]]).count()
+    assert 0 < report()["splits"]["testA"]["systems"]["alpha"]["successes"] == blue < 12
+
+
+def test_a_shared_stimulus_counts_for_each_system_and_holm_covers_every_pair(tmp_path):
+    add_system(tmp_path, "echo", [(ref, f"that {colour_of(ref)} thing") for ref in range(24)])
+    study = opened(targets=8, systems=["alpha", "beta", "echo"])
+    fill(study, lambda worker: worker.judge(None if worker.stimulus.systems == ["beta"] else "target"))
+    split = report()["splits"]["testA"]
+    assert split["systems"]["alpha"] == split["systems"]["echo"]
+    assert (split["n"], split["systems"]["echo"]["successes"]) == (16, 8)
+    adjusted = [row["p_holm"] for row in split["comparisons"] if row["test"] == "mcnemar"]
+    assert adjusted == pytest.approx([3 * 2 / 2**8, 1, 3 * 2 / 2**8])
+
+
+def test_only_fully_judged_stimuli_count_and_the_rest_is_stated():
+    study = opened(systems=["alpha"])
+    for _ in range(2):
+        Participant(study).finish()
+    third = Participant(study)
+    third.judge()
+    third.send({"box": None})
+    found = report()
+    assert found["splits"]["testA"]["systems"]["alpha"]["n"] == 1
+    assert found["left_out"] == {
+        "stimuli_not_fully_judged": 3,
+        "judgments_of_those": 6,
+        "excluded": 0,
+        "late": 0,
+        "unfinished": 1,
+    }
+    assert found["warnings"][0].startswith("INTERIM")
+    lifecycle.exclude_worker("pilot", "w0001", "A test run")
+    assert (report()["left_out"]["excluded"], report()["splits"]["testA"]["systems"]["alpha"]["n"]) == (4, 0)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("keys", [{}, {"questions": []}, {"systems": ["human"]}])
+def test_a_study_without_answers_has_undefined_figures(keys):
+    opened(**keys)
+    for found in report()["splits"]["testA"]["systems"].values():
+        assert (found["n"], found["task_success"], found["interval"]) == (0, None, [None, None])
+    assert "nan" not in call_command("report", "pilot")
+
+
+def test_every_table_of_a_simulated_study_says_so():
+    opened()
+    fill_directly("pilot")
+    text = call_command("report", "pilot")
+    assert text.count("SIMULATED") == text.count("workers:simulated") == text.count("Left out: nothing") == 5
+
+
+@pytest.mark.parametrize(
+    "options", [["--iou", "50"], ["--quorum", "4"], ["--hit", "best-match", "--iou", "0.3"]]
+)
+def test_an_impossible_rule_is_refused(options):
+    opened()
+    with pytest.raises(InputError):
+        report(*options)
+
+
+def test_a_draft_has_no_report():
+    lifecycle.create_study(design())
+    with pytest.raises(InputError, match="not been opened"):
+        report()
