@@ -5,19 +5,24 @@ write lock for all of it while workers wait.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, islice
 from typing import Any
 
 from django.db import connection, models
+
+MOST_VALUES = 999
+"""What every build of SQLite allows in one statement."""
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Primary keys rise in the order of `rows`."""
     quote = connection.ops.quote_name
-    names, marks = ", ".join(map(quote, columns)), ", ".join(["%s"] * len(columns))
+    start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
+    marks = f"({', '.join(['%s'] * len(columns))})"
+    left = iter(rows)
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({marks})", list(rows)
-        )
+        while batch := list(islice(left, MOST_VALUES // len(columns))):
+            cursor.execute(start + ", ".join([marks] * len(batch)), list(chain.from_iterable(batch)))
 
 
 def update(model: type[models.Model], column: str, by_key: Mapping[int, Any]) -> None:

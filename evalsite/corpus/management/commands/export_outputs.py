@@ -9,6 +9,8 @@ from evalsite.corpus.outputs import export_outputs
 
 class Command(BaseCommand):
     help = "Print a system's expressions as the JSON that import_outputs reads."
+    # The checks load every page of the site, which takes longer than this command.
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")

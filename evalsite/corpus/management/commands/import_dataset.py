@@ -10,6 +10,8 @@ from evalsite.corpus.messages import dataset_summary, dataset_warnings
 
 class Command(BaseCommand):
     help = "Import RefCOCO, RefCOCO+, RefCOCOg or another dataset in the UNC layout."
+    # The checks load every page of the site, which takes longer than most imports.
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="what to call the dataset")

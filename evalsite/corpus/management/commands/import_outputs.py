@@ -10,6 +10,8 @@ from evalsite.corpus.outputs import import_outputs
 
 class Command(BaseCommand):
     help = "Import a system's expressions for a dataset's targets."
+    # The checks load every page of the site, which takes longer than most imports.
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")
