@@ -58,9 +58,15 @@ export async function join(key) {
   // Kept before it is sent: if the reply is lost, the same nonce finds the same worker.
   const nonce = recall("nonce") ?? randomName();
   remember("nonce", nonce);
-  const { token, step } = await call("join", { key, consent: true, nonce });
-  remember("token", token);
-  return step;
+  try {
+    const { token, step } = await call("join", { key, consent: true, nonce });
+    remember("token", token);
+    return step;
+  } catch (refusal) {
+    // Someone turned away has not joined, and is asked for consent afresh on another visit.
+    forget("nonce");
+    throw refusal;
+  }
 }
 
 export async function currentStep() {

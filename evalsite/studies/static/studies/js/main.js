@@ -76,4 +76,6 @@ async function visit() {
   }
 }
 
-visit();
+// Said before joining, so that nobody holds slots that their browser cannot show.
+if (CSS.supports("(container-type: size) and selector(:has(*))")) visit();
+else document.querySelector("main").textContent = "This browser is too old for the study. Please use a newer one.";

@@ -38,7 +38,10 @@ export function mountQuestions(container, questions, draft, changed) {
   // Past the last question none is current, so a number pressed once too often changes nothing.
   function makeCurrent(index) {
     current = index;
-    fields.forEach((field, at) => field.classList.toggle("current", at === index));
+    fields.forEach((field, at) => {
+      field.classList.toggle("current", at === index);
+      field.toggleAttribute("data-focus", at === index);
+    });
   }
 
   function goTo(index) {
@@ -62,7 +65,6 @@ export function mountQuestions(container, questions, draft, changed) {
     field.addEventListener("click", (event) => event.detail > 0 && event.target.checked && moveOn(index));
   });
   makeCurrent(unanswered()[0] ?? fields.length);
-  fields[current]?.setAttribute("data-focus", "");
 
   return {
     draft: chosen,
