@@ -65,6 +65,16 @@ def test_a_box_is_drawn_moved_resized_and_cleared(new_page, plain_link, answers,
     assert y + h <= 480
 
 
+def test_a_tap_straight_after_a_quick_stroke_is_not_lost(new_page, plain_link):
+    page = arrive(new_page(PHONE), plain_link)
+    clear = button(page, "Clear").bounding_box()
+    for _ in range(3):
+        swipe(page, *on_screen(page, (40, 60), (400, 400)))
+        expect(button(page, "Clear")).to_be_enabled()
+        page.touchscreen.tap(clear["x"] + 20, clear["y"] + 20)
+        expect(button(page, "Clear")).to_be_disabled()
+
+
 @pytest.mark.parametrize("ratio", [1, 2])
 def test_the_box_is_exact_when_the_window_is_resized(new_page, plain_link, answers, ratio):
     page = arrive(new_page(device_scale_factor=ratio), plain_link)

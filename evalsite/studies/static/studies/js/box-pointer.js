@@ -90,6 +90,9 @@ export function followPointer({ stage, frame, size }, { state, preview, commit }
     else if (isFirstCorner) commit({ corner: point });
   });
 
+  // Chromium takes a quick stroke for an unseen fling, and would spend the next tap on stopping it.
+  stage.addEventListener("touchmove", (event) => drag?.hasMoved && event.preventDefault(), { passive: false });
+
   stage.addEventListener("pointercancel", cancel);
   stage.addEventListener("pointerleave", () => (guides.hidden = true));
 }
