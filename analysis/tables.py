@@ -30,8 +30,14 @@ class Table:
     """What a reader must know before looking at any number."""
 
     def groups(self) -> list[list[list[str]]]:
-        """The shown rows, in runs that share their first cell."""
-        return [list(rows) for _, rows in groupby(self.shown.to_numpy().tolist(), itemgetter(0))]
+        """The shown rows, in runs that share their split, and their measure where there is one."""
+        shared = slice(self.group_labels)
+        return [list(rows) for _, rows in groupby(self.shown.to_numpy().tolist(), itemgetter(shared))]
+
+    @property
+    def group_labels(self) -> int:
+        """How many leading columns are the same throughout a group."""
+        return min(2, self.labels - 1)
 
     def to_text(self) -> str:
         align = ["left"] * self.labels + ["right"] * (self.shown.shape[1] - self.labels)

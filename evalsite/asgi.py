@@ -1,7 +1,7 @@
 """The web application that `serve` runs.
 
-Django's own ASGI handler opens a thread and a database connection for every request. Fixed pools keep
-their connections, and the workers have a pool of their own so that slow reports cannot use it up.
+Django's own ASGI handler opens a thread and a database connection for every request. Here workers are
+served by a fixed pool of threads that keep their connections, and researchers by other processes.
 """
 
 import os
@@ -11,15 +11,16 @@ from a2wsgi import WSGIMiddleware
 from a2wsgi.asgi_typing import Receive, Scope, Send
 from django.core.wsgi import get_wsgi_application
 
+from evalsite.apart import SiteApart
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 
-WORKER_PATHS = ("/api/", "/s/", "/static/")
+WORKER_PATHS = ("/api/", "/s/", "/static/", "/favicon.ico")
 
-_site = cast(Any, get_wsgi_application())
-_for_workers = WSGIMiddleware(_site, workers=24)
-_for_researchers = WSGIMiddleware(_site, workers=4)
+_for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=24)
+_for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
-    is_worker = scope["type"] == "http" and scope["path"].startswith(WORKER_PATHS)
-    await (_for_workers if is_worker else _for_researchers)(scope, receive, send)
+    is_researcher = scope["type"] == "http" and not scope["path"].startswith(WORKER_PATHS)
+    await (_for_researchers if is_researcher else _for_workers)(scope, receive, send)

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
+
+from evalsite.errors import InputError
 
 _writer = threading.RLock()
 
@@ -26,6 +28,10 @@ def writing() -> Iterator[None]:
 
 def migrate_if_needed() -> None:
     with FileLock(settings.HOME / ".migrate-lock"):
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise InputError(f"Cannot open the database: {error}") from error
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)

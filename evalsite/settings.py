@@ -1,17 +1,15 @@
 """Django settings. Everything that varies comes from the variables listed in docs/operating.md."""
 
-import os
 from urllib.parse import urlsplit
 
-import dj_database_url
-
+from evalsite import environment
 from evalsite.home import open_home, secret_key
 
 HOME = open_home()
 SECRET_KEY = secret_key(HOME)
 DEBUG = False
 
-PUBLIC_URL = os.environ.get("REFSTUDY_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
@@ -55,20 +53,7 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": dj_database_url.config(conn_max_age=None, conn_health_checks=True)
-    if os.environ.get("DATABASE_URL")
-    else {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": str(HOME / "refstudy.sqlite3"),
-        "CONN_MAX_AGE": None,
-        "OPTIONS": {
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-        },
-    }
-}
+DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"

@@ -1,5 +1,6 @@
 """Describing and comparing systems on one measure, the same way for every kind of study."""
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -104,6 +105,9 @@ def _mcnemar(a: "pd.Series[float]", b: "pd.Series[float]") -> dict[str, Any]:
 
 def _paired_t(a: "pd.Series[float]", b: "pd.Series[float]") -> dict[str, Any]:
     t, p, df, difference, (low, high) = stats.paired_t(a, b)
+    if math.isinf(t):
+        # Every target differs by the same amount, so t has no spread to go by, and would say p = 0 of two.
+        return {"test": "sign", "difference": difference, "p": stats.mcnemar(len(a), 0)}
     return {"difference": difference, "low": low, "high": high, "t": t, "df": df, "p": p}
 
 

@@ -12,7 +12,7 @@ from analysis.tables import Table, signature
 @dataclass(frozen=True)
 class Record:
     study: dict[str, Any]
-    """The frozen `design`, with `digest`, `version`, `state`, `simulated`, `notes` and `uncounted`."""
+    """The frozen `design` and the facts about the study: an export's study.json."""
     stimuli: pd.DataFrame
     """A row for each target and system, naming its `stimulus`."""
     judgments: pd.DataFrame
@@ -92,6 +92,7 @@ class Record:
             {"refstudy": self.study["version"], "study": design["name"], "design": self.study["digest"][:12]}
             | {"task": design["task"], **rules, "quorum": f"{design['quorum']}of{design['judgments']}"}
             | {"correction": "holm", "seed": design["seed"], "judgments": len(self.judgments)}
+            | {"data": self.study["judgments_digest"][:12]}
             | {"workers": "simulated" if self.study["simulated"] else "people"}
             | ({"check": "sensitivity"} if self.changes else {})
         )

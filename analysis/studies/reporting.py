@@ -110,7 +110,7 @@ def _test(row: Row) -> str:
         return MISSING
     if row["test"] == "mcnemar":
         return f"McNemar {row['only_a']}:{row['only_b']}"
-    return f"t({row['df']}) = {number(row['t'])}"
+    return "sign test" if row["test"] == "sign" else f"t({row['df']}) = {number(row['t'])}"
 
 
 def agreement_table(splits: Splits, measures: list[Measure]) -> Table:

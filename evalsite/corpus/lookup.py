@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from django.conf import settings
+
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference
 from evalsite.errors import InputError
 
@@ -10,7 +12,11 @@ from evalsite.errors import InputError
 def require(kind: str, name: str, known: Iterable[str], where: str = "") -> None:
     names = sorted(known)
     if name not in names:
-        others = f"Choose from: {', '.join(names)}." if names else "There are none yet."
+        others = (
+            f"Choose from: {', '.join(names)}."
+            if names
+            else f"There are none in {settings.HOME} (REFSTUDY_HOME)."
+        )
         raise InputError(f"There is no {kind} {name!r}{where}. {others}")
 
 

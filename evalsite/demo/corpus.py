@@ -1,7 +1,7 @@
 """The drawn scenes as a dataset, with three systems."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 from tqdm import tqdm
@@ -21,28 +21,33 @@ SYSTEMS = tuple(SPEAKERS)
 PICTURES = {"train": 120, "val": 20, "testA": 60, "testB": 60}
 
 
+def lay_out_all(
+    pictures: Mapping[str, int] = PICTURES, seed: int = 1
+) -> Iterator[tuple[str, str, list[Thing], Random]]:
+    """Each scene with its picture's id, its split, and the generator that goes on to word it."""
+    places = [(split, number) for split, count in sorted(pictures.items()) for number in range(count)]
+    for picture_id, (split, number) in enumerate(places, start=1):
+        # A scene depends on nothing but its own place, so asking for more leaves the first ones alone.
+        random = Random(f"{seed}/{split}/{number}")
+        yield str(picture_id), split, lay_out(random), random
+
+
 def create_shapes(name: str = "shapes", pictures: Mapping[str, int] = PICTURES, seed: int = 1) -> Dataset:
     """Draw and store `pictures[split]` scenes for each split. The same call again changes nothing."""
     scenes: dict[str, list[Thing]] = {}
     objects: list[ObjectRecord] = []
     targets: list[TargetRecord] = []
     outputs: dict[str, dict[str, list[str]]] = {system: {} for system in SYSTEMS}
-    for split, count in sorted(pictures.items()):
-        for number in range(count):
-            # A scene depends on nothing but its own place, so asking for more leaves the first ones alone.
-            random = Random(f"{seed}/{split}/{number}")
-            picture_id = str(len(scenes) + 1)
-            scene = scenes[picture_id] = lay_out(random)
-            for thing in scene:
-                key = str(len(objects) + 1)
-                objects.append(
-                    ObjectRecord(key, picture_id, thing.solid.shape, thing.box, mask=[thing.polygon])
-                )
-                texts = references(thing, scene, random)
-                phrasings = [ReferenceRecord(f"{key}-{n}", text, text) for n, text in enumerate(texts, 1)]
-                targets.append(TargetRecord(key, key, split, phrasings))
-                for system, speak in SPEAKERS.items():
-                    outputs[system][key] = [speak(thing, scene, random)]
+    for picture_id, split, scene, random in lay_out_all(pictures, seed):
+        scenes[picture_id] = scene
+        for thing in scene:
+            key = str(len(objects) + 1)
+            objects.append(ObjectRecord(key, picture_id, thing.solid.shape, thing.box, mask=[thing.polygon]))
+            texts = references(thing, scene, random)
+            phrasings = [ReferenceRecord(f"{key}-{n}", text, text) for n, text in enumerate(texts, 1)]
+            targets.append(TargetRecord(key, key, split, phrasings))
+            for system, speak in SPEAKERS.items():
+                outputs[system][key] = [speak(thing, scene, random)]
 
     def draw(lacking: Sequence[PictureRecord]) -> dict[str, str]:
         shown = tqdm(lacking, "Drawing scenes", unit="scene", delay=2, mininterval=1)

@@ -1,5 +1,6 @@
 """Reading a study out of the database as plain data."""
 
+import hashlib
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import pandas as pd
 from analysis.studies import Record
 from evalsite import __version__
 from evalsite.reports.columns import BOX, COLUMNS, Columns
+from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.lifecycle import require_opened
 from evalsite.studies.models import Answer, Stimulus, Study, pseudonym
 
@@ -40,17 +42,19 @@ def collect(study: Study) -> Collected:
     )
     answers = _answers(study, known, columns)
     counts = answers["reason"].value_counts()
+    counts_as_judgment = answers["reason"].isna()
+    judgments = answers[counts_as_judgment].drop(columns="reason").reset_index(drop=True)
     facts = {
         "design": study.design,
         "digest": study.digest,
+        "judgments_digest": hashlib.sha256(judgments.to_csv(lineterminator="\n").encode()).hexdigest(),
         "version": __version__,
         "state": study.state,
         "simulated": study.simulated,
         "notes": study.notes,
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
+        "exclusions": exclusions_of(study),
     }
-    counts_as_judgment = answers["reason"].isna()
-    judgments = answers[counts_as_judgment].drop(columns="reason").reset_index(drop=True)
     return Collected(Record(facts, shown, judgments), answers[~counts_as_judgment])
 
 
@@ -87,7 +91,7 @@ def _answers(
         .values(
             *("trial", "kind", "data", "seconds", "created_at"),
             *("trial__stimulus", "trial__position", "trial__shown_at", "trial__finished_at", "trial__slot"),
-            *("trial__assignment__number", "trial__worker__number", "trial__worker__exclusion"),
+            *("trial__assignment__number", "trial__worker__number", "trial__worker__excluded"),
         )
     )
     rows = []
@@ -123,7 +127,7 @@ def _seconds(first: Any) -> float:
 
 
 def _reason(row: Any) -> str | None:
-    if row["trial__worker__exclusion"]:
+    if row["trial__worker__excluded"]:
         return "excluded"
     if row["trial__finished_at"] is None:
         return "unfinished"

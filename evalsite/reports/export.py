@@ -1,5 +1,6 @@
 """A study's data as files."""
 
+import json
 from pathlib import Path
 
 from analysis.spreadsheet import write_csv
@@ -20,6 +21,7 @@ def export_study(study: Study, folder: Path) -> list[Path]:
         folder.mkdir(parents=True, exist_ok=True)
         for name, frame in files.items():
             write_csv(frame, folder / name)
+        (folder / "study.json").write_text(json.dumps(record.study, indent=2), encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write {error.filename or folder}: {error.strerror}.") from error
-    return [folder / name for name in files]
+    return [folder / name for name in [*files, "study.json"]]

@@ -19,10 +19,14 @@ class FreeSlot(NamedTuple):
     systems: Hashable
 
 
-def deal(free: Sequence[FreeSlot], size: int, held: Sequence[Hashable] = ()) -> list[FreeSlot]:
+def deal(
+    free: Sequence[FreeSlot], size: int, held: Sequence[Hashable] = (), *, spread: bool = False
+) -> list[FreeSlot]:
     """Up to `size` of the slots, each on a different picture. In order of priority:
 
     1. Take every picture that has a free slot for each worker still needed, or one more would be needed.
+       Where workers come back for more, `spread` always takes the emptiest pictures, so that the
+       last slots do not sit on a few that everybody has met.
     2. Give each system its share, counting those `held` already. Stimuli that several systems share
        are a kind of their own, dealt in proportion too.
     3. Prefer the earliest pictures, so that a study that stops early has some fully judged.
@@ -33,7 +37,8 @@ def deal(free: Sequence[FreeSlot], size: int, held: Sequence[Hashable] = ()) -> 
         return []
     left = Counter(slot.picture for slot in free)
     workers_needed = max(math.ceil(len(free) / size), *left.values())
-    pictures = sorted(left, key=lambda picture: left[picture] < workers_needed)[: LOOKAHEAD * size]
+    slack = {picture: workers_needed - n if spread else n < workers_needed for picture, n in left.items()}
+    pictures = sorted(left, key=slack.__getitem__)[: LOOKAHEAD * size]
     size = min(size, len(pictures))
     offer = {(slot.picture, slot.systems): slot for slot in reversed(free)}
 
@@ -43,7 +48,7 @@ def deal(free: Sequence[FreeSlot], size: int, held: Sequence[Hashable] = ()) -> 
     seats = [(k, n) for k, kind in enumerate(kinds) for n in range(min(size, supply[kind]))]
     share = {kind: (supply[kind] + had[kind]) / (len(free) + len(held)) for kind in kinds}
     unevenness = np.array([had[kinds[k]] + n - hand * share[kinds[k]] for k, n in seats])
-    can_wait = np.array([left[picture] < workers_needed for picture in pictures])
+    can_wait = np.array([slack[picture] - slack[pictures[0]] for picture in pictures])
     reluctance = can_wait * 4 * hand * size + np.arange(len(pictures)) / len(pictures) / 100
     offered = np.array([[(picture, kind) in offer for kind in kinds] for picture in pictures])
     cost = np.where(offered[:, [k for k, _ in seats]], reluctance[:, None] + unevenness + hand + 1, np.inf)

@@ -52,11 +52,11 @@ class Design(Strict):
     splits: list[Text] = Field(min_length=1)
     systems: list[Text] = Field(min_length=1)
     targets: int = Field(default=60, ge=1)
-    targets_per_picture: int = Field(default=1, ge=1)
+    targets_per_picture: int = Field(default=1, ge=1, le=10_000)
     judgments: int = Field(default=3, ge=1, le=1000)
     quorum: int = Field(default=2, ge=1)
     batch: int = Field(default=20, ge=1, le=1000)
-    assignments_per_worker: int = Field(default=1, ge=1)
+    assignments_per_worker: int = Field(default=1, ge=1, le=10_000)
     lease_minutes: float = Field(default=30, gt=0, le=60 * 24 * 365)
     seed: int = 1
     title: Text

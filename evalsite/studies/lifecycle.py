@@ -1,4 +1,4 @@
-"""What a researcher does to a study: create, open, pause, close, and exclude a worker."""
+"""What a researcher does to a study: create, open, pause and close."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ from evalsite.errors import InputError
 from evalsite.server import site_url
 from evalsite.studies import leasing
 from evalsite.studies.display import store_display_copy
-from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, StudyTarget, pseudonym
+from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
 from evalsite.studies.planning import Drawn, Plan, make_plan
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
@@ -76,8 +76,10 @@ def open_study(name: str, *, reopen: bool = False) -> Study:
             if plan is None or study.design != seen.design:
                 raise InputError(f"The study {name!r} was changed while it was being opened. Open it again.")
             _freeze(study, plan, files)
-        study.state = Study.State.OPEN
+        was_closed, study.state = study.state == Study.State.CLOSED, Study.State.OPEN
         study.save()
+        if was_closed:
+            leasing.seat_late_answers(Trial.objects.filter(worker__study=study))
     return study
 
 
@@ -141,22 +143,7 @@ def close_study(name: str) -> Study:
     """Fix the results. Those at work get their completion code at their next step."""
     with changing(name) as study:
         require_opened(study)
-        leasing.lapse(Assignment.objects.filter(worker__study=study))
+        leasing.lapse(study, Assignment.objects.all())
         study.state = Study.State.CLOSED
         study.save()
     return study
-
-
-def exclude_worker(name: str, worker_name: str, reason: str) -> int:
-    """Stop counting a worker's answers, which stay stored. Returns how many slots reopened."""
-    if not reason.strip():
-        raise InputError("An exclusion needs a reason.")
-    with changing(name) as study:
-        workers = {pseudonym(each.number, study.simulated): each for each in study.workers.all()}
-        if worker_name not in workers:
-            raise InputError(f"There is no worker {worker_name!r} in {name!r}. `study workers` lists them.")
-        worker = workers[worker_name]
-        Exclusion.objects.get_or_create(worker=worker, defaults={"reason": reason.strip()})
-        reopened = Slot.objects.filter(trial__worker=worker).update(trial=None)
-        leasing.lapse(worker.assignments.all())
-    return reopened

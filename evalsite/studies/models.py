@@ -54,6 +54,7 @@ class Worker(models.Model):
     number = models.PositiveIntegerField()
     key = models.CharField(max_length=64, unique=True, help_text="What the worker's token signs.")
     consented_at = models.DateTimeField(auto_now_add=True)
+    excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="worker_numbered_once")]
@@ -64,9 +65,10 @@ def pseudonym(number: int, simulated: bool) -> str:
 
 
 class Exclusion(models.Model):
-    worker = models.OneToOneField(Worker, models.PROTECT)
+    worker = models.ForeignKey(Worker, models.PROTECT, related_name="exclusions")
     reason = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
 
 
 class Assignment(models.Model):
@@ -74,6 +76,7 @@ class Assignment(models.Model):
         WORKING = "working"
         LAPSED = "lapsed"  # its unfilled slots have gone back; the worker may still return
         FINISHED = "finished"
+        STOPPED = "stopped"  # cut short by a close or an exclusion; the worker has the code all the same
 
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="assignments", db_index=False)
     number = models.PositiveIntegerField(help_text="Counts this worker's assignments, from 1.")

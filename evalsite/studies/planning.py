@@ -4,7 +4,9 @@ import hashlib
 import json
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import NamedTuple
 
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
@@ -99,32 +101,43 @@ def _candidates(design: Task, dataset: Dataset, split: str, notes: list[str]) ->
 
 
 def _draw(design: Task, pools: dict[str, list[Candidate]]) -> list[Candidate]:
-    """One target from each split in turn, since some schemes put a picture in two splits."""
-    queues = {
-        split: iter(sorted(pools[split], key=lambda target: _lot(design.seed, "target", target.ref_id)))
+    queues = [
+        sorted(pools[split], key=lambda target: _lot(design.seed, "target", target.ref_id))
         for split in sorted(pools)
-    }
+    ]
+    rounds = list(islice(_rounds(queues, design.targets_per_picture), design.targets))
+    if len(rounds) < design.targets:
+        raise InputError(_too_few(design, queues, len(rounds)))
+    return list(chain.from_iterable(rounds))
+
+
+def _rounds(queues: list[list[Candidate]], per_picture: int) -> Iterator[tuple[Candidate, ...]]:
+    """One target from each split in turn, since some schemes put a picture in two splits."""
     used: Counter[int] = Counter()
-    drawn = []
-    for done in range(design.targets):
-        for split, queue in queues.items():
-            target = next((each for each in queue if used[each.picture] < design.targets_per_picture), None)
-            if target is None:
-                raise InputError(_too_few(design, split, pools[split], done))
-            used[target.picture] += 1
-            drawn.append(target)
-    return drawn
+
+    def usable(queue: list[Candidate]) -> Iterator[Candidate]:
+        for target in queue:
+            if used[target.picture] < per_picture:
+                used[target.picture] += 1
+                yield target
+
+    return zip(*map(usable, queues), strict=False)
 
 
-def _too_few(design: Task, split: str, pool: list[Candidate], possible: int) -> str:
-    pictures = Counter(target.picture for target in pool)
-    remedies = [f"set targets = {possible} or less"] if possible else []
-    if max(pictures.values()) > design.targets_per_picture or not possible:
-        remedies.append("raise targets_per_picture")
+def _too_few(design: Task, queues: list[list[Candidate]], possible: int) -> str:
+    remedies = [f"targets = {possible} or less"] if possible else []
+    fullest = max(Counter(target.picture for queue in queues for target in queue).values())
+    for limit in range(design.targets_per_picture + 1, fullest + 1):
+        if len(list(_rounds(queues, limit))) >= design.targets:
+            remedies.append(f"targets_per_picture = {limit}")
+            break
+    supply = "; ".join(
+        f"{queue[0].split} has {len(queue):,} in {len({target.picture for target in queue}):,} pictures"
+        for queue in queues
+    )
     return (
-        f"targets = {design.targets} is more than {split} can give: it has {len(pool):,} usable targets "
-        f"(with a picture, and covered by every system) in {len(pictures):,} pictures, and "
-        f"targets_per_picture is {design.targets_per_picture}. To go on, {', or '.join(remedies)}."
+        f"targets = {design.targets} is too many with targets_per_picture = {design.targets_per_picture}. "
+        f"Of targets with a picture and text from every system, {supply}. Set {', or '.join(remedies)}."
     )
 
 

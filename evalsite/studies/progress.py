@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.models import Assignment, Study, pseudonym
 
 
@@ -39,16 +40,16 @@ def progress_of(study: Study) -> Progress:
         leased=counts["leased"],
         stimuli=counts["stimuli"],
         fully_judged=counts["stimuli"] - counts["waiting"],
-        **study.workers.aggregate(workers=Count("id"), excluded=Count("exclusion")),
+        **study.workers.aggregate(workers=Count("id"), excluded=Count("id", filter=Q(excluded=True))),
     )
 
 
 def assignments_of(study: Study) -> list[dict[str, Any]]:
-    """A row for each assignment, to check completion codes against. Only finished ones have a code."""
-    now = timezone.now()
+    """A row for each assignment, to check completion codes against. A code is listed once shown."""
+    now, reasons = timezone.now(), exclusions_of(study)
     assignments = (
         Assignment.objects.filter(worker__study=study)
-        .select_related("worker__exclusion")
+        .select_related("worker")
         .annotate(done=Count("trials__finished_at"))
         .order_by("worker__number", "number")
     )
@@ -61,7 +62,7 @@ def assignments_of(study: Study) -> list[dict[str, Any]]:
             "minutes": each.finished_at
             and round((each.finished_at - each.started_at).total_seconds() / 60, 1),
             "code": each.finished_at and each.code,
-            "excluded": each.worker.exclusion.reason if hasattr(each.worker, "exclusion") else None,
+            "excluded": reasons.get(pseudonym(each.worker.number, study.simulated)),
         }
         for each in assignments
     ]

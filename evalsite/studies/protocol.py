@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from evalsite.database import writing
 from evalsite.studies import leasing
-from evalsite.studies.models import Answer, Assignment, Exclusion, Study, Trial, Worker
+from evalsite.studies.models import Answer, Assignment, Study, Trial, Worker
 from evalsite.studies.refusal import Refusal
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
@@ -60,7 +60,7 @@ def answer(token: str, step: str, given: dict[str, Any], seconds: float | None =
     """Store an answer and return the next step. The first answer to a step stands."""
     key, _, kind = step.partition(".")
     with _sitting(token) as (assignment, task):
-        trials = Trial.objects.select_related("stimulus__target").exclude(shown_at=None)
+        trials = Trial.objects.select_related("stimulus__target", "slot").exclude(shown_at=None)
         trial = trials.filter(worker=assignment.worker, key=key).first()
         if trial is None or kind not in task.steps[: trial.answered + 1]:
             raise Refusal("step", "This is not the step that you are on.")
@@ -72,13 +72,15 @@ def answer(token: str, step: str, given: dict[str, Any], seconds: float | None =
             trial.answered += 1
             trial.finished_at = timezone.now() if trial.answered == len(task.steps) else None
             trial.save(update_fields=["answered", "finished_at"])
+            if not hasattr(trial, "slot") and assignment.worker.study.state != Study.State.CLOSED:
+                leasing.seat_late_answers(Trial.objects.filter(pk=trial.pk))
         return _advance(assignment, task, notice)
 
 
 def another_assignment(token: str) -> Step:
     with _sitting(token) as (assignment, task):
-        if assignment.state == Assignment.State.FINISHED:
-            if assignment.number >= task.assignments_per_worker or _is_excluded(assignment.worker):
+        if assignment.finished_at:
+            if assignment.number >= task.assignments_per_worker or assignment.worker.excluded:
                 raise Refusal("full", "There is nothing more for you to do in this study. Thank you.")
             assignment = _begin(assignment.worker, task, assignment.number + 1)
         return _advance(assignment, task, _renew(assignment, task))
@@ -109,38 +111,34 @@ def _begin(worker: Worker, task: Task, number: int) -> Assignment:
     return assignment
 
 
-def _is_excluded(worker: Worker) -> bool:
-    return Exclusion.objects.filter(worker=worker).exists()
-
-
 def _renew(assignment: Assignment, task: Task) -> str | None:
     """Extend the lease, or take it up again. Returns what the worker should be told, if anything."""
-    if assignment.state == Assignment.State.FINISHED:
+    if assignment.finished_at:
         return None
     assignment.expires_at = leasing.lease_end(task)
     if assignment.state == Assignment.State.WORKING:
         assignment.save(update_fields=["expires_at"])
         return None
-    if assignment.worker.study.state == Study.State.CLOSED or _is_excluded(assignment.worker):
-        _finish(assignment)
+    if assignment.worker.study.state == Study.State.CLOSED or assignment.worker.excluded:
+        _finish(assignment, Assignment.State.STOPPED)
         return ENDED_EARLY
     promised = assignment.size
     leasing.revive(assignment, task)
     return SHORTENED if assignment.size < promised else None
 
 
-def _finish(assignment: Assignment) -> None:
-    assignment.state, assignment.finished_at = Assignment.State.FINISHED, timezone.now()
+def _finish(assignment: Assignment, state: Assignment.State) -> None:
+    assignment.state, assignment.finished_at = state, timezone.now()
     assignment.save()
 
 
 def _advance(assignment: Assignment, task: Task, notice: str | None) -> Step:
     told = {"notice": notice} if notice else {}
-    if assignment.state != Assignment.State.FINISHED:
+    if not assignment.finished_at:
         waiting = assignment.trials.filter(finished_at=None).select_related("stimulus__target")
         if upcoming := list(waiting.order_by("position")[:2]):
             return _show(assignment, task, *upcoming) | told
-        _finish(assignment)
+        _finish(assignment, Assignment.State.FINISHED)
     more = _may_do_more(assignment, task)
     return {"id": "done", "kind": "done", "code": assignment.code, "more": more} | told
 
@@ -168,6 +166,6 @@ def _may_do_more(assignment: Assignment, task: Task) -> bool:
     return (
         assignment.number < task.assignments_per_worker
         and worker.study.state == Study.State.OPEN
-        and not _is_excluded(worker)
+        and not worker.excluded
         and leasing.slots_open_to(worker).exists()
     )

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from evalsite.errors import InputError
-from evalsite.studies import lifecycle
+from evalsite.studies.exclusions import exclude_worker
 from evalsite.studies.models import Assignment, Worker
 from tests.crowd import RATINGS, Participant, add_system, fill, opened
 
@@ -38,7 +38,7 @@ def test_a_row_holds_what_the_worker_answered(tmp_path):
 def test_there_is_a_row_for_each_judgment_and_nothing_that_identifies_a_worker(tmp_path):
     study = opened()
     fill(study)
-    lifecycle.exclude_worker("pilot", "w0003", "Too fast")
+    exclude_worker("pilot", "w0003", "Too fast")
     fill(study)
     assert len(export(tmp_path)) == 24
     assert [(row["worker"], row["reason"]) for row in export(tmp_path, "uncounted.csv")] == [

@@ -8,6 +8,7 @@ from scipy.stats import ttest_rel
 
 from evalsite.errors import InputError
 from evalsite.studies import lifecycle
+from evalsite.studies.exclusions import exclude_worker
 from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, design, fill, opened
 from tests.samples import BOXES, colour_of
@@ -141,7 +142,7 @@ def test_only_fully_judged_stimuli_count_and_the_rest_is_stated():
         "unfinished": 1,
     }
     assert found["warnings"][0].startswith("INTERIM")
-    lifecycle.exclude_worker("pilot", "w0001", "A test run")
+    exclude_worker("pilot", "w0001", "A test run")
     assert (report()["left_out"]["excluded"], report()["splits"]["testA"]["systems"]["alpha"]["n"]) == (4, 0)
 
 
@@ -168,6 +169,29 @@ def test_an_impossible_rule_is_refused(options):
     opened()
     with pytest.raises(InputError):
         report(*options)
+
+
+def test_other_judgments_give_another_signature():
+    study = opened()
+    fill(study)
+    before = report()["signature"]
+    exclude_worker("pilot", "w0001", "A test run")
+    fill(study)
+    assert report()["signature"] != before
+
+
+def test_the_same_difference_on_a_few_targets_proves_nothing():
+    fill(
+        opened(targets=2),
+        lambda worker: worker.judge(None if worker.stimulus.systems == ["beta"] else "target"),
+    )
+    (accuracy,) = (row for row in report()["splits"]["testA"]["comparisons"] if row["measure"] == "accuracy")
+    assert (accuracy["test"], accuracy["difference"], accuracy["p"], accuracy["low"]) == (
+        "sign",
+        1,
+        0.5,
+        None,
+    )
 
 
 def test_a_draft_has_no_report():

@@ -178,6 +178,18 @@ def test_a_worker_may_do_further_assignments_on_new_pictures():
     assert post("more", {}, worker.token).status_code == 409
 
 
+def test_workers_who_come_back_fill_the_study_in_the_stated_number_and_in_even_shares():
+    study = opened(targets=12, systems=["alpha", "beta", "human"], batch=3, assignments_per_worker=3)
+    for _ in range(12):
+        worker = Participant(study).finish()
+        while worker.step["more"]:
+            worker.step = post("more", {}, worker.token).json()["step"]
+            worker.finish()
+    assert not study.slots.filter(trial=None).exists()
+    shares = Counter((trial.worker_id, *trial.stimulus.systems) for trial in Trial.objects.all())
+    assert set(shares.values()) <= {2, 3, 4}
+
+
 def test_the_researchers_wording_is_shown_as_text(client):
     study = opened(consent="<b>Agree</b>", instructions="<i>Look</i>", title="<u>Title</u>")
     page = client.get(f"/s/{study.key}").text

@@ -6,6 +6,7 @@ import pytest
 from django.utils import timezone
 
 from evalsite.studies import lifecycle
+from evalsite.studies.exclusions import exclude_worker, reinstate_worker
 from evalsite.studies.models import Answer, Slot, Trial
 from evalsite.studies.progress import progress_of
 from tests.crowd import RATINGS, Participant, fill, knock, opened
@@ -74,6 +75,18 @@ def test_a_late_worker_gets_the_slots_of_one_who_quit_after_them(wait):
     assert list(Slot.objects.values_list("trial__worker__number", flat=True)) == [1] * 4
 
 
+def test_a_late_answer_counts_after_all_if_its_slot_comes_free(wait):
+    study = opened(**ALONE)
+    late = Participant(study)
+    wait(31)
+    Participant(study)
+    late.finish()
+    assert progress_of(study).filled == 0
+    wait(31)
+    assert Participant(study).step["progress"]["total"] == 3
+    assert progress_of(study).filled == 1
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_whatever_workers_and_the_researcher_do_every_stimulus_ends_at_its_count(wait, seed):
     chance, study = random.Random(seed), opened(targets=6, batch=3)
@@ -85,9 +98,13 @@ def test_whatever_workers_and_the_researcher_do_every_stimulus_ends_at_its_count
                 workers.append(Participant(study, nonce=f"{turn:016}"))
         elif roll < 0.3:
             wait(chance.uniform(5, 40))
-        elif roll < 0.32:
-            lifecycle.exclude_worker("pilot", f"w{chance.randint(1, len(workers)):04}", "Too fast")
-        elif roll < 0.34:
+        elif roll < 0.35:
+            number = chance.randint(1, len(workers))
+            if study.workers.get(number=number).excluded:
+                reinstate_worker("pilot", f"w{number:04}")
+            else:
+                exclude_worker("pilot", f"w{number:04}", "Too fast")
+        elif roll < 0.37:
             lifecycle.close_study("pilot")
         elif roll < 0.45:
             lifecycle.open_study("pilot", reopen=True)
@@ -101,7 +118,7 @@ def test_whatever_workers_and_the_researcher_do_every_stimulus_ends_at_its_count
     fill(study)
 
     assert acknowledged <= {f"{key}.{kind}" for key, kind in Answer.objects.values_list("trial__key", "kind")}
-    judgments = Trial.objects.exclude(slot=None).filter(answered=2, worker__exclusion=None)
+    judgments = Trial.objects.exclude(slot=None).filter(answered=2, worker__excluded=False)
     assert sorted(Counter(judgments.values_list("stimulus")).values()) == [3] * 12
     assert all(trial.slot.stimulus_id == trial.stimulus_id for trial in judgments)
     assert max(Counter(Trial.objects.values_list("worker", "stimulus__target__picture")).values()) == 1

@@ -6,6 +6,7 @@ from django.core.management import call_command
 from evalsite.corpus.models import Picture
 from evalsite.errors import InputError
 from evalsite.studies import lifecycle
+from evalsite.studies.exclusions import exclude_worker, reinstate_worker
 from evalsite.studies.models import Answer, Slot, Study
 from evalsite.studies.progress import assignments_of, progress_of
 from evalsite.studies.protocol import simulation_pass
@@ -58,7 +59,7 @@ def test_closing_fixes_the_results_and_gives_those_at_work_their_code():
     worker.send({"ratings": RATINGS})
     assert worker.step["code"] == assignments_of(study)[0]["code"]
     assert (Answer.objects.count(), progress_of(study).filled) == (4, 1)
-    assert knock(study).json()["error"] == "closed"
+    assert (knock(study).json()["error"], assignments_of(study)[0]["state"]) == ("closed", "stopped")
     with pytest.raises(InputError, match="--reopen"):
         lifecycle.open_study("pilot")
 
@@ -66,16 +67,28 @@ def test_closing_fixes_the_results_and_gives_those_at_work_their_code():
 def test_an_exclusion_reopens_slots_and_deletes_nothing():
     study = opened()
     fill(study)
-    assert lifecycle.exclude_worker("pilot", "w0002", "Same box every time") == 4
+    assert exclude_worker("pilot", "w0002", "Same box every time") == 4
     assert (progress_of(study).free, Answer.objects.count()) == (4, 48)
     assert [row["excluded"] for row in assignments_of(study)][:3] == [None, "Same box every time", None]
     assert fill(study) == 1
 
 
+def test_a_mistaken_exclusion_can_be_revoked_even_after_closing():
+    study = opened()
+    fill(study)
+    lifecycle.close_study("pilot")
+    assert "--reopen" in call_command("study", "exclude", "pilot", "w0001", "--reason", "Meant w0006")
+    with pytest.raises(InputError, match="already"):
+        exclude_worker("pilot", "w0001", "Another reason")
+    assert reinstate_worker("pilot", "w0001") == 4
+    assert (progress_of(study).filled, progress_of(study).excluded) == (24, 0)
+    assert study.workers.get(number=1).exclusions.get().revoked_at
+
+
 def test_an_excluded_worker_gets_a_code_and_no_further_slot():
     study = opened()
     worker = Participant(study)
-    lifecycle.exclude_worker("pilot", "w0001", "A test run")
+    exclude_worker("pilot", "w0001", "A test run")
     assert worker.refresh()["code"]
     assert progress_of(study).free == 24
 

@@ -76,8 +76,8 @@ def test_the_default_batch_shrinks_to_a_small_study():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"targets": 13}, "set targets = 12 or less, or raise targets_per_picture"),
-        ({"targets": 25, "targets_per_picture": 2}, r"set targets = 24 or less\.$"),
+        ({"targets": 13}, "Set targets = 12 or less, or targets_per_picture = 2"),
+        ({"targets": 25}, r"testA has 24 in 12 pictures. Set targets = 12 or less\.$"),
         ({"batch": 5}, "Set batch = 4 or less"),
         ({"dataset": "refcoco"}, "no dataset 'refcoco'. Choose from: blocks"),
         ({"splits": ["testa"]}, "no split 'testa' in blocks. Choose from: testA"),

@@ -67,6 +67,13 @@ def _places(x: int, rivals: Sequence[int]) -> list[str]:
     return places
 
 
+def true_words(thing: Thing, scene: Scene) -> set[str]:
+    """Every word that a correct description of the thing could use."""
+    places = {place for description in distinguishing(thing, scene) for place in PLACES[description.place]}
+    place_words = " ".join(places).replace("{}", "").split()
+    return {"the", thing.colour, *WORDS[thing.solid.shape], *WORDS[thing.solid.size], *place_words}
+
+
 def say(description: Description, random: Random) -> str:
     shape, colour, size, place = description
     words = [size and random.choice(WORDS[size]), colour, random.choice(WORDS[shape])]

@@ -17,7 +17,7 @@ from evalsite.studies import protocol
 from evalsite.studies.lifecycle import changing, find_study
 from evalsite.studies.models import Study
 from evalsite.studies.refusal import Refusal
-from evalsite.studies.simulation.persona import Persona
+from evalsite.studies.simulation.persona import Knowledge, Persona, words_of_references
 
 PATIENCE = 60
 """Seconds for which a worker keeps trying a server that has gone away."""
@@ -42,11 +42,11 @@ def _require_open(study: Study) -> None:
         raise InputError(f"The study {study.name!r} is not open. Open it first.")
 
 
-def fill_directly(name: str, seed: int = 1) -> None:
+def fill_directly(name: str, knowledge: Knowledge = words_of_references) -> None:
     """One worker after another, with no server."""
     study = reserve_for_simulation(name)
     for number in itertools.count():
-        persona = Persona(study, f"{seed}:{number}")
+        persona = Persona(study, str(number), knowledge)
         try:
             token, step = protocol.join(study.key, simulation=protocol.simulation_pass(study))
         except Refusal:

@@ -5,11 +5,23 @@ It reads no pixels. It takes a text to mean the object whose human references sh
 
 import random
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from evalsite.corpus.models import Reference
 from evalsite.studies.models import Stimulus, Study, StudyTarget
 from evalsite.studies.protocol import Step
+
+Knowledge = Callable[[int], dict[tuple[float, ...], set[str]]]
+"""For a picture's primary key, the words that are true of the object in each box."""
+
+
+def words_of_references(picture: int) -> dict[tuple[float, ...], set[str]]:
+    words = defaultdict(set)
+    box = [f"target__object__{side}" for side in ("x", "y", "width", "height")]
+    for text, *place in Reference.objects.filter(target__object__picture=picture).values_list("text", *box):
+        words[tuple(place)].update(text.lower().split())
+    return words
 
 
 class Reading(NamedTuple):
@@ -19,7 +31,8 @@ class Reading(NamedTuple):
 
 
 class Persona:
-    def __init__(self, study: Study, seed: str) -> None:
+    def __init__(self, study: Study, seed: str, knowledge: Knowledge = words_of_references) -> None:
+        self.knowledge = knowledge
         self.random = random.Random(seed)
         self.care = self.random.uniform(0.88, 0.99)
         self.leniency = self.random.gauss(0, 0.08)
@@ -41,18 +54,10 @@ class Persona:
 
     def _read(self, text: str, target: StudyTarget) -> Reading:
         words = set(text.lower().split())
-        fits: dict[tuple[float, ...], float] = defaultdict(float)
-        box = [f"target__object__{side}" for side in ("x", "y", "width", "height")]
-        for reference, *place in Reference.objects.filter(
-            target__object__picture=target.picture_id
-        ).values_list("text", *box):
-            known = set(reference.lower().split())
-            fit = (
-                (len(words & known) / len(words) + len(words & known) / len(words | known)) / 2
-                if words
-                else 0
-            )
-            fits[tuple(place)] = max(fits[tuple(place)], fit)
+        fits = {
+            place: len(words & known) / max(1, len(words))
+            for place, known in self.knowledge(target.picture_id).items()
+        }
         if not any(fits.values()):
             return Reading(None, 0)
         chosen = max(fits, key=lambda place: fits[place] + self.random.gauss(0, 0.06))
@@ -75,5 +80,5 @@ class Persona:
         values = sorted(
             (c["value"] for c in question["choices"]), reverse=question["name"] in self.worded_negatively
         )
-        liking = 0.25 + 0.6 * fit + self.leniency + self.random.gauss(0, 0.17)
+        liking = 0.1 + 0.7 * fit + self.leniency + self.random.gauss(0, 0.17)
         return int(values[min(max(int(liking * len(values)), 0), len(values) - 1)])

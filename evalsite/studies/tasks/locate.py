@@ -1,8 +1,8 @@
 """Draw a box around the described object, then rate the description (Panagiaris et al., section 6.3)."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from evalsite.studies.design import Text, refuse_repeats
 from evalsite.studies.models import StudyTarget, Trial
@@ -30,6 +30,8 @@ QUESTIONS = [
     Question(name="naturalness", text="It sounds like a person wrote this description.", scale="yes-no"),
 ]
 
+IOU = 0.5
+
 # Results list these beside the questions, by name.
 MEASURES = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
 
@@ -42,7 +44,7 @@ class Locate(Task):
     title: Text = "Find what is described"
     instructions: Text = INSTRUCTIONS
     hit: Literal["iou", "best-match"] = "iou"
-    iou: float = Field(default=0.5, gt=0, le=1)
+    iou: float = Field(default=IOU, gt=0, le=1)
     reveal_target: bool = True
     questions: list[Question] = QUESTIONS
 
@@ -54,6 +56,12 @@ class Locate(Task):
             if question.name in MEASURES:
                 raise ValueError(f"the report already has a measure named {question.name!r}")
         return questions
+
+    @model_validator(mode="after")
+    def _threshold_is_used(self) -> Self:
+        if self.hit != "iou" and self.iou != IOU:
+            raise ValueError('the threshold iou goes with hit = "iou"')
+        return self
 
     @property
     def steps(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand
 from tabulate import tabulate
 
 from evalsite.errors import InputError
-from evalsite.studies import lifecycle
+from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.models import Study
 from evalsite.studies.progress import assignments_of, progress_of
 from evalsite.studies.studyfile import read_study_file
@@ -21,6 +21,7 @@ ACTIONS = {
     "status": "say how far the study has got",
     "workers": "list the assignments with their completion codes",
     "exclude": "stop counting a worker's answers, and reopen their slots",
+    "reinstate": "revoke an exclusion",
 }
 
 
@@ -38,7 +39,8 @@ class Command(BaseCommand):
         actions["open"].add_argument("--reopen", action="store_true", help="even if it has been closed")
         for name in ("status", "workers"):
             actions[name].add_argument("--format", choices=["text", "json"], default="text")
-        actions["exclude"].add_argument("worker", help="as `study workers` lists them, such as w0007")
+        for name in ("exclude", "reinstate"):
+            actions[name].add_argument("worker", help="as `study workers` lists them, such as w0007")
         actions["exclude"].add_argument("--reason", required=True)
 
     def handle(self, *, action: str, **options: Any) -> str:
@@ -92,8 +94,15 @@ class Command(BaseCommand):
         return tabulate(rows, headers="keys", disable_numparse=True) if rows else "Nobody has joined yet."
 
     def exclude(self, name: str, worker: str, reason: str, **_: Any) -> str:
-        reopened = lifecycle.exclude_worker(name, worker, reason)
-        return f"{worker} is excluded, and {reopened:,} slots are free again. Their answers stay stored."
+        lost = exclusions.exclude_worker(name, worker, reason)
+        study = lifecycle.find_study(name)
+        refill = " `study open --reopen` refills the slots." if study.state == Study.State.CLOSED else ""
+        return f"{worker} is excluded: {lost:,} judgments no longer count.{refill}\n{_summary(study)}"
+
+    def reinstate(self, name: str, worker: str, **_: Any) -> str:
+        counted = exclusions.reinstate_worker(name, worker)
+        summary = _summary(lifecycle.find_study(name))
+        return f"{worker} is reinstated: {counted:,} answers had a free slot and count again.\n{summary}"
 
 
 def _summary(study: Study) -> str:

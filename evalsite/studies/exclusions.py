@@ -1,0 +1,53 @@
+"""Deciding whose answers count. The answers themselves are never touched."""
+
+from django.utils import timezone
+
+from evalsite.errors import InputError
+from evalsite.studies import leasing
+from evalsite.studies.lifecycle import changing
+from evalsite.studies.models import Exclusion, Slot, Study, Trial, Worker, pseudonym
+
+
+def exclude_worker(study_name: str, name: str, reason: str) -> int:
+    """Stop counting a worker's answers and reopen their slots. Returns how many judgments they had made."""
+    if not reason.strip():
+        raise InputError("An exclusion needs a reason.")
+    with changing(study_name) as study:
+        worker = _find_worker(study, name)
+        if worker.excluded:
+            raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
+        Exclusion.objects.create(worker=worker, reason=reason.strip())
+        worker.excluded = True
+        worker.save()
+        leasing.lapse(study, worker.assignments.all())
+        freed = Slot.objects.filter(trial__worker=worker).update(trial=None)
+        if study.state != Study.State.CLOSED:
+            leasing.seat_late_answers(Trial.objects.filter(stimulus__in=worker.trials.values("stimulus")))
+    return freed
+
+
+def reinstate_worker(study_name: str, name: str) -> int:
+    """Revoke an exclusion. Returns how many answers count again: those whose slots are still free."""
+    with changing(study_name) as study:
+        worker = _find_worker(study, name)
+        if not worker.excluded:
+            raise InputError(f"{name} is not excluded.")
+        worker.exclusions.filter(revoked_at=None).update(revoked_at=timezone.now())
+        worker.excluded = False
+        worker.save()
+        return leasing.seat_late_answers(worker.trials.all())
+
+
+def exclusions_of(study: Study) -> dict[str, str]:
+    """The reason for each exclusion in force, by worker."""
+    rows = Exclusion.objects.filter(worker__study=study, revoked_at=None).order_by("worker__number")
+    return {
+        pseudonym(n, study.simulated): reason for n, reason in rows.values_list("worker__number", "reason")
+    }
+
+
+def _find_worker(study: Study, name: str) -> Worker:
+    for worker in study.workers.all():
+        if pseudonym(worker.number, study.simulated) == name:
+            return worker
+    raise InputError(f"There is no worker {name!r} in {study.name!r}. `study workers` lists them.")

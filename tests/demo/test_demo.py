@@ -1,0 +1,34 @@
+import json
+import re
+
+import httpx
+
+
+def start_demo(installation):
+    installation.server = installation.start("demo", "--port", 0)
+    links = []
+    while len(links) < 3:
+        line = installation.server.stdout.readline()
+        assert line, "the demo ended"
+        links += re.findall(r"http://\S+", line)
+    return links
+
+
+def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
+    site, join, signin = start_demo(installation)
+    with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
+        assert "demo-try-it" not in browser.get(site).text
+        assert "demo-try-it" in browser.get(signin).text
+        assert "SIMULATED" in browser.get(site + "studies/demo-simulated/report/").text
+        step = browser.post(site + "api/join/", json={"key": join.split("/")[-1], "consent": True}).json()[
+            "step"
+        ]
+        assert browser.get(site[:-1] + step["image"]["url"]).headers["Content-Type"] == "image/jpeg"
+    installation.kill()
+
+    assert start_demo(installation)[1].split("/")[-1] == join.split("/")[-1]
+    report = json.loads(installation.run("report", "demo-simulated", "--format", "json").stdout)
+    assert not any(report["left_out"].values())
+    for split in report["splits"].values():
+        success = {name: found["task_success"] for name, found in split["systems"].items()}
+        assert min(success["human"], success["precise"]) > success["colour-only"] > success["careless"]
