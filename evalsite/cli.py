@@ -1,5 +1,6 @@
 """The `refstudy` command."""
 
+import io
 import os
 import sys
 
@@ -15,6 +16,8 @@ NO_SCHEMA = {"check", "help", "makemigrations", "migrate", "showmigrations", "ve
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = sys.argv[1:] or ["help"]
     try:
         django.setup()

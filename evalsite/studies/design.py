@@ -66,10 +66,8 @@ class Design(Strict):
     @field_validator("name")
     @classmethod
     def _name_fits_a_link(cls, name: str) -> str:
-        if len(name) > 100 or not name[0].isalnum() or not all(c.isalnum() or c in " ._+-" for c in name):
-            raise ValueError(
-                "use up to 100 letters, digits, spaces and . _ + -, starting with a letter or digit"
-            )
+        if len(name) > 100 or not name[0].isalnum() or not name.isprintable() or set(name) & set("/\\"):
+            raise ValueError("use up to 100 characters, starting with a letter or digit, and no slashes")
         return name
 
     @field_validator("splits", "systems")
