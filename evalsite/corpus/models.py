@@ -67,6 +67,7 @@ class Reference(models.Model):
 class System(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="systems", db_index=False)
     name = models.CharField(max_length=100)
+    origin = models.JSONField(default=dict, help_text="How its text was made, as far as known: `decoder`.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
