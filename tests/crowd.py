@@ -26,6 +26,11 @@ def add_system(folder, name, rows, **options):
     import_outputs("blocks", name, samples.write_outputs(folder / "outputs.json", rows), **options)
 
 
+def add_sets(folder, name, wordings, pictures=12):
+    """A system that says each of `wordings` of every block, with its colour in place of {}."""
+    add_system(folder, name, samples.set_rows(wordings, pictures))
+
+
 def design(**keys):
     given = {"name": "pilot", "task": "locate", "dataset": "blocks", "splits": ["testA"]}
     return parse_design(given | {"systems": ["alpha", "beta"], "targets": 4} | keys)
@@ -71,6 +76,10 @@ class Participant:
         assert self.send({"box": self.stimulus.target.box if box == "target" else box}).status_code == 200
         if self.step["kind"] == "rate":
             assert self.send({"ratings": ratings}).status_code == 200
+
+    def judge_set(self, is_unambiguous=bool, diversity=3):
+        verdicts = [is_unambiguous(text) for text in self.step["texts"]]
+        assert self.send({"unambiguous": verdicts, "diversity": diversity}).status_code == 200
 
     def finish(self, act=judge):
         while self.step["kind"] != "done":

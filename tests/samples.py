@@ -44,6 +44,10 @@ def colour_of(ref_id):
     return "blue" if int(ref_id) % 2 else "red"
 
 
+def set_rows(wordings, pictures):
+    return [(ref, wording.format(colour_of(ref))) for ref in range(2 * pictures) for wording in wordings]
+
+
 def write_outputs(path, rows):
     """`rows` are pairs of ref_id and text."""
     path.write_text(json.dumps({"predictions": [{"ref_id": ref, "sent": text} for ref, text in rows]}))

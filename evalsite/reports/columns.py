@@ -44,4 +44,23 @@ class LocateColumns(Columns):
         return row | {f"rating_{name}": value for name, value in ratings.items()}
 
 
-COLUMNS: dict[str, Callable[[Mapping[str, Any]], Columns]] = {"locate": LocateColumns}
+class RateSetColumns(Columns):
+    seconds = "seconds_to_rate"
+
+    def __init__(self, design: Mapping[str, Any]) -> None:
+        numbers = range(1, design["set_size"] + 1)
+        self.stimulus = [f"text_{number}" for number in numbers]
+        self.answers = {f"unambiguous_{number}": "Int64" for number in numbers}
+        self.answers |= {"rating_diversity": "Int64", "shown_order": "string"}
+
+    def of_answers(self, stimulus: Stimulus, steps: Mapping[str, Any]) -> dict[str, Any]:
+        answer = steps["rate-set"]
+        verdicts = {f"unambiguous_{n}": int(each) for n, each in enumerate(answer["unambiguous"], start=1)}
+        shown_order = " ".join(str(index + 1) for index in answer["order"])
+        return verdicts | {"rating_diversity": answer["diversity"], "shown_order": shown_order}
+
+
+COLUMNS: dict[str, Callable[[Mapping[str, Any]], Columns]] = {
+    "locate": LocateColumns,
+    "rate-set": RateSetColumns,
+}

@@ -1,7 +1,5 @@
 """Drawing a study's targets and stimuli, and working out what it needs. Nothing here writes."""
 
-import hashlib
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,7 +10,9 @@ from typing import NamedTuple
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.errors import InputError
+from evalsite.studies.lots import lot
 from evalsite.studies.tasks.base import Task
+from evalsite.studies.tasks.rate_set import SMALLEST_SET
 
 
 class Candidate(NamedTuple):
@@ -23,6 +23,12 @@ class Candidate(NamedTuple):
     picture: int
     split: str
     texts: dict[str, list[str]]
+
+
+class Supply(NamedTuple):
+    split: str
+    total: int
+    pictured: list[Candidate]
 
 
 class Drawn(NamedTuple):
@@ -64,51 +70,85 @@ class Plan:
 def make_plan(design: Task) -> Plan:
     dataset = find_dataset(design.dataset)
     notes: list[str] = []
-    pools = {split: _candidates(design, dataset, split, notes) for split in design.splits}
-    drawn = [Drawn(target, _stimuli(design, target)) for target in _draw(design, pools)]
+    supplies = [_supply(design, dataset, split) for split in design.splits]
+    try:
+        targets = _draw(design, {each.split: _candidates(design, each, notes) for each in supplies})
+    except InputError as error:
+        raise InputError(f"{error}{_smaller_sets(design, supplies)}") from None
+    drawn = [Drawn(target, _stimuli(design, target)) for target in targets]
     notes += _notes_on_texts(design, drawn)
     return Plan(_with_possible_batch(design, drawn, notes), dataset, drawn, notes)
 
 
-def _lot(*parts: object) -> bytes:
-    """A seeded sort key. Unlike `random`, it depends on neither Python's version nor the import order."""
-    return hashlib.sha256(json.dumps(parts).encode()).digest()
-
-
-def _candidates(design: Task, dataset: Dataset, split: str, notes: list[str]) -> list[Candidate]:
+def _supply(design: Task, dataset: Dataset, split: str) -> Supply:
     require_split(dataset, split)
     said = {system: texts_by_target(dataset, system, split) for system in design.systems}
     targets = dataset.targets.filter(split=split)
-    total = targets.count()
     rows = list(targets.exclude(object__picture__file="").values_list("id", "source_id", "object__picture"))
     if not rows:
         raise InputError(
             f"{dataset} has no pictures for {split}, so it can be scored but not shown. "
             "Run import_dataset again with --images."
         )
-    reasons = [f"{total - len(rows):,} have no picture"] if len(rows) < total else []
+    pictured = [Candidate(*row, split, {name: said[name].get(row[0], []) for name in said}) for row in rows]
+    return Supply(split, targets.count(), pictured)
+
+
+def _candidates(design: Task, supply: Supply, notes: list[str]) -> list[Candidate]:
+    split, total, usable = supply
+    reasons = [f"{total - len(usable):,} have no picture"] if len(usable) < total else []
     needed = "no expression" if design.texts_shown == 1 else f"fewer than {design.texts_shown} expressions"
-    for system, texts in said.items():
-        kept = [row for row in rows if len(texts.get(row[0], ())) >= design.texts_shown]
-        if len(kept) < len(rows):
-            reasons.append(f"{len(rows) - len(kept):,} have {needed} from {system!r}")
-        rows = kept
-    if not rows:
+    for system in design.systems:
+        kept = [target for target in usable if len(target.texts[system]) >= design.texts_shown]
+        if len(kept) < len(usable):
+            reasons.append(f"{len(usable) - len(kept):,} have {needed} from {system!r}")
+        usable = kept
+    if not usable:
         raise InputError(f"None of the {total:,} targets of {split} can be used: {', '.join(reasons)}.")
     if reasons:
-        notes.append(f"{split}: drawn from {len(rows):,} of {total:,} targets; {', '.join(reasons)}.")
-    return [Candidate(*row, split, {system: said[system][row[0]] for system in said}) for row in rows]
+        notes.append(f"{split}: drawn from {len(usable):,} of {total:,} targets; {', '.join(reasons)}.")
+    return usable
+
+
+def _smaller_sets(design: Task, supplies: list[Supply]) -> str:
+    """What to add to a refusal if it is the size of the sets that leaves too few targets."""
+
+    def possible(size: int) -> int:
+        pools = {
+            supply.split: [each for each in supply.pictured if min(map(len, each.texts.values())) >= size]
+            for supply in supplies
+        }
+        return len(_first_rounds(design, _queues(design, pools)))
+
+    if design.texts_shown < SMALLEST_SET:
+        return ""
+    targets = {size: possible(size) for size in range(design.texts_shown, SMALLEST_SET - 1, -1)}
+    best = max(targets, key=targets.__getitem__)
+    if not targets[best]:
+        return f" A set needs at least {SMALLEST_SET} expressions from every system."
+    if best == design.texts_shown:
+        return ""
+    fewer = f" and targets = {targets[best]}" if targets[best] < design.targets else ""
+    return f" It would work with set_size = {best}{fewer}."
 
 
 def _draw(design: Task, pools: dict[str, list[Candidate]]) -> list[Candidate]:
-    queues = [
-        sorted(pools[split], key=lambda target: _lot(design.seed, "target", target.ref_id))
-        for split in sorted(pools)
-    ]
-    rounds = list(islice(_rounds(queues, design.targets_per_picture), design.targets))
+    queues = _queues(design, pools)
+    rounds = _first_rounds(design, queues)
     if len(rounds) < design.targets:
         raise InputError(_too_few(design, queues, len(rounds)))
     return list(chain.from_iterable(rounds))
+
+
+def _queues(design: Task, pools: dict[str, list[Candidate]]) -> list[list[Candidate]]:
+    return [
+        sorted(pools[split], key=lambda target: lot(design.seed, "target", target.ref_id))
+        for split in sorted(pools)
+    ]
+
+
+def _first_rounds(design: Task, queues: list[list[Candidate]]) -> list[tuple[Candidate, ...]]:
+    return list(islice(_rounds(queues, design.targets_per_picture), design.targets))
 
 
 def _rounds(queues: list[list[Candidate]], per_picture: int) -> Iterator[tuple[Candidate, ...]]:
@@ -135,9 +175,11 @@ def _too_few(design: Task, queues: list[list[Candidate]], possible: int) -> str:
         f"{queue[0].split} has {len(queue):,} in {len({target.picture for target in queue}):,} pictures"
         for queue in queues
     )
+    enough = "text" if design.texts_shown == 1 else f"{design.texts_shown} expressions"
     return (
         f"targets = {design.targets} is too many with targets_per_picture = {design.targets_per_picture}. "
-        f"Of targets with a picture and text from every system, {supply}. Set {', or '.join(remedies)}."
+        f"Of targets with a picture and {enough} from every system, {supply}. "
+        f"Set {', or '.join(remedies)}."
     )
 
 
@@ -145,8 +187,8 @@ def _stimuli(design: Task, target: Candidate) -> dict[tuple[str, ...], list[str]
     stimuli = defaultdict(list)
     for system, texts in target.texts.items():
         if system == HUMAN:
-            lots = {_lot(design.seed, "reference", target.ref_id, i): text for i, text in enumerate(texts)}
-            texts = [lots[lot] for lot in sorted(lots)]
+            lots = {lot(design.seed, "reference", target.ref_id, i): text for i, text in enumerate(texts)}
+            texts = [lots[each] for each in sorted(lots)]
         # A page shows any run of white space as one space, and a set in shuffled order.
         shown = sorted(" ".join(text.split()) for text in texts[: design.texts_shown])
         stimuli[tuple(shown)].append(system)

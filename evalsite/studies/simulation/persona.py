@@ -6,6 +6,8 @@ It reads no pixels. It takes a text to mean the object whose human references sh
 import random
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import combinations
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from evalsite.corpus.models import Reference
@@ -14,6 +16,9 @@ from evalsite.studies.protocol import Step
 
 Knowledge = Callable[[int], dict[tuple[float, ...], set[str]]]
 """For a picture's primary key, the words that are true of the object in each box."""
+
+CLEAR_LEAD = 0.08
+"""By what share of its words a text must fit the target better than the next object to be unambiguous."""
 
 
 def words_of_references(picture: int) -> dict[tuple[float, ...], set[str]]:
@@ -42,6 +47,11 @@ class Persona:
 
     def answer(self, step: Step) -> dict[str, Any]:
         stimulus = Stimulus.objects.select_related("target").get(trials__key=step["id"].partition(".")[0])
+        if step["kind"] == "rate-set":
+            return {
+                "unambiguous": [self._singles_out(text, stimulus.target) for text in step["texts"]],
+                "diversity": self._diversity(step["texts"]),
+            }
         reading = self._read(step["text"], stimulus.target)
         if step["kind"] == "locate":
             return {"box": reading.box and self._drawn(reading.box, stimulus.target)}
@@ -52,12 +62,28 @@ class Persona:
     def seconds(self) -> float:
         return round(self.random.lognormvariate(1.6, 0.4), 2)
 
-    def _read(self, text: str, target: StudyTarget) -> Reading:
+    def _fits(self, text: str, target: StudyTarget) -> dict[tuple[float, ...], float]:
         words = set(text.lower().split())
-        fits = {
+        return {
             place: len(words & known) / max(1, len(words))
             for place, known in self.knowledge(target.picture_id).items()
         }
+
+    def _singles_out(self, text: str, target: StudyTarget) -> bool:
+        fits = self._fits(text, target)
+        lead = fits.pop(tuple(target.box)) - max(fits.values(), default=0)
+        slips = self.random.random() > self.care
+        return (lead + self.random.gauss(0, 0.04) > CLEAR_LEAD) != slips
+
+    def _diversity(self, texts: list[str]) -> int:
+        bags = [set(text.lower().split()) for text in texts]
+        unshared = fmean(len(a ^ b) / max(1, len(a | b)) for a, b in combinations(bags, 2))
+        if not unshared:
+            return 1
+        return min(max(round(1 + 5 * (unshared + self.leniency + self.random.gauss(0, 0.08))), 1), 5)
+
+    def _read(self, text: str, target: StudyTarget) -> Reading:
+        fits = self._fits(text, target)
         if not any(fits.values()):
             return Reading(None, 0)
         chosen = max(fits, key=lambda place: fits[place] + self.random.gauss(0, 0.06))

@@ -5,8 +5,9 @@ from typing import Any
 
 from evalsite.studies.tasks.base import Task
 from evalsite.studies.tasks.locate import Locate
+from evalsite.studies.tasks.rate_set import RateSet
 
-TASKS: dict[str, type[Task]] = {"locate": Locate}
+TASKS: dict[str, type[Task]] = {"locate": Locate, "rate-set": RateSet}
 
 
 def task_of(design: Mapping[str, Any]) -> Task:
