@@ -1,0 +1,21 @@
+"""CIDEr-D: Vedantam, Zitnick and Parikh (2015), "CIDEr: Consensus-based image description evaluation"."""
+
+import numpy as np
+
+from analysis.scores.ngrams import ORDERS, Counts, Floats
+
+SIGMA = 6
+
+
+def cider_d(counts: Counts, weights: Floats | None) -> Floats:
+    """A score for each candidate."""
+    references = counts.n_references[counts.item[counts.is_candidate]]
+    if weights is None:
+        return np.full(len(references), np.nan)
+    ours, theirs = counts.matches()
+    candidate, times = counts.sentence[ours], counts.times[theirs]
+    overlap = np.minimum(counts.times[ours], times) * times * weights[ours] * weights[theirs]
+    gap = np.abs(counts.length[candidate] - counts.length[counts.sentence[theirs]])
+    penalties = np.exp(-(np.arange(gap.max(initial=0) + 1) ** 2) / (2 * SIGMA**2))
+    sums = np.bincount(candidate, overlap * penalties[gap], len(counts.item))[counts.is_candidate]
+    return 10 / ORDERS * sums / np.where(references, references, np.nan)
