@@ -13,9 +13,13 @@ def _defuse(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
+def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the byte-order mark that Excel needs to recognise it."""
     safe = frame.rename(columns=_defuse)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         safe[column] = safe[column].map(_defuse)
-    safe.to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
+    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    path.write_bytes(csv_bytes(frame))
