@@ -1,0 +1,56 @@
+"""Measure and wrap text in the font that comes with matplotlib, which is the same on every machine."""
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+from matplotlib import get_data_path
+from matplotlib.ft2font import FT2Font, LoadFlags
+
+from analysis.formats.text import code_point, one_line
+
+LEADING = 1.25
+PIECE = re.compile(r"[^ |\]]*[ |\]]|[^ |\]]+")
+
+
+@cache
+def _font(bold: bool) -> FT2Font:
+    font = FT2Font(str(Path(get_data_path(), "fonts/ttf", f"DejaVuSans{'-Bold' * bold}.ttf")))
+    font.set_size(1, 72)
+    return font
+
+
+@cache
+def _advance(character: str, bold: bool) -> float:
+    return _font(bold).load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536
+
+
+@cache
+def _characters() -> frozenset[int]:
+    return frozenset(_font(False).get_charmap().keys() & _font(True).get_charmap().keys())
+
+
+def legible(text: str) -> str:
+    """Characters that the font lacks become their code points, since empty boxes would all look alike."""
+    composed = unicodedata.normalize("NFC", one_line(text))
+    return "".join(each if ord(each) in _characters() else code_point(each) for each in composed)
+
+
+def width(text: str, size: float, *, bold: bool = False) -> float:
+    """In points, of the longest line."""
+    return size * max(sum(_advance(each, bold) for each in legible(line)) for line in text.split("\n"))
+
+
+def height(text: str, size: float) -> float:
+    return (text.count("\n") + 1) * size * LEADING
+
+
+def wrap(text: str, room: float, size: float, *, bold: bool = False) -> str:
+    lines = [""]
+    for piece in PIECE.findall(legible(text)):
+        for part in piece if width(piece.rstrip(), size, bold=bold) > room else [piece]:
+            if lines[-1] and width((lines[-1] + part).rstrip(), size, bold=bold) > room:
+                lines.append("")
+            lines[-1] += part
+    return "\n".join(line.rstrip() for line in lines)

@@ -1,0 +1,62 @@
+"""Draw a chart with its title, warnings and notes, and save it."""
+
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import style
+from matplotlib.figure import Figure
+
+from analysis.figures.chart import Chart
+from analysis.figures.lettering import legible
+from analysis.figures.sheet import COLUMN, INK, SMALL, TEXT, Sheet
+
+STYLE = {
+    "font.size": TEXT,
+    "text.color": INK,
+    "text.parse_math": False,
+    "text.hinting": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e6e6e6",
+    "grid.linewidth": 0.5,
+    "xtick.labelsize": SMALL,
+    "ytick.labelsize": SMALL,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "hatch.linewidth": 0.4,
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "refstudy",
+}
+# matplotlib takes some of these only from its process-wide settings, so threads take turns.
+_SETTINGS = threading.Lock()
+
+
+@contextmanager
+def drawn(chart: Chart) -> Iterator[Figure]:
+    with _SETTINGS, style.context(["default", STYLE]):
+        sheet = Sheet(chart)
+        if chart.data.empty:
+            sheet.begin(COLUMN)
+            sheet.paragraph("There is nothing to show yet.", TEXT)
+        else:
+            chart.draw(sheet, chart.data)
+        yield sheet.finish()
+
+
+def render(chart: Chart, format: str) -> bytes:
+    title, description = legible(chart.title), legible(" ".join([*chart.warnings, chart.alt]))
+    metadata: dict[str, dict[str, Any]] = {
+        "pdf": {"Subject": description, "Keywords": legible(chart.signature), "CreationDate": None},
+        "svg": {"Description": description, "Source": legible(chart.signature), "Date": None},
+        "png": {"Description": description, "Comment": legible(chart.signature)},
+    }
+    file = io.BytesIO()
+    with drawn(chart) as figure:
+        figure.savefig(file, format=format, dpi=300, metadata={"Title": title} | metadata[format])
+    return file.getvalue()

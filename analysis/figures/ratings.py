@@ -1,0 +1,139 @@
+"""How ratings are distributed, as stacked bars that diverge from the middle of the scale."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.figures.chart import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from analysis.figures.rows import Rows
+    from analysis.figures.sheet import Sheet
+
+# Orange against blue survives every common kind of colour blindness, and hatching survives a grey print.
+WORST_TO_BEST = ["#b34700", "#f6b877", "#e2e2e2", "#92c5e8", "#08599c"]
+BAR = 10
+
+
+def likert(data: pd.DataFrame, *, notes: list[str]) -> Chart:
+    """`data` has split, question, system, value, label, count and better ("high" or "low").
+
+    It holds every point of each scale in ascending order, chosen or not.
+    """
+    questions = "; ".join(map(str, data["question"].unique())) if len(data) else "none yet"
+    alt = f"Stacked bars of the share of each answer, for each system. Questions: {questions}."
+    return Chart("ratings", "Ratings", data, notes, alt=alt, draw=_draw)
+
+
+def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
+    from analysis.figures.lettering import height, wrap
+    from analysis.figures.rows import Rows
+    from analysis.figures.sheet import PAGE, TEXT, columns, spread
+
+    data = data.assign(count=data["count"].fillna(0))
+    splits, questions = list(data["split"].unique()), list(data["question"].unique())
+    rows = Rows(list(data["system"].unique()), least_height=BAR + 2.5)
+    sheet.begin(PAGE)
+    # With a single split, questions go side by side so that many systems still fit a page.
+    by_question = len(splits) == 1
+    across = min(2, len(questions)) if by_question else columns(len(splits))
+    lefts, wide = spread(rows.left, sheet.width - 2, across, gap=14)
+    if by_question:
+        sheet.headings(splits, lefts[:1], sheet.width - rows.left)
+        runs = [[(question, splits[0]) for question in questions]]
+    else:
+        runs = [[(question, split) for split in splits] for question in questions]
+    reach = _reach(data)
+    for run in runs:
+        for start in range(0, len(run), across):
+            band = run[start : start + across]
+            room = wide if by_question else sheet.width - rows.left
+            ends = [sheet.y]
+            for (question, _), left in zip(band if by_question else band[: start == 0], lefts, strict=False):
+                asked = data[data["question"] == question]
+                suffix = " (lower is better)" if asked["better"].iloc[0] == "low" else ""
+                title = wrap(f"{question}{suffix}", room, TEXT, bold=True)
+                sheet.text(left, sheet.y, title, TEXT, weight="bold")
+                keys = list(_scale(asked).values())
+                ends.append(sheet.legend(keys, left, sheet.y + height(title, TEXT) + 2, room, lines=False))
+            sheet.y = max(ends) + 1
+            if not by_question:
+                sheet.headings([split for _, split in band], lefts, wide)
+            rows.name(sheet)
+            for (question, split), left in zip(band, lefts, strict=False):
+                asked = data[data["question"] == question]
+                _bars(rows.panel(sheet, left, wide), rows, asked, split, reach, wide)
+            sheet.y += rows.height + 24
+
+
+def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
+    """The label and the look of each value, in ascending order."""
+    from matplotlib.colors import LinearSegmentedColormap
+
+    colours = LinearSegmentedColormap.from_list("ratings", WORST_TO_BEST, N=257)
+    points = asked.drop_duplicates("value").sort_values("value").to_dict("records")
+    scale = {}
+    for point, place in zip(points, np.linspace(0, 1, len(points)), strict=True):
+        good = 1 - place if point["better"] == "low" else place
+        look = {"facecolor": colours(good), "edgecolor": "white", "linewidth": 0.4}
+        if good < 0.499:
+            look |= {"hatch": "/////", "hatchcolor": "#ffffff"}
+        label = point["value"] if pd.isna(point["label"]) or point["label"] == "" else point["label"]
+        scale[point["value"]] = (str(label), look)
+    return scale
+
+
+def left_of_middle(shares: list[float]) -> float:
+    """The lower half of the scale, with half of a middle point."""
+    half, odd = divmod(len(shares), 2)
+    return sum(shares[:half]) + (shares[half] / 2 if odd else 0)
+
+
+def _reach(data: pd.DataFrame) -> tuple[float, float]:
+    """The ends of an axis that all panels share, so that equal shares have equal lengths."""
+    lefts = [
+        left_of_middle((100 * bar["count"] / bar["count"].sum()).tolist())
+        for _, bar in data.sort_values("value").groupby(["question", "split", "system"])
+        if bar["count"].sum()
+    ] or [50]
+    return -max(lefts) - 3, 103 - min(lefts)
+
+
+def _bars(
+    axes: "Axes", rows: "Rows", asked: pd.DataFrame, split: str, reach: tuple[float, float], wide: float
+) -> None:
+    from matplotlib.patches import Rectangle
+
+    from analysis.figures.lettering import width
+    from analysis.figures.sheet import GREY, INK, TINY
+
+    scale = _scale(asked)
+    per_percent = wide / (reach[1] - reach[0])
+    count_room = 4 + width(f"n = {asked.groupby(['split', 'system'])['count'].sum().max():.0f}", TINY)
+    per_percent *= 1 - count_room / wide
+    right = reach[0] + wide / per_percent
+    ticks = [
+        tick for tick in range(-100, 101, 25 if per_percent > 1.2 else 50) if reach[0] <= tick <= reach[1]
+    ]
+    axes.set_xticks(ticks, [f"{abs(tick)}%" for tick in ticks])
+    axes.set_xlim(reach[0], right)
+    axes.axvline(0, color=GREY, linewidth=0.6, zorder=0.9)
+    for system, bar in asked[asked["split"] == split].groupby("system", sort=False):
+        y, total = rows.middle[str(system)], bar["count"].sum()
+        axes.text(right, y, f"n = {total:.0f}", size=TINY, color=GREY, ha="right", va="center_baseline")
+        if not total:
+            continue
+        shares = [100 * bar.loc[bar["value"] == value, "count"].sum() / total for value in scale]
+        x = -left_of_middle(shares)
+        for share, (_, look) in zip(shares, scale.values(), strict=True):
+            if share:
+                axes.add_artist(Rectangle((x, y - BAR / 2), share, BAR, **look))
+            if share * per_percent > width(f"{share:.0f}", TINY) + 3:
+                colour = "white" if sum(look["facecolor"][:3]) < 1.4 else INK
+                behind = {"facecolor": look["facecolor"], "linewidth": 0, "pad": 0.6}
+                place: dict[str, Any] = {"ha": "center", "va": "center_baseline", "bbox": behind}
+                axes.text(x + share / 2, y, f"{share:.0f}", size=TINY, color=colour, **place)
+            x += share

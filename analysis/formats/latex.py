@@ -1,0 +1,136 @@
+"""A booktabs table to \\input into a paper.
+
+A long table is cut into floats of a page each, because longtable neither works in two columns nor shrinks.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from analysis.formats.latex_text import escape, printable, width
+from analysis.formats.text import one_line, typeset
+from analysis.tables import Table
+
+PREAMBLE = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."
+CODE_POINTS = "[U+...] is the Unicode number of a character that pdfLaTeX cannot print."
+# Sizes in lines and characters of \small text, chosen to suit the standard article class.
+PAGE_LINES = 42
+NOTE_WIDTH = 80
+COLUMN_WIDTH = 52
+LABEL_WIDTH = 30
+HEADER_WIDTH = 12
+
+Cell = list[str]
+"""A cell's lines."""
+Row = list[Cell]
+
+
+def to_latex(table: Table) -> bytes:
+    groups = [[_cells(table, row) for row in group] for group in table.groups()]
+    rows = [row for group in groups for row in group]
+    widths = [max(width(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
+    header = [
+        _wrap(name, max(HEADER_WIDTH, room), split_words=False)
+        for name, room in zip(table.shown.columns, widths, strict=False)
+    ]
+    widths = [max(room, *map(width, cell)) for room, cell in zip(widths, header, strict=True)]
+    around = [table.title, *table.warnings, " ".join(_notes(table)), table.signature]
+    room = PAGE_LINES - _height(header) - sum(len(text) // NOTE_WIDTH + 1 for text in around)
+    pages = list(_pages(groups, max(room, 10)))
+    kind = "table*" if sum(widths) + 2 * len(widths) > COLUMN_WIDTH or len(pages) > 1 else "table"
+
+    lines = [PREAMBLE]
+    for number, page in enumerate(pages):
+        lines += [rf"\begin{{{kind}}}[tp]", r"\centering", *_heading(table, continued=number > 0)]
+        lines += _fitted(_tabular(table, header, page)) if page else [r"No rows.\par"]
+        lines += [*_footer(table), rf"\end{{{kind}}}"]
+        # LaTeX stops with an error when too many floats are waiting for a page.
+        if number % 10 == 9:
+            lines.append(r"\clearpage")
+    return ("\n".join(lines) + "\n").encode()
+
+
+def _wrap(text: str, room: int, *, split_words: bool = True) -> Cell:
+    room = max(1, room * len(text) // max(1, width(text)))
+    return textwrap.wrap(one_line(text), room, break_long_words=split_words) or [""]
+
+
+def _cells(table: Table, row: list[str]) -> Row:
+    return [
+        _wrap(cell, LABEL_WIDTH) if index < table.labels else [cell]
+        for index, cell in enumerate(typeset(table, row))
+    ]
+
+
+def _height(row: Row) -> int:
+    return max(map(len, row), default=0)
+
+
+def _pages(groups: list[list[Row]], room: int) -> Iterator[list[list[Row]]]:
+    """Groups stay whole unless they are longer than a page."""
+    page: list[list[Row]] = []
+    used = 0.0
+    for group in groups:
+        if page and room - used < sum(map(_height, group)) <= room:
+            yield page
+            page, used = [], 0
+        for index, row in enumerate(group):
+            if page and used + _height(row) > room:
+                yield page
+                page, used = [], 0
+            if index == 0 or not page:
+                page.append([])
+                used += 0.5 * (len(page) > 1)
+            page[-1].append(row)
+            used += _height(row)
+    yield page
+
+
+def _heading(table: Table, *, continued: bool) -> list[str]:
+    label = "tab:" + re.sub(r"[^A-Za-z0-9]+", "-", table.name)
+    if continued:
+        lines = [rf"\tablename~\ref{{{label}}} (continued): {escape(table.title)}\par"]
+    else:
+        lines = [rf"\caption{{{escape(table.title)}}}", rf"\label{{{label}}}"]
+    warnings = [rf"\textbf{{{escape(warning)}}}\par" for warning in table.warnings]
+    return [*lines, r"\small", *warnings, r"\smallskip"]
+
+
+def _tabular(table: Table, header: Row, groups: list[list[Row]]) -> list[str]:
+    aligns = ["l" if index < table.labels else "r" for index in range(len(header))]
+    lines = [rf"\begin{{tabular}}{{@{{}}{''.join(aligns)}@{{}}}}", r"\toprule", _line(header, aligns, "b")]
+    shared = max(0, table.group_labels)
+    blanks = [[""]] * shared
+    for number, (first, *others) in enumerate(groups):
+        starts_split = number == 0 or first[0] != groups[number - 1][0][0]
+        lines += [r"\midrule" if starts_split else r"\addlinespace", _line(first, aligns, "t")]
+        lines += [_line(blanks + row[shared:], aligns, "t") for row in others]
+    return [*lines, r"\bottomrule", r"\end{tabular}"]
+
+
+def _line(row: Row, aligns: list[str], anchor: str) -> str:
+    cells = []
+    for cell, align in zip(row, aligns, strict=True):
+        text = r"\\".join(map(escape, cell))
+        stacked = rf"\begin{{tabular}}[{anchor}]{{@{{}}{align}@{{}}}}{text}\end{{tabular}}"
+        cells.append(stacked if len(cell) > 1 else text)
+    return " & ".join(cells) + r" \\"
+
+
+def _fitted(tabular: list[str]) -> list[str]:
+    shrink = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+    return [shrink, *tabular[:-1], tabular[-1] + r"}\par"]
+
+
+def _notes(table: Table) -> list[str]:
+    cells = map(str, [*table.shown.columns, *table.shown.to_numpy().ravel()])
+    text = "".join([table.title, table.signature, *table.warnings, *table.notes, *cells])
+    return table.notes if printable(text) else [*table.notes, CODE_POINTS]
+
+
+def _footer(table: Table) -> list[str]:
+    lines = [r"\smallskip\raggedright\footnotesize", escape(" ".join(_notes(table))) + r"\par"]
+    if table.signature:
+        fields = r"\textbar\allowbreak{}".join(map(escape, table.signature.split("|")))
+        lines.append(rf"\scriptsize Signature: {fields}\par")
+    return lines
