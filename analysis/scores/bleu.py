@@ -24,7 +24,7 @@ def bleu_statistics(counts: Counts) -> Floats:
     best = np.full(len(counts.item), np.iinfo(np.int64).max)
     np.minimum.at(best, ours, 2 * np.abs(gaps) - (gaps < 0))
     nearest = counts.length + np.where(best % 2, -1, 1) * (best // 2 + best % 2)
-    rows = np.column_stack([matches, counts.length, nearest])[candidates]
+    rows = np.column_stack([matches, counts.length, nearest])[candidates].astype(float)
     rows[counts.n_references[items] == 0] = np.nan
     return rows
 

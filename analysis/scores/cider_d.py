@@ -18,4 +18,4 @@ def cider_d(counts: Counts, weights: Floats | None) -> Floats:
     gap = np.abs(counts.length[candidate] - counts.length[counts.sentence[theirs]])
     penalties = np.exp(-(np.arange(gap.max(initial=0) + 1) ** 2) / (2 * SIGMA**2))
     sums = np.bincount(candidate, overlap * penalties[gap], len(counts.item))[counts.is_candidate]
-    return 10 / ORDERS * sums / np.where(references, references, np.nan)
+    return np.asarray(10 / ORDERS * sums / np.where(references, references, np.nan))

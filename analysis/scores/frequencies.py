@@ -43,7 +43,7 @@ def own_rarity(counts: Counts) -> Floats:
     documents = np.bincount(seen, minlength=counts.lexicon.starts[-1])
     everywhere = documents == np.count_nonzero(counts.n_references)
     # The two logarithms may round differently, and normalising would blow that trace up into a match.
-    return (_largest_weight(counts) - np.log(np.maximum(documents, 1))) * ~everywhere
+    return np.asarray((_largest_weight(counts) - np.log(np.maximum(documents, 1))) * ~everywhere)
 
 
 def _largest_weight(counts: Counts) -> float:
@@ -67,4 +67,4 @@ def unit_weights(counts: Counts, corpus: Sets | Frequencies | None) -> Floats | 
     vector = counts.sentence * ORDERS + counts.order
     norms = np.sqrt(np.bincount(vector, (weights * counts.times) ** 2))
     norms[norms == 0] = 1
-    return weights / norms[vector]
+    return np.asarray(weights / norms[vector])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evalsite.corpus.bulk import insert
 from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
@@ -17,6 +17,8 @@ from evalsite.corpus.records import OutputRecord
 from evalsite.database import writing
 from evalsite.errors import InputError
 
+DECODER = re.compile(r"[a-z][a-z0-9-]*(:{0}(,{0})*)?".format(r"[a-z][a-z0-9_-]*=[\w.+-]+"))
+
 
 class Changes(NamedTuple):
     """Numbers of targets."""
@@ -27,7 +29,7 @@ class Changes(NamedTuple):
 
 
 class TextConflict(InputError):
-    """The system already has different text for some of the targets."""
+    """The system already has different text for some of the targets, or another origin."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,15 @@ class OutputsImport:
     looks_foreign: bool
 
 
-def import_outputs(dataset_name: str, system: str, path: Path | str, replace: bool = False) -> OutputsImport:
+def import_outputs(
+    dataset_name: str, system: str, path: Path | str, replace: bool = False, decoder: str | None = None
+) -> OutputsImport:
     check_system_name(system)
+    if decoder is not None and not DECODER.fullmatch(decoder):
+        raise InputError(
+            f"A decoder is a name with any settings, such as greedy or beam:width=5,temperature=0.1; "
+            f"found {decoder!r}."
+        )
     dataset = find_dataset(dataset_name)
     rows = read_predictions(Path(path))
     wrapped = wrapped_rows(rows)
@@ -60,7 +69,7 @@ def import_outputs(dataset_name: str, system: str, path: Path | str, replace: bo
             "Are these outputs for another dataset, or listed by annotation id?"
         )
     try:
-        changes = store_outputs(dataset, system, known, replace)
+        changes = store_outputs(dataset, system, known, replace, {"decoder": decoder} if decoder else None)
     except TextConflict as error:
         raise InputError(f"{path}: {error} Choose another system name, or add --replace.") from error
     coverage = coverage_of(known, split_by_id)
@@ -88,9 +97,16 @@ def wrapped_rows(rows: Sequence[OutputRecord]) -> int:
 
 
 def store_outputs(
-    dataset: Dataset, name: str, sets: Mapping[str, Sequence[str]], replace: bool = False
+    dataset: Dataset,
+    name: str,
+    sets: Mapping[str, Sequence[str]],
+    replace: bool = False,
+    origin: Mapping[str, Any] | None = None,
 ) -> Changes:
-    """Add to a system, making it if need be. `sets` holds expressions by the target's source id."""
+    """Add to a system, making it if need be. `sets` holds expressions by the target's source id.
+
+    `origin` is merged into the system's own.
+    """
     check_system_name(name)
     keys = dict(dataset.targets.values_list("source_id", "pk"))
     with writing():
@@ -105,6 +121,8 @@ def store_outputs(
                 f"{name!r} already has different text for {len(differing):,} of these targets: "
                 f"ref_id {first} has {stored[keys[first]]}, not {list(sets[first])}."
             )
+        if origin:
+            _record_origin(system, origin, replace)
         for start in range(0, len(differing), 500):
             system.expressions.filter(target__in=[keys[e] for e in differing[start : start + 500]]).delete()
         insert(
@@ -117,6 +135,14 @@ def store_outputs(
             ),
         )
     return Changes(len(new), len(differing), len(sets) - len(new) - len(differing))
+
+
+def _record_origin(system: System, origin: Mapping[str, Any], replace: bool) -> None:
+    for key, value in origin.items():
+        if not replace and system.origin.get(key, value) != value:
+            raise TextConflict(f"{system.name!r} already has the {key} {system.origin[key]}, not {value}.")
+    system.origin |= origin
+    system.save(update_fields=["origin"])
 
 
 def export_outputs(dataset_name: str, system: str) -> list[dict[str, int | str]]:

@@ -2,6 +2,7 @@ import json
 from itertools import count
 
 import pytest
+from django.core.management import call_command
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -189,3 +190,27 @@ def test_only_chance_matches_look_like_another_dataset(train, test_a, test_b, un
         Coverage("testB", test_b, 100),
     ]
     assert looks_foreign(coverage, unknown) == foreign
+
+
+def test_a_decoder_can_be_recorded_later_and_outlasts_further_imports(load, folder):
+    load(said(TEST_A))
+    assert System.objects.get().origin == {}
+    call_command("import_outputs", "blocks", "ours", folder / "out.json", "--decoder", "top-k:k=5,q=0.3")
+    load(said(TEST_B))
+    assert System.objects.get().origin == {"decoder": "top-k:k=5,q=0.3"}
+
+
+def test_another_decoder_for_the_same_system_needs_replace(load):
+    load(said(TEST_A), decoder="greedy")
+    with pytest.raises(InputError, match=r"already has the decoder greedy.*--replace"):
+        load(said(TEST_B), decoder="beam:width=5")
+    assert stored() == said(TEST_A)
+    load(said(TEST_B), decoder="beam:width=5", replace=True)
+    assert System.objects.get().origin == {"decoder": "beam:width=5"}
+
+
+@pytest.mark.parametrize("spec", ["", "beam:", "beam:5", "beam width=5", "beam:width=5,"])
+def test_a_malformed_decoder_stores_nothing(load, spec):
+    with pytest.raises(InputError, match="such as greedy"):
+        load(said(TEST_A), decoder=spec)
+    assert not System.objects.exists()

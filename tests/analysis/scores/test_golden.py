@@ -3,6 +3,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from analysis.scores import Reward, advantages, cider, corpus_scores, item_scores, self_cider, tokenize
+from analysis.scores.report import Outputs, Target, score_report
+from benchmarks import refcoco_text
 
 pytestmark = pytest.mark.realdata
 
@@ -67,3 +69,25 @@ def test_a_sets_cider_is_the_mean_of_its_members(golden):
     items = cases["model_sets"]["items"]
     found = cider(column(items, "sentences"), column(cases["df_corpus"], "references"))
     assert_allclose(found, column(items, "mean_cider_d"), rtol=0, atol=1e-9)
+
+
+def test_uncs_sample_gets_its_known_scores_on_all_of_test_a(meteor):
+    targets = [target for target in refcoco_text.targets() if target["split"] == "testA"]
+    said = refcoco_text.unc("testA")
+    found = corpus_scores([said[t["ref_id"]] for t in targets], column(targets, "references"), meteor=meteor)
+    assert [round(found[name], 3) for name in ("bleu1", "meteor", "cider")] == [0.480, 0.172, 0.669]
+
+
+def test_the_report_has_scipys_paired_tests(golden, meteor):
+    real = golden("bleu_cider_meteor")["real"]
+    targets = [Target(item["ref_id"], item["image_id"], item["references"]) for item in real["items"]]
+    systems = {
+        name: Outputs({item["ref_id"]: [item[name]["candidate"]] for item in real["items"]})
+        for name in ("system_b", "system_a")
+    }
+    summary = score_report(targets, systems, "refcoco", "test", meteor).summary
+    assert column(summary["comparisons"], "metric") == list(COLUMNS)
+    for row in summary["comparisons"]:
+        expected = real["paired_t_b_minus_a"][COLUMNS[row["metric"]][0]]
+        assert {key: row[key] for key in expected} == pytest.approx(expected, rel=1e-6, abs=0)
+    assert "meteor:1.5" in summary["signature"]

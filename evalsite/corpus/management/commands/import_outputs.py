@@ -20,9 +20,12 @@ class Command(BaseCommand):
         parser.add_argument(
             "--replace", action="store_true", help="overwrite the system's text for the targets in FILE"
         )
+        parser.add_argument(
+            "--decoder", metavar="SPEC", help="how the text was decoded, such as nucleus:q=0.3, for figures"
+        )
 
-    def handle(self, *, dataset: str, system: str, file: Path, replace: bool, **_: Any) -> None:
-        result = import_outputs(dataset, system, file, replace)
+    def handle(self, *, dataset: str, system: str, file: Path, replace: bool, **options: Any) -> None:
+        result = import_outputs(dataset, system, file, replace, options["decoder"])
         self.stdout.write(outputs_summary(result, dataset, system))
         for warning in outputs_warnings(result, dataset):
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)

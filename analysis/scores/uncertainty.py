@@ -1,0 +1,55 @@
+"""How far a score would move if other pictures had been drawn.
+
+Targets in one picture resemble each other, so the jackknife leaves out a picture at a time. The correction
+for skew is from Hall (1992), "On the removal of skewness by transformation".
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from analysis.scores.measuring import Scores
+
+
+class Estimate(NamedTuple):
+    value: float
+    error: float = math.nan
+    skew: float = math.nan
+    df: int = 0
+
+    def interval(self) -> tuple[float, float]:
+        """At 95%: Student's interval, stretched to include Hall's.
+
+        A few targets earn much of a CIDEr score, and a sample that misses them looks both low and certain.
+        Hall's interval alone would shorten the other side too far, as the skew is itself an estimate.
+        """
+        ends = np.array([1, -1]) * special.stdtrit(self.df, 0.975)
+        shifted = ends - self.skew / 6
+        root = np.cbrt(1 + self.skew * shifted)
+        bounds = self.value - self.error * np.append(ends, 3 * shifted / (root**2 + root + 1))
+        return float(bounds.min()), float(bounds.max())
+
+    def p(self) -> float:
+        """Two-sided, against a true value of 0. It is under 0.05 just when the interval leaves 0 out."""
+        t, skew = self.value / self.error, self.skew
+        hall = t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
+        return float(2 * special.stdtr(self.df, -min(abs(t), max(hall * np.sign(t), 0))))
+
+
+def estimate(scores: Scores, pictures: ArrayLike) -> Estimate:
+    """The corpus score and its error, which is undefined with one picture or if all pictures score alike."""
+    value, defined = scores.corpus, ~np.isnan(scores.items)
+    codes, distinct = pd.factorize(np.asarray(pictures)[defined])
+    if (n := len(distinct)) < 2:
+        return Estimate(value)
+    sums = np.column_stack([np.bincount(codes, column) for column in scores.statistics[defined].T])
+    without = scores.formula((sums.sum(axis=0) - sums) / (len(codes) - np.bincount(codes))[:, None])
+    pulls = without.mean() - without
+    spread = math.sqrt((pulls**2).sum())
+    if spread < 1e-12:
+        return Estimate(value)
+    return Estimate(value, spread * math.sqrt((n - 1) / n), float(((pulls / spread) ** 3).sum()), n - 1)

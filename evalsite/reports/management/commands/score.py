@@ -1,0 +1,45 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite.errors import InputError
+
+
+class Command(BaseCommand):
+    help = "Score systems against a dataset's references, and compare them on their common targets."
+    # The checks load every page of the site, which takes longer than scoring does.
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("dataset", metavar="DATASET")
+        parser.add_argument("systems", metavar="SYSTEM", nargs="+")
+        parser.add_argument("--split", required=True, metavar="S")
+        parser.add_argument("--format", choices=["text", "json"], default="text")
+        parser.add_argument("--no-meteor", action="store_true", help="skip METEOR, which is slow to start")
+        parser.add_argument(
+            "--out", type=Path, metavar="DIR", help="also write tables, figures and each target's scores"
+        )
+
+    def handle(
+        self, *, dataset: str, systems: list[str], split: str, out: Path | None, **options: Any
+    ) -> str:
+        from evalsite.reports.scoring import score_systems
+
+        self.stderr.write(f"Scoring {', '.join(dict.fromkeys(systems))} on {split} ...", str)
+        report = score_systems(dataset, systems, split, meteor=not options["no_meteor"])
+        if out:
+            from analysis.scores.report_files import write_scores
+
+            try:
+                paths = write_scores(report, Path(out))
+            except OSError as error:
+                raise InputError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
+            self.stderr.write(f"Wrote {len(paths)} files to {out}.", str)
+        if options["format"] == "text":
+            return report.to_text()
+        for line in report.summary["warnings"] + report.summary["notes"]:
+            self.stderr.write(line, str)
+        return json.dumps(report.summary, indent=2, allow_nan=False)

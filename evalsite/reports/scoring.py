@@ -1,0 +1,53 @@
+"""Automatic scores of stored systems."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from tqdm import tqdm
+
+from analysis.scores import Meteor, MeteorError
+from analysis.scores.report import Outputs, ScoreReport, Target, common_targets, score_report
+from evalsite.corpus.lookup import find_dataset, require, require_split, texts_by_target
+from evalsite.corpus.models import HUMAN, Dataset
+from evalsite.errors import InputError
+
+
+def score_systems(dataset_name: str, names: Sequence[str], split: str, meteor: bool = True) -> ScoreReport:
+    """If METEOR cannot be had, its cells are empty and a note says why."""
+    dataset = find_dataset(dataset_name)
+    require_split(dataset, split)
+    rows = dataset.targets.filter(split=split).order_by("pk")
+    ids = list(rows.values_list("pk", "source_id", "object__picture__source_id"))
+    ref_ids = {key: ref_id for key, ref_id, _ in ids}
+    systems = {name: _outputs(dataset, name, split, ref_ids) for name in names}
+    references = texts_by_target(dataset, HUMAN, split)
+    targets = [Target(ref_id, image_id, references.get(key, [])) for key, ref_id, image_id in ids]
+    if not common_targets(targets, systems):
+        sizes = ", ".join(f"{name} has {len(outputs.sets):,}" for name, outputs in systems.items())
+        raise InputError(f"The systems have no target of {split} in common ({sizes}). Score them apart.")
+
+    with tqdm(total=len(systems), desc="Scoring", unit="system", leave=False, delay=1, disable=None) as bar:
+        report = partial(score_report, targets, systems, dataset.name, split, progress=bar.update)
+        if not meteor:
+            return report("METEOR was not asked for.")
+        try:
+            with Meteor() as program:
+                return report(program)
+        except MeteorError as error:
+            return report(str(error))
+
+
+def _outputs(dataset: Dataset, name: str, split: str, ref_ids: dict[int, str]) -> Outputs:
+    if name == HUMAN:
+        raise InputError(
+            f"{HUMAN!r} is the references themselves, and is never scored against itself. "
+            "Leave it out here; a study can compare it with other systems."
+        )
+    origins = dict(dataset.systems.values_list("name", "origin"))
+    require("system", name, origins, f" in {dataset}")
+    texts = texts_by_target(dataset, name, split)
+    if not texts:
+        has = dataset.targets.filter(expressions__system__name=name).values_list("split", flat=True)
+        splits = ", ".join(sorted(has.distinct())) or "none"
+        raise InputError(f"{name!r} has no expression for {split} of {dataset}. Its splits: {splits}.")
+    return Outputs({ref_ids[key]: each for key, each in texts.items()}, origins[name].get("decoder", ""))
