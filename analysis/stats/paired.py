@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy import special, stats
 from statsmodels.stats.multitest import multipletests
 
 # Means that are equal on paper can differ in their last bits, which a test would take for a real effect.
@@ -45,13 +45,13 @@ def paired_t(a: ArrayLike, b: ArrayLike) -> PairedT:
         return PairedT(math.nan, math.nan, 0, mean, (math.nan, math.nan))
     error = float(differences.std(ddof=1)) / math.sqrt(n)
     t = mean * math.inf if error <= NOISE * abs(mean) else mean / error
-    margin = float(stats.t.ppf(0.975, n - 1)) * error
-    return PairedT(t, float(2 * stats.t.sf(abs(t), n - 1)), n - 1, mean, (mean - margin, mean + margin))
+    margin = float(special.stdtrit(n - 1, 0.975)) * error
+    return PairedT(t, float(2 * special.stdtr(n - 1, -abs(t))), n - 1, mean, (mean - margin, mean + margin))
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
     """The exact p-value, from the numbers of targets on which only one system succeeded."""
-    return min(1.0, 2 * float(stats.binom.cdf(min(only_a, only_b), only_a + only_b, 0.5)))
+    return min(1.0, 2 * float(special.bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
 
 
 def wilcoxon(a: ArrayLike, b: ArrayLike, method: Literal["exact", "normal"] = "normal") -> SignedRank:

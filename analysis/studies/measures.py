@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from analysis import stats
 from analysis.stats.agreement import Level
+from analysis.stats.intervals import Interval
 
 COMPARISON = [
     "a",
@@ -34,6 +37,10 @@ class Measure(NamedTuple):
     column: str
     scale: tuple[int, int]
     better: str = "high"
+    points: Sequence[str] = ()
+    """The labels of a question's scale, lowest first."""
+    votes: str = ""
+    """For what a quorum decides: the column of the single workers' votes."""
 
     @property
     def is_share(self) -> bool:
@@ -53,8 +60,9 @@ class Measure(NamedTuple):
 
 
 def question_measure(question: Mapping[str, Any]) -> Measure:
-    scale = (0, 1) if question["scale"] == "yes-no" else (1, len(question["scale"]))
-    return Measure(question["name"], f"rating_{question['name']}", scale, question["better"])
+    yes_no = question["scale"] == "yes-no"
+    scale, points = ((0, 1), ["No", "Yes"]) if yes_no else ((1, len(question["scale"])), question["scale"])
+    return Measure(question["name"], f"rating_{question['name']}", scale, question["better"], points)
 
 
 def describe(rows: pd.DataFrame, measure: Measure) -> dict[str, Any]:
@@ -67,9 +75,23 @@ def describe(rows: pd.DataFrame, measure: Measure) -> dict[str, Any]:
         "sd": values.std(),
         # Targets in one picture resemble each other too, so the picture is the cluster.
         "interval": stats.crowd_interval(values, rows["image_id"], rows["worker"], measure.scale),
+        "counts": {str(v): int(values.eq(v).sum()) for v in range(measure.scale[0], measure.scale[1] + 1)},
         "scale": measure.scale,
         "better": measure.better,
     }
+
+
+def success_interval(rows: pd.DataFrame, measure: Measure, design: Mapping[str, Any]) -> Interval:
+    """For one system's mean of a measure that a quorum decides."""
+    stimuli, most = rows.drop_duplicates("stimulus"), measure.scale[1]
+    low, high = stats.quorum_interval(
+        stimuli[measure.column].astype(float) / most,
+        stimuli["image_id"],
+        rows[measure.votes].astype(float) / most,
+        rows["worker"],
+        (design["quorum"], design["judgments"]),
+    )
+    return low * most, high * most
 
 
 def alpha(rows: pd.DataFrame, measure: Measure) -> float:
@@ -89,13 +111,34 @@ def compare(values: pd.DataFrame, measure: str, test: str) -> list[dict[str, Any
     for a, b in combinations(values.columns, 2):
         both = values[[a, b]].dropna()
         result = dict.fromkeys(COMPARISON, float("nan")) | {"a": a, "b": b, "measure": measure, "test": test}
-        results.append(result | {"n": len(both)} | TESTS[test](both[a], both[b]))
+        results.append(result | {"n": len(both)} | TESTS[test](*both.to_numpy(dtype=float).T))
     adjusted = stats.holm([result["p"] for result in results])
     return [result | {"p_holm": p} for result, p in zip(results, adjusted, strict=True)]
 
 
-def _mcnemar(a: "pd.Series[float]", b: "pd.Series[float]") -> dict[str, Any]:
-    if a.empty:
+def compare_judgments(
+    rows: pd.DataFrame, measure: Measure, design: Mapping[str, Any], test: str = "paired_t"
+) -> list[dict[str, Any]]:
+    """As `compare`, on each target's mean, with intervals that allow for the draw of workers too."""
+    values = by_target(rows, measure.column, design["systems"])
+    rule = (design["quorum"], design["judgments"]) if measure.votes else (1, 1)
+    votes = rows[measure.votes or measure.column].to_numpy(dtype=float)
+    system, worker = values.columns.get_indexer(pd.Index(rows["system"])), pd.factorize(rows["worker"])[0]
+    target, judged = values.index.get_indexer(pd.Index(rows["ref_id"])), values.notna().to_numpy()
+    reach = measure.scale[1] - measure.scale[0]
+    results = compare(values, measure.name, test)
+    for result, (a, b) in zip(results, combinations(range(values.shape[1]), 2), strict=True):
+        both = np.isin(system, (a, b)) & judged[target, a] & judged[target, b]
+        paired = (result["low"], result["high"])
+        wide = stats.crowd_difference(
+            paired, votes[both], system[both] == a, target[both], worker[both], rule
+        )
+        result["low"], result["high"] = np.clip(wide, -reach, reach)
+    return results
+
+
+def _mcnemar(a: NDArray[np.float64], b: NDArray[np.float64]) -> dict[str, Any]:
+    if not len(a):
         return {}
     only_a, only_b = int((a > b).sum()), int((b > a).sum())
     low, high = stats.paired_share_interval(only_a, only_b, len(a))
@@ -103,7 +146,7 @@ def _mcnemar(a: "pd.Series[float]", b: "pd.Series[float]") -> dict[str, Any]:
     return found | {"only_a": only_a, "only_b": only_b, "p": stats.mcnemar(only_a, only_b)}
 
 
-def _paired_t(a: "pd.Series[float]", b: "pd.Series[float]") -> dict[str, Any]:
+def _paired_t(a: NDArray[np.float64], b: NDArray[np.float64]) -> dict[str, Any]:
     t, p, df, difference, (low, high) = stats.paired_t(a, b)
     if math.isinf(t):
         # Every target differs by the same amount, so t has no spread to go by, and would say p = 0 of two.

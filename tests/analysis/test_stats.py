@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import spearmanr
 
 from analysis import stats
 from analysis.boxes import iou
@@ -52,6 +53,39 @@ def test_workers_who_differ_widen_the_interval_however_many_targets_there_are():
     low, high = stats.crowd_interval(workers + 1, np.arange(2000) // 4, workers, (1, 5))
     assert low < 1.6
     assert high > 3.6
+
+
+def test_task_success_never_gets_a_narrower_interval_than_wilsons():
+    random = np.random.default_rng(1)
+    for n in random.integers(2, 80, 100):
+        votes = random.random((n, 3)) < random.random()
+        workers = (np.arange(n)[:, None] + np.arange(3)) % random.integers(3, 30)
+        success = votes.sum(1) >= 2
+        low, high = stats.quorum_interval(success, range(n), votes.ravel(), workers.ravel(), (2, 3))
+        narrow = stats.wilson(success.sum(), n)
+        assert low <= narrow[0] <= narrow[1] <= high
+
+
+def test_a_difference_widens_when_workers_disagree_about_it_and_not_when_they_are_merely_strict():
+    targets = np.arange(1800) // 6
+    is_a, workers = np.arange(1800) % 6 < 3, (np.arange(1800) + targets) % 6
+    assert stats.crowd_difference((0.4, 0.6), workers + is_a, is_a, targets, workers) == pytest.approx(
+        (0.4, 0.6)
+    )
+    low, high = stats.crowd_difference((0.4, 0.6), is_a * (workers % 2), is_a, targets, workers)
+    assert (low < 0.2, high > 0.8) == (True, True)
+
+
+def test_the_correlation_is_spearmans_between_scores_and_mean_judgments():
+    random = np.random.default_rng(2)
+    scores = random.integers(0, 6, 80)
+    votes = random.random((80, 3)) < scores[:, None] / 6
+    stimuli = np.arange(240) // 3
+    rho, (low, high) = stats.crowd_correlation(
+        scores[stimuli], votes.ravel(), stimuli, stimuli // 2, np.arange(240) % 18
+    )
+    assert low < rho < high
+    assert rho == pytest.approx(spearmanr(scores, votes.mean(1)).statistic)
 
 
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(0, 5), st.integers(0, 5)), max_size=30))

@@ -1,0 +1,115 @@
+"""95% intervals that hold if both the targets and the workers were drawn again.
+
+Judgments of one target resemble each other, and so do those of one worker. The variance is therefore
+clustered both ways, and turned into a score interval, which stays on the scale. With a single target
+or a single worker nothing can be said, and the interval is undefined.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import special
+
+from analysis.stats.intervals import UNDEFINED, Z95, Interval, score_interval
+
+
+class Variance(NamedTuple):
+    """Estimates of the variance of a mean."""
+
+    clustered: float
+    independent: float
+    clusters: int
+    df: float
+
+
+def crowd_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike, scale: Interval) -> Interval:
+    """For the mean of judgments on a `scale` (lowest, highest), given each one's target and worker."""
+    low, high = scale
+    shares = (np.asarray(values, dtype=float) - low) / (high - low)
+    lower, upper = _interval(shares, _variance(shares, targets), _variance(shares, workers), 1)
+    return low + lower * (high - low), low + upper * (high - low)
+
+
+def quorum_interval(
+    successes: ArrayLike, targets: ArrayLike, votes: ArrayLike, workers: ArrayLike, rule: tuple[int, int]
+) -> Interval:
+    """For the mean of stimuli's `successes`, each decided by `rule`: (quorum, judgments).
+
+    `targets` has an entry for each stimulus, and `votes` and `workers` one for each judgment. A better
+    crowd raises the share of votes, and success rises with that at most at the rule's steepest slope.
+    """
+    shares = np.asarray(successes, dtype=float)
+    by_worker = _variance(np.asarray(votes, dtype=float), workers)
+    return _interval(shares, _variance(shares, targets), by_worker, _steepest_slope(*rule))
+
+
+def crowd_difference(
+    interval: Interval,
+    votes: ArrayLike,
+    is_a: ArrayLike,
+    targets: ArrayLike,
+    workers: ArrayLike,
+    rule: tuple[int, int] = (1, 1),
+) -> Interval:
+    """Widen a paired `interval` for a minus b by how far workers differ in the gap that they see.
+
+    The arrays have an entry for each judgment of either system on their common targets. `rule` is
+    given if the interval is about successes that a quorum of votes decides.
+    """
+    worker, distinct = pd.factorize(np.asarray(workers))
+    if len(distinct) < 2:
+        return UNDEFINED
+    target, side = pd.factorize(np.asarray(targets))[0], np.asarray(is_a, dtype=int)
+    rest = np.asarray(votes, dtype=float)
+    for group in (target, side):
+        rest = rest - (np.bincount(group, rest) / np.bincount(group))[group]
+    influence = rest * (2 * side - 1) / np.bincount(side)[side]
+    # A judgment that both systems share cancels within its cell.
+    independent = (np.bincount(pd.factorize(target * len(distinct) + worker)[0], influence) ** 2).sum()
+    clustered, df = _sandwich(worker, influence)
+    excess = special.stdtrit(df, 0.975) ** 2 * clustered - Z95**2 * independent
+    centre, half = (interval[0] + interval[1]) / 2, (interval[1] - interval[0]) / 2
+    half = math.sqrt(half**2 + _steepest_slope(*rule) ** 2 * max(0, excess))
+    return centre - half, centre + half
+
+
+def _steepest_slope(quorum: int, judgments: int) -> float:
+    """Of the chance of a quorum against the chance of one vote: 1.5 for two of three."""
+    others, needed = judgments - 1, quorum - 1
+    chance = needed / others if others else 0
+    return judgments * math.comb(others, needed) * chance**needed * (1 - chance) ** (others - needed)
+
+
+def _sandwich(clusters: NDArray[np.intp], influence: NDArray[np.float64]) -> tuple[float, float]:
+    """The bias-reduced estimate (CR2), and degrees of freedom that fall as clusters grow unequal."""
+    weights = np.bincount(clusters) / len(clusters)
+    variance = (np.bincount(clusters, influence) ** 2 / (1 - weights)).sum()
+    return float(variance), max(1.0, float(1 / (weights**2).sum()) - 1)
+
+
+def _variance(values: NDArray[np.float64], clusters: ArrayLike) -> Variance | None:
+    codes, distinct = pd.factorize(np.asarray(clusters))
+    if len(distinct) < 2:
+        return None
+    clustered, df = _sandwich(codes, (values - values.mean()) / len(values))
+    return Variance(clustered, float(values.var(ddof=1)) / len(values), len(distinct), df)
+
+
+def _interval(
+    shares: NDArray[np.float64], by_target: Variance | None, by_worker: Variance | None, slope: float
+) -> Interval:
+    if by_target is None or by_worker is None:
+        return UNDEFINED
+    mean = float(shares.mean())
+    from_targets = max(by_target.clustered, by_target.independent)
+    if from_targets < 1e-18:
+        # Every value was the same: assume the worst, that each target told us only one thing.
+        return score_interval(mean, by_target.clusters, Z95)
+    variance = from_targets + slope**2 * max(0, by_worker.clustered - by_worker.independent)
+    # Satterthwaite's degrees of freedom, kept between those of the two clusterings.
+    df = variance**2 / (from_targets**2 / by_target.df + (slope**2 * by_worker.clustered) ** 2 / by_worker.df)
+    df = sorted([df, by_target.df, by_worker.df])[1]
+    return score_interval(mean, mean * (1 - mean) / variance, float(special.stdtrit(df, 0.975)))
