@@ -23,3 +23,9 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     path.write_bytes(csv_bytes(frame))
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """Every cell as the text that was written, even where it says 007, NA or nothing."""
+    cells = pd.read_csv(path, encoding="utf-8-sig", dtype=str, keep_default_na=False)
+    return cells.map(lambda cell: cell.removeprefix("'"))

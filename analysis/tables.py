@@ -45,7 +45,7 @@ class Table:
         grid = tabulate(
             rows, list(self.shown.columns), disable_numparse=True, colalign=align if rows else None
         )
-        notes = textwrap.fill(" ".join(self.notes), 110)
+        notes = "\n".join(textwrap.fill(note, 110) for note in self.notes)
         return "\n".join([self.title, *self.warnings, "", grid, "", notes, f"Signature: {self.signature}"])
 
 

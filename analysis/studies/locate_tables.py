@@ -16,6 +16,10 @@ def _hit_rule(design: Mapping[str, Any]) -> str:
     return "A box hits if it overlaps the target, and no other object has a higher IoU with it."
 
 
+def _intervals(found: Mapping[str, Any]) -> dict[str, float]:
+    return bounds("task_success", found["crowd_interval"]) | bounds("wilson", found["interval"])
+
+
 def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Measure]) -> Table:
     questions = sorted(questions, key=lambda question: not question.is_share)
     data, shown = [], []
@@ -23,9 +27,9 @@ def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Mea
         numbers = {"split": split, "system": system} | {
             k: found[k] for k in ("n", "successes", "task_success")
         }
-        numbers |= bounds("task_success", found["interval"])
+        numbers |= _intervals(found)
         cells = [split, system, str(found["n"]), percent(found["task_success"])]
-        cells.append(span(*found["interval"], share=True))
+        cells += [span(*found[key], share=True) for key in ("crowd_interval", "interval")]
         for question in questions:
             rating = found["ratings"][question.name]
             kept = ("mean",) if question.is_share else ("median", "mean", "sd")
@@ -38,12 +42,14 @@ def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Mea
         "System",
         "n",
         "Task success",
-        "95% Wilson",
+        "95% interval",
+        "Wilson",
         *(question.label for question in questions),
     ]
     notes = [
         f"n counts targets. One is a success if at least {design['quorum']} of its {design['judgments']} "
-        f"workers hit it. {_hit_rule(design)}"
+        f"workers hit it. {_hit_rule(design)}",
+        f"The 95% intervals {CROWD_NOTE}; Wilson's take these workers as given.",
     ]
     if questions:
         notes.append("Scales show median (mean, SD) over judgments, and yes/no questions the share of yes.")
@@ -80,3 +86,28 @@ def locating_table(splits: Splits, design: Mapping[str, Any]) -> Table:
         f'"I can\'t find it" is a miss. Intervals {CROWD_NOTE}.',
     ]
     return Table("accuracy", "Accuracy per judgment", pd.DataFrame(data), pd.DataFrame(shown), 2, notes)
+
+
+def breakdown_table(splits: Splits, name: str, heading: str) -> Table:
+    rows = [(split, found) for split, results in splits.items() for found in results[name]]
+    plain = ["group", "system", "n", "successes", "task_success"]
+    data = pd.DataFrame(
+        [{"split": split} | found | _intervals(found) for split, found in rows],
+        columns=["split", *plain, "task_success_low", "task_success_high", "wilson_low", "wilson_high"],
+    )
+    shown = pd.DataFrame(
+        [
+            [
+                split,
+                found["group"],
+                found["system"],
+                str(found["n"]),
+                percent(found["task_success"]),
+                span(*found["crowd_interval"], share=True),
+            ]
+            for split, found in rows
+        ],
+        columns=["Split", heading, "System", "n", "Task success", "95% interval"],
+    )
+    notes = [f"n counts targets. Intervals {CROWD_NOTE}, and need at least two pictures."]
+    return Table(name, f"Task success by {heading.lower()}", data, shown, 3, notes)

@@ -1,11 +1,14 @@
 """A study as plain data, and the report made from it."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from analysis import __version__
+from analysis.figures import Chart
 from analysis.tables import Table, signature
 
 
@@ -86,13 +89,25 @@ class Record:
         counts = [f"{words[reason]} ({count:,})" for reason, count in self.left_out.items() if count]
         return f"Left out: {', '.join(counts) or 'nothing'}."
 
+    def _digest(self) -> str:
+        """Of who answered what. It survives a trip through CSV, but not an edit."""
+        rows = self.judgments.sort_values(["stimulus", "worker"])
+        answers = rows.filter(regex="^(stimulus$|box_|rating_|unambiguous_)|iou$").astype(float)
+        text = answers.assign(worker=rows["worker"]).to_csv(index=False, lineterminator="\n")
+        return hashlib.sha256(text.encode()).hexdigest()
+
     def signed(self, rules: dict[str, str]) -> str:
         design = self.design
         return signature(
-            {"refstudy": self.study["version"], "study": design["name"], "design": self.study["digest"][:12]}
+            {"refstudy": __version__, "study": design["name"], "design": self.study["digest"][:12]}
             | {"task": design["task"], **rules, "quorum": f"{design['quorum']}of{design['judgments']}"}
-            | {"correction": "holm", "seed": design["seed"], "judgments": len(self.judgments)}
-            | {"data": self.study["judgments_digest"][:12]}
+            | {
+                "intervals": "crowd",
+                "correction": "holm",
+                "seed": design["seed"],
+                "judgments": len(self.judgments),
+            }
+            | {"data": self._digest()[:12]}
             | {"workers": "simulated" if self.study["simulated"] else "people"}
             | ({"check": "sensitivity"} if self.changes else {})
         )
@@ -103,6 +118,7 @@ class Report:
     summary: dict[str, Any]
     """Everything, ready for `json.dumps`."""
     tables: dict[str, Table]
+    charts: dict[str, Chart] = field(default_factory=dict, kw_only=True)
 
     def to_text(self) -> str:
         return "\n\n\n".join(table.to_text() for table in self.tables.values())

@@ -1,23 +1,31 @@
 """The tables that every kind of study has, and putting a report together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from analysis.figures import Chart
 from analysis.studies.measures import Measure
 from analysis.studies.record import Record, Report
 from analysis.tables import MISSING, Table, jsonable, number, p_value, percent, span
 
 Splits = dict[str, dict[str, Any]]
 Row = dict[str, Any]
+Part = TypeVar("Part", Table, Chart)
 
+DAGGER = "\N{DAGGER}"
 CROWD_NOTE = "allow for the draw of both targets and workers"
 
 
-def assemble(record: Record, rules: dict[str, str], splits: Splits, tables: list[Table]) -> Report:
-    """Sign every table, and have each say what was left out, since each may be copied alone."""
+def assemble(
+    record: Record, rules: dict[str, str], splits: Splits, tables: Iterable[object], charts: Iterable[object]
+) -> Report:
+    """Sign every table and chart, and have each say what was left out, since each may be copied alone.
+
+    Entries that are neither stand for those that this design does not have.
+    """
     signature, warnings, omissions = record.signed(rules), record.warnings(), record.omissions()
     summary = {
         "study": record.design["name"],
@@ -31,11 +39,15 @@ def assemble(record: Record, rules: dict[str, str], splits: Splits, tables: list
         "left_out": record.left_out,
         "splits": splits,
     }
-    signed = [
-        replace(table, warnings=warnings, notes=[*table.notes, omissions], signature=signature)
-        for table in tables
-    ]
-    return Report(jsonable(summary), {table.name: table for table in signed})
+
+    def sign(part: Part) -> Part:
+        return replace(part, warnings=warnings, notes=[*part.notes, omissions], signature=signature)
+
+    return Report(
+        jsonable(summary),
+        {table.name: sign(table) for table in tables if isinstance(table, Table)},
+        charts={chart.name: sign(chart) for chart in charts if isinstance(chart, Chart)},
+    )
 
 
 def each_system(splits: Splits) -> Iterator[tuple[str, str, Row]]:
@@ -78,7 +90,7 @@ def median(value: float) -> str:
 
 
 def comparison_table(splits: Splits, measures: list[Measure]) -> Table:
-    known = {measure.name: measure for measure in [Measure("task_success", "success", (0, 1)), *measures]}
+    known = {measure.name: measure for measure in measures}
     data = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
     shown = []
     for row in data:
@@ -93,16 +105,23 @@ def comparison_table(splits: Splits, measures: list[Measure]) -> Table:
                 "n": str(row["n"]),
             }
             | {"A - B": difference, "95% interval": span(row["low"], row["high"], share=measure.is_share)}
-            | {"Test": _test(row), "p": p_value(row["p"]), "p (Holm)": p_value(row["p_holm"])}
+            | {"Test": _test(row), "p": p_value(row["p"]), "p (Holm)": p_value(row["p_holm"]) + _mark(row)}
         )
     notes = [
         "n counts the targets fully judged for both systems. Shares differ in percentage points.",
         "Tests are two-sided. Paired t-tests compare each target's mean judgment.",
-        "Holm's correction covers the pairs of one measure in one split; the intervals are not corrected.",
+        "Holm's correction covers the pairs of one measure in one split.",
+        f"The intervals are not corrected, but {CROWD_NOTE}.",
     ]
+    if any(map(_mark, data)):
+        notes.append(f"{DAGGER} The interval holds 0: other workers might not see this difference.")
     if any(row["test"] == "mcnemar" for row in data):
         notes.append("McNemar's test is exact, and shows the targets on which only A and only B succeeded.")
     return Table("comparisons", "Pairwise comparisons", pd.DataFrame(data), pd.DataFrame(shown), 4, notes)
+
+
+def _mark(row: Row) -> str:
+    return f" {DAGGER}" if row["p_holm"] < 0.05 and row["low"] <= 0 <= row["high"] else ""
 
 
 def _test(row: Row) -> str:

@@ -1,11 +1,10 @@
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_safe
 
-from evalsite.console.forms import RulesForm
 from evalsite.console.signin import user_of_link
 from evalsite.studies.lifecycle import join_link
 from evalsite.studies.models import Study
@@ -31,20 +30,3 @@ def studies(request: HttpRequest) -> HttpResponse:
         for study in Study.objects.order_by("-created_at")
     ]
     return render(request, "console/studies.html", {"rows": rows})
-
-
-@require_safe
-@never_cache
-def report(request: HttpRequest, name: str) -> HttpResponse:
-    # Every command loads the URLs, and only this page needs pandas and SciPy.
-    from evalsite.reports.results import report_of
-
-    study = get_object_or_404(Study.objects.exclude(state=Study.State.DRAFT), name=name)
-    form = RulesForm(study.design, request.GET)
-    if not form.is_valid():
-        return render(request, "console/report.html", {"study": study, "form": form}, status=400)
-    results = report_of(study, **form.rules())
-    if request.GET.get("format") == "json":
-        return JsonResponse(results.summary)
-    context = {"study": study, "form": form, "report": results, "progress": progress_of(study)}
-    return render(request, "console/report.html", context)

@@ -1,6 +1,6 @@
 """Reading a study out of the database as plain data."""
 
-import hashlib
+import math
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.studies import Record
-from evalsite import __version__
+from evalsite.corpus.models import HUMAN
 from evalsite.reports.columns import BOX, COLUMNS, Columns
+from evalsite.reports.stimulus_scores import SCORES, score_notes, score_stimuli
 from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.lifecycle import require_opened
 from evalsite.studies.models import Answer, Stimulus, Study, pseudonym
@@ -25,7 +26,7 @@ class Collected(NamedTuple):
     """Answers that are stored but fill no slot, each with its `reason`."""
 
 
-def collect(study: Study) -> Collected:
+def collect(study: Study, *, meteor: bool = False) -> Collected:
     require_opened(study)
     columns = COLUMNS[study.design["task"]](study.design)
     stimuli = (
@@ -35,8 +36,13 @@ def collect(study: Study) -> Collected:
     )
     # Numbered within the study, so that an export does not depend on what else the database holds.
     known = {s.pk: (s, _identity(study, s, number)) for number, s in enumerate(stimuli, start=1)}
+    scores = score_stimuli(study, list(stimuli), meteor).to_dict("index")
     shown = pd.DataFrame(
-        identity | {"system": system} | columns.of_stimulus(stimulus) | _about_target(stimulus)
+        identity
+        | {"system": system, "decoder": study.origins.get(system, {}).get("decoder", "")}
+        | columns.of_stimulus(stimulus)
+        | _about_target(stimulus)
+        | (dict.fromkeys(SCORES, math.nan) if system == HUMAN else scores[stimulus.pk])
         for stimulus, identity in known.values()
         for system in stimulus.systems
     )
@@ -47,11 +53,11 @@ def collect(study: Study) -> Collected:
     facts = {
         "design": study.design,
         "digest": study.digest,
-        "judgments_digest": hashlib.sha256(judgments.to_csv(lineterminator="\n").encode()).hexdigest(),
-        "version": __version__,
         "state": study.state,
         "simulated": study.simulated,
         "notes": study.notes,
+        "origins": study.origins,
+        "score_notes": score_notes(meteor),
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
         "exclusions": exclusions_of(study),
     }

@@ -1,27 +1,33 @@
-"""A study's data as files."""
+"""A study's export folder."""
 
 import json
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from analysis.spreadsheet import write_csv
-from analysis.studies.locate import hits
+from analysis.studies import write_folder
 from evalsite.errors import InputError
 from evalsite.reports.collect import collect
 from evalsite.studies.models import Study
 
 
-def export_study(study: Study, folder: Path) -> list[Path]:
-    record, uncounted = collect(study)
-    judgments = record.judgments.assign(
-        hit=hits(record.judgments, record.design),
-        fully_judged=record.judgments["stimulus"].isin(record.counted["stimulus"]),
-    )
-    files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
+def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
+    """Write the export, over an earlier one of the same study if there is one."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, frame in files.items():
-            write_csv(frame, folder / name)
-        (folder / "study.json").write_text(json.dumps(record.study, indent=2), encoding="utf-8")
+        _refuse_other_files(study, folder)
+        # Made elsewhere first, so that a failure does not leave new data beside old tables.
+        with TemporaryDirectory() as draft:
+            write_folder(*collect(study, meteor=meteor), Path(draft) / "export")
+            shutil.copytree(Path(draft) / "export", folder, dirs_exist_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {error.filename or folder}: {error.strerror}.") from error
-    return [folder / name for name in [*files, "study.json"]]
+        raise InputError(f"Cannot write {error.filename or folder}: {error.strerror or error}.") from error
+
+
+def _refuse_other_files(study: Study, folder: Path) -> None:
+    try:
+        ours = json.loads((folder / "study.json").read_bytes())["digest"] == study.digest
+    except (OSError, ValueError, LookupError, TypeError):
+        ours = False
+    taken = [name for name in ("study.json", "README.md", "judgments.csv") if (folder / name).exists()]
+    if taken and not ours:
+        raise InputError(f"{folder} has a {taken[0]} that is not this study's. Choose another folder.")

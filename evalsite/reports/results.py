@@ -8,8 +8,8 @@ from evalsite.reports.collect import collect
 from evalsite.studies.models import Study
 
 
-def report_of(study: Study, **rules: Any) -> Report:
-    record = collect(study).record
+def report_of(study: Study, *, meteor: bool = False, **rules: Any) -> Report:
+    record = collect(study, meteor=meteor).record
     try:
         record.under(**rules)
     except ValueError as error:

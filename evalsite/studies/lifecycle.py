@@ -125,6 +125,9 @@ def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
 
     shown = [(s.target.source.source_id, s.target.box, s.texts, s.systems) for s in stimuli]
     study.digest = hashlib.sha256(json.dumps([study.design, shown], sort_keys=True).encode()).hexdigest()
+    study.origins = dict(
+        plan.dataset.systems.filter(name__in=plan.design.systems).values_list("name", "origin")
+    )
     study.notes, study.opened_at = plan.notes, timezone.now()
 
 

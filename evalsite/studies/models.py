@@ -21,6 +21,7 @@ class Study(models.Model):
     simulated = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, blank=True, help_text="Of the design and stimuli as opened.")
     notes = models.JSONField(default=list, help_text="What the draw left out or had to decide.")
+    origins = models.JSONField(default=dict, help_text="Each system's origin, as it was at opening.")
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)
 

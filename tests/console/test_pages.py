@@ -18,7 +18,7 @@ def researcher(client):
     return client
 
 
-@pytest.mark.parametrize("path", ["/", REPORT, REPORT + "?format=json"])
+@pytest.mark.parametrize("path", ["/", REPORT, REPORT + "?format=json", REPORT + "results.csv"])
 def test_a_stranger_is_sent_to_sign_in(client, path):
     opened()
     assert client.get(path).headers["Location"].startswith("/accounts/login/")
@@ -46,6 +46,15 @@ def test_the_page_shows_the_results_with_names_as_text(researcher, tmp_path):
     assert "&lt;b&gt;bold" in page
     assert "<b>" not in page + researcher.get("/").text
     assert "SENSITIVITY" not in page
+
+
+def test_tables_and_figures_download_under_the_pages_rule(researcher):
+    fill(opened())
+    table = researcher.get(REPORT + "results.tex?quorum=3")
+    assert table.headers["Content-Disposition"] == 'attachment; filename="pilot-results-sensitivity.tex"'
+    assert "SENSITIVITY CHECK" in table.text
+    assert researcher.get(REPORT + "task_success.pdf").content.startswith(b"%PDF")
+    assert researcher.get(REPORT + "results.pdf").status_code == 404
 
 
 def test_the_page_can_apply_another_rule_and_refuses_an_impossible_one(researcher):

@@ -3,16 +3,25 @@ import csv
 import pytest
 from django.core.management import call_command
 
+from analysis.studies import build_report, read_folder
 from evalsite.errors import InputError
+from evalsite.reports.results import report_of
 from evalsite.studies.exclusions import exclude_worker
 from evalsite.studies.models import Assignment, Worker
+from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, fill, opened
 
 pytestmark = pytest.mark.usefixtures("blocks")
 
 
+@pytest.fixture(autouse=True)
+def _no_drawing(monkeypatch):
+    """Figures take most of an export's time, and test_export_folder.py looks at them."""
+    monkeypatch.setattr("analysis.studies.folder.write_charts", lambda *_: [])
+
+
 def export(folder, name="judgments.csv"):
-    call_command("export", "pilot", "--out", folder / "out")
+    call_command("export", "pilot", "--out", folder / "out", "--no-meteor")
     with (folder / "out" / name).open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
 
@@ -65,6 +74,42 @@ def test_text_cannot_become_a_formula(tmp_path, text, cell):
     Participant(opened(systems=["=odd"], targets=1)).finish()
     (row,) = export(tmp_path)
     assert (row["text"], row["systems"]) == (cell, "'=odd")
+
+
+@pytest.mark.parametrize("name", ["007", "NA", "=1", "'x", "a | b", "True"])
+def test_the_tables_are_rebuilt_from_the_folder_whatever_the_names(tmp_path, name):
+    add_system(tmp_path, name, [(ref, ["", "nan", "-1", "12"][ref // 2 % 4]) for ref in range(24)])
+    study = opened(systems=[name, "alpha"], targets=6)
+    fill_directly("pilot")
+    export(tmp_path)
+    study.refresh_from_db()
+    rebuilt, stored = build_report(read_folder(tmp_path / "out")), report_of(study)
+    assert (rebuilt.summary, rebuilt.to_text()) == (stored.summary, stored.to_text())
+
+
+def test_an_export_without_answers_can_be_read(tmp_path):
+    study = opened()
+    assert export(tmp_path) == []
+    assert build_report(read_folder(tmp_path / "out")).summary == report_of(study).summary
+
+
+def test_an_edited_export_no_longer_has_the_signature(tmp_path):
+    study = opened()
+    fill(study)
+    export(tmp_path)
+    path = tmp_path / "out" / "judgments.csv"
+    path.write_bytes(path.read_bytes().replace(b",4,2,5,1,", b",5,2,5,1,", 1))
+    assert (
+        build_report(read_folder(path.parent)).summary["signature"] != report_of(study).summary["signature"]
+    )
+
+
+def test_only_the_same_studys_export_is_overwritten(tmp_path):
+    opened()
+    opened(name="other")
+    assert export(tmp_path) == export(tmp_path)
+    with pytest.raises(InputError, match="not this study's"):
+        call_command("export", "other", "--out", tmp_path / "out")
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path):

@@ -9,11 +9,14 @@ from scipy.stats import ttest_rel
 from evalsite.errors import InputError
 from evalsite.studies import lifecycle
 from evalsite.studies.exclusions import exclude_worker
+from evalsite.studies.models import StudyTarget
 from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, design, fill, opened
 from tests.samples import BOXES, colour_of
 
 pytestmark = pytest.mark.usefixtures("blocks")
+
+TABLES = 9
 
 # For each of ten targets, how many of its three workers hit it, and how they rate its grammar.
 HITS = {"alpha": [3, 3, 3, 3, 3, 3, 2, 2, 1, 0], "beta": [3, 1, 1, 1, 0, 0, 0, 1, 2, 0]}
@@ -97,7 +100,7 @@ def test_another_rule_is_a_labelled_sensitivity_check(scripted, options, success
     found = report(*options)
     assert found["splits"]["testA"]["systems"]["beta"]["successes"] == successes
     assert {signed, "check:sensitivity"} <= set(found["signature"].split("|"))
-    assert call_command("report", "pilot", *options).count("SENSITIVITY CHECK") == 5
+    assert call_command("report", "pilot", *options).count("SENSITIVITY CHECK") == TABLES
 
 
 def test_naming_the_frozen_rule_is_no_sensitivity_check(scripted):
@@ -159,7 +162,12 @@ def test_every_table_of_a_simulated_study_says_so():
     opened()
     fill_directly("pilot")
     text = call_command("report", "pilot")
-    assert text.count("SIMULATED") == text.count("workers:simulated") == text.count("Left out: nothing") == 5
+    assert (
+        text.count("SIMULATED")
+        == text.count("workers:simulated")
+        == text.count("Left out: nothing")
+        == TABLES
+    )
 
 
 @pytest.mark.parametrize(
@@ -192,6 +200,30 @@ def test_the_same_difference_on_a_few_targets_proves_nothing():
         0.5,
         None,
     )
+
+
+def test_success_is_broken_down_by_distractors_and_category(scripted):
+    for place, target in enumerate(StudyTarget.objects.order_by("id")):
+        target.category = "cat" if place < 7 else "dog"
+        target.others = [{"category": "cat", "box": [0, 0, 1, 1]}] * (1 if place < 2 else place)
+        target.save()
+    split = report()["splits"]["testA"]
+    found = {
+        key: [(r["group"], r["successes"], r["n"]) for r in split[key] if r["system"] == "alpha"]
+        for key in ("by_category", "by_distractors")
+    }
+    assert found["by_category"] == [("cat", 7, 7), ("dog", 1, 3)]
+    assert found["by_distractors"] == [("0", 1, 3), ("1", 2, 2), ("2", 1, 1), ("3", 1, 1), ("4+", 3, 3)]
+
+
+def test_scores_are_correlated_with_each_stimulus_and_human_is_not_scored():
+    study = opened(targets=10, systems=["alpha", "beta", "human"])
+    fill(study, lambda worker: worker.judge(None if worker.stimulus.systems == ["alpha"] else "target"))
+    rows = {(row["score"], row["measure"]): row for row in report()["splits"]["testA"]["correlations"]}
+    # BLEU-1 is 1/3 for each of alpha's texts and 1/2 for each of beta's.
+    assert (rows["bleu1", "accuracy"]["n"], rows["bleu1", "accuracy"]["rho"]) == (20, pytest.approx(1))
+    assert rows["bleu1", "correctness"]["rho"] is None
+    assert {score for score, _ in rows} == {"bleu1", "cider"}
 
 
 def test_a_draft_has_no_report():

@@ -48,7 +48,7 @@ def test_fifty_workers_fill_a_study_exactly_through_a_kill_and_restart(site, tmp
     assert crowd.returncode == 0, err
     assert "600 of 600 judgments, by 60 SIMULATED workers" in out
 
-    site.run("export", "load", "--out", tmp_path / "out")
+    site.run("export", "load", "--out", tmp_path / "out", "--no-meteor")
     with (tmp_path / "out" / "judgments.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert sorted(Counter(row["stimulus"] for row in rows).values()) == [3] * 200

@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,15 @@ from evalsite.studies.lifecycle import find_study
 
 
 class Command(BaseCommand):
-    help = "Write a study's data to a folder."
+    help = "Write a study's judgments, design, tables and figures to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+        parser.add_argument("--no-meteor", dest="meteor", action="store_false", help="do not start Java")
 
-    def handle(self, *, study: str, out: Path, **_: Any) -> str:
-        return "\n".join(map(str, export_study(find_study(study), out)))
+    def handle(self, *, study: str, out: Path, meteor: bool, **_: Any) -> str:
+        found = find_study(study)
+        print("Scoring, and making tables and figures ...", file=sys.stderr)
+        export_study(found, out, meteor=meteor)
+        return f"Exported {study!r} to {out}. Its README.md lists the files."

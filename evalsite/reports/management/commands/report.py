@@ -14,13 +14,16 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study")
         parser.add_argument("--format", choices=["text", "json"], default="text")
+        parser.add_argument("--meteor", action="store_true", help="correlate METEOR too; starts Java")
         check = parser.add_argument_group("sensitivity check", "Apply a rule other than the frozen one.")
         check.add_argument("--hit", choices=["iou", "best-match"])
         check.add_argument("--iou", type=float, metavar="THRESHOLD")
         check.add_argument("--quorum", type=int)
 
-    def handle(self, *, study: str, format: str, **options: Any) -> str:
-        report = report_of(find_study(study), **{rule: options[rule] for rule in ("hit", "iou", "quorum")})
+    def handle(self, *, study: str, format: str, meteor: bool, **options: Any) -> str:
+        report = report_of(
+            find_study(study), meteor=meteor, **{rule: options[rule] for rule in ("hit", "iou", "quorum")}
+        )
         if format == "json":
             return json.dumps(report.summary, indent=2, allow_nan=False)
         return "\n\n".join([report.to_text(), *(f"Note: {note}" for note in report.summary["notes"])])

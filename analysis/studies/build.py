@@ -1,0 +1,12 @@
+from analysis.studies.locate import locate_report
+from analysis.studies.rate_set import rate_set_report
+from analysis.studies.record import Record, Report
+
+REPORTS = {"locate": locate_report, "rate-set": rate_set_report}
+
+
+def build_report(
+    record: Record, *, hit: str | None = None, iou: float | None = None, quorum: int | None = None
+) -> Report:
+    """The study's results. A rule other than the frozen one gives a labelled sensitivity check."""
+    return REPORTS[record.design["task"]](record.under(hit=hit, iou=iou, quorum=quorum))

@@ -1,0 +1,108 @@
+"""The data dictionary: what each file and column of an export holds."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+# name or pattern: (type, meaning)
+COLUMNS = {
+    "study": ("text", "The study's name."),
+    "simulated": ("true/false", "True if programs, not people, made the study's judgments."),
+    "stimulus": (
+        "integer",
+        "The stimulus's number in this study. Systems that wrote the same text share one.",
+    ),
+    "split": ("text", "The dataset's split."),
+    "ref_id": ("text", "The target's id in the dataset's own files."),
+    "image_id": ("text", "The picture's id in the dataset's own files."),
+    "system": ("text", "The system. human is the dataset's references."),
+    "systems": ("text", "Every system behind the stimulus, for reading. To join, use stimuli.csv."),
+    "decoder": ("text", "How the system's text was decoded, if that was recorded."),
+    "text": ("text", "The expression, as shown."),
+    r"text_(\d)": ("text", "Member {} of the set. Workers saw the members shuffled."),
+    "category": ("text", "The target's category."),
+    "same_type_distractors": (
+        "integer",
+        "Other annotated objects of that category in the picture, crowds aside.",
+    ),
+    "image_(width|height)": ("integer", "The picture's {} in pixels, as annotated."),
+    "target_(x|y|width|height)": ("number", "The {} of the target's box, in those pixels from the top left."),
+    "bleu1": ("number", "BLEU-1 against the target's references; for a set, the mean. Empty for human."),
+    "cider": ("number", "CIDEr-D likewise, with frequencies from the references of the whole split."),
+    "meteor": ("number", "Meteor 1.5 likewise. Empty if it was not run."),
+    "self_cider": ("number", "The set's Self-CIDEr, in Luo's form. Empty for a single expression."),
+    "worker": ("text", "A pseudonym that holds within this study."),
+    "assignment": ("integer", "Which of this worker's assignments it was, from 1."),
+    "position": ("integer", "The stimulus's place in that assignment, from 1."),
+    "answered_at": ("text", "When the last answer was stored, in ISO 8601 and UTC."),
+    "box_(x|y|width|height)": ("number", 'The {} of the drawn box. Empty for "I can\'t find it".'),
+    "iou": ("number", "Intersection over union of the drawn box and the target's; 0 without a box."),
+    "best_other_iou": ("number", "The drawn box's highest IoU with any other object, crowds aside."),
+    "hit": ("true/false", "Whether the box hit the target under the frozen rule."),
+    r"unambiguous_(\d)": ("integer", "1 if the worker found text_{} unambiguous, else 0."),
+    "shown_order": ("text", "The numbers of the set's members as this worker saw them, from the top."),
+    "seconds_to_(locate|rate)": (
+        "number",
+        "Seconds taken to {}, by the browser's clock or else the server's.",
+    ),
+    "fully_judged": ("true/false", "Whether the stimulus has all its judgments. Only then does it count."),
+    "reason": ("text", "Why it fills no slot: excluded (the worker), late (no slot was free) or unfinished."),
+}
+
+
+def explain(column: str, design: Mapping[str, Any]) -> tuple[str, str]:
+    """A column's type and meaning. A column that someone added to the file is taken for text."""
+    questions = {question["name"]: question for question in design.get("questions", [])}
+    if "diversity_scale" in design:
+        questions["diversity"] = {
+            "text": design["diversity_question"],
+            "scale": design["diversity_scale"],
+            "better": "high",
+        }
+    if column.startswith("rating_") and (question := questions.get(column.removeprefix("rating_"))):
+        scale = question["scale"]
+        points = enumerate(["No", "Yes"]) if scale == "yes-no" else enumerate(scale, start=1)
+        key = "; ".join(f"{value} = {label}" for value, label in points)
+        return "integer", f'The answer to "{question["text"]}" {key}. Better is {question["better"]}.'
+    for pattern, (kind, meaning) in COLUMNS.items():
+        if match := re.fullmatch(pattern, column):
+            return kind, meaning.format(*match.groups())
+    return "text", ""
+
+
+def dictionary(files: Mapping[str, pd.DataFrame], design: Mapping[str, Any]) -> pd.DataFrame:
+    rows = [
+        (name, column, *explain(column, design)) for name, frame in files.items() for column in frame.columns
+    ]
+    return pd.DataFrame(rows, columns=["file", "column", "type", "meaning"])
+
+
+README = """\
+# Export of a Refstudy study
+
+{warnings}Signature: `{signature}`
+
+| Path | What it holds |
+|---|---|
+| `judgments.csv` | a row for each judgment |
+| `stimuli.csv` | a row for each target and system, with automatic scores; join on `stimulus` |
+| `uncounted.csv` | answers that are stored but fill no slot, with the reason |
+| `dictionary.csv` | the type and meaning of every column of those three |
+| `study.json` | the frozen design with all its wording, and the reasons for exclusions |
+| `report.json` | every result, unrounded |
+| `tables/` | each table as CSV, XLSX, Markdown and LaTeX |
+| `figures/` | each figure as PDF, SVG and PNG |
+
+CSV files are UTF-8 with a byte-order mark. Text that a spreadsheet would take for a formula has an apostrophe
+in front, and so has text that starts with an apostrophe: remove one to get the original.
+
+With Refstudy installed, and no database, this makes the tables again:
+
+```python
+from analysis.studies import build_report, read_folder
+
+print(build_report(read_folder(".")).to_text())
+```
+"""

@@ -1,0 +1,66 @@
+"""A study as one folder: its data, design, tables and figures."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis import __version__
+from analysis.figures import write_charts
+from analysis.formats import write_tables
+from analysis.spreadsheet import read_csv, write_csv
+from analysis.studies.build import build_report
+from analysis.studies.dictionary import README, dictionary, explain
+from analysis.studies.locate import hits
+from analysis.studies.record import Record
+
+FORMAT = 1
+"""Rises only with a change that an older reader would misread."""
+
+
+def write_folder(record: Record, uncounted: pd.DataFrame, folder: Path) -> None:
+    report, judgments = build_report(record), record.judgments
+    if "hit" in record.design:
+        judgments = judgments.assign(hit=hits(judgments, record.design))
+    judgments = judgments.assign(fully_judged=judgments["stimulus"].isin(record.counted["stimulus"]))
+    files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
+    files["dictionary.csv"] = dictionary(files, record.design).assign(simulated=record.study["simulated"])
+    signature, warnings = report.summary["signature"], report.summary["warnings"]
+    study = {"format": FORMAT, "version": __version__, "signature": signature}
+    texts = {
+        "study.json": json.dumps(study | record.study | study, indent=2, ensure_ascii=False) + "\n",
+        "report.json": json.dumps(report.summary, indent=2, ensure_ascii=False) + "\n",
+        "README.md": README.format(signature=signature, warnings="".join(f"**{w}**\n\n" for w in warnings)),
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, frame in files.items():
+        write_csv(frame, folder / name)
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    write_tables(report.tables.values(), folder / "tables")
+    write_charts(report.charts.values(), folder / "figures")
+
+
+def read_folder(folder: Path | str) -> Record:
+    """What `refstudy export` wrote. Only study.json, stimuli.csv and judgments.csv are read."""
+    folder = Path(folder)
+    study = json.loads((folder / "study.json").read_bytes())
+    if study["format"] > FORMAT:
+        raise ValueError(f"{folder} was written by Refstudy {study['version']}. Upgrade to read it.")
+    stimuli, judgments = (
+        _typed(read_csv(folder / name), study["design"]) for name in ("stimuli.csv", "judgments.csv")
+    )
+    return Record(study, stimuli, judgments)
+
+
+def _typed(cells: pd.DataFrame, design: Mapping[str, Any]) -> pd.DataFrame:
+    for column in cells.columns:
+        kind, _ = explain(column, design)
+        if kind == "true/false":
+            cells[column] = [cell.lower() == "true" for cell in cells[column]]
+        elif kind != "text":
+            numbers = pd.Series([float(cell or "nan") for cell in cells[column]], dtype=float)
+            cells[column] = numbers.astype("int64") if kind == "integer" else numbers
+    return cells

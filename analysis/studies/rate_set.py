@@ -1,0 +1,171 @@
+"""Results of a `rate-set` study: quality and diversity (Panagiaris, Hart and Gkatzia, section 8.3)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from analysis import figures, stats
+from analysis.studies.correlations import correlation_table, correlations
+from analysis.studies.distributions import distribution_chart, distribution_table
+from analysis.studies.measures import (
+    Measure,
+    alpha,
+    compare_judgments,
+    describe,
+    question_measure,
+    success_interval,
+)
+from analysis.studies.record import Record, Report
+from analysis.studies.reporting import (
+    CROWD_NOTE,
+    Splits,
+    agreement_table,
+    assemble,
+    bounds,
+    comparison_table,
+    each_system,
+    rating_table,
+)
+from analysis.tables import Table, number, percent, span
+
+UNAMBIGUOUS = Measure("unambiguous", "unambiguous", (0, 1))
+"""The share of a set that one worker found unambiguous."""
+
+
+def _members(design: Mapping[str, Any]) -> list[str]:
+    return [f"unambiguous_{n}" for n in range(1, design["set_size"] + 1)]
+
+
+def judged(record: Record) -> pd.DataFrame:
+    """The counted judgments, each with its set's `quality`: how many members reached the quorum."""
+    rows = record.counted
+    votes = rows[_members(record.design)].astype(float)
+    passed = votes.groupby([rows["stimulus"], rows["system"]]).transform("sum") >= record.design["quorum"]
+    return rows.assign(votes=votes.sum(axis=1), unambiguous=votes.mean(axis=1), quality=passed.sum(axis=1))
+
+
+def rate_set_report(record: Record) -> Report:
+    design, rows = record.design, judged(record)
+    quality = Measure("quality", "quality", (0, design["set_size"]), votes="votes")
+    diversity = question_measure({"name": "diversity", "scale": design["diversity_scale"], "better": "high"})
+    splits = {
+        name: _split(rows[rows["split"] == name], design, quality, diversity) for name in design["splits"]
+    }
+    tables = [
+        _results_table(splits, design),
+        rating_table(splits, [diversity]),
+        len(design["systems"]) > 1 and comparison_table(splits, [quality, diversity]),
+        agreement_table(splits, [UNAMBIGUOUS, diversity]),
+        correlation_table(splits, [UNAMBIGUOUS, diversity], record),
+        distribution_table(splits, [diversity]),
+    ]
+    charts = [_human_chart(splits, record), _automatic_chart(record), distribution_chart(splits, [diversity])]
+    return assemble(record, {"set": design["set_size"], "tests": "paired-t"}, splits, tables, charts)
+
+
+def _split(
+    rows: pd.DataFrame, design: Mapping[str, Any], quality: Measure, diversity: Measure
+) -> dict[str, Any]:
+    def agreement(within: pd.DataFrame) -> dict[str, float]:
+        once = within.drop_duplicates(["stimulus", "worker"])
+        verdicts = once.melt("stimulus", _members(design), "member", "verdict")
+        units = verdicts.groupby(["stimulus", "member"]).ngroup()
+        on_members = stats.krippendorff_alpha(units, verdicts["verdict"].astype(float))
+        return {"unambiguous": on_members, "diversity": alpha(within, diversity)}
+
+    def system(within: pd.DataFrame) -> dict[str, Any]:
+        sets, rating = within.drop_duplicates("stimulus"), describe(within, diversity)
+        count, interval = sets["quality"].astype(float).mean(), success_interval(within, quality, design)
+        return {
+            "n": len(sets),
+            "quality": count,
+            "quality_interval": interval,
+            "quality_share": count / design["set_size"],
+            "quality_share_interval": [end / design["set_size"] for end in interval],
+            "diversity": rating["mean"],
+            "diversity_interval": rating["interval"],
+            "judgments": len(within),
+            "workers": within["worker"].nunique(),
+            "seconds_to_rate": within["seconds_to_rate"].astype(float).median(),
+            "ratings": {"diversity": rating},
+            "alpha": agreement(within),
+        }
+
+    return {
+        "n": rows["stimulus"].nunique(),
+        "systems": {name: system(rows[rows["system"] == name]) for name in design["systems"]},
+        "comparisons": [
+            row for each in (quality, diversity) for row in compare_judgments(rows, each, design)
+        ],
+        "alpha": agreement(rows),
+        "correlations": correlations(rows, [UNAMBIGUOUS, diversity]),
+    }
+
+
+def _points(splits: Splits) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"split": split, "system": system, "n": found["n"]}
+        | {"quality": found["quality"], **bounds("quality", found["quality_interval"])}
+        | {"quality_share": found["quality_share"]}
+        | {"diversity": found["diversity"], **bounds("diversity", found["diversity_interval"])}
+        for split, system, found in each_system(splits)
+    )
+
+
+def _notes(design: Mapping[str, Any]) -> list[str]:
+    return [
+        f"n counts sets. Quality is how many of a set's {design['set_size']} expressions at least "
+        f"{design['quorum']} of {design['judgments']} workers found unambiguous.",
+        f"Diversity is the mean rating, from 1 to 5. The 95% intervals {CROWD_NOTE}.",
+    ]
+
+
+def _results_table(splits: Splits, design: Mapping[str, Any]) -> Table:
+    shown = pd.DataFrame(
+        {"Split": split, "System": system, "n": str(found["n"])}
+        | {"Quality": number(found["quality"]), "Quality interval": span(*found["quality_interval"])}
+        | {"As a share": percent(found["quality_share"])}
+        | {"Diversity": number(found["diversity"]), "Diversity interval": span(*found["diversity_interval"])}
+        for split, system, found in each_system(splits)
+    )
+    title = f"Human evaluation of sets on {design['dataset']}"
+    return Table("results", title, _points(splits), shown, 2, _notes(design))
+
+
+def _human_chart(splits: Splits, record: Record) -> figures.Chart:
+    return figures.tradeoff(
+        _points(splits).merge(record.stimuli[["system", "decoder"]].drop_duplicates(), on="system"),
+        name="quality_diversity",
+        title="Quality against diversity, as workers judged them",
+        quality_label=f"Unambiguous expressions, of {record.design['set_size']}",
+        diversity_label="Diversity rating, 1 to 5",
+        notes=_notes(record.design),
+    )
+
+
+def _automatic_chart(record: Record) -> figures.Chart | None:
+    scored = record.stimuli.dropna(subset="cider")
+    if scored.empty:
+        return None
+    points = pd.DataFrame(
+        {"split": split, "system": system, "decoder": decoder, "n": len(sets)}
+        | _mean_score("quality", sets, "cider", 10)
+        | _mean_score("diversity", sets, "self_cider", 1)
+        for (split, system, decoder), sets in scored.groupby(["split", "system", "decoder"], sort=False)
+    )
+    return figures.tradeoff(
+        points,
+        name="quality_diversity_automatic",
+        title="Quality against diversity, by automatic scores",
+        quality_label="Mean CIDEr-D",
+        diversity_label="Self-CIDEr",
+        notes=["All of the study's sets, with 95% intervals. Frequencies come from the whole split."],
+    )
+
+
+def _mean_score(name: str, sets: pd.DataFrame, score: str, highest: int) -> dict[str, float]:
+    sets = sets.dropna(subset=score)
+    # No worker is involved, which is the same as every set having one of its own.
+    interval = stats.crowd_interval(sets[score], sets["image_id"], range(len(sets)), (0, highest))
+    return {name: sets[score].mean(), **bounds(name, interval)}
