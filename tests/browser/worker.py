@@ -33,13 +33,13 @@ def arrive(page, link):
     name = f"refstudy:{link.rsplit('/', 1)[1]}:nonce"
     page.add_init_script(f"localStorage.setItem('{name}', '{json.dumps(secrets.token_hex(16))}')")
     page.goto(link)
-    ready(page, ".locate")
+    ready(page, ".step")
     return page
 
 
-def at_picture(page, position):
+def at_picture(page, position, kind=".locate"):
     expect(page.get_by_text(f"Picture {position} of")).to_be_visible()
-    ready(page, ".locate")
+    ready(page, kind)
 
 
 def described(page):

@@ -156,5 +156,7 @@ def test_simulated_workers_tell_clear_from_vague_and_varied_from_identical(sets)
         diversity[stimulus.systems[0]].append(answer.data["diversity"])
         for text, verdict in zip(stimulus.texts, answer.data["unambiguous"], strict=True):
             verdicts[names_a_colour(text)].append(verdict)
-    assert fmean(verdicts[True]) > 0.8 and fmean(verdicts[False]) < 0.2
-    assert set(diversity["same"]) == {1} and fmean(diversity["varied"]) > 4
+    assert fmean(verdicts[True]) > 0.8
+    assert fmean(verdicts[False]) < 0.2
+    assert set(diversity["same"]) == {1}
+    assert fmean(diversity["varied"]) > 4

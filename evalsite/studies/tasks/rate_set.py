@@ -33,7 +33,7 @@ class RateSet(Task):
     instructions: Text = INSTRUCTIONS
     set_size: int = Field(default=5, ge=SMALLEST_SET, le=9)
     unambiguous_question: Text = "Does each describe the marked object unambiguously?"
-    diversity_question: Text = "How different are the descriptions from one another?"
+    diversity_question: Text = "How different are they from one another?"
     diversity_scale: list[Text] = DIVERSITY
 
     @field_validator("diversity_scale")

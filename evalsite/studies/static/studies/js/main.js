@@ -9,9 +9,10 @@ import { fromTemplate, pressed, show, studyKey, waitFor } from "./shell.js";
 import { done } from "./steps/done.js";
 import { locate } from "./steps/locate.js";
 import { rate } from "./steps/rate.js";
+import { rateSet } from "./steps/rate-set.js";
 import { welcome } from "./welcome.js";
 
-const KINDS = { locate, rate };
+const KINDS = { locate, rate, "rate-set": rateSet };
 const HEADINGS = {
   full: "This study is full for now",
   paused: "This study is paused",

@@ -67,6 +67,7 @@ export function mountQuestions(container, questions, draft, changed) {
   makeCurrent(unanswered()[0] ?? fields.length);
 
   return {
+    fields,
     draft: chosen,
 
     /** The chosen value of each question, or null while any is unanswered. */
