@@ -1,4 +1,4 @@
-"""The demo's two studies."""
+"""The demo's studies: of each task, one filled by simulated workers and one to try."""
 
 from functools import cache
 
@@ -6,6 +6,7 @@ from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.database import writing
 from evalsite.demo.corpus import SYSTEMS, create_shapes, lay_out_all
 from evalsite.demo.scenes.wording import true_words
+from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
 from evalsite.studies import lifecycle
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.crowd import fill_directly
@@ -14,19 +15,29 @@ from evalsite.studies.studyfile import parse_design
 
 DATASET = "shapes"
 FILLED, TO_TRY = "demo-simulated", "demo-try-it"
+SETS_FILLED, SETS_TO_TRY = "demo-sets-simulated", "demo-sets-try-it"
+SETS = {"task": "rate-set", "splits": [SPLIT], "systems": list(VARIETIES)}
+ONE_VISITOR = {"targets": 50, "judgments": 1, "quorum": 1, "assignments_per_worker": 2}
 
 
-def prepare_demo() -> Study:
-    """Make whatever is missing, and return the study that is open to the visitor."""
+def prepare_demo() -> tuple[Study, Study]:
+    """Make whatever is missing, and return the locate and rate-set studies that are open to the visitor."""
     dataset = create_shapes(DATASET)
-    # One transaction each, so that an interrupted start leaves no half-made study.
+    add_set_systems(dataset)
+    eyesight = _eyesight(dataset)
+    _fill(FILLED, eyesight, splits=["testA", "testB"], targets=30)
+    _fill(SETS_FILLED, eyesight, **SETS, targets=12)
+    _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
+    _open(SETS_TO_TRY, **ONE_VISITOR, **SETS, batch=3)
+    return lifecycle.find_study(TO_TRY), lifecycle.find_study(SETS_TO_TRY)
+
+
+# One transaction a study, so that an interrupted start leaves none half made.
+def _fill(name: str, knowledge: Knowledge, **keys: object) -> None:
     with writing():
-        if _open(FILLED, splits=["testA", "testB"], targets=30):
-            fill_directly(FILLED, _eyesight(dataset))
-            lifecycle.close_study(FILLED)
-    with writing():
-        _open(TO_TRY, splits=["testA"], targets=50, batch=5, judgments=1, quorum=1, assignments_per_worker=2)
-    return lifecycle.find_study(TO_TRY)
+        if _open(name, **keys):
+            fill_directly(name, knowledge)
+            lifecycle.close_study(name)
 
 
 def _eyesight(dataset: Dataset) -> Knowledge:
@@ -42,6 +53,7 @@ def _open(name: str, **keys: object) -> bool:
     if Study.objects.filter(name=name).exists():
         return False
     shared = {"name": name, "task": "locate", "dataset": DATASET, "systems": [*SYSTEMS, HUMAN]}
-    lifecycle.create_study(parse_design(shared | keys))
-    lifecycle.open_study(name)
+    with writing():
+        lifecycle.create_study(parse_design(shared | keys))
+        lifecycle.open_study(name)
     return True

@@ -7,7 +7,7 @@ import httpx
 def start_demo(installation):
     installation.server = installation.start("demo", "--port", 0)
     links = []
-    while len(links) < 3:
+    while len(links) < 4:
         line = installation.server.stdout.readline()
         assert line, "the demo ended"
         links += re.findall(r"http://\S+", line)
@@ -15,7 +15,7 @@ def start_demo(installation):
 
 
 def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
-    site, join, signin = start_demo(installation)
+    site, join, join_sets, signin = start_demo(installation)
     with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
         assert "demo-try-it" not in browser.get(site).text
         assert "demo-try-it" in browser.get(signin).text
@@ -24,6 +24,8 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
             "step"
         ]
         assert browser.get(site[:-1] + step["image"]["url"]).headers["Content-Type"] == "image/jpeg"
+        entry = {"key": join_sets.split("/")[-1], "consent": True}
+        assert len(browser.post(site + "api/join/", json=entry).json()["step"]["texts"]) == 5
     installation.kill()
 
     assert start_demo(installation)[1].split("/")[-1] == join.split("/")[-1]
@@ -32,3 +34,8 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     for split in report["splits"].values():
         success = {name: found["task_success"] for name, found in split["systems"].items()}
         assert min(success["human"], success["precise"]) > success["colour-only"] > success["careless"]
+
+    report = json.loads(installation.run("report", "demo-sets-simulated", "--format", "json").stdout)
+    least, most = (report["splits"]["testA"]["systems"][name] for name in ("varied-0.1", "varied-1.0"))
+    assert least["quality"] > most["quality"]
+    assert least["diversity"] < most["diversity"]

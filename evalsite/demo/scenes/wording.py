@@ -124,6 +124,19 @@ def careless(thing: Thing, scene: Scene, random: Random) -> str:
     )
 
 
+def varied_set(thing: Thing, scene: Scene, variety: float, random: Random, size: int = 5) -> list[str]:
+    """Each text departs from the usual one with the chance `variety`. More variety brings more errors."""
+    descriptions = distinguishing(thing, scene)
+    usual = say(descriptions[0], random)
+
+    def departure() -> str:
+        if random.random() < 0.7 * variety:
+            return careless(thing, scene, random)
+        return say(random.choice(descriptions), random)
+
+    return [departure() if random.random() < variety else usual for _ in range(size)]
+
+
 SPEAKERS: dict[str, Callable[[Thing, Scene, Random], str]] = {
     "precise": precise,
     "colour-only": colour_only,
