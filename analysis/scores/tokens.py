@@ -24,8 +24,9 @@ _BRACKETS = str.maketrans(
 
 # Combining accents, and the vowel signs of Hebrew, Arabic, Indic and Thai scripts, which `\w` leaves out.
 _MARK = r"[\u0300-\u036f\u0591-\u05bd\u064b-\u065e\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e]"
-_LETTER = rf"(?:[^\W\d_²³¹]|{_MARK})"
-_ALNUM = rf"(?:[^\W_²³¹]|{_MARK})"
+# The two classes overlap, so without atomic groups a long Tamil word would take exponential time.
+_LETTER = rf"(?>[^\W\d_²³¹]|{_MARK})"
+_ALNUM = rf"(?>[^\W_²³¹]|{_MARK})"
 _WORD = rf"{_LETTER}{_ALNUM}*(?:[.!?]{_LETTER}{_ALNUM}*)*"
 _PART = rf"(?:[dol]'{_ALNUM})?{_ALNUM}+"
 _CLITIC = r"'(?:[smd]|re|ve|ll)"

@@ -29,3 +29,8 @@ def test_a_line_break_or_control_character_is_a_space(gap):
 @given(st.text() | st.text("a1.|'<>/:- \n"))
 def test_no_token_can_pass_for_the_end_of_a_sentence_or_meteors_separator(text):
     assert all(token != "." and "|||" not in token and token.isprintable() for token in tokenize(text))
+
+
+@pytest.mark.parametrize("word", ["மரம்" * 30, "बाएँ" * 30, "a-" * 60 + "a"], ids=["Tamil", "Hindi", "hyphens"])
+def test_a_long_word_stays_whole_and_does_not_stall_the_rules(word):
+    assert tokenize(f"{word}!") == [word]
