@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 # Orange against blue survives every common kind of colour blindness, and hatching survives a grey print.
 WORST_TO_BEST = ["#b34700", "#f6b877", "#e2e2e2", "#92c5e8", "#08599c"]
 BAR = 10
+KEY = (
+    "Numbers in bars are percent of answers. Bars meet at the middle of the scale; its worse half is hatched."
+)
 
 
 def likert(data: pd.DataFrame, *, notes: list[str]) -> Chart:
@@ -29,9 +32,9 @@ def likert(data: pd.DataFrame, *, notes: list[str]) -> Chart:
 
 
 def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
-    from analysis.figures.lettering import height, wrap
+    from analysis.figures.lettering import height, width, wrap
     from analysis.figures.rows import Rows
-    from analysis.figures.sheet import PAGE, TEXT, columns, spread
+    from analysis.figures.sheet import GREY, PAGE, TEXT, TINY, columns, spread
 
     data = data.assign(count=data["count"].fillna(0))
     splits, questions = list(data["split"].unique()), list(data["question"].unique())
@@ -47,6 +50,8 @@ def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
     else:
         runs = [[(question, split) for split in splits] for question in questions]
     reach = _reach(data)
+    most = data.groupby(["question", "split", "system"])["count"].sum().max()
+    count_room = 4 + width(f"n = {most:.0f}", TINY)
     for run in runs:
         for start in range(0, len(run), across):
             band = run[start : start + across]
@@ -65,8 +70,9 @@ def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
             rows.name(sheet)
             for (question, split), left in zip(band, lefts, strict=False):
                 asked = data[data["question"] == question]
-                _bars(rows.panel(sheet, left, wide), rows, asked, split, reach, wide)
+                _bars(rows.panel(sheet, left, wide), rows, asked, split, reach, count_room, wide)
             sheet.y += rows.height + 24
+    sheet.paragraph(KEY, TINY, color=GREY)
 
 
 def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
@@ -103,7 +109,13 @@ def _reach(data: pd.DataFrame) -> tuple[float, float]:
 
 
 def _bars(
-    axes: "Axes", rows: "Rows", asked: pd.DataFrame, split: str, reach: tuple[float, float], wide: float
+    axes: "Axes",
+    rows: "Rows",
+    asked: pd.DataFrame,
+    split: str,
+    reach: tuple[float, float],
+    count_room: float,
+    wide: float,
 ) -> None:
     from matplotlib.patches import Rectangle
 
@@ -111,9 +123,7 @@ def _bars(
     from analysis.figures.sheet import GREY, INK, TINY
 
     scale = _scale(asked)
-    per_percent = wide / (reach[1] - reach[0])
-    count_room = 4 + width(f"n = {asked.groupby(['split', 'system'])['count'].sum().max():.0f}", TINY)
-    per_percent *= 1 - count_room / wide
+    per_percent = (wide - count_room) / (reach[1] - reach[0])
     right = reach[0] + wide / per_percent
     ticks = [
         tick for tick in range(-100, 101, 25 if per_percent > 1.2 else 50) if reach[0] <= tick <= reach[1]
@@ -133,7 +143,9 @@ def _bars(
                 axes.add_artist(Rectangle((x, y - BAR / 2), share, BAR, **look))
             if share * per_percent > width(f"{share:.0f}", TINY) + 3:
                 colour = "white" if sum(look["facecolor"][:3]) < 1.4 else INK
-                behind = {"facecolor": look["facecolor"], "linewidth": 0, "pad": 0.6}
+                behind = (
+                    {"facecolor": look["facecolor"], "linewidth": 0, "pad": 0.6} if "hatch" in look else None
+                )
                 place: dict[str, Any] = {"ha": "center", "va": "center_baseline", "bbox": behind}
                 axes.text(x + share / 2, y, f"{share:.0f}", size=TINY, color=colour, **place)
             x += share

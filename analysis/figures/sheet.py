@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
+from matplotlib.transforms import Affine2D, Bbox
 
 from analysis.figures.chart import Chart
 from analysis.figures.lettering import LEADING, height, width, wrap
@@ -108,7 +108,8 @@ class Sheet:
         self.figure.set_size_inches((self.width + 2 * MARGIN) / 72, (self.y + 2 * MARGIN) / 72)
         self._inches.scale(1, -1).translate(MARGIN, self.y + MARGIN).scale(1 / 72)
         for axes, box in self._panels:
-            axes.set_position(TransformedBbox(box, self._points - self.figure.transFigure).frozen())
+            corners = (self._points + self.figure.transFigure.inverted()).transform(box.get_points())
+            axes.set_position(Bbox(corners))
         return self.figure
 
 

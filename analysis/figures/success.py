@@ -29,8 +29,8 @@ def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
     from analysis.figures.rows import Rows
     from analysis.figures.sheet import BLUE, COLUMN, GREY, PAGE, SMALL, TINY, columns, spread
 
-    data = data.astype(dict.fromkeys(["estimate", "low", "high"], "Float64")).astype(
-        dict.fromkeys(["estimate", "low", "high"], float)
+    data = data.assign(
+        **{key: data[key].astype("Float64").astype(float) for key in ("estimate", "low", "high")}
     )
     splits = list(data["split"].unique())
     rows = Rows(list(data["system"].unique()), least_height=20)
