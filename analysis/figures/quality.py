@@ -50,7 +50,7 @@ def _draw(sheet: "Sheet", data: pd.DataFrame, *, quality_label: str, diversity_l
     systems = data.drop_duplicates("system")
     lines = lines_of(zip(systems["system"], systems["decoder"].fillna(""), strict=True))
     looks = _looks(lines)
-    known = np.isfinite(data[["diversity", "quality"]]).all(axis=1)
+    known = data[["diversity", "quality"]].abs().lt(np.inf).all(axis="columns")
     limits = _limits(data[known], "diversity"), _limits(data[known], "quality")
 
     sheet.begin(COLUMN if len(splits) == 1 and len(systems) <= 8 else PAGE)

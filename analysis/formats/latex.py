@@ -89,11 +89,11 @@ def _pages(groups: list[list[Row]], room: int) -> Iterator[list[list[Row]]]:
 def _heading(table: Table, *, continued: bool) -> list[str]:
     label = "tab:" + re.sub(r"[^A-Za-z0-9]+", "-", table.name)
     if continued:
-        lines = [rf"\tablename~\ref{{{label}}} (continued): {escape(table.title)}\par"]
+        lines = [rf"\tablename~\thetable{{}} (continued): {escape(table.title)}\par"]
     else:
         lines = [rf"\caption{{{escape(table.title)}}}", rf"\label{{{label}}}"]
     warnings = [rf"\textbf{{{escape(warning)}}}\par" for warning in table.warnings]
-    return [*lines, r"\small", *warnings, r"\smallskip"]
+    return [*lines, r"\small\setlength{\tabcolsep}{4pt}", *warnings, r"\smallskip"]
 
 
 def _tabular(table: Table, header: Row, groups: list[list[Row]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 from analysis.formats.text import code_point, one_line
 
@@ -56,12 +57,17 @@ def escape(text: str) -> str:
 
 
 def printable(text: str) -> bool:
-    return all(character in COMMANDS or NATIVE.match(character) for character in _composed(text))
+    return all(map(_known, _composed(text)))
 
 
 def width(text: str) -> int:
     """In printed characters."""
-    return sum(1 if printable(character) else len(code_point(character)) for character in _composed(text))
+    return sum(1 if _known(character) else len(code_point(character)) for character in _composed(text))
+
+
+@cache
+def _known(character: str) -> bool:
+    return character in COMMANDS or bool(NATIVE.match(character))
 
 
 def _composed(text: str) -> str:
