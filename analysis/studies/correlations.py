@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 
 from analysis import stats
+from analysis.scores.measuring import METRICS
 from analysis.studies.measures import Measure
 from analysis.studies.record import Record
 from analysis.studies.reporting import CROWD_NOTE, Splits
 from analysis.tables import Table, number, span
 
-SCORES = {"bleu1": "BLEU-1", "cider": "CIDEr-D", "meteor": "METEOR", "self_cider": "Self-CIDEr"}
 FIELDS = ["score", "measure", "n", "rho", "low", "high", "systems", "system_rho"]
 FEWEST_SYSTEMS = 3
 
@@ -18,7 +18,7 @@ FEWEST_SYSTEMS = 3
 def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, Any]]:
     """For every score that some counted stimulus has."""
     results = []
-    for score in SCORES:
+    for score in METRICS:
         scored = rows.dropna(subset=score)
         once = scored.drop_duplicates(["stimulus", "worker"])
         for measure in measures if len(once) else []:
@@ -41,7 +41,7 @@ def correlation_table(splits: Splits, measures: list[Measure], record: Record) -
     data = [{"split": split} | row for split, results in splits.items() for row in results["correlations"]]
     shown = [
         [
-            *(row["split"], SCORES[row["score"]], labels[row["measure"]], str(row["n"]), number(row["rho"])),
+            *(row["split"], METRICS[row["score"]], labels[row["measure"]], str(row["n"]), number(row["rho"])),
             *(span(row["low"], row["high"]), str(row["systems"]), number(row["system_rho"])),
         ]
         for row in data

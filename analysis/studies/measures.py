@@ -151,6 +151,9 @@ def _paired_t(a: NDArray[np.float64], b: NDArray[np.float64]) -> dict[str, Any]:
     if math.isinf(t):
         # Every target differs by the same amount, so t has no spread to go by, and would say p = 0 of two.
         return {"test": "sign", "difference": difference, "p": stats.mcnemar(len(a), 0)}
+    if math.isnan(t):
+        # No target differs, which does not show that none would.
+        low = high = math.nan
     return {"difference": difference, "low": low, "high": high, "t": t, "df": df, "p": p}
 
 

@@ -90,10 +90,12 @@ class Record:
         return f"Left out: {', '.join(counts) or 'nothing'}."
 
     def _digest(self) -> str:
-        """Of who answered what. It survives a trip through CSV, but not an edit."""
+        """Of who answered what, and whose text it was. It survives a trip through CSV, but not an edit."""
         rows = self.judgments.sort_values(["stimulus", "worker"])
         answers = rows.filter(regex="^(stimulus$|box_|rating_|unambiguous_)|iou$").astype(float)
         text = answers.assign(worker=rows["worker"]).to_csv(index=False, lineterminator="\n")
+        shown = self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]]
+        text += shown.sort_values(["stimulus", "system"]).to_csv(index=False, lineterminator="\n")
         return hashlib.sha256(text.encode()).hexdigest()
 
     def signed(self, rules: dict[str, str]) -> str:

@@ -89,7 +89,7 @@ def median(value: float) -> str:
     return number(value, 1).removesuffix(".0")
 
 
-def comparison_table(splits: Splits, measures: list[Measure]) -> Table:
+def comparison_table(splits: Splits, measures: list[Measure], record: Record) -> Table:
     known = {measure.name: measure for measure in measures}
     data = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
     shown = []
@@ -113,6 +113,8 @@ def comparison_table(splits: Splits, measures: list[Measure]) -> Table:
         "Holm's correction covers the pairs of one measure in one split.",
         f"The intervals are not corrected, but {CROWD_NOTE}.",
     ]
+    if record.stimuli.groupby("image_id")["ref_id"].nunique().max() > 1:
+        notes.append("Some targets share a picture, which can make these p-values and intervals too small.")
     if any(map(_mark, data)):
         notes.append(f"{DAGGER} The interval holds 0: other workers might not see this difference.")
     if any(row["test"] == "mcnemar" for row in data):

@@ -25,7 +25,7 @@ def prepare_demo() -> tuple[Study, Study]:
     dataset = create_shapes(DATASET)
     add_set_systems(dataset)
     eyesight = _eyesight(dataset)
-    _fill(FILLED, eyesight, splits=["testA", "testB"], targets=30)
+    _fill(FILLED, eyesight, splits=["testA", "testB"], targets=20)
     _fill(SETS_FILLED, eyesight, **SETS, targets=12)
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
     _open(SETS_TO_TRY, **ONE_VISITOR, **SETS, batch=3)

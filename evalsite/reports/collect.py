@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.scores.measuring import METRICS
 from analysis.studies import Record
 from evalsite.corpus.models import HUMAN
 from evalsite.reports.columns import BOX, COLUMNS, Columns
-from evalsite.reports.stimulus_scores import SCORES, score_notes, score_stimuli
+from evalsite.reports.stimulus_scores import score_stimuli
 from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.lifecycle import require_opened
 from evalsite.studies.models import Answer, Stimulus, Study, pseudonym
@@ -36,13 +37,13 @@ def collect(study: Study, *, meteor: bool = False) -> Collected:
     )
     # Numbered within the study, so that an export does not depend on what else the database holds.
     known = {s.pk: (s, _identity(study, s, number)) for number, s in enumerate(stimuli, start=1)}
-    scores = score_stimuli(study, list(stimuli), meteor).to_dict("index")
+    scores, score_notes = score_stimuli(study, list(stimuli), meteor)
     shown = pd.DataFrame(
         identity
         | {"system": system, "decoder": study.origins.get(system, {}).get("decoder", "")}
         | columns.of_stimulus(stimulus)
         | _about_target(stimulus)
-        | (dict.fromkeys(SCORES, math.nan) if system == HUMAN else scores[stimulus.pk])
+        | (dict.fromkeys(METRICS, math.nan) if system == HUMAN else scores[stimulus.pk])
         for stimulus, identity in known.values()
         for system in stimulus.systems
     )
@@ -57,7 +58,7 @@ def collect(study: Study, *, meteor: bool = False) -> Collected:
         "simulated": study.simulated,
         "notes": study.notes,
         "origins": study.origins,
-        "score_notes": score_notes(meteor),
+        "score_notes": score_notes,
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
         "exclusions": exclusions_of(study),
     }

@@ -2,35 +2,39 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
-from analysis.scores import item_scores, meteor_problem
+from analysis.scores import Meteor, MeteorError, item_scores
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
 from evalsite.studies.models import Stimulus, Study
 
-SCORES = ["bleu1", "cider", "meteor", "self_cider"]
+Scores = dict[int, dict[str, float]]
 
 
-def score_stimuli(study: Study, stimuli: Sequence[Stimulus], meteor: bool) -> pd.DataFrame:
-    """A row for each stimulus that a system other than `human` wrote, by primary key.
+def score_stimuli(study: Study, stimuli: Sequence[Stimulus], meteor: bool) -> tuple[Scores, list[str]]:
+    """Scores by primary key for each stimulus that a system other than `human` wrote, and notes on them."""
+    notes = ["CIDEr's frequencies come from the whole split."]
+    own = [stimulus for stimulus in stimuli if stimulus.systems != [HUMAN]]
+    if not meteor:
+        notes.append("METEOR was not run; `export` and `report --meteor` can.")
+    elif own:
+        try:
+            with Meteor() as program:
+                return _score(study, own, program), notes
+        except MeteorError as error:
+            notes.append(str(error))
+    return _score(study, own, False), notes
 
-    Frequencies come from the whole split, since a sample of 60 targets would inflate CIDEr.
-    """
-    frames = [pd.DataFrame(columns=SCORES, dtype=float)]
+
+def _score(study: Study, stimuli: Sequence[Stimulus], meteor: Meteor | bool) -> Scores:
+    scores = {}
     for split in study.design["splits"]:
-        if own := [s for s in stimuli if s.target.split == split and s.systems != [HUMAN]]:
+        if within := [stimulus for stimulus in stimuli if stimulus.target.split == split]:
             references = texts_by_target(study.dataset, HUMAN, split)
-            sets, theirs = [s.texts for s in own], [references[s.target.source_id] for s in own]
-            scores = item_scores(sets, theirs, corpus=list(references.values()), meteor=meteor)
-            frames.append(scores.set_axis([s.pk for s in own]))
-    return pd.concat(frames)[SCORES]
-
-
-def score_notes(meteor: bool) -> list[str]:
-    missing = (
-        meteor_problem()
-        if meteor
-        else "METEOR is slow to start, so only `export` and `report --meteor` run it."
-    )
-    return ["CIDEr's frequencies come from the whole split.", *([missing] if missing else [])]
+            theirs = [references[stimulus.target.source_id] for stimulus in within]
+            # Frequencies from the study's few targets alone would inflate CIDEr.
+            found = item_scores(
+                [s.texts for s in within], theirs, corpus=list(references.values()), meteor=meteor
+            )
+            for stimulus, row in zip(within, found.to_numpy().tolist(), strict=True):
+                scores[stimulus.pk] = dict(zip(found.columns, row, strict=True))
+    return scores

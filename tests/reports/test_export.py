@@ -93,12 +93,16 @@ def test_an_export_without_answers_can_be_read(tmp_path):
     assert build_report(read_folder(tmp_path / "out")).summary == report_of(study).summary
 
 
-def test_an_edited_export_no_longer_has_the_signature(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("judgments.csv", b",4,2,5,1,", b",5,2,5,1,"), ("stimuli.csv", b",alpha,", b",gamma,")],
+)
+def test_an_edited_export_no_longer_has_the_signature(tmp_path, name, old, new):
     study = opened()
     fill(study)
     export(tmp_path)
-    path = tmp_path / "out" / "judgments.csv"
-    path.write_bytes(path.read_bytes().replace(b",4,2,5,1,", b",5,2,5,1,", 1))
+    path = tmp_path / "out" / name
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
     assert (
         build_report(read_folder(path.parent)).summary["signature"] != report_of(study).summary["signature"]
     )
@@ -110,6 +114,21 @@ def test_only_the_same_studys_export_is_overwritten(tmp_path):
     assert export(tmp_path) == export(tmp_path)
     with pytest.raises(InputError, match="not this study's"):
         call_command("export", "other", "--out", tmp_path / "out")
+
+
+def test_a_users_own_files_and_permissions_are_left_alone(tmp_path):
+    opened()
+    (tmp_path / "out" / "tables").mkdir(parents=True)
+    (tmp_path / "out").chmod(0o750)
+    (own := tmp_path / "out" / "tables" / "results.tex").write_text("mine")
+    with pytest.raises(InputError, match=r"results\.tex"):
+        export(tmp_path)
+    own.rename(own.with_name("mine.tex"))
+    export(tmp_path)
+    assert (own.with_name("mine.tex").read_text(), (tmp_path / "out").stat().st_mode & 0o777) == (
+        "mine",
+        0o750,
+    )
 
 
 def test_a_folder_that_cannot_be_written_is_named(tmp_path):

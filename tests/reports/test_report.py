@@ -77,7 +77,7 @@ def test_the_tests_are_paired_by_target(scripted):
     assert [tests["grammaticality"][key] for key in "tp"] == pytest.approx(
         [expected.statistic, expected.pvalue]
     )
-    assert tests["correctness"]["p"] is None
+    assert [tests["correctness"][key] for key in ("difference", "p", "low", "high")] == [0, None, None, None]
 
 
 def test_alpha_is_the_one_worked_by_hand(scripted):
@@ -224,6 +224,19 @@ def test_scores_are_correlated_with_each_stimulus_and_human_is_not_scored():
     assert (rows["bleu1", "accuracy"]["n"], rows["bleu1", "accuracy"]["rho"]) == (20, pytest.approx(1))
     assert rows["bleu1", "correctness"]["rho"] is None
     assert {score for score, _ in rows} == {"bleu1", "cider"}
+
+
+def test_without_java_the_report_says_how_to_get_meteor(monkeypatch):
+    opened()
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    assert "Java" in call_command("report", "pilot", "--meteor")
+
+
+@pytest.mark.parametrize("per_picture", [1, 2])
+def test_the_comparisons_warn_when_targets_share_pictures(per_picture):
+    opened(targets=12 * per_picture, targets_per_picture=per_picture)
+    assert ("share a picture" in call_command("report", "pilot")) == (per_picture == 2)
 
 
 def test_a_draft_has_no_report():
