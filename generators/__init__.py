@@ -1,0 +1,1 @@
+"""Speakers that describe a target: features, neural models, decoders and training. No Django."""

@@ -1,0 +1,2 @@
+class GeneratorError(ValueError):
+    """Something that the user can put right, in a message fit to show."""
