@@ -1,0 +1,33 @@
+"""Layers work on one row for each live token or hypothesis. Only attention needs them laid out in a grid."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+
+class Rows(NamedTuple):
+    owners: Tensor
+    """[N], ascending: the group that each row belongs to."""
+    cells: Tensor
+    """[N]: each row's place in the flattened grid."""
+    groups: int
+    most: int
+
+    def spread(self, rows: Tensor) -> Tensor:
+        """[N, W] -> [groups, most, W], with zeros where a group has fewer rows."""
+        if len(rows) < self.groups * self.most:
+            rows = rows.new_zeros(self.groups * self.most, rows.shape[1]).index_copy_(0, self.cells, rows)
+        return rows.unflatten(0, (self.groups, self.most))
+
+    def collect(self, grid: Tensor) -> Tensor:
+        """[groups, most, W] -> [N, W]."""
+        rows = grid.flatten(0, 1)
+        return rows if len(rows) == len(self.cells) else rows.index_select(0, self.cells)
+
+
+def group_rows(owners: Tensor, groups: int) -> Rows:
+    counts = torch.bincount(owners, minlength=groups)
+    most = int(counts.max())
+    places = torch.arange(len(owners), device=owners.device) - (counts.cumsum(0) - counts)[owners]
+    return Rows(owners, owners * most + places, groups, most)
