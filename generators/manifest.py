@@ -1,0 +1,98 @@
+"""model.json: all that a model's folder holds but tensors, and the digests of those. No torch."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field
+
+from generators.errors import GeneratorError
+from generators.settings import Settings
+
+FORMAT = 1
+NAME = "model.json"
+
+Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+
+
+class Epoch(BaseModel):
+    epoch: int
+    loss: float
+    """Nats a token for cross-entropy; otherwise the mean of minus advantage times log-probability."""
+    reward: float | None
+    validation_cider: float | None
+    gradient_variance: float | None
+    """The variance of the epoch's batch gradients, before clipping, summed over the parameters."""
+    learning_rate: float
+    seconds: float
+
+
+class Tally(BaseModel):
+    """Sums over the finished batches of the epoch under way."""
+
+    batches: int = 0
+    loss: float = 0
+    weight: float = 0
+    reward: float = 0
+    squares: float = 0
+    seconds: float = 0
+
+
+class Scales(BaseModel):
+    """What turns a target into numbers in the same way on any dataset."""
+
+    categories: list[str]
+    mean: list[float]
+    deviation: list[float]
+    resnet: Digest | None = None
+
+
+class Best(BaseModel):
+    epoch: int
+    """0 is the model that fine-tuning started from."""
+    validation_cider: float | None
+    checkpoint: Digest
+
+
+class Start(BaseModel):
+    name: str
+    checkpoint: Digest
+
+
+class Manifest(BaseModel):
+    format: int = FORMAT
+    settings: Settings
+    data: Digest
+    start: Start | None = None
+    history: list[Epoch] = []
+    best: Best | None = None
+    tally: Tally = Field(default_factory=Tally)
+    state: Digest | None = None
+    scales: Scales
+    words: list[str]
+
+    def summary(self) -> dict[str, Any]:
+        best = self.best
+        return {
+            "epochs": len(self.history),
+            "best_epoch": best and best.epoch,
+            "validation_cider": best and best.validation_cider,
+            "checkpoint": best and best.checkpoint,
+        }
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """None if training has saved nothing there."""
+    path = folder / NAME
+    try:
+        content = json.loads(path.read_bytes())
+        found = content["format"]
+        if found == FORMAT:
+            return Manifest.model_validate(content)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError):
+        raise GeneratorError(f"{path}: it is damaged, or not a model's description.") from None
+    raise GeneratorError(
+        f"{path}: it has format {found}, and this version of Refstudy reads format {FORMAT}."
+    )

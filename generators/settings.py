@@ -1,0 +1,161 @@
+"""Every choice that goes into training a speaker, and the presets that fill them in. No torch."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from generators.errors import GeneratorError
+from generators.presets import preset_values
+
+_TERM = re.compile(r"\s*(?:(\d+\.?\d*|\.\d+)\s*\*\s*)?(cider|bleu1|meteor)\s*")
+
+INHERITED = (
+    *("arch", "features", "location", "grid"),
+    *("width", "layers", "heads", "connection", "min_count", "max_length"),
+)
+"""What shapes the network, and so cannot change in fine-tuning."""
+
+
+class Settings(BaseModel):
+    """Made by `resolve`, which gives the fields that have no default here their preset's value."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    arch: Literal["lstm", "lstm-att", "transformer"] = Field("lstm", description="The network.")
+    features: Literal["resnet152", "resnet50", "resnet18", "geometry", "pixels"] = Field(
+        "resnet152", description="What the speaker sees; geometry needs no pictures, and pixels no download."
+    )
+    weights: str | None = Field(
+        None, description="A ResNet's .safetensors or .pth file, in place of the hub's."
+    )
+    preset: Literal["small", "paper"] = Field("small", description="Where the other settings come from.")
+    objective: Literal["cross-entropy", "scst", "multi-sample"] = Field(
+        "cross-entropy", description="What to optimise; scst and multi-sample fine-tune a trained model."
+    )
+    epochs: int = Field(ge=1, description="Passes over the training targets; raise it to train further.")
+    seed: int = Field(1, ge=0, lt=2**63, description="Decides the first weights, the order and the samples.")
+    reward: str = Field("cider", description="cider, bleu1, meteor, or a sum such as cider+0.5*bleu1.")
+    samples: int = Field(
+        ge=1, le=100, description="Expressions drawn for each target by scst or multi-sample."
+    )
+    baseline: Literal["arithmetic", "geometric"] = Field(
+        "arithmetic", description="How multi-sample averages the other samples' rewards."
+    )
+    connection: Literal["original", "layer-to-layer"] = Field(
+        "layer-to-layer", description="Which encoder layer each Transformer decoder layer attends to."
+    )
+    layers: int = Field(ge=1, le=48, description="The Transformer's encoder layers, and its decoder layers.")
+    width: int = Field(ge=2, le=8192, description="The size of embeddings and hidden states.")
+    heads: int = Field(ge=1, description="The Transformer's attention heads; they must divide the width.")
+    dropout: float = Field(ge=0, lt=1, description="The dropout rate, for cross-entropy only.")
+    batch_size: int = Field(ge=1, description="Targets in each update.")
+    learning_rate: float = Field(gt=0, le=1, description="Adam's learning rate, before decay.")
+    decay: float = Field(
+        gt=0, le=1, description="What the learning rate is multiplied by every three epochs."
+    )
+    warmup: int = Field(ge=0, description="Updates over which the learning rate rises from nothing.")
+    average: float = Field(
+        ge=0, lt=1, description="The decay of a moving average of the weights; 0 for none."
+    )
+    clip: float = Field(ge=0, description="The largest gradient norm; 0 for no limit.")
+    location: bool = Field(description="Add the target's place, and its neighbours', to a ResNet's features.")
+    grid: int = Field(ge=1, le=28, description="The side of the grid of ResNet regions that attention sees.")
+    min_count: int = Field(ge=1, description="How often a word must occur in training to be learnt.")
+    max_length: int = Field(ge=2, le=200, description="The most words in an expression.")
+
+    @property
+    def needs_pictures(self) -> bool:
+        return self.features != "geometry"
+
+    @property
+    def uses_resnet(self) -> bool:
+        return self.features.startswith("resnet")
+
+    @property
+    def reinforces(self) -> bool:
+        return self.objective != "cross-entropy"
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        reward_weights(self.reward)
+        if self.arch == "transformer" and self.width % self.heads:
+            raise GeneratorError(f"--heads ({self.heads}) must divide --width ({self.width}).")
+        if self.weights is not None and not self.uses_resnet:
+            raise GeneratorError(f"--weights is for a ResNet; {self.features} features have none.")
+        if not self.location and not self.uses_resnet:
+            raise GeneratorError(f"{self.features} features always include the location.")
+        if self.objective == "multi-sample" and self.samples < 2:
+            raise GeneratorError(
+                "multi-sample compares samples with each other, so --samples must be 2 or more."
+            )
+        if self.reinforces and self.dropout:
+            raise GeneratorError(f"{self.objective} must score what it sampled, so --dropout must be 0.")
+        return self
+
+
+def flag(field: str) -> str:
+    return "--" + field.replace("_", "-")
+
+
+def reward_weights(text: str) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for term in text.lower().split("+"):
+        found = _TERM.fullmatch(term)
+        if not found or not float(found[1] or 1):
+            raise GeneratorError(
+                f"--reward {text!r}: give cider, bleu1, meteor, or a sum with positive weights "
+                "such as cider+0.5*bleu1."
+            )
+        weights[found[2]] = weights.get(found[2], 0) + float(found[1] or 1)
+    return weights
+
+
+def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None = None) -> Settings:
+    """Settings for training on so many `targets`, perhaps from a trained model. None means not given."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if isinstance(weights := chosen.get("weights"), str | Path):
+        # A worker may have another current folder.
+        chosen["weights"] = str(Path(weights).expanduser().absolute())
+    inherited = start.model_dump(include={*INHERITED, "preset", "weights"}) if start else {}
+    chosen = inherited | chosen
+    leading = {
+        name: str(chosen.get(name, Settings.model_fields[name].default))
+        for name in ("preset", "arch", "features", "objective")
+    }
+    try:
+        settings = Settings.model_validate(preset_values(**leading, targets=max(targets, 1)) | chosen)
+    except ValidationError as error:
+        raise GeneratorError(_first_fault(error)) from None
+    check_start(settings, start)
+    if not settings.reinforces:
+        for name in ("reward", "baseline", "samples"):
+            if getattr(settings, name) != {"reward": "cider", "baseline": "arithmetic", "samples": 1}[name]:
+                raise GeneratorError(f"{flag(name)} needs --objective scst or multi-sample.")
+    return settings
+
+
+def check_start(settings: Settings, start: Settings | None) -> None:
+    if start is None:
+        if settings.reinforces:
+            raise GeneratorError(
+                f"{settings.objective} fine-tunes a model: train one with cross-entropy, and start from it."
+            )
+        return
+    for name in INHERITED:
+        if (ours := getattr(settings, name)) != (theirs := getattr(start, name)):
+            raise GeneratorError(
+                f"The starting model has {flag(name)} {theirs}, and fine-tuning cannot change that to {ours}."
+            )
+
+
+def _first_fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    if not fault["loc"]:
+        return str(fault["ctx"]["error"])
+    name = flag(str(fault["loc"][0]))
+    if fault["type"] == "extra_forbidden":
+        return f"There is no setting {name}."
+    return f"{name} {fault['input']}: {fault['msg'].replace('Input', 'it', 1)}."

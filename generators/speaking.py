@@ -1,0 +1,104 @@
+"""Having a trained model describe targets."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from generators.checkpoints import read_best
+from generators.decoders import Decoder
+from generators.decoding import decode
+from generators.devices import Room, choose_device, mixed_precision
+from generators.examples import Example, OpenPicture
+from generators.features.inputs import Inputs, Workplace
+from generators.manifest import Manifest
+from generators.models import ModelConfig, Speaker, build_model
+from generators.observer import Observer
+from generators.seeds import seed_from
+from generators.vocabulary import Vocabulary
+
+BATCH = 64
+
+
+class Spoken(NamedTuple):
+    checkpoint: str
+    """The sha256 of the weights."""
+    sets: list[dict[str, list[str]]]
+    """For each decoder, the expressions by example id."""
+
+
+def speak(
+    folder: Path,
+    examples: Sequence[Example],
+    decoders: Sequence[Decoder],
+    *,
+    n: int,
+    seed: int,
+    cache: Path,
+    open_picture: OpenPicture,
+    device: str = "auto",
+    observer: Observer = Observer(),  # noqa: B008
+) -> Spoken:
+    """`n` expressions for each example from each decoder, by the best weights so far in `folder`."""
+    for decoder in decoders:
+        decoder.check(n)
+    manifest, best, weights = read_best(folder)
+    if not examples:
+        return Spoken(best.checkpoint, [{} for _ in decoders])
+    place = Workplace(cache, open_picture, choose_device(device), observer)
+    inputs = Inputs(examples, manifest.settings, manifest.scales, place)
+    model = model_for(manifest, inputs)
+    model.load_state_dict(weights)
+    said = say(model, inputs, Vocabulary(manifest.words), decoders, n, seed, Room(BATCH, observer), observer)
+    ids = [example.id for example in examples]
+    return Spoken(best.checkpoint, [dict(zip(ids, sets, strict=True)) for sets in said])
+
+
+def model_for(manifest: Manifest, inputs: Inputs) -> Speaker:
+    """Untrained, on the device of `inputs`."""
+    target, regions = inputs.batch([0])
+    config = ModelConfig(
+        vocabulary=len(Vocabulary(manifest.words)),
+        target_size=target.shape[1],
+        regions=regions.shape[1],
+        region_size=regions.shape[2],
+        max_length=manifest.settings.max_length + 1,
+        **manifest.settings.model_dump(include={"arch", "width", "layers", "heads", "dropout", "connection"}),
+    )
+    return build_model(config).to(target.device)
+
+
+def say(
+    model: Speaker,
+    inputs: Inputs,
+    vocabulary: Vocabulary,
+    decoders: Sequence[Decoder],
+    n: int,
+    seed: int,
+    room: Room,
+    observer: Observer,
+    stage: str = "Generating",
+) -> list[list[list[str]]]:
+    """For each decoder, each example's expressions."""
+    total = len(inputs.examples)
+
+    def batch(start: int, size: int) -> list[list[list[str]]]:
+        rows = range(start, min(start + size, total))
+        features = inputs.batch(rows)
+        seeds = [seed_from(seed, inputs.examples[row].id) for row in rows]
+        with torch.no_grad(), mixed_precision(features.target.device):
+            return [
+                vocabulary.texts(each) for each in decode(model, model.encode(features), decoders, n, seeds)
+            ]
+
+    model.eval()
+    said: list[list[list[str]]] = [[] for _ in decoders]
+    done = 0
+    while done < total:
+        for sets, more in zip(said, room.fit(partial(batch, done)), strict=True):
+            sets += more
+        done = min(done + room.size, total)
+        observer.progress(stage, done, total)
+    return said

@@ -1,0 +1,56 @@
+"""Beginning a model's training, or checking that what is asked is the training already begun."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic_core import to_json
+from torch import Tensor
+
+from generators.checkpoints import read_best
+from generators.errors import GeneratorError
+from generators.examples import Example
+from generators.features.inputs import Inputs, Workplace
+from generators.manifest import Manifest, Start
+from generators.settings import Settings, check_start, flag
+from generators.vocabulary import common_words
+
+
+def fingerprint(settings: Settings, *splits: Sequence[Example]) -> str:
+    """Of what training sees, so adding pictures to a dataset does not strand a model of geometry."""
+    digest = hashlib.sha256()
+    for split in splits:
+        for each in split:
+            picture = each.picture if settings.needs_pictures else ""
+            digest.update(to_json([each.id, picture, *each[2:5], sorted(each.others), list(each.references)]))
+        digest.update(b"\n")
+    return digest.hexdigest()
+
+
+def begin(
+    settings: Settings, training: Sequence[Example], data: str, start: Path | None, place: Workplace
+) -> tuple[Manifest, Inputs, dict[str, Tensor] | None]:
+    """With the weights to start from, if any."""
+    if start is None:
+        check_start(settings, None)
+        words = common_words((text for each in training for text in each.references), settings.min_count)
+        inputs = Inputs(training, settings, None, place)
+        return Manifest(settings=settings, data=data, scales=inputs.scales, words=words), inputs, None
+    theirs, best, weights = read_best(start)
+    check_start(settings, theirs.settings)
+    origin = Start(name=start.name, checkpoint=best.checkpoint)
+    manifest = Manifest(settings=settings, data=data, start=origin, scales=theirs.scales, words=theirs.words)
+    return manifest, Inputs(training, settings, theirs.scales, place), weights
+
+
+def check_same(manifest: Manifest, settings: Settings, data: str, start: Path | None) -> None:
+    advice = "Leave that as it was, or train a model of another name."
+    # A ResNet's file may move; its digest is checked when it is read.
+    for name, before in manifest.settings.model_dump(exclude={"epochs", "weights"}).items():
+        if (now := getattr(settings, name)) != before:
+            raise GeneratorError(f"This model was begun with {flag(name)} {before}, not {now}. {advice}")
+    if data != manifest.data:
+        raise GeneratorError(f"This model was begun on other training or validation targets. {advice}")
+    origin = manifest.start.name if manifest.start else None
+    if origin != (start.name if start else None):
+        raise GeneratorError(f"This model was begun from {origin or 'random weights'}. {advice}")
