@@ -1,0 +1,120 @@
+"""Our decoders beside Transformers' `generate`, on one Transformer with the same random weights.
+
+Each side goes from features to tokens on one thread in float32, and the figure is the least CPU time of
+several rounds. The end token is banned, so both take the same steps and we never drop a finished row.
+Greedy and both beam searches must give equal output.
+"""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import torch
+from torch import Tensor
+
+from benchmarks import decoding_peer
+from generators.decoders import TABLE_8, Decoder, parse_decoder
+from generators.decoding import decode
+from generators.models import EOS, Features, ModelConfig
+from generators.models.transformer import TransformerSpeaker
+
+T = TypeVar("T")
+TARGETS = 8
+CONFIG = ModelConfig(
+    arch="transformer",
+    vocabulary=2000,
+    target_size=4096,
+    region_size=2048,
+    regions=195,
+    width=512,
+    layers=3,
+    heads=8,
+    connection="original",
+    max_length=10,
+)
+
+
+class Case(NamedTuple):
+    name: str
+    decoders: Sequence[Decoder]
+    n: int
+    goal: float
+    rounds: int = 3
+
+
+CASES = [
+    Case("greedy", [parse_decoder("greedy")], 1, 0.95, rounds=5),
+    Case("beam, 5 wide", [parse_decoder("beam")], 5, 2),
+    Case("diverse beam, 5 groups", [parse_decoder("diverse-beam")], 5, 2),
+    Case("nucleus, 5 samples", [parse_decoder("nucleus")], 5, 1.4),
+    Case("the sweep, 18 sets of 5", TABLE_8, 5, 6, rounds=1),
+]
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def ours(model: TransformerSpeaker, features: Features, case: Case) -> list[Tensor]:
+    return decode(model, model.encode(features), case.decoders, case.n, range(TARGETS))
+
+
+def theirs(
+    peer: Any, model: TransformerSpeaker, features: Features, case: Case
+) -> tuple[float, float, list[Tensor]]:
+    """The time with an encoder pass for each decoder, the time with only the first, and the output."""
+    encoding, decoding, outputs = [], [], []
+    for decoder in case.decoders:
+        seconds, encoded = timed(lambda: peer.get_encoder()(inputs_embeds=model.embed(features))[0])
+        encoding.append(seconds)
+        seconds, sets = timed(
+            partial(decoding_peer.generate, peer, encoded, decoder, case.n, CONFIG.max_length)
+        )
+        decoding.append(seconds)
+        outputs.append(sets)
+    return sum(encoding) + sum(decoding), encoding[0] + sum(decoding), outputs
+
+
+def check(decoder: Decoder, found: Tensor, expected: Tensor) -> None:
+    assert found.shape == expected.shape, decoder
+    if decoder.name in ("greedy", "beam"):
+        assert torch.equal(found, expected), decoder
+    if decoder.name == "diverse-beam":
+        # Transformers ranks the members with their penalties, and we without.
+        assert list(map(sorted, found.tolist())) == list(map(sorted, expected.tolist())), decoder
+
+
+def report(name: str, peer: float, own: float, goal: str) -> None:
+    print(f"| {name} | {peer:.2f} s | {own:.2f} s | {peer / own:.2f} | {goal} |", flush=True)
+
+
+@torch.no_grad()
+def main() -> None:
+    torch.set_num_threads(1)
+    torch.manual_seed(0)
+    model = TransformerSpeaker(CONFIG).eval()
+    model.output.bias[EOS] = -math.inf
+    regions = torch.randn(TARGETS, CONFIG.regions, CONFIG.region_size)
+    features = Features(torch.randn(TARGETS, CONFIG.target_size), regions)
+    peer = decoding_peer.bart(model)
+    print("| | Transformers | Refstudy | Times as fast | Goal |\n|---|---|---|---|---|")
+    for case in CASES:
+        times = []
+        for _ in range(case.rounds):
+            apart, shared, expected = theirs(peer, model, features, case)
+            own, found = timed(partial(ours, model, features, case))
+            times.append((apart, shared, own))
+            for outputs in zip(case.decoders, found, expected, strict=True):
+                check(*outputs)
+        apart, shared, own = map(min, zip(*times, strict=True))
+        report(case.name, apart, own, str(case.goal))
+        if len(case.decoders) > 1:
+            report("the same, if Transformers too encodes only once", shared, own, "")
+
+
+if __name__ == "__main__":
+    main()

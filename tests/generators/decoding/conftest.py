@@ -1,0 +1,3 @@
+from tests.generators.models.conftest import one_thread
+
+__all__ = ["one_thread"]
