@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# PyTorch takes several gigabytes. `make demo EXTRAS=` does without it, and so without training.
+EXTRAS ?= [models]
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 
@@ -29,8 +31,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
-	@echo "Installing Refstudy into .venv ..."
-	$(PIP) --editable .
+	@echo "Installing Refstudy$(EXTRAS) into .venv. The first time can take some minutes."
+	$(PIP) --editable '.$(EXTRAS)'
 	@touch $@
 
 .venv/.developing: pyproject.toml requirements.txt | $(BIN)/python

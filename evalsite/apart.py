@@ -11,6 +11,7 @@ import sys
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import cached_property
 from io import BytesIO
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -28,9 +29,9 @@ class SiteApart:
 
     def __init__(self, processes: int) -> None:
         self.processes = processes
-        self.pool = self._new_pool()
 
-    def _new_pool(self) -> ProcessPoolExecutor:
+    @cached_property
+    def pool(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
         return ProcessPoolExecutor(self.processes, context, _start, (settings.ALLOWED_HOSTS,))
 
@@ -41,7 +42,7 @@ class SiteApart:
         try:
             reply = self.pool.submit(_respond, plain, body)
         except BrokenProcessPool:
-            self.pool = self._new_pool()
+            vars(self).pop("pool", None)
             reply = self.pool.submit(_respond, plain, body)
         status, headers, content = reply.result()
         start_response(status, headers)

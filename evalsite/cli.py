@@ -9,6 +9,7 @@ from django.core.management import execute_from_command_line
 
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
+from generators.errors import GeneratorError
 
 # These either manage the schema themselves or have no use for it.
 NO_SCHEMA = {"check", "help", "makemigrations", "migrate", "showmigrations", "version", "--version"}
@@ -24,7 +25,7 @@ def main() -> None:
         if words[0] not in NO_SCHEMA and not {"-h", "--help"} & set(words):
             migrate_if_needed()
         execute_from_command_line(sys.argv)
-    except InputError as error:
+    except (InputError, GeneratorError) as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -19,6 +19,20 @@ def public_url() -> str:
     return url
 
 
+def redis_url() -> str:
+    url = os.environ.get("REDIS_URL", "")
+    if url and not url.startswith(("redis://", "rediss://")):
+        raise InputError("REDIS_URL must be like redis://host:6379/0, or unset for the file-backed broker.")
+    return url
+
+
+def job_lease_seconds() -> int:
+    seconds = os.environ.get("REFSTUDY_JOB_LEASE") or "20"
+    if not seconds.isdecimal() or int(seconds) < 3:
+        raise InputError(f"REFSTUDY_JOB_LEASE must be a whole number of seconds, 3 or more, not {seconds!r}.")
+    return int(seconds)
+
+
 def database(home: Path) -> dict[str, Any]:
     url = os.environ.get("DATABASE_URL", "")
     if not url:

@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "evalsite",
     "evalsite.corpus",
     "evalsite.studies",
+    "evalsite.jobs",
     "evalsite.reports",
     "evalsite.console",
     "evalsite.demo",
@@ -55,6 +56,9 @@ TEMPLATES = [
 
 DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = environment.redis_url()
+JOB_LEASE_SECONDS = environment.job_lease_seconds()
 
 MEDIA_ROOT = HOME / "files"
 STATIC_URL = "/static/"

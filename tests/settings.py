@@ -7,7 +7,14 @@ import tempfile
 
 os.environ["REFSTUDY_HOME"] = tempfile.mkdtemp(prefix="refstudy-tests-")
 atexit.register(shutil.rmtree, os.environ["REFSTUDY_HOME"], ignore_errors=True)
-for variable in ("DATABASE_URL", "REDIS_URL", "REFSTUDY_URL"):
+# Tests run side by side, so threads inside each would only get in each other's way.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["HF_HUB_OFFLINE"] = "1"
+for variable in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE", "REDIS_URL", "REFSTUDY_URL"):
     os.environ.pop(variable, None)
 
 from evalsite.settings import *  # noqa: E402, F403
+from evalsite.settings import DATABASES, HOME  # noqa: E402
+
+# A file, since a job's heartbeat writes from a second connection.
+DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}

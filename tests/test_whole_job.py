@@ -29,7 +29,7 @@ def test_from_import_to_result_table(installation, data, tmp_path):
     site.run("study", "close", "pilot")
     report = json.loads(site.run("report", "pilot", "--format", "json").stdout)
     assert "Task success" in site.run("report", "pilot").stdout
-    site.run("export", "pilot", "--out", tmp_path / "out")
+    site.run("export", "pilot", "--out", tmp_path / "out", "--no-meteor")
     with (tmp_path / "out" / "judgments.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
 

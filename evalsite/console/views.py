@@ -6,9 +6,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_safe
 
 from evalsite.console.signin import user_of_link
+from evalsite.jobs.models import Job
 from evalsite.studies.lifecycle import join_link
 from evalsite.studies.models import Study
 from evalsite.studies.progress import progress_of
+
+RECENT_JOBS = 10
 
 
 @login_not_required
@@ -29,4 +32,5 @@ def studies(request: HttpRequest) -> HttpResponse:
         {"study": study, "progress": progress_of(study), "link": join_link(study)}
         for study in Study.objects.order_by("-created_at")
     ]
-    return render(request, "console/studies.html", {"rows": rows})
+    jobs = Job.objects.select_related("after").order_by("-id")[:RECENT_JOBS]
+    return render(request, "console/studies.html", {"rows": rows, "jobs": jobs})

@@ -5,7 +5,7 @@ import httpx
 
 
 def start_demo(installation):
-    installation.server = installation.start("demo", "--port", 0)
+    installation.server = installation.start("demo", "--port", 0, "--no-worker")
     links = []
     while len(links) < 4:
         line = installation.server.stdout.readline()
@@ -29,12 +29,16 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     installation.kill()
 
     assert start_demo(installation)[1].split("/")[-1] == join.split("/")[-1]
+    jobs = installation.query("select kind, state, after_id from jobs_job order by id")
+    assert jobs == [("train", "queued", None), ("generate", "queued", 1)]
     report = json.loads(installation.run("report", "demo-simulated", "--format", "json").stdout)
     assert not any(report["left_out"].values())
     for split in report["splits"].values():
         success = {name: found["task_success"] for name, found in split["systems"].items()}
         assert min(success["human"], success["precise"]) > success["colour-only"] > success["careless"]
 
+    jobs = installation.query("select kind, state, after_id from jobs_job order by id")
+    assert jobs == [("train", "queued", None), ("generate", "queued", 1)]
     report = json.loads(installation.run("report", "demo-sets-simulated", "--format", "json").stdout)
     least, most = (report["splits"]["testA"]["systems"][name] for name in ("varied-0.1", "varied-1.0"))
     assert least["quality"] > most["quality"]

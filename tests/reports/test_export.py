@@ -15,8 +15,9 @@ pytestmark = pytest.mark.usefixtures("blocks")
 
 
 @pytest.fixture(autouse=True)
-def _no_drawing(monkeypatch):
-    """Figures take most of an export's time, and test_export_folder.py looks at them."""
+def _data_only(monkeypatch):
+    """Figures and workbooks take most of an export's time, and test_export_folder.py looks at them."""
+    monkeypatch.setattr("analysis.formats.FORMATS", ("tex",))
     monkeypatch.setattr("analysis.studies.folder.write_charts", lambda *_: [])
 
 

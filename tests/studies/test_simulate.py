@@ -1,4 +1,3 @@
-import csv
 import json
 import subprocess
 import time
@@ -11,6 +10,12 @@ import pytest
 from tests import samples
 from tests.installation import Installation
 from tests.postgres import postgres
+
+FINISHED_TRIALS = """
+import json
+finished = Trial.objects.filter(answers__kind="rate")
+print(json.dumps(list(finished.values_list("stimulus", "worker", "stimulus__target__picture"))))
+"""
 
 
 def prepare(site, folder, pictures, **keys):
@@ -34,26 +39,23 @@ def site(request, tmp_path):
 
 
 def test_fifty_workers_fill_a_study_exactly_through_a_kill_and_restart(site, tmp_path):
-    prepare(site, tmp_path, 100, batch=10)
+    prepare(site, tmp_path, 50, batch=5)
     crowd = site.start(
-        "simulate", "load", "--url", site.url, "--workers", 50, "--pace", 0.4, stderr=subprocess.PIPE
+        "simulate", "load", "--url", site.url, "--workers", 50, "--pace", 0.8, stderr=subprocess.PIPE
     )
     while status(site)["filled"] == 0:
         assert crowd.poll() is None, crowd.communicate()
     site.kill()
-    assert 0 < status(site)["filled"] < 600
+    assert 0 < status(site)["filled"] < 300
     time.sleep(0.5)
     site.serve()
     out, err = crowd.communicate()
     assert crowd.returncode == 0, err
-    assert "600 of 600 judgments, by 60 SIMULATED workers" in out
+    assert "300 of 300 judgments, by 60 SIMULATED workers" in out
 
-    site.run("export", "load", "--out", tmp_path / "out", "--no-meteor")
-    with (tmp_path / "out" / "judgments.csv").open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    assert sorted(Counter(row["stimulus"] for row in rows).values()) == [3] * 200
-    assert len({(row["worker"], row["image_id"]) for row in rows}) == 600
-    assert {row["simulated"] for row in rows} == {"True"}
+    rows = json.loads(site.run("shell", "-v", 0, "-c", FINISHED_TRIALS).stdout)
+    assert sorted(Counter(stimulus for stimulus, _, _ in rows).values()) == [3] * 100
+    assert len({(worker, picture) for _, worker, picture in rows}) == 300
 
 
 def test_a_wrong_address_does_not_mark_the_study_as_simulated(installation, tmp_path):

@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand
 
 from evalsite import server
+from evalsite.jobs.supervisor import add_worker_option, supervise
 
 
 class Command(BaseCommand):
@@ -11,8 +13,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         server.add_address_options(parser)
+        add_worker_option(parser, default=not settings.REDIS_URL)
 
-    def handle(self, *, host: str, port: int, **_: Any) -> None:
+    def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
         listener = server.listen(host, port)
+        if worker:
+            supervise()
         print(f"Refstudy is at {server.site_url()}/ (Ctrl+C stops it)", flush=True)
         server.serve(listener)

@@ -7,7 +7,12 @@ from django.core.management import BaseCommand
 from evalsite import server
 from evalsite.console.signin import signin_link
 from evalsite.demo.studies import prepare_demo
+from evalsite.demo.training import queue_training
+from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
+from evalsite.jobs.supervisor import add_worker_option, supervise
 from evalsite.studies.lifecycle import join_link
+
+TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the signed-in page lists them."
 
 
 class Command(BaseCommand):
@@ -15,16 +20,22 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         server.add_address_options(parser)
+        add_worker_option(parser, default=True)
 
-    def handle(self, *, host: str, port: int, **_: Any) -> None:
+    def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
         listener = server.listen(host, port)
         print("Preparing the demo ...", file=sys.stderr)
         locate, rate_set = prepare_demo()
+        if can_run_models():
+            queue_training()
+        if worker:
+            supervise()
         print(
             f"\nRefstudy is at {server.site_url()}/ (Ctrl+C stops it)\n\n"
             f"Try a study as a worker:\n  {join_link(locate)}\n\n"
             f"Or one that rates sets of descriptions:\n  {join_link(rate_set)}\n\n"
-            f"Sign in to see results (the link works once):\n  {signin_link('demo')}\n",
+            f"Sign in to see results (the link works once):\n  {signin_link('demo')}\n\n"
+            f"{TRAINING if can_run_models() else INSTALL_MODELS}\n",
             flush=True,
         )
         server.serve(listener)

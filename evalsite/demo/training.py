@@ -1,0 +1,18 @@
+"""The demo's background work: a small speaker, and the sweep of decoders over it."""
+
+from evalsite.database import writing
+from evalsite.demo.sets import SPLIT
+from evalsite.demo.studies import DATASET
+from evalsite.jobs.asking import ask_generation, ask_training
+from evalsite.jobs.models import Job
+
+MODEL = "demo-lstm"
+SETTINGS = {"arch": "lstm", "features": "pixels"}
+
+
+def queue_training() -> None:
+    """Once: a later start leaves the jobs as they are, cancelled ones too."""
+    with writing():
+        if not Job.objects.filter(speaker__dataset__name=DATASET, speaker__name=MODEL).exists():
+            ask_training(DATASET, MODEL, SETTINGS, queue=True)
+            ask_generation(DATASET, MODEL, SPLIT, "lstm", decoder=None, queue=True)

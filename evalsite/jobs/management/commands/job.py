@@ -1,0 +1,74 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+from tabulate import tabulate
+
+from evalsite.jobs import states
+from evalsite.jobs.asking import retry
+from evalsite.jobs.models import Job
+from evalsite.jobs.terminal import follow, see_through
+
+ACTIONS = {
+    "list": "every job and where it stands",
+    "show": "one job with its log",
+    "wait": "follow a job until it ends",
+    "cancel": "stop a job; its checkpoints stay",
+    "retry": "queue a failed or cancelled job again; it resumes",
+}
+
+
+class Command(BaseCommand):
+    help = "Watch and steer training and generation."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        group = parser.add_subparsers(dest="action", required=True)
+        for name, text in ACTIONS.items():
+            action = group.add_parser(name, help=text, description=text)
+            if name != "list":
+                action.add_argument("number", type=int)
+            if name in ("list", "show"):
+                action.add_argument("--format", choices=["text", "json"], default="text")
+
+    def handle(self, *, action: str, **options: Any) -> str:
+        output: str = getattr(self, action)(**options)
+        return output
+
+    def list(self, format: str, **_: Any) -> str:
+        jobs = Job.objects.select_related("after").order_by("id")
+        if format == "json":
+            return json.dumps([_facts(job) for job in jobs], indent=2)
+        rows = [(job.pk, job.title, job.state, job.status) for job in jobs]
+        return (
+            tabulate(rows, ["job", "what", "state", ""], maxcolwidths=[None, 40, None, 55])
+            if rows
+            else "There are no jobs."
+        )
+
+    def show(self, number: int, format: str, **_: Any) -> str:
+        job = states.find_job(number)
+        lines = job.log.order_by("id")
+        if format == "json":
+            model = {
+                "settings": job.speaker.settings,
+                "summary": job.speaker.summary,
+                "folder": str(job.speaker.folder),
+            }
+            return json.dumps(_facts(job) | {"model": model, "log": [line.text for line in lines]}, indent=2)
+        log = [f"{line.created_at:%Y-%m-%d %H:%M:%S} UTC  {line.text}" for line in lines]
+        return "\n".join([f"Job {job.pk}: {job.title}", *log, f"It is {job.state}. {job.status}"])
+
+    def wait(self, number: int, **_: Any) -> str:
+        return follow(states.find_job(number))
+
+    def cancel(self, number: int, **_: Any) -> str:
+        return f"Cancelled job {states.cancel(number).pk}. `job retry {number}` resumes it."
+
+    def retry(self, number: int, **_: Any) -> str:
+        return see_through(retry(number), queue=True)
+
+
+def _facts(job: Job) -> dict[str, Any]:
+    names = ("id", "kind", "title", "state", "status", "stage", "done", "total", "attempt", "arguments")
+    return {name: getattr(job, name) for name in names}

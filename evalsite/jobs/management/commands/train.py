@@ -1,0 +1,45 @@
+from argparse import ArgumentParser, BooleanOptionalAction
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from django.core.management import BaseCommand
+
+from evalsite.jobs.asking import ask_training
+from evalsite.jobs.terminal import add_job_options, see_through
+from generators.settings import Settings
+
+
+class Command(BaseCommand):
+    help = "Train a neural speaker. The same command again resumes it, and with more --epochs goes on."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("dataset")
+        parser.add_argument("model", help="a name for it")
+        parser.add_argument(
+            "--from", dest="start", metavar="MODEL", help="fine-tune this model's best checkpoint"
+        )
+        parser.add_argument("--train-split", metavar="SPLIT", help="default: train")
+        parser.add_argument("--val-split", metavar="SPLIT", help="chooses the best checkpoint; default: val")
+        parser.add_argument(
+            "--replace", action="store_true", help="discard a model of this name and start again"
+        )
+        add_job_options(parser)
+        group = parser.add_argument_group("settings", "What is not given comes from the preset.")
+        for name, field in Settings.model_fields.items():
+            text = (field.description or "").replace("%", "%%")
+            group.add_argument(f"--{name.replace('_', '-')}", help=text, **_parsing(field.annotation))
+
+    def handle(self, *, dataset: str, model: str, **options: Any) -> str:
+        given = {name: options[name] for name in Settings.model_fields if options[name] is not None}
+        how = {
+            key: options[key] for key in ("start", "train_split", "val_split", "replace", "device", "queue")
+        }
+        return see_through(ask_training(dataset, model, given, **how), options["queue"])
+
+
+def _parsing(kind: Any) -> dict[str, Any]:
+    if get_origin(kind) in (Union, UnionType):
+        (kind,) = (each for each in get_args(kind) if each is not NoneType)
+    if get_origin(kind) is Literal:
+        return {"choices": get_args(kind), "type": type(get_args(kind)[0])}
+    return {"action": BooleanOptionalAction} if kind is bool else {"type": kind}

@@ -1,0 +1,28 @@
+import os
+import sys
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite.errors import InputError
+from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
+from evalsite.jobs.worker import work
+
+
+class Command(BaseCommand):
+    help = "Run queued training and generation, one job at a time."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--beside-site", action="store_true", help=SUPPRESS)
+
+    def handle(self, *, beside_site: bool, **_: Any) -> None:
+        if not can_run_models():
+            raise InputError(INSTALL_MODELS)
+        if beside_site:
+            os.nice(10)
+        else:
+            print(
+                "Waiting for jobs (Ctrl+C stops, and hands a running job back)", file=sys.stderr, flush=True
+            )
+        work(ends_with_input=beside_site)

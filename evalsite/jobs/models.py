@@ -1,0 +1,81 @@
+from pathlib import Path
+
+from django.conf import settings as site
+from django.db import models
+
+from evalsite.corpus.models import Dataset
+
+
+class Speaker(models.Model):
+    """A neural model, trained or in training. Users call it a model."""
+
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="speakers", db_index=False)
+    name = models.CharField(max_length=100)
+    key = models.CharField(max_length=32, unique=True, help_text="Names its folder of checkpoints.")
+    settings = models.JSONField()
+    train_split = models.TextField()
+    val_split = models.TextField()
+    start = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    summary = models.JSONField(null=True, blank=True, help_text="Set once training has finished.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="speaker_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def folder(self) -> Path:
+        return site.HOME / "models" / self.key
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        TRAIN = "train"
+        GENERATE = "generate"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=20, choices=Kind)
+    title = models.TextField()
+    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="jobs")
+    arguments = models.JSONField(default=dict)
+    after = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    foreground = models.BooleanField(default=False, help_text="A command runs it, so workers leave it alone.")
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempt = models.PositiveIntegerField(default=0, help_text="Only its latest runner may change a job.")
+    deaths = models.PositiveIntegerField(default=0, help_text="Runners that vanished since it was asked for.")
+    expires_at = models.DateTimeField(null=True, blank=True, help_text="The end of its runner's lease.")
+    stage = models.TextField(blank=True)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(default=0)
+    outcome = models.TextField(blank=True, help_text="What it made, or why it failed.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True, blank=True)
+
+    @property
+    def ended(self) -> bool:
+        return self.state not in (Job.State.QUEUED, Job.State.RUNNING)
+
+    @property
+    def status(self) -> str:
+        """A line on where it stands."""
+        if self.state == Job.State.RUNNING:
+            return f"{self.stage}: {self.done:,} of {self.total:,}" if self.total else "Starting"
+        if self.state != Job.State.QUEUED:
+            return self.outcome
+        if self.after and self.after.state != Job.State.DONE:
+            return f"Waits for job {self.after_id}, which is {self.after.state}"
+        return "Waits for a worker"
+
+
+class LogLine(models.Model):
+    job = models.ForeignKey(Job, models.CASCADE, related_name="log")
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,90 @@
+"""Running a claimed job, the same way in a command and in a worker."""
+
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import DatabaseError, close_old_connections, connection
+from django.utils.module_loading import import_string
+
+from evalsite.errors import InputError
+from evalsite.jobs import states
+from evalsite.jobs.models import Job
+from generators.errors import GeneratorError
+from generators.observer import Observer
+
+Work = Callable[[Job, Observer], Callable[[], str]]
+"""Does the slow part, and returns the quick one: a function that stores the results and describes them."""
+
+# By name, so that only a process that runs a job loads torch.
+WORK: dict[str, str] = {
+    Job.Kind.TRAIN: "evalsite.jobs.work.train",
+    Job.Kind.GENERATE: "evalsite.jobs.work.generate",
+}
+BEAT_SECONDS = 1
+
+shutting_down = threading.Event()
+
+
+class Stopped(BaseException):
+    """Not an Exception, so that no handler inside the work can swallow it."""
+
+
+class _Reporter(Observer):
+    def __init__(self, job: Job, onlooker: Observer) -> None:
+        self.job, self.onlooker, self.lost = job, onlooker, False
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if self.lost or shutting_down.is_set():
+            raise Stopped
+        self.job.stage, self.job.done, self.job.total = stage, done, total
+        self.onlooker.progress(stage, done, total)
+
+    def log(self, line: str) -> None:
+        states.log(self.job, line)
+        self.onlooker.log(line)
+
+
+def run(job: Job, onlooker: Observer | None = None) -> None:
+    reporter = _Reporter(job, onlooker or Observer())
+    try:
+        with _heartbeat(reporter):
+            work: Work = import_string(WORK[job.kind])
+            store = work(job, reporter)
+        states.finish(job, store)
+    except Stopped:
+        states.hand_back(job)
+    except (InputError, GeneratorError) as error:
+        states.abandon(job, Job.State.FAILED, str(error))
+    except KeyboardInterrupt:
+        states.abandon(job, Job.State.CANCELLED, "Interrupted. The same command resumes it.")
+        raise
+    except Exception as error:
+        close_old_connections()
+        states.log(job, traceback.format_exc())
+        states.abandon(
+            job, Job.State.FAILED, f"{type(error).__name__}: {error} (`job show {job.pk}` has the trace)"
+        )
+
+
+@contextmanager
+def _heartbeat(reporter: _Reporter) -> Iterator[None]:
+    """On a thread, since loading data or one step on a slow machine can outlast the lease."""
+    ended = threading.Event()
+
+    def beat() -> None:
+        while not ended.wait(BEAT_SECONDS) and not reporter.lost:
+            close_old_connections()
+            # If the database is away for long, the lease runs out and the next beat says so.
+            with suppress(DatabaseError):
+                reporter.lost = not states.renew(reporter.job)
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
