@@ -206,7 +206,7 @@ def _training_in_the_way(speaker: Speaker, queue: bool) -> Job | None:
     job = speaker.jobs.filter(kind=Job.Kind.TRAIN).latest("id")
     if job.ended:
         raise InputError(
-            f"The training of {speaker} is {job.state}. Run `train` again, or `job retry {job.pk}`."
+            f"The training of {speaker} did not finish. Run `train` again, or `job retry {job.pk}`."
         )
     if not queue:
         raise InputError(

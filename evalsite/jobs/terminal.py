@@ -66,7 +66,7 @@ def follow(job: Job, *, take_over: bool = False) -> str:
             if job.state == Job.State.DONE:
                 return job.outcome
             if job.ended or (job.after and job.after.ended and job.after.state != Job.State.DONE):
-                raise InputError(f"Job {job.pk} is {job.state}. {job.status}")
+                raise InputError(f"Job {job.pk} did not finish. {job.status}")
             display.progress(job.stage if job.total else job.status, job.done, job.total)
             time.sleep(LOOK_SECONDS)
     finally:

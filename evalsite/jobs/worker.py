@@ -25,7 +25,7 @@ def run_job(number: int) -> None:
             print(f"Job {number}: {job.title}", file=sys.stderr, flush=True)
             running.run(job)
             job.refresh_from_db()
-            print(f"Job {number} is {job.state}. {job.outcome}", file=sys.stderr, flush=True)
+            print(f"Job {number}: {job.outcome or 'handed back.'}", file=sys.stderr, flush=True)
 
 
 def work(*, ends_with_input: bool = False) -> None:

@@ -57,7 +57,7 @@ class Command(BaseCommand):
             }
             return json.dumps(_facts(job) | {"model": model, "log": [line.text for line in lines]}, indent=2)
         log = [f"{line.created_at:%Y-%m-%d %H:%M:%S} UTC  {line.text}" for line in lines]
-        return "\n".join([f"Job {job.pk}: {job.title}", *log, f"It is {job.state}. {job.status}"])
+        return "\n".join([f"Job {job.pk}: {job.title}", *log, f"{job.get_state_display()}: {job.status}"])
 
     def wait(self, number: int, **_: Any) -> str:
         return follow(states.find_job(number))
