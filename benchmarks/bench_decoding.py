@@ -41,11 +41,11 @@ class Case(NamedTuple):
     decoders: Sequence[Decoder]
     n: int
     goal: float
-    rounds: int = 3
+    rounds: int = 5
 
 
 CASES = [
-    Case("greedy", [parse_decoder("greedy")], 1, 0.95, rounds=5),
+    Case("greedy", [parse_decoder("greedy")], 1, 0.95),
     Case("beam, 5 wide", [parse_decoder("beam")], 5, 2),
     Case("diverse beam, 5 groups", [parse_decoder("diverse-beam")], 5, 2),
     Case("nucleus, 5 samples", [parse_decoder("nucleus")], 5, 1.4),
@@ -114,6 +114,8 @@ def main() -> None:
         report(case.name, apart, own, str(case.goal))
         if len(case.decoders) > 1:
             report("the same, if Transformers too encodes only once", shared, own, "")
+    encoding = min(timed(partial(model.encode, features))[0] for _ in range(3))
+    print(f"Encoding is {encoding:.2f} s of each of our times.")
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ class BeamSearch:
 
     def _candidates(self, logits: Tensor) -> tuple[Tensor, Tensor]:
         """Total scores and tokens [B, groups, width * k]. An ended slot offers only itself, with PAD."""
-        distinct, row = self.nodes.unique(return_inverse=True)
+        distinct, row = torch.unique(self.nodes, return_inverse=True)
         log_probabilities = logits.index_select(0, distinct).div_(self.decoder.temperature).log_softmax(1)
         # Earlier groups penalise at most (groups - 1) * width tokens, so no other token can be picked.
         steps, words = best(log_probabilities, self.groups * self.width)

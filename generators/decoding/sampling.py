@@ -39,7 +39,7 @@ class Sampling:
         decoder = self.decoder
         if decoder.name == "greedy":
             return logits.index_select(0, self.nodes).argmax(1)
-        distinct, row = self.nodes.unique(return_inverse=True)
+        distinct, row = torch.unique(self.nodes, return_inverse=True)
         logits = logits.index_select(0, distinct)
         if decoder.name == "top-k" and decoder.k < logits.shape[1]:
             scores, tokens = best(logits, decoder.k)

@@ -59,7 +59,7 @@ def _grow(model: Speaker, memory: Memory, searches: list[Search]) -> None:
         edges = torch.cat([parents * vocabulary + words for parents, words in extensions])
         if not len(edges) or time == length - 1:
             return
-        edges, nodes = edges.unique(return_inverse=True)
+        edges, nodes = torch.unique(edges, return_inverse=True)
         for search, own in zip(searches, nodes.split([len(words) for _, words in extensions]), strict=True):
             search.nodes = own
         parents, tokens = edges // vocabulary, edges % vocabulary
@@ -68,7 +68,7 @@ def _grow(model: Speaker, memory: Memory, searches: list[Search]) -> None:
 
 
 def _drop_finished_targets(memory: Memory, owners: Tensor) -> tuple[Memory, Tensor]:
-    live, renumbered = owners.unique(return_inverse=True)
+    live, renumbered = torch.unique(owners, return_inverse=True)
     # Copying an encoding costs more than attending to it once, so wait until half of it is idle.
     if 2 * len(live) > len(memory[0]):
         return memory, owners

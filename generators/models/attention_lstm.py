@@ -43,7 +43,7 @@ class AttentionLstmSpeaker(Speaker):
         state = self.start(memory)
         previous = torch.arange(targets, device=tokens.device) * count
         outputs = []
-        for live, inputs in zip(sequences.split(sizes), words.split(sizes), strict=True):
+        for live, inputs in zip(torch.split(sequences, sizes), torch.split(words, sizes), strict=True):
             parents = torch.searchsorted(previous, live.contiguous(), right=True) - 1
             state = tuple(part.index_select(0, parents) for part in state)
             output, state = self._advance(memory, state, inputs, group_rows(live // count, targets))
@@ -71,6 +71,6 @@ class AttentionLstmSpeaker(Speaker):
         size = max(1, _MOST_NUMBERS_AT_ONCE // (queries.shape[1] * keys[0].numel()))
         scores = [
             self.score((query[:, :, None] + key[:, None]).tanh_()).squeeze(3)
-            for query, key in zip(queries.split(size), keys.split(size), strict=True)
+            for query, key in zip(torch.split(queries, size), torch.split(keys, size), strict=True)
         ]
         return torch.cat(scores).float().softmax(2).to(regions.dtype) @ regions

@@ -1,11 +1,9 @@
 """Section 3.1: the target is the LSTM's first input, and words are the rest."""
 
-from typing import Self
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence
+from torch.nn.utils.rnn import pack_padded_sequence
 
 from generators.models.config import ModelConfig
 from generators.models.rows import Rows
@@ -31,16 +29,9 @@ class LstmSpeaker(Speaker):
         self.lstm = nn.LSTM(config.width, config.width)
         open_forget_gate(self.lstm.get_parameter("bias_ih_l0"))
 
-    def train(self, mode: bool = True) -> Self:
-        # Policy gradients are taken with dropout off, and cuDNN has no backward pass in evaluation mode.
-        # This layer has no dropout of its own, so its mode changes nothing else.
-        super().train(mode)
-        self.lstm.train()
-        return self
-
     def encode(self, features: Features) -> Memory:
-        target = self.dropout(self.target(features.target))
-        return self._advance(target, torch.zeros_like(target), torch.zeros_like(target))
+        gates = self._input_gates(self.dropout(self.target(features.target)))
+        return lstm_update(gates, gates.new_zeros(len(gates), self.config.width))
 
     def read(self, memory: Memory, tokens: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
         _, count, length = tokens.shape
@@ -49,20 +40,27 @@ class LstmSpeaker(Speaker):
         grid = order[:, None] * length + torch.arange(length, device=tokens.device)
         places = pack_padded_sequence(grid, lengths.cpu(), batch_first=True)
         words = self.dropout(self.words(tokens.flatten()[places.data]))
-        start = tuple(part.index_select(0, order // count)[None].to(words.dtype) for part in memory)
-        # Autocast asks the fused kernels for a half precision that many processors lack.
-        with torch.autocast(tokens.device.type, enabled=False):
-            outputs, _ = self.lstm(PackedSequence(words, places.batch_sizes), start)
-        return self.dropout(outputs.data), places.data
+        output, cell = (part.index_select(0, order // count) for part in memory)
+        outputs = []
+        # Calling nn.LSTM on packed rows is slower on a CPU, fails under its autocast on many, and has no
+        # backward pass on CUDA in evaluation mode, where policy gradients are taken.
+        for gates in torch.split(self._input_gates(words), places.batch_sizes.tolist()):
+            output, cell = self._advance(gates, output[: len(gates)], cell[: len(gates)])
+            outputs.append(output)
+        return self.dropout(torch.cat(outputs)), places.data
 
     def start(self, memory: Memory) -> State:
         return memory
 
     def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
-        output, cell = self._advance(self.words(tokens), *state)
+        # Many prefixes end in the same few words.
+        distinct, row = torch.unique(tokens, return_inverse=True)
+        output, cell = self._advance(self._input_gates(self.words(distinct)).index_select(0, row), *state)
         return output, (output, cell)
 
-    def _advance(self, inputs: Tensor, output: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
-        from_input, from_output, input_bias, output_bias = self.lstm.all_weights[0]
-        gates = functional.linear(inputs, from_input, input_bias)
-        return lstm_update(gates + functional.linear(output, from_output, output_bias), cell)
+    def _input_gates(self, inputs: Tensor) -> Tensor:
+        weight, _, input_bias, output_bias = self.lstm.all_weights[0]
+        return functional.linear(inputs, weight, input_bias + output_bias)
+
+    def _advance(self, gates: Tensor, output: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+        return lstm_update(torch.addmm(gates, output, self.lstm.all_weights[0][1].T), cell)

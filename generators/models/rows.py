@@ -17,8 +17,8 @@ class Rows(NamedTuple):
     def spread(self, rows: Tensor) -> Tensor:
         """[N, W] -> [groups, most, W], with zeros where a group has fewer rows."""
         if len(rows) < self.groups * self.most:
-            rows = rows.new_zeros(self.groups * self.most, rows.shape[1]).index_copy_(0, self.cells, rows)
-        return rows.unflatten(0, (self.groups, self.most))
+            rows = rows.new_zeros(self.groups * self.most, rows.shape[1]).index_add_(0, self.cells, rows)
+        return torch.unflatten(rows, 0, (self.groups, self.most))
 
     def collect(self, grid: Tensor) -> Tensor:
         """[groups, most, W] -> [N, W]."""

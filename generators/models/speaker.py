@@ -66,7 +66,8 @@ class Speaker(nn.Module, ABC):
         bias = self.output.bias.masked_fill(self.banned, -math.inf) if bans else self.output.bias
         logits = functional.linear(outputs, self.output.weight, bias).float()
         if bans:
-            logits[:, EOS].masked_fill_(first, -math.inf)
+            # A softmax sends no gradient to -inf, so autograd need not copy the matrix to record this.
+            logits.detach()[:, EOS].masked_fill_(first, -math.inf)
         return logits
 
     def forward(self, memory: Memory, tokens: Tensor, bans: bool = True) -> Tensor:
@@ -83,4 +84,4 @@ class Speaker(nn.Module, ABC):
         outputs, places = self.read(memory, functional.pad(sequences[..., :-1], (1, 0), value=BOS), wanted)
         logits = self.logits(outputs, places % sequences.shape[2] == 0, bans)
         each = -functional.cross_entropy(logits, sequences.flatten()[places], reduction="none")
-        return each.new_zeros(sequences.numel()).index_copy(0, places, each).view(sequences.shape).sum(2)
+        return each.new_zeros(sequences.numel()).index_add(0, places, each).view(sequences.shape).sum(2)

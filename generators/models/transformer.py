@@ -24,11 +24,11 @@ class Attention(nn.Module):
 
     def split(self, keys_values: Tensor) -> Tensor:
         """[G, L, 2W] -> [G, 2, heads, L, W / heads]."""
-        return keys_values.unflatten(2, (2, self.heads, -1)).permute(0, 2, 3, 1, 4)
+        return torch.unflatten(keys_values, 2, (2, self.heads, -1)).permute(0, 2, 3, 1, 4)
 
     def forward(self, x: Tensor, source: Tensor, rows: Rows, dropout: float, causal: bool = False) -> Tensor:
         """The rows `x` [N, W] of a group all read that group's one copy of the split keys and values."""
-        queries = rows.spread(self.query(x)).unflatten(2, (self.heads, -1)).transpose(1, 2)
+        queries = torch.unflatten(rows.spread(self.query(x)), 2, (self.heads, -1)).transpose(1, 2)
         keys, values = source.to(queries.dtype).unbind(1)
         seen = functional.scaled_dot_product_attention(queries, keys, values, is_causal=causal)
         change = self.out(rows.collect(seen.transpose(1, 2).flatten(2)))

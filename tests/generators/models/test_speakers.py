@@ -92,6 +92,31 @@ def test_each_decoder_layer_reads_the_encoder_up_to_the_layer_it_is_connected_to
     assert [[gradient is not None for gradient in row] for row in reached] == expected
 
 
+def test_the_lstm_equals_pytorchs_own_fed_the_target_and_then_the_words():
+    model, features = tiny("lstm")
+    inputs = torch.cat([model.target(features.target)[None], model.words(TOKENS[:, 2].T)])
+    expected = model.output(model.lstm(inputs)[0][1:]).transpose(0, 1)
+    assert_close(model(model.encode(features), TOKENS, bans=False)[:, 2], expected)
+
+
+def test_the_attention_lstm_follows_the_papers_equations():
+    model, features = tiny("lstm-att", targets=1)
+    regions = model.regions(features.regions[0]).relu()
+    scene = torch.cat([model.target(features.target[0]).relu(), regions.mean(0)])
+    first, second = torch.nn.LSTMCell(64, 16), torch.nn.LSTMCell(32, 16)
+    for cell, gates in [(first, model.attention_gates), (second, model.language_gates)]:
+        cell.weight_ih.data, cell.weight_hh.data = gates.weight.split([32, 16], dim=1)
+        cell.bias_ih.data, cell.bias_hh.data = gates.bias, torch.zeros(64)
+    first.weight_ih.data = torch.cat([model.scene_gates.weight, first.weight_ih], dim=1)
+    attention = language = (torch.zeros(16), torch.zeros(16))
+    found = model(model.encode(features), TOKENS[:1], bans=False)[0, 2]
+    for word, logits in zip(model.words(TOKENS[0, 2]), found, strict=True):
+        attention = first(torch.cat([scene, word, language[0]]), attention)
+        weights = model.score((model.key(regions) + model.query(attention[0])).tanh()).softmax(0)
+        language = second(torch.cat([(weights * regions).sum(0), attention[0]]), language)
+        assert_close(logits, model.output(language[0]))
+
+
 def copy_attention(ours, theirs):
     theirs.in_proj_weight.data = torch.cat([ours.query.weight, ours.key_value.weight])
     theirs.in_proj_bias.data = torch.cat([ours.query.bias, ours.key_value.bias])
