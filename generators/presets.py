@@ -44,7 +44,7 @@ def _small(transformer: bool, reinforces: bool, targets: int) -> dict[str, objec
         **{"decay": 0.8, "average": 0.99, "clip": 5.0, "dropout": 0.1, "max_length": 15},
         "batch_size": batch_size,
         "epochs": min(30, max(6, math.ceil(600 / updates))),
-        "learning_rate": 3e-3 if transformer else 6e-3,
+        "learning_rate": 2e-3 if transformer else 6e-3,
         "warmup": 50 if transformer else 20,
         "min_count": 1 if targets < 1000 else 2 if few else 5,
     }

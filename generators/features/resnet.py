@@ -47,6 +47,13 @@ class ResNet:
             raise GeneratorError(f"{self._file}: these weights give features that are too large to be real.")
         return [grids.mean((1, 2)).numpy(), grids.numpy()]
 
+    def verify(self) -> None:
+        if _sha256(self._file) != self.digest:
+            raise GeneratorError(
+                f"{self._file}: these are not the {self._name} weights that the model was trained with, "
+                f"whose sha256 is {self.digest}."
+            )
+
     @cached_property
     def _file(self) -> Path:
         if self._weights is not None:
@@ -67,11 +74,7 @@ class ResNet:
     def _network(self) -> torch.nn.Module:
         import torchvision
 
-        if _sha256(self._file) != self.digest:
-            raise GeneratorError(
-                f"{self._file}: these are not the {self._name} weights that the model was trained with, "
-                f"whose sha256 is {self.digest}."
-            )
+        self.verify()
         with torch.device("meta"):
             whole = torchvision.models.get_model(self._name, weights=None)
         whole.fc = torch.nn.Identity()

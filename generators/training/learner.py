@@ -41,7 +41,7 @@ class Learner:
         norm = torch.nn.utils.get_total_norm(gradients, foreach=self._device.type != "mps")
         if not math.isfinite(length := float(norm)):
             raise GeneratorError(
-                f"Training diverged in epoch {epoch}. Begin again with a lower --learning-rate."
+                f"Training diverged in epoch {epoch}. Begin another model with a lower --learning-rate."
             )
         with torch.no_grad():
             for total, each in zip(self._gradient_sums, self._parameters, strict=True):

@@ -11,6 +11,7 @@ from generators.checkpoints import read_best
 from generators.errors import GeneratorError
 from generators.examples import Example
 from generators.features.inputs import Inputs, Workplace
+from generators.features.resnet import ResNet
 from generators.manifest import Manifest, Start
 from generators.settings import Settings, check_start, flag
 from generators.vocabulary import common_words
@@ -38,14 +39,16 @@ def begin(
         return Manifest(settings=settings, data=data, scales=inputs.scales, words=words), inputs, None
     theirs, best, weights = read_best(start)
     check_start(settings, theirs.settings)
+    _check_weights(settings, theirs, place)
     origin = Start(name=start.name, checkpoint=best.checkpoint)
     manifest = Manifest(settings=settings, data=data, start=origin, scales=theirs.scales, words=theirs.words)
     return manifest, Inputs(training, settings, theirs.scales, place), weights
 
 
-def check_same(manifest: Manifest, settings: Settings, data: str, start: Path | None) -> None:
+def check_same(
+    manifest: Manifest, settings: Settings, data: str, start: Path | None, place: Workplace
+) -> None:
     advice = "Leave that as it was, or train a model of another name."
-    # A ResNet's file may move; its digest is checked when it is read.
     for name, before in manifest.settings.model_dump(exclude={"epochs", "weights"}).items():
         if (now := getattr(settings, name)) != before:
             raise GeneratorError(f"This model was begun with {flag(name)} {before}, not {now}. {advice}")
@@ -54,3 +57,12 @@ def check_same(manifest: Manifest, settings: Settings, data: str, start: Path | 
     origin = manifest.start.name if manifest.start else None
     if origin != (start.name if start else None):
         raise GeneratorError(f"This model was begun from {origin or 'random weights'}. {advice}")
+    _check_weights(settings, manifest, place)
+
+
+def _check_weights(settings: Settings, before: Manifest, place: Workplace) -> None:
+    """A ResNet's file may move, but the cache must not hide that it is now another."""
+    if settings.weights != before.settings.weights:
+        ResNet(
+            settings.features, settings.weights, before.scales.resnet, place.device, place.observer
+        ).verify()

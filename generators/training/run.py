@@ -58,12 +58,14 @@ def train(
         if manifest is None:
             manifest, inputs, weights = begin(settings, training, data, start, place)
         else:
-            check_same(manifest, settings, data, start)
+            check_same(manifest, settings, data, start, place)
+            manifest.settings = settings.model_copy(
+                update={"epochs": max(settings.epochs, len(manifest.history))}
+            )
             if len(manifest.history) >= settings.epochs:
                 # A process killed as it finished may have left superseded files.
                 commit(folder, manifest)
                 return manifest.summary()
-            manifest.settings = settings
             inputs = Inputs(training, settings, manifest.scales, place)
             observer.log(f"Resuming in epoch {len(manifest.history) + 1}.")
         checks = Inputs(validation, settings, manifest.scales, place) if validation else None
@@ -141,7 +143,11 @@ class _Run:
             tally.seconds = time.monotonic() - began
             if time.monotonic() - self._saved >= SAVE_EVERY:
                 self._save()
-            self._observer.progress(f"Epoch {epoch} of {settings.epochs}", tally.batches, len(batches))
+            try:
+                self._observer.progress(f"Epoch {epoch} of {settings.epochs}", tally.batches, len(batches))
+            except BaseException:
+                self._save()
+                raise
         result = Epoch(
             epoch=epoch,
             loss=tally.loss / tally.weight,

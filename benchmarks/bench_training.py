@@ -1,0 +1,89 @@
+"""Cross-entropy, then SCST and multi-sample from it, on all of RefCOCO's boxes. Needs REFSTUDY_TEST_DATA.
+
+Every setting is the default for `--arch lstm --features geometry --epochs 3`. Name a folder as the argument
+to keep the models there, so that a second run goes on from the first.
+"""
+
+import os
+import sys
+import tempfile
+import zipfile
+from itertools import combinations
+from pathlib import Path
+from typing import IO
+
+import pandas as pd
+
+from analysis.scores import cider, corpus_scores
+from analysis.stats.paired import holm, paired_t
+from benchmarks.training_data import unc_examples
+from generators.decoders import parse_decoder
+from generators.history import read_history
+from generators.observer import Observer
+from generators.settings import resolve
+from generators.speaking import speak
+from generators.training import train
+
+OBJECTIVES = ("cross-entropy", "scst", "multi-sample")
+SPLITS = ("val", "testA", "testB")
+FLOORS = {"testA": 0.50, "testB": 1.35}
+"""For cross-entropy's CIDEr."""
+
+
+class Printer(Observer):
+    def log(self, line: str) -> None:
+        print(line, file=sys.stderr, flush=True)
+
+
+def no_picture(name: str) -> IO[bytes]:
+    raise FileNotFoundError(name)
+
+
+def main(scratch: Path, models: Path) -> None:
+    with zipfile.ZipFile(
+        Path(os.environ["REFSTUDY_TEST_DATA"]) / "text/full-unc-layout/refcoco.zip"
+    ) as archive:
+        archive.extractall(scratch)
+    data = unc_examples(scratch / "refcoco")
+    given = {"arch": "lstm", "features": "geometry", "epochs": 3}
+    first = resolve(given, targets=len(data["train"]))
+    items, rows = {}, []
+    for objective in OBJECTIVES:
+        folder, start = models / objective, None if objective == first.objective else models / first.objective
+        settings = resolve(
+            given | {"objective": objective}, targets=len(data["train"]), start=start and first
+        )
+        result = train(
+            *(settings, data["train"], data["val"], folder),
+            cache=scratch,
+            open_picture=no_picture,
+            start=start,
+            observer=Printer(),
+        )
+        print(f"\n{objective}, best epoch {result['best_epoch']}")
+        print(pd.DataFrame(read_history(folder)).to_string(index=False))
+        for split in SPLITS:
+            greedy = [parse_decoder("greedy")]
+            spoken = speak(folder, data[split], greedy, n=1, seed=1, cache=scratch, open_picture=no_picture)
+            sets, references = list(spoken.sets[0].values()), [each.references for each in data[split]]
+            items[objective, split] = cider(sets, references)
+            scores = corpus_scores(sets, references)
+            row = {"split": split, "n": len(sets), "objective": objective}
+            distinct = len({text for [text] in sets})
+            rows.append(row | {"cider": scores["cider"], "bleu1": scores["bleu1"], "distinct": distinct})
+    print(
+        "", pd.DataFrame(rows).sort_values("split", kind="stable").round(3).to_string(index=False), sep="\n"
+    )
+    tests = pd.DataFrame(
+        {"split": split, "a": a, "b": b, **paired_t(items[a, split], items[b, split])._asdict()}
+        for split in FLOORS
+        for b, a in combinations(OBJECTIVES, 2)
+    )
+    print("", tests.assign(p_holm=holm(tests["p"])).to_string(index=False), sep="\n")
+    if any(items[first.objective, split].mean() < floor for split, floor in FLOORS.items()):
+        sys.exit(f"Cross-entropy fell short of {FLOORS}.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary), Path(sys.argv[1] if len(sys.argv) > 1 else temporary))
