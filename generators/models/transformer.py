@@ -22,14 +22,11 @@ class Attention(nn.Module):
         self.out = nn.Linear(config.width, config.width)
         self.norm = nn.LayerNorm(config.width)
 
-    def split(self, keys_values: Tensor) -> Tensor:
-        """[G, L, 2W] -> [G, 2, heads, L, W / heads]."""
-        return torch.unflatten(keys_values, 2, (2, self.heads, -1)).permute(0, 2, 3, 1, 4)
-
     def forward(self, x: Tensor, source: Tensor, rows: Rows, dropout: float, causal: bool = False) -> Tensor:
-        """The rows `x` [N, W] of a group all read that group's one copy of the split keys and values."""
+        """The rows `x` [N, W] of a group all read that group's one copy of keys and values [G, L, 2W]."""
         queries = torch.unflatten(rows.spread(self.query(x)), 2, (self.heads, -1)).transpose(1, 2)
-        keys, values = source.to(queries.dtype).unbind(1)
+        source = torch.unflatten(source.to(queries.dtype), 2, (2, self.heads, -1))
+        keys, values = source.transpose(1, 3).unbind(2)
         seen = functional.scaled_dot_product_attention(queries, keys, values, is_causal=causal)
         change = self.out(rows.collect(seen.transpose(1, 2).flatten(2)))
         result: Tensor = self.norm(x + functional.dropout(change, dropout))
@@ -55,7 +52,7 @@ class EncoderLayer(nn.Module):
         self.feed = FeedForward(config)
 
     def forward(self, x: Tensor, rows: Rows, dropout: float) -> Tensor:
-        source = self.own.split(rows.spread(self.own.key_value(x)))
+        source = rows.spread(self.own.key_value(x))
         result: Tensor = self.feed(self.own(x, source, rows, dropout), dropout)
         return result
 
@@ -67,11 +64,8 @@ class DecoderLayer(nn.Module):
         self.cross = Attention(config)
         self.feed = FeedForward(config)
 
-    def prepare(self, encoded: Tensor) -> Tensor:
-        return self.cross.split(self.cross.key_value(encoded)).contiguous()
-
     def forward(self, x: Tensor, scene: Tensor, sequences: Rows, targets: Rows, dropout: float) -> Tensor:
-        source = self.own.split(sequences.spread(self.own.key_value(x)))
+        source = sequences.spread(self.own.key_value(x))
         x = self.own(x, source, sequences, dropout, causal=True)
         result: Tensor = self.feed(self.cross(x, scene, targets, dropout), dropout)
         return result
@@ -80,7 +74,7 @@ class DecoderLayer(nn.Module):
         self, x: Tensor, scene: Tensor, past: Tensor, alone: Rows, targets: Rows
     ) -> tuple[Tensor, Tensor]:
         past = torch.cat([past, self.own.key_value(x)[:, None]], dim=1)
-        x = self.own(x, self.own.split(past), alone, 0.0)
+        x = self.own(x, past, alone, 0.0)
         return self.feed(self.cross(x, scene, targets, 0.0), 0.0), past
 
 
@@ -112,7 +106,9 @@ class TransformerSpeaker(Speaker):
             levels.append(rows.spread(x))
         if self.config.connection == "original":
             levels = [levels[-1]] * len(levels)
-        return tuple(layer.prepare(level) for layer, level in zip(self._layers(), levels, strict=True))
+        return tuple(
+            layer.cross.key_value(level) for layer, level in zip(self._layers(), levels, strict=True)
+        )
 
     def read(self, memory: Memory, tokens: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
         batch, count, length = tokens.shape
