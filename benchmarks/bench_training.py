@@ -24,7 +24,12 @@ from generators.settings import resolve
 from generators.speaking import speak
 from generators.training import train
 
-OBJECTIVES = ("cross-entropy", "scst", "multi-sample")
+RUNS: dict[str, dict[str, object]] = {
+    "cross-entropy": {},
+    "scst-1": {"objective": "scst", "samples": 1},
+    "scst": {"objective": "scst"},
+    "multi-sample": {"objective": "multi-sample"},
+}
 SPLITS = ("val", "testA", "testB")
 FLOORS = {"testA": 0.50, "testB": 1.35}
 """For cross-entropy's CIDEr."""
@@ -48,11 +53,9 @@ def main(scratch: Path, models: Path) -> None:
     given = {"arch": "lstm", "features": "geometry", "epochs": 3}
     first = resolve(given, targets=len(data["train"]))
     items, rows = {}, []
-    for objective in OBJECTIVES:
+    for objective, changes in RUNS.items():
         folder, start = models / objective, None if objective == first.objective else models / first.objective
-        settings = resolve(
-            given | {"objective": objective}, targets=len(data["train"]), start=start and first
-        )
+        settings = resolve(given | changes, targets=len(data["train"]), start=start and first)
         result = train(
             *(settings, data["train"], data["val"], folder),
             cache=scratch,
@@ -77,7 +80,7 @@ def main(scratch: Path, models: Path) -> None:
     tests = pd.DataFrame(
         {"split": split, "a": a, "b": b, **paired_t(items[a, split], items[b, split])._asdict()}
         for split in FLOORS
-        for b, a in combinations(OBJECTIVES, 2)
+        for b, a in combinations(RUNS, 2)
     )
     print("", tests.assign(p_holm=holm(tests["p"])).to_string(index=False), sep="\n")
     if any(items[first.objective, split].mean() < floor for split, floor in FLOORS.items()):

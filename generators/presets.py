@@ -11,7 +11,7 @@ def preset_values(preset: str, arch: str, features: str, objective: str, targets
     values = (
         _paper(transformer, reinforces) if preset == "paper" else _small(transformer, reinforces, targets)
     )
-    values["samples"] = 5 if objective == "multi-sample" else 1
+    values = {"samples": 5 if objective == "multi-sample" else 1, "sharpen": 1.0} | values
     if reinforces:
         values |= {"dropout": 0.0, "decay": 1.0}
     if not features.startswith("resnet"):
@@ -49,5 +49,5 @@ def _small(transformer: bool, reinforces: bool, targets: int) -> dict[str, objec
         "min_count": 1 if targets < 1000 else 2 if few else 5,
     }
     if reinforces:
-        values |= {"epochs": 3, "learning_rate": 3e-4 if transformer else 1e-3}
+        values |= {"epochs": 3, "learning_rate": 3e-4 if transformer else 1e-3, "samples": 5, "sharpen": 2.0}
     return values

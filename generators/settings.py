@@ -44,6 +44,11 @@ class Settings(BaseModel):
     baseline: Literal["arithmetic", "geometric"] = Field(
         "arithmetic", description="How multi-sample averages the other samples' rewards."
     )
+    sharpen: float = Field(
+        ge=1,
+        le=10,
+        description="What the starting model's logits are multiplied by for scst or multi-sample.",
+    )
     connection: Literal["original", "layer-to-layer"] = Field(
         "layer-to-layer", description="Which encoder layer each Transformer decoder layer attends to."
     )
@@ -120,6 +125,8 @@ def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None
         # A worker may have another current folder.
         chosen["weights"] = str(Path(weights).expanduser().absolute())
     inherited = start.model_dump(include={*INHERITED, "preset", "weights"}) if start else {}
+    if start and start.reinforces:
+        inherited["sharpen"] = 1
     chosen = inherited | chosen
     leading = {
         name: str(chosen.get(name, Settings.model_fields[name].default))
@@ -131,8 +138,8 @@ def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None
         raise GeneratorError(_first_fault(error)) from None
     check_start(settings, start)
     if not settings.reinforces:
-        for name in ("reward", "baseline", "samples"):
-            if getattr(settings, name) != {"reward": "cider", "baseline": "arithmetic", "samples": 1}[name]:
+        for name, idle in {"reward": "cider", "baseline": "arithmetic", "samples": 1, "sharpen": 1}.items():
+            if getattr(settings, name) != idle:
                 raise GeneratorError(f"{flag(name)} needs --objective scst or multi-sample.")
     return settings
 

@@ -28,7 +28,7 @@ class ResNet:
     def __init__(
         self, name: str, weights: str | None, digest: str | None, device: torch.device, observer: Observer
     ) -> None:
-        self._name, self._weights, self._device, self._observer = name, weights, device, observer
+        self._name, self._weights, self._device = name, weights, device
         self._room = Room(4 if device.type == "cpu" else BATCH, observer)
         self.digest = digest or _sha256(self._file)
 
@@ -61,13 +61,12 @@ class ResNet:
         from huggingface_hub import hf_hub_download
 
         repository = REPOSITORIES[self._name]
-        self._observer.log(f"Using {repository} from the Hugging Face hub.")
         try:
             return Path(hf_hub_download(repository, "model.safetensors"))
         except Exception as error:  # The client's errors, and its HTTP library's, have no common base.
             raise GeneratorError(
-                f"The weights of {self._name} could not be downloaded from the hub's {repository} "
-                f"({type(error).__name__}). Name a file of them with --weights, or choose other --features."
+                f"The weights of {self._name} could not be downloaded from Hugging Face ({repository}). "
+                "Name a file of them with --weights, or choose other --features."
             ) from error
 
     @cached_property

@@ -76,6 +76,16 @@ class Learner:
             parts.append(part._replace(loss=part.loss.detach()))
         return parts
 
+    def sharpen(self) -> None:
+        """Leaves greedy decoding as it was, and brings samples nearer to it.
+
+        Samples from a cross-entropy model are so poor that a first epoch of them teaches it to say little.
+        """
+        with torch.no_grad():
+            for model in {self._model, self.result}:
+                for each in model.output.parameters():
+                    each.mul_(self._settings.sharpen)
+
     def take_gradient_variance(self, tally: Tally) -> float | None:
         """The epoch's, summed over the parameters. The next epoch's sums start from nothing."""
         squared_sum = sum(float(each.square().sum()) for each in self._gradient_sums)

@@ -124,6 +124,7 @@ class _Run:
             # The starting model competes too, so fine-tuning never hands back a worse one.
             score = self._validate()
             self._keep_if_best(0, score)
+            self._learner.sharpen()
             self._save()
             if score is not None:
                 self._observer.log(f"Starting from validation CIDEr {score:.3f}.")

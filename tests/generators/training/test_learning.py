@@ -31,7 +31,7 @@ def test_each_architecture_learns_to_name_colour_type_and_side(tmp_path, arch):
 )
 def test_reinforcement_raises_the_reward(tmp_path, chosen):
     fit(tmp_path / "first", first := tiny(epochs=5, learning_rate=0.02))
-    settings = tiny(first, epochs=8, learning_rate=0.01, **chosen)
+    settings = tiny(first, epochs=8, learning_rate=0.01, sharpen=1, **chosen)
     fit(tmp_path / "tuned", settings, start=tmp_path / "first")
     rewards = [epoch["reward"] for epoch in read_history(tmp_path / "tuned")]
     assert sum(rewards[-2:]) > 1.1 * sum(rewards[:2])
@@ -100,3 +100,17 @@ def test_data_that_can_teach_nothing_is_refused(tmp_path):
     with pytest.raises(GeneratorError, match="--min-count"):
         fit(tmp_path / "model", training=examples(4, wording=["..."]))
     assert read_history(tmp_path / "model") == []
+
+
+@pytest.mark.parametrize("average", [0, 0.9])
+def test_sharpening_is_sampling_at_a_lower_temperature_and_is_done_once(tmp_path, average):
+    fit(tmp_path / "first", first := tiny())
+    idle = tiny(first, objective="scst", sharpen=4, learning_rate=1e-12, average=average, epochs=1)
+    for epochs in (1, 2):
+        fit(
+            tmp_path / "sharp", idle.model_copy(update={"epochs": epochs}), None, [], start=tmp_path / "first"
+        )
+    targets = examples(10, seed=2)
+    expected = said(tmp_path / "first", targets, "sample:temperature=0.25", 3)
+    assert said(tmp_path / "sharp", targets, "sample", 3) == expected
+    assert tiny(idle, objective="scst").sharpen == 1
