@@ -7,6 +7,7 @@ out its target and nothing else.
 import sys
 import tempfile
 import time
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks.training_data import Scenes
@@ -22,8 +23,7 @@ FLOOR = 0.9
 
 def share_right(drawn: Scenes, arch: str, seed: int, scratch: Path) -> float:
     # It imports Django's models, which needs the set-up that drawing scenes has done.
-    from tests.demo.test_scenes import listener
-
+    listener = import_module("tests.demo.test_scenes").listener
     training, held_out = drawn.splits["train"], drawn.splits["testA"] + drawn.splits["testB"]
     settings = resolve({"arch": arch, "features": "pixels", "seed": seed}, targets=len(training))
     folder, greedy = scratch / f"{arch}-{seed}", [parse_decoder("greedy")]

@@ -55,7 +55,7 @@ def main(scratch: Path, models: Path) -> None:
     items, rows = {}, []
     for objective, changes in RUNS.items():
         folder, start = models / objective, None if objective == first.objective else models / first.objective
-        settings = resolve(given | changes, targets=len(data["train"]), start=start and first)
+        settings = resolve(given | changes, targets=len(data["train"]), start=first if start else None)
         result = train(
             *(settings, data["train"], data["val"], folder),
             cache=scratch,

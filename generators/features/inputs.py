@@ -53,7 +53,7 @@ class Inputs:
         # An unknown category, number 0, has no column. Each column is as strong as a few standardised facts.
         category = 3.0 * functional.one_hot(self._categories[list(rows)], len(self.scales.categories) + 1)
         target = torch.cat([facts, category[:, 1:].to(self._device)], 1)
-        rivals = facts[:, geometry.OFFSETS].unflatten(1, (geometry.NEIGHBOURS, -1))
+        rivals = facts[:, geometry.OFFSETS].reshape(len(facts), geometry.NEIGHBOURS, -1)
         return Features(target, rivals)
 
     def _seen(self, examples: list[Example], facts: Tensor) -> Features:

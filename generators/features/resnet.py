@@ -35,12 +35,12 @@ class ResNet:
     def look(self, crops: list[Image.Image]) -> list[NDArray[np.floating]]:
         """Each crop's pooled features `[channels]`, and its last convolution's `[7, 7, channels]`."""
         network = self._network
-        pixels = torch.from_numpy(np.stack([padded(each, SIDE) for each in crops])) / 255
+        pixels = torch.from_numpy(np.stack([np.asarray(padded(each, SIDE)) for each in crops])) / 255
         inputs = ((pixels - torch.tensor(MEAN)) / torch.tensor(DEVIATION)).permute(0, 3, 1, 2)
         # Full precision on every device, because they all share one cache.
         with torch.inference_mode():
             parts = self._room.fit(
-                lambda size: [network(x.to(self._device)).cpu() for x in inputs.split(size)]
+                lambda size: [network(x.to(self._device)).cpu() for x in torch.split(inputs, size)]
             )
         grids = torch.cat(parts).permute(0, 2, 3, 1)
         if not grids.half().isfinite().all():

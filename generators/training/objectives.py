@@ -50,7 +50,7 @@ def cross_entropy(inputs: Inputs, vocabulary: Vocabulary, settings: Settings) ->
         features = inputs.batch(rows)
         sequences = torch.from_numpy(padded).to(features.target.device)
         likelihood = model.log_likelihood(model.encode(features), sequences, bans=False)
-        return Part(-likelihood.sum(), np.count_nonzero(padded != PAD))
+        return Part(-likelihood.sum(), int((padded != PAD).sum()))
 
     return part
 
