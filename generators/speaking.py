@@ -10,7 +10,7 @@ import torch
 from generators.checkpoints import read_best
 from generators.decoders import Decoder
 from generators.decoding import decode
-from generators.devices import Room, choose_device, mixed_precision
+from generators.devices import Room, choose_device
 from generators.examples import Example, OpenPicture
 from generators.features.inputs import Inputs, Workplace
 from generators.manifest import Manifest
@@ -88,10 +88,11 @@ def say(
         rows = range(start, min(start + size, total))
         features = inputs.batch(rows)
         seeds = [seed_from(seed, inputs.examples[row].id) for row in rows]
-        with torch.no_grad(), mixed_precision(features.target.device):
-            return [
-                vocabulary.texts(each) for each in decode(model, model.encode(features), decoders, n, seeds)
-            ]
+        # Never in bfloat16, whose rounding would make the text depend on the card and the batch.
+        with torch.no_grad():
+            decoded = decode(model, model.encode(features), decoders, n, seeds)
+        # The last place is the end token's, so a word there is one too many.
+        return [vocabulary.texts(each[..., :-1]) for each in decoded]
 
     model.eval()
     said: list[list[list[str]]] = [[] for _ in decoders]

@@ -3,7 +3,8 @@
 from evalsite.database import writing
 from evalsite.demo.sets import SPLIT
 from evalsite.demo.studies import DATASET
-from evalsite.jobs.asking import ask_generation, ask_training
+from evalsite.jobs.ask_generation import ask_generation
+from evalsite.jobs.ask_training import ask_training
 from evalsite.jobs.models import Job
 
 MODEL = "demo-lstm"

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from django.conf import settings as site
 from django.db import models
+from django.utils import timezone
 
 from evalsite.corpus.models import Dataset
 
@@ -64,14 +65,39 @@ class Job(models.Model):
         return self.state not in (Job.State.QUEUED, Job.State.RUNNING)
 
     @property
+    def abandoned(self) -> bool:
+        return self.state == Job.State.RUNNING and bool(self.expires_at and self.expires_at < timezone.now())
+
+    @property
+    def stranded(self) -> bool:
+        """Whether it needs a person before it can go on."""
+        return self.state in (Job.State.FAILED, Job.State.CANCELLED) or (self.foreground and self.abandoned)
+
+    @property
+    def obstacle(self) -> "Job | None":
+        """The stranded job that this one is waiting for, however far up the chain."""
+        if self.after is None or self.state != Job.State.QUEUED:
+            return None
+        return self.after if self.after.stranded else self.after.obstacle
+
+    @property
     def status(self) -> str:
         """A line on where it stands."""
+        if self.abandoned:
+            remedy = (
+                f"Repeat its command, or run `job retry {self.pk}`."
+                if self.foreground
+                else "A worker will resume it."
+            )
+            return f"Its process is gone. {remedy}"
         if self.state == Job.State.RUNNING:
             return f"{self.stage}: {self.done:,} of {self.total:,}" if self.total else "Starting"
         if self.state != Job.State.QUEUED:
             return self.outcome
+        if obstacle := self.obstacle:
+            return f"Waits for job {obstacle.pk}, which did not finish."
         if self.after and self.after.state != Job.State.DONE:
-            return f"Waits for job {self.after_id}, which is {self.after.state}"
+            return f"Waits for job {self.after_id}"
         return "Waits for a worker"
 
 

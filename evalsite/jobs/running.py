@@ -56,7 +56,11 @@ def run(job: Job, onlooker: Observer | None = None) -> None:
     except Stopped:
         states.hand_back(job)
     except (InputError, GeneratorError) as error:
-        states.abandon(job, Job.State.FAILED, str(error))
+        # Ctrl+C reaches METEOR's Java too, whose end is then no fault of the job's.
+        if shutting_down.is_set():
+            states.hand_back(job)
+        else:
+            states.abandon(job, Job.State.FAILED, str(error))
     except KeyboardInterrupt:
         states.abandon(job, Job.State.CANCELLED, "Interrupted. The same command resumes it.")
         raise

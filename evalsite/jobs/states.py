@@ -28,7 +28,7 @@ def find_job(number: int) -> Job:
 
 
 def claimable() -> QuerySet[Job]:
-    unheld = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, expires_at__lt=timezone.now())
+    unheld = Q(state=Job.State.QUEUED) | _abandoned()
     return Job.objects.filter(unheld, Q(after=None) | Q(after__state=Job.State.DONE)).order_by("id")
 
 
@@ -93,9 +93,11 @@ def cancel(number: int) -> Job:
 
 
 def requeue(job: Job, **changes: Any) -> Job:
-    """Make a failed or cancelled job claimable again."""
+    """Make a failed, cancelled or abandoned job claimable again."""
     with writing():
-        stopped = Job.objects.filter(pk=job.pk, state__in=(Job.State.FAILED, Job.State.CANCELLED))
+        stopped = Job.objects.filter(
+            Q(state__in=(Job.State.FAILED, Job.State.CANCELLED)) | _abandoned(), pk=job.pk
+        )
         if not stopped.update(state=Job.State.QUEUED, deaths=0, outcome="", ended_at=None, **changes):
             raise InputError(
                 f"Job {job.pk} is {find_job(job.pk).state}. Only a failed or cancelled one is retried."
@@ -106,6 +108,10 @@ def requeue(job: Job, **changes: Any) -> Job:
 def log(job: Job, text: str) -> None:
     with writing():
         LogLine.objects.create(job=job, text=text)
+
+
+def _abandoned() -> Q:
+    return Q(state=Job.State.RUNNING, expires_at__lt=timezone.now())
 
 
 def _held(job: Job) -> QuerySet[Job]:

@@ -65,7 +65,7 @@ def follow(job: Job, *, take_over: bool = False) -> str:
                 seen += 1
             if job.state == Job.State.DONE:
                 return job.outcome
-            if job.ended or (job.after and job.after.ended and job.after.state != Job.State.DONE):
+            if job.ended or job.obstacle or (job.stranded and not take_over):
                 raise InputError(f"Job {job.pk} did not finish. {job.status}")
             display.progress(job.stage if job.total else job.status, job.done, job.total)
             time.sleep(LOOK_SECONDS)

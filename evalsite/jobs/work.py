@@ -23,6 +23,7 @@ from generators.settings import Settings
 
 def train(job: Job, observer: Observer) -> Callable[[], str]:
     speaker = job.speaker
+    observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in speaker.settings.items()))
     summary = training.train(
         Settings.model_validate(speaker.settings),
         _usable(speaker, speaker.dataset, speaker.train_split, observer),

@@ -37,7 +37,7 @@ class ResNet:
         network = self._network
         pixels = torch.from_numpy(np.stack([np.asarray(padded(each, SIDE)) for each in crops])) / 255
         inputs = ((pixels - torch.tensor(MEAN)) / torch.tensor(DEVIATION)).permute(0, 3, 1, 2)
-        # Full precision on every device, because they all share one cache.
+        # No autocast on any device, because they all share one cache.
         with torch.inference_mode():
             parts = self._room.fit(
                 lambda size: [network(x.to(self._device)).cpu() for x in torch.split(inputs, size)]

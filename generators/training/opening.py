@@ -52,7 +52,8 @@ def check_same(
     for name, before in manifest.settings.model_dump(exclude={"epochs", "weights"}).items():
         if (now := getattr(settings, name)) != before:
             raise GeneratorError(f"This model was begun with {flag(name)} {before}, not {now}. {advice}")
-    if data != manifest.data:
+    # With no epoch left to run the targets do not matter, and a changed dataset must not strand the model.
+    if data != manifest.data and len(manifest.history) < settings.epochs:
         raise GeneratorError(f"This model was begun on other training or validation targets. {advice}")
     origin = manifest.start.name if manifest.start else None
     if origin != (start.name if start else None):

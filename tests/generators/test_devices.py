@@ -63,8 +63,8 @@ def test_running_out_of_memory_changes_neither_what_is_learnt_nor_what_is_said(t
 @pytest.mark.parametrize("arch", ["lstm-att", "transformer"])
 def test_both_kinds_of_loss_run_under_autocast(tmp_path, monkeypatch, arch):
     """The CPU's bfloat16 stands in for CUDA's."""
-    for module in ("generators.training.learner", "generators.speaking"):
-        monkeypatch.setattr(f"{module}.mixed_precision", lambda device: torch.autocast("cpu", torch.bfloat16))
+    autocast = torch.autocast("cpu", torch.bfloat16)
+    monkeypatch.setattr("generators.training.learner.mixed_precision", lambda device: autocast)
     fit(tmp_path / "first", first := tiny(arch=arch))
     fit(tmp_path / "tuned", tiny(first, objective="multi-sample", epochs=1), start=tmp_path / "first")
     before, after = read_history(tmp_path / "first")

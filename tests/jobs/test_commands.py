@@ -6,9 +6,10 @@ import json
 import pytest
 from django.core.management import call_command
 
-from evalsite.corpus.models import Picture, System
+from evalsite.corpus.models import Picture, System, Target
 from evalsite.corpus.outputs import export_outputs
 from evalsite.errors import InputError
+from evalsite.jobs import states
 from evalsite.jobs.models import Job, Speaker
 from evalsite.jobs.worker import run_job
 from generators.errors import GeneratorError
@@ -60,6 +61,12 @@ def test_a_sweep_stores_eighteen_systems_that_equal_those_made_one_by_one():
     assert swept.expressions.count() == 30
 
 
+def test_no_expression_is_longer_than_the_limit():
+    train(*TINY, "--epochs", "1", "--max-length", "2")
+    generate("--decoder", "sample:temperature=5", "--n", "20")
+    assert {len(row["sent"].split()) for row in export_outputs("blocks", "ours")} == {1, 2}
+
+
 def test_a_system_keeps_to_one_origin(tmp_path):
     train(*TINY, "--epochs", "1")
     generate()
@@ -76,17 +83,46 @@ def test_a_system_keeps_to_one_origin(tmp_path):
     assert len(export_outputs("blocks", "ours")) == 6
 
 
-def test_a_model_is_not_overwritten_by_accident_and_can_be_fine_tuned():
-    train(*TINY, "--epochs", "1")
-    old = Speaker.objects.get().folder
+def test_a_model_is_never_overwritten_and_is_fine_tuned_on_its_own_splits():
+    train(*TINY, "--epochs", "1", "--train-split", "val", "--val-split", "testA")
     with pytest.raises(InputError, match="arch = lstm"):
         train("--arch", "transformer")
-    train(*TINY, "--epochs", "1", "--seed", "2", "--replace")
-    assert not old.exists()
     train("--from", "m", "--objective", "scst", "--epochs", "1", name="rl")
-    assert Speaker.objects.get(name="rl").settings["width"] == 32
-    with pytest.raises(InputError, match="starts from"):
-        train(*TINY, "--replace")
+    tuned = Speaker.objects.get(name="rl")
+    assert (tuned.settings["width"], tuned.train_split, tuned.val_split) == (32, "val", "testA")
+
+
+def test_asking_for_more_epochs_can_be_taken_back():
+    first = train(*TINY, "--epochs", "1")
+    Target.objects.filter(source_id="0").update(split="val")
+    with pytest.raises(InputError, match="did not finish"):
+        train("--epochs", "300")
+    assert train("--epochs", "1") == first
+    assert "Stored" in generate()
+
+
+def test_a_retried_job_waits_for_training_that_began_meanwhile():
+    train(*TINY, "--epochs", "1")
+    generate("--queue")
+    generating = Job.objects.get(kind="generate")
+    call_command("job", "cancel", generating.pk)
+    train("--epochs", "2", "--queue")
+    call_command("job", "retry", generating.pk)
+    assert [job.kind for job in states.claimable()] == ["train"]
+
+
+def test_a_chain_behind_a_dead_command_says_so_and_can_be_revived():
+    train(*TINY, "--epochs", "1", "--queue")
+    train("--from", "m", "--objective", "scst", "--queue", name="rl")
+    call_command("generate", "blocks", "rl", "--split", "val", "--system", "rl", "--queue")
+    first, _, last = Job.objects.order_by("id")
+    states.claim(first.pk, foreground=True)
+    Job.objects.filter(pk=first.pk).update(expires_at=first.created_at)
+    for job, message in ((first, "process is gone"), (last, f"Waits for job {first.pk}, which did not")):
+        with pytest.raises(InputError, match=message):
+            call_command("job", "wait", job.pk)
+    call_command("job", "retry", first.pk)
+    assert states.claim(first.pk, foreground=False)
 
 
 def test_weights_that_cannot_be_had_fail_the_job_and_leave_the_name_free():
@@ -102,7 +138,7 @@ def test_queued_generation_waits_for_its_model():
     assert generate("--queue") == generate("--queue")
     training, generating = Job.objects.order_by("id")
     call_command("job", "cancel", training.pk)
-    with pytest.raises(InputError, match="which is cancelled"):
+    with pytest.raises(InputError, match="which did not finish"):
         call_command("job", "wait", generating.pk)
     call_command("job", "retry", training.pk)
     for job in (generating, training, generating):

@@ -81,7 +81,10 @@ def test_a_folder_refuses_other_settings_data_or_start(tmp_path):
     before = tensor_files(folder)
     for change, message in [
         ({"settings": tiny(seed=2)}, "--seed 1, not 2"),
-        ({"training": examples(32, seed=5)}, "other training or validation targets"),
+        (
+            {"training": examples(32, seed=5), "settings": tiny(epochs=9)},
+            "other training or validation targets",
+        ),
         ({"start": folder}, "from random weights"),
     ]:
         with pytest.raises(GeneratorError, match=message):

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from evalsite.jobs.asking import ask_generation
+from evalsite.jobs.ask_generation import ask_generation
 from evalsite.jobs.terminal import add_job_options, see_through
 
 

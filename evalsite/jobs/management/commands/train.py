@@ -4,7 +4,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 
 from django.core.management import BaseCommand
 
-from evalsite.jobs.asking import ask_training
+from evalsite.jobs.ask_training import ask_training
 from evalsite.jobs.terminal import add_job_options, see_through
 from generators.settings import Settings
 
@@ -20,9 +20,6 @@ class Command(BaseCommand):
         )
         parser.add_argument("--train-split", metavar="SPLIT", help="default: train")
         parser.add_argument("--val-split", metavar="SPLIT", help="chooses the best checkpoint; default: val")
-        parser.add_argument(
-            "--replace", action="store_true", help="discard a model of this name and start again"
-        )
         add_job_options(parser)
         group = parser.add_argument_group("settings", "What is not given comes from the preset.")
         for name, field in Settings.model_fields.items():
@@ -31,9 +28,7 @@ class Command(BaseCommand):
 
     def handle(self, *, dataset: str, model: str, **options: Any) -> str:
         given = {name: options[name] for name in Settings.model_fields if options[name] is not None}
-        how = {
-            key: options[key] for key in ("start", "train_split", "val_split", "replace", "device", "queue")
-        }
+        how = {key: options[key] for key in ("start", "train_split", "val_split", "device", "queue")}
         return see_through(ask_training(dataset, model, given, **how), options["queue"])
 
 
