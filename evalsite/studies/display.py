@@ -1,12 +1,11 @@
 """The copy of a picture that workers get."""
 
-import hashlib
 from io import BytesIO
 
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
+from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.models import Picture
 from evalsite.errors import InputError
 
@@ -22,8 +21,4 @@ def store_display_copy(picture: Picture) -> str:
         raise InputError(f"The picture {picture.file_name} cannot be shown: {error}.") from error
     encoded = BytesIO()
     pixels.save(encoded, "JPEG", quality=92, subsampling=0)
-    name = f"shown/{hashlib.sha256(encoded.getvalue()).hexdigest()}.jpg"
-    # A copy cut short by a crash is left alone, and the storage picks a fresh name beside it.
-    if default_storage.exists(name) and default_storage.size(name) == encoded.tell():
-        return name
-    return default_storage.save(name, ContentFile(encoded.getvalue()))
+    return keep_copy(encoded.getvalue(), "jpg")
