@@ -6,6 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.studies.measures import question_measure, questions_of
+
 # name or pattern: (type, meaning)
 COLUMNS = {
     "study": ("text", "The study's name."),
@@ -54,16 +56,10 @@ COLUMNS = {
 
 def explain(column: str, design: Mapping[str, Any]) -> tuple[str, str]:
     """A column's type and meaning. A column that someone added to the file is taken for text."""
-    questions = {question["name"]: question for question in design.get("questions", [])}
-    if "diversity_scale" in design:
-        questions["diversity"] = {
-            "text": design["diversity_question"],
-            "scale": design["diversity_scale"],
-            "better": "high",
-        }
+    questions = {question["name"]: question for question in questions_of(design)}
     if column.startswith("rating_") and (question := questions.get(column.removeprefix("rating_"))):
-        scale = question["scale"]
-        points = enumerate(["No", "Yes"]) if scale == "yes-no" else enumerate(scale, start=1)
+        measure = question_measure(question)
+        points = enumerate(measure.points, start=measure.scale[0])
         key = "; ".join(f"{value} = {label}" for value, label in points)
         return "integer", f'The answer to "{question["text"]}" {key}. Better is {question["better"]}.'
     for pattern, (kind, meaning) in COLUMNS.items():

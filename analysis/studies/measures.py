@@ -59,6 +59,14 @@ class Measure(NamedTuple):
         return self.title + (" (lower is better)" if self.better == "low" else "")
 
 
+def questions_of(design: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """What a study's workers rated. A set study spells its one question as keys of its own."""
+    if design["task"] != "rate-set":
+        return list(design["questions"])
+    wording = {"text": design["diversity_question"], "scale": design["diversity_scale"]}
+    return [{"name": "diversity", "better": "high", **wording}]
+
+
 def question_measure(question: Mapping[str, Any]) -> Measure:
     yes_no = question["scale"] == "yes-no"
     scale, points = ((0, 1), ["No", "Yes"]) if yes_no else ((1, len(question["scale"])), question["scale"])

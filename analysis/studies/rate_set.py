@@ -14,6 +14,7 @@ from analysis.studies.measures import (
     compare_judgments,
     describe,
     question_measure,
+    questions_of,
     success_interval,
 )
 from analysis.studies.record import Record, Report
@@ -48,7 +49,7 @@ def judged(record: Record) -> pd.DataFrame:
 def rate_set_report(record: Record) -> Report:
     design, rows = record.design, judged(record)
     quality = Measure("quality", "quality", (0, design["set_size"]), votes="votes")
-    diversity = question_measure({"name": "diversity", "scale": design["diversity_scale"], "better": "high"})
+    (diversity,) = map(question_measure, questions_of(design))
     splits = {
         name: _split(rows[rows["split"] == name], design, quality, diversity) for name in design["splits"]
     }
