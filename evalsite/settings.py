@@ -24,6 +24,7 @@ INSTALLED_APPS = [
     "evalsite",
     "evalsite.corpus",
     "evalsite.studies",
+    "evalsite.game",
     "evalsite.jobs",
     "evalsite.reports",
     "evalsite.console",
@@ -58,6 +59,12 @@ DATABASES = {"default": environment.database(HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = environment.redis_url()
+CHANNEL_LAYERS = {
+    # Not RedisChannelLayer, whose blocking reads time out under load and drop players.
+    "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
+    if REDIS_URL
+    else {"BACKEND": "evalsite.game.layer.MemoryLayer"}
+}
 JOB_LEASE_SECONDS = environment.job_lease_seconds()
 
 MEDIA_ROOT = HOME / "files"

@@ -41,12 +41,21 @@ def refuse_repeats(names: Iterable[str]) -> None:
             raise ValueError(f"{name!r} is listed {count} times")
 
 
+def _fits_a_link(name: str) -> str:
+    if len(name) > 100 or not name[0].isalnum() or not name.isprintable() or set(name) & set("/\\"):
+        raise ValueError("use up to 100 characters, starting with a letter or digit, and no slashes")
+    return name
+
+
+Name = Annotated[Text, AfterValidator(_fits_a_link)]
+
+
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 class Design(Strict):
-    name: Text
+    name: Name
     task: str
     dataset: Text
     splits: list[Text] = Field(min_length=1)
@@ -62,13 +71,6 @@ class Design(Strict):
     title: Text
     consent: Text = CONSENT
     instructions: Text
-
-    @field_validator("name")
-    @classmethod
-    def _name_fits_a_link(cls, name: str) -> str:
-        if len(name) > 100 or not name[0].isalnum() or not name.isprintable() or set(name) & set("/\\"):
-            raise ValueError("use up to 100 characters, starting with a letter or digit, and no slashes")
-        return name
 
     @field_validator("splits", "systems")
     @classmethod

@@ -1,0 +1,1 @@
+"""The ReferIt game: one player describes an object, and another clicks on it."""

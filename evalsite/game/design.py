@@ -1,0 +1,84 @@
+"""The keys of a game file."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from evalsite.game.words import PRESETS, words_of
+from evalsite.studies.design import Name, Strict, Text, refuse_repeats
+
+CONSENT = """\
+This game is a research study about how people describe things in pictures.
+
+We record what you type, where you click and how long you take, under a player number. We do not record \
+your name or your IP address, and we set no cookies. Other players will read your descriptions, and they \
+may be published, so put nothing personal in them.
+
+The descriptions that you read come from other players, datasets and computer programs. A few may be \
+crude or offensive; you can report those.
+
+Taking part is voluntary, and you can stop at any time by closing the page. By going on, you confirm that \
+you are at least 18 years old and agree to take part."""
+
+INSTRUCTIONS = """\
+One player sees an object outlined in a picture, and describes it. The other sees the plain picture, and \
+clicks on what was described. The faster you find it together, the more points you both earn."""
+
+
+class GameDesign(Strict):
+    name: Name
+    task: Literal["game"] = "game"
+    dataset: Text
+    splits: list[Text] = []
+    objects: Literal["targets", "all"] = "targets"
+    smallest: float = Field(default=0.01, ge=0, le=1)
+    targets: int | None = Field(default=None, ge=1)
+    expressions: int = Field(default=3, ge=0, le=1000)
+    give_up: int = Field(default=5, ge=1, le=1000)
+    systems: list[Text] = []
+    judgments: int = Field(default=3, ge=1, le=1000)
+    rounds: int = Field(default=5, ge=1, le=1000)
+    live: bool = True
+    banned: list[Text] = []
+    max_length: int = Field(default=120, ge=10, le=500)
+    round_seconds: float = Field(default=60, ge=1, le=3600)
+    idle_seconds: float = Field(default=25, ge=1, le=3600)
+    away_seconds: float = Field(default=10, ge=1, le=3600)
+    lobby_seconds: float = Field(default=2, ge=0, le=600)
+    seed: int = 1
+    title: Text = "ReferIt"
+    consent: Text = CONSENT
+    instructions: Text = INSTRUCTIONS
+
+    @field_validator("splits", "systems")
+    @classmethod
+    def _listed_once(cls, names: list[str]) -> list[str]:
+        refuse_repeats(names)
+        return names
+
+    @field_validator("banned", mode="before")
+    @classmethod
+    def _one_preset(cls, banned: Any) -> Any:
+        if isinstance(banned, str) and banned.casefold() not in PRESETS:
+            raise ValueError(f"give a list of words, or the preset {' or '.join(map(repr, PRESETS))}")
+        return [banned] if isinstance(banned, str) else banned
+
+    @field_validator("banned")
+    @classmethod
+    def _presets_spelt_out(cls, banned: list[str]) -> list[str]:
+        entries = [word for entry in banned for word in PRESETS.get(entry.casefold(), [entry])]
+        for entry in entries:
+            if not words_of(entry):
+                raise ValueError(f"{entry!r} has no letter or digit")
+        return list(dict.fromkeys(entries))
+
+    @model_validator(mode="after")
+    def _has_a_purpose(self) -> Self:
+        if not self.expressions and not self.systems:
+            raise ValueError("with expressions = 0 and no systems, there is nothing to play")
+        return self
+
+    @property
+    def most_tries(self) -> int:
+        """Bad luck with partners or recordings must not keep anyone from finishing."""
+        return 3 * self.rounds
