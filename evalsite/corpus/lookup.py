@@ -25,7 +25,16 @@ def find_dataset(name: str) -> Dataset:
     return Dataset.objects.get(name=name)
 
 
+def require_targets(dataset: Dataset) -> None:
+    if not dataset.targets.exists():
+        raise InputError(
+            f"{dataset} has objects but no expressions yet, and so no targets or splits. Collect some with a "
+            "game (`refstudy game create FILE`), then make them a dataset with `refstudy game dataset`."
+        )
+
+
 def require_split(dataset: Dataset, split: str) -> None:
+    require_targets(dataset)
     require("split", split, dataset.targets.values_list("split", flat=True).distinct(), f" in {dataset}")
 
 

@@ -24,6 +24,8 @@ def dataset_summary(result: DatasetImport) -> str:
         head = f"{dataset} was already imported; attached {_count(result.pictures_added, 'picture')}."
     else:
         head = f"{dataset} was already imported; nothing changed."
+    if not result.splits:
+        return f"{head}\nIt has no expressions yet. A game can collect them: `refstudy game create FILE`."
     scheme = f"Splits are from refs({dataset.scheme}).p."
     if result.other_schemes:
         scheme += f" For others, import under another name with --scheme {' or '.join(result.other_schemes)}."
@@ -35,14 +37,15 @@ def dataset_warnings(result: DatasetImport, everything: bool = False) -> list[st
     problems = result.problems
     if not problems:
         return []
+    fate = "can be scored but not shown" if result.splits else "cannot be shown"
     if len(problems) == result.pictures and all(each.cause == NOT_FOUND for each in problems):
         return [
-            f"No pictures were found, so {result.dataset} can be scored but not shown. "
+            f"No pictures were found, so {result.dataset} {fate}. "
             "To attach them, run this again with --images DIR."
         ]
     # A damaged picture is easily lost among thousands that were never downloaded.
     ordered = sorted(problems, key=lambda each: each.cause == NOT_FOUND)
-    lines = [f"{len(problems):,} of {_count(result.pictures, 'picture')} can be scored but not shown:"]
+    lines = [f"{len(problems):,} of {_count(result.pictures, 'picture')} {fate}:"]
     lines += [f"  {each.file_name} {each.cause}" for each in (ordered if everything else ordered[:NAMED])]
     if len(problems) > NAMED and not everything:
         lines.append(f"  and {len(problems) - NAMED:,} more; run this again with -v 2 to list them all")

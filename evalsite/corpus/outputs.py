@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from evalsite.corpus.bulk import insert
 from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
-from evalsite.corpus.lookup import find_dataset, texts_by_target
+from evalsite.corpus.lookup import find_dataset, require_targets, texts_by_target
 from evalsite.corpus.models import Dataset, Expression, System
 from evalsite.corpus.names import check_system_name
 from evalsite.corpus.readers.predictions import read_predictions
@@ -55,6 +55,7 @@ def import_outputs(
             f"found {decoder!r}."
         )
     dataset = find_dataset(dataset_name)
+    require_targets(dataset)
     rows = read_predictions(Path(path))
     wrapped = wrapped_rows(rows)
     split_by_id = dict(dataset.targets.values_list("source_id", "split"))

@@ -32,9 +32,19 @@ class Problem(NamedTuple):
 
 
 def usual_folders(dataset: Path) -> list[Path]:
+    if os.path.isfile(dataset):  # noqa: PTH113
+        return _around_coco_file(dataset)
     # A dataset folder may be a link, with the pictures beside either end of it.
     roots = [dataset.resolve().parent, Path(os.path.normpath(dataset.absolute())).parent, dataset]
-    return _existing([root / place for root in roots for place in USUAL_PLACES])
+    return _existing([root / place for root in roots for place in USUAL_PLACES] + [dataset])
+
+
+def _around_coco_file(file: Path) -> list[Path]:
+    """COCO itself has annotations/instances_val2017.json beside val2017/ or images/val2017/."""
+    folder, part = file.absolute().parent, file.stem.removeprefix("instances_")
+    own = [root / place for root in (folder.parent, folder) for place in (part, f"images/{part}")]
+    # Other datasets' pictures may have the same names, so the nearest places come first.
+    return _existing([*own, folder, folder / "images", *usual_folders(folder)])
 
 
 def folders_under(images: Path) -> list[Path]:

@@ -8,7 +8,8 @@ from typing_extensions import TypedDict
 
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Id, Table, Text, table_in
-from evalsite.corpus.records import Box, ObjectRecord, PictureRecord
+from evalsite.corpus.records import Box, DatasetRecords, ObjectRecord, PictureRecord
+from evalsite.errors import InputError
 
 EXPECTED = 'COCO annotations, with "images", "annotations" and "categories"'
 
@@ -59,6 +60,13 @@ class Annotation(TypedDict):
     bbox: Annotated[list[FiniteFloat], AfterValidator(_box)]
     iscrowd: NotRequired[bool | None]
     segmentation: NotRequired[Annotated[Any, PlainValidator(_mask)]]
+
+
+def read_coco(path: Path) -> DatasetRecords:
+    pictures, objects = read_instances(path)
+    if not objects:
+        raise InputError(f'{path}: "annotations" is empty, so there are no objects to describe.')
+    return DatasetRecords(list(pictures.values()), list(objects.values()), [])
 
 
 def read_instances(path: Path) -> tuple[dict[str, PictureRecord], dict[str, ObjectRecord]]:

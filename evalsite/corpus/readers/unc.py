@@ -6,7 +6,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from evalsite.corpus.readers.coco import read_instances
+from evalsite.corpus.readers.coco import read_coco, read_instances
 from evalsite.corpus.readers.files import load_pickle
 from evalsite.corpus.readers.rows import Id, Table, Text
 from evalsite.corpus.records import (
@@ -20,7 +20,7 @@ from evalsite.corpus.records import (
 from evalsite.errors import InputError
 
 USUAL_SCHEMES = ("unc", "umd")
-LAYOUT = "the folder that holds instances.json and a file such as refs(unc).p"
+LAYOUT = "the folder that holds instances.json and a file such as refs(unc).p, or a COCO .json file"
 
 
 class Sentence(TypedDict):
@@ -42,11 +42,23 @@ def schemes_in(folder: Path) -> list[str]:
 
 
 def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
+    """Without a refs file, or given a COCO file by itself, the dataset has objects and no targets."""
+    if instances := _instances_alone(folder):
+        if scheme is not None:
+            raise InputError(f"{folder}: --scheme {scheme} needs a folder that holds refs({scheme}).p.")
+        return read_coco(instances)
     _require_layout(folder)
     scheme = _choose_scheme(folder, scheme)
     pictures, objects = read_instances(folder / "instances.json")
     targets = _read_targets(folder / f"refs({scheme}).p", pictures, objects)
     return DatasetRecords(list(pictures.values()), list(objects.values()), targets, scheme)
+
+
+def _instances_alone(path: Path) -> Path | None:
+    if path.suffix.lower() == ".json" and not os.path.isdir(path):  # noqa: PTH112
+        return path
+    inside = path / "instances.json"
+    return inside if os.path.exists(inside) and not schemes_in(path) else None  # noqa: PTH110
 
 
 def _require_layout(folder: Path) -> None:
@@ -58,6 +70,7 @@ def _require_layout(folder: Path) -> None:
         raise InputError(f"{folder}: this is a file, not a folder. {advice} {LAYOUT}.")
     if not schemes_in(folder):
         inside = sorted({str(path.parent) for path in folder.glob("*/refs(*).p")})
+        inside = inside or sorted(map(str, [*folder.glob("*.json"), *folder.glob("*/instances*.json")]))[:5]
         advice = f"Did you mean {' or '.join(inside)}?" if inside else f"Give {LAYOUT}."
         raise InputError(f"{folder}: there is no refs(...).p file here. {advice}")
 
@@ -103,7 +116,7 @@ def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, O
             f"image_id is {ref['image_id']}, but instances.json has {annotation} in image {found.picture_id}"
         )
     picture = pictures[found.picture_id]
-    if not _mostly_inside(found.box, picture):
+    if not mostly_inside(found.box, picture):
         return (
             f"in instances.json, the bbox {list(found.box)} of {annotation} is empty or mostly outside its "
             f"{picture.width}x{picture.height} picture; a bbox is [x, y, width, height] in pixels"
@@ -113,7 +126,7 @@ def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, O
     return None
 
 
-def _mostly_inside(box: Box, picture: PictureRecord) -> bool:
+def mostly_inside(box: Box, picture: PictureRecord) -> bool:
     """Workers can draw only on the picture, so no answer could reach an IoU of 0.5 with any other box."""
     x, y, width, height = box
     across = max(0, min(x + width, picture.width) - max(x, 0))

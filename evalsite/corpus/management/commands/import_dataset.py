@@ -9,13 +9,18 @@ from evalsite.corpus.messages import dataset_summary, dataset_warnings
 
 
 class Command(BaseCommand):
-    help = "Import RefCOCO, RefCOCO+, RefCOCOg or another dataset in the UNC layout."
+    help = "Import RefCOCO, RefCOCO+, RefCOCOg or another dataset in the UNC layout, or COCO objects alone."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="what to call the dataset")
-        parser.add_argument("path", metavar="PATH", type=Path, help="the folder that holds instances.json")
+        parser.add_argument(
+            "path",
+            metavar="PATH",
+            type=Path,
+            help="the folder that holds instances.json, or a COCO .json file",
+        )
         parser.add_argument(
             "--images", metavar="DIR", type=Path, help="the pictures (default: the usual places beside PATH)"
         )
