@@ -10,17 +10,25 @@ from typing import Any, cast
 from a2wsgi import WSGIMiddleware
 from a2wsgi.asgi_typing import Receive, Scope, Send
 from django.core.wsgi import get_wsgi_application
+from django.utils.module_loading import import_string
 
 from evalsite.apart import SiteApart
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 
-WORKER_PATHS = ("/api/", "/s/", "/static/", "/favicon.ico")
+WORKER_PATHS = ("/api/", "/s/", "/g/", "/static/", "/favicon.ico")
 
 _for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=24)
 _for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
 
 
+# The game's modules can be loaded only now that Django is set up.
+_for_players = import_string("evalsite.game.consumer.PlayerSocket").as_asgi()
+
+
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
+    if scope["type"] == "websocket" and scope["path"] == "/ws/game/":
+        await _for_players(scope, receive, send)
+        return
     is_researcher = scope["type"] == "http" and not scope["path"].startswith(WORKER_PATHS)
     await (_for_researchers if is_researcher else _for_workers)(scope, receive, send)

@@ -49,6 +49,10 @@ def serve(listener: socket.socket) -> None:
         access_log=False,
         log_level="warning",
         backlog=2048,
+        ws_max_size=16 * 1024,
+        ws_per_message_deflate=False,
+        ws_ping_interval=5,
+        ws_ping_timeout=10,
         timeout_graceful_shutdown=5,
     )
     uvicorn.Server(config).run(sockets=[listener])

@@ -63,7 +63,7 @@ CHANNEL_LAYERS = {
     # Not RedisChannelLayer, whose blocking reads time out under load and drop players.
     "default": {"BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer", "CONFIG": {"hosts": [REDIS_URL]}}
     if REDIS_URL
-    else {"BACKEND": "evalsite.game.layer.MemoryLayer"}
+    else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 }
 JOB_LEASE_SECONDS = environment.job_lease_seconds()
 

@@ -58,11 +58,17 @@ class Installation:
 
     def open_study(self, tables="", **keys):
         """Create and open a study; `tables` is TOML to follow the keys. Returns the join link."""
+        return self._open("study", {"task": "locate"} | keys, tables)
+
+    def open_game(self, **keys):
+        return self._open("game", keys, "")
+
+    def _open(self, command, keys, tables):
         path = self.home / f"{keys['name']}.toml"
-        lines = [f"{key} = {json.dumps(value)}" for key, value in ({"task": "locate"} | keys).items()]
+        lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
         path.write_text("\n".join([*lines, tables]))
-        self.run("study", "create", path)
-        return self.run("study", "open", keys["name"]).stdout.split()[-1]
+        self.run(command, "create", path)
+        return self.run(command, "open", keys["name"]).stdout.split()[-1]
 
     def query(self, sql, *values):
         with closing(sqlite3.connect(self.home / "refstudy.sqlite3", timeout=30)) as database:

@@ -59,12 +59,19 @@ def endpoint(method: str) -> Callable[[Handler], View]:
     return decorate
 
 
-def _read(request: HttpRequest, shape: type[Body]) -> Body:
+def read_body(request: HttpRequest, shape: type[Body]) -> Body:
     try:
         return shape.model_validate_json(request.body)
     except ValidationError as error:
         problem = error.errors()[0]
         raise invalid(f"{'.'.join(map(str, problem['loc'])) or 'body'}: {problem['msg']}.") from error
+
+
+def consented(request: HttpRequest) -> Joining:
+    body = read_body(request, Joining)
+    if not body.consent:
+        raise invalid("You can take part only if you consent.")
+    return body
 
 
 def _token(request: HttpRequest) -> str:
@@ -73,9 +80,7 @@ def _token(request: HttpRequest) -> str:
 
 @endpoint("POST")
 def join(request: HttpRequest) -> dict[str, Any]:
-    body = _read(request, Joining)
-    if not body.consent:
-        raise invalid("You can take part only if you consent.")
+    body = consented(request)
     token, first = protocol.join(body.key, body.nonce, body.simulation)
     return {"token": token, "step": first}
 
@@ -87,7 +92,7 @@ def step(request: HttpRequest) -> dict[str, Any]:
 
 @endpoint("POST")
 def answer(request: HttpRequest) -> dict[str, Any]:
-    body = _read(request, Answering)
+    body = read_body(request, Answering)
     return {"step": protocol.answer(_token(request), body.step, body.answer, body.seconds)}
 
 

@@ -13,15 +13,18 @@ from evalsite.studies.tasks.base import Task
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
 
 
+def new_code() -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(10))
+
+
 def lease_end(task: Task) -> datetime:
     return timezone.now() + timedelta(minutes=task.lease_minutes)
 
 
 def start_assignment(worker: Worker, task: Task, number: int) -> Assignment:
     """A new assignment with up to a batch of slots; none, if none is free for this worker."""
-    code = "".join(secrets.choice(CODE_LETTERS) for _ in range(10))
     assignment = Assignment.objects.create(
-        worker=worker, number=number, code=code, expires_at=lease_end(task)
+        worker=worker, number=number, code=new_code(), expires_at=lease_end(task)
     )
     _take_back_expired(worker.study)
     _top_up(assignment, task, task.batch)

@@ -19,6 +19,7 @@ from evalsite.server import site_url
 from evalsite.studies import leasing
 from evalsite.studies.display import store_display_copy
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
+from evalsite.studies.names import require_name_free
 from evalsite.studies.planning import Drawn, Plan, make_plan
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
@@ -50,6 +51,7 @@ def create_study(design: Task) -> Plan:
     """Store a draft, in place of any earlier draft of that name."""
     plan = make_plan(design)
     with writing():
+        require_name_free(design.name, "study")
         study = Study.objects.select_for_update().filter(name=design.name).first()
         if study and study.state != Study.State.DRAFT:
             raise InputError(f"The study {design.name!r} has been opened, so it is frozen. Use another name.")

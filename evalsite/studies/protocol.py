@@ -1,18 +1,16 @@
 """A worker's way through a study. Each call is one transaction, and is safe to repeat."""
 
-import hashlib
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.core.signing import BadSignature, Signer
+from django.core.signing import Signer
 from django.db.models import Max
 from django.urls import reverse
 from django.utils import timezone
 
 from evalsite.database import writing
-from evalsite.studies import leasing
+from evalsite.studies import leasing, tokens
 from evalsite.studies.models import Answer, Assignment, Study, Trial, Worker
 from evalsite.studies.refusal import Refusal
 from evalsite.studies.tasks import task_of
@@ -35,7 +33,7 @@ def simulation_pass(study: Study) -> str:
 
 def join(key: str, nonce: str | None = None, simulation: str = "") -> tuple[str, Step]:
     """A token and the first step. The same nonce gives the same worker, should a reply get lost."""
-    identity = hashlib.sha256(f"{key}:{nonce or secrets.token_hex(32)}".encode()).hexdigest()
+    identity = tokens.identity_for(key, nonce)
     with writing():
         study = Study.objects.select_for_update().exclude(state=Study.State.DRAFT).filter(key=key).first()
         if study is None:
@@ -48,7 +46,7 @@ def join(key: str, nonce: str | None = None, simulation: str = "") -> tuple[str,
         else:
             number = study.workers.aggregate(last=Max("number", default=0))["last"] + 1
             assignment = _begin(Worker.objects.create(study=study, number=number, key=identity), task, 1)
-        return Signer(salt="worker").sign(identity), _advance(assignment, task, _renew(assignment, task))
+        return tokens.token_of(identity), _advance(assignment, task, _renew(assignment, task))
 
 
 def current_step(token: str) -> Step:
@@ -89,15 +87,11 @@ def another_assignment(token: str) -> Step:
 @contextmanager
 def _sitting(token: str) -> Iterator[tuple[Assignment, Task]]:
     """The latest assignment of the token's worker, with their study locked."""
-    unknown = Refusal("token", "We do not recognise this browser. Please start again.", 401)
-    try:
-        identity = Signer(salt="worker").unsign(token)
-    except BadSignature:
-        raise unknown from None
+    identity = tokens.identity_in(token)
     with writing():
         locked = Worker.objects.select_related("study").select_for_update(of=["study"])
         if (worker := locked.filter(key=identity).first()) is None:
-            raise unknown
+            raise tokens.unknown()
         yield worker.assignments.latest("number"), task_of(worker.study.design)
 
 

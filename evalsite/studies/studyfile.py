@@ -4,20 +4,26 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from evalsite.errors import InputError
 from evalsite.studies.questions import Question
-from evalsite.studies.tasks import TASKS, task_of
+from evalsite.studies.tasks import TASKS
 from evalsite.studies.tasks.base import Task
+
+Keys = TypeVar("Keys", bound=BaseModel)
 
 
 def read_study_file(path: Path) -> Task:
+    return parse_design(read_keys(path))
+
+
+def read_keys(path: Path) -> dict[str, Any]:
     try:
-        return parse_design(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -27,12 +33,18 @@ def read_study_file(path: Path) -> Task:
 
 
 def parse_design(keys: Mapping[str, Any]) -> Task:
+    if keys.get("task") == "game":
+        raise InputError("This is a game's file. Give it to `game create`.")
     if keys.get("task") not in list(TASKS):
         raise InputError(f"task: must be {' or '.join(map(repr, TASKS))}.")
+    return checked(TASKS[keys["task"]], keys)
+
+
+def checked(shape: type[Keys], keys: Mapping[str, Any]) -> Keys:
     try:
-        return task_of(keys)
+        return shape.model_validate(keys)
     except ValidationError as error:
-        known = list(TASKS[keys["task"]].model_fields)
+        known = list(shape.model_fields)
         raise InputError(" ".join(_explain(problem, known) for problem in error.errors())) from error
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import BaseCommand
-from tabulate import tabulate
 
 from evalsite.errors import InputError
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.models import Study
 from evalsite.studies.progress import assignments_of, progress_of
 from evalsite.studies.studyfile import read_study_file
+from evalsite.terminal import add_actions, listing
 
 ACTIONS = {
     "create": "check a study file, store it as a draft and say what it needs",
@@ -29,10 +29,7 @@ class Command(BaseCommand):
     help = "Create and run a study."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        group = parser.add_subparsers(dest="action", required=True)
-        actions = {
-            name: group.add_parser(name, help=text, description=text) for name, text in ACTIONS.items()
-        }
+        actions = add_actions(parser, ACTIONS)
         actions["create"].add_argument("file", type=Path)
         for name in ACTIONS.keys() - {"create"}:
             actions[name].add_argument("name")
@@ -88,10 +85,7 @@ class Command(BaseCommand):
         return _summary(study) + (f"\nJoin link: {link}" if link else "")
 
     def workers(self, name: str, format: str, **_: Any) -> str:
-        rows = assignments_of(lifecycle.find_study(name))
-        if format == "json":
-            return json.dumps(rows, indent=2)
-        return tabulate(rows, headers="keys", disable_numparse=True) if rows else "Nobody has joined yet."
+        return listing(assignments_of(lifecycle.find_study(name)), format, "Nobody has joined yet.")
 
     def exclude(self, name: str, worker: str, reason: str, **_: Any) -> str:
         lost = exclusions.exclude_worker(name, worker, reason)

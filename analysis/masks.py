@@ -1,0 +1,75 @@
+"""The pixels of an object: its COCO mask, or its box where it has no usable mask."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from numpy.typing import NDArray
+from pycocotools import mask as coco
+
+Pixels = NDArray[np.bool_]
+
+
+def pixels_of(mask: Any, box: Sequence[float], width: int, height: int) -> Pixels:
+    """True on the object, indexed `[y, x]`."""
+    drawn = _drawn(mask, width, height)
+    if drawn is None:
+        x, y, w, h = box
+        drawn = np.zeros((height, width), bool)
+        rows, columns = (slice(max(0, math.floor(a)), max(0, math.ceil(a + n))) for a, n in ((y, h), (x, w)))
+        drawn[rows, columns] = True
+    return drawn
+
+
+def covers(mask: Any, box: Sequence[float], width: int, height: int, point: Sequence[float]) -> bool:
+    x, y = point
+    if not (0 <= x <= width and 0 <= y <= height):
+        return False
+    return bool(pixels_of(mask, box, width, height)[min(int(y), height - 1), min(int(x), width - 1)])
+
+
+def outline_of(mask: Any, box: Sequence[float], width: int, height: int) -> list[list[float]]:
+    """Polygons as `[x, y, x, y, ...]` around the pixels that `covers` accepts."""
+    if (drawn := _drawn(mask, width, height)) is None:
+        x, y, w, h = box
+        return [[x, y, x + w, y, x + w, y + h, x, y + h]]
+    if polygons := _polygons(mask, width, height):
+        return polygons
+    # The padding closes outlines at the picture's edge, and moves pixel centres by one.
+    lines: Any = contour_generator(z=np.pad(drawn, 1), line_type="Separate").lines(0.5)
+    return [(line - 0.5).ravel().tolist() for line in lines]
+
+
+def _drawn(mask: Any, width: int, height: int) -> Pixels | None:
+    parts = mask if isinstance(mask, list) else [mask]
+    runs = [_runs(part, width, height) for part in parts if isinstance(part, dict)]
+    if polygons := _polygons(mask, width, height):
+        runs += coco.frPyObjects(polygons, height, width)
+    if not runs or None in runs:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            drawn: Pixels = coco.decode(runs).view(bool).any(axis=2)
+    except ValueError:
+        return None
+    return drawn if drawn.any() else None
+
+
+def _polygons(mask: Any, width: int, height: int) -> list[list[float]]:
+    """pycocotools takes four numbers for a box, and walks every pixel of an edge however far it goes."""
+    reach = 2 * max(width, height)
+    parts = [part for part in mask if isinstance(part, list)] if isinstance(mask, list) else []
+    return [part for part in parts if len(part) >= 6 and len(part) % 2 == 0 and max(map(abs, part)) <= reach]
+
+
+def _runs(part: dict[str, Any], width: int, height: int) -> Any:
+    counts = part["counts"]
+    if list(part["size"]) != [height, width]:
+        return None
+    if isinstance(counts, str):
+        return part
+    whole = sum(counts) == width * height and min(counts) >= 0
+    return coco.frPyObjects(part, height, width) if whole else None

@@ -1,0 +1,54 @@
+"""What happens because time has passed."""
+
+from datetime import datetime, timedelta
+
+from evalsite.game import pairing, rounds
+from evalsite.game.models import Round
+from evalsite.game.table import FRESH, Table
+
+
+def sweep(table: Table, watched_since: datetime) -> None:
+    """Nobody counts as away for time in which this server was not there to hear from them."""
+    players, away = table.game.players, timedelta(seconds=table.rules.away_seconds)
+    quiet = players.exclude(partner=None).filter(seen_at__lt=table.now - away)
+    for player in map(table.player, quiet.values_list("id", flat=True)):
+        if player.partner_id and not table.is_present(player) and watched_since < table.now - away:
+            pairing.remove(table, player, "away")
+    for key in Round.objects.filter(due_at__lte=table.now, game=table.game).values_list("id", flat=True):
+        settle(table, table.round(key), table.now)
+    for player in map(table.player, players.filter(waits_until__lte=table.now).values_list("id", flat=True)):
+        if player.waits_until is None or player.waits_until > table.now:
+            continue
+        if not table.is_present(player):
+            player.waits_until = None
+            table.touch(player)
+        elif partner := table.partner_of(player):
+            pairing.remove(table, partner, "idle")
+        else:
+            pairing.get_ready(table, player, alone=True)
+
+
+def settle(table: Table, round: Round, at: datetime) -> None:
+    """Bring a round up to the time `at`."""
+    if round.due_at is None or at < round.due_at:
+        return
+    players = table.playing(round)
+    if round.started_at is None:
+        for player in players:
+            if not player.shown:
+                pairing.remove(table, player, "away")
+        return
+    # Whose turn it is never leaves without ending the round, and listeners come last.
+    turn = players[-1] if round.spoken_at else players[0]
+    deadline = rounds.deadline_of(table, round)
+    active_at = max(turn.active_at, round.spoken_at or round.started_at)
+    if at >= deadline:
+        # A timeout counts against an expression, so it takes somebody who was there to read it.
+        if turn.seen_at >= (deadline - FRESH if turn.connection else deadline):
+            rounds.end(table, round, Round.Outcome.TIMEOUT, deadline)
+        else:
+            pairing.remove(table, turn, "away")
+    elif len(players) > 1 and at >= active_at + timedelta(seconds=table.rules.idle_seconds):
+        pairing.remove(table, turn, "idle")
+    else:
+        rounds.look_again(table, round, active_at)

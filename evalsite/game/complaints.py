@@ -1,0 +1,56 @@
+"""Reported expressions. One is withheld from listeners and results until a researcher restores it."""
+
+from typing import Any
+
+from django.db.models import Count, Q
+
+from evalsite.errors import InputError
+from evalsite.game import pairing, rounds
+from evalsite.game.models import Complaint, Game, Phrase, Player, Round
+from evalsite.game.table import Table, seated
+from evalsite.game.tally import tally
+from evalsite.studies.models import pseudonym
+
+
+def report(table: Table, listener: Player, round: Round) -> None:
+    phrase = round.phrase
+    if phrase is None or not Complaint.objects.get_or_create(player=listener, phrase=phrase)[1]:
+        return
+    # After closing, results are fixed: the report is only listed.
+    if table.game.state != Game.State.CLOSED:
+        phrase.withheld = True
+        phrase.save(update_fields=["withheld"])
+    if round.ended_at or listener.round_id != round.pk:
+        tally(table.rules, round.target)
+    else:
+        rounds.end(table, round, Round.Outcome.REPORTED)
+    now_in = table.round_of(listener)
+    if listener.partner_id == phrase.author_id and (now_in is None or now_in.ended_at):
+        pairing.part(table, listener, "partner-left")
+
+
+def reported_in(game: Game) -> list[dict[str, Any]]:
+    standing = Count("complaints", filter=Q(complaints__dismissed_at=None))
+    phrases = game.phrases.exclude(complaints=None).annotate(reports=standing).filter(reports__gt=0)
+    return [
+        {
+            "id": phrase.pk,
+            "by": pseudonym(phrase.author.number, False) if phrase.author else phrase.system or "reference",
+            "reports": phrase.reports,
+            "withheld": phrase.withheld,
+            "text": phrase.text,
+        }
+        for phrase in phrases.select_related("author").order_by("id")
+    ]
+
+
+def restore(game: Game, key: int) -> Phrase:
+    with seated(game.pk) as table:
+        if key not in [row["id"] for row in reported_in(game)]:
+            raise InputError(f"No expression {key} is reported in {game.name!r}. `game reports` lists them.")
+        phrase = game.phrases.get(pk=key)
+        phrase.complaints.filter(dismissed_at=None).update(dismissed_at=table.now)
+        phrase.withheld = False
+        phrase.save(update_fields=["withheld"])
+        tally(table.rules, phrase.target)
+    return phrase

@@ -1,0 +1,130 @@
+"""What a player can send, and what each message does. All are safe to repeat."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from evalsite.game import clock, complaints, pairing, rounds
+from evalsite.game.models import Player, Role, Round
+from evalsite.game.table import Table, role_in
+from evalsite.game.words import banned_in, tidy, words_of
+
+Point = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_length=2, max_length=2)]
+Key = Annotated[str, Field(pattern=r"^[0-9a-f]{1,64}$")]
+Refused = dict[str, Any]
+
+
+def refused(error: str, message: str, **more: Any) -> Refused:
+    return {"type": "refused", "error": error, "message": message, **more}
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False)
+
+
+class Hello(Message):
+    type: Literal["hello"]
+    token: str
+
+
+class Signal(Message):
+    """Never stored."""
+
+    type: Literal["ping", "typing", "pointer"]
+    point: Point | None = None
+
+
+class Move(Message):
+    def make(self, table: Table, player: Player, at: datetime) -> Refused | None:
+        """`at` is when the server received it."""
+        raise NotImplementedError
+
+
+class Ready(Move):
+    type: Literal["ready"]
+    after: str | None = None
+    alone: bool = False
+
+    def make(self, table: Table, player: Player, at: datetime) -> None:
+        round = table.round_of(player)
+        if round is None or (round.ended_at and self.after in (None, round.key)):
+            player.notice, player.stopped = "", False
+            pairing.get_ready(table, player, alone=self.alone)
+
+
+class Rest(Move):
+    type: Literal["rest"]
+
+    def make(self, table: Table, player: Player, at: datetime) -> None:
+        round = table.round_of(player)
+        if round is None or round.ended_at:
+            player.waits_until = None
+            pairing.part(table, player, "partner-left")
+
+
+class InRound(Move):
+    round: Key
+
+    def running(self, table: Table, player: Player, at: datetime) -> Round | None:
+        round = table.round_of(player)
+        if round is None or round.key != self.round:
+            return None
+        player.active_at = at
+        clock.settle(table, round, at)
+        return round if player.round_id == round.pk and not round.ended_at else None
+
+
+class Shown(InRound):
+    type: Literal["shown"]
+
+    def make(self, table: Table, player: Player, at: datetime) -> None:
+        if round := self.running(table, player, at):
+            player.shown = True
+            rounds.start_if_shown(table, round)
+
+
+class Say(InRound):
+    type: Literal["say"]
+    text: str
+
+    def make(self, table: Table, player: Player, at: datetime) -> Refused | None:
+        round = self.running(table, player, at)
+        if not round or role_in(round, player) != Role.SPEAKER or not round.started_at or round.spoken_at:
+            return None
+        text, limit = tidy(self.text), table.rules.max_length
+        if len(text) > limit:
+            return refused("long", f"Keep it to {limit} characters.")
+        if not words_of(text):
+            return refused("empty", "Describe the object in words.")
+        if words := banned_in(text, table.rules.banned):
+            round.refused += 1
+            round.save(update_fields=["refused"])
+            return refused("banned", f"Say it without: {', '.join(words)}.", words=words)
+        rounds.speak(table, round, text, at)
+        return None
+
+
+class Click(InRound):
+    type: Literal["click"]
+    point: Point | None
+
+    def make(self, table: Table, player: Player, at: datetime) -> None:
+        round = self.running(table, player, at)
+        if round and role_in(round, player) == Role.LISTENER and round.spoken_at:
+            rounds.judge(table, round, self.point, at)
+
+
+class Report(InRound):
+    type: Literal["report"]
+
+    def make(self, table: Table, player: Player, at: datetime) -> None:
+        self.running(table, player, at)
+        # The next round may have begun while they were confirming.
+        key = player.heard.filter(key=self.round).exclude(spoken_at=None).values_list("id", flat=True).first()
+        if key:
+            complaints.report(table, player, table.round(key))
+
+
+Known = Hello | Signal | Ready | Rest | Shown | Say | Click | Report
+messages: TypeAdapter[Known] = TypeAdapter(Annotated[Known, Field(discriminator="type")])

@@ -1,0 +1,131 @@
+"""Who plays the next round with whom."""
+
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+
+from evalsite.game import dealing, rounds, scoring
+from evalsite.game.models import Complaint, Game, GameTarget, Player, Role
+from evalsite.game.table import FRESH, Table, role_in
+
+FINISHING_SECONDS = 10
+"""Two lone players are seldom between rounds at once, so one waits this long for the other's to end."""
+
+READING = timedelta(seconds=5)
+"""How long after a round its player can still be expected back."""
+
+
+def get_ready(table: Table, player: Player, *, alone: bool) -> None:
+    """Deal the player's next round, or start the wait for one. With `alone` there is no wait."""
+    table.touch(player)
+    partner = table.partner_of(player)
+    if not _may_play(table, player):
+        part(table, player, "partner-left")
+        _stop(table, player)
+    elif partner is None:
+        _seek(table, player, alone)
+    elif partner.waits_until and table.is_present(partner):
+        if not _play_together(table, partner, player):
+            part(table, player, "")
+            _seek(table, player, alone=True)
+    elif alone:
+        part(table, player, "partner-left")
+        _seek(table, player, alone=True)
+    else:
+        player.waits_until = player.waits_until or table.after(table.rules.idle_seconds / 2)
+
+
+def part(table: Table, player: Player, notice: str) -> None:
+    """End the player's partnership. The partner gets the notice and, if they were waiting, a round."""
+    if (partner := table.partner_of(player)) is None:
+        return
+    # At once, since either may be given a new partner before the transaction ends.
+    Player.objects.filter(pk__in=[player.pk, partner.pk]).update(partner=None, waits_until=None)
+    was_ready = partner.waits_until is not None
+    for each in (player, partner):
+        each.partner, each.waits_until, each.waited_at = None, None, table.now
+    partner.notice = notice
+    table.touch(player, partner)
+    if was_ready and table.is_present(partner):
+        get_ready(table, partner, alone=True)
+
+
+def remove(table: Table, player: Player, why: str) -> None:
+    """Take someone who is `idle` or `away` from their partner and their round."""
+    round = table.round_of(player)
+    if round and not round.ended_at:
+        rounds.leave(table, round, player, role_in(round, player))
+    player.notice, player.waits_until = f"you-were-{why}", None
+    table.touch(player)
+    part(table, player, "partner-idle" if why == "idle" else "partner-left")
+
+
+def _may_play(table: Table, player: Player) -> bool:
+    state = table.game.state
+    return state == Game.State.OPEN or (state == Game.State.PAUSED and not player.finished_at)
+
+
+def _stop(table: Table, player: Player) -> None:
+    player.stopped, player.waits_until = True, None
+    scoring.finish(table, player)
+
+
+def _seek(table: Table, player: Player, alone: bool) -> None:
+    if table.rules.live and table.rules.expressions:
+        waiting = _others(table, player).filter(waits_until__isnull=False).order_by("waits_until")
+        for other in map(table.player, waiting.values_list("id", flat=True)[:5]):
+            # The query does not see what this transaction has yet to save.
+            is_free = other.waits_until and not other.partner_id and _may_play(table, other)
+            if is_free and _play_together(table, other, player):
+                return
+        if not alone and (player.waits_until or _start_waiting(table, player)):
+            return
+    _play_alone(table, player)
+
+
+def _others(table: Table, player: Player) -> QuerySet[Player]:
+    """Who is connected and has no partner, but nobody who reported this player or was reported by them."""
+    free = table.game.players.filter(partner=None, seen_at__gt=table.now - FRESH).exclude(connection="")
+    reporters = Complaint.objects.filter(phrase__author=player).values("player")
+    reported = player.complaints.exclude(phrase__author=None).values("phrase__author")
+    return free.exclude(pk=player.pk).exclude(pk__in=reporters).exclude(pk__in=reported)
+
+
+def _start_waiting(table: Table, player: Player) -> bool:
+    if player.round_id is None:
+        seconds = table.rules.lobby_seconds if dealing.target_for(table, player) else 0
+    else:
+        busy = Q(round__ended_at=None) | Q(round__ended_at__gt=table.now - READING)
+        # Once for each round of the other's, so that a slow player does not hold up every round.
+        since = player.waited_at or player.consented_at
+        others = _others(table, player).filter(busy, stopped=False, round__dealt_at__gt=since)
+        in_sight = any(dealing.target_for(table, player, other) for other in others[:3])
+        seconds = FINISHING_SECONDS if in_sight else 0
+    player.waits_until = table.after(seconds) if seconds else None
+    return bool(seconds)
+
+
+def _play_together(table: Table, first: Player, second: Player) -> bool:
+    target = dealing.target_for(table, first, second) if _may_play(table, first) else None
+    if target:
+        first.partner, second.partner = second, first
+        speaker, listener = (first, second) if first.role == Role.SPEAKER else (second, first)
+        rounds.begin(table, target, speaker=speaker, listener=listener)
+    return target is not None
+
+
+def _play_alone(table: Table, player: Player) -> None:
+    if player.waits_until and player.round_id:
+        player.waited_at = table.now
+    target: GameTarget | None = dealing.target_for(table, player)
+    phrase = None
+    if player.role == Role.LISTENER or target is None:
+        phrase = dealing.recording_for(table, player)
+        if phrase is None and target:
+            phrase = dealing.filler_for(table, player)
+    if phrase:
+        rounds.begin(table, phrase.target, listener=player, phrase=phrase)
+    elif target:
+        rounds.begin(table, target, speaker=player)
+    else:
+        _stop(table, player)

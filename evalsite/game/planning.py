@@ -1,0 +1,141 @@
+"""Drawing a game's targets and recordings. Nothing here writes."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
+from evalsite.corpus.models import HUMAN, Dataset, Object
+from evalsite.errors import InputError
+from evalsite.game.design import GameDesign
+from evalsite.game.words import banned_in
+from evalsite.studies.lots import lot
+
+NEW_SPLITS = ("train",) * 8 + ("val", "test")
+"""Drawn by picture, for a dataset that has no splits of its own."""
+
+
+@dataclass
+class Drawn:
+    object: int
+    name: str
+    """The object's id in the user's files, which unlike our keys is the same in every installation."""
+    picture: int
+    split: str
+    alone: bool
+    source: int | None
+    references: list[str]
+    recordings: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    design: GameDesign
+    dataset: Dataset
+    drawn: list[Drawn]
+    notes: list[str]
+
+
+def make_plan(design: GameDesign) -> Plan:
+    dataset = find_dataset(design.dataset)
+    notes: list[str] = []
+    if dataset.targets.exists():
+        for split in design.splits:
+            require_split(dataset, split)
+    elif design.splits or design.systems:
+        raise InputError(f"{dataset} has no expressions yet, so it has no splits or systems. Leave them out.")
+    pool = _candidates(design, dataset, notes)
+    for system in design.systems:
+        pool = _with_recordings(design, system, texts_by_target(dataset, system), pool, notes)
+    if not pool:
+        raise InputError(f"No object of {dataset} can be played. {' '.join(notes)}".strip())
+    # Systems are compared on a plain random sample. Collecting starts where expressions are lacking.
+    pool.sort(
+        key=lambda each: (
+            (False, 0) if design.systems else (each.alone, len(each.references)),
+            lot(design.seed, "target", each.name),
+        )
+    )
+    if design.systems and design.expressions and design.live:
+        notes.append("Only lone players hear the systems. To test them first, set expressions = 0.")
+    return Plan(design, dataset, _first_of_each_split(design, pool, notes), notes)
+
+
+def filler_of(design: GameDesign, target: Drawn) -> str | None:
+    """A reference that a player of this game could have written."""
+    fit = [text for text in target.references if text.strip() and not banned_in(text, design.banned)]
+    return _one_of(fit, design, target) if fit else None
+
+
+def _one_of(references: list[str], design: GameDesign, target: Drawn) -> str:
+    chosen = min(range(len(references)), key=lambda n: lot(design.seed, "reference", target.name, n))
+    return references[chosen]
+
+
+def _candidates(design: GameDesign, dataset: Dataset, notes: list[str]) -> list[Drawn]:
+    said = texts_by_target(dataset, HUMAN)
+    sources, split_of = defaultdict(list), {}
+    rows = dataset.targets.order_by("id").values_list("id", "object", "object__picture", "split")
+    for target, thing, picture, split in rows:
+        if not design.splits or split in design.splits:
+            sources[thing].append((target, split))
+            split_of.setdefault(picture, split)
+    pictures = {each.pk: each for each in dataset.pictures.all()}
+    if not split_of:
+        split_of = {
+            key: NEW_SPLITS[int.from_bytes(lot(design.seed, "split", each.source_id)) % len(NEW_SPLITS)]
+            for key, each in pictures.items()
+        }
+    columns = ("id", "source_id", "picture", "category", "crowd", "width", "height")
+    things = list(Object.objects.filter(picture__dataset=dataset).values_list(*columns))
+    # A crowd is several more of its kind.
+    kinds = Counter((picture, category) for _, _, picture, category, *_ in things)
+    takes_all = design.objects == "all" or not said
+
+    pool, left_out = [], Counter[str]()
+    for key, name, picture, category, crowd, width, height in things:
+        if picture not in split_of or not (key in sources or (takes_all and not crowd)):
+            continue
+        frame, own = pictures[picture], sources.get(key, [])
+        if not frame.file:
+            left_out["have no picture (run import_dataset again with --images)"] += 1
+        elif not own and width * height < max(1, design.smallest * frame.width * frame.height):
+            left_out[f"cover less of their picture than smallest = {design.smallest:g}"] += 1
+        else:
+            source, split = own[0] if own else (None, split_of[picture])
+            references = [text for target, _ in own for text in said.get(target, [])]
+            pool.append(Drawn(key, name, picture, split, kinds[picture, category] == 1, source, references))
+    notes += [f"{count:,} objects {reason}." for reason, count in left_out.items()]
+    return pool
+
+
+def _with_recordings(
+    design: GameDesign, system: str, said: dict[int, list[str]], pool: list[Drawn], notes: list[str]
+) -> list[Drawn]:
+    kept = []
+    for each in pool:
+        if texts := said.get(each.source or 0):
+            text = _one_of(texts, design, each) if system == HUMAN else texts[0]
+            each.recordings[system] = " ".join(text.split())
+            kept.append(each)
+    if len(kept) < len(pool):
+        notes.append(f"{len(pool) - len(kept):,} objects have no expression from {system!r}.")
+    return kept
+
+
+def _first_of_each_split(design: GameDesign, pool: list[Drawn], notes: list[str]) -> list[Drawn]:
+    if design.targets is None:
+        return pool
+    seen, drawn = Counter[str](), []
+    for each in pool:
+        group = each.split if design.splits else ""
+        seen[group] += 1
+        if seen[group] <= design.targets:
+            drawn.append(each)
+    for group in design.splits or [""]:
+        if seen[group] < design.targets:
+            where = f" of {group}" if group else ""
+            raise InputError(
+                f"targets = {design.targets} is too many: {seen[group]:,} objects{where} can be played. "
+                f"{' '.join(notes)}".strip()
+            )
+    return drawn

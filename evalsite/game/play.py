@@ -1,0 +1,126 @@
+"""A player's way through a game. Each call is one transaction, and its screens go out after the commit."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db.models import Max
+
+from evalsite.game import clock, scoring
+from evalsite.game.models import Game, Player
+from evalsite.game.moves import Move, Refused
+from evalsite.game.nicknames import new_nickname
+from evalsite.game.screens import Screen, screens_of
+from evalsite.game.table import Table, seated
+from evalsite.studies import tokens
+from evalsite.studies.leasing import new_code
+from evalsite.studies.refusal import Refusal
+
+NO_ENTRY: dict[str, str] = {
+    Game.State.PAUSED: "This game is paused. Please try again later.",
+    Game.State.CLOSED: "This game has ended. Thank you for your interest.",
+}
+
+
+class Seat(NamedTuple):
+    game: int
+    player: int
+    connection: str
+
+
+def join(key: str, nonce: str | None = None) -> str:
+    """The player's token."""
+    game = Game.objects.exclude(state=Game.State.DRAFT).filter(key=key).values_list("id", flat=True).first()
+    if game is None:
+        raise Refusal("unknown", "This link does not lead to a game. Check that it is whole.", 404)
+    identity = tokens.identity_for(key, nonce)
+    with seated(game) as table:
+        if not Player.objects.filter(key=identity).exists():
+            _admit(table, identity)
+    return tokens.token_of(identity)
+
+
+def _admit(table: Table, identity: str) -> None:
+    game = table.game
+    if game.state in NO_ENTRY:
+        raise Refusal(game.state, NO_ENTRY[game.state])
+    recordings = game.phrases.filter(open=True).exclude(kind="filler")
+    if not (game.targets.filter(open=True).exists() or recordings.exists()):
+        raise Refusal("full", "There is nothing to play at the moment. There may be if you try again later.")
+    number = game.players.aggregate(last=Max("number", default=0))["last"] + 1
+    game.players.create(
+        number=number,
+        key=identity,
+        nickname=new_nickname(game, number),
+        code=new_code(),
+        seen_at=table.now,
+        active_at=table.now,
+    )
+
+
+def connect(token: str, connection: str) -> tuple[Seat, str, list[Screen]]:
+    """Make this the player's one socket. Also returns the one that it replaces."""
+    found = Player.objects.filter(key=tokens.identity_in(token)).values_list("game", "id").first()
+    if found is None:
+        raise tokens.unknown()
+    seat = Seat(*found, connection)
+    with seated(seat.game) as table:
+        player = table.player(seat.player)
+        round = table.round_of(player)
+        # Before they count as present, so that time that ran out in their absence is no timeout.
+        if round and round.started_at:
+            clock.settle(table, round, table.now)
+        earlier, player.connection = player.connection, connection
+        player.seen_at = player.active_at = table.now
+        table.touch(table.partner_of(player))
+        _refresh(table, player)
+    return seat, earlier, screens_of(table)
+
+
+def disconnect(seat: Seat) -> list[Screen]:
+    with seated(seat.game) as table:
+        player = table.player(seat.player)
+        if player.connection == seat.connection:
+            player.connection, player.seen_at = "", table.now
+            table.touch(player, table.partner_of(player))
+    return screens_of(table)
+
+
+def act(seat: Seat, move: Move, at: datetime) -> tuple[Refused | None, list[Screen]]:
+    with seated(seat.game) as table:
+        player, refusal = table.player(seat.player), None
+        if player.connection == seat.connection:
+            player.seen_at = table.now
+            refusal = move.make(table, player, at)
+            table.touch(player)
+            if player.waits_until:
+                table.touch(table.partner_of(player))
+    return refusal, screens_of(table)
+
+
+def _refresh(table: Table, player: Player) -> None:
+    if table.game.state == Game.State.CLOSED:
+        scoring.finish(table, player)
+    table.touch(player)
+
+
+def pulse(
+    game: int, versions: dict[str, tuple[int, int]], active: Collection[int], watched_since: datetime
+) -> tuple[list[str], list[Screen]]:
+    """Vouch for one server's sockets, let time pass, and make up for any message that was lost.
+
+    `versions` has each socket's player, and the version that it last showed. Returns the sockets that
+    have been replaced, and the screens to send.
+    """
+    with seated(game) as table:
+        players = Player.objects.filter(pk__in=[player for player, _ in versions.values()])
+        stored = {key: rest for key, *rest in players.values_list("id", "connection", "version")}
+        replaced = [socket for socket, (player, _) in versions.items() if stored[player][0] != socket]
+        here = {player: seen for socket, (player, seen) in versions.items() if socket not in replaced}
+        Player.objects.filter(pk__in=here).update(seen_at=table.now)
+        Player.objects.filter(pk__in=active).update(active_at=table.now)
+        for player, seen in here.items():
+            if stored[player][1] != seen:
+                _refresh(table, table.player(player))
+        clock.sweep(table, watched_since)
+    return replaced, screens_of(table)
