@@ -27,7 +27,7 @@ async function attempt(name, body) {
     });
     if (response.status >= 500 || PASSING_STATUSES.includes(response.status)) return null;
     const reply = await response.json();
-    return reply.step || reply.error ? reply : null;
+    return reply.step || reply.token || reply.error ? reply : null;
   } catch {
     return null;
   }
@@ -54,12 +54,13 @@ function randomName() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
-export async function join(key) {
+/** Keeps the token, and resolves to the first step where there is one. */
+export async function join(key, route = "join") {
   // Kept before it is sent: if the reply is lost, the same nonce finds the same worker.
   const nonce = recall("nonce") ?? randomName();
   remember("nonce", nonce);
   try {
-    const { token, step } = await call("join", { key, consent: true, nonce });
+    const { token, step } = await call(route, { key, consent: true, nonce });
     remember("token", token);
     return step;
   } catch (refusal) {

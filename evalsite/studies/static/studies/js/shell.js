@@ -18,6 +18,11 @@ export function show(screen, { progress, notice } = {}) {
   showProgress(progress);
   showNotice(notice);
   main.querySelector("[data-focus]")?.focus({ preventScroll: true });
+  settle();
+}
+
+/** Ignores presses for a moment, because what is under the pointer has just changed. */
+export function settle() {
   clickedOnThisScreen = false;
   main.classList.add("settling");
   clearTimeout(settled);
@@ -44,15 +49,15 @@ export async function waitFor(promise, progress) {
   }
 }
 
-function showNotice(text) {
+export function showNotice(text) {
   const notice = document.getElementById("notice");
-  notice.textContent = text ?? "";
+  if (notice.textContent !== (text ?? "")) notice.textContent = text ?? "";
   notice.hidden = !text;
 }
 
 function showProgress(progress) {
   const area = document.getElementById("progress");
-  area.hidden = !progress;
+  if (area) area.hidden = !progress;
   if (!progress) return;
   document.getElementById("position").textContent = `Picture ${progress.position} of ${progress.total}`;
   Object.assign(area.querySelector("progress"), { max: progress.total, value: progress.position - 1 });

@@ -1,17 +1,7 @@
 import { anotherAssignment, currentStep } from "../api.js";
+import { showCompletion } from "../completion.js";
 import { recall, remember } from "../memory.js";
 import { fromTemplate, pressed, show, waitFor } from "../shell.js";
-
-async function copy(code) {
-  getSelection().selectAllChildren(code);
-  try {
-    await navigator.clipboard.writeText(code.textContent);
-    return true;
-  } catch {
-    // Frames and plain http have no clipboard API.
-    return document.execCommand("copy");
-  }
-}
 
 /** Shows the completion code. Resolves to the next step only if the worker asks for more. */
 export async function done(step) {
@@ -21,14 +11,10 @@ export async function done(step) {
   const earlier = (recall("codes") ?? []).filter((code) => code !== step.code);
   if (step.code) remember("codes", [...earlier, step.code]);
 
-  part(".code").textContent = step.code;
+  showCompletion(screen, step.code);
   part(".earlier code").textContent = earlier.join(", ");
   part(".earlier").hidden = earlier.length === 0;
   part(".more").hidden = !step.more;
-  part(".copy").addEventListener("click", async () => {
-    const isCopied = await copy(part(".code"));
-    part(".copied").textContent = isCopied ? "Copied." : "The code is selected. Please copy it yourself.";
-  });
   show(screen, { notice: step.notice });
 
   await pressed(screen);
