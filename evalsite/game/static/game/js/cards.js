@@ -1,0 +1,72 @@
+// The screens between rounds.
+
+import { showCompletion } from "../../studies/js/completion.js";
+import { fromTemplate } from "../../studies/js/shell.js";
+import { paintAvatar } from "./board.js";
+import { askForRound, rest } from "./moves.js";
+import { count, write } from "./wording.js";
+
+const ENDINGS = {
+  closed: ["This game has ended", "Thank you for playing. Your rounds are saved."],
+  paused: ["This game is paused", "Your points are saved. Please try again later."],
+  exhausted: ["You have played everything for now", "Your points are saved. More may come as others play."],
+};
+
+function card(id, { you }) {
+  const element = fromTemplate(id);
+  const part = (selector) => element.querySelector(selector);
+  if (part(".you")) {
+    paintAvatar(part(".you"), you.nickname);
+    part(".nickname").textContent = you.nickname;
+  }
+  return { element, part };
+}
+
+export function home(first) {
+  const { element, part } = card("home", first);
+  return { element, update: (state) => (part(".go").onclick = () => askForRound(state)) };
+}
+
+export function lobby(first, signal) {
+  const { element, part } = card("lobby", first);
+  let endsAt;
+  const tick = () => write(part(".wait"), count(Math.max(1, Math.ceil((endsAt - performance.now()) / 1000)), "second"));
+  const ticking = setInterval(tick, 250);
+  signal.addEventListener("abort", () => clearInterval(ticking));
+  part(".rest").onclick = rest;
+
+  function update(state) {
+    const headings = {
+      anyone: "Looking for a partner",
+      finishing: "A partner is finishing a round",
+      partner: `Waiting for ${state.partner?.nickname ?? "your partner"}`,
+    };
+    write(part("h2"), headings[state.lobby.for]);
+    if (state.partner) paintAvatar(part(".other"), state.partner.nickname);
+    part(".alone").onclick = () => askForRound(state, { alone: true });
+    endsAt = performance.now() + 1000 * state.lobby.seconds_left;
+    tick();
+  }
+  return { element, update };
+}
+
+export function over(first) {
+  const { element, part } = card("over", first);
+  let hasAsked = false;
+
+  function update(state) {
+    const [heading, reason] = ENDINGS[state.over];
+    write(part("h2"), heading);
+    write(part(".reason"), reason);
+    part(".earned").hidden = state.you.code === null;
+    if (state.you.code && part(".code").textContent !== state.you.code) showCompletion(element, state.you.code);
+    part(".card-actions").hidden = state.over === "closed";
+    if (hasAsked) write(part(".asked"), "Nothing new yet.");
+    part(".go").onclick = () => {
+      hasAsked = true;
+      write(part(".asked"), "Asking…");
+      askForRound(state);
+    };
+  }
+  return { element, update };
+}

@@ -1,0 +1,49 @@
+// What opens over the game: the leaderboard, the completion code, and confirming a report.
+
+import { showCompletion } from "../../studies/js/completion.js";
+import { recall, remember } from "../../studies/js/memory.js";
+import { rest } from "./moves.js";
+import { count } from "./wording.js";
+
+const [leaders, finished, report] = ["leaders", "finished", "report"].map((id) => document.getElementById(id));
+// Long enough to see how the round ended.
+const CODE_DELAY = 1200;
+let latest = null;
+let opening = null;
+
+export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;
+export const isCodeUnseen = ({ you }) => you.code !== null && recall("code") !== you.code;
+
+export function closeDialogs() {
+  clearTimeout(opening);
+  opening = null;
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close("");
+}
+
+export function openCode() {
+  const { code, points } = latest.you;
+  closeDialogs();
+  if (latest.phase === "lobby") rest();
+  remember("code", code);
+  showCompletion(finished, code);
+  finished.querySelector(".standing").textContent = `${count(points, "point")} so far. How high can you climb?`;
+  finished.showModal();
+}
+
+/** Opens the code by itself once, and never over a running round. The last screen shows it anyway. */
+export function offerCode(state) {
+  latest = state;
+  if (isCodeUnseen(state) && !["round", "over"].includes(state.phase)) opening ??= setTimeout(openCode, CODE_DELAY);
+}
+
+export function confirmReport(text, onConfirm) {
+  report.querySelector("blockquote").textContent = text;
+  report.querySelector("[value=report]").onclick = onConfirm;
+  report.showModal();
+}
+
+document.getElementById("open-board").addEventListener("click", () => leaders.showModal());
+document.getElementById("open-code").addEventListener("click", openCode);
+for (const dialog of [leaders, finished, report]) {
+  dialog.addEventListener("close", () => document.querySelector("main [data-focus]")?.focus({ preventScroll: true }));
+}

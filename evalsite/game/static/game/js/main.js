@@ -1,0 +1,69 @@
+// A player's whole visit: welcome, then whatever screen the server's state calls for.
+
+import { join, Refusal } from "../../studies/js/api.js";
+import { forget, recall } from "../../studies/js/memory.js";
+import { fromTemplate, pressed, show, studyKey, waitFor } from "../../studies/js/shell.js";
+import { welcome } from "../../studies/js/welcome.js";
+import { keepBoard } from "./board.js";
+import { stayConnected } from "./connection.js";
+import { askForRound, dropMove, reconcile } from "./moves.js";
+import { leaveScreen, passToScreen, render } from "./screens.js";
+import { fitAboveKeyboard } from "./viewport.js";
+
+const HEADINGS = { paused: "This game is paused", closed: "This game has ended" };
+
+function play(startsAtOnce) {
+  let version = 0;
+  return stayConnected(recall("token"), (message, isNewSocket) => {
+    if (message.type === "board") return keepBoard(message);
+    if (message.type === "refused") dropMove();
+    if (message.type !== "state") return passToScreen(message);
+    if (message.version < version && !isNewSocket) return;
+    version = message.version;
+    reconcile(message, isNewSocket);
+    if (startsAtOnce && message.phase === "home") askForRound(message);
+    else render(message, isNewSocket);
+    startsAtOnce = false;
+  });
+}
+
+function explain(error) {
+  const isRefusal = error instanceof Refusal;
+  if (!isRefusal) reportError(error);
+  const screen = fromTemplate("refused");
+  screen.querySelector("h2").textContent = HEADINGS[error.code] ?? "The game cannot go on";
+  screen.querySelector(".reason").textContent = isRefusal ? error.message : "Something went wrong on this page.";
+  show(screen);
+  return pressed(screen);
+}
+
+async function visit() {
+  // A nonce means that Play was pressed, though the reply may never have come.
+  if (!recall("token") && !recall("nonce")) await welcome();
+  for (;;) {
+    try {
+      const isNew = !recall("token");
+      if (isNew) await waitFor(join(studyKey, "game/join"));
+      show(fromTemplate("waiting"));
+      const dismissal = await play(isNew);
+      leaveScreen();
+      if (dismissal.type === "elsewhere") {
+        const card = fromTemplate("elsewhere");
+        show(card);
+        await pressed(card);
+      } else {
+        forget("token", "nonce", "move", "draft", "code");
+        await welcome(dismissal.message);
+      }
+    } catch (error) {
+      await explain(error);
+    }
+  }
+}
+
+if (CSS.supports("(container-type: size) and selector(:has(*))")) {
+  fitAboveKeyboard();
+  visit();
+} else {
+  document.querySelector("main").textContent = "This browser is too old for the game. Please use a newer one.";
+}

@@ -1,0 +1,83 @@
+// The speaker's part of a round: writing the expression, then watching the listener look.
+
+import { recall, remember } from "../../studies/js/memory.js";
+import { send } from "./connection.js";
+import { makeMove, pendingMove } from "./moves.js";
+import { paced } from "./pace.js";
+import { place } from "./scene.js";
+import { write } from "./wording.js";
+
+const TYPING_EVERY = 800;
+// Browsers ration writes to the history.
+const SAVE_EVERY = 1000;
+const PRESENT_EVERY = 3000;
+
+export function speaker(view, signal) {
+  const { part } = view;
+  const [form, input, length, refusal] = [".compose", "input", "#length", "#refusal"].map(part);
+  const { id } = view.state.round;
+  const isSpeaking = () => view.state.round.stage === "speaking";
+  const save = () => isSpeaking() && remember("draft", { round: id, text: input.value });
+  const saveSoon = paced(save, SAVE_EVERY, signal);
+  const showTyping = paced(() => isSpeaking() && send({ type: "typing" }), TYPING_EVERY, signal);
+  // Only a sign of life. Where a speaker points would give the target away, so it never leaves the page.
+  const showPresence = paced(() => isSpeaking() && send({ type: "pointer", point: [0, 0] }), PRESENT_EVERY, signal);
+
+  function countLetters() {
+    const letters = [...input.value.trim()].length;
+    write(length, `${letters}/${length.dataset.most}`);
+    length.classList.toggle("excess", letters > Number(length.dataset.most));
+  }
+
+  function explain({ message = "", words = [] }) {
+    write(refusal, message);
+    input.setAttribute("aria-invalid", message !== "");
+    for (const word of view.element.querySelectorAll(".banned li")) {
+      word.classList.toggle("used", words.includes(word.textContent));
+    }
+  }
+
+  function update() {
+    const isSending = pendingMove("say", view.state.round) !== null;
+    form.hidden = !isSpeaking() || !view.picture;
+    input.readOnly = isSending;
+    write(part(".compose button"), isSending ? "Sending" : "Send");
+    if (view.picture && view.state.round.stage === "ended") place(view.picture, "pointer", null);
+  }
+
+  function onMessage(message) {
+    if (message.type === "refused") {
+      explain(message);
+      update();
+      input.focus({ preventScroll: true });
+    } else if (message.point && view.picture && view.state.round.stage === "listening") {
+      place(view.picture, "pointer", message.point).dataset.name = view.state.partner?.nickname ?? "";
+    }
+  }
+
+  input.value = recall("draft")?.round === id ? recall("draft").text : "";
+  countLetters();
+  input.addEventListener("input", () => {
+    view.hasActed = true;
+    countLetters();
+    explain({});
+    showTyping();
+    saveSoon();
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (input.readOnly) return;
+    view.hasActed = true;
+    save();
+    explain({});
+    makeMove({ type: "say", round: id, text: input.value });
+    update();
+  });
+  // If the input lost the focus, a phone's keyboard would close and move the button from under the finger.
+  part(".compose button").addEventListener("mousedown", (event) => event.preventDefault());
+  for (const type of ["pointermove", "pointerdown"]) view.element.addEventListener(type, () => showPresence());
+  addEventListener("beforeunload", save, { signal });
+  document.addEventListener("visibilitychange", save, { signal });
+
+  return { update, onMessage, control: () => (form.hidden ? null : input) };
+}
