@@ -6,20 +6,16 @@ researcher reloads a report without pause.
 
 import asyncio
 import os
-import socket
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
 
-MANAGE = Path(__file__).parent.parent / "manage.py"
+from benchmarks.processes import manage, serving
+
 WORKERS, ANSWERS_EACH = 50, 30
 APPLICATIONS = {
     "Django's handler": ["--factory", "django.core.asgi:get_asgi_application"],
@@ -32,32 +28,6 @@ dataset = "shapes"
 splits = ["testA", "testB"]
 systems = ["precise", "colour-only", "careless", "human"]
 """
-
-
-def manage(*words: str) -> str:
-    done = subprocess.run([sys.executable, MANAGE, *words], check=True, capture_output=True, text=True)
-    return done.stdout.strip()
-
-
-@contextmanager
-def serving(application: list[str]) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
-        command = [
-            sys.executable,
-            "-W",
-            "ignore",
-            "-m",
-            "uvicorn",
-            *application,
-            "--fd",
-            str(listener.fileno()),
-        ]
-        options = ["--lifespan", "off", "--log-level", "critical"]
-        with subprocess.Popen([*command, *options], pass_fds=[listener.fileno()]) as process:
-            try:
-                yield f"http://127.0.0.1:{listener.getsockname()[1]}"
-            finally:
-                process.kill()
 
 
 async def work(client: httpx.AsyncClient, joined: dict[str, Any]) -> list[float]:
