@@ -29,7 +29,7 @@ def store_dataset(name: str, records: DatasetRecords, copy_pictures: CopyPicture
     check_name("dataset", name)
     digest = fingerprint(records)
     dataset = _same_dataset(name, digest)
-    held = _pictures_held(dataset) if dataset else set()
+    held = stored_files(dataset) if dataset else {}
     # Copying takes minutes, so it is over before the database is locked.
     files = copy_pictures([picture for picture in records.pictures if picture.id not in held])
     if dataset is None:
@@ -54,9 +54,12 @@ def _same_dataset(name: str, digest: str) -> Dataset | None:
     return dataset
 
 
-def _pictures_held(dataset: Dataset) -> set[str]:
-    attached = dataset.pictures.exclude(file="").values_list("source_id", "file")
-    return {source_id for source_id, file in attached if default_storage.exists(file)}
+def stored_files(dataset: Dataset, only: set[str] | None = None) -> dict[str, str]:
+    """The storage names of the pictures that we hold, by their ids in the dataset."""
+    attached = dataset.pictures.exclude(file="").order_by("id").values_list("source_id", "file")
+    return {
+        key: file for key, file in attached if (only is None or key in only) and default_storage.exists(file)
+    }
 
 
 def _attach(dataset: Dataset, files: Mapping[str, str]) -> None:

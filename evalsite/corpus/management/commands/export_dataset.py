@@ -1,0 +1,29 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+
+class Command(BaseCommand):
+    help = "Write a dataset and its pictures in the UNC layout."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("dataset", metavar="DATASET")
+        parser.add_argument(
+            "--out", type=Path, required=True, metavar="DIR", help="gets a folder DATASET, and one of images"
+        )
+
+    def handle(self, *, dataset: str, out: Path, **_: Any) -> str:
+        from evalsite.corpus.exporting import export_dataset
+
+        self.stderr.style_func = None
+        self.stderr.write(f"Reading {dataset}")
+        folder, records, pictures = export_dataset(dataset, out)
+        references = sum(len(target.references) for target in records.targets)
+        return (
+            f"Exported {dataset} to {folder}. Objects: {len(records.objects):,}. "
+            f"Targets: {len(records.targets):,}. References: {references:,}.\n"
+            f"Pictures in {out / 'images'}: {pictures:,} of {len(records.pictures):,}."
+        )

@@ -1,0 +1,1 @@
+"""One writer a format: a dataset's records in, files out."""
