@@ -1,5 +1,6 @@
 """Task success of each system, as a point with its interval."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -11,20 +12,20 @@ if TYPE_CHECKING:
     from analysis.figures.sheet import Sheet
 
 
-def task_success(data: pd.DataFrame, *, notes: list[str]) -> Chart:
+def task_success(data: pd.DataFrame, *, notes: list[str], title: str = "Task success") -> Chart:
     """`data` has split, system, n, and estimate, low and high as shares from 0 to 1."""
     values = [
         f"{row['system']} on {row['split']}: {_value(row['estimate'])}." for row in data.to_dict("records")
     ]
-    alt = " ".join(["Task success of each system, as points with intervals.", *values])
-    return Chart("task_success", "Task success", data, notes, alt=alt, draw=_draw)
+    alt = " ".join([f"{title} of each system, as points with intervals.", *values])
+    return Chart(title.lower().replace(" ", "_"), title, data, notes, alt=alt, draw=partial(_draw, title))
 
 
 def _value(share: float) -> str:
     return "no data" if pd.isna(share) else percent(share)
 
 
-def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
+def _draw(title: str, sheet: "Sheet", data: pd.DataFrame) -> None:
     from analysis.figures.lettering import width
     from analysis.figures.rows import Rows
     from analysis.figures.sheet import BLUE, COLUMN, GREY, PAGE, SMALL, TINY, columns, spread
@@ -58,5 +59,5 @@ def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
                 label = percent(row["estimate"]) + ("" if pd.isna(row["n"]) else f" (n = {row['n']:.0f})")
                 half = 50 * width(label, TINY) / wide
                 axes.text(min(max(x, half), 100 - half), y - 4, label, size=TINY, ha="center")
-            sheet.text(left + wide / 2, sheet.y + rows.height + 18, "Task success", SMALL, ha="center")
+            sheet.text(left + wide / 2, sheet.y + rows.height + 18, title, SMALL, ha="center")
         sheet.y += rows.height + 33

@@ -2,7 +2,7 @@
 
 from analysis.stats.agreement import fleiss_kappa, krippendorff_alpha
 from analysis.stats.correlation import crowd_correlation
-from analysis.stats.crowd import crowd_difference, crowd_interval, quorum_interval
+from analysis.stats.crowd import crowd_difference, crowd_interval, median_interval, quorum_interval
 from analysis.stats.intervals import paired_share_interval, wilson
 from analysis.stats.paired import holm, mcnemar, paired_t, wilcoxon
 
@@ -14,6 +14,7 @@ __all__ = [
     "holm",
     "krippendorff_alpha",
     "mcnemar",
+    "median_interval",
     "paired_share_interval",
     "paired_t",
     "quorum_interval",

@@ -33,6 +33,21 @@ def crowd_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike, sc
     return low + lower * (high - low), low + upper * (high - low)
 
 
+def median_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike) -> Interval:
+    """Woodruff's method: the interval for the share of values below the median, read off as quantiles."""
+    numbers = np.asarray(values, dtype=float)
+    if not len(numbers):
+        return UNDEFINED
+    # Values at the median count half, so that ties do not move the share.
+    below = (1 + np.sign(np.median(numbers) - numbers)) / 2
+    low, high = crowd_interval(below, targets, workers, (0, 1))
+    if math.isnan(low):
+        return UNDEFINED
+    half = (high - low) / 2
+    lower, upper = np.quantile(numbers, [0.5 - half, 0.5 + half], method="weibull")
+    return float(lower), float(upper)
+
+
 def quorum_interval(
     successes: ArrayLike, targets: ArrayLike, votes: ArrayLike, workers: ArrayLike, rule: tuple[int, int]
 ) -> Interval:

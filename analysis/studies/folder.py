@@ -14,7 +14,7 @@ from analysis.spreadsheet import read_csv, write_csv
 from analysis.studies.build import build_report
 from analysis.studies.dictionary import README, dictionary, explain
 from analysis.studies.locate import hits
-from analysis.studies.record import Record
+from analysis.studies.record import Record, Report
 
 FORMAT = 1
 """Rises only with a change that an older reader would misread."""
@@ -27,12 +27,23 @@ def write_folder(record: Record, uncounted: pd.DataFrame, folder: Path) -> None:
     judgments = judgments.assign(fully_judged=judgments["stimulus"].isin(record.counted["stimulus"]))
     files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
     files["dictionary.csv"] = dictionary(files, record.design).assign(simulated=record.study["simulated"])
+    write_export(folder, report, files, ("study.json", record.study), README)
+
+
+def write_export(
+    folder: Path,
+    report: Report,
+    files: Mapping[str, pd.DataFrame],
+    facts: tuple[str, dict[str, Any]],
+    readme: str,
+) -> None:
+    """`facts` is the name and content of the file that holds the design."""
     signature, warnings = report.summary["signature"], report.summary["warnings"]
-    study = {"format": FORMAT, "version": __version__, "signature": signature}
+    stamp = {"format": FORMAT, "version": __version__, "signature": signature}
     texts = {
-        "study.json": json.dumps(study | record.study | study, indent=2, ensure_ascii=False) + "\n",
+        facts[0]: json.dumps(stamp | facts[1] | stamp, indent=2, ensure_ascii=False) + "\n",
         "report.json": json.dumps(report.summary, indent=2, ensure_ascii=False) + "\n",
-        "README.md": README.format(signature=signature, warnings="".join(f"**{w}**\n\n" for w in warnings)),
+        "README.md": readme.format(signature=signature, warnings="".join(f"**{w}**\n\n" for w in warnings)),
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, frame in files.items():

@@ -1,6 +1,7 @@
 """A study as plain data, and the report made from it."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,6 +11,11 @@ import pandas as pd
 from analysis import __version__
 from analysis.figures import Chart
 from analysis.tables import Table, signature
+
+
+def omissions_in(left_out: Mapping[str, int], words: Mapping[str, str]) -> str:
+    counts = [f"{words[reason]} ({count:,})" for reason, count in left_out.items() if count]
+    return f"Left out: {', '.join(counts) or 'nothing'}."
 
 
 @dataclass(frozen=True)
@@ -86,8 +92,7 @@ class Record:
             "late": "answers that came too late for a slot",
             "unfinished": "unfinished answers",
         }
-        counts = [f"{words[reason]} ({count:,})" for reason, count in self.left_out.items() if count]
-        return f"Left out: {', '.join(counts) or 'nothing'}."
+        return omissions_in(self.left_out, words)
 
     def _digest(self) -> str:
         """Of who answered what, and whose text it was. It survives a trip through CSV, but not an edit."""

@@ -22,23 +22,29 @@ CROWD_NOTE = "allow for the draw of both targets and workers"
 def assemble(
     record: Record, rules: dict[str, str], splits: Splits, tables: Iterable[object], charts: Iterable[object]
 ) -> Report:
-    """Sign every table and chart, and have each say what was left out, since each may be copied alone.
-
-    Entries that are neither stand for those that this design does not have.
-    """
-    signature, warnings, omissions = record.signed(rules), record.warnings(), record.omissions()
     summary = {
         "study": record.design["name"],
         "task": record.design["task"],
         "dataset": record.design["dataset"],
-        "signature": signature,
+        "signature": record.signed(rules),
         "simulated": record.study["simulated"],
         "sensitivity_check": record.changes or None,
-        "warnings": warnings,
+        "warnings": record.warnings(),
         "notes": record.study["notes"],
         "left_out": record.left_out,
         "splits": splits,
     }
+    return signed_report(summary, record.omissions(), tables, charts)
+
+
+def signed_report(
+    summary: dict[str, Any], omissions: str, tables: Iterable[object], charts: Iterable[object]
+) -> Report:
+    """Sign every table and chart, and have each say what was left out, since each may be copied alone.
+
+    Entries that are neither stand for those that this design does not have.
+    """
+    signature, warnings = summary["signature"], summary["warnings"]
 
     def sign(part: Part) -> Part:
         return replace(part, warnings=warnings, notes=[*part.notes, omissions], signature=signature)
@@ -89,7 +95,9 @@ def median(value: float) -> str:
     return number(value, 1).removesuffix(".0")
 
 
-def comparison_table(splits: Splits, measures: list[Measure], record: Record) -> Table:
+def comparison_table(
+    splits: Splits, measures: list[Measure], shown_targets: pd.DataFrame, crowd: str = "workers"
+) -> Table:
     known = {measure.name: measure for measure in measures}
     data = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
     shown = []
@@ -111,12 +119,12 @@ def comparison_table(splits: Splits, measures: list[Measure], record: Record) ->
         "n counts the targets fully judged for both systems. Shares differ in percentage points.",
         "Tests are two-sided. Paired t-tests compare each target's mean judgment.",
         "Holm's correction covers the pairs of one measure in one split.",
-        f"The intervals are not corrected, but {CROWD_NOTE}.",
+        f"The intervals are not corrected, but allow for the draw of both targets and {crowd}.",
     ]
-    if record.stimuli.groupby("image_id")["ref_id"].nunique().max() > 1:
+    if shown_targets.groupby("image_id")["ref_id"].nunique().max() > 1:
         notes.append("Some targets share a picture, which can make these p-values and intervals too small.")
     if any(map(_mark, data)):
-        notes.append(f"{DAGGER} The interval holds 0: other workers might not see this difference.")
+        notes.append(f"{DAGGER} The interval holds 0: other {crowd} might not see this difference.")
     if any(row["test"] == "mcnemar" for row in data):
         notes.append("McNemar's test is exact, and shows the targets on which only A and only B succeeded.")
     return Table("comparisons", "Pairwise comparisons", pd.DataFrame(data), pd.DataFrame(shown), 4, notes)

@@ -1,37 +1,52 @@
-"""A study's export folder."""
+"""The export folder of a study or a game."""
 
 import json
-import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from analysis.studies import write_folder
-from evalsite.errors import InputError
+from analysis import games, studies
+from evalsite.corpus.publishing import Contents, publish, writing_to
+from evalsite.corpus.store import stored_files
+from evalsite.corpus.writers.unc import unc_contents
+from evalsite.game.harvest import records_of
+from evalsite.game.models import Game
 from evalsite.reports.collect import collect
+from evalsite.reports.collect_game import collect_game
 from evalsite.studies.models import Study
 
 
 def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
-    try:
-        # Made elsewhere first, so that a failure does not leave new data beside old tables.
-        with TemporaryDirectory() as draft:
-            write_folder(*collect(study, meteor=meteor), Path(draft))
-            names = sorted(path.relative_to(draft) for path in Path(draft).rglob("*") if path.is_file())
-            taken = [name for name in names if (folder / name).exists()]
-            if taken and not _holds_export_of(study, folder):
-                raise InputError(
-                    f"{folder} has a {taken[0]} that is not this study's. Choose another folder."
-                )
-            for name in names:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(draft / name, folder / name)
-    except OSError as error:
-        raise InputError(f"Cannot write {error.filename or folder}: {error.strerror or error}.") from error
+    with _drafted(lambda draft: studies.write_folder(*collect(study, meteor=meteor), draft), folder) as files:
+        publish(files, folder, "study", replace=_describes(folder / "study.json", study.digest))
 
 
-def _holds_export_of(study: Study, folder: Path) -> bool:
+def export_game(game: Game, folder: Path) -> None:
+    record, harvest = collect_game(game), records_of(game)
+    pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures})
+    dataset = unc_contents(harvest, pictures, "dataset")
+    earlier = _describes(folder / "game.json", game.digest)
+    with _drafted(lambda draft: games.write_folder(record, draft), folder) as files:
+        publish({**files, **(dataset if harvest.targets else {})}, folder, "game", replace=earlier)
+        if earlier and not harvest.targets:
+            # Whatever the earlier export held has been withheld since.
+            for path in [*(folder / "dataset").glob("refs(*).p"), folder / "dataset" / "instances.json"]:
+                path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _drafted(write: Callable[[Path], None], folder: Path) -> Iterator[Contents]:
+    """Made elsewhere first, so that a failure does not leave new data beside old tables."""
+    with writing_to(folder), TemporaryDirectory() as draft:
+        write(Path(draft))
+        paths = sorted(path for path in Path(draft).rglob("*") if path.is_file())
+        yield {path.relative_to(draft).as_posix(): path.read_bytes for path in paths}
+
+
+def _describes(path: Path, digest: str) -> bool:
     try:
-        return bool(json.loads((folder / "study.json").read_bytes())["digest"] == study.digest)
+        return bool(json.loads(path.read_bytes())["digest"] == digest)
     except (OSError, ValueError, LookupError, TypeError):
         return False

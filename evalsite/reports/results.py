@@ -1,15 +1,30 @@
-"""A study's report, for commands and pages alike."""
+"""The report of a study or a game, for commands and pages alike."""
 
 from typing import Any
 
+from analysis import games
 from analysis.studies import Report, build_report
+from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
+from evalsite.game.models import Game
 from evalsite.reports.collect import collect
+from evalsite.reports.collect_game import collect_game
 from evalsite.studies.models import Study
 
 
-def report_of(study: Study, *, meteor: bool = False, **rules: Any) -> Report:
-    record = collect(study, meteor=meteor).record
+def find_study_or_game(name: str) -> Study | Game:
+    known: dict[str, Study | Game] = {each.name: each for each in Study.objects.all()}
+    played = {game.name: game for game in Game.objects.all()}
+    require("study or game" if played else "study", name, known | played)
+    return (known | played)[name]
+
+
+def report_of(subject: Study | Game, *, meteor: bool = False, **rules: Any) -> Report:
+    if isinstance(subject, Game):
+        if given := [name for name, value in rules.items() if value is not None] + ["meteor"] * meteor:
+            raise InputError(f"--{given[0]} is for studies, and {subject.name!r} is a game.")
+        return games.build_report(collect_game(subject))
+    record = collect(subject, meteor=meteor).record
     try:
         record.under(**rules)
     except ValueError as error:

@@ -5,20 +5,25 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from evalsite.reports.export import export_study
-from evalsite.studies.lifecycle import find_study
+from evalsite.game.models import Game
+from evalsite.reports.export import export_game, export_study
+from evalsite.reports.results import find_study_or_game
 
 
 class Command(BaseCommand):
-    help = "Write a study's judgments, design, tables and figures to a folder."
+    help = "Write a study's judgments or a game's rounds, with design, tables and figures to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study")
+        parser.add_argument("study", metavar="NAME", help="a study or a game")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
         parser.add_argument("--no-meteor", dest="meteor", action="store_false", help="do not start Java")
 
     def handle(self, *, study: str, out: Path, meteor: bool, **_: Any) -> str:
-        found = find_study(study)
-        print("Scoring, and making tables and figures ...", file=sys.stderr)
-        export_study(found, out, meteor=meteor)
+        found = find_study_or_game(study)
+        if isinstance(found, Game):
+            print("Making tables, figures and the dataset ...", file=sys.stderr)
+            export_game(found, out)
+        else:
+            print("Scoring, and making tables and figures ...", file=sys.stderr)
+            export_study(found, out, meteor=meteor)
         return f"Exported {study!r} to {out}. Its README.md lists the files."

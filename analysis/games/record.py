@@ -1,0 +1,100 @@
+"""A game as plain data, and which of its rounds count."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from analysis import __version__
+from analysis.tables import signature
+
+JUDGED = ("success", "miss", "timeout")
+REASONS = {
+    "targets_not_fully_judged": "targets not fully judged for every system",
+    "targets_withheld": "targets with a reported expression",
+    "judgments_of_those": "judgments of those",
+    "surplus": "judgments beyond the number wanted",
+    "reported": "rounds ended by a report",
+    "abandoned": "abandoned rounds",
+}
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    game: dict[str, Any]
+    """The frozen `design` and the facts about the game: an export's game.json."""
+    rounds: pd.DataFrame
+    """A row for each round, in the order dealt."""
+    expressions: pd.DataFrame
+    """A row for each expression of a player or a system."""
+    players: pd.DataFrame
+
+    @property
+    def design(self) -> dict[str, Any]:
+        return dict(self.game["design"])
+
+    @cached_property
+    def recordings(self) -> pd.DataFrame:
+        """The systems' expressions."""
+        return self.expressions[self.expressions["kind"] == "system"]
+
+    @cached_property
+    def played(self) -> pd.DataFrame:
+        """The rounds in which a system spoke, however they ended."""
+        return self.rounds[self.rounds["kind"] == "system"]
+
+    @cached_property
+    def _judgments(self) -> pd.DataFrame:
+        judged = self.played[self.played["outcome"].isin(JUDGED)]
+        return judged.groupby("expression").head(self.design["judgments"])
+
+    @cached_property
+    def counted(self) -> pd.DataFrame:
+        """The judgments of the targets on which every system has all of its own, and none is withheld."""
+        recordings, judgments = self.recordings, self._judgments
+        filled = recordings["expression"].map(judgments["expression"].value_counts())
+        whole = recordings[filled.eq(self.design["judgments"]) & ~recordings["withheld"]]
+        systems = whole["ann_id"].value_counts()
+        return judgments[judgments["ann_id"].map(systems).eq(len(self.design["systems"]))]
+
+    @cached_property
+    def left_out(self) -> dict[str, int]:
+        """Of the comparison of systems."""
+        targets, outcomes = self.recordings["ann_id"], self.played["outcome"]
+        withheld = targets[self.recordings["withheld"]].nunique()
+        return {
+            "targets_not_fully_judged": targets.nunique() - self.counted["ann_id"].nunique() - withheld,
+            "targets_withheld": withheld,
+            "judgments_of_those": len(self._judgments) - len(self.counted),
+            "surplus": int(outcomes.isin(JUDGED).sum()) - len(self._judgments),
+            "reported": int(outcomes.eq("reported").sum()),
+            "abandoned": int(outcomes.eq("abandoned").sum()),
+        }
+
+    def warnings(self) -> list[str]:
+        if not self.left_out["targets_not_fully_judged"]:
+            return []
+        word = "INCOMPLETE" if self.game["state"] == "closed" else "INTERIM"
+        return [f"{word}: some targets are not fully judged, and are left out for every system."]
+
+    def signed(self) -> str:
+        design, ended = self.design, self.rounds[self.rounds["outcome"] != "running"]
+        played = ended[
+            ["round", "ann_id", "speaker", "listener", "expression", "outcome", "seconds_to_answer"]
+        ]
+        said = self.expressions[["expression", "system", "text", "verified", "withheld"]]
+        text = "".join(frame.to_csv(index=False, lineterminator="\n") for frame in (played, said))
+        return signature(
+            {"refstudy": __version__, "game": design["name"], "design": self.game["digest"][:12]}
+            | {
+                "task": "game",
+                "hit": "click",
+                "tests": "paired-t",
+                "intervals": "crowd",
+                "correction": "holm",
+            }
+            | {"seed": design["seed"], "rounds": len(ended)}
+            | {"data": hashlib.sha256(text.encode()).hexdigest()[:12]}
+        )

@@ -1,0 +1,37 @@
+"""Putting a game's report together."""
+
+from dataclasses import replace
+from typing import Any
+
+from analysis.games import systems
+from analysis.games.collection import collection, collection_table, rounds_table
+from analysis.games.record import REASONS, GameRecord
+from analysis.studies.record import Report, omissions_in
+from analysis.studies.reporting import comparison_table, signed_report
+from analysis.tables import Table
+
+
+def build_report(record: GameRecord) -> Report:
+    design, splits, collected = record.design, systems.results_by_split(record), collection(record)
+    summary: dict[str, Any] = {
+        "game": design["name"],
+        "task": "game",
+        "dataset": design["dataset"],
+        "signature": record.signed(),
+        "warnings": record.warnings(),
+        "notes": record.game["notes"],
+        "left_out": record.left_out,
+        "splits": splits,
+        "collection": collected,
+    }
+    compared: list[Table] = [systems.results_table(splits, record)] if splits else []
+    if splits and len(design["systems"]) > 1:
+        pairs = comparison_table(splits, [systems.SUCCESS, systems.TIME], record.counted, "listeners")
+        time = "Seconds are compared as means, on the targets that got a click for both systems."
+        compared.append(replace(pairs, notes=[*pairs.notes, time]))
+    charts = [systems.success_chart(splits)] if splits else []
+    report = signed_report(summary, omissions_in(record.left_out, REASONS), compared, charts)
+    # These count everything, so the comparison's warnings and omissions are not theirs.
+    counts = [collection_table(collected, design["expressions"])] if design["expressions"] else []
+    signed = {t.name: replace(t, signature=summary["signature"]) for t in [*counts, rounds_table(collected)]}
+    return replace(report, tables=report.tables | signed)

@@ -1,0 +1,102 @@
+"""How often, and how fast, listeners find what each system describes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from analysis import figures, stats
+from analysis.games.record import GameRecord
+from analysis.studies.measures import Measure, compare_judgments, describe
+from analysis.studies.reporting import Splits, bounds, each_system
+from analysis.tables import Table, number, percent, span
+
+SUCCESS = Measure("click_success", "hit", (0, 1))
+TIME = Measure("seconds_to_click", "seconds_to_answer", (0, 24 * 3600), better="low")
+CROWD_NOTE = "The 95% intervals allow for the draw of both pictures and listeners."
+
+
+def results_by_split(record: GameRecord) -> Splits:
+    splits = {}
+    for split in record.game["splits"]:
+        counted, recordings = (rows[rows["split"] == split] for rows in (record.counted, record.recordings))
+        if len(recordings):
+            splits[split] = compare_systems(counted, record.design["systems"])
+            for system, found in splits[split]["systems"].items():
+                found["withheld"] = int(recordings["withheld"][recordings["system"] == system].sum())
+    return splits
+
+
+def compare_systems(rounds: pd.DataFrame, systems: Sequence[str]) -> dict[str, Any]:
+    """`rounds` are the counted judgments of one split."""
+    rows = rounds.assign(
+        hit=rounds["outcome"] == "success", worker=rounds["listener"], ref_id=rounds["ann_id"]
+    )
+    design = {"systems": systems}
+    return {
+        "n": rows["ann_id"].nunique(),
+        "systems": {name: _system(rows[rows["system"] == name]) for name in systems},
+        "comparisons": [
+            *compare_judgments(rows, SUCCESS, design),
+            *compare_judgments(_clicks(rows), TIME, design),
+        ],
+    }
+
+
+def _clicks(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[rows["click_x"].notna()]
+
+
+def _system(rows: pd.DataFrame) -> dict[str, Any]:
+    success, clicks = describe(rows, SUCCESS), _clicks(rows)
+    seconds = clicks[TIME.column]
+    return {
+        "n": len(rows),
+        "targets": rows["ann_id"].nunique(),
+        "listeners": rows["listener"].nunique(),
+        "successes": int(rows["hit"].sum()),
+        "click_success": success["mean"],
+        "interval": success["interval"],
+        "clicks": len(clicks),
+        "seconds_to_click": seconds.median(),
+        "seconds_interval": stats.median_interval(seconds, clicks["image_id"], clicks["listener"]),
+        "not_found": int((rows["outcome"].eq("miss") & rows["click_x"].isna()).sum()),
+        "timeouts": int(rows["outcome"].eq("timeout").sum()),
+    }
+
+
+def results_table(splits: Splits, record: GameRecord) -> Table:
+    data, shown = [], []
+    for split, system, found in each_system(splits):
+        data.append(
+            {"split": split, "system": system}
+            | {key: value for key, value in found.items() if not key.endswith("interval")}
+            | bounds("click_success", found["interval"])
+            | bounds("seconds_to_click", found["seconds_interval"])
+        )
+        shown.append(
+            [split, system, str(found["n"]), str(found["listeners"])]
+            + [percent(found["click_success"]), span(*found["interval"], share=True)]
+            + [number(found["seconds_to_click"]), span(*found["seconds_interval"])]
+            + [str(found[key]) for key in ("not_found", "timeouts", "withheld")]
+        )
+    header = ["Split", "System", "n", "Listeners", "Success", "95% interval", "Seconds", "95% interval (s)"]
+    header += ["Not found", "Timeouts", "Reported"]
+    notes = [
+        f"n counts judgments, {record.design['judgments']} for each target and system. Success is a click "
+        "on the target's mask, or in its box where it has none; not finding it and timeouts are failures.",
+        "Seconds is the median time to a click, right or wrong.",
+        CROWD_NOTE,
+        "Reported counts expressions that are withheld; their targets are left out for every system.",
+    ]
+    title = f"Click success on {record.design['dataset']}"
+    return Table("results", title, pd.DataFrame(data), pd.DataFrame(shown, columns=header), 2, notes)
+
+
+def success_chart(splits: Splits) -> figures.Chart:
+    points = pd.DataFrame(
+        {"split": split, "system": system, "n": found["n"], "estimate": found["click_success"]}
+        | dict(zip(("low", "high"), found["interval"], strict=True))
+        for split, system, found in each_system(splits)
+    )
+    return figures.task_success(points, notes=["n counts judgments.", CROWD_NOTE], title="Click success")

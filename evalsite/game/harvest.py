@@ -1,0 +1,75 @@
+"""A game's verified expressions as a dataset."""
+
+import unicodedata
+from collections import defaultdict
+
+from evalsite.corpus.exporting import scenes_of
+from evalsite.corpus.models import Dataset
+from evalsite.corpus.records import DatasetRecords, ReferenceRecord, TargetRecord
+from evalsite.corpus.store import Stored, store_dataset, stored_files
+from evalsite.errors import InputError
+from evalsite.game.models import Game, Phrase
+from evalsite.game.words import JOINERS
+
+APOSTROPHES = "'\N{RIGHT SINGLE QUOTATION MARK}"
+
+
+def cleaned(text: str) -> str:
+    """Lower case without punctuation, as in RefCOCO, in any script. Text of symbols alone is kept."""
+    letters = (c for c in unicodedata.normalize("NFC", text.lower()) if c not in APOSTROPHES)
+    spaced = "".join(c if c in JOINERS or unicodedata.category(c)[0] in "LMN" else " " for c in letters)
+    return " ".join(spaced.split()) if any(map(str.isalnum, spaced)) else " ".join(text.split())
+
+
+def ref_ids(game: Game) -> dict[int, str]:
+    """By game target, in the order of the draw.
+
+    One that had references keeps its id, so that systems' outputs for the source fit the harvest. The
+    others are numbered after all of the source's, and so are the same in every harvest of the game.
+    """
+    taken = game.dataset.targets.values_list("source_id", flat=True)
+    first = 1 + max((int(each) for each in taken if each.isdecimal()), default=-1)
+    drawn = game.targets.order_by("id").values_list("id", "source__source_id")
+    return {key: source or str(number) for number, (key, source) in enumerate(drawn, first)}
+
+
+def records_of(game: Game) -> DatasetRecords:
+    said = game.phrases.filter(kind=Phrase.Kind.PLAYER).order_by("id")
+    references = defaultdict(list)
+    for number, (target, text, verified, withheld) in enumerate(
+        said.values_list("target_id", "text", "verified", "withheld")
+    ):
+        if verified and not withheld:
+            references[target].append(ReferenceRecord(str(number), cleaned(text), text))
+    ids = ref_ids(game)
+    drawn = game.targets.order_by("id").values_list("id", "object__source_id", "split", "picture__source_id")
+    described = [row for row in drawn if row[0] in references]
+    # Players may be playing, so the scenes are narrowed to the expressions that were read above.
+    shown = {picture for *_, picture in described}
+    pictures, objects = scenes_of(game.dataset.pictures.filter(pk__in=said.values("target__picture")))
+    return DatasetRecords(
+        [each for each in pictures if each.id in shown],
+        [each for each in objects if each.picture_id in shown],
+        [TargetRecord(ids[key], ann_id, split, references[key]) for key, ann_id, split, _ in described],
+        game.dataset.scheme or "unc",
+    )
+
+
+def store_harvest(game: Game, name: str) -> Stored:
+    """The new dataset shares the source's picture files."""
+    records = records_of(game)
+    if not records.targets:
+        raise InputError(f"The game {game.name!r} has no verified expressions yet.")
+    return store_dataset(name, records, lambda lacking: stored_files(game.dataset, {p.id for p in lacking}))
+
+
+def harvest_warnings(dataset: Dataset) -> list[str]:
+    splits = sorted(dataset.targets.values_list("split", flat=True).distinct())
+    lacking = [split for split in ("train", "val") if split not in splits]
+    if not lacking:
+        return []
+    options = " and ".join(f"--{split}-split" for split in lacking)
+    return [
+        f"{dataset} has no {' or '.join(lacking)} split, only {', '.join(splits)}. "
+        f"To train on it, collect more, or give `train` {options}."
+    ]

@@ -1,0 +1,113 @@
+"""Reading a game out of the database as plain data."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any
+
+import pandas as pd
+
+from analysis.games import GameRecord
+from evalsite.corpus.lookup import split_order
+from evalsite.errors import InputError
+from evalsite.game.harvest import ref_ids
+from evalsite.game.models import Game, Phrase
+from evalsite.studies.models import pseudonym
+
+Row = dict[str, Any]
+
+TARGET = dict.fromkeys(["split", "image_id", "ann_id", "ref_id", "category"], "object")
+SAID = {"expression": "Int64"} | dict.fromkeys(["kind", "system", "author", "text"], "object")
+EXPRESSIONS = SAID | TARGET | {"verified": "bool", "withheld": "bool", "state": "object"}
+ROUNDS = (
+    {"round": "int64", "mode": "object", **TARGET, "speaker": "object", "listener": "object", **SAID}
+    | {"outcome": "object", "left": "object", "click_x": "float64", "click_y": "float64"}
+    | {"points": "int64", "refused": "int64", "dealt_at": "object"}
+    | {"seconds_to_speak": "float64", "seconds_to_answer": "float64"}
+)
+PLAYERS = ["player", "nickname", "consented_at", "finished_at", "points", "credits", "tries"]
+LISTENING = {"player": "verify", "system": "system", "filler": "warm-up"}
+
+
+def collect_game(game: Game) -> GameRecord:
+    if game.state == Game.State.DRAFT:
+        raise InputError(f"The game {game.name!r} has not been opened yet.")
+    # Play goes on meanwhile. Read in this order, every row that one refers to is there.
+    rounds = list(game.rounds.order_by("id").values())
+    phrases = list(game.phrases.order_by("id").values())
+    players = list(game.players.order_by("number").values())
+    targets = _targets(game)
+    names = {player["id"]: pseudonym(player["number"], False) for player in players}
+    compared = [phrase for phrase in phrases if phrase["kind"] != Phrase.Kind.FILLER]
+    numbers = {phrase["id"]: number for number, phrase in enumerate(compared, 1)}
+    said = {
+        phrase["id"]: {key: phrase[key] for key in ("kind", "system", "text")}
+        | {"expression": numbers.get(phrase["id"]), "author": names.get(phrase["author_id"])}
+        for phrase in phrases
+    }
+    heard = {row["phrase_id"] for row in rounds if not row["outcome"]}
+    expressions = [
+        phrase | said[phrase["id"]] | targets[phrase["target_id"]] | {"state": _state(phrase, heard)}
+        for phrase in compared
+    ]
+    played = [
+        {"round": number} | targets[row["target_id"]] | _round(row, said.get(row["phrase_id"], {}), names)
+        for number, row in enumerate(rounds, 1)
+    ]
+    people = [
+        player
+        | {"player": names[player["id"]]}
+        | {"consented_at": _time(player["consented_at"]), "finished_at": _time(player["finished_at"])}
+        for player in players
+    ]
+    splits = Counter(target["split"] for target in targets.values())
+    facts = {"design": game.design, "digest": game.digest, "state": game.state, "notes": game.notes}
+    return GameRecord(
+        facts | {"splits": {split: splits[split] for split in sorted(splits, key=split_order)}},
+        pd.DataFrame(played, columns=list(ROUNDS)).astype(ROUNDS),
+        pd.DataFrame(expressions, columns=list(EXPRESSIONS)).astype(EXPRESSIONS),
+        pd.DataFrame(people, columns=PLAYERS),
+    )
+
+
+def _targets(game: Game) -> dict[int, Row]:
+    ids = ref_ids(game)
+    rows = game.targets.values_list(
+        "id", "split", "picture__source_id", "object__source_id", "object__category"
+    )
+    return {
+        key: dict(zip(TARGET, (split, picture, found, ids[key], category), strict=True))
+        for key, split, picture, found, category in rows
+    }
+
+
+def _state(phrase: Any, heard: set[int]) -> str:
+    if phrase["kind"] != Phrase.Kind.PLAYER:
+        return ""
+    if phrase["withheld"] or phrase["verified"]:
+        return "withheld" if phrase["withheld"] else "verified"
+    return "waiting" if phrase["open"] or phrase["id"] in heard else "failed"
+
+
+def _round(row: Any, said: Row, names: dict[int, str]) -> Row:
+    speaker, listener = names.get(row["speaker_id"]), names.get(row["listener_id"])
+    x, y = row["click"] or (None, None)
+    return said | {
+        "mode": ("live" if listener else "speak") if speaker else LISTENING[said["kind"]],
+        "speaker": speaker,
+        "listener": listener,
+        "outcome": row["outcome"] or "running",
+        "click_x": x,
+        "click_y": y,
+        **{key: row[key] for key in ("left", "points", "refused")},
+        "dealt_at": _time(row["dealt_at"]),
+        "seconds_to_speak": _seconds(row["started_at"], row["spoken_at"]) if speaker else None,
+        "seconds_to_answer": _seconds(row["spoken_at"], row["ended_at"]) if listener else None,
+    }
+
+
+def _time(moment: datetime | None) -> str | None:
+    return moment.isoformat(timespec="seconds") if moment else None
+
+
+def _seconds(start: datetime | None, end: datetime | None) -> float | None:
+    return round((end - start).total_seconds(), 3) if start and end else None
