@@ -26,7 +26,9 @@ def build_report(record: GameRecord) -> Report:
     }
     compared: list[Table] = [systems.results_table(splits, record)] if splits else []
     if splits and len(design["systems"]) > 1:
-        pairs = comparison_table(splits, [systems.SUCCESS, systems.TIME], record.counted, "listeners")
+        pairs = comparison_table(
+            splits, [systems.SUCCESS, systems.TIME], record.counted, "listeners", "every system"
+        )
         time = "Seconds are compared as means, on the targets that got a click for both systems."
         compared.append(replace(pairs, notes=[*pairs.notes, time]))
     charts = [systems.success_chart(splits)] if splits else []

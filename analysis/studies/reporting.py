@@ -96,7 +96,11 @@ def median(value: float) -> str:
 
 
 def comparison_table(
-    splits: Splits, measures: list[Measure], shown_targets: pd.DataFrame, crowd: str = "workers"
+    splits: Splits,
+    measures: list[Measure],
+    shown_targets: pd.DataFrame,
+    crowd: str = "workers",
+    judged_for: str = "both systems",
 ) -> Table:
     known = {measure.name: measure for measure in measures}
     data = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
@@ -116,7 +120,7 @@ def comparison_table(
             | {"Test": _test(row), "p": p_value(row["p"]), "p (Holm)": p_value(row["p_holm"]) + _mark(row)}
         )
     notes = [
-        "n counts the targets fully judged for both systems. Shares differ in percentage points.",
+        f"n counts the targets fully judged for {judged_for}. Shares differ in percentage points.",
         "Tests are two-sided. Paired t-tests compare each target's mean judgment.",
         "Holm's correction covers the pairs of one measure in one split.",
         f"The intervals are not corrected, but allow for the draw of both targets and {crowd}.",

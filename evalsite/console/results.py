@@ -1,9 +1,10 @@
-"""A study's results as a page, and each table and figure as a file.
+"""The results of a study or a game as a page, and each table and figure as a file.
 
 Every command loads the URLs, so pandas and SciPy are imported only once a page needs them.
 """
 
 from mimetypes import guess_type
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
@@ -12,56 +13,81 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from evalsite.console.forms import RulesForm
+from evalsite.game.models import Game
 from evalsite.studies.models import Study
 from evalsite.studies.progress import progress_of
 
+if TYPE_CHECKING:
+    from analysis.studies import Report
 
-def _opened(name: str) -> Study:
-    return get_object_or_404(Study.objects.exclude(state=Study.State.DRAFT), name=name)
+Subject = TypeVar("Subject", Study, Game)
+
+
+def _opened(kind: type[Subject], name: str) -> Subject:
+    return get_object_or_404(kind.objects.exclude(state=Study.State.DRAFT), name=name)
+
+
+def _report(subject: Study | Game, **rules: Any) -> "Report":
+    from evalsite.reports.results import report_of
+
+    return report_of(subject, **rules)
 
 
 @require_safe
 @never_cache
 def page(request: HttpRequest, name: str) -> HttpResponse:
-    from analysis import figures, formats
-    from evalsite.reports.results import report_of
-
-    study = _opened(name)
+    study = _opened(Study, name)
     form = RulesForm(study.design, request.GET)
     context = {"study": study, "form": form}
     if not form.is_valid():
         return render(request, "console/report.html", context, status=400)
-    report = report_of(study, **form.rules())
+    shown = {"progress": progress_of(study), "rules": urlencode(form.rules()), "file_route": "report-file"}
+    return _page(request, _report(study, **form.rules()), "console/report.html", context | shown)
+
+
+@require_safe
+@never_cache
+def game_page(request: HttpRequest, name: str) -> HttpResponse:
+    game = _opened(Game, name)
+    context = {"study": game, "rules": "", "file_route": "game-report-file"}
+    return _page(request, _report(game), "console/game_report.html", context)
+
+
+def _page(request: HttpRequest, report: "Report", template: str, context: dict[str, Any]) -> HttpResponse:
+    from analysis import figures, formats
+
     if request.GET.get("format") == "json":
         return JsonResponse(report.summary)
-    results, *tables = report.tables.values()
-    shown = {"report": report, "results": results, "tables": tables, "progress": progress_of(study)}
-    links = {
-        "rules": urlencode(form.rules()),
-        "table_formats": formats.FORMATS,
-        "chart_formats": figures.FORMATS,
-    }
-    return render(request, "console/report.html", context | shown | links)
+    shown = {"report": report, "table_formats": formats.FORMATS, "chart_formats": figures.FORMATS}
+    return render(request, template, context | shown)
 
 
 @require_safe
 @never_cache
 def file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    from analysis import figures, formats
-    from evalsite.reports.results import report_of
-
-    study = _opened(name)
+    study = _opened(Study, name)
     form = RulesForm(study.design, request.GET)
     if not form.is_valid():
         raise Http404
-    report = report_of(study, **form.rules())
+    return _file(_report(study, **form.rules()), name, part, format)
+
+
+@require_safe
+@never_cache
+def game_file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
+    return _file(_report(_opened(Game, name)), name, part, format)
+
+
+def _file(report: "Report", name: str, part: str, format: str) -> HttpResponse:
+    from analysis import figures, formats
+
     if format in formats.FORMATS and part in report.tables:
         content = formats.render(report.tables[part], format)
     elif format in figures.FORMATS and part in report.charts:
         content = report.charts[part].render(format)
     else:
         raise Http404
-    filename = f"{study.name}-{part}{'-sensitivity' if report.summary['sensitivity_check'] else ''}.{format}"
+    filename = f"{name}-{part}{'-sensitivity' if report.summary.get('sensitivity_check') else ''}.{format}"
     headers = {"Content-Disposition": content_disposition_header(True, filename)}
     return HttpResponse(
         content, guess_type(f"file.{format}")[0] or "application/octet-stream", headers=headers

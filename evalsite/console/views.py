@@ -6,6 +6,9 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_safe
 
 from evalsite.console.signin import user_of_link
+from evalsite.game import lifecycle as game_lifecycle
+from evalsite.game import progress as game_progress
+from evalsite.game.models import Game
 from evalsite.jobs.models import Job
 from evalsite.studies.lifecycle import join_link
 from evalsite.studies.models import Study
@@ -32,5 +35,9 @@ def studies(request: HttpRequest) -> HttpResponse:
         {"study": study, "progress": progress_of(study), "link": join_link(study)}
         for study in Study.objects.order_by("-created_at")
     ]
+    games = [
+        {"game": game, "progress": game_progress.progress_of(game), "link": game_lifecycle.join_link(game)}
+        for game in Game.objects.order_by("-created_at")
+    ]
     jobs = Job.objects.select_related("after").order_by("-id")[:RECENT_JOBS]
-    return render(request, "console/studies.html", {"rows": rows, "jobs": jobs})
+    return render(request, "console/studies.html", {"rows": rows, "games": games, "jobs": jobs})
