@@ -88,10 +88,11 @@ class Crowd:
             self.note("verdict", clicked)
 
     async def _take(self, socket: ClientConnection, state: dict[str, Any], number: int) -> None:
+        round = state["round"] or {}
+
         async def send(type: str, **fields: Any) -> None:
             await socket.send(json.dumps({"type": type, "round": round.get("id"), **fields}))
 
-        round = state["round"] or {}
         if state["phase"] in ("home", "result"):
             await asyncio.sleep(random.uniform(*READING) if round else 0)
             await send("ready", after=round.get("id"))

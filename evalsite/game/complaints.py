@@ -21,7 +21,7 @@ def report(table: Table, listener: Player, round: Round) -> None:
         phrase.withheld = True
         phrase.save(update_fields=["withheld"])
     if round.ended_at or listener.round_id != round.pk:
-        tally(table.rules, round.target)
+        tally(table.rules, round.target_id)
     else:
         rounds.end(table, round, Round.Outcome.REPORTED)
     now_in = table.round_of(listener)
@@ -52,5 +52,5 @@ def restore(game: Game, key: int) -> Phrase:
         phrase.complaints.filter(dismissed_at=None).update(dismissed_at=table.now)
         phrase.withheld = False
         phrase.save(update_fields=["withheld"])
-        tally(table.rules, phrase.target)
+        tally(table.rules, phrase.target_id)
     return phrase

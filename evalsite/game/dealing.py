@@ -7,6 +7,7 @@ from django.db.models import Count
 
 from evalsite.game.models import GameTarget, Meeting, Phrase, Player
 from evalsite.game.table import Table
+from evalsite.rows import fetch
 
 LOOKAHEAD = 20
 """Among this many of the next in line, one in a picture that the players have not seen is preferred."""
@@ -20,7 +21,7 @@ def target_for(table: Table, *players: Player) -> GameTarget | None:
     if not line:
         return None
     seen = set(met.values_list("picture", flat=True))
-    return GameTarget.objects.get(pk=min(line, key=lambda each: (each[1], each[2] in seen))[0])
+    return fetch(GameTarget, "id", min(line, key=lambda each: (each[1], each[2] in seen))[0])[0]
 
 
 def recording_for(table: Table, listener: Player) -> Phrase | None:

@@ -99,7 +99,7 @@ class Say(InRound):
             return refused("empty", "Describe the object in words.")
         if words := banned_in(text, table.rules.banned):
             round.refused += 1
-            round.save(update_fields=["refused"])
+            table.save(round)
             return refused("banned", f"Say it without: {', '.join(words)}.", words=words)
         rounds.speak(table, round, text, at)
         return None

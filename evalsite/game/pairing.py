@@ -39,11 +39,11 @@ def part(table: Table, player: Player, notice: str) -> None:
     """End the player's partnership. The partner gets the notice and, if they were waiting, a round."""
     if (partner := table.partner_of(player)) is None:
         return
-    # At once, since either may be given a new partner before the transaction ends.
-    Player.objects.filter(pk__in=[player.pk, partner.pk]).update(partner=None, waits_until=None)
     was_ready = partner.waits_until is not None
     for each in (player, partner):
         each.partner, each.waits_until, each.waited_at = None, None, table.now
+        # At once, since either may be given a new partner before the transaction ends.
+        table.save(each)
     partner.notice = notice
     table.touch(player, partner)
     if was_ready and table.is_present(partner):

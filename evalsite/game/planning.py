@@ -73,7 +73,8 @@ def _one_of(references: list[str], design: GameDesign, target: Drawn) -> str:
 
 def _candidates(design: GameDesign, dataset: Dataset, notes: list[str]) -> list[Drawn]:
     said = texts_by_target(dataset, HUMAN)
-    sources, split_of = defaultdict(list), {}
+    sources = defaultdict(list)
+    split_of: dict[int, str] = {}
     rows = dataset.targets.order_by("id").values_list("id", "object", "object__picture", "split")
     for target, thing, picture, split in rows:
         if not design.splits or split in design.splits:

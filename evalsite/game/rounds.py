@@ -32,7 +32,7 @@ def begin(
         dealt_at=table.now,
         due_at=table.after(LOADING_SECONDS),
     )
-    table.rounds[round.pk] = round
+    table.rounds[round.pk] = table.keep(round)
     players = [player for player in (speaker, listener) if player]
     Meeting.objects.bulk_create(
         Meeting(player=p, target=target, picture_id=target.picture_id) for p in players
@@ -40,7 +40,7 @@ def begin(
     for player in players:
         player.round, player.shown, player.waits_until = round, False, None
     table.touch(*players)
-    tally(table.rules, target)
+    tally(table.rules, target.pk)
 
 
 def start_if_shown(table: Table, round: Round) -> None:
@@ -62,13 +62,13 @@ def look_again(table: Table, round: Round, active_at: datetime) -> None:
     round.due_at = deadline_of(table, round)
     if len(table.playing(round)) > 1:
         round.due_at = min(round.due_at, active_at + timedelta(seconds=table.rules.idle_seconds))
-    round.save(update_fields=["started_at", "spoken_at", "phrase", "due_at"])
+    table.save(round)
 
 
 def speak(table: Table, round: Round, text: str, at: datetime) -> None:
     round.phrase = Phrase.objects.create(
         game=table.game,
-        target=round.target,
+        target_id=round.target_id,
         kind=Phrase.Kind.PLAYER,
         author_id=round.speaker_id,
         text=text,
@@ -94,7 +94,7 @@ def judge(table: Table, round: Round, point: list[float] | None, at: datetime) -
 def leave(table: Table, round: Round, player: Player, role: Role) -> None:
     """Whoever stays plays on if they can: a listener has the text, and a speaker's is kept for later."""
     player.round, round.left = None, round.left or role
-    round.save(update_fields=["left"])
+    table.save(round)
     staying = table.playing(round)
     table.touch(player, *staying)
     if role == Role.LISTENER and round.speaker_id and round.spoken_at:
@@ -108,5 +108,5 @@ def leave(table: Table, round: Round, player: Player, role: Role) -> None:
 def end(table: Table, round: Round, outcome: Outcome, at: datetime | None = None) -> None:
     round.outcome, round.ended_at, round.due_at = outcome, at or table.now, None
     scoring.award(table, round)
-    round.save()
-    tally(table.rules, round.target)
+    table.save(round)
+    tally(table.rules, round.target_id)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from evalsite.corpus.models import Object
-from evalsite.game.models import Round
+from evalsite.corpus.models import Object, Picture
+from evalsite.game.models import GameTarget, Round
+from evalsite.rows import fetch
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,11 @@ class Shape:
 
 
 def shape_of(round: Round) -> Shape:
-    return _shape(round.key, round.target.object_id)
+    return _shape(round.key, round.target_id)
 
 
 @lru_cache(maxsize=2048)
-def _shape(round_key: str, thing: int) -> Shape:
-    columns = ("mask", "x", "y", "width", "height", "picture__width", "picture__height")
-    mask, *box, width, height = Object.objects.values_list(*columns).get(pk=thing)
-    return Shape(mask, box, width, height)
+def _shape(round_key: str, target: int) -> Shape:
+    [thing] = fetch(Object, "id", fetch(GameTarget, "id", target)[0].object_id)
+    [picture] = fetch(Picture, "id", thing.picture_id)
+    return Shape(thing.mask, thing.box, picture.width, picture.height)

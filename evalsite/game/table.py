@@ -7,12 +7,16 @@ serve any player, and a restart loses nothing that a player has been shown.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import Any, TypeVar
 
 from django.utils import timezone
 
 from evalsite.database import writing
 from evalsite.game.design import GameDesign
-from evalsite.game.models import Game, Player, Role, Round
+from evalsite.game.models import Game, Phrase, Player, Role, Round
+from evalsite.rows import fetch, put
+
+Kept = TypeVar("Kept", Player, Round)
 
 FRESH = timedelta(seconds=5)
 """A server vouches for its sockets every second. One that has not for this long is taken to have died."""
@@ -28,15 +32,28 @@ class Table:
         self.players: dict[int, Player] = {}
         self.rounds: dict[int, Round] = {}
         self.changed: dict[int, Player] = {}
+        self._stored: dict[Player | Round, dict[str, Any]] = {}
+
+    def keep(self, row: Kept) -> Kept:
+        self._stored[row] = _values_of(row)
+        return row
+
+    def save(self, row: Player | Round) -> None:
+        """Write the columns that have changed."""
+        before, self._stored[row] = self._stored[row], _values_of(row)
+        if changes := {name: value for name, value in self._stored[row].items() if value != before[name]}:
+            put(type(row), row.pk, **changes)
 
     def player(self, key: int) -> Player:
         if key not in self.players:
-            self.players[key] = Player.objects.get(pk=key)
+            self.players[key] = self.keep(fetch(Player, "id", key)[0])
         return self.players[key]
 
     def round(self, key: int) -> Round:
         if key not in self.rounds:
-            self.rounds[key] = Round.objects.select_related("target", "phrase").get(pk=key)
+            self.rounds[key] = round = self.keep(fetch(Round, "id", key)[0])
+            if round.phrase_id:
+                [round.phrase] = fetch(Phrase, "id", round.phrase_id)
         return self.rounds[key]
 
     def partner_of(self, player: Player) -> Player | None:
@@ -61,6 +78,10 @@ class Table:
         return self.now + timedelta(seconds=seconds)
 
 
+def _values_of(row: Player | Round) -> dict[str, Any]:
+    return {name: value for name, value in vars(row).items() if name != "_state"}
+
+
 def role_in(round: Round, player: Player) -> Role:
     return Role.SPEAKER if round.speaker_id == player.pk else Role.LISTENER
 
@@ -68,8 +89,8 @@ def role_in(round: Round, player: Player) -> Role:
 @contextmanager
 def seated(game: int) -> Iterator[Table]:
     with writing():
-        table = Table(Game.objects.select_for_update().only("name", "design", "state", "key").get(pk=game))
+        table = Table(fetch(Game, "id", game, lock=True)[0])
         yield table
         for player in table.changed.values():
             player.version += 1
-            player.save()
+            table.save(player)

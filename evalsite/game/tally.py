@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from evalsite.game.design import GameDesign
 from evalsite.game.models import GameTarget, Phrase, Round
+from evalsite.rows import fetch, put
 
 RUNNING = ""
 SUCCESS, MISS, TIMEOUT = Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT
@@ -12,13 +13,13 @@ TIMEOUTS_TO_FAIL = 2
 """One listener who has walked away must not cost a speaker their expression."""
 
 
-def tally(rules: GameDesign, target: GameTarget) -> None:
+def tally(rules: GameDesign, key: int) -> None:
     """Running rounds and queued expressions hold their place, so that no count is ever passed."""
     outcomes: dict[int | None, Counter[str]] = defaultdict(Counter)
-    for key, outcome in target.rounds.values_list("phrase", "outcome"):
-        outcomes[key][outcome] += 1
+    for round in fetch(Round, "target_id", key):
+        outcomes[round.phrase_id][round.outcome] += 1
     hopeful, failed = outcomes[None][RUNNING], outcomes[None][TIMEOUT]
-    for phrase in target.phrases.all():
+    for phrase in fetch(Phrase, "target_id", key):
         heard, verified = outcomes[phrase.pk], False
         if phrase.kind == Phrase.Kind.PLAYER:
             verified = heard[SUCCESS] > 0
@@ -31,8 +32,10 @@ def tally(rules: GameDesign, target: GameTarget) -> None:
             wanted = phrase.kind == Phrase.Kind.FILLER or taken < rules.judgments
         is_open = wanted and not phrase.withheld
         if (phrase.verified, phrase.open) != (verified, is_open):
-            Phrase.objects.filter(pk=phrase.pk).update(verified=verified, open=is_open)
-    GameTarget.objects.filter(pk=target.pk).update(
-        expressions=target.references + hopeful + failed,
+            put(Phrase, phrase.pk, verified=verified, open=is_open)
+    put(
+        GameTarget,
+        key,
+        expressions=fetch(GameTarget, "id", key)[0].references + hopeful + failed,
         open=hopeful < rules.expressions and failed < rules.give_up,
     )
