@@ -48,8 +48,9 @@ def enter(page, link):
 
 
 def press(page, name):
-    ready(page, "> *")
     control = page.get_by_role("button", name=name, exact=True)
+    control.wait_for()
+    ready(page, "> *")
     (control.tap if is_touch(page) else control.click)()
 
 
@@ -74,15 +75,16 @@ def centre(colour):
 
 
 def lit_block(page):
-    """The one block that is not dimmed. A quarter of the way in, no marker covers it."""
+    """The one block that is not dimmed, judged near a corner that no marker covers."""
     pixels = screenshot(page)
     density = pixels.shape[1] / page.evaluate("innerWidth")
     spots = on_screen(page, *([x + w / 4, y + h * 0.85] for x, y, w, h in BOXES.values())) * density
-    [lit] = [name for name, (x, y) in zip(BOXES, spots, strict=True) if pixels[int(y), int(x)].max() > 235]
+    [lit] = [name for name, (x, y) in zip(BOXES, spots, strict=True) if pixels[int(y), int(x)].max() > 240]
     return lit
 
 
 def say(page, text):
+    ready(page, ".compose")
     page.get_by_role("textbox").fill(text)
     page.keyboard.press("Enter")
 

@@ -131,6 +131,10 @@ def test_a_round_times_out_and_a_player_whose_partner_has_gone_plays_on(new_page
 def test_a_lone_player_earns_the_code_by_keyboard_and_keeps_it_to_the_end(new_page, site, link):
     page = new_page(**STILL, permissions=["clipboard-read"])
     enter(page, link)
+    press(page, "Pause")
+    ready(page, ".home")
+    assert_accessible(page)
+    press(page, "Play")
     press(page, "Play alone now")
     may_pick(page)
     expect(page.get_by_text("Your partner is a recording").first).to_be_visible()

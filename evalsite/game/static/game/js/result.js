@@ -1,5 +1,6 @@
 // The end of a round: the verdict, the answer on the picture, and going on.
 
+import { clamp } from "../../studies/js/boxes.js";
 import { settle } from "../../studies/js/shell.js";
 import { isCodeUnseen, isDialogOpen, openCode } from "./dialogs.js";
 import { askForRound, rest } from "./moves.js";
@@ -7,6 +8,10 @@ import { place } from "./scene.js";
 import { announce, count, verdictOf, write } from "./wording.js";
 
 const LINGER = 3000;
+
+function withRoomToRise({ click: [x, y], image: { width, height } }) {
+  return [clamp(x, 0.15 * width, 0.85 * width), Math.max(y, 0.45 * height)];
+}
 
 export function result(view, signal) {
   const { part, element } = view;
@@ -30,6 +35,7 @@ export function result(view, signal) {
     element.dataset.outcome = round.outcome;
     write(part(".verdict h3"), heading);
     write(part(".verdict p"), detail + run);
+    part(".unsaid").hidden = round.text !== null;
     write(part(".gain"), round.points ? `+${round.points}` : "");
     announce(`${heading} ${detail} ${round.points ? count(round.points, "point") : ""}`);
     settle();
@@ -54,7 +60,7 @@ export function result(view, signal) {
     write(part(".next"), isWaiting ? "Waiting…" : "Next round");
     if (!view.picture) return;
     place(view.picture, "click", round.click);
-    if (round.points && round.click) write(place(view.picture, "pop", round.click), `+${round.points}`);
+    if (round.points && round.click) write(place(view.picture, "pop", withRoomToRise(round)), `+${round.points}`);
   }
 
   part(".next").addEventListener("click", goOn);

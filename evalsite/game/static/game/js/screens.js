@@ -27,7 +27,7 @@ export function render(state, isNewSocket) {
     show(current.element);
   }
   document.body.dataset.phase = state.phase;
-  showNotice(name in CARDS ? noticeOf(state) : null);
+  showNotice(name === "home" || name === "lobby" ? noticeOf(state) : null);
   showScores(state);
   offerCode(state);
   current.update(state, isNewSocket);

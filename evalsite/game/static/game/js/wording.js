@@ -33,7 +33,7 @@ export function verdictOf({ outcome, role, click, took, text }) {
       if (!click) return ["Not found", isListener ? "It was the outlined one." : "Your partner could not find it."];
       return ["Missed", isListener ? "It was the outlined one." : "Your partner picked the spot with the cross."];
     case "timeout":
-      return ["Time’s up", text === null ? "No description was sent in time." : "Nothing was picked in time."];
+      return ["Time’s up", text === null ? "The outlined one was to be described." : "Nothing was picked in time."];
     case "queued":
       return ["Description saved", "You get the points when a later player finds it."];
     case "reported":
