@@ -5,12 +5,28 @@ from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from django.core.management import BaseCommand
 from tabulate import tabulate
 
 
-def add_actions(parser: ArgumentParser, actions: Mapping[str, str]) -> dict[str, ArgumentParser]:
-    group = parser.add_subparsers(dest="action", required=True)
-    return {name: group.add_parser(name, help=text, description=text) for name, text in actions.items()}
+class ActionCommand(BaseCommand):
+    """Each action is a method, and what it returns is printed."""
+
+    actions: Mapping[str, str]
+    """Their names and help."""
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        group = parser.add_subparsers(dest="action", required=True)
+        self.add_options(
+            {n: group.add_parser(n, help=text, description=text) for n, text in self.actions.items()}
+        )
+
+    def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
+        raise NotImplementedError
+
+    def handle(self, *, action: str, **options: Any) -> str:
+        output: str = getattr(self, action.replace("-", "_"))(**options)
+        return output
 
 
 def listing(rows: Sequence[Mapping[str, Any]], format: str, empty: str) -> str:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Object
+from evalsite.corpus.readers.unc import mostly_inside
+from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
 from evalsite.game.design import GameDesign
 from evalsite.game.words import banned_in
@@ -86,26 +88,27 @@ def _candidates(design: GameDesign, dataset: Dataset, notes: list[str]) -> list[
             key: NEW_SPLITS[int.from_bytes(lot(design.seed, "split", each.source_id)) % len(NEW_SPLITS)]
             for key, each in pictures.items()
         }
-    columns = ("id", "source_id", "picture", "category", "crowd", "width", "height")
+    columns = ("id", "source_id", "picture", "category", "crowd", "x", "y", "width", "height")
     things = list(Object.objects.filter(picture__dataset=dataset).values_list(*columns))
-    # A crowd is several more of its kind.
     kinds = Counter((picture, category) for _, _, picture, category, *_ in things)
     takes_all = design.objects == "all" or not said
 
     pool, left_out = [], Counter[str]()
-    for key, name, picture, category, crowd, width, height in things:
+    for key, name, picture, category, crowd, x, y, width, height in things:
         if picture not in split_of or not (key in sources or (takes_all and not crowd)):
             continue
         frame, own = pictures[picture], sources.get(key, [])
         if not frame.file:
             left_out["have no picture (run import_dataset again with --images)"] += 1
-        elif not own and width * height < max(1, design.smallest * frame.width * frame.height):
+        elif not mostly_inside((x, y, width, height), PictureRecord("", "", frame.width, frame.height)):
+            left_out["have a box that is empty or mostly outside the picture"] += 1
+        elif not own and width * height < design.smallest * frame.width * frame.height:
             left_out[f"cover less of their picture than smallest = {design.smallest:g}"] += 1
         else:
             source, split = own[0] if own else (None, split_of[picture])
             references = [text for target, _ in own for text in said.get(target, [])]
             pool.append(Drawn(key, name, picture, split, kinds[picture, category] == 1, source, references))
-    notes += [f"{count:,} objects {reason}." for reason, count in left_out.items()]
+    notes += [f"Objects left out because they {reason}: {count:,}." for reason, count in left_out.items()]
     return pool
 
 

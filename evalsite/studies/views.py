@@ -1,5 +1,7 @@
 """The worker's page and its pictures."""
 
+from collections.abc import Callable
+
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse
@@ -12,13 +14,28 @@ from django.views.decorators.http import require_safe
 from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.tasks import task_of
 
+View = Callable[..., HttpResponse]
+
 POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'"
 
 
-@login_not_required
-@require_safe
-@never_cache
-@xframe_options_exempt
+def public_page(view: View) -> View:
+    """Open to anyone with the link, and to be framed by a crowd service."""
+    return login_not_required(require_safe(never_cache(xframe_options_exempt(view))))
+
+
+def public_picture(view: View) -> View:
+    return login_not_required(
+        require_safe(cache_control(private=True, max_age=24 * 3600, immutable=True)(view))
+    )
+
+
+def picture_response(name: str) -> HttpResponse:
+    with default_storage.open(name) as file:
+        return HttpResponse(file.read(), content_type="image/jpeg")
+
+
+@public_page
 def worker_page(request: HttpRequest, key: str) -> HttpResponse:
     study = Study.objects.exclude(state=Study.State.DRAFT).filter(key=key).first()
     if study is None:
@@ -30,10 +47,7 @@ def worker_page(request: HttpRequest, key: str) -> HttpResponse:
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
 
 
-@login_not_required
-@require_safe
-@cache_control(private=True, max_age=24 * 3600, immutable=True)
+@public_picture
 def picture(request: HttpRequest, key: str) -> HttpResponse:
     target = get_object_or_404(StudyTarget.objects.only("file"), stimuli__trials__key=key)
-    with default_storage.open(target.file) as file:
-        return HttpResponse(file.read(), content_type="image/jpeg")
+    return picture_response(target.file)

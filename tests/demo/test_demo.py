@@ -7,7 +7,7 @@ import httpx
 def start_demo(installation):
     installation.server = installation.start("demo", "--port", 0, "--no-worker")
     links = []
-    while len(links) < 4:
+    while len(links) < 5:
         line = installation.server.stdout.readline()
         assert line, "the demo ended"
         links += re.findall(r"http://\S+", line)
@@ -15,10 +15,11 @@ def start_demo(installation):
 
 
 def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
-    site, join, join_sets, signin = start_demo(installation)
+    site, join, join_sets, game, signin = start_demo(installation)
     with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
         assert "demo-try-it" not in browser.get(site).text
         assert "demo-try-it" in browser.get(signin).text
+        assert "ReferIt" in browser.get(game).text
         assert "SIMULATED" in browser.get(site + "studies/demo-simulated/report/").text
         step = browser.post(site + "api/join/", json={"key": join.split("/")[-1], "consent": True}).json()[
             "step"

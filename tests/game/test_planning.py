@@ -24,7 +24,9 @@ def test_targets_with_distractors_and_few_expressions_come_first(db, monkeypatch
     store("pets", [TargetRecord("r", "known", "train", [ReferenceRecord("s", "left dog", "left dog")])])
     game = opened(dataset="pets", splits=["train"], objects="all", banned="refcoco+")
     assert described(Room(game, monkeypatch)) == ["new", "known", "cat"]
-    assert game.notes == ["1 objects cover less of their picture than smallest = 0.01."]
+    assert game.notes == [
+        "Objects left out because they cover less of their picture than smallest = 0.01: 1."
+    ]
 
 
 def test_a_game_runs_on_objects_that_have_no_expressions(db, monkeypatch):

@@ -6,6 +6,7 @@ from django.core.management import BaseCommand
 
 from evalsite import server
 from evalsite.console.signin import signin_link
+from evalsite.demo.game import prepare_game
 from evalsite.demo.studies import prepare_demo
 from evalsite.demo.training import queue_training
 from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
@@ -16,7 +17,7 @@ TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the
 
 
 class Command(BaseCommand):
-    help = "Run the site with drawn scenes, studies filled by simulated workers, and two to try."
+    help = "Run the site with drawn scenes, studies filled by simulated workers, two to try, and a game."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         server.add_address_options(parser)
@@ -26,6 +27,7 @@ class Command(BaseCommand):
         listener = server.listen(host, port)
         print("Preparing the demo ...", file=sys.stderr)
         locate, rate_set = prepare_demo()
+        game_link = prepare_game()
         if can_run_models():
             queue_training()
         if worker:
@@ -34,6 +36,7 @@ class Command(BaseCommand):
             f"\nRefstudy is at {server.site_url()}/ (Ctrl+C stops it)\n\n"
             f"Try a study as a worker:\n  {join_link(locate)}\n\n"
             f"Or one that rates sets of descriptions:\n  {join_link(rate_set)}\n\n"
+            f"Play the ReferIt game, alone or from two browsers:\n  {game_link}\n\n"
             f"Sign in to see results (the link works once):\n  {signin_link('demo')}\n\n"
             f"{TRAINING if can_run_models() else INSTALL_MODELS}\n",
             flush=True,

@@ -1,16 +1,17 @@
-import json
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
+from django.db.models import Count
 
-from evalsite.errors import InputError
 from evalsite.game import complaints, lifecycle
+from evalsite.game.harvest import harvest_warnings, store_harvest
 from evalsite.game.models import Game
 from evalsite.game.progress import players_of, progress_of
-from evalsite.terminal import add_actions, listing
+from evalsite.studies.commands import LifecycleCommand, status_text
+from evalsite.terminal import listing
 
 ACTIONS = {
     "create": "check a game file, store it as a draft and say what it needs",
@@ -25,29 +26,18 @@ ACTIONS = {
 }
 
 
-class Command(BaseCommand):
+class Command(LifecycleCommand):
     help = "Create and run a ReferIt game."
+    actions = ACTIONS
+    listings = ("status", "players", "reports")
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        actions = add_actions(parser, ACTIONS)
-        actions["create"].add_argument("file", type=Path)
-        for name in ACTIONS.keys() - {"create"}:
-            actions[name].add_argument("name")
-        actions["open"].add_argument("--reopen", action="store_true", help="even if it has been closed")
-        for name in ("status", "players", "reports"):
-            actions[name].add_argument("--format", choices=["text", "json"], default="text")
+    def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
+        super().add_options(actions)
         actions["restore"].add_argument("id", type=int, help="as `game reports` lists it")
         actions["dataset"].add_argument("dataset", help="the new dataset's name")
 
-    def handle(self, *, action: str, **options: Any) -> str:
-        output: str = getattr(self, action)(**options)
-        return output
-
-    def create(self, file: Path, **_: Any) -> str:
-        try:
-            plan = lifecycle.create_game(lifecycle.read_game_file(file))
-        except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+    def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
+        plan = lifecycle.create_game(lifecycle.read_game_file(file))
         design, targets = plan.design, len(plan.drawn)
         listeners = len(design.systems) * design.judgments
         needs = [
@@ -59,9 +49,7 @@ class Command(BaseCommand):
             (targets * listeners, f"clicks on systems' expressions ({design.judgments} for each)"),
             (listeners + 2 * design.expressions, "distinct players at least (nobody meets a target twice)"),
         ]
-        lines = [f"{count:>8,} {what}" for count, what in needs if count]
-        notes = [f"Note: {note}" for note in plan.notes]
-        return "\n".join([f"Created the draft {design.name!r}. It needs:", *lines, *notes])
+        return design.name, needs, plan.notes
 
     def open(self, name: str, reopen: bool, **_: Any) -> str:
         game = lifecycle.open_game(name, reopen=reopen)
@@ -76,10 +64,8 @@ class Command(BaseCommand):
     def status(self, name: str, format: str, **_: Any) -> str:
         game = lifecycle.find_game(name)
         link = lifecycle.join_link(game) if game.state == Game.State.OPEN else None
-        if format == "json":
-            facts = {"name": name, "state": game.state, "link": link}
-            return json.dumps(facts | asdict(progress_of(game)), indent=2)
-        return _summary(game) + (f"\nJoin link: {link}" if link else "")
+        facts = {"name": name, "state": game.state} | asdict(progress_of(game))
+        return status_text(format, link, facts, lambda: _summary(game))
 
     def players(self, name: str, format: str, **_: Any) -> str:
         return listing(players_of(lifecycle.find_game(name)), format, "Nobody has joined yet.")
@@ -89,6 +75,12 @@ class Command(BaseCommand):
 
     def restore(self, name: str, id: int, **_: Any) -> str:
         return f"Restored {complaints.restore(lifecycle.find_game(name), id).text!r}."
+
+    def dataset(self, name: str, dataset: str, **_: Any) -> str:
+        made = store_harvest(lifecycle.find_game(name), dataset).dataset
+        counts = made.targets.aggregate(targets=Count("id", distinct=True), said=Count("references"))
+        stored = f"{dataset} has {counts['said']:,} verified expressions for {counts['targets']:,} targets."
+        return "\n".join([stored, *(f"Note: {warning}" for warning in harvest_warnings(made))])
 
 
 def _summary(game: Game) -> str:

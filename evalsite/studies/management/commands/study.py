@@ -1,17 +1,15 @@
-import json
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
-from evalsite.errors import InputError
 from evalsite.studies import exclusions, lifecycle
+from evalsite.studies.commands import LifecycleCommand, status_text
 from evalsite.studies.models import Study
 from evalsite.studies.progress import assignments_of, progress_of
 from evalsite.studies.studyfile import read_study_file
-from evalsite.terminal import add_actions, listing
+from evalsite.terminal import listing
 
 ACTIONS = {
     "create": "check a study file, store it as a draft and say what it needs",
@@ -25,30 +23,19 @@ ACTIONS = {
 }
 
 
-class Command(BaseCommand):
+class Command(LifecycleCommand):
     help = "Create and run a study."
+    actions = ACTIONS
+    listings = ("status", "workers")
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        actions = add_actions(parser, ACTIONS)
-        actions["create"].add_argument("file", type=Path)
-        for name in ACTIONS.keys() - {"create"}:
-            actions[name].add_argument("name")
-        actions["open"].add_argument("--reopen", action="store_true", help="even if it has been closed")
-        for name in ("status", "workers"):
-            actions[name].add_argument("--format", choices=["text", "json"], default="text")
+    def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
+        super().add_options(actions)
         for name in ("exclude", "reinstate"):
             actions[name].add_argument("worker", help="as `study workers` lists them, such as w0007")
         actions["exclude"].add_argument("--reason", required=True)
 
-    def handle(self, *, action: str, **options: Any) -> str:
-        output: str = getattr(self, action)(**options)
-        return output
-
-    def create(self, file: Path, **_: Any) -> str:
-        try:
-            plan = lifecycle.create_study(read_study_file(file))
-        except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+    def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
+        plan = lifecycle.create_study(read_study_file(file))
         design = plan.design
         shared = len(plan.drawn) * len(design.systems) - plan.stimuli
         needs = [
@@ -61,9 +48,7 @@ class Command(BaseCommand):
                 f"at least; {plan.assignments:,} assignments of up to {design.batch}",
             ),
         ]
-        lines = [f"{count:>8,} {what} ({detail})" for count, what, detail in needs]
-        notes = [f"Note: {note}" for note in plan.notes]
-        return "\n".join([f"Created the draft {design.name!r}. It needs:", *lines, *notes])
+        return design.name, [(count, f"{what} ({detail})") for count, what, detail in needs], plan.notes
 
     def open(self, name: str, reopen: bool, **_: Any) -> str:
         study = lifecycle.open_study(name, reopen=reopen)
@@ -78,11 +63,9 @@ class Command(BaseCommand):
     def status(self, name: str, format: str, **_: Any) -> str:
         study = lifecycle.find_study(name)
         link = lifecycle.join_link(study) if study.state == Study.State.OPEN else None
-        if format == "json":
-            progress = progress_of(study)
-            facts = {"name": name, "state": study.state, "simulated": study.simulated, "link": link}
-            return json.dumps(facts | asdict(progress) | {"free": progress.free}, indent=2)
-        return _summary(study) + (f"\nJoin link: {link}" if link else "")
+        progress = progress_of(study)
+        facts = {"name": name, "state": study.state, "simulated": study.simulated, "free": progress.free}
+        return status_text(format, link, facts | asdict(progress), lambda: _summary(study))
 
     def workers(self, name: str, format: str, **_: Any) -> str:
         return listing(assignments_of(lifecycle.find_study(name)), format, "Nobody has joined yet.")

@@ -1,0 +1,20 @@
+"""The demo's game."""
+
+from evalsite.corpus.models import HUMAN
+from evalsite.demo.studies import DATASET
+from evalsite.game import lifecycle
+from evalsite.game.design import GameDesign
+from evalsite.game.models import Game
+
+GAME = "demo-game"
+
+
+def prepare_game() -> str:
+    """Open it, unless that has been done, and return its link."""
+    if not Game.objects.filter(name=GAME).exclude(state=Game.State.DRAFT).exists():
+        systems = ["precise", HUMAN]
+        lifecycle.create_game(
+            GameDesign(name=GAME, dataset=DATASET, splits=["train", "val"], systems=systems)
+        )
+        lifecycle.open_game(GAME)
+    return lifecycle.join_link(lifecycle.find_game(GAME))
