@@ -7,7 +7,7 @@ import pandas as pd
 from analysis.games.record import JUDGED, GameRecord
 from analysis.tables import Table
 
-OUTCOMES = [*JUDGED, "queued", "reported", "abandoned", "running"]
+OUTCOMES = [*JUDGED, "queued", "abandoned", "running"]
 MODES = {
     "live": "Two players",
     "speak": "Lone speaker",

@@ -35,7 +35,7 @@ MEANINGS = {
     "seconds_to_answer": "From its appearing until the listener's turn ended, by the server's clock.",
     "counted": "Whether the round is in the comparison of systems.",
     "verified": "Whether a listener found the target of a player's expression.",
-    "withheld": "Whether it was reported, and not restored since.",
+    "withheld": "Whether a player's expression was reported, and not restored since.",
     "state": "Of a player's expression: verified, waiting, failed or withheld.",
     "player": "A pseudonym that holds within this game.",
     "nickname": "The generated name on the leaderboard.",

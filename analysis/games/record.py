@@ -10,13 +10,11 @@ import pandas as pd
 from analysis import __version__
 from analysis.tables import signature
 
-JUDGED = ("success", "miss", "timeout")
+JUDGED = ("success", "miss", "timeout", "reported")
 REASONS = {
     "targets_not_fully_judged": "targets not fully judged for every system",
-    "targets_withheld": "targets with a reported expression",
     "judgments_of_those": "judgments of those",
     "surplus": "judgments beyond the number wanted",
-    "reported": "rounds ended by a report",
     "abandoned": "abandoned rounds",
 }
 
@@ -52,10 +50,10 @@ class GameRecord:
 
     @cached_property
     def counted(self) -> pd.DataFrame:
-        """The judgments of the targets on which every system has all of its own, and none is withheld."""
+        """The judgments of the targets on which every system has all of its own."""
         recordings, judgments = self.recordings, self._judgments
         filled = recordings["expression"].map(judgments["expression"].value_counts())
-        whole = recordings[filled.eq(self.design["judgments"]) & ~recordings["withheld"]]
+        whole = recordings[filled.eq(self.design["judgments"])]
         systems = whole["ann_id"].value_counts()
         return judgments[judgments["ann_id"].map(systems).eq(len(self.design["systems"]))]
 
@@ -63,13 +61,10 @@ class GameRecord:
     def left_out(self) -> dict[str, int]:
         """Of the comparison of systems."""
         targets, outcomes = self.recordings["ann_id"], self.played["outcome"]
-        withheld = targets[self.recordings["withheld"]].nunique()
         return {
-            "targets_not_fully_judged": targets.nunique() - self.counted["ann_id"].nunique() - withheld,
-            "targets_withheld": withheld,
+            "targets_not_fully_judged": targets.nunique() - self.counted["ann_id"].nunique(),
             "judgments_of_those": len(self._judgments) - len(self.counted),
             "surplus": int(outcomes.isin(JUDGED).sum()) - len(self._judgments),
-            "reported": int(outcomes.eq("reported").sum()),
             "abandoned": int(outcomes.eq("abandoned").sum()),
         }
 

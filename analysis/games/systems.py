@@ -22,8 +22,6 @@ def results_by_split(record: GameRecord) -> Splits:
         counted, recordings = (rows[rows["split"] == split] for rows in (record.counted, record.recordings))
         if len(recordings):
             splits[split] = compare_systems(counted, record.design["systems"])
-            for system, found in splits[split]["systems"].items():
-                found["withheld"] = int(recordings["withheld"][recordings["system"] == system].sum())
     return splits
 
 
@@ -62,6 +60,7 @@ def _system(rows: pd.DataFrame) -> dict[str, Any]:
         "seconds_interval": stats.median_interval(seconds, clicks["image_id"], clicks["listener"]),
         "not_found": int((rows["outcome"].eq("miss") & rows["click_x"].isna()).sum()),
         "timeouts": int(rows["outcome"].eq("timeout").sum()),
+        "reported": int(rows["outcome"].eq("reported").sum()),
     }
 
 
@@ -78,16 +77,16 @@ def results_table(splits: Splits, record: GameRecord) -> Table:
             [split, system, str(found["n"]), str(found["listeners"])]
             + [percent(found["click_success"]), span(*found["interval"], share=True)]
             + [number(found["seconds_to_click"]), span(*found["seconds_interval"])]
-            + [str(found[key]) for key in ("not_found", "timeouts", "withheld")]
+            + [str(found[key]) for key in ("not_found", "timeouts", "reported")]
         )
     header = ["Split", "System", "n", "Listeners", "Success", "95% interval", "Seconds", "95% interval (s)"]
     header += ["Not found", "Timeouts", "Reported"]
     notes = [
         f"n counts judgments, {record.design['judgments']} for each target and system. Success is a click "
-        "on the target's mask, or in its box where it has none; not finding it and timeouts are failures.",
+        "on the target's mask, or in its box where it has none; not finding it, a timeout and "
+        "reporting the expression in place of a click are failures.",
         "Seconds is the median time to a click, right or wrong.",
         CROWD_NOTE,
-        "Reported counts expressions that are withheld; their targets are left out for every system.",
     ]
     title = f"Click success on {record.design['dataset']}"
     return Table("results", title, pd.DataFrame(data), pd.DataFrame(shown, columns=header), 2, notes)

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from evalsite.game import pairing, rounds
-from evalsite.game.models import Round
+from evalsite.game.models import Player, Round
 from evalsite.game.table import FRESH, Table
 
 
@@ -14,18 +14,34 @@ def sweep(table: Table, watched_since: datetime) -> None:
     for player in map(table.player, quiet.values_list("id", flat=True)):
         if player.partner_id and not table.is_present(player) and watched_since < table.now - away:
             pairing.remove(table, player, "away")
-    for key in Round.objects.filter(due_at__lte=table.now, game=table.game).values_list("id", flat=True):
-        settle(table, table.round(key), table.now)
+    settle_overdue(table)
     for player in map(table.player, players.filter(waits_until__lte=table.now).values_list("id", flat=True)):
         if player.waits_until is None or player.waits_until > table.now:
             continue
         if not table.is_present(player):
             player.waits_until = None
             table.touch(player)
-        elif partner := table.partner_of(player):
+        elif (partner := table.partner_of(player)) and not partner.waits_until:
             pairing.remove(table, partner, "idle")
         else:
             pairing.get_ready(table, player, alone=True)
+
+
+def catch_up(table: Table, player: Player) -> None:
+    """For a player who is coming back. An absence must not show as a timeout or as a slow click."""
+    round = table.round_of(player)
+    if round is None or round.ended_at or not round.started_at:
+        return
+    away = table.now - player.seen_at > timedelta(seconds=table.rules.away_seconds)
+    if away and not round.speaker_id:
+        pairing.remove(table, player, "away")
+    else:
+        settle(table, round, table.now)
+
+
+def settle_overdue(table: Table) -> None:
+    for key in Round.objects.filter(due_at__lte=table.now, game=table.game).values_list("id", flat=True):
+        settle(table, table.round(key), table.now)
 
 
 def settle(table: Table, round: Round, at: datetime) -> None:
@@ -48,7 +64,11 @@ def settle(table: Table, round: Round, at: datetime) -> None:
             rounds.end(table, round, Round.Outcome.TIMEOUT, deadline)
         else:
             pairing.remove(table, turn, "away")
-    elif len(players) > 1 and at >= active_at + timedelta(seconds=table.rules.idle_seconds):
+    elif (
+        len(players) > 1
+        and table.is_present(turn)
+        and at >= active_at + timedelta(seconds=table.rules.idle_seconds)
+    ):
         pairing.remove(table, turn, "idle")
     else:
         rounds.look_again(table, round, active_at)

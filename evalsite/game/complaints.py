@@ -1,4 +1,7 @@
-"""Reported expressions. One is withheld from listeners and results until a researcher restores it."""
+"""Reported expressions.
+
+One is withheld until a researcher restores it. A system's never is: its failures would vanish with it.
+"""
 
 from typing import Any
 
@@ -17,16 +20,26 @@ def report(table: Table, listener: Player, round: Round) -> None:
     if phrase is None or not Complaint.objects.get_or_create(player=listener, phrase=phrase)[1]:
         return
     # After closing, results are fixed: the report is only listed.
-    if table.game.state != Game.State.CLOSED:
+    if table.game.state != Game.State.CLOSED and phrase.kind != Phrase.Kind.SYSTEM:
         phrase.withheld = True
         phrase.save(update_fields=["withheld"])
     if round.ended_at or listener.round_id != round.pk:
         tally(table.rules, round.target_id)
     else:
         rounds.end(table, round, Round.Outcome.REPORTED)
-    now_in = table.round_of(listener)
-    if listener.partner_id == phrase.author_id and (now_in is None or now_in.ended_at):
+    if phrase.author_id and listener.partner_id == phrase.author_id:
+        if (running := table.round_of(listener)) and not running.ended_at:
+            rounds.end(table, running, Round.Outcome.ABANDONED)
         pairing.part(table, listener, "partner-left")
+
+
+def apply_late_reports(table: Table) -> None:
+    """Those made while the game was closed."""
+    standing = Complaint.objects.filter(dismissed_at=None).values("phrase")
+    for phrase in table.game.phrases.filter(pk__in=standing, withheld=False).exclude(kind=Phrase.Kind.SYSTEM):
+        phrase.withheld = True
+        phrase.save(update_fields=["withheld"])
+        tally(table.rules, phrase.target_id)
 
 
 def reported_in(game: Game) -> list[dict[str, Any]]:

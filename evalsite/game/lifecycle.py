@@ -13,7 +13,7 @@ from evalsite.corpus.bulk import insert
 from evalsite.corpus.lookup import require
 from evalsite.database import writing
 from evalsite.errors import InputError
-from evalsite.game import rounds
+from evalsite.game import complaints, rounds
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, GameTarget, Phrase, Round
 from evalsite.game.planning import Plan, filler_of, make_plan
@@ -72,6 +72,7 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
             _freeze(game, plan)
         game.state = Game.State.OPEN
         game.save()
+        complaints.apply_late_reports(table)
         game.players.filter(stopped=True).update(stopped=False, version=F("version") + 1)
     return game
 

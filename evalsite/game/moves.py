@@ -92,8 +92,8 @@ class Say(InRound):
         round = self.running(table, player, at)
         if not round or role_in(round, player) != Role.SPEAKER or not round.started_at or round.spoken_at:
             return None
-        text, limit = tidy(self.text), table.rules.max_length
-        if len(text) > limit:
+        limit = table.rules.max_length
+        if len(self.text) > 4 * limit or len(text := tidy(self.text)) > limit:
             return refused("long", f"Keep it to {limit} characters.")
         if not words_of(text):
             return refused("empty", "Describe the object in words.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
-from evalsite.game import clock, scoring
+from evalsite.game import clock, pairing, scoring
 from evalsite.game.models import Game, Player
 from evalsite.game.moves import Move, Refused
 from evalsite.game.nicknames import new_nickname
@@ -34,6 +34,9 @@ def join(key: str, nonce: str | None = None) -> str:
     if game is None:
         raise Refusal("unknown", "This link does not lead to a game. Check that it is whole.", 404)
     identity = tokens.identity_for(key, nonce)
+    # With nobody connected there is no pulse to free what was left behind. A refusal must not undo this.
+    with seated(game) as table:
+        clock.settle_overdue(table)
     with seated(game) as table:
         if not Player.objects.filter(key=identity).exists():
             _admit(table, identity)
@@ -66,13 +69,12 @@ def connect(token: str, connection: str) -> tuple[Seat, str, list[Screen]]:
     seat = Seat(*found, connection)
     with seated(seat.game) as table:
         player = table.player(seat.player)
-        round = table.round_of(player)
-        # Before they count as present, so that time that ran out in their absence is no timeout.
-        if round and round.started_at:
-            clock.settle(table, round, table.now)
+        clock.catch_up(table, player)
         earlier, player.connection = player.connection, connection
         player.seen_at = player.active_at = table.now
         table.touch(table.partner_of(player))
+        if player.waits_until:
+            pairing.get_ready(table, player, alone=False)
         _refresh(table, player)
     return seat, earlier, screens_of(table)
 
@@ -92,7 +94,7 @@ def act(seat: Seat, move: Move, at: datetime) -> tuple[Refused | None, list[Scre
         if player.connection == seat.connection:
             player.seen_at = table.now
             refusal = move.make(table, player, at)
-            table.touch(player)
+            _refresh(table, player)
             if player.waits_until:
                 table.touch(table.partner_of(player))
     return refusal, screens_of(table)

@@ -10,7 +10,7 @@ from evalsite.game.models import Game, Phrase, Round
 from evalsite.game.table import FRESH
 from evalsite.studies.models import pseudonym
 
-JUDGED = (Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT)
+JUDGED = (Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT, Round.Outcome.REPORTED)
 
 
 @dataclass(frozen=True)

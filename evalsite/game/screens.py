@@ -77,7 +77,8 @@ def _round(table: Table, round: Round, player: Player) -> dict[str, Any]:
     shape, role = shape_of(round), role_in(round, player)
     sees_target = role == Role.SPEAKER or round.ended_at
     stage = "listening" if round.spoken_at else "speaking" if round.started_at else "loading"
-    was_reported = role == Role.LISTENER and round.ended_at and round.phrase and round.phrase.withheld
+    phrase = round.phrase if role == Role.LISTENER and round.ended_at else None
+    may_be_reported = phrase and (phrase.withheld or not phrase.author_id or player.stopped)
     return {
         "id": round.key,
         "role": role.value,
@@ -96,5 +97,5 @@ def _round(table: Table, round: Round, player: Player) -> dict[str, Any]:
         "click": round.click,
         "points": round.points,
         "took": seconds_of(round),
-        "reported": bool(was_reported) and player.complaints.filter(phrase=round.phrase).exists(),
+        "reported": bool(may_be_reported) and player.complaints.filter(phrase=round.phrase).exists(),
     }

@@ -17,7 +17,9 @@ def tally(rules: GameDesign, key: int) -> None:
     """Running rounds and queued expressions hold their place, so that no count is ever passed."""
     outcomes: dict[int | None, Counter[str]] = defaultdict(Counter)
     for round in fetch(Round, "target_id", key):
-        outcomes[round.phrase_id][round.outcome] += 1
+        # A live listener had only what time the speaker left them.
+        if not (round.outcome == TIMEOUT and round.speaker_id and round.phrase_id):
+            outcomes[round.phrase_id][round.outcome] += 1
     hopeful, failed = outcomes[None][RUNNING], outcomes[None][TIMEOUT]
     for phrase in fetch(Phrase, "target_id", key):
         heard, verified = outcomes[phrase.pk], False
@@ -28,7 +30,9 @@ def tally(rules: GameDesign, key: int) -> None:
             hopeful += not (has_failed or phrase.withheld)
             wanted = not (verified or has_failed or heard[RUNNING])
         else:
-            taken = heard[RUNNING] + heard[SUCCESS] + heard[MISS] + heard[TIMEOUT]
+            taken = (
+                heard[RUNNING] + heard[SUCCESS] + heard[MISS] + heard[TIMEOUT] + heard[Round.Outcome.REPORTED]
+            )
             wanted = phrase.kind == Phrase.Kind.FILLER or taken < rules.judgments
         is_open = wanted and not phrase.withheld
         if (phrase.verified, phrase.open) != (verified, is_open):

@@ -1,11 +1,13 @@
 """Lone players, recordings, and what is dealt to whom."""
 
 from collections import Counter
+from datetime import timedelta
 
 import pytest
 
 from evalsite.game import lifecycle, play
 from evalsite.game.models import Phrase, Round
+from evalsite.game.progress import progress_of
 from evalsite.studies.refusal import Refusal
 
 
@@ -116,3 +118,19 @@ def test_joining_again_with_the_same_nonce_is_the_same_player(room):
     table = room()
     assert play.join(table.game.key, "n" * 16) == play.join(table.game.key, "n" * 16)
     assert table.game.players.count() == 1
+
+
+def test_the_last_place_comes_free_though_nobody_is_connected(room):
+    table = room(systems=["alpha"], expressions=0, targets=1, judgments=1)
+    table.join().alone().disconnect()
+    table.now += timedelta(seconds=61)
+    assert table.join().alone().role == "listener"
+
+
+def test_a_long_absence_counts_against_no_system_and_a_report_erases_no_failure(room):
+    table = room(systems=["alpha"], expressions=0)
+    gamer = table.join().alone()
+    table.now += timedelta(seconds=59)
+    gamer.connect().alone().miss().report().alone().report()
+    assert [each.outcome for each in Round.objects.order_by("id")] == ["abandoned", "miss", "reported"]
+    assert (progress_of(table.game).judgments, progress_of(table.game).withheld) == (2, 0)

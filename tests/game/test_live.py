@@ -166,7 +166,7 @@ def test_a_restart_is_not_held_against_a_partner_who_is_slower_to_return(room):
     table = room()
     speaker, listener = table.pair()
     table.gamers.clear()
-    table.since = table.now = table.now + timedelta(seconds=15)
+    table.since = table.now = table.now + timedelta(seconds=30)
     speaker.connect()
     table.wait(3)
     listener.connect(), speaker.say()
@@ -201,3 +201,34 @@ def test_closing_ends_the_round_and_gives_both_their_code(room):
     assert [(each.state["over"], each.state["you"]["code"]) for each in both] == [
         ("closed", each.player.code) for each in both
     ]
+
+
+def test_a_click_just_after_closing_still_brings_the_code(room):
+    speaker, listener = room().pair()
+    speaker.say()
+    lifecycle.close_game("match")
+    assert listener.find().state["you"]["code"] == listener.player.code
+
+
+def test_partners_who_got_ready_around_a_refresh_play_on(room):
+    speaker, listener = room().pair()
+    speaker.say(), listener.find().ready().disconnect()
+    speaker.ready(), listener.connect()
+    assert (speaker.state["phase"], speaker.round["live"]) == ("round", True)
+
+
+def test_a_report_that_lands_in_the_next_round_still_parts_the_two(room):
+    speaker, listener = room().pair()
+    speaker.say(), listener.find()
+    reported = listener.round["id"]
+    speaker.ready(), listener.ready().send("report", round=reported)
+    assert (listener.state["partner"], listener.round["outcome"]) == (None, "abandoned")
+
+
+def test_a_report_after_closing_takes_effect_on_reopening(room):
+    speaker, listener = room().pair()
+    speaker.say(), listener.find()
+    lifecycle.close_game("match")
+    assert not listener.report().stored.phrase.withheld
+    lifecycle.open_game("match", reopen=True)
+    assert listener.stored.phrase.withheld

@@ -14,10 +14,10 @@ from tests.reports.games import heard, player, said, staged
 pytestmark = pytest.mark.django_db
 
 OUTCOMES = {"s": "success", "m": "miss", "t": "timeout", "a": "abandoned", "r": "reported", "-": ""}
-# A letter for each round, by target. Only the first four targets count.
+# A letter for each round, by target. The fifth target does not count.
 PLAYED = {
     "good": ["ss", "sas", "sm", "ssm", "ss", "ss"],
-    "poor": ["sm", "mt", "mm", "ss", "s-", "ssr"],
+    "poor": ["sm", "mt", "mm", "ss", "s-", "sr"],
 }
 
 
@@ -31,7 +31,7 @@ def tested():
     game = staged(systems=list(PLAYED), judgments=2)
     for side, (system, targets) in enumerate(PLAYED.items()):
         for target, letters in enumerate(targets):
-            phrase = said(game, target, "block", system, withheld="r" in letters)
+            phrase = said(game, target, "block", system)
             for turn, letter in enumerate(letters):
                 heard(phrase, 1 + 3 * side + turn, OUTCOMES[letter], seconds=(1 + target) * (1 + side))
     heard(said(game, 0, "a warm-up", kind="filler", author=None), 9, "success")
@@ -41,28 +41,26 @@ def tested():
 def test_systems_are_compared_on_the_targets_that_are_fully_judged_for_all(tested):
     report = json.loads(call_command("report", "play", "--format", "json"))
     good, poor = report["splits"]["testA"]["systems"].values()
-    keys = ["n", "targets", "click_success", "timeouts", "seconds_to_click", "withheld"]
-    assert [good[key] for key in keys] == [8, 4, 7 / 8, 0, 2.5, 0]
-    assert [poor[key] for key in keys] == [8, 4, 3 / 8, 1, 6, 1]
+    keys = ["n", "targets", "click_success", "timeouts", "seconds_to_click", "reported"]
+    assert [good[key] for key in keys] == [10, 5, 9 / 10, 0, 3, 0]
+    assert [poor[key] for key in keys] == [10, 5, 4 / 10, 1, 6, 1]
     success, time = report["splits"]["testA"]["comparisons"]
-    assert success["p_holm"] == pytest.approx(stats.ttest_rel([1, 1, 0.5, 1], [0.5, 0, 0, 1]).pvalue)
-    assert time["p"] == pytest.approx(stats.ttest_rel([1, 2, 3, 4], [2, 4, 6, 8]).pvalue)
-    assert (success["difference"], time["difference"]) == (0.5, -2.5)
+    assert success["p_holm"] == pytest.approx(stats.ttest_rel([1, 1, 0.5, 1, 1], [0.5, 0, 0, 1, 0.5]).pvalue)
+    assert time["p"] == pytest.approx(stats.ttest_rel([1, 2, 3, 4, 6], [2, 4, 6, 8, 12]).pvalue)
+    assert (success["difference"], time["difference"]) == pytest.approx((0.5, -3.2))
     assert report["left_out"] == {
-        **dict.fromkeys(
-            ["targets_not_fully_judged", "targets_withheld", "surplus", "reported", "abandoned"], 1
-        ),
-        "judgments_of_those": 7,
+        **dict.fromkeys(["targets_not_fully_judged", "surplus", "abandoned"], 1),
+        "judgments_of_those": 3,
     }
     assert report["warnings"][0].startswith("INTERIM")
 
 
-def test_the_signature_changes_with_what_is_withheld(tested):
+def test_the_signature_changes_with_the_rounds(tested):
     before = report_of(tested).summary["signature"]
-    tested.phrases.update(withheld=False)
+    tested.rounds.filter(outcome="").update(outcome="miss")
     after = report_of(tested)
     assert after.summary["signature"] != before
-    assert after.summary["splits"]["testA"]["n"] == 5
+    assert after.summary["splits"]["testA"]["n"] == 6
     assert {table.signature for table in after.tables.values()} == {after.summary["signature"]}
 
 
