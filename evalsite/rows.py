@@ -3,18 +3,39 @@
 The ORM spends several times as long composing such a statement as the database does running it.
 """
 
+from functools import cache
 from typing import Any, TypeVar
 
-from django.db import connection, connections, models
+from django.db import connections, models
 
 Row = TypeVar("Row", bound=models.Model)
 
 
 def fetch(model: type[Row], column: str, value: Any, *, lock: bool = False) -> list[Row]:
-    quote = connection.ops.quote_name
-    locking = " FOR UPDATE" if lock and connection.features.has_select_for_update else ""
-    sql = f"SELECT * FROM {quote(model._meta.db_table)} WHERE {quote(column)} = %s{locking}"
-    return list(model._default_manager.raw(sql, [value]).iterator())
+    database = connections["default"]
+    sql, names, converters = _reader(model, column, lock)
+    with database.cursor() as cursor:
+        cursor.execute(sql, [value])
+        rows = [list(row) for row in cursor.fetchall()]
+    for row in rows:
+        for index, convert, expression in converters:
+            row[index] = convert(row[index], expression, database)
+    return [model.from_db("default", names, row) for row in rows]
+
+
+@cache
+def _reader(model: type[models.Model], column: str, lock: bool) -> tuple[str, list[str], list[Any]]:
+    database = connections["default"]
+    quote, table, fields = database.ops.quote_name, model._meta.db_table, model._meta.concrete_fields
+    locking = " FOR UPDATE" if lock and database.features.has_select_for_update else ""
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    converters = [
+        (index, convert, each)
+        for index, each in enumerate(field.get_col(table) for field in fields)
+        for convert in database.ops.get_db_converters(each) + each.get_db_converters(database)
+    ]
+    sql = f"SELECT {columns} FROM {quote(table)} WHERE {quote(column)} = %s{locking}"
+    return sql, [field.attname for field in fields], converters
 
 
 def put(model: type[models.Model], key: int, **values: Any) -> None:

@@ -16,6 +16,7 @@ from evalsite.game.moves import Hello, Move, Signal, messages, refused
 from evalsite.studies.refusal import Refusal
 
 SIGNALS_A_SECOND = 40
+BOARD_SECONDS = 5
 
 # Any other way round would give the target away: the speaker's pointer shows it, and a speaker who
 # saw the listener's before writing could just say "there".
@@ -27,6 +28,7 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
     keeper: Keeper
     state: dict[str, Any] = {}
     board: dict[str, Any] = {}
+    board_moment = (0, 0)
     partner = ""
     signals = (0, 0)
 
@@ -59,7 +61,7 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
         elif isinstance(message, Hello) and not self.seat:
             await self._greet(message.token)
         elif isinstance(message, Move) and self.seat:
-            refusal, screens = await in_turn(play.act, self.seat, message, at)
+            refusal, screens = await self.keeper.act(self.seat, message, at)
             await deliver(screens)
             if refusal:
                 await self.tell(refusal)
@@ -99,13 +101,17 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
             self.state, self.partner = message["state"], message["to"]
             await self.tell(self.state)
 
-    async def show_board(self, board: Board) -> None:
-        """Between rounds, where it is read."""
-        if self.state and (self.state["phase"] != "round" or not self.board):
-            message = board.message_for(self.state["you"]["points"])
-            if message != self.board:
-                self.board = message
-                await self.tell(message)
+    async def show_board(self, board: Board) -> bool:
+        """Between rounds, and sparingly unless the player has scored. Returns whether it was sent."""
+        if not self.state or (self.board and self.state["phase"] == "round"):
+            return False
+        message = board.message_for(self.state["you"]["points"])
+        moment = (self.state["you"]["points"], int(time.monotonic()) // BOARD_SECONDS)
+        if message == self.board or moment == self.board_moment:
+            return False
+        self.board, self.board_moment = message, moment
+        await self.tell(message)
+        return True
 
     async def replaced(self, message: dict[str, Any]) -> None:
         await self.tell({"type": "elsewhere"}, close=True)

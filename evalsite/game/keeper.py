@@ -2,17 +2,22 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from channels.db import DatabaseSyncToAsync
 from channels.exceptions import ChannelFull
 from channels.layers import get_channel_layer
+from django.db import close_old_connections
 from django.utils import timezone
 
+from evalsite.database import writing
 from evalsite.game import play
 from evalsite.game.board import Board, board_of
+from evalsite.game.moves import Move
 from evalsite.game.screens import Screen
 
 if TYPE_CHECKING:
@@ -21,6 +26,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 PULSE = 0.5
+BATCH = 25
 
 log = logging.getLogger("django.game")
 
@@ -57,6 +63,13 @@ async def deliver(screens: Iterable[Screen]) -> None:
         )
 
 
+def _attempt(*move: Any) -> play.Acted | Exception:
+    try:
+        return play.act(*move)
+    except Exception as error:
+        return error
+
+
 class Keeper:
     running: ClassVar[dict[int, "Keeper"]] = {}
 
@@ -64,6 +77,7 @@ class Keeper:
         self.game, self.since = game, timezone.now()
         self.sockets: dict[play.Seat, PlayerSocket] = {}
         self.active: set[int] = set()
+        self.moves: deque[tuple[Future[play.Acted], play.Seat, Move, datetime]] = deque()
         self.task = asyncio.create_task(self._keep())
 
     @classmethod
@@ -76,6 +90,29 @@ class Keeper:
 
     def forget(self, seat: play.Seat) -> None:
         del self.sockets[seat], _sockets[seat.connection]
+
+    async def act(self, seat: play.Seat, move: Move, at: datetime) -> play.Acted:
+        done: Future[play.Acted] = Future()
+        self.moves.append((done, seat, move, at))
+        _database.submit(self._act_on_waiting)
+        return await asyncio.shield(asyncio.wrap_future(done))
+
+    def _act_on_waiting(self) -> None:
+        """Under load many moves share one commit. None is answered before it."""
+        batch = [self.moves.popleft() for _ in range(min(len(self.moves), BATCH))]
+        if not batch:
+            return
+        try:
+            close_old_connections()
+            with writing():
+                results = [_attempt(*move) for _, *move in batch]
+        except Exception as error:
+            results = [error] * len(batch)
+        for (done, *_), result in zip(batch, results, strict=True):
+            if isinstance(result, Exception):
+                done.set_exception(result)
+            else:
+                done.set_result(result)
 
     async def _keep(self) -> None:
         while self.sockets:
@@ -94,7 +131,9 @@ class Keeper:
             await post(connection, {"type": "replaced"})
         await deliver(screens)
         for socket in list(self.sockets.values()):
-            await socket.show_board(board)
+            if await socket.show_board(board):
+                # Sending never yields by itself, and pointers would wait behind a whole crowd's boards.
+                await asyncio.sleep(0)
 
     def _look(self, active: set[int]) -> tuple[list[str], list[Screen], Board]:
         # Read in the database's thread, after the moves that were in line, so that few look out of date.

@@ -21,6 +21,8 @@ NO_ENTRY: dict[str, str] = {
     Game.State.CLOSED: "This game has ended. Thank you for your interest.",
 }
 
+Acted = tuple[Refused | None, list[Screen]]
+
 
 class Seat(NamedTuple):
     game: int
@@ -88,7 +90,7 @@ def disconnect(seat: Seat) -> list[Screen]:
     return screens_of(table)
 
 
-def act(seat: Seat, move: Move, at: datetime) -> tuple[Refused | None, list[Screen]]:
+def act(seat: Seat, move: Move, at: datetime) -> Acted:
     with seated(seat.game) as table:
         player, refusal = table.player(seat.player), None
         if player.connection == seat.connection:

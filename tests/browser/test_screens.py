@@ -103,7 +103,7 @@ def test_declining_consent_tells_the_server_nothing(new_page, plain_link):
 def test_an_unknown_link_says_so(new_page, site):
     page = new_page(PHONE)
     assert page.goto(f"{site.url}/s/cut-short").status == 404
-    expect(page.get_by_role("heading", name="no study at this link")).to_be_visible()
+    expect(page.get_by_role("heading", name="no study or game at this link")).to_be_visible()
     assert_accessible(page)
 
 
