@@ -1,0 +1,118 @@
+"""How closely systems choose what people choose to say, beside two yardsticks.
+
+There are three measures, which differ in what a property is:
+
+- `mention`: Kazemzadeh's. A property is an attribute's name, and leaving one out counts as agreeing.
+- `names`: Dice's coefficient on attribute names. "Red" agrees with "blue", as both are colours.
+- `values`: Dice's coefficient on attribute-value pairs. Only this one asks whether the same thing was said.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.attributes import estimates
+from analysis.attributes.overlap import mention_dice, set_dice
+from analysis.attributes.tags import ATTRIBUTES, Tags
+from analysis.stats.paired import holm
+
+Properties = frozenset[tuple[str, str]]
+"""Attribute-value pairs, such as ("colour", "red")."""
+
+MEASURES = ("mention", "names", "values")
+PAPER_ATTRIBUTES = ("type", "colour", "size", "location")
+BASELINE = "type only (baseline)"
+PEOPLE = "people (each other)"
+
+
+class DiceTarget(NamedTuple):
+    picture: Hashable
+    type: str
+    """What the baseline says."""
+    references: Sequence[Properties]
+
+
+class DiceResult(NamedTuple):
+    scores: pd.DataFrame
+    """system, measure, n (targets), estimate, low, high."""
+    comparisons: pd.DataFrame
+    """a, b, measure, n, difference (a minus b), low, high, p, p_holm."""
+
+
+def properties(tags: Tags) -> Properties:
+    """Values are the words as said, so "guy" differs from "man"."""
+    return frozenset((name, word) for name in ATTRIBUTES for word in tags.words(name))
+
+
+def compare(
+    targets: Sequence[DiceTarget],
+    systems: Mapping[str, Sequence[Sequence[Properties]]],
+    attributes: Collection[str] = PAPER_ATTRIBUTES,
+) -> DiceResult:
+    """Each system gives, for each target in order, what it said in each run.
+
+    A target's score is the mean over every run and every reference, never the best match. People are scored
+    on the targets with two references or more. `attributes` is for `mention` alone. Each pair of systems, the
+    baseline among them, gets a paired test, with Holm's correction within a measure.
+    """
+    if reserved := {BASELINE, PEOPLE} & set(systems):
+        raise ValueError(f"A system cannot be called {reserved.pop()!r}.")
+    names = tuple(attributes)
+    everyone = {**systems, BASELINE: [[frozenset({("type", target.type)})] for target in targets]}
+    items = {
+        system: _stack([_against(runs, t.references, names) for runs, t in zip(said, targets, strict=True)])
+        for system, said in everyone.items()
+    }
+    people = _stack([_among(target.references, names) for target in targets])
+    pictures = pd.factorize(pd.Series([target.picture for target in targets], dtype=object))[0]
+    scores = pd.DataFrame(
+        [
+            (system, measure, *estimates.mean(values[:, at], pictures)[:4])
+            for at, measure in enumerate(MEASURES)
+            for system, values in (items | {PEOPLE: people}).items()
+        ],
+        columns=["system", "measure", "n", "estimate", "low", "high"],
+    )
+    scores[["low", "high"]] = scores[["low", "high"]].clip(0, 1)
+    tests = pd.DataFrame(
+        [
+            (a, b, measure, *estimates.mean(items[a][:, at] - items[b][:, at], pictures))
+            for at, measure in enumerate(MEASURES)
+            for a, b in combinations(items, 2)
+        ],
+        columns=["a", "b", "measure", "n", "difference", "low", "high", "p"],
+    )
+    return DiceResult(scores, tests.assign(p_holm=tests.groupby("measure")["p"].transform(holm)))
+
+
+def _stack(rows: Sequence[Sequence[float]]) -> NDArray[np.float64]:
+    return np.array(rows, dtype=float).reshape(-1, len(MEASURES))
+
+
+@lru_cache(maxsize=2**14)
+def _pair(a: Properties, b: Properties, attributes: tuple[str, ...]) -> tuple[float, float, float]:
+    first, second = {name for name, _ in a}, {name for name, _ in b}
+    return mention_dice(first, second, attributes), set_dice(first, second), set_dice(a, b)
+
+
+def _average(pairs: Sequence[tuple[int, Sequence[float]]]) -> list[float]:
+    total = sum(weight for weight, _ in pairs)
+    return [
+        sum(w * each[at] for w, each in pairs) / total if total else np.nan for at in range(len(MEASURES))
+    ]
+
+
+def _against(runs: Sequence[Properties], said: Sequence[Properties], names: tuple[str, ...]) -> list[float]:
+    references = Counter(said).items()
+    return _average([(m * n, _pair(a, b, names)) for a, m in Counter(runs).items() for b, n in references])
+
+
+def _among(said: Sequence[Properties], names: tuple[str, ...]) -> list[float]:
+    counts = Counter(said).items()
+    return _average([(m * (n - (a == b)), _pair(a, b, names)) for a, m in counts for b, n in counts])
