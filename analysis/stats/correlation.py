@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
+from scipy import special
 
 from analysis.stats.intervals import UNDEFINED, Interval
 
@@ -33,7 +33,7 @@ def crowd_correlation(
     _, first, stimulus = np.unique(np.asarray(stimuli), return_index=True, return_inverse=True)
     if len(first) < 3:
         return Correlation(math.nan, UNDEFINED)
-    score = stats.rankdata(np.asarray(scores, dtype=float)[first])
+    score = _ranks(np.asarray(scores, dtype=float)[first])
     target = pd.factorize(np.asarray(targets)[first])[0]
     group = pd.factorize(np.asarray(workers), sort=True)[0] % WORKER_GROUPS
     cells, shape = group * len(first) + stimulus, (group.max() + 1, len(first))
@@ -56,7 +56,13 @@ def crowd_correlation(
 def _ranked_means(sums: Floats, counts: Floats) -> Floats:
     """Rounded, so that means which are equal on paper tie. NaN where no judgment is left."""
     means = np.round(sums / counts, 9)
-    return np.where(counts > 0, stats.rankdata(np.nan_to_num(means, nan=np.inf), axis=-1), np.nan)
+    return np.where(counts > 0, _ranks(np.nan_to_num(means, nan=np.inf)), np.nan)
+
+
+def _ranks(values: Floats) -> Floats:
+    """Mid-ranks within each row, undefined if any of its values is. scipy.stats is slow to load."""
+    ranks = pd.DataFrame(np.atleast_2d(values).T).rank().to_numpy().T.reshape(values.shape)
+    return np.ascontiguousarray(np.where(np.isnan(values).any(axis=-1, keepdims=True), np.nan, ranks))
 
 
 def _terms(a: Floats, b: Floats) -> Floats:

@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import special, stats
-from statsmodels.stats.multitest import multipletests
+from scipy import special
 
 # Means that are equal on paper can differ in their last bits, which a test would take for a real effect.
 NOISE = 1e-12
@@ -56,6 +55,9 @@ def mcnemar(only_a: int, only_b: int) -> float:
 
 def wilcoxon(a: ArrayLike, b: ArrayLike, method: Literal["exact", "normal"] = "normal") -> SignedRank:
     """The signed-rank test, dropping equal pairs. The exact p-value assumes that no differences tie."""
+    # Slow to load, and no report needs it.
+    from scipy import stats
+
     differences = _differences(a, b)
     differences = differences[differences != 0]
     if not len(differences):
@@ -70,7 +72,9 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     An undefined one stays undefined but still counts in the family, whose size must not depend on the data.
     """
     p = np.asarray(p_values, dtype=float)
-    if not len(p):
-        return p
-    adjusted = multipletests(np.nan_to_num(p, nan=1.0), method="holm")[1]
+    # Not statsmodels' multipletests, which runs a full garbage collection on every call.
+    known = np.nan_to_num(p, nan=1.0)
+    order = np.argsort(known)
+    adjusted = np.empty_like(known)
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(known[order] * np.arange(len(p), 0, -1)))
     return np.where(np.isnan(p), np.nan, adjusted)
