@@ -7,7 +7,29 @@ from playwright.sync_api import expect
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 
+UNWANTED_FEATURES = [
+    # Every window would load the address bar's pop-ups, which costs more than most tests do.
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    # Chromium reads only the last such list, so these are what Playwright turns off in its own.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView",
+    "ThirdPartyStoragePartitioning",
+]
 QUIET = [
+    f"--disable-features={','.join(UNWANTED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-default-apps",

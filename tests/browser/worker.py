@@ -3,6 +3,7 @@
 import base64
 import json
 import secrets
+import time
 from io import BytesIO
 
 import numpy as np
@@ -15,7 +16,14 @@ from tests.samples import BOXES, SIZE
 
 def ready(page, selector):
     """Waits for a screen, and for the moment in which it ignores presses to pass."""
-    page.locator(f"main:not(.settling) {selector}:not([inert])").wait_for()
+    screen = page.locator(f"main:not(.settling) {selector}:not([inert])")
+    # Playwright's own wait soon looks only twice a second, and would miss that moment by as long again.
+    deadline = time.monotonic() + 1
+    while time.monotonic() < deadline:
+        if screen.is_visible():
+            return
+        time.sleep(0.04)
+    screen.wait_for()
 
 
 def button(page, name):
