@@ -122,7 +122,7 @@ def store_outputs(
                 f"{name!r} already has different text for {len(differing):,} of these targets: "
                 f"ref_id {first} has {stored[keys[first]]}, not {list(sets[first])}."
             )
-        if (new or differing) and "checkpoint" in system.origin.keys() - (origin or {}).keys():
+        if (new or differing) and {"checkpoint", "speaker"} & (system.origin.keys() - (origin or {}).keys()):
             raise InputError(f"{name!r} was generated here, and takes no other text. Choose another name.")
         if origin:
             _record_origin(system, origin, replace)

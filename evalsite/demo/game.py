@@ -1,6 +1,7 @@
 """The demo's game."""
 
 from evalsite.corpus.models import HUMAN
+from evalsite.demo.rules import IN_GAME
 from evalsite.demo.studies import DATASET
 from evalsite.game import lifecycle
 from evalsite.game.design import GameDesign
@@ -12,7 +13,7 @@ GAME = "demo-game"
 def prepare_game() -> str:
     """Open it, unless that has been done, and return its link."""
     if not Game.objects.filter(name=GAME).exclude(state=Game.State.DRAFT).exists():
-        systems = ["precise", HUMAN]
+        systems = ["precise", *IN_GAME, HUMAN]
         lifecycle.create_game(
             GameDesign(name=GAME, dataset=DATASET, splits=["train", "val"], systems=systems)
         )

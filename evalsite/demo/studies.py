@@ -5,6 +5,7 @@ from functools import cache
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.database import writing
 from evalsite.demo.corpus import SYSTEMS, create_shapes, lay_out_all
+from evalsite.demo.rules import RULE_SYSTEMS, add_rule_systems
 from evalsite.demo.scenes.wording import true_words
 from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
 from evalsite.studies import lifecycle
@@ -16,6 +17,7 @@ from evalsite.studies.studyfile import parse_design
 DATASET = "shapes"
 FILLED, TO_TRY = "demo-simulated", "demo-try-it"
 SETS_FILLED, SETS_TO_TRY = "demo-sets-simulated", "demo-sets-try-it"
+RULES_FILLED = "demo-rules-simulated"
 SETS = {"task": "rate-set", "splits": [SPLIT], "systems": list(VARIETIES)}
 ONE_VISITOR = {"targets": 50, "judgments": 1, "quorum": 1, "assignments_per_worker": 2}
 
@@ -24,9 +26,11 @@ def prepare_demo() -> tuple[Study, Study]:
     """Make whatever is missing, and return the locate and rate-set studies that are open to the visitor."""
     dataset = create_shapes(DATASET)
     add_set_systems(dataset)
+    add_rule_systems(dataset)
     eyesight = _eyesight(dataset)
     _fill(FILLED, eyesight, splits=["testA", "testB"], targets=20)
     _fill(SETS_FILLED, eyesight, **SETS, targets=12)
+    _fill(RULES_FILLED, eyesight, splits=[SPLIT], systems=[*RULE_SYSTEMS, HUMAN], targets=15)
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
     _open(SETS_TO_TRY, **ONE_VISITOR, **SETS, batch=3)
     return lifecycle.find_study(TO_TRY), lifecycle.find_study(SETS_TO_TRY)

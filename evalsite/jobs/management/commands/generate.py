@@ -3,21 +3,24 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from evalsite.errors import InputError
 from evalsite.jobs.ask_generation import ask_generation
-from evalsite.jobs.terminal import add_job_options, see_through
+from evalsite.jobs.models import Speaker
+from evalsite.jobs.terminal import Display, add_job_options, see_through
+from generators.rules.names import NAMES
 
 
 class Command(BaseCommand):
-    help = "Describe every target of a split with a trained model, and store that as a system."
+    help = "Describe every target of a split with a model or by rule, and store that as a system."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset")
-        parser.add_argument("model")
+        parser.add_argument("model", help=f"a trained model, or a rule-based speaker: {', '.join(NAMES)}")
         parser.add_argument("--split", required=True)
         parser.add_argument("--system", required=True, metavar="NAME")
         how = parser.add_mutually_exclusive_group()
         how.add_argument(
-            "--decoder", default="greedy", metavar="SPEC", help="such as beam:width=5 or nucleus:q=0.3"
+            "--decoder", metavar="SPEC", help="such as beam:width=5 or nucleus:q=0.3 (default: greedy)"
         )
         how.add_argument(
             "--sweep", action="store_true", help="the paper's 18 settings, as systems 'NAME SPEC'"
@@ -26,13 +29,40 @@ class Command(BaseCommand):
         parser.add_argument("--seed", type=int, default=1)
         parser.add_argument("--trained-on", metavar="DATASET", help="if the model is another dataset's")
         parser.add_argument(
+            "--fit-split", metavar="S", help="what a rule-based speaker is fitted on (default: train)"
+        )
+        parser.add_argument(
             "--replace", action="store_true", help="discard a system of this name that differs"
         )
         add_job_options(parser)
 
     def handle(self, *, dataset: str, model: str, split: str, system: str, **options: Any) -> str:
+        trained = Speaker.objects.filter(dataset__name=options["trained_on"] or dataset, name=model)
+        if model in NAMES and not trained.exists():
+            return _by_rule(dataset, model, split, system, options)
+        if options["fit_split"]:
+            raise InputError(f"--fit-split is for the rule-based speakers ({', '.join(NAMES)}), not models.")
         how = {key: options[key] for key in ("n", "seed", "trained_on", "replace", "device", "queue")}
-        decoder = None if options["sweep"] else options["decoder"]
+        decoder = options["decoder"]
+        if decoder is None and not options["sweep"]:
+            decoder = "greedy"
         return see_through(
             ask_generation(dataset, model, split, system, decoder=decoder, **how), options["queue"]
         )
+
+
+def _by_rule(dataset: str, name: str, split: str, system: str, options: dict[str, Any]) -> str:
+    from evalsite.jobs.rules import generate_by_rule
+
+    if options["sweep"] or options["decoder"] is not None:
+        raise InputError(f"{name} is a rule-based speaker, so it takes no --decoder or --sweep.")
+    how = {key: options[key] for key in ("n", "seed", "fit_split", "trained_on") if options[key] is not None}
+    display = Display()
+    try:
+        if options["queue"]:
+            display.log(f"{name} needs no worker, so --queue is not needed: it runs here and now.")
+        return generate_by_rule(
+            dataset, name, split, system, **how, replace=options["replace"], observer=display
+        )
+    finally:
+        display.bar.close()

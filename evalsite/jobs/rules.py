@@ -1,0 +1,118 @@
+"""Storing what a rule-based speaker says as a system."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.core.files.storage import default_storage
+
+from evalsite.corpus.lookup import find_dataset, require_split
+from evalsite.corpus.models import Dataset, Object
+from evalsite.corpus.names import check_system_name
+from evalsite.corpus.outputs import TextConflict, store_outputs
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.jobs.ask_generation import MOST_EXPRESSIONS
+from evalsite.jobs.examples import BOX, examples_of
+from evalsite.jobs.origins import make_room
+from generators.errors import GeneratorError
+from generators.examples import Example, Thing
+from generators.observer import Observer
+from generators.rules.colours import colours_in
+from generators.rules.names import FITTED, FITTED_ON_COLOUR
+from generators.rules.perception import Colours
+from generators.rules.speakers import describe, make_speaker
+from generators.seeds import seed_from
+
+MOST_FITTING_PICTURES = 2000
+
+
+def generate_by_rule(
+    dataset_name: str,
+    name: str,
+    split: str,
+    system: str,
+    *,
+    n: int = 1,
+    seed: int = 1,
+    fit_split: str | None = None,
+    trained_on: str | None = None,
+    replace: bool = False,
+    observer: Observer | None = None,
+) -> str:
+    """Nothing is stored until all is said. Returns the outcome in a sentence."""
+    observer = observer or Observer()
+    dataset = find_dataset(dataset_name)
+    require_split(dataset, split)
+    check_system_name(system)
+    if not 1 <= n <= MOST_EXPRESSIONS:
+        raise InputError(f"--n must be from 1 to {MOST_EXPRESSIONS}.")
+    origin: dict[str, object] = {"speaker": name, "trained_on": None, "fit_split": None, "n": n, "seed": seed}
+    corpus: list[Example] = []
+    fit_colours: Colours = {}
+    if name in FITTED:
+        source, fit_split = find_dataset(trained_on or dataset_name), fit_split or "train"
+        try:
+            require_split(source, fit_split)
+        except InputError as error:
+            raise InputError(f"{error} {name} is fitted on the split that --fit-split names.") from error
+        if (source, fit_split) == (dataset, split):
+            observer.log(
+                f"Warning: {name} is fitted on {split}, which it describes, so scores will flatter it."
+            )
+        origin |= {"trained_on": source.name, "fit_split": fit_split}
+        corpus = examples_of(source, fit_split)
+        if name in FITTED_ON_COLOUR:
+            fit_colours = _colours(source, corpus, observer, MOST_FITTING_PICTURES)
+    elif fit_split or trained_on:
+        raise InputError(f"{name} is not fitted on anything, so it takes no --fit-split or --trained-on.")
+    try:
+        speaker = make_speaker(name, corpus, fit_colours, observer)
+    except GeneratorError as error:
+        raise InputError(str(error)) from error
+    examples = examples_of(dataset, split)
+    colours: Colours = {}
+    if name != "type-only":
+        colours = _colours(dataset, examples, observer)
+        if unseen := sum(not example.picture for example in examples):
+            observer.log(f"{unseen:,} of {len(examples):,} targets have no picture, and so no colour.")
+    origin["settings"] = speaker.settings
+    sets = {}
+    for done, example in enumerate(examples, start=1):
+        sets[example.id] = describe(speaker, example, colours, n=n, seed=seed)
+        observer.progress("Describing", done, len(examples))
+    with writing():
+        make_room(dataset, system, origin, replace=replace)
+        try:
+            store_outputs(dataset, system, sets, replace, origin)
+        except TextConflict as error:
+            raise InputError(f"{error} Choose another system name, or add --replace.") from error
+    return f"Stored the system {system!r}: {n} for each of {len(examples):,} targets of {split}."
+
+
+def _colours(
+    dataset: Dataset, examples: Sequence[Example], observer: Observer, most: int | None = None
+) -> Colours:
+    """Of every object that has a target's category, a picture at a time: masks are large."""
+    pictured: dict[str, list[Example]] = defaultdict(list)
+    for example in examples:
+        if example.picture:
+            pictured[example.picture].append(example)
+    keys = defaultdict(list)
+    for file, key in dataset.pictures.exclude(file="").values_list("file", "pk"):
+        keys[file].append(key)
+    files, found = sorted(pictured, key=seed_from)[:most], {}
+    for done, file in enumerate(files, start=1):
+        categories = {example.target.category for example in pictured[file]}
+        objects = Object.objects.filter(picture__in=keys[file], category__in=categories).order_by("pk")
+        masks = {
+            Thing(category, tuple(box)): mask
+            for category, mask, *box in objects.values_list("category", "mask", *BOX)
+        }
+        first = pictured[file][0]
+        try:
+            with default_storage.open(file) as content:
+                found[file] = colours_in(content, first.width, first.height, masks)
+        except OSError as error:
+            raise InputError(f"Cannot read {file}, the picture of target {first.id}: {error}") from error
+        observer.progress("Naming colours", done, len(files))
+    return found

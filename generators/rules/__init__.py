@@ -1,0 +1,1 @@
+"""Speakers that choose properties by rule and word them. No torch."""

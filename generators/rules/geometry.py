@@ -1,0 +1,116 @@
+"""Size, location and landmarks from boxes, relative to the distractors."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from generators.examples import Thing
+
+Box = tuple[float, float, float, float]
+Frame = tuple[int, int]
+
+ORDINALS = ("second", "third", "fourth", "fifth")
+APART = 0.04
+"""Centres nearer than this share of the picture are in no clear order."""
+SIZE_CONTRAST = 1.6
+MINOR = 0.25
+"""People overlook an object with less than this share of the target's area when they count and place."""
+NEAR = 0.1
+
+
+def area(box: Box) -> float:
+    return max(box[2] * box[3], 1)
+
+
+def centre(box: Box, frame: Frame) -> tuple[float, float]:
+    return (box[0] + box[2] / 2) / frame[0], (box[1] + box[3] / 2) / frame[1]
+
+
+def sizes(boxes: Sequence[Box]) -> list[str]:
+    """`large` or `small` in the outer thirds of the range of log areas, if that is wide enough to see."""
+    logs = [math.log(area(box)) for box in boxes]
+    low, spread = min(logs), max(logs) - min(logs)
+    if spread < math.log(SIZE_CONTRAST):
+        return ["medium"] * len(boxes)
+    return [("small", "medium", "large")[min(2, int(3 * (each - low) / spread))] for each in logs]
+
+
+def region(box: Box, frame: Frame) -> str:
+    """Where in the picture, whatever else is there."""
+    x, y = centre(box, frame)
+    if abs(x - 0.5) > 0.12:
+        return "left" if x < 0.5 else "right"
+    if abs(y - 0.5) > 0.25:
+        return "top" if y < 0.45 else "bottom"
+    return "middle"
+
+
+def places(box: Box, rivals: Sequence[Box], frame: Frame) -> list[str]:
+    """Locations that single the box out from its rivals: ends by their margin, inner places, then depth."""
+    x, y = centre(box, frame)
+    peers = [rival for rival in rivals if area(rival) >= MINOR * area(box)] or rivals
+    if not peers:
+        return []
+    xs, ys = zip(*(centre(peer, frame) for peer in peers), strict=True)
+    margins = {
+        "left" if x < 0.45 else "leftmost": min(xs) - x,
+        "right" if x > 0.55 else "rightmost": x - max(xs),
+        "top" if y < 0.45 else "topmost": (min(ys) - y) / 2,
+        "bottom" if y > 0.55 else "lowest": (y - max(ys)) / 2,
+    }
+    found = sorted((place for place in margins if margins[place] >= APART), key=lambda place: -margins[place])
+    before, after = sum(other < x for other in xs), sum(other > x for other in xs)
+    if before and after and min(abs(other - x) for other in xs) >= APART:
+        if before == after:
+            found.append("middle")
+        if min(before, after) <= len(ORDINALS):
+            side = "left" if before <= after else "right"
+            found.append(f"{ORDINALS[min(before, after) - 1]} from the {side}")
+    return found + _depth(box, peers, frame)
+
+
+def _depth(box: Box, peers: Sequence[Box], frame: Frame) -> list[str]:
+    """On level ground, what is nearer looks larger and stands lower."""
+    cues = [((box[1] + box[3] - peer[1] - peer[3]) / frame[1], area(box) / area(peer)) for peer in peers]
+    if all(lower >= APART and ratio >= SIZE_CONTRAST for lower, ratio in cues):
+        return ["front"]
+    if all(lower <= -APART and ratio <= 1 / SIZE_CONTRAST for lower, ratio in cues):
+        return ["back"]
+    return []
+
+
+def landmark(target: Thing, rivals: Sequence[Box], others: Sequence[Thing], frame: Frame) -> str | None:
+    """Such as `next to the dog`: the largest one-of-a-kind object that is near, and clearly nearest."""
+    counts = Counter(thing.category for thing in (target, *others))
+    reach = NEAR * math.hypot(*frame)
+    fitting = [
+        thing
+        for thing in others
+        if counts[thing.category] == 1
+        and (gap := _gap(target.box, thing.box)) <= reach
+        and all(_gap(rival, thing.box) > 2 * gap + reach / 10 for rival in rivals)
+    ]
+    if not fitting:
+        return None
+    chosen = max(fitting, key=lambda thing: (area(thing.box), thing))
+    return f"{_relation(target.box, chosen.box)} the {chosen.category}"
+
+
+def _overlaps(a: Box, b: Box) -> tuple[float, float]:
+    """Along each axis; negative where there is a gap."""
+    across, down = (min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i]) for i in (0, 1))
+    return across, down
+
+
+def _gap(a: Box, b: Box) -> float:
+    return math.hypot(*(min(0, overlap) for overlap in _overlaps(a, b)))
+
+
+def _relation(box: Box, other: Box) -> str:
+    across, down = _overlaps(box, other)
+    if down <= 0 < across:
+        return "above" if box[1] < other[1] else "below"
+    shared = max(0, across) * max(0, down)
+    if shared < 0.7 * min(area(box), area(other)):
+        return "next to"
+    return "with" if area(other) < area(box) else "near"
