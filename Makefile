@@ -12,7 +12,7 @@ demo: install
 	$(BIN)/python manage.py demo $(ARGS)
 
 test: .venv/.developing node_modules/.package-lock.json
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: export REFSTUDY_HOME = .venv/lint-home
 lint: .venv/.developing node_modules/.package-lock.json

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,30 @@ from tests.installation import Installation
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+# Long files go first, so that no core idles at the end. The browser's stay together to share their server.
+FIRST = (
+    "tests/jobs/test_workers.py",
+    "tests/studies/test_simulate.py",
+    "tests/demo/",
+    "tests/game/test_sockets.py",
+    "tests/test_whole_job.py",
+    "tests/browser/",
+    "tests/analysis/scores/",
+    "tests/corpus/test_real_data.py",
+    "tests/reports/",
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [*map(item.nodeid.startswith, FIRST), True].index(True))
+
+
+def pytest_collection_finish():
+    """The libraries that are loaded by now need not be searched for garbage again."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -16,5 +16,8 @@ for variable in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE", "REDIS_URL", "REFSTU
 from evalsite.settings import *  # noqa: E402, F403
 from evalsite.settings import DATABASES, HOME  # noqa: E402
 
+# Otherwise every test client begins by reading all the static files' headers.
+WHITENOISE_AUTOREFRESH = True
+
 # A file, since a job's heartbeat writes from a second connection.
 DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}

@@ -114,7 +114,7 @@ def test_only_the_same_studys_export_is_overwritten(tmp_path):
     opened(name="other")
     assert export(tmp_path) == export(tmp_path)
     with pytest.raises(InputError, match="not this study's"):
-        call_command("export", "other", "--out", tmp_path / "out")
+        call_command("export", "other", "--out", tmp_path / "out", "--no-meteor")
 
 
 def test_a_users_own_files_and_permissions_are_left_alone(tmp_path):
