@@ -20,14 +20,16 @@ SPELLED = {
     "colour": """red orange yellow green blue purple pink brown black white grey gray tan beige gold golden
         silver maroon navy teal turquoise violet lavender burgundy khaki aqua cyan magenta lime blond blonde
         brunette reddish greenish bluish blueish yellowish brownish pinkish whitish greyish grayish orangish
-        dark darker darkest lighter lightest light_colored light_coloured blk wht""",
+        dark darker darkest lighter lightest light_colored light_coloured blk wht monochrome
+        rainbow""",
     "size": """big bigger biggest large larger largest huge giant small smaller smallest little littler
         littlest tiny mini tall taller tallest short shorter shortest long longer longest wide thin skinny fat
         medium smallish lil""",
     "location": """left right top bottom middle center centre central front back rear upper lower low high
         higher highest lowest leftmost rightmost topmost bottommost uppermost frontmost lefthand righthand
         foreground background forefront corner closest nearest closer nearer farthest furthest farther further
-        mid last distance distant east west oclock o'clock rt lft""",
+        mid last distance distant east west oclock o'clock rt lft rigth foremost northeast northwest
+        southeast southwest""",
     "number": """one two three four five six seven eight nine ten first second third fourth fifth sixth
         seventh eighth ninth tenth 1 2 3 4 5 6 7 8 9 10 1st 2nd 3rd 4th 5th 6th 7th 8th 9th 10th""",
     "relation": """on in at to from by near beside besides behind under underneath beneath below above over
@@ -39,15 +41,16 @@ SPELLED = {
     "person": """person people man men woman women guy guys lady ladies girl girls boy boys kid kids child
         children baby toddler dude gal chick player players batter catcher umpire ump pitcher skier surfer
         skater snowboarder rider driver bride groom mom dad mother father grandma grandpa male female
-        gentleman couple crowd tourist tourists worker chef cop officer soldier persons ppl him""",
+        gentleman couple crowd tourist tourists worker chef cop officer soldier persons ppl him
+        adult passenger mans womans ladys""",
     "part": """shirt shirts tshirt t_shirt tee jacket coat sweater sweatshirt hoodie vest dress skirt pants
         jeans shorts trousers suit tie hat cap helmet scarf uniform jersey blouse apron robe outfit clothes
         clothing tank_top tank shoes shoe boots socks gloves glove glasses sunglasses shades sleeve sleeves
         hair haired beard ponytail head face arm arms hand hands leg legs foot feet shoulder body butt neck
-        tail ear ears eyes mouth nose stripes stripe collar""",
+        tail ear ears eyes mouth nose stripes stripe collar belt""",
     "frame": """picture pic image photo screen frame scene side sides edge end row rows column area spot
-        position us me you camera viewer view way hand_side direction""",
-    "portion": """piece pieces slice slices part portion half section bit patch group bunch pair stack pile
+        position us me you camera viewer view way hand_side direction half page grid angle""",
+    "portion": """piece pieces slice slices part portion section bit patch group bunch pair stack pile
         set chunk""",
     "noun": """building ceiling painting railing awning icing frosting topping wing ring string swing
         opening drawing writing bedding dressing stuffing siding landing hot_dog teddy_bear wine_glass
@@ -61,7 +64,8 @@ SPELLED = {
         open closed old older oldest young younger youngest striped plaid checkered wooden other another same
         directly slightly almost immediately extreme close please click sorry lol ok yes i can see his her
         their my your our he she they them forward forwards backward backwards sideways straight
-        one_second right_now all_right short_sleeved long_sleeved placed located shown""",
+        one_second right_now all_right short_sleeved long_sleeved placed located shown
+        pick select choose like held been front_view back_view rear_view oblique frontal""",
 }
 
 BUILT_IN = {kind: tuple(word.replace("_", " ") for word in words.split()) for kind, words in SPELLED.items()}

@@ -83,6 +83,9 @@ def _kind(window: Sequence[Word], category: str | None) -> str:
         case "little" | "lil" if after.kind == "person" or after.text == "bit" or before.text == "a":
             if after.kind != "noun":
                 return "other"
+        case "screen" if category in ("tv", "laptop", "cell phone") and earlier.kind != "relation":
+            if before.kind != "relation" and before.text != "of":
+                return "noun"
         case "number":
             return "other"
     if word.kind == "number" and (

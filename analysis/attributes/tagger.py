@@ -127,8 +127,8 @@ def _is_relative(previous: Sequence[Word], named: bool) -> bool:
     """Tells "cup left of the plate" and "left of the plate" from "left side of the plate"."""
     if not previous:
         return False
-    last = previous[-1]
-    return last.text in _SIDES or (named and last.kind in ("location", "frame"))
+    last, placed = previous[-1], any(word.kind == "location" for word in previous)
+    return last.text in _SIDES or (named and placed and last.kind in ("location", "frame"))
 
 
 def _is_another(link: Word, phrase: Sequence[Word]) -> bool:

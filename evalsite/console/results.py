@@ -42,7 +42,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/report.html", context, status=400)
     shown = {"progress": progress_of(study), "rules": urlencode(form.rules()), "file_route": "report-file"}
-    return _page(request, _report(study, **form.rules()), "console/report.html", context | shown)
+    return report_page(request, _report(study, **form.rules()), "console/report.html", context | shown)
 
 
 @require_safe
@@ -50,10 +50,12 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
 def game_page(request: HttpRequest, name: str) -> HttpResponse:
     game = _opened(Game, name)
     context = {"study": game, "rules": "", "file_route": "game-report-file"}
-    return _page(request, _report(game), "console/game_report.html", context)
+    return report_page(request, _report(game), "console/game_report.html", context)
 
 
-def _page(request: HttpRequest, report: "Report", template: str, context: dict[str, Any]) -> HttpResponse:
+def report_page(
+    request: HttpRequest, report: "Report", template: str, context: dict[str, Any]
+) -> HttpResponse:
     from analysis import figures, formats
 
     if request.GET.get("format") == "json":
@@ -69,16 +71,16 @@ def file(request: HttpRequest, name: str, part: str, format: str) -> HttpRespons
     form = RulesForm(study.design, request.GET)
     if not form.is_valid():
         raise Http404
-    return _file(_report(study, **form.rules()), name, part, format)
+    return report_file(_report(study, **form.rules()), name, part, format)
 
 
 @require_safe
 @never_cache
 def game_file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    return _file(_report(_opened(Game, name)), name, part, format)
+    return report_file(_report(_opened(Game, name)), name, part, format)
 
 
-def _file(report: "Report", name: str, part: str, format: str) -> HttpResponse:
+def report_file(report: "Report", name: str, part: str, format: str) -> HttpResponse:
     from analysis import figures, formats
 
     if format in formats.FORMATS and part in report.tables:

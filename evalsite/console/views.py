@@ -1,11 +1,13 @@
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_safe
 
 from evalsite.console.signin import user_of_link
+from evalsite.corpus.models import Dataset, Target
 from evalsite.game import lifecycle as game_lifecycle
 from evalsite.game import progress as game_progress
 from evalsite.game.models import Game
@@ -40,4 +42,6 @@ def studies(request: HttpRequest) -> HttpResponse:
         for game in Game.objects.order_by("-created_at")
     ]
     jobs = Job.objects.select_related("after").order_by("-id")[:RECENT_JOBS]
-    return render(request, "console/studies.html", {"rows": rows, "games": games, "jobs": jobs})
+    datasets = Dataset.objects.filter(Exists(Target.objects.filter(dataset=OuterRef("pk")))).order_by("name")
+    context = {"rows": rows, "games": games, "datasets": datasets, "jobs": jobs}
+    return render(request, "console/studies.html", context)

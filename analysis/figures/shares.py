@@ -1,0 +1,80 @@
+"""Shares as bars with intervals: a row for each level, and in it a bar for each system."""
+
+from functools import partial
+from itertools import cycle, product
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from analysis.figures.chart import Chart
+from analysis.tables import percent
+
+if TYPE_CHECKING:
+    from analysis.figures.sheet import Sheet
+
+COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#999999")
+BAR, GAP = 8.0, 4.0
+
+
+def shares(name: str, title: str, data: pd.DataFrame, *, axis: str, notes: list[str]) -> Chart:
+    """`data` has panel, level, system, n, estimate, low and high, and may have chance."""
+    alt = f"{title}, as bars with intervals. The table of the same title has every number."
+    return Chart(name, title, data, notes, alt=alt, draw=partial(_draw, axis))
+
+
+def _draw(axis: str, sheet: "Sheet", data: pd.DataFrame) -> None:
+    from analysis.figures.sheet import INK, PAGE, SMALL, spread
+
+    sheet.begin(PAGE)
+    styles = (
+        {"hatch": hatch, "facecolor": colour} for hatch, colour in product(("", "////", "...."), COLOURS)
+    )
+    looks = dict(zip(data["system"].unique(), cycle(styles), strict=False))
+    keys: list[tuple[str, dict[str, Any]]] = [(name, look | {"linewidth": 0}) for name, look in looks.items()]
+    if "chance" in data:
+        keys.append(("if independent", {"facecolor": "none", "edgecolor": INK, "linewidth": 0.5}))
+    sheet.y = sheet.legend(keys, 0, sheet.y, sheet.width, lines=False) + 3
+    panels = [rows for _, rows in data.groupby("panel", sort=False)]
+    across = min(2, len(panels))
+    lefts, wide = spread(0, sheet.width - 8, across, gap=14)
+    for start in range(0, len(panels), across):
+        band = panels[start : start + across]
+        if band[0]["panel"].iloc[0]:
+            sheet.headings([rows["panel"].iloc[0] for rows in band], lefts, wide)
+        heights = [_panel(sheet, rows, looks, left, wide) for rows, left in zip(band, lefts, strict=False)]
+        sheet.y += max(heights) + 19
+    if axis:
+        sheet.text(sheet.width / 2, sheet.y - 2, axis, SMALL, ha="center")
+        sheet.y += 13
+
+
+def _panel(sheet: "Sheet", data: pd.DataFrame, looks: dict[str, Any], left: float, wide: float) -> float:
+    from matplotlib.ticker import MaxNLocator
+
+    from analysis.figures.lettering import height, width, wrap
+    from analysis.figures.sheet import GREY, INK, SMALL, TINY
+
+    names = {level: wrap(level, wide / 3.2, SMALL) for level in data["level"]}
+    indent = max(45, *(width(name, SMALL) + 6 for name in names.values()))
+    row = max(BAR * len(looks), *(height(name, SMALL) for name in names.values())) + GAP
+    tall, room = row * len(names), wide - indent - 70
+    axes = sheet.panel(left + indent, room, tall)
+    reach = data.filter(["estimate", "high", "chance"]).max(axis=None)
+    axes.set(xlim=(0, min(1, 1.05 * reach) if reach > 0 else 1), ylim=(tall, 0), yticks=[])
+    axes.xaxis.set_major_locator(MaxNLocator(5 if room > 150 else 3, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    axes.grid(axis="x")
+    for at, (level, rows) in enumerate(data.groupby("level", sort=False)):
+        middle = (at + 0.5) * row
+        sheet.text(left + indent - 4, sheet.y + middle, names[level], SMALL, ha="right", va="center")
+        for place, bar in enumerate(rows.to_dict("records")):
+            y = middle + (place - (len(rows) - 1) / 2) * BAR
+            label = f"{percent(bar['estimate'])} (n = {bar['n']:,})" if bar["n"] else "no data"
+            sheet.text(left + indent + room + 4, sheet.y + y, label, TINY, va="center", color=GREY)
+            if not bar["n"]:
+                continue
+            axes.barh(y, bar["estimate"], BAR - 1, linewidth=0, **looks[bar["system"]])
+            axes.plot([bar["low"], bar["high"]], [y, y], "|-", color=INK, linewidth=0.7, ms=3, mew=0.7)
+            if "chance" in bar:
+                axes.barh(y, bar["chance"], BAR - 1, fill=False, edgecolor=INK, linewidth=0.5)
+    return tall

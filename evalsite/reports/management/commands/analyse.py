@@ -1,0 +1,48 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite.errors import InputError
+
+
+class Command(BaseCommand):
+    help = "Show which attributes and words people use to refer, and systems beside them."
+    # The checks load every page of the site, which is slow.
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("dataset", metavar="DATASET", help="or a game, for its verified expressions")
+        parser.add_argument("systems", metavar="SYSTEM", nargs="*")
+        parser.add_argument("--split", metavar="S", help="default: all of them")
+        parser.add_argument(
+            "--words", type=Path, metavar="FILE", help="your word lists; start from words_used.toml of --out"
+        )
+        parser.add_argument("--format", choices=["text", "json"], default="text")
+        parser.add_argument(
+            "--out", type=Path, metavar="DIR", help="also write tables, figures, all tags and the word lists"
+        )
+
+    def handle(self, *, dataset: str, systems: list[str], split: str | None, **options: Any) -> str:
+        from analysis.attributes import Tagger
+        from analysis.attributes.folder import write_analysis
+        from evalsite.reports.analysing import analysis_of, find_source, read_words
+
+        tagger = read_words(Path(options["words"])) if options["words"] else Tagger()
+        source = find_source(dataset)
+        self.stderr.write(f"Analysing the {source._meta.verbose_name} {dataset} ...", str)
+        analysis = analysis_of(source, systems, split, tagger)
+        for line in analysis.summary["warnings"] + analysis.summary["notes"]:
+            self.stderr.write(line, str)
+        if out := options["out"]:
+            self.stderr.write("Drawing the figures ...", str)
+            try:
+                paths = write_analysis(analysis, tagger, Path(out))
+            except OSError as error:
+                raise InputError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
+            self.stderr.write(f"Wrote {len(paths)} files to {out}.", str)
+        if options["format"] == "text":
+            return analysis.to_text()
+        return json.dumps(analysis.summary, indent=2, allow_nan=False)

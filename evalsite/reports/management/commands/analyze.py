@@ -1,0 +1,3 @@
+from evalsite.reports.management.commands.analyse import Command
+
+__all__ = ["Command"]
