@@ -79,7 +79,12 @@ def _gre3d3_scene(rows: list[dict[str, str]]) -> tuple[Thing, tuple[Thing, ...]]
         for row in rows
     }
     [(row, relation)] = [(row, name) for row in rows for name in ("on-top-of", "in-front-of") if row[name]]
-    related = {"landmark": things[row[relation]]["type"], "relation": relation.replace("-", " ")}
+    # Scene 13's own row says "in front of", but its landmark's row and its speakers say that it is on top.
+    on_top = relation == "on-top-of" or any(other["under"] == row["id"] for other in rows)
+    related = {
+        "landmark": things[row[relation]]["type"],
+        "relation": "on top of" if on_top else "in front of",
+    }
     return things.pop(row["id"]) | related, tuple(things.values())
 
 

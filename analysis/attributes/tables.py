@@ -1,5 +1,7 @@
 """The analysis as tables."""
 
+from typing import Any
+
 import pandas as pd
 
 from analysis.tables import Table, number, p_value, percent, span
@@ -43,7 +45,7 @@ def dice(title: str, data: pd.DataFrame, notes: list[str]) -> Table:
 
 
 def dice_comparisons(data: pd.DataFrame) -> Table:
-    shown = {"Measure": data["measure"].map(MEASURE_NAMES), "A": data["a"], "B": data["b"]}
+    shown: dict[str, Any] = {"Measure": data["measure"].map(MEASURE_NAMES), "A": data["a"], "B": data["b"]}
     shown |= {"n": _counts(data["n"]), "A - B": [number(100 * each, 1) for each in data["difference"]]}
     shown |= {"95% interval": _spans(data), "p (Holm)": list(map(p_value, data["p_holm"]))}
     note = (

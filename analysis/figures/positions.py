@@ -1,6 +1,6 @@
 """Where in the picture the targets of each location word lie."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -41,7 +41,7 @@ def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
                 )
                 axes.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[])
                 axes.spines[:].set_visible(True)
-                look = {"color": "#d55e00", "linewidth": 0.6}
+                look: dict[str, Any] = {"color": "#d55e00", "linewidth": 0.6}
                 axes.plot([row["x_low"], row["x_high"]], [row["y"]] * 2, **look)
                 axes.plot([row["x"]] * 2, [row["y_low"], row["y_high"]], **look)
                 axes.plot(row["x"], row["y"], "P", color="#d55e00", markersize=6, mec="white", mew=0.5)

@@ -59,7 +59,7 @@ def _panel(sheet: "Sheet", data: pd.DataFrame, looks: dict[str, Any], left: floa
     row = max(BAR * len(looks), *(height(name, SMALL) for name in names.values())) + GAP
     tall, room = row * len(names), wide - indent - 70
     axes = sheet.panel(left + indent, room, tall)
-    reach = data.filter(["estimate", "high", "chance"]).max(axis=None)
+    reach = float(data.filter(["estimate", "high", "chance"]).max().max())
     axes.set(xlim=(0, min(1, 1.05 * reach) if reach > 0 else 1), ylim=(tall, 0), yticks=[])
     axes.xaxis.set_major_locator(MaxNLocator(5 if room > 150 else 3, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")

@@ -125,9 +125,7 @@ def _played(game: Game, split: str | None) -> tuple[list[Target], Said]:
 
 def _targets(dataset: Dataset, wanted: Sequence[tuple[str, str]]) -> list[Target]:
     """From pairs of ref_id and object id. Masks are left unread, since they are most of a dataset."""
-    pictures = {
-        key: rest for key, *rest in dataset.pictures.values_list("pk", "source_id", "width", "height")
-    }
+    pictures = {row[0]: row[1:] for row in dataset.pictures.values_list("pk", "source_id", "width", "height")}
     columns = ("source_id", "picture_id", "category", "crowd", "x", "y", "width", "height")
     objects, scenes = {}, defaultdict(list)
     for key, picture, category, crowd, *box in Object.objects.filter(picture__dataset=dataset).values_list(
