@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from typing import Any
 
 import httpx
@@ -59,16 +60,19 @@ def fill_over_http(
     name: str, url: str, workers: int, *, seed: int = 1, pace: float = 0, on_answer: Callable[[], object]
 ) -> Study:
     """Keep `workers` at work at once, each finished one replaced, until the study lets no more in."""
-    limits = httpx.Limits(max_connections=None, max_keepalive_connections=workers)
-    with httpx.Client(timeout=30, limits=limits, trust_env=False) as client:
+    # A client for each seat, since a shared one inspects all its connections on every request.
+    connect = partial(
+        httpx.Client, timeout=30, trust_env=False, verify=httpx.create_ssl_context(trust_env=False)
+    )
+    with connect() as client:
         _check_address(client, url, find_study(name))
-        crowd = _Crowd(reserve_for_simulation(name), client, url, seed, pace, on_answer)
-        with ThreadPoolExecutor(workers) as pool:
-            try:
-                for seat in as_completed([pool.submit(crowd.keep_working) for _ in range(workers)]):
-                    seat.result()
-            finally:
-                crowd.stopped.set()
+    crowd = _Crowd(reserve_for_simulation(name), connect, url, seed, pace, on_answer)
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            for seat in as_completed([pool.submit(crowd.keep_working) for _ in range(workers)]):
+                seat.result()
+        finally:
+            crowd.stopped.set()
     return crowd.study
 
 
@@ -89,47 +93,48 @@ class _Crowd:
     def __init__(
         self,
         study: Study,
-        client: httpx.Client,
+        connect: Callable[[], httpx.Client],
         url: str,
         seed: int,
         pace: float,
         on_answer: Callable[[], object],
     ) -> None:
-        self.study, self.client, self.url = study, client, url
+        self.study, self.connect, self.url = study, connect, url
         self.seed, self.pace, self.on_answer = seed, pace, on_answer
         self.arrivals = itertools.count()
         self.stopped = threading.Event()
 
     def keep_working(self) -> None:
         try:
-            while not self.stopped.is_set() and self._one_worker():
-                pass
+            with self.connect() as client:
+                while not self.stopped.is_set() and self._one_worker(client):
+                    pass
         finally:
             connection.close()
 
-    def _one_worker(self) -> bool:
+    def _one_worker(self, client: httpx.Client) -> bool:
         persona = Persona(self.study, f"{self.seed}:{next(self.arrivals)}")
         entry = {"nonce": secrets.token_hex(16), "simulation": protocol.simulation_pass(self.study)}
-        if not (reply := self._post("join", {"key": self.study.key, "consent": True} | entry)):
+        if not (reply := self._post(client, "join", {"key": self.study.key, "consent": True} | entry)):
             return False
         token = reply["token"]
         while reply and not self.stopped.wait(self.pace):
             step = reply["step"]
             if step["kind"] == "done":
-                reply = self._post("more", {}, token) if step["more"] else None
+                reply = self._post(client, "more", {}, token) if step["more"] else None
             else:
                 body = {"step": step["id"], "answer": persona.answer(step), "seconds": persona.seconds()}
-                reply = self._post("answer", body, token)
+                reply = self._post(client, "answer", body, token)
                 self.on_answer()
         return True
 
-    def _post(self, action: str, body: dict[str, Any], token: str = "") -> Any:
+    def _post(self, client: httpx.Client, action: str, body: dict[str, Any], token: str = "") -> Any:
         """The reply, or None if there is no more work. Like the page, it sends again until it is heard."""
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         deadline = time.monotonic() + PATIENCE
         while not self.stopped.is_set():
             try:
-                response = self.client.post(f"{self.url}/api/{action}/", json=body, headers=headers)
+                response = client.post(f"{self.url}/api/{action}/", json=body, headers=headers)
             except httpx.TransportError as error:
                 trouble = str(error)
             else:
