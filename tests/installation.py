@@ -9,6 +9,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
+
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
 
@@ -71,5 +73,8 @@ class Installation:
         return self.run(command, "open", keys["name"]).stdout.split()[-1]
 
     def query(self, sql, *values):
+        if url := self.env.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                return database.execute(sql.replace("?", "%s"), values).fetchall()
         with closing(sqlite3.connect(self.home / "refstudy.sqlite3", timeout=30)) as database:
             return database.execute(sql, values).fetchall()

@@ -41,10 +41,11 @@ def site(request, tmp_path):
 def test_fifty_workers_fill_a_study_exactly_through_a_kill_and_restart(site, tmp_path):
     prepare(site, tmp_path, 50, batch=5)
     crowd = site.start(
-        "simulate", "load", "--url", site.url, "--workers", 50, "--pace", 0.8, stderr=subprocess.PIPE
+        "simulate", "load", "--url", site.url, "--workers", 50, "--pace", 0.2, stderr=subprocess.PIPE
     )
-    while status(site)["filled"] == 0:
+    while len(site.query("select 1 from studies_answer where kind = 'rate'")) < 50:
         assert crowd.poll() is None, crowd.communicate()
+        time.sleep(0.1)
     site.kill()
     assert 0 < status(site)["filled"] < 300
     time.sleep(0.5)
