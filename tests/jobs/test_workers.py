@@ -13,7 +13,7 @@ from tests import samples
 from tests.installation import Installation
 from tests.redis_server import redis_server
 
-EPOCHS = 150
+EPOCHS = 60
 
 
 def until(condition):
