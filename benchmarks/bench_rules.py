@@ -3,6 +3,7 @@
 python -m benchmarks.bench_rules [corpora | refcoco SPLIT... | colours]
 """
 
+import io
 import json
 import os
 import pickle
@@ -21,6 +22,8 @@ from analysis.attributes import Tagger, dice
 from analysis.scores.report import Outputs, Target, score_report
 from benchmarks import attribute_corpora
 from benchmarks.attribute_corpora import Trial
+from evalsite.demo.scenes.layout import HEIGHT, WIDTH, lay_out
+from evalsite.demo.scenes.painting import paint
 from generators.examples import Example, Thing
 from generators.rules import fitted, voa
 from generators.rules.colours import colours_in
@@ -165,16 +168,28 @@ def refcoco_splits(*names: str) -> None:
         )
 
 
+def _drawn_colours() -> None:
+    right = []
+    for number in range(100):
+        scene, file = lay_out(Random(number)), io.BytesIO()
+        paint(scene).save(file, "JPEG", quality=92)
+        things = {Thing(each.solid.shape, each.box): each for each in scene}
+        named = colours_in(file, WIDTH, HEIGHT, {key: [each.polygon] for key, each in things.items()})
+        right += [named[key] == each.colour for key, each in things.items()]
+    print(f"drawn scenes: {np.mean(right):.1%} of {len(right)}")
+
+
 def colours() -> None:
     """Right if the name is among the colour words of an expression that has any."""
+    _drawn_colours()
     splits, named = photographs()
     tagger, rows = Tagger(), defaultdict(list)
-    for split, examples in splits.items():
+    for examples in splits.values():
         for e in examples:
             for text in e.references:
                 if words := tagger.tag(text, e.target.category).colour:
                     said = {word.replace("grey", "gray") for word in words}
-                    for group in ("all", split, "people" if e.target.category == "person" else "things"):
+                    for group in ("all", "people" if e.target.category == "person" else "things"):
                         rows[group].append((named[e.picture].get(e.target), said))
     for group, pairs in rows.items():
         words = tuple({word for _, said in pairs for word in said})

@@ -1,12 +1,14 @@
 """The demo's studies: of each task, one filled by simulated workers and one to try."""
 
+from collections.abc import Callable
 from functools import cache
 
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.database import writing
 from evalsite.demo.corpus import SYSTEMS, create_shapes, lay_out_all
-from evalsite.demo.rules import RULE_SYSTEMS, add_rule_systems
-from evalsite.demo.scenes.wording import true_words
+from evalsite.demo.rules import RULE_SYSTEMS, add_rule_systems, words_with_order
+from evalsite.demo.scenes.layout import Thing
+from evalsite.demo.scenes.wording import Scene, true_words
 from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
 from evalsite.studies import lifecycle
 from evalsite.studies.models import Study
@@ -30,7 +32,13 @@ def prepare_demo() -> tuple[Study, Study]:
     eyesight = _eyesight(dataset)
     _fill(FILLED, eyesight, splits=["testA", "testB"], targets=20)
     _fill(SETS_FILLED, eyesight, **SETS, targets=12)
-    _fill(RULES_FILLED, eyesight, splits=[SPLIT], systems=[*RULE_SYSTEMS, HUMAN], targets=15)
+    _fill(
+        RULES_FILLED,
+        _eyesight(dataset, words_with_order),
+        splits=[SPLIT],
+        systems=[*RULE_SYSTEMS, HUMAN],
+        targets=15,
+    )
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
     _open(SETS_TO_TRY, **ONE_VISITOR, **SETS, batch=3)
     return lifecycle.find_study(TO_TRY), lifecycle.find_study(SETS_TO_TRY)
@@ -44,13 +52,11 @@ def _fill(name: str, knowledge: Knowledge, **keys: object) -> None:
             lifecycle.close_study(name)
 
 
-def _eyesight(dataset: Dataset) -> Knowledge:
+def _eyesight(dataset: Dataset, words: Callable[[Thing, Scene], set[str]] = true_words) -> Knowledge:
     """Since we drew the scenes, simulated workers can know them as someone who looks would."""
     ids = dict(dataset.pictures.values_list("pk", "source_id"))
     scenes = {picture_id: scene for picture_id, _, scene, _ in lay_out_all()}
-    return cache(
-        lambda picture: {tuple(t.box): true_words(t, scenes[ids[picture]]) for t in scenes[ids[picture]]}
-    )
+    return cache(lambda picture: {tuple(t.box): words(t, scenes[ids[picture]]) for t in scenes[ids[picture]]})
 
 
 def _open(name: str, **keys: object) -> bool:

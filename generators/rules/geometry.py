@@ -1,7 +1,7 @@
 """Size, location and landmarks from boxes, relative to the distractors."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 
 from generators.examples import Thing
@@ -80,20 +80,24 @@ def _depth(box: Box, peers: Sequence[Box], frame: Frame) -> list[str]:
 
 
 def landmark(target: Thing, rivals: Sequence[Box], others: Sequence[Thing], frame: Frame) -> str | None:
-    """Such as `next to the dog`: the largest one-of-a-kind object that is near, and clearly nearest."""
-    counts = Counter(thing.category for thing in (target, *others))
+    """Such as `next to the dog`: a near object whose kind no rival is nearly as close to."""
+    kinds = defaultdict(list)
+    for thing in others:
+        if thing.category != target.category:
+            kinds[thing.category].append(thing.box)
     reach = NEAR * math.hypot(*frame)
-    fitting = [
-        thing
-        for thing in others
-        if counts[thing.category] == 1
-        and (gap := _gap(target.box, thing.box)) <= reach
-        and all(_gap(rival, thing.box) > 2 * gap + reach / 10 for rival in rivals)
-    ]
+    fitting = []
+    for kind, boxes in kinds.items():
+        gap, box = min((_gap(target.box, box), box) for box in boxes)
+        clear = all(_gap(rival, each) > 2 * gap + reach / 10 for rival in rivals for each in boxes)
+        # "A skis" would not do, and a category's name does not say whether it is plural.
+        if gap <= reach and clear and (len(boxes) == 1 or not kind.endswith("s")):
+            fitting.append((len(boxes) == 1, area(box), kind, box))
     if not fitting:
         return None
-    chosen = max(fitting, key=lambda thing: (area(thing.box), thing))
-    return f"{_relation(target.box, chosen.box)} the {chosen.category}"
+    only, _, kind, box = max(fitting)
+    article = "the" if only else "an" if kind.lower().startswith(tuple("aeiou")) else "a"
+    return f"{_relation(target.box, box)} {article} {kind}"
 
 
 def _overlaps(a: Box, b: Box) -> tuple[float, float]:

@@ -38,8 +38,10 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
         success = {name: found["task_success"] for name, found in split["systems"].items()}
         assert min(success["human"], success["precise"]) > success["colour-only"] > success["careless"]
 
-    jobs = installation.query("select kind, state, after_id from jobs_job order by id")
-    assert jobs == [("train", "queued", None), ("generate", "queued", 1)]
+    report = json.loads(installation.run("report", "demo-rules-simulated", "--format", "json").stdout)
+    success = {name: found["task_success"] for name, found in report["splits"]["testA"]["systems"].items()}
+    assert success["voa-fitted"] > success["type-only"] < success["voa"]
+
     report = json.loads(installation.run("report", "demo-sets-simulated", "--format", "json").stdout)
     least, most = (report["splits"]["testA"]["systems"][name] for name in ("varied-0.1", "varied-1.0"))
     assert least["quality"] > most["quality"]
