@@ -10,7 +10,6 @@ from evalsite.jobs.rules import generate_by_rule
 from generators.rules.geometry import ORDINALS
 from generators.rules.names import FITTED, NAMES
 
-RULE_SYSTEMS = NAMES
 IN_GAME = ("voa", "voa-fitted")
 GAME_SPLITS = ("train", "val")
 FIT_SPLIT = "testB"
@@ -19,7 +18,7 @@ FIT_SPLIT = "testB"
 
 def add_rule_systems(dataset: Dataset) -> None:
     """Only what is missing, so a later start leaves the text alone."""
-    for name in RULE_SYSTEMS:
+    for name in NAMES:
         for split in (SPLIT, *GAME_SPLITS) if name in IN_GAME else (SPLIT,):
             if not dataset.systems.filter(name=name, expressions__target__split=split).exists():
                 fit_split = FIT_SPLIT if name in FITTED else None

@@ -6,7 +6,7 @@ from functools import cache
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.database import writing
 from evalsite.demo.corpus import SYSTEMS, create_shapes, lay_out_all
-from evalsite.demo.rules import RULE_SYSTEMS, add_rule_systems, words_with_order
+from evalsite.demo.rules import IN_GAME, add_rule_systems, words_with_order
 from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import Scene, true_words
 from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
@@ -36,7 +36,7 @@ def prepare_demo() -> tuple[Study, Study]:
         RULES_FILLED,
         _eyesight(dataset, words_with_order),
         splits=[SPLIT],
-        systems=[*RULE_SYSTEMS, HUMAN],
+        systems=[*IN_GAME, "type-only"],
         targets=15,
     )
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)

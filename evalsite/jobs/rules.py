@@ -1,7 +1,9 @@
 """Storing what a rule-based speaker says as a system."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from django.core.files.storage import default_storage
 
@@ -104,15 +106,18 @@ def _colours(
     for done, file in enumerate(files, start=1):
         categories = {example.target.category for example in pictured[file]}
         objects = Object.objects.filter(picture__in=keys[file], category__in=categories).order_by("pk")
-        masks = {
-            Thing(category, tuple(box)): mask
-            for category, mask, *box in objects.values_list("category", "mask", *BOX)
-        }
-        first = pictured[file][0]
+        rows, first = json.dumps(list(objects.values_list("category", "mask", *BOX))), pictured[file][0]
         try:
-            with default_storage.open(file) as content:
-                found[file] = colours_in(content, first.width, first.height, masks)
+            found[file] = _read_colours(file, first.width, first.height, rows)
         except OSError as error:
             raise InputError(f"Cannot read {file}, the picture of target {first.id}: {error}") from error
         observer.progress("Naming colours", done, len(files))
     return found
+
+
+@lru_cache(maxsize=512)
+def _read_colours(file: str, width: int, height: int, rows: str) -> dict[Thing, str]:
+    """Files are named by their content, so speakers that run one after another can share the reading."""
+    masks = {Thing(category, tuple(box)): mask for category, mask, *box in json.loads(rows)}
+    with default_storage.open(file) as content:
+        return colours_in(content, width, height, masks)

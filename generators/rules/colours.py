@@ -54,13 +54,19 @@ def name_colour(hsv: NDArray[np.uint8]) -> str:
 def colours_in(file: IO[bytes], width: int, height: int, masks: Mapping[Thing, Any]) -> dict[Thing, str]:
     """Each thing's colour, under its mask or else its box. A thing outside the picture has none."""
     with Image.open(file) as picture:
-        layer = picture.convert("RGBA").resize((width, height))
-    # Workers see a transparent picture on white.
-    rgb = np.asarray(Image.alpha_composite(Image.new("RGBA", layer.size, "white"), layer))[..., :3]
+        rgb = np.asarray(_on_white(picture).resize((width, height)))
     found = {}
     for thing, mask in masks.items():
-        under = rgb[pixels_of(mask, thing.box, width, height)]
-        if len(under):
-            sample = Image.fromarray(under[None, :: 1 + len(under) // MOST_PIXELS])
-            found[thing] = name_colour(np.asarray(sample.convert("HSV"))[0])
+        # pycocotools lays masks out by column, and reading them so is many times faster.
+        inside = np.flatnonzero(pixels_of(mask, thing.box, width, height).T)
+        if len(inside):
+            x, y = np.divmod(inside[:: 1 + len(inside) // MOST_PIXELS], height)
+            found[thing] = name_colour(np.asarray(Image.fromarray(rgb[y, x][None]).convert("HSV"))[0])
     return found
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    """As workers see it."""
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture.convert("RGB")
