@@ -38,6 +38,8 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     for split in report["splits"].values():
         success = {name: found["task_success"] for name, found in split["systems"].items()}
         assert min(success["human"], success["precise"]) > success["careless"]
+    splits = [split["systems"] for split in report["splits"].values()]
+    assert sum(each["colour-only"]["successes"] - each["careless"]["successes"] for each in splits) > 0
 
     report = json.loads(installation.run("report", "demo-rules-simulated", "--format", "json").stdout)
     success = {name: found["task_success"] for name, found in report["splits"]["testA"]["systems"].items()}
