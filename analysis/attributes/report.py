@@ -64,7 +64,7 @@ def analyse(
     if left_out := len(targets) - len(common):
         notes.append(f"Left out: {left_out:,} of {len(targets):,} targets, which not every system described.")
     warnings = [] if said["category"].notna().any() else [NO_CATEGORIES]
-    parts = [*_usage(said), _positions(said), *_dice(said, common)]
+    parts = [*_usage(said), _positions(said), *_dice(said, common, tagger)]
     made = {t.name: replace(t, signature=signed, notes=[*t.notes, *notes]) for t, _ in parts}
     charts = {c.name: replace(c, signature=signed, notes=[*c.notes, *notes]) for _, c in parts if c}
     summary = {"signature": signed, **fields, "split": split, "left_out": left_out}
@@ -118,14 +118,16 @@ def _positions(said: pd.DataFrame) -> Part:
     return tables.positions(title, data, notes), positions(title, data, notes=notes)
 
 
-def _dice(said: pd.DataFrame, targets: Sequence[Target]) -> Iterator[Part]:
+def _dice(said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger) -> Iterator[Part]:
     properties = cache(dice.properties)
     sets: dict[str, dict[str, list[dice.Properties]]] = {}
     for system, target, tags in zip(said["system"], said["ref_id"], said["tags"], strict=True):
         sets.setdefault(system, {}).setdefault(target, []).append(properties(tags))
     people = sets.pop(HUMAN)
+    # As a system that said the category would be read.
+    nouns = {kind: tagger.tag(kind or "", kind).type or "" for kind in {t.category for t in targets}}
     scores, tests = dice.compare(
-        [dice.DiceTarget(t.picture, (t.category or "").lower(), people[t.id]) for t in targets],
+        [dice.DiceTarget(t.picture, nouns[t.category], people[t.id]) for t in targets],
         {system: [its[target.id] for target in targets] for system, its in sets.items()},
     )
     if not all(target.category for target in targets):

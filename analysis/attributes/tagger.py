@@ -58,12 +58,24 @@ class Tagger:
                 if noun and about_target and held:
                     said += [word for word in _after(noun, phrase) if word.kind == "location"]
                 about_target = about_target and held
+            elif (
+                not about_target
+                and _are_clothes(head, link, noun)
+                and not any(map(self.is_person, landmarks))
+            ):
+                said += [word for word in phrase if word.kind == "colour"]
             elif about_target:
                 said += [word for word in phrase if not (noun and word.kind in ("size", "number"))]
             previous = phrase
         found = [tuple(dict.fromkeys(word.text for word in said if word.kind == kind)) for kind in _SAID]
         colour, size, location, number = found
         return Tags(head.text if head else None, colour, size, location, number, tuple(landmarks))
+
+
+def _are_clothes(head: Word | None, link: Word, noun: Word | None) -> bool:
+    """A person's, as in "woman on the couch in a red shirt"."""
+    worn = link.text == "wearing" or (link.text == "in" and noun is not None)
+    return worn and head is not None and head.kind == "person"
 
 
 def _phrases(words: Sequence[Word]) -> Iterator[tuple[Word, list[Word]]]:

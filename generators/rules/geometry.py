@@ -14,7 +14,9 @@ APART = 0.04
 """Centres nearer than this share of the picture are in no clear order."""
 SIZE_CONTRAST = 1.6
 MINOR = 0.25
-"""People overlook an object with less than this share of the target's area when they count and place."""
+"""People overlook an object with less than this share of the target's area when they place it."""
+SPECK = 0.03
+CENTRAL = 0.2
 NEAR = 0.1
 
 
@@ -27,12 +29,13 @@ def centre(box: Box, frame: Frame) -> tuple[float, float]:
 
 
 def sizes(boxes: Sequence[Box]) -> list[str]:
-    """`large` or `small` in the outer thirds of the range of log areas, if that is wide enough to see."""
-    logs = [math.log(area(box)) for box in boxes]
-    low, spread = min(logs), max(logs) - min(logs)
-    if spread < math.log(SIZE_CONTRAST):
-        return ["medium"] * len(boxes)
-    return [("small", "medium", "large")[min(2, int(3 * (each - low) / spread))] for each in logs]
+    """`large` or `small` only where no other looks larger, or smaller, and some other looks different."""
+    areas = [area(box) for box in boxes]
+    kinds = {(True, False): "large", (False, True): "small"}
+    return [
+        kinds.get((each * SIZE_CONTRAST > max(areas), each < min(areas) * SIZE_CONTRAST), "medium")
+        for each in areas
+    ]
 
 
 def region(box: Box, frame: Frame) -> str:
@@ -61,12 +64,31 @@ def places(box: Box, rivals: Sequence[Box], frame: Frame) -> list[str]:
     found = sorted((place for place in margins if margins[place] >= APART), key=lambda place: -margins[place])
     before, after = sum(other < x for other in xs), sum(other > x for other in xs)
     if before and after and min(abs(other - x) for other in xs) >= APART:
-        if before == after:
+        if before == after and abs(x - 0.5) < CENTRAL:
             found.append("middle")
-        if min(before, after) <= len(ORDINALS):
-            side = "left" if before <= after else "right"
-            found.append(f"{ORDINALS[min(before, after) - 1]} from the {side}")
+        found += _ordinal(box, rivals, frame, before, after)
     return found + _depth(box, peers, frame)
+
+
+def _ordinal(box: Box, rivals: Sequence[Box], frame: Frame, before: int, after: int) -> list[str]:
+    """Only from a side where the count is the same whether or not a listener counts the minor rivals."""
+    x = centre(box, frame)[0]
+    seen = [centre(rival, frame)[0] for rival in rivals if area(rival) >= SPECK * area(box)]
+    sides = [
+        (before, "left", sum(each < x for each in seen)),
+        (after, "right", sum(each > x for each in seen)),
+    ]
+    sure = sorted((count, side) for count, side, all_seen in sides if count == all_seen <= len(ORDINALS))
+    return [f"{ORDINALS[count - 1]} from the {side}" for count, side in sure[:1]]
+
+
+def is_outdone(box: Box, rivals: Sequence[Box], frame: Frame) -> bool:
+    """Whether a listener who is told the box's side of the picture would take a rival."""
+    side, x = region(box, frame), centre(box, frame)[0]
+    others = [centre(rival, frame)[0] for rival in rivals if area(rival) >= MINOR * area(box)]
+    return any(
+        other < x - APART if side == "left" else side == "right" and other > x + APART for other in others
+    )
 
 
 def _depth(box: Box, peers: Sequence[Box], frame: Frame) -> list[str]:

@@ -38,6 +38,8 @@ def perceive(example: Example, colours: Mapping[Thing, str], place: str | None =
     )
     if target["size"] == "medium":
         del target["size"]
+    if not place and geometry.is_outdone(things[0].box, [thing.box for thing in things[1:]], frame):
+        del target["location"]
     share = geometry.area(example.target.box) / (example.width * example.height)
     cues = {
         "size": str(sum(share >= edge for edge in AREA_BANDS)),
@@ -66,4 +68,6 @@ def recount(example: Example, scene: Scene, said: Properties) -> dict[str, str]:
     frame = example.width, example.height
     if places := geometry.places(example.target.box, boxes, frame):
         return rest | {"location": places[0]}
+    if geometry.is_outdone(example.target.box, boxes, frame):
+        return rest
     return rest | {"location": geometry.region(example.target.box, frame)}

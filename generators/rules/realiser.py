@@ -25,7 +25,8 @@ def realise(properties: Properties) -> str:
     noun = properties.get("noun", properties["type"])
     colour, location = properties.get("colour", ""), properties.get("location", "")
     rank, _, rest = location.partition(" ")
-    if "place_word" in properties:
+    # "The right large car" is no English.
+    if "place_word" in properties and "size" not in properties:
         rank, rest = properties["place_word"], ""
     elif rank not in (*ORDINALS, *BEFORE_NOUN):
         rank, rest = "", AFTER_NOUN.get(location, location)

@@ -19,6 +19,7 @@ TAGGER = Tagger()
         ("The BIG red car, top-left", None, Tags("car", ("red",), ("big",), ("top", "left"))),
         ("the orange on the left", None, Tags("orange", location=("left",))),
         ("left orange", "orange", Tags("orange", location=("left",))),
+        ("woman on couch in red shirt", None, Tags("woman", ("red",), landmark=("couch",))),
         ("orange cat", None, Tags("cat", ("orange",))),
         ("orange", "person", Tags(colour=("orange",))),
         ("man in orange", None, Tags("man", ("orange",))),

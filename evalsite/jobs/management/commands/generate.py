@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from difflib import get_close_matches
 from typing import Any
 
 from django.core.management import BaseCommand
@@ -40,6 +41,8 @@ class Command(BaseCommand):
         trained = Speaker.objects.filter(dataset__name=options["trained_on"] or dataset, name=model)
         if model in NAMES and not trained.exists():
             return _by_rule(dataset, model, split, system, options)
+        if not trained.exists() and (close := get_close_matches(model.lower(), NAMES, n=1)):
+            raise InputError(f"There is no model {model!r}. Did you mean the rule-based speaker {close[0]}?")
         if options["fit_split"]:
             raise InputError(f"--fit-split is for the rule-based speakers ({', '.join(NAMES)}), not models.")
         how = {key: options[key] for key in ("n", "seed", "trained_on", "replace", "device", "queue")}
