@@ -26,6 +26,7 @@ INSTALLED_APPS = [
     "evalsite.studies",
     "evalsite.game",
     "evalsite.jobs",
+    "evalsite.recruiting",
     "evalsite.reports",
     "evalsite.console",
     "evalsite.demo",

@@ -10,6 +10,10 @@ atexit.register(shutil.rmtree, os.environ["REFSTUDY_HOME"], ignore_errors=True)
 # Tests run side by side, so threads inside each would only get in each other's way.
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["AWS_ACCESS_KEY_ID"] = os.environ["AWS_SECRET_ACCESS_KEY"] = "testing"
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+for variable in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "PROLIFIC_TOKEN"):
+    os.environ.pop(variable, None)
 for variable in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE", "REDIS_URL", "REFSTUDY_URL"):
     os.environ.pop(variable, None)
 

@@ -1,0 +1,1 @@
+"""Postings on crowd services, review of the work, and payment."""

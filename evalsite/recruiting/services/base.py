@@ -1,0 +1,131 @@
+"""What a crowd service must do. A module here only talks to its service; the ledger decides and records."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from typing import ClassVar, NamedTuple
+
+from evalsite.recruiting.models import Entry, Posting, Submission
+
+
+class Quote(NamedTuple):
+    fee_each: Decimal
+    balance: Decimal | None
+
+
+class Work(NamedTuple):
+    id: str
+    worker: str
+    status: Submission.Status
+    fee: Decimal
+    started_at: datetime | None
+    submitted_at: datetime | None
+
+
+class Snapshot(NamedTuple):
+    work: list[Work]
+    in_progress: int
+    """Places that are held by somebody who has not submitted."""
+    listed: bool
+
+
+class Arrival(NamedTuple):
+    """What an address claims."""
+
+    worker: str
+    assignment: str
+    submit_to: str = ""
+
+
+class Handover(NamedTuple):
+    """How a browser tells the service that the work is done: as a form, sent by `method`."""
+
+    method: str
+    url: str
+    fields: dict[str, str]
+    label: str
+
+
+class Service(ABC):
+    """Calls raise `marketplace.errors`: `Refused` or `Busy` only if what was asked has certainly not been done.
+
+    No write is sent twice within a call, unless the service throttled it.
+    """
+
+    title: ClassVar[str]
+    endpoints: ClassVar[Mapping[str, str]] = {}
+    """By short name, such as `live`."""
+    frames_the_page: ClassVar[bool] = False
+    keeps_rejected_places: ClassVar[bool] = False
+    """Whether a rejected submission goes on using its place."""
+
+    def __init__(self, posting: Posting) -> None:
+        """Makes no call, and needs no credentials. Before publishing, the posting is not saved yet."""
+        self.posting, self.offer = posting, posting.offer
+
+    @abstractmethod
+    def check(self) -> list[str]:
+        """Raises `InputError` if the offer or the credentials will not do here. Returns warnings."""
+
+    @abstractmethod
+    def quote(self, places: int) -> Quote:
+        """For publishing that many places, or for adding them."""
+
+    @abstractmethod
+    def bonus_fee(self, amount: Decimal) -> Decimal:
+        """The most that the service will add. `bonus` lowers `entry.fee_cents` if it turns out less."""
+
+    @abstractmethod
+    def sync(self) -> Snapshot:
+        """Everything, through all pages."""
+
+    @abstractmethod
+    def publish(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def extend(self, entry: Entry) -> None:
+        """Add `entry.places`, and see that the posting is listed."""
+
+    @abstractmethod
+    def pause(self, entry: Entry) -> None:
+        """Let nobody new accept. Like `resume` and `stop`, it succeeds if that is so already."""
+
+    @abstractmethod
+    def resume(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def stop(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def approve(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def reject(self, entry: Entry) -> None: ...
+
+    @abstractmethod
+    def bonus(self, entry: Entry) -> None:
+        """A submission has one entry under way at a time. Its `worker_id` is empty after a withdrawal."""
+
+    @abstractmethod
+    def happened(self, entry: Entry) -> bool:
+        """Whether the service shows that an earlier attempt took full effect. If so, note any ids it made."""
+
+    @abstractmethod
+    def may_repeat(self, entry: Entry, now: datetime) -> bool:
+        """Whether an uncertain entry that has not shown up can be sent again with no risk of a double."""
+
+    def check_rejection(self, reason: str) -> None:  # noqa: B027
+        """Raises `InputError` if the service would not take this reason."""
+
+    @abstractmethod
+    def arrival(self, query: Mapping[str, str]) -> Arrival | None:
+        """None for a preview. Raises `InputError`, in words for a worker, if the address is not whole."""
+
+    def confirm(self, arrival: Arrival) -> bool | None:
+        """Whether the service has this worker on this assignment now; None if it cannot say."""
+        return None
+
+    @abstractmethod
+    def handover(self, arrival: Arrival) -> Handover | None:
+        """The page adds the worker's completion code to a POST's fields, as `code`."""

@@ -1,0 +1,1 @@
+"""What the clients and stand-ins of the crowd services share."""
