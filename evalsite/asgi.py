@@ -16,7 +16,7 @@ from evalsite.apart import SiteApart
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 
-WORKER_PATHS = ("/api/", "/s/", "/g/", "/static/", "/favicon.ico")
+WORKER_PATHS = ("/api/", "/s/", "/g/", "/r/", "/static/", "/favicon.ico")
 
 _for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=24)
 _for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
