@@ -45,9 +45,16 @@ class StudyTarget(models.Model):
 
 
 class Stimulus(models.Model):
+    class Role(models.TextChoices):
+        JUDGED = "judged"
+        PRACTICE = "practice"  # like a check, it has no slots and no systems
+        CHECK = "check"
+
     target = models.ForeignKey(StudyTarget, models.PROTECT, related_name="stimuli")
     texts = models.JSONField()
     systems = models.JSONField(help_text="All that wrote these texts for this target.")
+    role = models.CharField(max_length=10, choices=Role, default=Role.JUDGED)
+    truth = models.JSONField(default=list, help_text="In practice and checks: is each text the target's own?")
 
 
 class Worker(models.Model):
@@ -56,6 +63,7 @@ class Worker(models.Model):
     key = models.CharField(max_length=64, unique=True, help_text="What the worker's token signs.")
     consented_at = models.DateTimeField(auto_now_add=True)
     excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
+    unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="worker_numbered_once")]
@@ -68,6 +76,7 @@ def pseudonym(number: int, simulated: bool) -> str:
 class Exclusion(models.Model):
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="exclusions")
     reason = models.TextField()
+    by_rule = models.BooleanField(default=False, help_text="Made by the study's rules, not by a person.")
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, blank=True)
 
