@@ -22,7 +22,7 @@ class Board(NamedTuple):
 
 
 def board_of(game: int) -> Board:
-    players = Player.objects.filter(game=game)
+    players = Player.objects.filter(game=game, excluded=False, erased=False)
     rows = list(players.filter(points__gt=0).order_by("-points", "id").values_list("nickname", "points"))
     return Board(
         [{"nickname": nickname, "points": points} for nickname, points in rows[:LEADERS]],

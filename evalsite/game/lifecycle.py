@@ -23,6 +23,10 @@ from evalsite.studies.names import require_name_free
 from evalsite.studies.studyfile import checked, read_keys
 
 FILLERS = 500
+TARGET_COLUMNS = (
+    "game_id object_id picture_id source_id split file alone references expressions open reserved"
+)
+PHRASE_COLUMNS = "game_id target_id kind system text seconds pasted void verified withheld open"
 
 
 def read_game_file(path: Path) -> GameDesign:
@@ -73,7 +77,7 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
         game.state = Game.State.OPEN
         game.save()
         complaints.apply_late_reports(table)
-        game.players.filter(stopped=True).update(stopped=False, version=F("version") + 1)
+        game.players.filter(stopped=True, excluded=False).update(stopped=False, version=F("version") + 1)
     return game
 
 
@@ -81,9 +85,20 @@ def _freeze(game: Game, plan: Plan) -> None:
     design, collects = plan.design, plan.design.expressions > 0
     insert(
         GameTarget,
-        "game_id object_id picture_id source_id split file alone references expressions open".split(),  # noqa: SIM905
+        TARGET_COLUMNS.split(),
         (
-            (game.pk, t.object, t.picture, t.source, t.split, "", t.alone, *[len(t.references)] * 2, collects)
+            (
+                game.pk,
+                t.object,
+                t.picture,
+                t.source,
+                t.split,
+                "",
+                t.alone,
+                *[len(t.references)] * 2,
+                collects,
+                False,
+            )
             for t in plan.drawn
         ),
     )
@@ -96,9 +111,9 @@ def _freeze(game: Game, plan: Plan) -> None:
     fillers = [(t, Phrase.Kind.FILLER, "", text) for t in last if (text := filler_of(design, t))]
     insert(
         Phrase,
-        ["game_id", "target_id", "kind", "system", "text", "seconds", "verified", "withheld", "open"],
+        PHRASE_COLUMNS.split(),
         (
-            (game.pk, keys[t.object], kind.value, system, text, 0, False, False, True)
+            (game.pk, keys[t.object], kind.value, system, text, 0, False, False, False, False, True)
             for t, kind, system, text in said + (fillers if collects and not design.systems else [])
         ),
     )

@@ -35,6 +35,7 @@ class GameTarget(models.Model):
     file = models.TextField(blank=True, help_text="The copy that players get, made when first asked for.")
     alone = models.BooleanField(help_text="Whether its picture has no other object of its type.")
     references = models.PositiveIntegerField(help_text="How many the dataset has for it.")
+    reserved = models.BooleanField(default=False, help_text="Outside the draw: for practice or a check.")
     # These two are derived from the rounds, by `tally`, so that dealing is one look at an index.
     expressions = models.PositiveIntegerField(help_text="References, and players' attempts so far.")
     open = models.BooleanField(help_text="Whether it may be given to a speaker.")
@@ -65,6 +66,9 @@ class Player(models.Model):
     credits = models.PositiveIntegerField(default=0, help_text="Rounds that count towards finishing.")
     tries = models.PositiveIntegerField(default=0, help_text="Rounds in which they did their part.")
     streak = models.PositiveIntegerField(default=0)
+    excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
+    unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
+    erased = models.BooleanField(default=False, help_text="They withdrew, and had their work deleted.")
 
     # Where they are. One column each, so nobody can have two partners or be in two rounds.
     partner = models.OneToOneField("self", models.PROTECT, null=True, blank=True, related_name="+")
@@ -94,13 +98,22 @@ class Player(models.Model):
         ]
 
 
+class Exclusion(models.Model):
+    player = models.ForeignKey(Player, models.PROTECT, related_name="exclusions")
+    reason = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+
 class Phrase(models.Model):
-    """An expression that listeners hear. The text is never changed."""
+    """An expression that listeners hear. The text is never changed, unless its author has it erased."""
 
     class Kind(models.TextChoices):
         PLAYER = "player"
         SYSTEM = "system"
         FILLER = "filler"  # a dataset's reference, for a lone listener when nothing else waits
+        PRACTICE = "practice"
+        CHECK = "check"
 
     game = models.ForeignKey(Game, models.PROTECT, related_name="phrases", db_index=False)
     target = models.ForeignKey(GameTarget, models.PROTECT, related_name="phrases")
@@ -109,6 +122,10 @@ class Phrase(models.Model):
     author = models.ForeignKey(Player, models.PROTECT, null=True, blank=True, related_name="phrases")
     text = models.TextField(blank=True)
     seconds = models.FloatField(default=0, help_text="How long its author took.")
+    pasted = models.BooleanField(default=False, help_text="As its author's browser says.")
+    void = models.BooleanField(
+        default=False, help_text="Its author's exclusion or erasure cost it its place."
+    )
     verified = models.BooleanField(default=False, help_text="A player's, and a listener found the target.")
     withheld = models.BooleanField(default=False, help_text="Reported, and not restored since.")
     open = models.BooleanField(help_text="Whether it may be played to a lone listener.")
@@ -120,7 +137,7 @@ class Phrase(models.Model):
 
 
 class Round(models.Model):
-    """Two players, a lone speaker, or a lone listener with a recording. Never changed once it has ended."""
+    """Two players, a lone speaker, or a lone listener with a recording."""
 
     class Outcome(models.TextChoices):
         SUCCESS = "success"
@@ -146,6 +163,7 @@ class Round(models.Model):
     click = models.JSONField(null=True, blank=True, help_text="[x, y] in the picture's pixels.")
     points = models.PositiveIntegerField(default=0)
     refused = models.PositiveIntegerField(default=0, help_text="Attempts that had a banned word.")
+    void = models.BooleanField(default=False, help_text="Its outcome was an excluded player's doing.")
 
     class Meta:
         indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="running_rounds")]

@@ -60,9 +60,16 @@ def remove(table: Table, player: Player, why: str) -> None:
     part(table, player, "partner-idle" if why == "idle" else "partner-left")
 
 
+def dismiss(table: Table, player: Player) -> None:
+    """End the player's part for good. A partner keeps whatever they would if the player had left."""
+    remove(table, player, "away")
+    player.notice, player.stopped = "", True
+
+
 def _may_play(table: Table, player: Player) -> bool:
     state = table.game.state
-    return state == Game.State.OPEN or (state == Game.State.PAUSED and not player.finished_at)
+    is_on = state == Game.State.OPEN or (state == Game.State.PAUSED and not player.finished_at)
+    return is_on and not player.excluded
 
 
 def _stop(table: Table, player: Player) -> None:

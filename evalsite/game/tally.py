@@ -8,38 +8,69 @@ from evalsite.rows import fetch, put
 
 RUNNING = ""
 SUCCESS, MISS, TIMEOUT = Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT
+JUDGED = (SUCCESS, MISS, TIMEOUT, Round.Outcome.REPORTED)
 
 TIMEOUTS_TO_FAIL = 2
 """One listener who has walked away must not cost a speaker their expression."""
 
 
-def tally(rules: GameDesign, key: int) -> None:
-    """Running rounds and queued expressions hold their place, so that no count is ever passed."""
-    outcomes: dict[int | None, Counter[str]] = defaultdict(Counter)
-    for round in fetch(Round, "target_id", key):
-        # A live listener had only what time the speaker left them.
-        if not (round.outcome == TIMEOUT and round.speaker_id and round.phrase_id):
-            outcomes[round.phrase_id][round.outcome] += 1
-    hopeful, failed = outcomes[None][RUNNING], outcomes[None][TIMEOUT]
+def tally(rules: GameDesign, key: int) -> bool:
+    """Running rounds and queued expressions hold their place, so that no count is ever passed.
+
+    Returns whether that holds, for those who put work back.
+    """
+    [target] = fetch(GameTarget, "id", key)
+    if target.reserved:
+        return True
+    outcomes = _outcomes(key)
+    held, failed, fits = outcomes[None][RUNNING], outcomes[None][TIMEOUT], True
+    waiting = []
     for phrase in fetch(Phrase, "target_id", key):
-        heard, verified = outcomes[phrase.pk], False
-        if phrase.kind == Phrase.Kind.PLAYER:
-            verified = heard[SUCCESS] > 0
-            has_failed = not verified and (heard[MISS] > 0 or heard[TIMEOUT] >= TIMEOUTS_TO_FAIL)
-            failed += has_failed or phrase.withheld
-            hopeful += not (has_failed or phrase.withheld)
-            wanted = not (verified or has_failed or heard[RUNNING])
+        heard = outcomes[phrase.pk]
+        if phrase.kind != Phrase.Kind.PLAYER:
+            taken = sum(heard[outcome] for outcome in (RUNNING, *JUDGED))
+            is_filler = phrase.kind == Phrase.Kind.FILLER
+            fits &= is_filler or taken <= rules.judgments
+            _mark(phrase, is_open=(is_filler or taken < rules.judgments) and not phrase.withheld)
+            continue
+        verified = heard[SUCCESS] > 0 and not phrase.void
+        if phrase.void:
+            pass
+        elif (verified or heard[RUNNING]) and not phrase.withheld:
+            held += 1
+        elif phrase.withheld or has_failed(heard):
+            failed += 1
         else:
-            taken = (
-                heard[RUNNING] + heard[SUCCESS] + heard[MISS] + heard[TIMEOUT] + heard[Round.Outcome.REPORTED]
-            )
-            wanted = phrase.kind == Phrase.Kind.FILLER or taken < rules.judgments
-        is_open = wanted and not phrase.withheld
-        if (phrase.verified, phrase.open) != (verified, is_open):
-            put(Phrase, phrase.pk, verified=verified, open=is_open)
+            waiting.append(phrase)
+            continue
+        _mark(phrase, is_open=False, verified=verified)
+    # An exclusion can send an expression back to wait after its place has been given to another.
+    for place, phrase in enumerate(sorted(waiting, key=lambda each: each.pk), held):
+        _mark(phrase, is_open=place < rules.expressions)
+    hopeful = held + len(waiting)
     put(
         GameTarget,
         key,
-        expressions=fetch(GameTarget, "id", key)[0].references + hopeful + failed,
+        expressions=target.references + hopeful + failed,
         open=hopeful < rules.expressions and failed < rules.give_up,
     )
+    return fits and held <= rules.expressions
+
+
+def has_failed(heard: Counter[str]) -> bool:
+    """Of an expression that nobody has found."""
+    return heard[MISS] > 0 or heard[TIMEOUT] >= TIMEOUTS_TO_FAIL
+
+
+def _outcomes(target: int) -> dict[int | None, Counter[str]]:
+    outcomes: dict[int | None, Counter[str]] = defaultdict(Counter)
+    for round in fetch(Round, "target_id", target):
+        # A live listener had only what time the speaker left them.
+        if not (round.void or (round.outcome == TIMEOUT and round.speaker_id and round.phrase_id)):
+            outcomes[round.phrase_id][round.outcome] += 1
+    return outcomes
+
+
+def _mark(phrase: Phrase, *, is_open: bool, verified: bool = False) -> None:
+    if (phrase.verified, phrase.open) != (verified, is_open):
+        put(Phrase, phrase.pk, verified=verified, open=is_open)
