@@ -11,17 +11,22 @@ from evalsite.game import play
 from evalsite.game.models import Game, GameTarget
 from evalsite.studies.api import consented, endpoint
 from evalsite.studies.display import store_display_copy
-from evalsite.studies.views import POLICY, picture_response, public_page, public_picture
+from evalsite.studies.views import POLICY, picture_response, public_page, public_picture, unknown_link
 
 SHOWN = ("title", "consent", "instructions", "rounds", "banned", "max_length", "round_seconds", "live")
+
+
+def game_context(game: Game) -> dict[str, Any]:
+    """All that `play.html` needs but a `key` to join with."""
+    return {name: game.design[name] for name in SHOWN}
 
 
 @public_page
 def game_page(request: HttpRequest, key: str) -> HttpResponse:
     game = Game.objects.exclude(state=Game.State.DRAFT).filter(key=key).first()
     if game is None:
-        return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
-    page = render_to_string("game/play.html", {name: game.design[name] for name in SHOWN} | {"key": key})
+        return unknown_link()
+    page = render_to_string("game/play.html", game_context(game) | {"key": key})
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
 
 

@@ -74,7 +74,7 @@ def consented(request: HttpRequest) -> Joining:
     return body
 
 
-def _token(request: HttpRequest) -> str:
+def bearer_token(request: HttpRequest) -> str:
     return request.headers.get("Authorization", "").removeprefix("Bearer ")
 
 
@@ -87,15 +87,15 @@ def join(request: HttpRequest) -> dict[str, Any]:
 
 @endpoint("GET")
 def step(request: HttpRequest) -> dict[str, Any]:
-    return {"step": protocol.current_step(_token(request))}
+    return {"step": protocol.current_step(bearer_token(request))}
 
 
 @endpoint("POST")
 def answer(request: HttpRequest) -> dict[str, Any]:
     body = read_body(request, Answering)
-    return {"step": protocol.answer(_token(request), body.step, body.answer, body.seconds)}
+    return {"step": protocol.answer(bearer_token(request), body.step, body.answer, body.seconds)}
 
 
 @endpoint("POST")
 def more(request: HttpRequest) -> dict[str, Any]:
-    return {"step": protocol.another_assignment(_token(request))}
+    return {"step": protocol.another_assignment(bearer_token(request))}

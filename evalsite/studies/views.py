@@ -1,6 +1,7 @@
 """The worker's page and its pictures."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
@@ -35,15 +36,23 @@ def picture_response(name: str) -> HttpResponse:
         return HttpResponse(file.read(), content_type="image/jpeg")
 
 
+def unknown_link() -> HttpResponse:
+    return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
+
+
+def study_context(study: Study) -> dict[str, Any]:
+    """All that `worker.html` needs but a `key` to join with."""
+    task = task_of(study.design)
+    context = task.model_dump(include={"task", "title", "consent", "instructions", "batch"})
+    return context | {"has_questions": "rate" in task.steps, "simulated": study.simulated}
+
+
 @public_page
 def worker_page(request: HttpRequest, key: str) -> HttpResponse:
     study = Study.objects.exclude(state=Study.State.DRAFT).filter(key=key).first()
     if study is None:
-        return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
-    task = task_of(study.design)
-    context = task.model_dump(include={"task", "title", "consent", "instructions", "batch"})
-    context |= {"key": key, "has_questions": "rate" in task.steps, "simulated": study.simulated}
-    page = render_to_string("studies/worker.html", context)
+        return unknown_link()
+    page = render_to_string("studies/worker.html", study_context(study) | {"key": key})
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
 
 

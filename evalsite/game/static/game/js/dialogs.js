@@ -1,6 +1,6 @@
 // What opens over the game: the leaderboard, the completion code, and confirming a report.
 
-import { showCompletion } from "../../studies/js/completion.js";
+import { keepCode, showCompletion } from "../../studies/js/completion.js";
 import { recall, remember } from "../../studies/js/memory.js";
 import { rest } from "./moves.js";
 import { count } from "./wording.js";
@@ -26,13 +26,14 @@ export function openCode() {
   if (latest.phase === "lobby") rest();
   remember("code", code);
   showCompletion(finished, code);
-  finished.querySelector(".standing").textContent = `${count(points, "point")} so far. How high can you climb?`;
+  finished.querySelector(".standing").textContent = `${count(points, "point")} so far.`;
   finished.showModal();
 }
 
 /** Opens the code by itself once, and never over a running round. The last screen shows it anyway. */
 export function offerCode(state) {
   latest = state;
+  keepCode(state.you.code);
   if (isCodeUnseen(state) && !["round", "over"].includes(state.phase)) opening ??= setTimeout(openCode, CODE_DELAY);
 }
 

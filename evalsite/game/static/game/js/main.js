@@ -1,16 +1,16 @@
 // A player's whole visit: welcome, then whatever screen the server's state calls for.
 
-import { join, Refusal } from "../../studies/js/api.js";
+import { join } from "../../studies/js/api.js";
+import { explain } from "../../studies/js/explain.js";
 import { forget, recall } from "../../studies/js/memory.js";
 import { fromTemplate, pressed, show, studyKey, waitFor } from "../../studies/js/shell.js";
 import { welcome } from "../../studies/js/welcome.js";
+import { hasWithdrawn } from "../../studies/js/withdrawal.js";
 import { keepBoard } from "./board.js";
 import { stayConnected } from "./connection.js";
 import { askForRound, dropMove, reconcile } from "./moves.js";
 import { leaveScreen, passToScreen, render } from "./screens.js";
 import { fitAboveKeyboard } from "./viewport.js";
-
-const HEADINGS = { paused: "This game is paused", closed: "This game has ended" };
 
 function play(startsAtOnce) {
   let version = 0;
@@ -21,23 +21,14 @@ function play(startsAtOnce) {
     if (message.version < version && !isNewSocket) return;
     version = message.version;
     reconcile(message, isNewSocket);
-    if (startsAtOnce && message.phase === "home") askForRound(message);
+    if (startsAtOnce && message.phase === "home" && message.you.code === null) askForRound(message);
     else render(message, isNewSocket);
     startsAtOnce = false;
   });
 }
 
-function explain(error) {
-  const isRefusal = error instanceof Refusal;
-  if (!isRefusal) reportError(error);
-  const screen = fromTemplate("refused");
-  screen.querySelector("h2").textContent = HEADINGS[error.code] ?? "The game cannot go on";
-  screen.querySelector(".reason").textContent = isRefusal ? error.message : "Something went wrong on this page.";
-  show(screen);
-  return pressed(screen);
-}
-
 async function visit() {
+  if (await hasWithdrawn()) return;
   // A nonce means that Play was pressed, though the reply may never have come.
   if (!recall("token") && !recall("nonce")) await welcome();
   for (;;) {
@@ -52,11 +43,12 @@ async function visit() {
         show(card);
         await pressed(card);
       } else {
-        forget("token", "nonce", "move", "draft", "code");
+        if (await hasWithdrawn()) return;
+        forget("token", "nonce", "move", "draft", "code", "codes");
         await welcome(dismissal.message);
       }
     } catch (error) {
-      await explain(error);
+      await explain(error, "game");
     }
   }
 }

@@ -2,15 +2,25 @@
 
 import { forget, recall, remember } from "./memory.js";
 import { backOff, clearTrouble, showTrouble } from "./retry.js";
+import { paidRoute } from "./shell.js";
 
 const SLOW = 4000;
 const TIMEOUT = 20_000;
 const PASSING_STATUSES = [408, 429];
+const OUR_FIELDS = ["step", "token", "error", "turned_away", "withdrawn"];
 
 export class Refusal extends Error {
   constructor({ error, message }) {
     super(message);
     this.code = error;
+  }
+}
+
+/** No slot was left for someone who is paid all the same. */
+export class TurnedAway extends Error {
+  constructor(completionCode) {
+    super();
+    this.completionCode = completionCode;
   }
 }
 
@@ -27,7 +37,7 @@ async function attempt(name, body) {
     });
     if (response.status >= 500 || PASSING_STATUSES.includes(response.status)) return null;
     const reply = await response.json();
-    return reply.step || reply.token || reply.error ? reply : null;
+    return OUR_FIELDS.some((field) => reply[field]) ? reply : null;
   } catch {
     return null;
   }
@@ -59,15 +69,18 @@ export async function join(key, route = "join") {
   // Kept before it is sent: if the reply is lost, the same nonce finds the same worker.
   const nonce = recall("nonce") ?? randomName();
   remember("nonce", nonce);
-  try {
-    const { token, step } = await call(route, { key, consent: true, nonce });
-    remember("token", token);
-    return step;
-  } catch (refusal) {
-    // Someone turned away has not joined, and is asked for consent afresh on another visit.
+  const reply = await call(paidRoute ?? route, { key, consent: true, nonce }).catch((refusal) => {
+    // Someone refused has not joined, and is asked for consent afresh on another visit.
     forget("nonce");
     throw refusal;
-  }
+  });
+  if (reply.turned_away) throw new TurnedAway(reply.code);
+  remember("token", reply.token);
+  return reply.step;
+}
+
+export function withdraw(erase) {
+  return call("withdraw", { erase });
 }
 
 export async function currentStep() {

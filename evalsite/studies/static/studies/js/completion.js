@@ -1,5 +1,7 @@
 // The completion code, and all that a worker can do with it.
 
+import { recall, remember } from "./memory.js";
+
 async function copy(code) {
   getSelection().selectAllChildren(code);
   try {
@@ -11,10 +13,23 @@ async function copy(code) {
   }
 }
 
+/** Someone who goes on without copying a code, or withdraws, still needs it to be paid. */
+export function keepCode(code) {
+  const codes = recall("codes") ?? [];
+  if (code && !codes.includes(code)) remember("codes", [...codes, code]);
+}
+
+export function showEarlierCodes(card, latest) {
+  const earlier = (recall("codes") ?? []).filter((code) => code !== latest);
+  card.querySelector(".earlier code").textContent = earlier.join(", ");
+  card.querySelector(".earlier").hidden = earlier.length === 0;
+}
+
 /** Brings to life the parts of `completion.html` that are inside `card`. */
 export function showCompletion(card, code) {
   const part = (selector) => card.querySelector(selector);
   part(".code").textContent = code;
+  document.querySelector("#handover [name=code]")?.setAttribute("value", code);
   part(".copied").textContent = "";
   part(".copy").onclick = async () => {
     const isCopied = await copy(part(".code"));

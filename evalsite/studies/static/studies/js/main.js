@@ -1,23 +1,20 @@
 // A worker's whole visit: welcome, then one step after another.
 
-import { currentStep, join, Refusal, send } from "./api.js";
+import { currentStep, join, send } from "./api.js";
 import { ask } from "./ask.js";
+import { explain } from "./explain.js";
 import { loadPicture, preload } from "./loading.js";
 import { forget, recall } from "./memory.js";
 import { backOff, clearTrouble, showTrouble } from "./retry.js";
-import { fromTemplate, pressed, show, studyKey, waitFor } from "./shell.js";
+import { studyKey, waitFor } from "./shell.js";
 import { done } from "./steps/done.js";
 import { locate } from "./steps/locate.js";
 import { rate } from "./steps/rate.js";
 import { rateSet } from "./steps/rate-set.js";
 import { welcome } from "./welcome.js";
+import { hasWithdrawn } from "./withdrawal.js";
 
 const KINDS = { locate, rate, "rate-set": rateSet };
-const HEADINGS = {
-  full: "This study is full for now",
-  paused: "This study is paused",
-  closed: "This study has ended",
-};
 
 function resume() {
   if (!recall("token")) return join(studyKey);
@@ -47,19 +44,8 @@ async function take(next) {
   return send(await ask(step, image, KINDS[step.kind]));
 }
 
-function explain(error) {
-  const isRefusal = error instanceof Refusal;
-  if (!isRefusal) reportError(error);
-  const screen = fromTemplate("refused");
-  screen.querySelector("h2").textContent = HEADINGS[error.code] ?? "The study cannot go on";
-  screen.querySelector(".reason").textContent = isRefusal
-    ? error.message
-    : "Something went wrong on this page. The answers that you have sent are saved.";
-  show(screen);
-  return pressed(screen);
-}
-
 async function visit() {
+  if (await hasWithdrawn()) return;
   // A nonce means that Start was pressed, though the reply may never have come.
   if (!recall("token") && !recall("nonce")) await welcome();
   for (;;) {
@@ -68,10 +54,11 @@ async function visit() {
       for (;;) step = await take(step);
     } catch (error) {
       if (error.code === "token") {
+        if (await hasWithdrawn()) return;
         forget("token", "nonce", "pending", "draft");
         await welcome(error.message);
       } else {
-        await explain(error);
+        await explain(error, "study");
       }
     }
   }

@@ -7,6 +7,8 @@ let clickedOnThisScreen = false;
 
 export const help = document.getElementById("help");
 export const studyKey = main.dataset.key;
+/** Set only for someone who came through a posting, and is paid. */
+export const paidRoute = main.dataset.join;
 
 export function fromTemplate(id) {
   return document.importNode(document.getElementById(id).content.firstElementChild, true);

@@ -1,20 +1,15 @@
 import { anotherAssignment, currentStep } from "../api.js";
-import { showCompletion } from "../completion.js";
-import { recall, remember } from "../memory.js";
-import { fromTemplate, pressed, show, waitFor } from "../shell.js";
+import { keepCode, showCompletion, showEarlierCodes } from "../completion.js";
+import { fromTemplate, paidRoute, pressed, show, waitFor } from "../shell.js";
 
 /** Shows the completion code. Resolves to the next step only if the worker asks for more. */
 export async function done(step) {
   const screen = fromTemplate("done");
-  const part = (selector) => screen.querySelector(selector);
-  // A worker who went on without copying a code still needs it to be paid.
-  const earlier = (recall("codes") ?? []).filter((code) => code !== step.code);
-  if (step.code) remember("codes", [...earlier, step.code]);
-
+  keepCode(step.code);
   showCompletion(screen, step.code);
-  part(".earlier code").textContent = earlier.join(", ");
-  part(".earlier").hidden = earlier.length === 0;
-  part(".more").hidden = !step.more;
+  showEarlierCodes(screen, step.code);
+  // A posting pays for one assignment.
+  screen.querySelector(".more").hidden = !step.more || paidRoute !== undefined;
   show(screen, { notice: step.notice });
 
   await pressed(screen);
