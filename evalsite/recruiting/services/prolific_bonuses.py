@@ -1,0 +1,62 @@
+"""Prolific pays a bonus again each time it is asked, gives it no id, and shows it only minutes later.
+
+So an entry notes `before`, the bonuses of its amount that are not its own, and `asked`, which is true from
+just before the paying call unless that call certainly did nothing.
+"""
+
+from math import ceil
+
+from evalsite.database import writing
+from evalsite.recruiting.models import Entry
+from marketplace.errors import Busy, Refused
+from marketplace.money import from_cents
+from prolific.client import Client
+
+
+def pay(client: Client, study: str, entry: Entry) -> None:
+    assert entry.submission
+    shown, asked = _shown(client, entry), may_have_been_paid(entry)
+    if asked and shown > entry.detail["before"]:
+        return
+    before = entry.detail["before"] if asked else max(shown, _owed_already(entry))
+    batch = client.prepare_bonus(study, entry.submission.remote_id, entry.amount_cents)
+    if batch.amount != entry.amount_cents:
+        raise Refused(
+            f"Prolific would pay {batch.amount / 100:.2f}, not {entry.amount}, so it was not told to."
+        )
+    fee = ceil(batch.total_amount - batch.amount)
+    if fee > entry.fee_cents:
+        raise Refused(
+            f"Prolific's fee of {from_cents(fee)} is above the {entry.fee} set aside, so it was not told to pay."
+        )
+    with writing():
+        entry.fee_cents = fee
+        entry.save(update_fields=["fee_cents"])
+        entry.remember(batch=batch.id, before=before, asked=True)
+    try:
+        client.pay_bonus(batch.id)
+    except (Busy, Refused):
+        entry.remember(asked=asked)
+        raise
+
+
+def may_have_been_paid(entry: Entry) -> bool:
+    return bool(entry.detail.get("asked"))
+
+
+def has_shown_up(client: Client, entry: Entry) -> bool:
+    return may_have_been_paid(entry) and _shown(client, entry) > entry.detail["before"]
+
+
+def _shown(client: Client, entry: Entry) -> int:
+    assert entry.submission
+    payments = client.submission(entry.submission.remote_id).bonus_payments
+    return [round(cents) for cents in payments].count(entry.amount_cents)
+
+
+def _owed_already(entry: Entry) -> int:
+    """How many will show once our earlier bonuses have arrived. One of those must not pass for this one."""
+    earlier = Entry.objects.filter(
+        submission=entry.submission, kind=entry.kind, amount_cents=entry.amount_cents, state=Entry.State.DONE
+    ).exclude(pk=entry.pk)
+    return max([len(earlier), *(done.detail.get("before", 0) + 1 for done in earlier)])

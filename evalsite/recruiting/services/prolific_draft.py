@@ -1,0 +1,93 @@
+"""An offer in Prolific's terms: whether it will do there, and the draft study that is made of it."""
+
+import re
+from decimal import ROUND_UP
+from html import escape
+
+from django.utils.crypto import salted_hmac
+
+from evalsite.errors import InputError
+from evalsite.recruiting.models import Posting
+from evalsite.recruiting.offer import Offer
+from marketplace.errors import Refused
+from marketplace.money import rounded, to_cents
+from prolific.client import Client
+from prolific.filters import build_filters
+from prolific.records import Project
+from prolific.rules import LEAST_HOURLY, RECOMMENDED_HOURLY
+
+PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+
+
+def check_pay(offer: Offer) -> list[str]:
+    if offer.currency not in LEAST_HOURLY:
+        raise InputError(f"Prolific pays in {' or '.join(LEAST_HOURLY)}, not {offer.currency}.")
+    least, recommended = LEAST_HOURLY[offer.currency], RECOMMENDED_HOURLY[offer.currency]
+    if offer.reward * 60 < least * offer.minutes:
+        raise InputError(
+            f"Prolific's minimum is {least} {offer.currency} an hour. For {offer.minutes} min, "
+            f"the reward must be at least {rounded(least * offer.minutes / 60, ROUND_UP)}."
+        )
+    if offer.reward * 60 < recommended * offer.minutes:
+        return [
+            f"Prolific recommends {recommended} {offer.currency} an hour, and demands a top-up if "
+            f"the median time brings pay under {least}."
+        ]
+    return []
+
+
+def find_project(client: Client, project: str) -> Project:
+    """The one that is named, or else the account's only one."""
+    if project:
+        try:
+            return client.project(project)
+        except Refused as error:
+            if error.code != "404":
+                raise
+    projects = [
+        Project(id=row.id, title=f"{workspace.title} / {row.title}", workspace=workspace.id)
+        for workspace in client.workspaces()
+        for row in client.projects(workspace.id)
+    ]
+    if not projects:
+        raise Refused("This Prolific account has no project. Create one on Prolific's website.")
+    if len(projects) == 1 and not project:
+        return projects[0]
+    problem = (
+        f"Prolific has no project {project}" if project else "This Prolific account has several projects"
+    )
+    choices = "".join(f"\n  {row.id}  {row.title}" for row in projects)
+    raise Refused(f"{problem}. Choose one with --project:{choices}")
+
+
+def completion_code(posting: Posting) -> str:
+    return salted_hmac("prolific completion code", posting.key, algorithm="sha256").hexdigest()[:8].upper()
+
+
+def filters_of(client: Client, offer: Offer, blocked: list[str]) -> list[dict[str, object]]:
+    return build_filters(client, offer.countries, offer.min_approval_rate, offer.min_approved, blocked)
+
+
+def draft_of(client: Client, posting: Posting, places: int) -> dict[str, object]:
+    offer = posting.offer
+    query = "&".join(name + "={{%" + name + "%}}" for name in PARAMETERS)
+    # Everyone gets the same code, so it proves no work and must not release any pay.
+    code = {"code": completion_code(posting), "code_type": "COMPLETED"}
+    return {
+        "name": offer.title,
+        "description": _as_html(offer.description),
+        "external_study_url": f"{posting.task_url}?{query}",
+        "prolific_id_option": "url_parameters",
+        "total_available_places": places,
+        "estimated_completion_time": offer.minutes,
+        "maximum_allowed_time": offer.minutes_allowed,
+        "reward": to_cents(offer.reward),
+        "completion_codes": [code | {"actions": [{"action": "MANUALLY_REVIEW"}]}],
+        "device_compatibility": ["desktop", "tablet", "mobile"],
+        "filters": filters_of(client, offer, posting.earlier_workers()),
+    }
+
+
+def _as_html(text: str) -> str:
+    paragraphs = re.split(r"\n\s*\n", escape(text.strip()))
+    return "".join(f"<p>{'<br>'.join(paragraph.splitlines())}</p>" for paragraph in paragraphs)

@@ -1,0 +1,5 @@
+"""A local server that plays Prolific: its API and its marketplace."""
+
+from prolific.standin.server import ProlificStandIn
+
+__all__ = ["ProlificStandIn"]
