@@ -1,0 +1,221 @@
+"""Amazon Mechanical Turk, or a service with the same API."""
+
+import logging
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from evalsite.errors import InputError
+from evalsite.recruiting.models import Entry, Submission
+from evalsite.recruiting.services.base import Arrival, Handover, Quote, Service, Snapshot, Work
+from evalsite.recruiting.services.mturk_hits import SETTLED, Hits, is_open
+from marketplace.errors import Busy, Refused, ServiceError
+from mturk import fees, questions
+from mturk.client import ENDPOINTS, Client, credentials_for, is_repeat
+
+logger = logging.getLogger(__name__)
+
+CLOSED = "Amazon closed Mechanical Turk on 2026-09-30. Expect this endpoint to refuse, or no worker to come."
+# MTurk remembers a request token for 24 hours, and deletes an idle HIT after 120 days.
+TOKEN_LIFE = timedelta(hours=23)
+HIT_LIFE = timedelta(days=119)
+
+
+class MTurk(Service):
+    title = "MTurk"
+    endpoints = ENDPOINTS
+    frames_the_page = True
+    keeps_rejected_places = True
+
+    @cached_property
+    def _client(self) -> Client:
+        return Client(self.posting.endpoint)
+
+    @property
+    def _hits(self) -> Hits:
+        return Hits(self._client, self.posting)
+
+    @property
+    def _origin(self) -> str:
+        parts = urlsplit(self.posting.endpoint)
+        return f"{parts.scheme}://{parts.netloc.lower()}"
+
+    @property
+    def _is_amazon(self) -> bool:
+        return (urlsplit(self.posting.endpoint).hostname or "").endswith((".amazonaws.com", ".api.aws"))
+
+    @property
+    def frame_ancestors(self) -> list[str]:
+        """The origins that may frame the task's page."""
+        if self.posting.is_rehearsal:
+            port = urlsplit(self._origin).port or 80
+            return list(dict.fromkeys([self._origin, f"http://127.0.0.1:{port}", f"http://localhost:{port}"]))
+        return [*questions.FRAMING_ORIGINS, *([] if self._is_amazon else [self._origin])]
+
+    def check(self) -> list[str]:
+        closed = [CLOSED] if self._is_amazon else []
+        try:
+            if self.offer.currency != "USD":
+                raise Refused(f"MTurk pays in USD only, not in {self.offer.currency}.")
+            if not self.posting.is_rehearsal:
+                for name, url in (("endpoint", self.posting.endpoint), ("site", self.posting.site)):
+                    if urlsplit(url).scheme != "https":
+                        raise Refused(
+                            f"MTurk needs the {name}'s address to start with https://, not {url!r}."
+                        )
+            credentials_for(self.posting.endpoint)
+        except Refused as error:
+            raise InputError(" ".join([str(error), *closed])) from None
+        return closed + (["MTurk has no projects, so the project is ignored."] if self.offer.project else [])
+
+    def quote(self, places: int) -> Quote:
+        grown = self._hits.growable(places)
+        fee = fees.reward_fee(self.offer.reward, places + (grown["MaxAssignments"] if grown else 0))
+        return Quote(fee, Decimal(self._client.call("GetAccountBalance")["AvailableBalance"]))
+
+    def bonus_fee(self, amount: Decimal) -> Decimal:
+        return fees.bonus_fee(amount)
+
+    def sync(self) -> Snapshot:
+        # HITs are read first, so that someone who submits meanwhile is counted twice rather than missed.
+        hits = self._hits.current()
+        work = [
+            Work(
+                row["AssignmentId"],
+                row["WorkerId"],
+                Submission.Status(row["AssignmentStatus"].lower()),
+                fees.reward_fee(Decimal(hit["Reward"]), hit["MaxAssignments"]),
+                row["AcceptTime"].astimezone(UTC),
+                row["SubmitTime"].astimezone(UTC),
+            )
+            for hit in hits
+            for row in self._hits.assignments(hit)
+        ]
+        in_progress = sum(hit["NumberOfAssignmentsPending"] for hit in hits)
+        listed = any(hit["HITStatus"] == "Assignable" for hit in hits)
+        if listed or in_progress:
+            try:
+                self._hits.keep_out(row.worker for row in work)
+            except ServiceError as error:  # Pay must not wait for this, and the next sync tries again.
+                logger.warning("Earlier workers are not all kept out yet (%s).", type(error).__name__)
+        return Snapshot(work, in_progress, listed)
+
+    def publish(self, entry: Entry) -> None:
+        if not self.happened(entry):
+            self._hits.keep_out([])
+            self._hits.create(entry)
+
+    def extend(self, entry: Entry) -> None:
+        if not self.happened(entry):
+            # The step that adds places is the last, so that a failure before it has added none.
+            self._hits.reopen()
+            self._hits.add(entry)
+
+    def pause(self, entry: Entry) -> None:
+        self._hits.expire()
+
+    def resume(self, entry: Entry) -> None:
+        self._hits.reopen()
+
+    def stop(self, entry: Entry) -> None:
+        self._hits.expire()
+
+    def approve(self, entry: Entry) -> None:
+        assert entry.submission
+        overriding = entry.submission.status == Submission.Status.REJECTED
+        self._review(entry, "ApproveAssignment", "Approved", OverrideRejection=overriding)
+
+    def reject(self, entry: Entry) -> None:
+        self._review(entry, "RejectAssignment", "Rejected", RequesterFeedback=entry.reason)
+
+    def bonus(self, entry: Entry) -> None:
+        if self.happened(entry):
+            return
+        assignment = self._assignment(entry)
+        entry.remember(reference=f"(ref {entry.token[:10]})")
+        try:
+            self._client.call(
+                "SendBonus",
+                WorkerId=assignment["WorkerId"],
+                AssignmentId=assignment["AssignmentId"],
+                BonusAmount=f"{entry.amount:.2f}",
+                Reason=f"{entry.reason} {entry.detail['reference']}".strip(),
+                UniqueRequestToken=entry.token,
+            )
+        except Refused as error:
+            if not is_repeat(error):
+                raise
+
+    def happened(self, entry: Entry) -> bool:
+        match entry.kind:
+            case Entry.Kind.PUBLISH | Entry.Kind.EXTEND:
+                return self._hits.were_added(entry)
+            case Entry.Kind.PAUSE | Entry.Kind.STOP:
+                return not any(map(is_open, self._hits.current()))
+            case Entry.Kind.RESUME:
+                return all(map(is_open, self._hits.current()))
+            case Entry.Kind.APPROVE:
+                return self._assignment(entry)["AssignmentStatus"] == "Approved"
+            case Entry.Kind.REJECT:
+                return self._assignment(entry)["AssignmentStatus"] == "Rejected"
+        if "reference" not in entry.detail:
+            return False
+        assert entry.submission
+        paid = self._client.each(
+            "ListBonusPayments", "BonusPayments", AssignmentId=entry.submission.remote_id
+        )
+        return any(entry.detail["reference"] in row.get("Reason", "") for row in paid)
+
+    def may_repeat(self, entry: Entry, now: datetime) -> bool:
+        """While MTurk knows the token, or once the last attempt is too old to be still on its way."""
+        if entry.kind not in (Entry.Kind.PUBLISH, Entry.Kind.EXTEND, Entry.Kind.BONUS) or not entry.detail:
+            return True
+        first = entry.first_sent_at or entry.created_at
+        if entry.kind != Entry.Kind.BONUS and now - first > HIT_LIFE:
+            return False
+        return now - first < TOKEN_LIFE or now - (entry.sent_at or first) > SETTLED
+
+    def check_rejection(self, reason: str) -> None:
+        if not reason.strip() or len(reason) > questions.LONGEST_FEEDBACK or questions.CONTROL.search(reason):
+            raise InputError("MTurk needs a reason of 1 to 1,024 characters, with no control characters.")
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival | None:
+        assignment, worker = query.get("assignmentId", questions.PREVIEW), query.get("workerId", "")
+        if assignment == questions.PREVIEW:
+            return None
+        if not questions.ENTITY_ID.fullmatch(assignment) or not questions.WORKER_ID.fullmatch(worker):
+            raise InputError("This address lacks your MTurk ids. Please open the HIT from MTurk again.")
+        if query.get("hitId") not in [hit["id"] for hit in self.posting.remote.get("hits", [])]:
+            raise InputError("This HIT is not known here. If it is new, please reload in a minute.")
+        return Arrival(worker, assignment, self._submit_origin(query.get("turkSubmitTo", "")))
+
+    def handover(self, arrival: Arrival) -> Handover:
+        url = self._submit_origin(arrival.submit_to) + questions.SUBMIT_PATH
+        return Handover("POST", url, {"assignmentId": arrival.assignment}, "Submit the HIT")
+
+    def _submit_origin(self, claimed: str) -> str:
+        origin = claimed.removesuffix("/")
+        if origin not in (*questions.SUBMIT_ORIGINS, self._origin):
+            raise InputError(
+                "This address does not lead back to MTurk. Please open the HIT from MTurk again."
+            )
+        return origin
+
+    def _assignment(self, entry: Entry) -> dict[str, str]:
+        assert entry.submission
+        return dict(self._client.call("GetAssignment", AssignmentId=entry.submission.remote_id)["Assignment"])
+
+    def _review(self, entry: Entry, operation: str, outcome: str, **parameters: object) -> None:
+        assert entry.submission
+        try:
+            self._client.call(operation, AssignmentId=entry.submission.remote_id, **parameters)
+        except Refused as error:
+            if error.code != "InvalidAssignmentState":
+                raise
+            status = self._assignment(entry)["AssignmentStatus"]
+            if status == "Submitted":
+                raise Busy("MTurk lists this work, but is not ready to have it reviewed.") from None
+            if status != outcome:
+                raise Refused(f"MTurk has {status.lower()} this work already.", error.code) from None
