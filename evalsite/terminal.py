@@ -1,12 +1,15 @@
 """What the commands with several actions share."""
 
 import json
+import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.core.management import BaseCommand
 from tabulate import tabulate
+
+from evalsite.errors import InputError
 
 
 class ActionCommand(BaseCommand):
@@ -27,6 +30,14 @@ class ActionCommand(BaseCommand):
     def handle(self, *, action: str, **options: Any) -> str:
         output: str = getattr(self, action.replace("-", "_"))(**options)
         return output
+
+
+def confirm(question: str, given: bool) -> None:
+    if given:
+        return
+    print(f"{question} Type yes to go on: ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() != "yes":
+        raise InputError("Not confirmed, so nothing was done. In a script, add --yes.")
 
 
 def listing(rows: Sequence[Mapping[str, Any]], format: str, empty: str) -> str:

@@ -27,7 +27,8 @@ def page(service: str, title: str, html: str, status: int = 200) -> Response:
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f'<link rel="icon" href="data:,"><title>{escape(title)}</title><style>{STYLE}</style>'
-        f'<header><a href="/">Stand-in for {service}</a><span>A rehearsal: no real money moves.</span></header>'
+        f'<header><a href="/">Stand-in for {service}</a>'
+        "<span>A rehearsal: no real money moves.</span></header>"
         f"<main><h1>{escape(title)}</h1>{html}</main></html>"
     )
     return Response(status, text.encode(), {"Content-Type": "text/html; charset=utf-8"})

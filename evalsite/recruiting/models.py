@@ -14,11 +14,12 @@ from evalsite.game.models import Game, Player
 from evalsite.recruiting.offer import Offer
 from evalsite.studies.models import Study, Worker
 from marketplace.addresses import is_loopback
+from marketplace.errors import Uncertain
 from marketplace.money import from_cents
 
 
 class Posting(models.Model):
-    """One offer of a study or a game on one service. Amounts are in cents, as SQLite has no exact decimals."""
+    """One offer of a study or game on one service. Amounts are in cents: SQLite has no exact decimals."""
 
     study = models.ForeignKey(Study, models.PROTECT, null=True, blank=True, related_name="postings")
     game = models.ForeignKey(Game, models.PROTECT, null=True, blank=True, related_name="postings")
@@ -111,6 +112,10 @@ class Visit(models.Model):
     arrived_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True, blank=True)
 
+    @property
+    def member(self) -> Worker | Player | None:
+        return self.participant or self.player
+
 
 class Submission(models.Model):
     """Work as the service reports it. This, and never an address, says whom to pay."""
@@ -148,6 +153,7 @@ class Entry(models.Model):
         APPROVE = "approve"
         REJECT = "reject"
         BONUS = "bonus"
+        BUDGET = "budget"  # only a record; the service is not told
 
     class State(models.TextChoices):
         PLANNED = "planned"  # certainly not done yet
@@ -167,6 +173,7 @@ class Entry(models.Model):
     reason = models.TextField(blank=True, help_text="What the worker is told.")
     actor = models.TextField(help_text="Who decided it.")
     state = models.CharField(max_length=10, choices=State, default=State.PLANNED)
+    attempt = models.PositiveIntegerField(default=0)
     error = models.TextField(blank=True)
     detail = models.JSONField(default=dict, help_text="The service module's own notes, for reconciling.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -191,7 +198,8 @@ class Entry(models.Model):
         return hashlib.sha256(f"{self.posting.key}:{self.key}".encode()).hexdigest()[:32]
 
     def remember(self, **notes: Any) -> None:
-        """Add to `detail`, durably."""
+        """Add to `detail`, durably. A process that stalled until another took over gets no further."""
         self.detail |= notes
         with writing():
-            self.save(update_fields=["detail"])
+            if not Entry.objects.filter(pk=self.pk, attempt=self.attempt).update(detail=self.detail):
+                raise Uncertain("Another sync has taken this over.")

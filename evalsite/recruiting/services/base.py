@@ -48,7 +48,7 @@ class Handover(NamedTuple):
 
 
 class Service(ABC):
-    """Calls raise `marketplace.errors`: `Refused` or `Busy` only if what was asked has certainly not been done.
+    """Calls raise `marketplace.errors`: `Refused` or `Busy` only if the thing has certainly not been done.
 
     No write is sent twice within a call, unless the service throttled it.
     """
@@ -57,6 +57,8 @@ class Service(ABC):
     endpoints: ClassVar[Mapping[str, str]] = {}
     """By short name, such as `live`."""
     frames_the_page: ClassVar[bool] = False
+    has_accounts: ClassVar[bool] = True
+    """Whether workers take a place there before they come to us."""
     keeps_rejected_places: ClassVar[bool] = False
     """Whether a rejected submission goes on using its place."""
 

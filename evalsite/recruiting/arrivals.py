@@ -1,0 +1,143 @@
+"""Somebody comes from a crowd service, and may withdraw again."""
+
+from typing import Any
+
+from django.core import signing
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from evalsite.database import writing
+from evalsite.game import play
+from evalsite.game import withdrawal as game_withdrawal
+from evalsite.game.models import Player
+from evalsite.recruiting import budget, subjects, visits
+from evalsite.recruiting.models import Posting, Submission, Visit
+from evalsite.recruiting.services import service_of
+from evalsite.recruiting.services.base import Arrival
+from evalsite.studies import protocol, tokens, withdrawal
+from evalsite.studies.leasing import CODE_LETTERS, new_code
+from evalsite.studies.models import Worker
+from evalsite.studies.refusal import Refusal
+from marketplace.errors import ServiceError
+
+_tickets = signing.Signer(salt="arrival")
+
+
+def ticket_for(posting: Posting, arrival: Arrival) -> str:
+    """What the page joins with. It vouches for nothing but the address."""
+    return _tickets.sign_object([posting.key, arrival.worker, arrival.assignment])
+
+
+def arrive(ticket: str, nonce: str | None = None) -> dict[str, Any]:
+    """Join, or resume. It takes both of the service's ids to resume; on a plain link, the nonce."""
+    try:
+        key, *ids = _tickets.unsign_object(ticket)
+        posting = Posting.objects.get(key=key)
+    except (signing.BadSignature, Posting.DoesNotExist):
+        raise Refusal("unknown", "This link does not lead to a task. Check that it is whole.", 404) from None
+    service = service_of(posting)
+    arrival = Arrival(*ids) if service.has_accounts else Arrival("", _code_for(posting, nonce))
+    identity = visits.identity_of(posting, arrival.worker, arrival.assignment)
+    confirmed = None
+    if not Visit.objects.filter(identity=identity).exists():
+        try:
+            confirmed = service.confirm(arrival)
+        except ServiceError:
+            confirmed = None
+    if confirmed is False:
+        raise Refusal("unconfirmed", f"{service.title} does not show you on this task. Start it from there.")
+    with writing():
+        posting = budget.locked(posting)
+        visit = Visit.objects.filter(identity=identity).first()
+        if visit is None:
+            visit = _new_visit(posting, arrival, identity, bool(confirmed))
+        return _enter(posting, visit, service.has_accounts)
+
+
+def _code_for(posting: Posting, nonce: str | None) -> str:
+    digest = salted_hmac("code", tokens.identity_for(posting.key, nonce)).digest()
+    return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:10])
+
+
+def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: bool) -> Visit:
+    person = visits.person_of(posting, arrival.worker)
+    if visits.has_taken_part(posting, person, [posting.subject.name, *posting.offer.keep_out]):
+        raise Refusal(
+            "repeat", "You have taken part already, and can do so only once. Please return the task."
+        )
+    if not arrival.worker:
+        visits.note_finishes(posting)
+        taken = visits.at_work(posting) + posting.visits.exclude(finished_at=None).count()
+        if posting.stopped or taken >= budget.places_of(posting):
+            raise Refusal(
+                "full", "All places are taken at the moment. One may come free if you try again later."
+            )
+    code = new_code() if arrival.worker else arrival.assignment
+    return Visit(
+        posting=posting,
+        identity=identity,
+        person=person,
+        code=code,
+        confirmed=confirmed,
+        arrived_at=timezone.now(),
+    )
+
+
+def _enter(posting: Posting, visit: Visit, holds_a_place: bool) -> dict[str, Any]:
+    if visit.withdrawn and not visit.finished_at:
+        raise Refusal("withdrawn", "You have withdrawn from this study. Please return the task.")
+    if not visit.turned_away and not visit.withdrawn:
+        try:
+            return _join(posting, visit, holds_a_place)
+        except Refusal:
+            if visit.member or not holds_a_place:
+                raise
+            visit.turned_away, visit.finished_at = True, timezone.now()
+            visit.save()
+    return {"turned_away": True, "code": visit.code}
+
+
+def _join(posting: Posting, visit: Visit, holds_a_place: bool) -> dict[str, Any]:
+    key, nonce = posting.subject.key, salted_hmac("nonce", visit.identity).hexdigest()
+    reply: dict[str, Any] = {}
+    if posting.game_id:
+        reply["token"] = play.join(key, nonce)
+    else:
+        reply["token"], reply["step"] = protocol.join(key, nonce)
+    if visit.member is None:
+        member = _member_of(reply["token"])
+        visit.participant, visit.player = (None, member) if isinstance(member, Player) else (member, None)
+        visit.save()
+        subjects.set_unconfirmed(member, not visit.confirmed)
+        if not holds_a_place:
+            # The code is all that they can be paid by, so it must be the ledger's.
+            codes = Player.objects.filter(pk=member.pk) if isinstance(member, Player) else member.assignments
+            codes.update(code=visit.code)
+    return reply
+
+
+def _member_of(token: str) -> Worker | Player:
+    key = tokens.identity_in(token)
+    member = Worker.objects.filter(key=key).first() or Player.objects.filter(key=key).first()
+    if member is None:
+        raise tokens.unknown()
+    return member
+
+
+def withdraw(token: str, erase: bool) -> None:
+    """Forget who this was. The ledger keeps the assignment's id, by which finished work is still paid."""
+    with writing():
+        member = _member_of(token)
+        if visit := getattr(member, "visit", None):
+            visits.note_finishes(budget.locked(visit.posting))
+            visit.refresh_from_db()
+            visit.withdrawn, visit.person = True, ""
+            # Otherwise the answers stay linked until the service has said whether they may count.
+            if visit.confirmed or erase:
+                visit.participant = visit.player = None
+            visit.save()
+            Submission.objects.filter(visit=visit).update(worker_id="")
+        if isinstance(member, Player):
+            game_withdrawal.withdraw(member, erase=erase)
+        else:
+            withdrawal.withdraw(member, erase=erase)

@@ -1,0 +1,69 @@
+"""What a posting has spent and promised. Whatever adds to that holds the posting's row lock."""
+
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import F, QuerySet, Sum
+
+from evalsite.errors import InputError
+from evalsite.recruiting.models import Entry, Posting, Submission
+from marketplace.money import from_cents, to_cents
+
+Kind, State = Entry.Kind, Entry.State
+PLACES = (Kind.PUBLISH, Kind.EXTEND)
+PAYMENTS = (Kind.APPROVE, Kind.BONUS)
+
+
+class OverBudget(InputError):
+    pass
+
+
+class Spending(NamedTuple):
+    paid: Decimal
+    """Rewards, bonuses and their fees that the service has taken."""
+    committed: Decimal
+    """That, and all that it may yet take for places and payments that have been asked for."""
+    left: Decimal
+
+
+def locked(posting: Posting) -> Posting:
+    return Posting.objects.select_for_update().get(pk=posting.pk)
+
+
+def standing(posting: Posting) -> QuerySet[Entry]:
+    return posting.entries.exclude(state=State.FAILED)
+
+
+def places_of(posting: Posting) -> int:
+    return int(standing(posting).aggregate(n=Sum("places", default=0))["n"])
+
+
+def _cents(entries: QuerySet[Entry]) -> int:
+    return int(entries.aggregate(n=Sum(F("amount_cents") + F("fee_cents"), default=0))["n"])
+
+
+def spending_of(posting: Posting) -> Spending:
+    entries = standing(posting)
+    # The service approves by itself what nobody decides, so undecided work is owed too.
+    undecided = posting.submissions.filter(status=Submission.Status.SUBMITTED).exclude(
+        pk__in=entries.filter(kind=Kind.APPROVE).values("submission")
+    )
+    rewards = _cents(entries.filter(kind=Kind.APPROVE))
+    rewards += sum(
+        to_cents(posting.offer.reward) + fee for fee in undecided.values_list("fee_cents", flat=True)
+    )
+    if not (posting.stopped and posting.in_progress == 0):
+        rewards = max(rewards, _cents(entries.filter(kind__in=PLACES)))
+    committed = rewards + _cents(entries.filter(kind=Kind.BONUS))
+    paid = _cents(entries.filter(kind__in=PAYMENTS, state=State.DONE))
+    return Spending(from_cents(paid), from_cents(committed), from_cents(posting.budget_cents - committed))
+
+
+def require_room(posting: Posting, before: Spending) -> None:
+    """Call after adding to the ledger, in the same transaction. What was promised earlier is always paid."""
+    after, currency = spending_of(posting), posting.offer.currency
+    if after.left < 0 and after.committed > before.committed:
+        raise OverBudget(
+            f"That would commit {after.committed} {currency}, and the budget is {posting.budget} {currency}. "
+            f"`recruit budget` raises it."
+        )

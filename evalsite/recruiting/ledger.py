@@ -1,0 +1,131 @@
+"""Getting each entry done exactly once, whatever happens to the process, the network or the service.
+
+An entry is marked uncertain before its call, and only an answer or the service's own records clear that.
+"""
+
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import F
+from django.utils import timezone
+
+from evalsite.database import writing
+from evalsite.recruiting import budget
+from evalsite.recruiting.models import Entry, Posting, Submission
+from evalsite.recruiting.services.base import Service
+from marketplace.errors import Busy, Refused, ServiceError
+from marketplace.money import ZERO, to_cents
+
+Kind, State = Entry.Kind, Entry.State
+OPEN = (State.PLANNED, State.UNCERTAIN)
+
+UNSEEN = "The service does not show it yet. It is not sent again while that could double it."
+
+
+def plan(
+    posting: Posting,
+    key: str,
+    kind: Kind,
+    actor: str,
+    *,
+    amount: Decimal = ZERO,
+    fee: Decimal = ZERO,
+    **more: Any,
+) -> Entry | None:
+    """Write an intent, within the budget. None if the ledger has it already, unless it had failed."""
+    with writing():
+        posting = budget.locked(posting)
+        if budget.standing(posting).filter(key=key).exists():
+            return None
+        before = budget.spending_of(posting)
+        sums = {"amount_cents": to_cents(amount), "fee_cents": to_cents(fee)}
+        fields = {"kind": kind, "actor": actor, "state": State.PLANNED, "error": "", **sums, **more}
+        entry, _ = posting.entries.update_or_create(key=key, defaults=fields)
+        budget.require_room(posting, before)
+    return entry
+
+
+def carry_out(service: Service, still_ours: Callable[[], bool]) -> None:
+    """In order within each submission, and among the posting's own; one that hangs holds up only those."""
+    posting, held_up = service.posting, set()
+    for key in posting.entries.filter(state__in=OPEN).order_by("id").values_list("id", flat=True):
+        if not still_ours():
+            return
+        entry = Entry.objects.select_related("submission").get(pk=key)
+        entry.posting = posting
+        if entry.state in OPEN and entry.submission_id not in held_up:
+            try:
+                _advance(service, entry)
+            except ServiceError as error:
+                _change(entry, error=str(error))
+            if entry.state in OPEN:
+                held_up.add(entry.submission_id)
+
+
+def _advance(service: Service, entry: Entry) -> None:
+    in_doubt, last_sent = entry.state == State.UNCERTAIN, entry.sent_at
+    if in_doubt and service.happened(entry):
+        finish(entry)
+    elif in_doubt and not service.may_repeat(entry, timezone.now()):
+        _change(entry, error=UNSEEN)
+    elif _claim(entry):
+        try:
+            getattr(service, entry.kind)(entry)
+        except (Busy, Refused) as error:
+            # This attempt did nothing, which says nothing about an earlier one.
+            _change(entry, state=State.UNCERTAIN if in_doubt else State.PLANNED, sent_at=last_sent)
+            if isinstance(error, Refused) and service.happened(entry):
+                finish(entry)
+            elif isinstance(error, Refused) and not in_doubt and not _must_persist(entry):
+                _change(entry, state=State.FAILED, error=str(error))
+            else:
+                raise
+        else:
+            finish(entry)
+
+
+def _must_persist(entry: Entry) -> bool:
+    """Work stays owed while the account is empty, and a posting must come down in the end."""
+    if entry.kind == Kind.APPROVE:
+        return entry.submission is not None and entry.submission.status == Submission.Status.SUBMITTED
+    return entry.kind == Kind.STOP
+
+
+def _claim(entry: Entry) -> bool:
+    """Fails if anybody has touched the entry since it was read, and so since it was judged safe to send."""
+    with writing():
+        stored = Entry.objects.select_for_update().get(pk=entry.pk)
+        if (stored.state, stored.attempt, stored.detail) != (entry.state, entry.attempt, entry.detail):
+            return False
+        entry.state, entry.attempt, entry.sent_at = State.UNCERTAIN, entry.attempt + 1, timezone.now()
+        entry.first_sent_at = entry.first_sent_at or entry.sent_at
+        entry.save(update_fields=["state", "attempt", "sent_at", "first_sent_at"])
+    return True
+
+
+def _change(entry: Entry, **fields: Any) -> None:
+    with writing():
+        if Entry.objects.filter(pk=entry.pk, attempt=entry.attempt, state__in=OPEN).update(**fields):
+            vars(entry).update(fields)
+
+
+def finish(entry: Entry) -> None:
+    entry.state, entry.error, entry.done_at = State.DONE, "", timezone.now()
+    decided = {Kind.APPROVE: Submission.Status.APPROVED, Kind.REJECT: Submission.Status.REJECTED}
+    with writing():
+        posting = Posting.objects.filter(pk=budget.locked(entry.posting).pk)
+        entry.save(update_fields=["state", "error", "done_at", "fee_cents"])
+        if entry.kind in decided:
+            Submission.objects.filter(entries=entry).update(status=decided[Kind(entry.kind)])
+        elif entry.submission_id is None:
+            listed = entry.kind not in (Kind.PAUSE, Kind.STOP)
+            posting.update(paused=entry.kind == Kind.PAUSE, listed=listed, in_progress=None)
+
+
+def send_again(entry: Entry, actor: str) -> None:
+    """On a person's word that the uncertain attempt came to nothing."""
+    with writing():
+        Entry.objects.filter(pk=entry.pk, state=State.UNCERTAIN, attempt=entry.attempt).update(
+            state=State.PLANNED, attempt=F("attempt") + 1, actor=f"{entry.actor}; resent by {actor}"
+        )

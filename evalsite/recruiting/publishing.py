@@ -1,0 +1,196 @@
+"""Pricing an offer, and publishing it once the researcher has seen the price."""
+
+import secrets
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.game.models import Game
+from evalsite.recruiting import budget, places, subjects
+from evalsite.recruiting.models import Entry, Posting
+from evalsite.recruiting.offer import Offer
+from evalsite.recruiting.services import service_class, service_of
+from evalsite.recruiting.services.base import Quote
+from evalsite.server import site_url
+from evalsite.studies.models import Study
+from marketplace.addresses import is_loopback
+from marketplace.money import rounded, to_cents
+
+FAIR_WAGES = {"USD": Decimal(12), "GBP": Decimal(9)}
+"""An hour, as Prolific recommends."""
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Nothing has been stored or spent. For a new posting, the row is not saved yet."""
+
+    posting: Posting
+    places: int
+    quote: Quote
+    warnings: list[str]
+
+    @property
+    def rewards(self) -> Decimal:
+        return self.places * self.posting.offer.reward
+
+    @property
+    def fees(self) -> Decimal:
+        return self.places * self.quote.fee_each
+
+    @property
+    def cost(self) -> Decimal:
+        return self.rewards + self.fees
+
+    @property
+    def hourly_wage(self) -> Decimal:
+        return rounded(self.posting.offer.reward * 60 / self.posting.offer.minutes)
+
+
+def propose(
+    name: str, service: str, endpoint: str, cap: Decimal, wanted: int | None = None, **terms: Any
+) -> Proposal:
+    """`terms` are fields of `Offer`. Without `wanted`, a study is recruited for until it is full."""
+    subject = subjects.find_subject(name)
+    _require_fit(subject)
+    posting = Posting(
+        service=service,
+        endpoint=_endpoint(service, endpoint),
+        site=site_url(),
+        key=secrets.token_hex(16),
+        terms=_offer(subject, terms).model_dump(mode="json"),
+        budget_cents=to_cents(cap),
+        wanted=wanted,
+        **{"game" if isinstance(subject, Game) else "study": subject},
+    )
+    if any(each.is_rehearsal != posting.is_rehearsal for each in subject.postings.exclude(visits=None)):
+        raise InputError(f"Rehearsals and real workers never mix in {name!r}. Use a copy under another name.")
+    needed = subjects.workers_needed(subject) if isinstance(subject, Study) else None
+    if (count := needed if wanted is None else wanted) is None:
+        raise InputError("A game has no fixed number of workers. Say how many, with --places.")
+    if count < 1 or needed == 0:
+        raise InputError(f"{name!r} needs no more workers." if needed == 0 else "--places must be 1 or more.")
+    client = service_of(posting)
+    warnings = [*client.check(), *_warnings(subject, posting.offer)]
+    if needed and count > needed:
+        warnings.append(f"The study needs {needed} workers. Any more who come are paid for no work.")
+    return Proposal(posting, count, client.quote(count), warnings)
+
+
+def _require_fit(subject: subjects.Subject) -> None:
+    if subject.state != Study.State.OPEN:
+        raise InputError(f"{subject.name!r} is {subject.state}. Open it first.")
+    if isinstance(subject, Study) and subject.simulated:
+        raise InputError(f"{subject.name!r} has simulated workers, so it is closed to people.")
+    if subject.design.get("assignments_per_worker", 1) > 1:
+        raise InputError("A paid study needs assignments_per_worker = 1, or further ones would go unpaid.")
+
+
+def _endpoint(service: str, given: str) -> str:
+    kind = service_class(service)
+    url = kind.endpoints.get(given, given).rstrip("/")
+    if not kind.has_accounts:
+        return ""
+    parts = urlsplit(url)
+    if (
+        not parts.hostname
+        or parts.username
+        or parts.scheme not in ("https", "http" if is_loopback(url) else "")
+    ):
+        names = ", ".join(kind.endpoints)
+        raise InputError(
+            f"--endpoint must be {names}, an https address, or that of `recruit stand-in {service}`."
+        )
+    return url
+
+
+def _offer(subject: subjects.Subject, terms: dict[str, Any]) -> Offer:
+    design = subject.design
+    usual = {"title": design["title"][:128], "description": design["instructions"][:2000]}
+    try:
+        offer = Offer.model_validate(usual | {"minutes": subjects.expected_minutes(subject)} | terms)
+    except ValidationError as error:
+        raise InputError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from error
+    for name in offer.keep_out:
+        subjects.find_subject(name)
+    return offer
+
+
+def _warnings(subject: subjects.Subject, offer: Offer) -> list[str]:
+    warnings = []
+    if lacking := [key for key in ("practice", "checks") if not subject.design.get(key)]:
+        warnings.append(
+            f"It has no {' and no '.join(lacking)}, so careless work is harder to prevent and to spot. "
+            "They are set in its file, before it is opened."
+        )
+    if offer.reward * 60 / offer.minutes < FAIR_WAGES.get(offer.currency, 0):
+        warnings.append(f"The pay is below a fair {FAIR_WAGES[offer.currency]} {offer.currency} an hour.")
+    return warnings
+
+
+def require_affordable(proposal: Proposal) -> None:
+    posting, balance = proposal.posting, proposal.quote.balance
+    left = budget.spending_of(posting).left if posting.pk else posting.budget
+    for limit, what in ((left, "the budget"), (balance, "the account")):
+        if limit is not None and proposal.cost > limit:
+            raise InputError(f"It costs {proposal.cost} {posting.offer.currency}, and {what} has {limit}.")
+
+
+def open_posting(name: str) -> Posting | None:
+    """One that the service refused to publish does not count."""
+    postings = subjects.find_subject(name).postings.filter(stopped=False)
+    return postings.exclude(
+        pk__in=Entry.objects.filter(kind="publish", state="failed").values("posting")
+    ).first()
+
+
+def publish(proposal: Proposal, actor: str) -> Posting:
+    """Write it to the ledger. The next sync tells the service."""
+    require_affordable(proposal)
+    posting = proposal.posting
+    with writing():
+        subject = type(posting.subject).objects.select_for_update().get(pk=posting.subject.pk)
+        if open_posting(subject.name):
+            raise InputError(
+                f"{subject.name!r} is published already. Use `recruit extend`, or `recruit stop`."
+            )
+        subject.postings.filter(stopped=False).update(stopped=True, in_progress=0)
+        posting.save()
+        places.add_places(posting, proposal.places, proposal.quote, actor)
+    return posting
+
+
+def propose_more(posting: Posting, count: int) -> Proposal:
+    if count < 1:
+        raise InputError("--places must be 1 or more.")
+    return Proposal(posting, count, service_of(posting).quote(count), [])
+
+
+def extend(proposal: Proposal, actor: str) -> None:
+    require_affordable(proposal)
+    with writing():
+        posting = budget.locked(proposal.posting)
+        if posting.stopped or places.is_changing(posting):
+            raise InputError("It is stopped, or an earlier change is still under way. See `recruit status`.")
+        places.add_places(posting, proposal.places, proposal.quote, actor)
+        if posting.wanted is not None:
+            posting.wanted += proposal.places
+            posting.save(update_fields=["wanted"])
+
+
+def set_budget(posting: Posting, cap: Decimal, actor: str) -> None:
+    with writing():
+        posting = budget.locked(posting)
+        if cap < (committed := budget.spending_of(posting).committed):
+            raise InputError(f"{committed} {posting.offer.currency} is committed already.")
+        reason = f"From {posting.budget} to {cap}."
+        posting.budget_cents = to_cents(cap)
+        posting.save(update_fields=["budget_cents"])
+        key = f"budget:{posting.entries.filter(kind=Entry.Kind.BUDGET).count() + 1}"
+        posting.entries.create(
+            key=key, kind=Entry.Kind.BUDGET, actor=actor, reason=reason, state=Entry.State.DONE
+        )

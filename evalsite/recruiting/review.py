@@ -1,0 +1,180 @@
+"""Deciding on work, and bonuses. Only a person rejects, and only with a reason."""
+
+import hashlib
+from collections.abc import Iterable
+from datetime import timedelta
+from decimal import Decimal
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.recruiting import budget, ledger, subjects
+from evalsite.recruiting.models import Entry, Posting, Submission
+from evalsite.recruiting.services import service_of
+from evalsite.recruiting.services.base import Service
+from marketplace.money import from_cents
+
+Kind, Status = Entry.Kind, Submission.Status
+LAPSED = (Status.TIMED_OUT, Status.RETURNED)
+
+MAKING_UP = "You finished our study, but your submission timed out or was returned. This is your reward."
+SETTLING = timedelta(hours=1)
+
+
+class Bonus(NamedTuple):
+    submission: Submission
+    amount: Decimal
+    fee: Decimal
+
+
+def submissions_of(name: str) -> QuerySet[Submission]:
+    theirs = Submission.objects.filter(posting__in=subjects.find_subject(name).postings.all())
+    return theirs.select_related("posting", "visit__participant", "visit__player").order_by("id")
+
+
+def find_submissions(name: str, wanted: Iterable[str]) -> list[Submission]:
+    """By our name for the worker, or the service's id of the worker or of the submission."""
+    known, found = list(submissions_of(name)), {}
+    for who in wanted:
+        theirs = [each for each in known if who and who in (each.remote_id, each.worker_id, name_of(each))]
+        if len(theirs) != 1:
+            cause = f"There is no submission of {who!r}" if not theirs else f"{who!r} has several submissions"
+            raise InputError(f"{cause} in {name!r}. Give an id from `recruit workers`.")
+        found[theirs[0].pk] = theirs[0]
+    return list(found.values())
+
+
+def name_of(submission: Submission) -> str:
+    member = submission.visit and submission.visit.member
+    return subjects.name_of(member) if member else ""
+
+
+def undecided(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Work that was handed in, and finished work that the service let lapse."""
+    owed = Q(status=Status.SUBMITTED) | Q(status__in=LAPSED, visit__finished_at__isnull=False)
+    decisions = Entry.objects.filter(
+        Q(key__startswith="pay:") | Q(kind=Kind.REJECT), submission__isnull=False
+    )
+    return submissions.filter(owed).exclude(
+        pk__in=decisions.exclude(state=Entry.State.FAILED).values("submission")
+    )
+
+
+def paid(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    entries = Entry.objects.filter(key__startswith="pay:").exclude(state=Entry.State.FAILED)
+    return submissions.filter(pk__in=entries.values("submission"))
+
+
+def doubt_about(submission: Submission) -> str | None:
+    """Why a person should look before it is paid."""
+    visit = submission.visit
+    if visit is None:
+        return "never came to the task"
+    if visit.finished_at is None:
+        return "withdrew before finishing" if visit.withdrawn else "did not finish"
+    return "excluded" if visit.member and visit.member.excluded and not visit.set_aside else None
+
+
+def approve(submission: Submission, actor: str, service: Service | None = None) -> Entry | None:
+    """Pay the reward. However it is paid, the key is the same, so it is paid once."""
+    posting, key = submission.posting, f"pay:{submission.pk}"
+    reward = posting.offer.reward
+    if submission.status == Status.WORKING:
+        raise InputError(f"{submission.remote_id} has not been handed in yet.")
+    if submission.status in LAPSED:
+        fee = (service or service_of(posting)).bonus_fee(reward)
+        return ledger.plan(
+            posting, key, Kind.BONUS, actor, submission=submission, amount=reward, fee=fee, reason=MAKING_UP
+        )
+    fee = from_cents(submission.fee_cents)
+    return ledger.plan(posting, key, Kind.APPROVE, actor, submission=submission, amount=reward, fee=fee)
+
+
+def approve_finished(service: Service) -> str | None:
+    """Returns what the budget does not allow."""
+    waiting, unpaid = undecided(service.posting.submissions.all()), 0
+    for submission in waiting.select_related("visit__participant", "visit__player").order_by("id"):
+        try:
+            if doubt_about(submission) is None:
+                _approve_unless_rejected(submission, service)
+        except budget.OverBudget:
+            unpaid += 1
+    return f"Finished but unpaid, as the budget does not cover it: {unpaid}." if unpaid else None
+
+
+def _approve_unless_rejected(submission: Submission, service: Service) -> None:
+    if submission.status in LAPSED:
+        approve(submission, "sync", service)
+        return
+    with writing():
+        if not budget.standing(budget.locked(service.posting)).filter(key=f"reject:{submission.pk}").exists():
+            approve(submission, "sync", service)
+
+
+def reject(submission: Submission, reason: str, actor: str) -> Entry | None:
+    if not reason.strip():
+        raise InputError("A rejection needs a reason, which the worker will read.")
+    service_of(submission.posting).check_rejection(reason.strip())
+    with writing():
+        posting = budget.locked(submission.posting)
+        if budget.standing(posting).filter(key=f"pay:{submission.pk}").exists():
+            raise InputError(f"{submission.remote_id} has been approved, and that cannot be undone.")
+        if submission.status not in (Status.SUBMITTED, Status.REJECTED):
+            raise InputError(f"{submission.remote_id} is {submission.status}, so it cannot be rejected.")
+        key = f"reject:{submission.pk}"
+        return ledger.plan(posting, key, Kind.REJECT, actor, submission=submission, reason=reason.strip())
+
+
+def price_bonuses(amounts: Iterable[tuple[Submission, Decimal]], reason: str) -> list[Bonus]:
+    """Without those that the ledger has: the same amount for the same reason is paid to a worker once."""
+    if not reason.strip() or len(reason) > 1000 or not reason.isprintable():
+        raise InputError("A bonus needs a reason of one line, which the worker may read.")
+    services: dict[int, Service] = {}
+    bonuses = []
+    for submission, amount in amounts:
+        if amount <= 0:
+            raise InputError("A bonus must be more than 0.")
+        posting = submission.posting
+        if not budget.standing(posting).filter(key=_bonus_key(submission, amount, reason)).exists():
+            service = services[posting.pk] = services.get(posting.pk) or service_of(posting)
+            bonuses.append(Bonus(submission, amount, service.bonus_fee(amount)))
+    return bonuses
+
+
+def _bonus_key(submission: Submission, amount: Decimal, reason: str) -> str:
+    return f"bonus:{submission.pk}:{amount:.2f}:{hashlib.sha256(reason.strip().encode()).hexdigest()[:12]}"
+
+
+def grant(bonuses: Iterable[Bonus], reason: str, actor: str) -> list[Entry]:
+    """All of them, or none if the budget does not cover all."""
+    with writing():
+        entries = [
+            ledger.plan(
+                submission.posting,
+                _bonus_key(submission, amount, reason),
+                Kind.BONUS,
+                actor,
+                submission=submission,
+                amount=amount,
+                fee=fee,
+                reason=reason.strip(),
+            )
+            for submission, amount, fee in bonuses
+        ]
+    return [entry for entry in entries if entry]
+
+
+def resend(posting: Posting, key: str, actor: str) -> None:
+    """For an entry that cannot be repeated safely, once a person has seen that it was not done."""
+    entry = posting.entries.filter(key=key, state=Entry.State.UNCERTAIN).first()
+    if entry is None or entry.sent_at is None:
+        raise InputError(f"No entry {key!r} is uncertain. `recruit ledger` lists them.")
+    if timezone.now() < entry.sent_at + SETTLING:
+        raise InputError("It was sent less than an hour ago, and may yet show up. Try again later.")
+    if service_of(posting).happened(entry):
+        ledger.finish(entry)
+    else:
+        ledger.send_again(entry, actor)

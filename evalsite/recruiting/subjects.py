@@ -1,0 +1,81 @@
+"""What recruiting needs to know of a study or a game."""
+
+import math
+
+from django.db.models import Count, Q
+from django.utils import timezone
+
+from evalsite.corpus.lookup import require
+from evalsite.game import exclusions as game_exclusions
+from evalsite.game.models import Game, Phrase, Player
+from evalsite.studies import exclusions
+from evalsite.studies.models import Study, Worker, pseudonym
+from evalsite.studies.tasks import task_of
+
+Subject = Study | Game
+
+SECONDS = {"locate": 10, "rate": 12, "rate-set": 35, "round": 35, "reading": 60}
+"""Guesses at an unhurried pace, until a pilot says better."""
+
+
+def find_subject(name: str) -> Subject:
+    names = [*Study.objects.values_list("name", flat=True), *Game.objects.values_list("name", flat=True)]
+    require("study or game", name, names)
+    return Study.objects.filter(name=name).first() or Game.objects.get(name=name)
+
+
+def expected_minutes(subject: Subject) -> int:
+    design = subject.design
+    extra = design.get("practice", 0) + design.get("checks", 0)
+    if isinstance(subject, Game):
+        seconds = (design["rounds"] + extra) * SECONDS["round"]
+    else:
+        seconds = (design["batch"] + extra) * sum(SECONDS[step] for step in task_of(design).steps)
+    return math.ceil(float(seconds + SECONDS["reading"]) / 60)
+
+
+def workers_needed(study: Study) -> int:
+    """At least this many must still finish, counting those at work."""
+    unfilled = study.slots.filter(trial__finished_at=None).values("stimulus__target__picture")
+    by_picture = list(unfilled.annotate(n=Count("id")).values_list("n", flat=True))
+    return int(max([math.ceil(sum(by_picture) / study.design["batch"]), *by_picture]))
+
+
+def has_room(subject: Subject) -> bool:
+    """Whether somebody who came now would get work."""
+    if subject.state != Study.State.OPEN:
+        return False
+    if isinstance(subject, Game):
+        waiting = subject.phrases.filter(open=True, kind__in=[Phrase.Kind.PLAYER, Phrase.Kind.SYSTEM])
+        overdue = subject.rounds.filter(due_at__lt=timezone.now())
+        return subject.targets.filter(open=True).exists() or waiting.exists() or overdue.exists()
+    lapsed = Q(trial__finished_at=None, trial__assignment__expires_at__lt=timezone.now())
+    return subject.slots.filter(Q(trial=None) | lapsed).exists()
+
+
+def name_of(member: Worker | Player) -> str:
+    return pseudonym(member.number, False)
+
+
+def exclude(member: Worker | Player, reason: str) -> None:
+    if isinstance(member, Player):
+        game_exclusions.exclude_player(member.game.name, name_of(member), reason)
+    else:
+        exclusions.exclude_worker(member.study.name, name_of(member), reason)
+
+
+def reinstate(member: Worker | Player) -> None:
+    if isinstance(member, Player):
+        game_exclusions.reinstate_player(member.game.name, name_of(member))
+    else:
+        exclusions.reinstate_worker(member.study.name, name_of(member))
+
+
+def set_unconfirmed(member: Worker | Player, unconfirmed: bool) -> None:
+    """Under the lock of its study or game, whose own transactions save whole rows."""
+    if isinstance(member, Player):
+        Game.objects.select_for_update().get(pk=member.game_id)
+    else:
+        Study.objects.select_for_update().get(pk=member.study_id)
+    member.unconfirmed = unconfirmed
+    member.save(update_fields=["unconfirmed"])

@@ -1,0 +1,158 @@
+"""Bringing our records and the service's into step. Any number of syncs may be started at any time."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.recruiting import budget, ledger, places, review, visits
+from evalsite.recruiting.models import Entry, Posting, Submission, Visit
+from evalsite.recruiting.services import service_of
+from evalsite.recruiting.services.base import Snapshot, Work
+from marketplace.errors import ServiceError
+from marketplace.money import to_cents
+
+Status = Submission.Status
+
+LEASE = timedelta(minutes=3)
+WATCHED = timedelta(days=3)
+"""Longer than any assignment may take."""
+
+
+def postings_to_sync() -> QuerySet[Posting]:
+    awaited = review.undecided(Submission.objects.all())
+    return Posting.objects.filter(
+        Q(stopped=False)
+        | ~Q(in_progress=0)
+        | Q(pk__in=Entry.objects.filter(state__in=ledger.OPEN).values("posting"))
+        | Q(pk__in=awaited.values("posting"))
+        | Q(
+            pk__in=Visit.objects.filter(confirmed=False, arrived_at__gt=timezone.now() - WATCHED).values(
+                "posting"
+            )
+        )
+    )
+
+
+def sync_all() -> None:
+    for posting in postings_to_sync().order_by("id"):
+        sync(posting)
+
+
+def sync(posting: Posting) -> bool:
+    """False if another sync has it. What could not be done is left in `Posting.problem`."""
+    with _lease(posting) as still_ours:
+        if not still_ours():
+            return False
+        try:
+            problems = _sync(posting.pk, still_ours)
+        except (ServiceError, InputError) as error:
+            problems = [str(error)]
+        with writing():
+            Posting.objects.filter(pk=posting.pk).update(problem=" ".join(filter(None, problems)))
+    return True
+
+
+@contextmanager
+def _lease(posting: Posting) -> Iterator[Callable[[], bool]]:
+    """It spares the service double calls. That nothing is paid twice rests on the ledger, not on this."""
+    with writing():
+        row = Posting.objects.filter(pk=posting.pk)
+        free = row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now()))
+        taken = free.update(busy_until=timezone.now() + LEASE, turn=F("turn") + 1)
+        ours = row.filter(turn=row.get().turn) if taken else row.none()
+
+    def renew() -> bool:
+        with writing():
+            return bool(ours.update(busy_until=timezone.now() + LEASE))
+
+    try:
+        yield renew
+    finally:
+        with writing():
+            ours.update(busy_until=None)
+
+
+def _sync(key: int, still_ours: Callable[[], bool]) -> list[str | None]:
+    service = service_of(Posting.objects.get(pk=key))
+    posting = service.posting
+    ledger.carry_out(service, still_ours)
+    done = set(posting.entries.filter(submission=None, state=Entry.State.DONE).values_list("kind", flat=True))
+    if Entry.Kind.PUBLISH not in done:
+        return []
+    with writing():
+        visits.note_finishes(budget.locked(posting))
+    snapshot = service.sync()
+    with writing():
+        fresh = budget.locked(posting)
+        if not still_ours():
+            return []
+        _store(fresh, snapshot, is_down=Entry.Kind.STOP in done)
+        visits.note_finishes(fresh)
+        visits.vouch(fresh)
+    posting.refresh_from_db()
+    planned = set(posting.entries.filter(state__in=ledger.OPEN).values_list("id", flat=True))
+    problems = [review.approve_finished(service) if posting.offer.review == "auto" else None]
+    try:
+        problems.append(places.adjust(posting, service))
+    except (ServiceError, InputError) as error:
+        problems.append(str(error))
+    if posting.entries.filter(state__in=ledger.OPEN).exclude(pk__in=planned).exists():
+        ledger.carry_out(service, still_ours)
+    return problems
+
+
+def _store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
+    known = {each.remote_id: each for each in posting.submissions.all()}
+    came = {visit.identity: visit for visit in posting.visits.all()}
+    recorded = set(
+        posting.entries.filter(kind=Entry.Kind.APPROVE, state=Entry.State.DONE).values_list(
+            "submission", flat=True
+        )
+    )
+    for work in snapshot.work:
+        submission = known.get(work.id) or Submission(posting=posting, remote_id=work.id)
+        visit = came.get(visits.identity_of(posting, work.worker, work.id))
+        facts = {
+            "visit_id": visit and visit.pk,
+            "worker_id": "" if visit and visit.withdrawn else work.worker,
+            # A list can lag behind our own approval.
+            "status": Status.APPROVED if submission.pk in recorded else work.status,
+            "fee_cents": to_cents(work.fee),
+            "started_at": work.started_at,
+            "submitted_at": work.submitted_at,
+        }
+        if any(getattr(submission, name) != value for name, value in facts.items()):
+            vars(submission).update(facts)
+            submission.save()
+        if work.status == Status.APPROVED and submission.pk not in recorded:
+            _record_approval(posting, submission, work)
+    # The money for unused places comes free only once nobody can take one.
+    posting.in_progress = None if posting.stopped and not is_down else snapshot.in_progress
+    posting.listed, posting.synced_at = snapshot.listed, timezone.now()
+    posting.save(update_fields=["in_progress", "listed", "synced_at"])
+
+
+def _record_approval(posting: Posting, submission: Submission, work: Work) -> None:
+    """The service approves by itself after a time, and so can the researcher on its site."""
+    entry = submission.entries.filter(kind=Entry.Kind.APPROVE).first()
+    if entry is None:
+        key = f"pay:{submission.pk}"
+        # A reward that is about to be made up by a bonus needs that no more.
+        unsent = Q(state=Entry.State.FAILED) | Q(state=Entry.State.PLANNED)
+        submission.entries.filter(unsent, key=key).update(
+            key=f"dropped-{key}", state=Entry.State.FAILED, error="Approved on the service instead."
+        )
+        entry = posting.entries.create(
+            key=f"also-{key}" if submission.entries.filter(key=key).exists() else key,
+            kind=Entry.Kind.APPROVE,
+            submission=submission,
+            amount_cents=to_cents(posting.offer.reward),
+            fee_cents=to_cents(work.fee),
+            actor="the service",
+        )
+    ledger.finish(entry)

@@ -1,0 +1,79 @@
+"""Matching those who came with those whom the service reports, and trusting only the matches."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from evalsite.recruiting import subjects
+from evalsite.recruiting.models import Posting, Submission, Visit
+
+GRACE = timedelta(minutes=15)
+"""How long after its deadline a submission may take to show up."""
+
+NEVER_CONFIRMED = "The crowd service has no submission from this worker."
+RETURNED = "Returned the task on the crowd service."
+REPEAT = "A second sitting of the same worker."
+
+
+def identity_of(posting: Posting, worker: str, assignment: str) -> str:
+    """Both ids: an assignment's passes to the next worker, and a worker's is no secret."""
+    return salted_hmac("visit", repr((posting.key, worker, assignment)), algorithm="sha256").hexdigest()
+
+
+def person_of(posting: Posting, worker: str) -> str:
+    who = repr((posting.service, posting.endpoint, worker))
+    return salted_hmac("person", who, algorithm="sha256").hexdigest() if worker else ""
+
+
+def has_taken_part(posting: Posting, person: str, names: list[str], but: int | None = None) -> bool:
+    """By confirmed visits alone, so that nobody can be locked out by somebody who borrows their id."""
+    theirs = Q(posting__study__name__in=names) | Q(posting__game__name__in=names)
+    earlier = Visit.objects.filter(theirs, person=person, confirmed=True, turned_away=False, set_aside=False)
+    return bool(person) and earlier.exclude(pk__in=[but] if but else []).exists()
+
+
+def at_work(posting: Posting) -> int:
+    since = timezone.now() - timedelta(minutes=posting.offer.minutes_allowed)
+    return posting.visits.filter(finished_at=None, withdrawn=False, arrived_at__gt=since).count()
+
+
+def note_finishes(posting: Posting) -> None:
+    for finish in ("participant__assignments__finished_at", "player__finished_at"):
+        done = posting.visits.filter(finished_at=None, **{f"{finish}__isnull": False})
+        for key, moment in done.values_list("id", finish):
+            Visit.objects.filter(pk=key).update(finished_at=moment)
+
+
+def vouch(posting: Posting) -> None:
+    """Let confirmed work count, and reopen the slots of work that the service does not stand behind."""
+    settled = Q(confirmed=True, set_aside=False, withdrawn=False) & ~Q(submission__status="returned")
+    visits = posting.visits.exclude(settled).exclude(participant=None, player=None)
+    for visit in visits.select_related("participant__study", "player__game", "submission").order_by("id"):
+        member, doubt = visit.member, _doubt_about(posting, visit)
+        assert member
+        if doubt and not visit.set_aside and not member.excluded:
+            subjects.exclude(member, doubt)
+            visit.set_aside = True
+        elif not doubt and hasattr(visit, "submission"):
+            if visit.set_aside and member.excluded:
+                subjects.reinstate(member)
+            visit.confirmed, visit.set_aside = True, False
+        # Somebody who was set aside and is not excluded has been reinstated by a researcher.
+        elif visit.set_aside and not member.excluded:
+            visit.confirmed = True
+        if visit.confirmed and member.unconfirmed:
+            subjects.set_unconfirmed(member, False)
+        if visit.withdrawn and (visit.confirmed or doubt):
+            visit.participant = visit.player = None
+        visit.save()
+
+
+def _doubt_about(posting: Posting, visit: Visit) -> str | None:
+    if not hasattr(visit, "submission"):
+        deadline = visit.arrived_at + timedelta(minutes=posting.offer.minutes_allowed) + GRACE
+        return NEVER_CONFIRMED if not visit.confirmed and timezone.now() > deadline else None
+    if visit.submission.status == Submission.Status.RETURNED:
+        return RETURNED
+    return REPEAT if has_taken_part(posting, visit.person, [posting.subject.name], visit.pk) else None

@@ -1,0 +1,58 @@
+"""What workers really earned by the hour."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import timedelta
+from decimal import ROUND_CEILING, Decimal
+
+from django.db.models import QuerySet
+
+from evalsite.recruiting import budget, review
+from evalsite.recruiting.models import Entry, Submission
+from marketplace.money import ZERO, rounded
+
+READING = timedelta(minutes=5)
+"""The most that counts of the time between accepting and starting: people line tasks up."""
+
+
+def hours_of(submission: Submission) -> Decimal | None:
+    """Until the completion code, so with every wait for a partner, but not beyond the time allowed."""
+    visit = submission.visit
+    if visit is None or visit.finished_at is None or visit.turned_away:
+        return None
+    start = max(min(submission.started_at or visit.arrived_at, visit.arrived_at), visit.arrived_at - READING)
+    seconds = min((visit.finished_at - start).total_seconds(), 60 * submission.posting.offer.minutes_allowed)
+    return Decimal(max(1, round(seconds))) / 3600
+
+
+def earnings_of(submissions: QuerySet[Submission]) -> dict[int | None, Decimal]:
+    """Rewards and bonuses, paid or on their way, by submission."""
+    entries = Entry.objects.filter(submission__in=submissions, kind__in=budget.PAYMENTS)
+    earned: dict[int | None, Decimal] = defaultdict(lambda: ZERO)
+    for entry in entries.exclude(state=Entry.State.FAILED):
+        earned[entry.submission_id] += entry.amount
+    return earned
+
+
+def wages_of(submissions: QuerySet[Submission]) -> dict[int, Decimal]:
+    earned = earnings_of(submissions)
+    timed = ((each.pk, hours_of(each)) for each in review.paid(submissions))
+    return {key: rounded(earned[key] / hours) for key, hours in timed if hours}
+
+
+def summary_of(wages: Iterable[Decimal]) -> dict[str, Decimal] | None:
+    ordered = sorted(wages)
+    return {"median": rounded(statistics.median(ordered)), "lowest": ordered[0]} if ordered else None
+
+
+def top_ups(submissions: QuerySet[Submission], wage: Decimal) -> list[tuple[Submission, Decimal]]:
+    """What brings each paid worker up to this hourly wage."""
+    earned = earnings_of(submissions)
+    timed = ((each, hours_of(each)) for each in review.paid(submissions))
+    due = (
+        (each, rounded(round(wage * hours, 8), ROUND_CEILING) - earned[each.pk])
+        for each, hours in timed
+        if hours
+    )
+    return [(each, amount) for each, amount in due if amount > 0]
