@@ -50,7 +50,19 @@ COLUMNS = {
         "Seconds taken to {}, by the browser's clock or else the server's.",
     ),
     "fully_judged": ("true/false", "Whether the stimulus has all its judgments. Only then does it count."),
-    "reason": ("text", "Why it fills no slot: excluded (the worker), late (no slot was free) or unfinished."),
+    "reason": (
+        "text",
+        "Why it does not count: excluded or unconfirmed (the worker), late (no slot was free) or unfinished.",
+    ),
+    "stimuli": ("integer", "How many stimuli the worker finished, practice and checks aside."),
+    "checks": ("integer", "Hidden checks that the worker answered. In a set, each description is one."),
+    "checks_passed": ("integer", "How many of those they got right."),
+    "seconds": ("number", "The worker's median time over all of a stimulus's steps, by the browser's clock."),
+    "server_seconds": ("number", "The same by the server's clock, which includes loading."),
+    "straight_lining": ("number", "The share of stimuli where all questions on one scale got one answer."),
+    "agreement": ("number", "The share of other workers' boxes or verdicts that match this worker's."),
+    "unconfirmed": ("true/false", "True if a crowd service has yet to vouch for the worker."),
+    "excluded": ("text", "The reason for the worker's exclusion, if one is in force."),
 }
 
 
@@ -84,8 +96,9 @@ README = """\
 |---|---|
 | `judgments.csv` | a row for each judgment |
 | `stimuli.csv` | a row for each target and system, with automatic scores; join on `stimulus` |
-| `uncounted.csv` | answers that are stored but fill no slot, with the reason |
-| `dictionary.csv` | the type and meaning of every column of those three |
+| `uncounted.csv` | answers that are stored but do not count, with the reason |
+| `workers.csv` | a row for each worker: checks, speed, straight-lining and agreement |
+| `dictionary.csv` | the type and meaning of every column of those four |
 | `study.json` | the frozen design with all its wording, and the reasons for exclusions |
 | `report.json` | every result, unrounded |
 | `tables/` | each table as CSV, XLSX, Markdown and LaTeX |

@@ -20,12 +20,16 @@ FORMAT = 1
 """Rises only with a change that an older reader would misread."""
 
 
-def write_folder(record: Record, uncounted: pd.DataFrame, folder: Path) -> None:
+def write_folder(
+    record: Record, uncounted: pd.DataFrame, folder: Path, *, workers: pd.DataFrame | None = None
+) -> None:
     report, judgments = build_report(record), record.judgments
     if "hit" in record.design:
         judgments = judgments.assign(hit=hits(judgments, record.design))
     judgments = judgments.assign(fully_judged=judgments["stimulus"].isin(record.counted["stimulus"]))
     files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
+    if workers is not None:
+        files["workers.csv"] = workers
     files["dictionary.csv"] = dictionary(files, record.design).assign(simulated=record.study["simulated"])
     write_export(folder, report, files, ("study.json", record.study), README)
 

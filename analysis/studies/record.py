@@ -64,6 +64,7 @@ class Record:
             "stimuli_not_fully_judged": stimuli - judged,
             "judgments_of_those": len(self.judgments) - judged * self.design["judgments"],
             **self.study["uncounted"],
+            **({"unconfirmed": self.study["unconfirmed"]} if self.study.get("unconfirmed") else {}),
         }
 
     def warnings(self) -> list[str]:
@@ -91,8 +92,21 @@ class Record:
             "excluded": "answers of excluded workers",
             "late": "answers that came too late for a slot",
             "unfinished": "unfinished answers",
+            "unconfirmed": "answers of workers whom the crowd service has not confirmed",
         }
-        return omissions_in(self.left_out, words)
+        return omissions_in(self.left_out, words) + self._screening()
+
+    def _screening(self) -> str:
+        if not (facts := self.study.get("screening")):
+            return ""
+        rules = ", or ".join(facts["rules"]) or "nothing"
+        return (
+            f" Hidden checks in each assignment: {facts['checks']}."
+            f" Rules frozen at opening exclude for {rules}."
+            f" Of {facts['workers']:,} workers, {facts['excluded_by_rule']:,} are excluded by rule and"
+            f" {facts['excluded_by_hand']:,} by hand"
+            + (f"; {facts['reinstated']:,} broke a rule and were reinstated." if facts["reinstated"] else ".")
+        )
 
     def _digest(self) -> str:
         """Of who answered what, and whose text it was. It survives a trip through CSV, but not an edit."""

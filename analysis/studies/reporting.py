@@ -32,6 +32,7 @@ def assemble(
         "warnings": record.warnings(),
         "notes": record.study["notes"],
         "left_out": record.left_out,
+        **({"screening": record.study["screening"]} if record.study.get("screening") else {}),
         "splits": splits,
     }
     return signed_report(summary, record.omissions(), tables, charts)

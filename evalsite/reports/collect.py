@@ -14,7 +14,9 @@ from evalsite.reports.columns import BOX, COLUMNS, Columns
 from evalsite.reports.stimulus_scores import score_stimuli
 from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.lifecycle import require_opened
-from evalsite.studies.models import Answer, Stimulus, Study, pseudonym
+from evalsite.studies.models import Answer, Exclusion, Stimulus, Study, pseudonym
+from evalsite.studies.rules import rules_in_words
+from evalsite.studies.tasks import task_of
 
 REASONS = ("excluded", "late", "unfinished")
 WHO = ["worker", "assignment", "position", "answered_at"]
@@ -24,14 +26,14 @@ WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
 class Collected(NamedTuple):
     record: Record
     uncounted: pd.DataFrame
-    """Answers that are stored but fill no slot, each with its `reason`."""
+    """Answers that are stored but do not count, each with its `reason`."""
 
 
 def collect(study: Study, *, meteor: bool = False) -> Collected:
     require_opened(study)
     columns = COLUMNS[study.design["task"]](study.design)
     stimuli = (
-        Stimulus.objects.filter(target__study=study)
+        Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED)
         .select_related("target__source", "target__picture")
         .order_by("id")
     )
@@ -61,8 +63,28 @@ def collect(study: Study, *, meteor: bool = False) -> Collected:
         "score_notes": score_notes,
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
         "exclusions": exclusions_of(study),
+        # Not among `uncounted`, where an older reader would fail on a reason that it does not know.
+        "unconfirmed": int(counts.get("unconfirmed", 0)),
+        "screening": _screening(study),
     }
     return Collected(Record(facts, shown, judgments), answers[~counts_as_judgment])
+
+
+def _screening(study: Study) -> dict[str, Any] | None:
+    task = task_of(study.design)
+    if not task.checks:
+        return None
+    by_rule = Exclusion.objects.filter(worker__study=study, by_rule=True)
+    return {
+        "checks": task.checks,
+        "rules": rules_in_words(task),
+        "workers": study.workers.count(),
+        "excluded_by_rule": by_rule.filter(revoked_at=None).count(),
+        "excluded_by_hand": Exclusion.objects.filter(
+            worker__study=study, by_rule=False, revoked_at=None
+        ).count(),
+        "reinstated": by_rule.filter(worker__excluded=False).count(),
+    }
 
 
 def _identity(study: Study, stimulus: Stimulus, number: int) -> dict[str, Any]:
@@ -93,12 +115,13 @@ def _answers(
 ) -> pd.DataFrame:
     """One query, so that the rows agree with each other while workers go on answering."""
     stored = (
-        Answer.objects.filter(trial__worker__study=study)
+        Answer.objects.filter(trial__worker__study=study, trial__stimulus__role=Stimulus.Role.JUDGED)
         .order_by("trial__stimulus", "trial", "id")
         .values(
             *("trial", "kind", "data", "seconds", "created_at"),
             *("trial__stimulus", "trial__position", "trial__shown_at", "trial__finished_at", "trial__slot"),
             *("trial__assignment__number", "trial__worker__number", "trial__worker__excluded"),
+            "trial__worker__unconfirmed",
         )
     )
     rows = []
@@ -136,6 +159,8 @@ def _seconds(first: Any) -> float:
 def _reason(row: Any) -> str | None:
     if row["trial__worker__excluded"]:
         return "excluded"
+    if row["trial__worker__unconfirmed"]:
+        return "unconfirmed"
     if row["trial__finished_at"] is None:
         return "unfinished"
     return None if row["trial__slot"] else "late"

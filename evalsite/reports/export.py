@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 from analysis import games, studies
 from evalsite.corpus.publishing import Contents, publish, writing_to
 from evalsite.corpus.store import stored_files
@@ -14,12 +16,16 @@ from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
 from evalsite.reports.collect import collect
 from evalsite.reports.collect_game import collect_game
+from evalsite.studies import quality
 from evalsite.studies.models import Study
 
 
 def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
-    with _drafted(lambda draft: studies.write_folder(*collect(study, meteor=meteor), draft), folder) as files:
+    collected = collect(study, meteor=meteor)
+    workers = pd.DataFrame(quality.quality_of(study), columns=list(quality.COLUMNS))
+    workers.insert(0, "simulated", study.simulated)
+    with _drafted(lambda draft: studies.write_folder(*collected, draft, workers=workers), folder) as files:
         publish(files, folder, "study", replace=_describes(folder / "study.json", study.digest))
 
 

@@ -67,6 +67,11 @@ class Design(Strict):
     batch: int = Field(default=20, ge=1, le=1000)
     assignments_per_worker: int = Field(default=1, ge=1, le=10_000)
     lease_minutes: float = Field(default=30, gt=0, le=60 * 24 * 365)
+    practice: int = Field(default=0, ge=0, le=100)
+    checks: int = Field(default=0, ge=0, le=100)
+    min_checks_passed: float = Field(default=0.4, ge=0, le=1)
+    min_seconds: float = Field(default=0, ge=0, le=3600)
+    exclude_straight_lining: bool = True
     seed: int = 1
     title: Text
     consent: Text = CONSENT
@@ -77,6 +82,13 @@ class Design(Strict):
     def _listed_once(cls, names: list[str]) -> list[str]:
         refuse_repeats(names)
         return names
+
+    @model_validator(mode="after")
+    def _rules_have_checks(self) -> Self:
+        for rule in ("min_checks_passed", "min_seconds"):
+            if not self.checks and getattr(self, rule) not in (0, type(self).model_fields[rule].default):
+                raise ValueError(f"the rule {rule} is applied to checks, and there are none. Set checks too")
+        return self
 
     @model_validator(mode="after")
     def _quorum_can_be_met(self) -> Self:

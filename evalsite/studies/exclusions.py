@@ -5,7 +5,7 @@ from django.utils import timezone
 from evalsite.errors import InputError
 from evalsite.studies import leasing
 from evalsite.studies.lifecycle import changing
-from evalsite.studies.models import Exclusion, Slot, Study, Trial, Worker, pseudonym
+from evalsite.studies.models import Exclusion, Study, Worker, pseudonym
 
 
 def exclude_worker(study_name: str, name: str, reason: str) -> int:
@@ -16,14 +16,7 @@ def exclude_worker(study_name: str, name: str, reason: str) -> int:
         worker = _find_worker(study, name)
         if worker.excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
-        Exclusion.objects.create(worker=worker, reason=reason.strip())
-        worker.excluded = True
-        worker.save()
-        leasing.lapse(study, worker.assignments.all())
-        freed = Slot.objects.filter(trial__worker=worker).update(trial=None)
-        if study.state != Study.State.CLOSED:
-            leasing.seat_late_answers(Trial.objects.filter(stimulus__in=worker.trials.values("stimulus")))
-    return freed
+        return leasing.exclude(worker, reason.strip())
 
 
 def reinstate_worker(study_name: str, name: str) -> int:
@@ -34,7 +27,7 @@ def reinstate_worker(study_name: str, name: str) -> int:
             raise InputError(f"{name} is not excluded.")
         worker.exclusions.filter(revoked_at=None).update(revoked_at=timezone.now())
         worker.excluded = False
-        worker.save()
+        worker.save(update_fields=["excluded"])
         return leasing.seat_late_answers(worker.trials.all())
 
 

@@ -1,13 +1,22 @@
 """Handing slots out and taking them back. Callers hold the study's lock."""
 
 import secrets
+from collections import Counter
 from datetime import datetime, timedelta
+from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from evalsite.studies.models import Assignment, Slot, Study, Trial, Worker
+from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
+from evalsite.studies.rules import broken_rules
+from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
+
+if TYPE_CHECKING:
+    from evalsite.studies.dealing import FreeSlot
+
+Role = Stimulus.Role
 
 # No 0/O or 1/I/L: people retype these.
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
@@ -27,8 +36,17 @@ def start_assignment(worker: Worker, task: Task, number: int) -> Assignment:
         worker=worker, number=number, code=new_code(), expires_at=lease_end(task)
     )
     _take_back_expired(worker.study)
-    _top_up(assignment, task, task.batch)
+    if has_checks_left(worker, task):
+        _top_up(assignment, task, task.batch)
     return assignment
+
+
+def has_checks_left(worker: Worker, task: Task) -> bool:
+    return not task.checks or len(_unmet(worker, Role.CHECK)) >= task.checks
+
+
+def practice_in(assignment: Assignment, task: Task) -> int:
+    return task.practice if assignment.number == 1 else 0
 
 
 def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
@@ -40,12 +58,35 @@ def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
         seat_late_answers(Trial.objects.filter(stimulus__in=unfinished.values("stimulus")))
         unfinished.filter(shown_at=None).delete()
         Assignment.objects.filter(id__in=working).update(state=Assignment.State.LAPSED)
+        if (task := task_of(study.design)).checks:
+            for worker in study.workers.filter(assignments__in=working):
+                apply_rules(worker, task)
+
+
+def apply_rules(worker: Worker, task: Task) -> None:
+    """Exclude a worker who has broken a rule, unless a person has overruled that before."""
+    if not task.checks or worker.excluded or worker.exclusions.filter(by_rule=True).exists():
+        return
+    if broken := broken_rules(worker, task):
+        exclude(worker, f"By rule: {'; '.join(broken)}.", by_rule=True)
+
+
+def exclude(worker: Worker, reason: str, *, by_rule: bool = False) -> int:
+    """Returns how many judgments the worker had made."""
+    Exclusion.objects.create(worker=worker, reason=reason, by_rule=by_rule)
+    worker.excluded = True
+    worker.save(update_fields=["excluded"])
+    lapse(worker.study, worker.assignments.all())
+    freed = Slot.objects.filter(trial__worker=worker).update(trial=None)
+    if worker.study.state != Study.State.CLOSED:
+        seat_late_answers(Trial.objects.filter(stimulus__in=worker.trials.values("stimulus")))
+    return freed
 
 
 def seat_late_answers(trials: QuerySet[Trial]) -> int:
     """Make judgments of finished trials that lack a slot, oldest first, wherever one is free."""
-    late = trials.filter(slot=None, worker__excluded=False).exclude(finished_at=None)
-    return sum(_seat(trial) for trial in late.order_by("finished_at"))
+    late = trials.filter(slot=None, worker__excluded=False, stimulus__role=Role.JUDGED)
+    return sum(_seat(trial) for trial in late.exclude(finished_at=None).order_by("finished_at"))
 
 
 def _seat(trial: Trial) -> bool:
@@ -63,7 +104,7 @@ def revive(assignment: Assignment, task: Task) -> None:
         # Without a slot the trial can still be finished. It then waits for one to come free.
         _seat(trial)
     assignment.state = Assignment.State.WORKING
-    _top_up(assignment, task, assignment.size)
+    _top_up(assignment, task, assignment.size - practice_in(assignment, task) - task.checks)
 
 
 def slots_open_to(worker: Worker) -> QuerySet[Slot]:
@@ -75,33 +116,50 @@ def _take_back_expired(study: Study) -> None:
     lapse(study, Assignment.objects.filter(expires_at__lt=timezone.now()))
 
 
-def _top_up(assignment: Assignment, task: Task, size: int) -> None:
-    # SciPy takes a third of a second to load, which commands that deal nothing should not pay.
-    from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
-
-    had = list(assignment.worker.trials.values_list("assignment", "stimulus__systems"))
-    kept = sum(each == assignment.pk for each, _ in had)
-    slots_per_picture = task.judgments * len(task.systems) * task.targets_per_picture
-    window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
-    columns = ("id", "stimulus", "stimulus__target__picture", "stimulus__systems")
-    rows = slots_open_to(assignment.worker).order_by("id").values_list(*columns)[:window]
-    free = [FreeSlot(slot, stimulus, picture, tuple(systems)) for slot, stimulus, picture, systems in rows]
-    hand = deal(
-        free, size - kept, [tuple(systems) for _, systems in had], spread=task.assignments_per_worker > 1
-    )
-    secrets.SystemRandom().shuffle(hand)
+def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
+    """Deal what the assignment lacks of its practice, its checks and `batch` stimuli that count."""
+    worker, shuffler = assignment.worker, secrets.SystemRandom()
+    kept = Counter(assignment.trials.values_list("stimulus__role", flat=True))
+    slots = _choose_slots(worker, task, batch - kept[Role.JUDGED])
+    hand = [(slot.stimulus, slot.picture) for slot in slots]
+    practice = []
+    if hand or kept[Role.JUDGED]:
+        if lacking := task.checks - kept[Role.CHECK]:
+            hand += shuffler.sample(_unmet(worker, Role.CHECK), lacking)
+        if practice_in(assignment, task):
+            practice = _unmet(worker, Role.PRACTICE)
+    shuffler.shuffle(hand)
     trials = Trial.objects.bulk_create(
         Trial(
             assignment=assignment,
-            worker=assignment.worker,
-            stimulus_id=slot.stimulus,
-            picture_id=slot.picture,
+            worker=worker,
+            stimulus_id=stimulus,
+            picture_id=picture,
             key=secrets.token_hex(16),
             position=position,
         )
-        for position, slot in enumerate(hand, start=kept + 1)
+        for position, (stimulus, picture) in enumerate(practice + hand, start=kept.total() + 1)
     )
-    leased = [Slot(id=slot.id, trial=trial) for slot, trial in zip(hand, trials, strict=True)]
-    Slot.objects.bulk_update(leased, ["trial"])
-    assignment.size = kept + len(hand)
+    trial_of = {trial.stimulus_id: trial for trial in trials}
+    Slot.objects.bulk_update([Slot(id=slot.id, trial=trial_of[slot.stimulus]) for slot in slots], ["trial"])
+    assignment.size = kept.total() + len(trials)
     assignment.save()
+
+
+def _unmet(worker: Worker, role: str) -> list[tuple[int, int]]:
+    """The practice rounds or checks that are new to the worker, with their pictures."""
+    known = Stimulus.objects.filter(target__study=worker.study, role=role).order_by("id")
+    return list(known.exclude(id__in=worker.trials.values("stimulus")).values_list("id", "target__picture"))
+
+
+def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
+    # SciPy takes a third of a second to load, which commands that deal nothing should not pay.
+    from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
+
+    had = worker.trials.filter(stimulus__role=Role.JUDGED).values_list("stimulus__systems", flat=True)
+    slots_per_picture = task.judgments * len(task.systems) * task.targets_per_picture
+    window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
+    columns = ("id", "stimulus", "stimulus__target__picture", "stimulus__systems")
+    rows = slots_open_to(worker).order_by("id").values_list(*columns)[:window]
+    free = [FreeSlot(slot, stimulus, picture, tuple(systems)) for slot, stimulus, picture, systems in rows]
+    return deal(free, count, [tuple(systems) for systems in had], spread=task.assignments_per_worker > 1)

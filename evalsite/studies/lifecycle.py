@@ -68,7 +68,8 @@ def open_study(name: str, *, reopen: bool = False) -> Study:
     if seen.state == Study.State.DRAFT:
         # The slow part runs outside the transaction, so that other studies' workers do not wait for it.
         plan = make_plan(task_of(seen.design))
-        pictures = Picture.objects.in_bulk({each.target.picture for each in plan.drawn}).values()
+        shown = {each.target.picture for each in plan.drawn} | {each.picture for each in plan.known}
+        pictures = Picture.objects.in_bulk(shown).values()
         progress = tqdm(pictures, desc="Preparing pictures", disable=None, leave=False)
         files = {picture.pk: store_display_copy(picture) for picture in progress}
     with changing(name) as study:
@@ -85,20 +86,17 @@ def open_study(name: str, *, reopen: bool = False) -> Study:
     return study
 
 
-def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
-    by_picture: dict[int, list[Drawn]] = defaultdict(list)
-    for each in plan.drawn:
-        by_picture[each.target.picture].append(each)
-    drawn = [each for group in by_picture.values() for each in group]
-    pictures = Picture.objects.in_bulk(by_picture)
-    sources = Target.objects.in_bulk([each.target.id for each in drawn])
+def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int, str]) -> list[StudyTarget]:
+    """`chosen` has the primary keys of each target and its picture."""
+    pictures = Picture.objects.in_bulk({picture for _, picture in chosen})
+    sources = Target.objects.in_bulk([target for target, _ in chosen])
     scenes = defaultdict(list)
-    for thing in Object.objects.filter(picture__in=by_picture).defer("mask").order_by("id"):
+    for thing in Object.objects.filter(picture__in=pictures).defer("mask").order_by("id"):
         scenes[thing.picture_id].append(thing)
 
     targets = []
-    for each in drawn:
-        picture, source = pictures[each.target.picture], sources[each.target.id]
+    for target_key, picture_key in chosen:
+        picture, source = pictures[picture_key], sources[target_key]
         scene = scenes[picture.pk]
         meant = next(thing for thing in scene if thing.pk == source.object_id)
         others = [{"category": o.category, "box": o.box} for o in scene if o is not meant and not o.crowd]
@@ -116,7 +114,15 @@ def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
                 others=others,
             )
         )
-    StudyTarget.objects.bulk_create(targets)
+    return StudyTarget.objects.bulk_create(targets)
+
+
+def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
+    by_picture: dict[int, list[Drawn]] = defaultdict(list)
+    for each in plan.drawn:
+        by_picture[each.target.picture].append(each)
+    drawn = [each for group in by_picture.values() for each in group]
+    targets = _freeze_targets(study, [(each.target.id, each.target.picture) for each in drawn], files)
     stimuli = Stimulus.objects.bulk_create(
         Stimulus(target=target, texts=texts, systems=systems)
         for target, each in zip(targets, drawn, strict=True)
@@ -124,8 +130,14 @@ def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     )
     numbers = range(1, plan.design.judgments + 1)
     Slot.objects.bulk_create(Slot(study=study, stimulus=s, number=n) for s in stimuli for n in numbers)
+    spare = _freeze_targets(study, [(each.target, each.picture) for each in plan.known], files)
+    known = Stimulus.objects.bulk_create(
+        Stimulus(target=target, texts=each.texts, systems=[], role=each.role, truth=each.truth)
+        for target, each in zip(spare, plan.known, strict=True)
+    )
 
     shown = [(s.target.source.source_id, s.target.box, s.texts, s.systems) for s in stimuli]
+    shown += [(s.target.source.source_id, s.target.box, s.texts, [s.role, s.truth]) for s in known]
     study.digest = hashlib.sha256(json.dumps([study.design, shown], sort_keys=True).encode()).hexdigest()
     study.origins = dict(
         plan.dataset.systems.filter(name__in=plan.design.systems).values_list("name", "origin")

@@ -3,13 +3,14 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.errors import InputError
+from evalsite.studies.known import Known, draw_known
 from evalsite.studies.lots import lot
 from evalsite.studies.tasks.base import Task
 from evalsite.studies.tasks.rate_set import SMALLEST_SET
@@ -43,6 +44,7 @@ class Plan:
     dataset: Dataset
     drawn: list[Drawn]
     notes: list[str]
+    known: list[Known] = field(default_factory=list)
 
     @property
     def stimuli(self) -> int:
@@ -77,7 +79,9 @@ def make_plan(design: Task) -> Plan:
         raise InputError(f"{error}{_smaller_sets(design, supplies)}") from None
     drawn = [Drawn(target, _stimuli(design, target)) for target in targets]
     notes += _notes_on_texts(design, drawn)
-    return Plan(_with_possible_batch(design, drawn, notes), dataset, drawn, notes)
+    design = _with_possible_batch(design, drawn, notes)
+    known = draw_known(design, dataset, {target.picture for target in targets})
+    return Plan(design, dataset, drawn, notes, known)
 
 
 def _supply(design: Task, dataset: Dataset, split: str) -> Supply:

@@ -60,15 +60,14 @@ def answer(token: str, step: str, given: dict[str, Any], seconds: float | None =
     with _sitting(token) as (assignment, task):
         trials = Trial.objects.select_related("stimulus__target", "slot").exclude(shown_at=None)
         trial = trials.filter(worker=assignment.worker, key=key).first()
-        if trial is None or kind not in task.steps[: trial.answered + 1]:
+        if trial is None or kind not in (steps := task.steps_of(trial.stimulus))[: trial.answered + 1]:
             raise Refusal("step", "This is not the step that you are on.")
         notice = _renew(assignment, task)
-        if task.steps.index(kind) == trial.answered:
-            Answer.objects.create(
-                trial=trial, kind=kind, data=task.accept(kind, trial, given), seconds=seconds
-            )
+        if steps.index(kind) == trial.answered:
+            data = {} if kind == "feedback" else task.accept(kind, trial, given)
+            Answer.objects.create(trial=trial, kind=kind, data=data, seconds=seconds)
             trial.answered += 1
-            trial.finished_at = timezone.now() if trial.answered == len(task.steps) else None
+            trial.finished_at = timezone.now() if trial.answered == len(steps) else None
             trial.save(update_fields=["answered", "finished_at"])
             if not hasattr(trial, "slot") and assignment.worker.study.state != Study.State.CLOSED:
                 leasing.seat_late_answers(Trial.objects.filter(pk=trial.pk))
@@ -133,6 +132,7 @@ def _advance(assignment: Assignment, task: Task, notice: str | None) -> Step:
         if upcoming := list(waiting.order_by("position")[:2]):
             return _show(assignment, task, *upcoming) | told
         _finish(assignment, Assignment.State.FINISHED)
+        leasing.apply_rules(assignment.worker, task)
     more = _may_do_more(assignment, task)
     return {"id": "done", "kind": "done", "code": assignment.code, "more": more} | told
 
@@ -141,7 +141,7 @@ def _show(assignment: Assignment, task: Task, trial: Trial, following: Trial | N
     if trial.shown_at is None:
         trial.shown_at = timezone.now()
         trial.save(update_fields=["shown_at"])
-    kind, target = task.steps[trial.answered], trial.stimulus.target
+    kind, target = task.steps_of(trial.stimulus)[trial.answered], trial.stimulus.target
     return {
         "id": f"{trial.key}.{kind}",
         "kind": kind,
@@ -150,9 +150,22 @@ def _show(assignment: Assignment, task: Task, trial: Trial, following: Trial | N
             "width": target.width,
             "height": target.height,
         },
-        "progress": {"position": trial.position, "total": assignment.size},
+        "progress": _progress(assignment, task, trial),
         "preload": following and reverse("picture", args=[following.key]),
-    } | task.show(kind, trial)
+    } | _content(task, kind, trial)
+
+
+def _progress(assignment: Assignment, task: Task, trial: Trial) -> dict[str, int]:
+    practice = leasing.practice_in(assignment, task)
+    if trial.position <= practice:
+        return {"position": trial.position, "total": min(practice, assignment.size), "practice": True}
+    return {"position": trial.position - practice, "total": assignment.size - practice}
+
+
+def _content(task: Task, kind: str, trial: Trial) -> dict[str, Any]:
+    if kind == "feedback":
+        return task.feedback(trial.stimulus, dict(trial.answers.values_list("kind", "data")))
+    return task.show(kind, trial)
 
 
 def _may_do_more(assignment: Assignment, task: Task) -> bool:
@@ -162,4 +175,5 @@ def _may_do_more(assignment: Assignment, task: Task) -> bool:
         and worker.study.state == Study.State.OPEN
         and not worker.excluded
         and leasing.slots_open_to(worker).exists()
+        and leasing.has_checks_left(worker, task)
     )

@@ -14,14 +14,21 @@ from django.db import connection
 from django.urls import reverse
 
 from evalsite.errors import InputError
-from evalsite.studies import protocol
+from evalsite.studies import protocol, tokens
 from evalsite.studies.lifecycle import changing, find_study
 from evalsite.studies.models import Study
 from evalsite.studies.refusal import Refusal
-from evalsite.studies.simulation.persona import Knowledge, Persona, words_of_references
+from evalsite.studies.simulation.persona import Knowledge, words_of_references
+from evalsite.studies.simulation.spammers import arrival
 
 PATIENCE = 60
 """Seconds for which a worker keeps trying a server that has gone away."""
+
+HOPELESS = 20
+"""So many excluded workers for each one who is kept mean that the study will never fill."""
+
+OnJoin = Callable[[str, str], object]
+"""Is told each worker's key and kind."""
 
 
 def reserve_for_simulation(name: str) -> Study:
@@ -43,21 +50,44 @@ def _require_open(study: Study) -> None:
         raise InputError(f"The study {study.name!r} is not open. Open it first.")
 
 
-def fill_directly(name: str, knowledge: Knowledge = words_of_references) -> None:
+def _require_hope(study: Study) -> None:
+    excluded = study.workers.filter(excluded=True).count()
+    if excluded > HOPELESS * (study.workers.count() - excluded + 1):
+        raise InputError(f"The rules of {study.name!r} exclude nearly everyone. `study workers` says why.")
+
+
+def fill_directly(
+    name: str,
+    knowledge: Knowledge = words_of_references,
+    *,
+    spammers: float = 0,
+    seed: str = "",
+    on_join: OnJoin = lambda *_: None,
+) -> None:
     """One worker after another, with no server."""
     study = reserve_for_simulation(name)
     for number in itertools.count():
-        persona = Persona(study, str(number), knowledge)
+        _require_hope(study)
+        kind, persona = arrival(study, number, f"{seed}{number}", spammers, knowledge)
         try:
             token, step = protocol.join(study.key, simulation=protocol.simulation_pass(study))
         except Refusal:
             return
+        on_join(tokens.identity_in(token), kind)
         while step["kind"] != "done":
             step = protocol.answer(token, step["id"], persona.answer(step), persona.seconds())
 
 
 def fill_over_http(
-    name: str, url: str, workers: int, *, seed: int = 1, pace: float = 0, on_answer: Callable[[], object]
+    name: str,
+    url: str,
+    workers: int,
+    *,
+    seed: int = 1,
+    pace: float = 0,
+    on_answer: Callable[[], object],
+    spammers: float = 0,
+    on_join: OnJoin = lambda *_: None,
 ) -> Study:
     """Keep `workers` at work at once, each finished one replaced, until the study lets no more in."""
     # A client for each seat, since a shared one inspects all its connections on every request.
@@ -66,7 +96,7 @@ def fill_over_http(
     )
     with connect() as client:
         _check_address(client, url, find_study(name))
-    crowd = _Crowd(reserve_for_simulation(name), connect, url, seed, pace, on_answer)
+    crowd = _Crowd(reserve_for_simulation(name), connect, url, seed, pace, on_answer, spammers, on_join)
     with ThreadPoolExecutor(workers) as pool:
         try:
             for seat in as_completed([pool.submit(crowd.keep_working) for _ in range(workers)]):
@@ -98,7 +128,10 @@ class _Crowd:
         seed: int,
         pace: float,
         on_answer: Callable[[], object],
+        spammers: float,
+        on_join: OnJoin,
     ) -> None:
+        self.spammers, self.on_join = spammers, on_join
         self.study, self.connect, self.url = study, connect, url
         self.seed, self.pace, self.on_answer = seed, pace, on_answer
         self.arrivals = itertools.count()
@@ -113,11 +146,14 @@ class _Crowd:
             connection.close()
 
     def _one_worker(self, client: httpx.Client) -> bool:
-        persona = Persona(self.study, f"{self.seed}:{next(self.arrivals)}")
+        _require_hope(self.study)
+        number = next(self.arrivals)
+        kind, persona = arrival(self.study, number, f"{self.seed}:{number}", self.spammers)
         entry = {"nonce": secrets.token_hex(16), "simulation": protocol.simulation_pass(self.study)}
         if not (reply := self._post(client, "join", {"key": self.study.key, "consent": True} | entry)):
             return False
         token = reply["token"]
+        self.on_join(tokens.identity_in(token), kind)
         while reply and not self.stopped.wait(self.pace):
             step = reply["step"]
             if step["kind"] == "done":

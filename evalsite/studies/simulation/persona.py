@@ -46,6 +46,8 @@ class Persona:
         }
 
     def answer(self, step: Step) -> dict[str, Any]:
+        if step["kind"] == "feedback":
+            return {}
         stimulus = Stimulus.objects.select_related("target").get(trials__key=step["id"].partition(".")[0])
         if step["kind"] == "rate-set":
             return {

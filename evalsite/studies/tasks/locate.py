@@ -4,11 +4,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from analysis.boxes import iou
 from evalsite.studies.design import Text, refuse_repeats
-from evalsite.studies.models import StudyTarget, Trial
+from evalsite.studies.models import Stimulus, StudyTarget, Trial
 from evalsite.studies.questions import Question
 from evalsite.studies.refusal import invalid
-from evalsite.studies.tasks.base import Task
+from evalsite.studies.tasks.base import Answers, Task
 
 INSTRUCTIONS = """\
 You will see a picture and a short description of one thing in it. Draw a box that fits closely around the \
@@ -31,6 +32,9 @@ QUESTIONS = [
 ]
 
 IOU = 0.5
+
+CHECK_IOU = 0.3
+"""A check asks whether the worker found the object, and forgives a rough box."""
 
 # Results list these beside the questions, by name.
 MEASURES = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
@@ -87,6 +91,44 @@ class Locate(Task):
             raise invalid("Draw a box, or say that you can't find it.")
         return {"box": None if answer["box"] is None else _box(answer["box"], trial.stimulus.target)}
 
+    def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
+        return [_overlap(answers["locate"]["box"], stimulus.target.box) >= CHECK_IOU]
+
+    def feedback(self, stimulus: Stimulus, answers: Answers) -> dict[str, Any]:
+        box, target = answers["locate"]["box"], stimulus.target.box
+        overlap = _overlap(box, target)
+        if box is None:
+            message = "It is there, in the dashed box. Give up only when nothing fits the description."
+        elif overlap >= max(self.iou, IOU):
+            message = "You found the object, and your box fits it."
+        elif overlap >= CHECK_IOU:
+            message = "You found the object. Try to fit your box more closely, as the dashed one does."
+        else:
+            message = "The dashed box shows what was meant. Fit your box closely around the whole of it."
+        shown = {"text": stimulus.texts[0], "box": box, "target": target}
+        return shown | {"passed": overlap >= CHECK_IOU, "message": message}
+
+    @property
+    def _on_one_scale(self) -> list[Question]:
+        groups = ([other for other in self.questions if other.scale == q.scale] for q in self.questions)
+        return max(groups, key=len, default=[])
+
+    def is_straight(self, answers: Answers) -> bool | None:
+        given = [answers["rate"]["ratings"][question.name] for question in self._on_one_scale]
+        return len(set(given)) == 1 if len(given) > 1 else None
+
+    @property
+    def straight_lines_are_careless(self) -> bool:
+        return len({question.better for question in self._on_one_scale}) > 1
+
+    @property
+    def enough_checks(self) -> int:
+        return 4
+
+    def agreement(self, one: Answers, other: Answers) -> float:
+        first, second = one["locate"]["box"], other["locate"]["box"]
+        return float(first == second or _overlap(first, second) >= IOU)
+
     def _ratings(self, ratings: Any) -> dict[str, int]:
         names = [question.name for question in self.questions]
         if not isinstance(ratings, dict) or set(ratings) != set(names):
@@ -95,6 +137,10 @@ class Locate(Task):
             if not question.accepts(ratings[question.name]):
                 raise invalid(f"The answer to {question.name} must be one of {sorted(question.choices)}.")
         return ratings
+
+
+def _overlap(one: list[float] | None, other: list[float] | None) -> float:
+    return iou(one, other) if one and other else 0
 
 
 def _box(box: Any, target: StudyTarget) -> list[float]:

@@ -1,15 +1,16 @@
 """Judge each of a set of descriptions, then the set's diversity (Panagiaris et al., sections 6.3 and 8.3)."""
 
+import math
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from evalsite.studies.design import Text, refuse_repeats
 from evalsite.studies.lots import lot
-from evalsite.studies.models import Trial
+from evalsite.studies.models import Stimulus, Trial
 from evalsite.studies.questions import Question
 from evalsite.studies.refusal import invalid
-from evalsite.studies.tasks.base import Task
+from evalsite.studies.tasks.base import Answers, Task
 
 INSTRUCTIONS = """\
 You will see a picture with one object marked, and several descriptions of it.
@@ -23,12 +24,14 @@ structure or meaning, whether or not they are right."""
 
 DIVERSITY = ["Identical", "Slightly different", "Somewhat different", "Quite different", "Very different"]
 SMALLEST_SET = 2
+ENOUGH_VERDICTS = 18
 
 
 class RateSet(Task):
     task: Literal["rate-set"]
     targets: int = Field(default=25, ge=1)
     batch: int = Field(default=10, ge=1, le=1000)
+    min_checks_passed: float = Field(default=0.7, ge=0, le=1)
     title: Text = "Judge sets of descriptions"
     instructions: Text = INSTRUCTIONS
     set_size: int = Field(default=5, ge=SMALLEST_SET, le=9)
@@ -75,6 +78,36 @@ class RateSet(Task):
         unshuffled = [verdicts[order.index(index)] for index in range(self.set_size)]
         return {"unambiguous": unshuffled, "diversity": diversity, "order": order}
 
+    def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
+        return _alike(answers["rate-set"]["unambiguous"], stimulus.truth)
+
+    def feedback(self, stimulus: Stimulus, answers: Answers) -> dict[str, Any]:
+        answer, marks = answers["rate-set"], self.marks(stimulus, answers)
+        verdicts = [
+            {"text": stimulus.texts[i], "given": answer["unambiguous"][i], "expected": stimulus.truth[i]}
+            for i in answer["order"]
+        ]
+        message = f"You got {sum(marks)} of {len(marks)} right."
+        return {"verdicts": verdicts, "target": stimulus.target.box, "passed": all(marks), "message": message}
+
+    def is_straight(self, answers: Answers) -> bool:
+        return len(set(answers["rate-set"]["unambiguous"])) == 1
+
+    @property
+    def straight_lines_are_careless(self) -> bool:
+        return True
+
+    @property
+    def enough_checks(self) -> int:
+        return math.ceil(ENOUGH_VERDICTS / self.set_size)
+
+    def agreement(self, one: Answers, other: Answers) -> float:
+        return sum(_alike(one["rate-set"]["unambiguous"], other["rate-set"]["unambiguous"])) / self.set_size
+
     def _order(self, trial: Trial) -> list[int]:
         # Changing this would misfile the answer of anyone who has a set on screen during the upgrade.
         return sorted(range(self.set_size), key=lambda index: lot("order", trial.key, index))
+
+
+def _alike(one: list[bool], other: list[bool]) -> list[bool]:
+    return [a == b for a, b in zip(one, other, strict=True)]

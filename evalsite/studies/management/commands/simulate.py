@@ -8,6 +8,7 @@ from evalsite.errors import InputError
 from evalsite.server import site_url
 from evalsite.studies.progress import progress_of
 from evalsite.studies.simulation.crowd import fill_over_http
+from evalsite.studies.simulation.spammers import HONEST, MOST_SPAMMERS, caught
 
 MOST_WORKERS = 1000
 
@@ -23,13 +24,50 @@ class Command(BaseCommand):
             "--pace", type=float, default=0, metavar="SECONDS", help="the wait before each answer"
         )
         parser.add_argument("--seed", type=int, default=1)
+        parser.add_argument(
+            "--spammers", type=float, default=0, metavar="SHARE", help="the share who do not try, such as 0.2"
+        )
 
-    def handle(self, *, study: str, url: str | None, workers: int, pace: float, seed: int, **_: Any) -> str:
+    def handle(
+        self,
+        *,
+        study: str,
+        url: str | None,
+        workers: int,
+        pace: float,
+        seed: int,
+        spammers: float = 0,
+        **_: Any,
+    ) -> str:
         if not 1 <= workers <= MOST_WORKERS:
             raise InputError(f"--workers must be from 1 to {MOST_WORKERS}.")
+        if not 0 <= spammers <= MOST_SPAMMERS:
+            raise InputError(f"--spammers is a share from 0 to {MOST_SPAMMERS}, such as 0.2.")
+        kinds: dict[str, str] = {}
         address = (url or site_url()).rstrip("/")
         with tqdm(desc="Answering", unit=" answers", disable=None, leave=False) as bar:
-            filled = fill_over_http(study, address, workers, seed=seed, pace=pace, on_answer=bar.update)
+            filled = fill_over_http(
+                study,
+                address,
+                workers,
+                seed=seed,
+                pace=pace,
+                on_answer=bar.update,
+                spammers=spammers,
+                on_join=kinds.__setitem__,
+            )
         made = progress_of(filled)
         waiting = f" {made.leased:,} slots are leased to workers who stopped." if made.leased else ""
-        return f"{made.filled:,} of {made.slots:,} judgments, by {made.workers:,} SIMULATED workers.{waiting}"
+        lines = [
+            f"{made.filled:,} of {made.slots:,} judgments, by {made.workers:,} SIMULATED workers.{waiting}"
+        ]
+        if filled.design.get("checks"):
+            excluded, came = caught(filled, kinds)
+            wronged, honest = excluded.pop(HONEST, 0), came.pop(HONEST, 0)
+            lines.append(
+                f"Excluded: {excluded.total():,} of {came.total():,} spammers, "
+                f"and {wronged:,} of {honest:,} honest workers."
+            )
+        elif spammers:
+            lines.append("The study has no checks, so the spammers' judgments count.")
+        return "\n".join(lines)

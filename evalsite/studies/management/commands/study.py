@@ -8,7 +8,10 @@ from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.commands import LifecycleCommand, status_text
 from evalsite.studies.models import Study
 from evalsite.studies.progress import assignments_of, progress_of
+from evalsite.studies.quality import MEASURES, quality_of
+from evalsite.studies.rules import rules_in_words
 from evalsite.studies.studyfile import read_study_file
+from evalsite.studies.tasks.base import Task
 from evalsite.terminal import listing
 
 ACTIONS = {
@@ -17,7 +20,7 @@ ACTIONS = {
     "pause": "let nobody new in; those at work can finish",
     "close": "stop collecting",
     "status": "say how far the study has got",
-    "workers": "list the assignments with their completion codes",
+    "workers": "list the assignments with their completion codes, and each worker's quality",
     "exclude": "stop counting a worker's answers, and reopen their slots",
     "reinstate": "revoke an exclusion",
 }
@@ -47,8 +50,11 @@ class Command(LifecycleCommand):
                 "distinct workers",
                 f"at least; {plan.assignments:,} assignments of up to {design.batch}",
             ),
+            (design.practice, "practice rounds", "with feedback, before a worker's first assignment"),
+            (design.checks, "hidden checks", f"in each assignment, of {len(plan.known) - design.practice:,}"),
         ]
-        return design.name, [(count, f"{what} ({detail})") for count, what, detail in needs], plan.notes
+        notes = plan.notes + _notes_on_quality(design)
+        return design.name, [(count, f"{what} ({detail})") for count, what, detail in needs], notes
 
     def open(self, name: str, reopen: bool, **_: Any) -> str:
         study = lifecycle.open_study(name, reopen=reopen)
@@ -68,7 +74,16 @@ class Command(LifecycleCommand):
         return status_text(format, link, facts | asdict(progress), lambda: _summary(study))
 
     def workers(self, name: str, format: str, **_: Any) -> str:
-        return listing(assignments_of(lifecycle.find_study(name)), format, "Nobody has joined yet.")
+        study = lifecycle.find_study(name)
+        rows = assignments_of(study)
+        quality = {row["worker"]: row for row in quality_of(study)}
+        for row in rows:
+            measured = quality[row["worker"]]
+            row |= {key: measured[key] for key in (*MEASURES, "unconfirmed")}
+            row["excluded"] = row.pop("excluded")
+        return listing(
+            rows if format == "json" else list(map(_brief, rows)), format, "Nobody has joined yet."
+        )
 
     def exclude(self, name: str, worker: str, reason: str, **_: Any) -> str:
         lost = exclusions.exclude_worker(name, worker, reason)
@@ -80,6 +95,26 @@ class Command(LifecycleCommand):
         counted = exclusions.reinstate_worker(name, worker)
         summary = _summary(lifecycle.find_study(name))
         return f"{worker} is reinstated: {counted:,} answers had a free slot and count again.\n{summary}"
+
+
+def _brief(row: dict[str, Any]) -> dict[str, Any]:
+    """A worker's row, narrow enough for a terminal."""
+    passed, unconfirmed = row.pop("checks_passed"), row.pop("unconfirmed")
+    row["checks"] = f"{passed}/{row['checks']}" if row["checks"] else None
+    row["state"] += ", unconfirmed" * unconfirmed
+    short = {"server_seconds": "by server", "straight_lining": "straight"}
+    return {short.get(key, key): value for key, value in row.items()}
+
+
+def _notes_on_quality(design: Task) -> list[str]:
+    notes = []
+    if design.practice or design.checks:
+        notes.append(f"A worker does up to {design.trials_per_assignment} stimuli in all; pay for that many.")
+    if rules := rules_in_words(design):
+        notes.append(f"A worker is excluded, and still gets their code, for {', or '.join(rules)}.")
+        if design.checks < design.enough_checks:
+            notes.append(f"With under {design.enough_checks} checks, luck decides much of who is excluded.")
+    return notes
 
 
 def _summary(study: Study) -> str:

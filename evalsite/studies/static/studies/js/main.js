@@ -8,13 +8,14 @@ import { forget, recall } from "./memory.js";
 import { backOff, clearTrouble, showTrouble } from "./retry.js";
 import { studyKey, waitFor } from "./shell.js";
 import { done } from "./steps/done.js";
+import { feedback } from "./steps/feedback.js";
 import { locate } from "./steps/locate.js";
 import { rate } from "./steps/rate.js";
 import { rateSet } from "./steps/rate-set.js";
 import { welcome } from "./welcome.js";
 import { hasWithdrawn } from "./withdrawal.js";
 
-const KINDS = { locate, rate, "rate-set": rateSet };
+const KINDS = { feedback, locate, rate, "rate-set": rateSet };
 
 function resume() {
   if (!recall("token")) return join(studyKey);

@@ -61,7 +61,8 @@ function showProgress(progress) {
   const area = document.getElementById("progress");
   if (area) area.hidden = !progress;
   if (!progress) return;
-  document.getElementById("position").textContent = `Picture ${progress.position} of ${progress.total}`;
+  const what = progress.practice ? "Practice" : "Picture";
+  document.getElementById("position").textContent = `${what} ${progress.position} of ${progress.total}`;
   Object.assign(area.querySelector("progress"), { max: progress.total, value: progress.position - 1 });
 }
 
