@@ -94,7 +94,8 @@ class MTurk(Service):
             for row in self._hits.assignments(hit)
         ]
         in_progress = sum(hit["NumberOfAssignmentsPending"] for hit in hits)
-        listed = any(hit["HITStatus"] == "Assignable" for hit in hits)
+        # A place that is held may be returned, and then anyone can take it.
+        listed = any(is_open(hit) and hit["HITStatus"] != "Reviewable" for hit in hits)
         if listed or in_progress:
             try:
                 self._hits.keep_out(row.worker for row in work)

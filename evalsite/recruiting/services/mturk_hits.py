@@ -1,7 +1,7 @@
 """The HITs of one posting. There are several once it has grown past the rule on 10 assignments.
 
-The posting's notes are `keep_out` (a qualification type), `type` (the HIT type), `hits` (each one's id, and
-when we learnt of it), `until` (the end of the listing) and `expiries` (how many we have set).
+The posting's notes are `keep_out` (a qualification type), `type` (the HIT type), `hits` (each one's id and
+token, and when we learnt of it), `until` (the end of the listing) and `expiries` (how many we have set).
 """
 
 import hashlib
@@ -11,6 +11,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from evalsite.database import writing
 from evalsite.recruiting.models import Entry, Posting
 from marketplace.errors import Busy, Refused, Uncertain
 from mturk import qualifications
@@ -20,6 +21,7 @@ from mturk.questions import external_question
 
 Json = dict[str, Any]
 DAY = 86_400
+LONG_AGO = 10**9
 SETTLED = timedelta(minutes=30)
 """By then MTurk shows whatever it has done. The longest lag on record is seven minutes."""
 
@@ -75,9 +77,11 @@ class Hits:
 
     def add(self, entry: Entry) -> None:
         """The first attempt chooses between a larger HIT and a further one, and later ones keep to that."""
-        if not entry.detail and (hit := self.growable(entry.places)):
-            entry.remember(grow=hit["HITId"], total=hit["MaxAssignments"] + entry.places)
-        if "grow" not in entry.detail:
+        if entry.detail.get("places") != entry.places:  # A failed entry may be planned anew, for fewer.
+            hit = self.growable(entry.places) or {}
+            total = hit.get("MaxAssignments", 0) + entry.places
+            entry.remember(places=entry.places, grow=hit.get("HITId"), total=total)
+        if not entry.detail["grow"]:
             self.create(entry)
             return
         try:
@@ -92,11 +96,10 @@ class Hits:
                 raise
 
     def were_added(self, entry: Entry) -> bool:
-        if "grow" in entry.detail:
+        if entry.detail.get("grow"):
             hit = self.client.call("GetHIT", HITId=entry.detail["grow"])["HIT"]
             return bool(hit["MaxAssignments"] >= entry.detail["total"])
-        if "hit" in entry.detail:
-            self._note(entry, entry.detail["hit"])
+        if any(note["token"] == entry.token for note in self.posting.remote.get("hits", [])):
             return True
         if "annotation" in entry.detail:
             for hit in self.client.each("ListHITs", "HITs"):
@@ -107,7 +110,7 @@ class Hits:
 
     def expire(self) -> None:
         for hit in filter(is_open, self.current()):
-            self._set_expiry(hit, 10 * 365 * DAY)
+            self._set_expiry(hit, LONG_AGO)
 
     def reopen(self) -> None:
         hits = self.current()
@@ -153,10 +156,12 @@ class Hits:
         return str(self.posting.remote["type"])
 
     def _note(self, entry: Entry, hit: str) -> None:
-        entry.remember(hit=hit)
-        known = self.posting.remote.get("hits", [])
-        if all(note["id"] != hit for note in known):
-            self.posting.remember(hits=[*known, {"id": hit, "since": timezone.now().timestamp()}])
+        with writing():
+            self.posting.remember()  # Locks and rereads the notes, to which another process may have added.
+            known = self.posting.remote.get("hits", [])
+            if all(note["id"] != hit for note in known):
+                new = {"id": hit, "token": entry.token, "since": timezone.now().timestamp()}
+                self.posting.remember(hits=[*known, new])
 
     def _get(self, note: Json) -> Json:
         try:
