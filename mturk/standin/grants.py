@@ -11,7 +11,7 @@ def create_type(market: Market, given: Json) -> Json:
         raise Refused(
             "You have a QualificationType with this name already.", "QualificationTypeAlreadyExists"
         )
-    kind = given | {"QualificationTypeId": new_id(), "CreationTime": market.now, "IsRequestable": True}
+    kind: Json = given | {"QualificationTypeId": new_id(), "CreationTime": market.now, "IsRequestable": True}
     market.kinds[kind["QualificationTypeId"]] = kind
     return {"QualificationType": kind}
 

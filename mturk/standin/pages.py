@@ -59,7 +59,7 @@ def _front(market: Market, worker: str) -> str:
     ]
     return (
         '<form action="/"><label for="worker">Worker id</label>'
-        f'<input id="worker" name="worker" value="{worker}" size="12" required><button>Switch</button></form>'
+        f'<input id="worker" name="worker" value="{worker}" size="9" required><button>Switch</button></form>'
         + ("".join(cards) or "<section>No HIT is available now.</section>")
         + _earnings(market, worker)
     )
@@ -88,6 +88,7 @@ def _task(market: Market, hit: Hit, worker: str) -> str:
     return (
         _row(f'<span>{state} · {_terms(hit)}</span><div id="action">{action}</div>{back}')
         + f'<iframe title="Task" src="{escape(task_url(hit, work))}" onload="{HIDE_WHEN_SUBMITTED}" '
+        'style="height: calc(100vh - 13rem); min-height: 32rem" '
         'sandbox="allow-forms allow-modals allow-popups allow-same-origin allow-scripts"></iframe>'
     )
 

@@ -38,7 +38,7 @@ def checked(rule: Json, custom: Container[str]) -> Json:
 def is_met(rule: Json, held: Json) -> bool:
     comparator, value = rule["Comparator"], held.get(rule["QualificationTypeId"])
     if value is None or comparator in ("Exists", "DoesNotExist"):
-        return comparator == ("DoesNotExist" if value is None else "Exists")
+        return bool(comparator == ("DoesNotExist" if value is None else "Exists"))
     if comparator in ORDERS:
         return bool(ORDERS[comparator](value, rule["IntegerValues"][0]))
     if isinstance(value, dict):
