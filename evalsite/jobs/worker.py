@@ -1,20 +1,16 @@
 """A Celery worker for model jobs."""
 
-import os
-import signal
 import sys
 import threading
-import time
 from contextlib import suppress
 
-from celery import signals
 from django.db import DatabaseError, close_old_connections
 
+from evalsite.broker import celery_app, consume
 from evalsite.jobs import running, states
-from evalsite.jobs.broker import MODELS_QUEUE, RUN_JOB, celery_app, wake
+from evalsite.jobs.broker import MODELS_QUEUE, RUN_JOB, wake
 
 LOOK_SECONDS = 2
-GRACE_SECONDS = 10
 
 _busy = threading.Lock()
 
@@ -30,16 +26,9 @@ def run_job(number: int) -> None:
 
 def work(*, ends_with_input: bool = False) -> None:
     """One job at a time, in this very process: CUDA and data loaders do not survive Celery's fork."""
-    app = celery_app()
-    app.task(name=RUN_JOB)(run_job)
-    signals.worker_shutting_down.connect(lambda **_: running.shutting_down.set(), weak=False)
+    celery_app().task(name=RUN_JOB)(run_job)
     threading.Thread(target=_look_for_work, daemon=True).start()
-    if ends_with_input:
-        threading.Thread(target=_end_with_input, daemon=True).start()
-    alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
-    app.Worker(
-        pool="solo", queues=[MODELS_QUEUE], quiet=True, loglevel="WARNING", redirect_stdouts=False, **alone
-    ).start()
+    consume(MODELS_QUEUE, running.shutting_down, ends_with_input=ends_with_input)
 
 
 def _look_for_work() -> None:
@@ -49,12 +38,3 @@ def _look_for_work() -> None:
         with suppress(DatabaseError):
             if not _busy.locked() and (job := states.claimable().filter(foreground=False).first()):
                 wake(job.pk)
-
-
-def _end_with_input() -> None:
-    """The pipe from `serve` closes however that ends, kill -9 included."""
-    os.read(sys.stdin.fileno(), 1)
-    if not running.shutting_down.is_set():
-        os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(GRACE_SECONDS)
-    os._exit(1)

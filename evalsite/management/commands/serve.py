@@ -6,6 +6,7 @@ from django.core.management import BaseCommand
 
 from evalsite import server
 from evalsite.jobs.supervisor import add_worker_option, supervise
+from evalsite.recruiting.schedule import supervise_schedule
 
 
 class Command(BaseCommand):
@@ -19,5 +20,6 @@ class Command(BaseCommand):
         listener = server.listen(host, port)
         if worker:
             supervise()
+            supervise_schedule()
         print(f"Refstudy is at {server.site_url()}/ (Ctrl+C stops it)", flush=True)
         server.serve(listener)

@@ -11,6 +11,7 @@ from evalsite.demo.studies import prepare_demo
 from evalsite.demo.training import queue_training
 from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
 from evalsite.jobs.supervisor import add_worker_option, supervise
+from evalsite.recruiting.schedule import supervise_schedule
 from evalsite.studies.lifecycle import join_link
 
 TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the signed-in page lists them."
@@ -32,6 +33,7 @@ class Command(BaseCommand):
             queue_training()
         if worker:
             supervise()
+            supervise_schedule()
         print(
             f"\nRefstudy is at {server.site_url()}/ (Ctrl+C stops it)\n\n"
             f"Try a study as a worker:\n  {join_link(locate)}\n\n"
