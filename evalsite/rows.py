@@ -38,7 +38,7 @@ def _reader(model: type[models.Model], column: str, lock: bool) -> tuple[str, li
     return sql, [field.attname for field in fields], converters
 
 
-def put(model: type[models.Model], key: int, **values: Any) -> None:
+def put(model: type[models.Model], key: int, /, **values: Any) -> None:
     database = connections["default"]
     fields: list[Any] = [model._meta.get_field(name) for name in values]
     quote = database.ops.quote_name

@@ -15,12 +15,14 @@ MODES = {
     "system": "Lone listener, a system's text",
     "warm-up": "Lone listener, warm-up",
 }
+OPTIONAL_MODES = {"practice": "Lone listener, practice", "check": "Lone listener, hidden check"}
 STATES = ["verified", "waiting", "failed", "withheld"]
 
 
 def collection(record: GameRecord) -> dict[str, Any]:
     rounds, players = record.rounds, record.players
     said = record.expressions[record.expressions["kind"] == "player"]
+    modes = [*MODES, *(mode for mode in OPTIONAL_MODES if rounds["mode"].eq(mode).any())]
     splits = {
         split: _collected(said[said["split"] == split], targets, record.design["expressions"])
         for split, targets in record.game["splits"].items()
@@ -28,7 +30,7 @@ def collection(record: GameRecord) -> dict[str, Any]:
     return {
         "players": len(players),
         "players_finished": int(players["finished_at"].notna().sum()),
-        "rounds": {mode: _counts(rounds["outcome"][rounds["mode"] == mode], OUTCOMES) for mode in MODES},
+        "rounds": {mode: _counts(rounds["outcome"][rounds["mode"] == mode], OUTCOMES) for mode in modes},
         **_collected(said, sum(record.game["splits"].values()), record.design["expressions"]),
         "splits": splits,
     }
@@ -66,7 +68,8 @@ def collection_table(found: dict[str, Any], wanted: int) -> Table:
 def rounds_table(found: dict[str, Any]) -> Table:
     data = pd.DataFrame(
         {"mode": label, "rounds": sum(found["rounds"][mode].values()), **found["rounds"][mode]}
-        for mode, label in MODES.items()
+        for mode, label in (MODES | OPTIONAL_MODES).items()
+        if mode in found["rounds"]
     )
     notes = [
         f"Players: {found['players']:,}, of whom {found['players_finished']:,} finished.",

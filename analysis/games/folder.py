@@ -11,7 +11,7 @@ from analysis.studies.folder import write_export
 MEANINGS = {
     "round": "The round's number, in the order dealt.",
     "mode": "live (two players), speak (a lone speaker), or a lone listener with a player's expression "
-    "(verify), a system's (system) or one of the dataset's references (warm-up).",
+    "(verify), a system's (system) or one of the dataset's references (warm-up, practice or check).",
     "split": "The target's split.",
     "image_id": "The picture's id in the dataset's own files.",
     "ann_id": "The target object's id there.",
@@ -19,8 +19,8 @@ MEANINGS = {
     "category": "The target's category.",
     "speaker": "The player who spoke, live or alone. Empty for a recording.",
     "listener": "The player who listened.",
-    "expression": "The expression's number in this game. Empty for a warm-up, or if nothing was said.",
-    "kind": "Whose expression it is: player, system or filler (a warm-up).",
+    "expression": "The expression's number in this game. Empty for a reference, or if nothing was said.",
+    "kind": "Whose expression it is: player, system, filler (a warm-up), practice or check.",
     "system": "The system. human is one of the dataset's references.",
     "author": "The player who wrote the expression.",
     "text": "The expression, as listeners saw it.",
@@ -43,6 +43,17 @@ MEANINGS = {
     "finished_at": "When they had played enough rounds. Empty if they have not.",
     "credits": "Their rounds that count towards finishing.",
     "tries": "Rounds in which they did their part.",
+    "checks": "Hidden checks that they answered.",
+    "checks_passed": "Those in which they found the target.",
+    "found": "The share of their other answers that found the target, but for excluded players' texts.",
+    "click_seconds": "Their median time to click.",
+    "same_spot": "The largest share of their last 200 clicks within 3% of the picture of one of them.",
+    "understood": "The share of answers to their texts that found the target, but for excluded players'.",
+    "say_seconds": "Their median time to write an expression.",
+    "same_text": "The share of their expressions that are their commonest one.",
+    "pasted": "How many of their expressions had pasted text, as their browser says.",
+    "unconfirmed": "Whether a crowd service has yet to vouch for them. If so, their work is left out.",
+    "excluded": "Why their work is left out. Empty unless they are excluded.",
 }
 
 README = """\
@@ -54,7 +65,7 @@ README = """\
 |---|---|
 | `rounds.csv` | a row for each round, however it ended |
 | `expressions.csv` | a row for each expression of a player or a system; join on `expression` |
-| `players.csv` | a row for each player |
+| `players.csv` | a row for each player, with measures of how they played, even if their work is set aside |
 | `dictionary.csv` | the meaning of every column of those three |
 | `game.json` | the frozen design with all its wording |
 | `report.json` | every result, unrounded |

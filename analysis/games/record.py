@@ -17,6 +17,13 @@ REASONS = {
     "surplus": "judgments beyond the number wanted",
     "abandoned": "abandoned rounds",
 }
+SET_ASIDE = {
+    "excluded_players": "excluded players",
+    "unconfirmed_players": "players not yet confirmed by a crowd service",
+    "erased_players": "players who withdrew their work",
+    "rounds": "rounds",
+    "expressions": "expressions",
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,16 @@ class GameRecord:
             "surplus": int(outcomes.isin(JUDGED).sum()) - len(self._judgments),
             "abandoned": int(outcomes.eq("abandoned").sum()),
         }
+
+    @property
+    def set_aside(self) -> dict[str, int]:
+        """Players whose work is in none of the frames but `players`, and how much it was."""
+        return dict.fromkeys(SET_ASIDE, 0) | dict(self.game.get("set_aside", {}))
+
+    def caveats(self) -> list[str]:
+        """These hold for every table."""
+        counts = [f"{SET_ASIDE[what]} ({count:,})" for what, count in self.set_aside.items() if count]
+        return [f"Set aside, and in no result: {', '.join(counts)}."] if counts else []
 
     def warnings(self) -> list[str]:
         if not self.left_out["targets_not_fully_judged"]:

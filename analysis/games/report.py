@@ -18,9 +18,10 @@ def build_report(record: GameRecord) -> Report:
         "task": "game",
         "dataset": design["dataset"],
         "signature": record.signed(),
-        "warnings": record.warnings(),
+        "warnings": [*record.warnings(), *record.caveats()],
         "notes": record.game["notes"],
         "left_out": record.left_out,
+        "set_aside": record.set_aside,
         "splits": splits,
         "collection": collected,
     }
@@ -35,5 +36,8 @@ def build_report(record: GameRecord) -> Report:
     report = signed_report(summary, omissions_in(record.left_out, REASONS), compared, charts)
     # These count everything, so the comparison's warnings and omissions are not theirs.
     counts = [collection_table(collected, design["expressions"])] if design["expressions"] else []
-    signed = {t.name: replace(t, signature=summary["signature"]) for t in [*counts, rounds_table(collected)]}
+    signed = {
+        t.name: replace(t, warnings=record.caveats(), signature=summary["signature"])
+        for t in [*counts, rounds_table(collected)]
+    }
     return replace(report, tables=report.tables | signed)

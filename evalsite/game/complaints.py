@@ -1,6 +1,7 @@
 """Reported expressions.
 
 One is withheld until a researcher restores it. A system's never is: its failures would vanish with it.
+Nor is a check, or a few careless players could leave none for the others.
 """
 
 from typing import Any
@@ -14,13 +15,15 @@ from evalsite.game.table import Table, seated
 from evalsite.game.tally import tally
 from evalsite.studies.models import pseudonym
 
+WITHHELD_KINDS = (Phrase.Kind.PLAYER, Phrase.Kind.FILLER, Phrase.Kind.PRACTICE)
+
 
 def report(table: Table, listener: Player, round: Round) -> None:
     phrase = round.phrase
     if phrase is None or not Complaint.objects.get_or_create(player=listener, phrase=phrase)[1]:
         return
     # After closing, results are fixed: the report is only listed.
-    if table.game.state != Game.State.CLOSED and phrase.kind != Phrase.Kind.SYSTEM:
+    if table.game.state != Game.State.CLOSED and phrase.kind in WITHHELD_KINDS:
         phrase.withheld = True
         phrase.save(update_fields=["withheld"])
     if round.ended_at or listener.round_id != round.pk:
@@ -36,7 +39,7 @@ def report(table: Table, listener: Player, round: Round) -> None:
 def apply_late_reports(table: Table) -> None:
     """Those made while the game was closed."""
     standing = Complaint.objects.filter(dismissed_at=None).values("phrase")
-    for phrase in table.game.phrases.filter(pk__in=standing, withheld=False).exclude(kind=Phrase.Kind.SYSTEM):
+    for phrase in table.game.phrases.filter(pk__in=standing, withheld=False, kind__in=WITHHELD_KINDS):
         phrase.withheld = True
         phrase.save(update_fields=["withheld"])
         tally(table.rules, phrase.target_id)

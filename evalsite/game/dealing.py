@@ -37,8 +37,8 @@ def recording_for(table: Table, listener: Player) -> Phrase | None:
     return None
 
 
-def filler_for(table: Table, listener: Player) -> Phrase | None:
-    return _next(table, listener, Phrase.Kind.FILLER, "")
+def reference_for(table: Table, listener: Player, kind: Phrase.Kind) -> Phrase | None:
+    return _next(table, listener, kind, "")
 
 
 def _next(table: Table, listener: Player, kind: Phrase.Kind, system: str) -> Phrase | None:
@@ -51,7 +51,7 @@ def _next(table: Table, listener: Player, kind: Phrase.Kind, system: str) -> Phr
     line = list(unmet.order_by("id").values_list("id", "target__picture")[:LOOKAHEAD])
     if not line:
         return None
-    if kind == Phrase.Kind.FILLER:
+    if kind not in Phrase.STUDIED:
         random.shuffle(line)
     seen = set(listener.meetings.values_list("picture", flat=True))
     return Phrase.objects.select_related("target").get(pk=min(line, key=lambda each: each[1] in seen)[0])

@@ -1,5 +1,6 @@
 """The keys of a game file."""
 
+import math
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -38,6 +39,9 @@ class GameDesign(Strict):
     systems: list[Text] = []
     judgments: int = Field(default=3, ge=1, le=1000)
     rounds: int = Field(default=5, ge=1, le=1000)
+    practice: int = Field(default=0, ge=0, le=20)
+    checks: int = Field(default=0, ge=0, le=100)
+    min_checks_passed: float = Field(default=0.4, ge=0, le=1)
     live: bool = True
     banned: list[Text] = []
     max_length: int = Field(default=120, ge=10, le=500)
@@ -73,10 +77,24 @@ class GameDesign(Strict):
         return list(dict.fromkeys(entries))
 
     @model_validator(mode="after")
+    def _checks_fit(self) -> Self:
+        if self.checks >= self.rounds:
+            raise ValueError(f"checks are among a player's rounds, so rounds must be more than {self.checks}")
+        if not self.checks and self.min_checks_passed != GameDesign.model_fields["min_checks_passed"].default:
+            raise ValueError("min_checks_passed is applied to checks, and there are none. Set checks too")
+        return self
+
+    @model_validator(mode="after")
     def _has_a_purpose(self) -> Self:
         if not self.expressions and not self.systems:
             raise ValueError("with expressions = 0 and no systems, there is nothing to play")
         return self
+
+    @property
+    def check_misses(self) -> int:
+        """How many may be missed. References can be unclear, so one may unless all must be passed."""
+        needed = math.ceil(round(self.min_checks_passed * self.checks, 9))
+        return max(self.checks - needed, int(self.min_checks_passed < 1))
 
     @property
     def most_tries(self) -> int:

@@ -8,6 +8,7 @@ from evalsite.corpus.models import Dataset
 from evalsite.corpus.records import DatasetRecords, ReferenceRecord, TargetRecord
 from evalsite.corpus.store import Stored, store_dataset, stored_files
 from evalsite.errors import InputError
+from evalsite.game.counting import omission_of, verified_in
 from evalsite.game.models import Game, Phrase
 from evalsite.game.words import JOINERS
 
@@ -36,10 +37,9 @@ def ref_ids(game: Game) -> dict[int, str]:
 def records_of(game: Game) -> DatasetRecords:
     said = game.phrases.filter(kind=Phrase.Kind.PLAYER).order_by("id")
     references = defaultdict(list)
-    for number, (target, text, verified, withheld) in enumerate(
-        said.values_list("target_id", "text", "verified", "withheld")
-    ):
-        if verified and not withheld:
+    verified = set(verified_in(game).filter(withheld=False).values_list("id", flat=True))
+    for number, (key, target, text) in enumerate(said.values_list("id", "target_id", "text")):
+        if key in verified:
             references[target].append(ReferenceRecord(str(number), cleaned(text), text))
     ids = ref_ids(game)
     drawn = game.targets.order_by("id").values_list("id", "object__source_id", "split", "picture__source_id")
@@ -59,7 +59,9 @@ def store_harvest(game: Game, name: str) -> Stored:
     """The new dataset shares the source's picture files."""
     records = records_of(game)
     if not records.targets:
-        raise InputError(f"The game {game.name!r} has no verified expressions yet.")
+        raise InputError(
+            f"The game {game.name!r} has no verified expressions yet. {omission_of(game) or ''}".strip()
+        )
     return store_dataset(name, records, lambda lacking: stored_files(game.dataset, {p.id for p in lacking}))
 
 

@@ -83,28 +83,20 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
 
 def _freeze(game: Game, plan: Plan) -> None:
     design, collects = plan.design, plan.design.expressions > 0
-    insert(
-        GameTarget,
-        TARGET_COLUMNS.split(),
-        (
-            (
-                game.pk,
-                t.object,
-                t.picture,
-                t.source,
-                t.split,
-                "",
-                t.alone,
-                *[len(t.references)] * 2,
-                collects,
-                False,
-            )
-            for t in plan.drawn
-        ),
-    )
+    for targets, is_open, reserved in ((plan.drawn, collects, False), (plan.reserved, False, True)):
+        rows = [
+            (game.pk, t.object, t.picture, t.source, t.split, "", t.alone, *[len(t.references)] * 2)
+            for t in targets
+        ]
+        insert(GameTarget, TARGET_COLUMNS.split(), ((*row, is_open, reserved) for row in rows))
     keys = dict(game.targets.values_list("object", "id"))
     said = [
         (t, Phrase.Kind.SYSTEM, system, text) for t in plan.drawn for system, text in t.recordings.items()
+    ]
+    references = [
+        (t, Phrase.Kind.PRACTICE if number < design.practice else Phrase.Kind.CHECK, "", text)
+        for number, t in enumerate(plan.reserved)
+        if (text := filler_of(design, t))
     ]
     # The last to be described, so that hearing one seldom costs a player a target.
     last = sorted((t for t in reversed(plan.drawn) if t.references), key=lambda t: t.alone)[:FILLERS]
@@ -114,10 +106,13 @@ def _freeze(game: Game, plan: Plan) -> None:
         PHRASE_COLUMNS.split(),
         (
             (game.pk, keys[t.object], kind.value, system, text, 0, False, False, False, False, True)
-            for t, kind, system, text in said + (fillers if collects and not design.systems else [])
+            for t, kind, system, text in said
+            + references
+            + (fillers if collects and not design.systems else [])
         ),
     )
     frozen = [game.design, [(t.name, t.split, t.recordings) for t in plan.drawn]]
+    frozen += [(t.name, text) for t, _, _, text in references]
     game.digest = hashlib.sha256(json.dumps(frozen, sort_keys=True).encode()).hexdigest()
     game.notes, game.opened_at = plan.notes, timezone.now()
 

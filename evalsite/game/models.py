@@ -115,6 +115,9 @@ class Phrase(models.Model):
         PRACTICE = "practice"
         CHECK = "check"
 
+    STUDIED = (Kind.PLAYER, Kind.SYSTEM)
+    """The other kinds are the dataset's references, and are in no result."""
+
     game = models.ForeignKey(Game, models.PROTECT, related_name="phrases", db_index=False)
     target = models.ForeignKey(GameTarget, models.PROTECT, related_name="phrases")
     kind = models.CharField(max_length=10, choices=Kind)

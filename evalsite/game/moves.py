@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from evalsite.game import clock, complaints, pairing, rounds
-from evalsite.game.models import Player, Role, Round
+from evalsite.game import checks, clock, complaints, exclusions, pairing, rounds
+from evalsite.game.models import Phrase, Player, Role, Round
 from evalsite.game.table import Table, role_in
 from evalsite.game.words import banned_in, tidy, words_of
 
@@ -87,6 +87,7 @@ class Shown(InRound):
 class Say(InRound):
     type: Literal["say"]
     text: str
+    pasted: bool = False
 
     def make(self, table: Table, player: Player, at: datetime) -> Refused | None:
         round = self.running(table, player, at)
@@ -101,7 +102,7 @@ class Say(InRound):
             round.refused += 1
             table.save(round)
             return refused("banned", f"Say it without: {', '.join(words)}.", words=words)
-        rounds.speak(table, round, text, at)
+        rounds.speak(table, round, text, at, pasted=self.pasted)
         return None
 
 
@@ -113,6 +114,7 @@ class Click(InRound):
         round = self.running(table, player, at)
         if round and role_in(round, player) == Role.LISTENER and round.spoken_at:
             rounds.judge(table, round, self.point, at)
+            _apply_rule(table, player, round)
 
 
 class Report(InRound):
@@ -122,8 +124,15 @@ class Report(InRound):
         self.running(table, player, at)
         # The next round may have begun while they were confirming.
         key = player.heard.filter(key=self.round).exclude(spoken_at=None).values_list("id", flat=True).first()
-        if key:
+        if key and not player.excluded:
             complaints.report(table, player, table.round(key))
+            _apply_rule(table, player, table.round(key))
+
+
+def _apply_rule(table: Table, player: Player, round: Round) -> None:
+    is_check = round.phrase and round.phrase.kind == Phrase.Kind.CHECK
+    if is_check and (reason := checks.failure_of(table, player)):
+        exclusions.exclude(table, player, reason)
 
 
 Known = Hello | Signal | Ready | Rest | Shown | Say | Click | Report

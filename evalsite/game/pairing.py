@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from evalsite.game import dealing, rounds, scoring
-from evalsite.game.models import Complaint, Game, GameTarget, Player, Role
+from evalsite.game import checks, dealing, rounds, scoring
+from evalsite.game.models import Complaint, Game, GameTarget, Phrase, Player, Role
 from evalsite.game.table import FRESH, Table, role_in
 
 FINISHING_SECONDS = 10
@@ -22,6 +22,12 @@ def get_ready(table: Table, player: Player, *, alone: bool) -> None:
     if not _may_play(table, player):
         part(table, player, "partner-left")
         _stop(table, player)
+    elif phrase := checks.due_for(table, player):
+        part(table, player, "")
+        # So that whichever of the two is done first waits for the other.
+        for each in filter(None, (player, partner)):
+            each.waited_at = None
+        rounds.begin(table, phrase.target, listener=player, phrase=phrase)
     elif partner is None:
         _seek(table, player, alone)
     elif partner.waits_until and table.is_present(partner):
@@ -129,7 +135,7 @@ def _play_alone(table: Table, player: Player) -> None:
     if player.role == Role.LISTENER or target is None:
         phrase = dealing.recording_for(table, player)
         if phrase is None and target:
-            phrase = dealing.filler_for(table, player)
+            phrase = dealing.reference_for(table, player, Phrase.Kind.FILLER)
     if phrase:
         rounds.begin(table, phrase.target, listener=player, phrase=phrase)
     elif target:

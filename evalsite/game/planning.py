@@ -15,6 +15,11 @@ from evalsite.studies.lots import lot
 NEW_SPLITS = ("train",) * 8 + ("val", "test")
 """Drawn by picture, for a dataset that has no splits of its own."""
 
+CHECK_POOL = 20
+"""Players draw their checks from about this many, so that one unclear reference does not fail them all."""
+LARGE = 0.25
+"""A careless click too often lands on an object with more of its picture than this."""
+
 
 @dataclass
 class Drawn:
@@ -26,6 +31,7 @@ class Drawn:
     alone: bool
     source: int | None
     references: list[str]
+    large: bool
     recordings: dict[str, str] = field(default_factory=dict)
 
 
@@ -35,6 +41,8 @@ class Plan:
     dataset: Dataset
     drawn: list[Drawn]
     notes: list[str]
+    reserved: list[Drawn]
+    """Outside the draw: those for practice, then those for checks."""
 
 
 def make_plan(design: GameDesign) -> Plan:
@@ -59,7 +67,36 @@ def make_plan(design: GameDesign) -> Plan:
     )
     if design.systems and design.expressions and design.live:
         notes.append("Only lone players hear the systems. To test them first, set expressions = 0.")
-    return Plan(design, dataset, _first_of_each_split(design, pool, notes), notes)
+    drawn = _first_of_each_split(design, pool, notes)
+    reserved = _reserve(design, dataset, drawn, notes) if design.practice or design.checks else []
+    taken = {each.object for each in reserved}
+    return Plan(design, dataset, [each for each in drawn if each.object not in taken], notes, reserved)
+
+
+def _reserve(design: GameDesign, dataset: Dataset, drawn: list[Drawn], notes: list[str]) -> list[Drawn]:
+    """From outside the draw if that has enough, since nobody meets a target twice."""
+    everywhere = _candidates(design.model_copy(update={"splits": []}), dataset, [])
+    usable = [each for each in everywhere if filler_of(design, each)]
+    if not usable:
+        raise InputError(
+            f"practice and checks are made from human references, and {dataset} has none that this game "
+            "allows. Leave both out, or collect some first and play on the dataset that `game dataset` makes."
+        )
+    usable.sort(key=lambda each: (each.large, lot(design.seed, "reserve", each.name)))
+    played, least = {each.object for each in drawn}, design.practice + design.checks
+    wanted = design.practice + (max(CHECK_POOL, 2 * design.checks) if design.checks else 0)
+    spare = [each for each in usable if each.object not in played][:wanted]
+    if len(spare) >= least:
+        return spare
+    if design.targets is not None or len(usable) < least or len(drawn) <= least:
+        raise InputError(
+            f"practice and checks need {least} objects with human references besides the targets, "
+            f"and {dataset} has {len(spare)}. Ask for fewer of them, or for fewer targets."
+        )
+    kept = [each for each in usable if each.object in played]
+    kept = kept[: max(least, min(wanted, len(drawn) // 10)) - len(spare)]
+    notes.append(f"Objects kept for practice and checks, and so not among the targets: {len(kept):,}.")
+    return spare + kept
 
 
 def filler_of(design: GameDesign, target: Drawn) -> str | None:
@@ -107,7 +144,8 @@ def _candidates(design: GameDesign, dataset: Dataset, notes: list[str]) -> list[
         else:
             source, split = own[0] if own else (None, split_of[picture])
             references = [text for target, _ in own for text in said.get(target, [])]
-            pool.append(Drawn(key, name, picture, split, kinds[picture, category] == 1, source, references))
+            alone, large = kinds[picture, category] == 1, width * height > LARGE * frame.width * frame.height
+            pool.append(Drawn(key, name, picture, split, alone, source, references, large))
     notes += [f"Objects left out because they {reason}: {count:,}." for reason, count in left_out.items()]
     return pool
 

@@ -6,11 +6,10 @@ from typing import Any
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from evalsite.game.models import Game, Phrase, Round
+from evalsite.game.models import Game, Phrase
 from evalsite.game.table import FRESH
+from evalsite.game.tally import JUDGED
 from evalsite.studies.models import pseudonym
-
-JUDGED = (Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT, Round.Outcome.REPORTED)
 
 
 @dataclass(frozen=True)
@@ -29,11 +28,11 @@ class Progress:
 
 
 def progress_of(game: Game) -> Progress:
-    targets, by_players = game.targets.count(), Q(kind=Phrase.Kind.PLAYER)
+    targets, by_players = game.targets.filter(reserved=False).count(), Q(kind=Phrase.Kind.PLAYER)
     counts = game.phrases.aggregate(
         n_verified=Count("id", filter=Q(verified=True, withheld=False)),
         n_waiting=Count("id", filter=by_players & Q(open=True)),
-        n_withheld=Count("id", filter=Q(withheld=True)),
+        n_withheld=Count("id", filter=Q(withheld=True, void=False)),
     )
     return Progress(
         targets=targets,
@@ -42,7 +41,7 @@ def progress_of(game: Game) -> Progress:
         **{name.removeprefix("n_"): count for name, count in counts.items()},
         **game.rounds.aggregate(
             rounds=Count("ended_at"),
-            judgments=Count("id", filter=Q(phrase__kind=Phrase.Kind.SYSTEM, outcome__in=JUDGED)),
+            judgments=Count("id", filter=Q(phrase__kind=Phrase.Kind.SYSTEM, outcome__in=JUDGED, void=False)),
         ),
         **game.players.aggregate(
             players=Count("id"),

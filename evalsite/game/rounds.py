@@ -65,13 +65,14 @@ def look_again(table: Table, round: Round, active_at: datetime) -> None:
     table.save(round)
 
 
-def speak(table: Table, round: Round, text: str, at: datetime) -> None:
+def speak(table: Table, round: Round, text: str, at: datetime, *, pasted: bool) -> None:
     round.phrase = Phrase.objects.create(
         game=table.game,
         target_id=round.target_id,
         kind=Phrase.Kind.PLAYER,
         author_id=round.speaker_id,
         text=text,
+        pasted=pasted,
         seconds=max(0, (at - (round.started_at or at)).total_seconds()),
         open=False,
     )

@@ -1,6 +1,6 @@
 """Points, and progress towards the completion code."""
 
-from evalsite.game.models import Player, Role, Round
+from evalsite.game.models import Phrase, Player, Role, Round
 from evalsite.game.table import Table
 
 Outcome = Round.Outcome
@@ -22,6 +22,9 @@ def seconds_of(round: Round) -> float | None:
 def award(table: Table, round: Round) -> None:
     """Called once, as the round ends."""
     seconds, phrase = seconds_of(round) or 0, round.phrase
+    if phrase and phrase.kind == Phrase.Kind.PRACTICE:
+        table.touch(*table.playing(round))
+        return
     if round.outcome == Outcome.SUCCESS:
         round.points = points_for(seconds)
         if phrase and phrase.author_id and not round.speaker_id:

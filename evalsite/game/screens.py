@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from django.urls import reverse
 
-from evalsite.game.models import Game, Player, Role, Round
+from evalsite.game.models import Game, Phrase, Player, Role, Round
 from evalsite.game.rounds import deadline_of
 from evalsite.game.scoring import seconds_of
 from evalsite.game.shapes import shape_of
@@ -49,7 +49,7 @@ def screen_of(table: Table, player: Player) -> Screen:
             "seconds_left": _left(table, player.waits_until),
             "for": "partner" if partner else "finishing" if round else "anyone",
         },
-        "over": _why_over(table.game) if player.stopped else None,
+        "over": _why_over(table.game, player) if player.stopped else None,
         "round": round and _round(table, round, player),
     }
     return Screen(
@@ -65,7 +65,9 @@ def _phase(player: Player, round: Round | None) -> str:
     return "lobby" if player.waits_until else "result" if round else "home"
 
 
-def _why_over(game: Game) -> str:
+def _why_over(game: Game, player: Player) -> str:
+    if player.excluded:
+        return "done"
     return "exhausted" if game.state == Game.State.OPEN else game.state
 
 
@@ -83,6 +85,7 @@ def _round(table: Table, round: Round, player: Player) -> dict[str, Any]:
         "id": round.key,
         "role": role.value,
         "live": bool(round.speaker_id and round.listener_id and not round.left),
+        "practice": bool(round.phrase and round.phrase.kind == Phrase.Kind.PRACTICE),
         "stage": "ended" if round.ended_at else stage,
         "image": {
             "url": reverse("game-picture", args=[round.key]),

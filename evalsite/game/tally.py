@@ -20,8 +20,6 @@ def tally(rules: GameDesign, key: int) -> bool:
     Returns whether that holds, for those who put work back.
     """
     [target] = fetch(GameTarget, "id", key)
-    if target.reserved:
-        return True
     outcomes = _outcomes(key)
     held, failed, fits = outcomes[None][RUNNING], outcomes[None][TIMEOUT], True
     waiting = []
@@ -29,9 +27,9 @@ def tally(rules: GameDesign, key: int) -> bool:
         heard = outcomes[phrase.pk]
         if phrase.kind != Phrase.Kind.PLAYER:
             taken = sum(heard[outcome] for outcome in (RUNNING, *JUDGED))
-            is_filler = phrase.kind == Phrase.Kind.FILLER
-            fits &= is_filler or taken <= rules.judgments
-            _mark(phrase, is_open=(is_filler or taken < rules.judgments) and not phrase.withheld)
+            is_reference = phrase.kind != Phrase.Kind.SYSTEM
+            fits &= is_reference or taken <= rules.judgments
+            _mark(phrase, is_open=(is_reference or taken < rules.judgments) and not phrase.withheld)
             continue
         verified = heard[SUCCESS] > 0 and not phrase.void
         if phrase.void:
@@ -52,7 +50,7 @@ def tally(rules: GameDesign, key: int) -> bool:
         GameTarget,
         key,
         expressions=target.references + hopeful + failed,
-        open=hopeful < rules.expressions and failed < rules.give_up,
+        open=hopeful < rules.expressions and failed < rules.give_up and not target.reserved,
     )
     return fits and held <= rules.expressions
 

@@ -20,6 +20,7 @@ from analysis.studies import Report
 from evalsite.corpus.lookup import require, require_split, require_targets, split_order, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Object
 from evalsite.errors import InputError
+from evalsite.game.counting import verified_in
 from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
 from evalsite.studies.studyfile import read_keys
@@ -82,9 +83,7 @@ def kept_analysis(source: Source, names: Sequence[str], split: str | None) -> Re
     state: list[object] = [__version__, words_digest(Tagger()), source.name, source.created_at, names, split]
     state += [dataset.fingerprint, outputs.aggregate(Count("pk"), Max("pk"))]
     if isinstance(source, Game):
-        state.append(
-            list(source.phrases.filter(verified=True, withheld=False).order_by("pk").values_list("pk"))
-        )
+        state.append(list(verified_in(source).filter(withheld=False).order_by("pk").values_list("pk")))
     key = hashlib.sha256(repr(state).encode()).hexdigest()
     cache = FileBasedCache(str(settings.HOME / "cache" / "analyses"), {"TIMEOUT": KEPT_SECONDS})
     report: Report | None = cache.get(key)

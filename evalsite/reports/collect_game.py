@@ -1,6 +1,6 @@
 """Reading a game out of the database as plain data."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import datetime
 from typing import Any
 
@@ -9,8 +9,11 @@ import pandas as pd
 from analysis.games import GameRecord
 from evalsite.corpus.lookup import split_order
 from evalsite.errors import InputError
+from evalsite.game.counting import verified_in
 from evalsite.game.harvest import ref_ids
 from evalsite.game.models import Game, Phrase
+from evalsite.game.quality import quality_of
+from evalsite.game.tally import TIMEOUT, has_failed
 from evalsite.studies.models import pseudonym
 
 Row = dict[str, Any]
@@ -25,7 +28,15 @@ ROUNDS = (
     | {"seconds_to_speak": "float64", "seconds_to_answer": "float64"}
 )
 PLAYERS = ["player", "nickname", "consented_at", "finished_at", "points", "credits", "tries"]
-LISTENING = {"player": "verify", "system": "system", "filler": "warm-up"}
+PLAYERS += ["checks", "checks_passed", "found", "click_seconds", "same_spot"]
+PLAYERS += ["understood", "say_seconds", "same_text", "pasted", "unconfirmed", "excluded"]
+LISTENING = {
+    "player": "verify",
+    "system": "system",
+    "filler": "warm-up",
+    "practice": "practice",
+    "check": "check",
+}
 
 
 def collect_game(game: Game) -> GameRecord:
@@ -35,32 +46,55 @@ def collect_game(game: Game) -> GameRecord:
     rounds = list(game.rounds.order_by("id").values())
     phrases = list(game.phrases.order_by("id").values())
     players = list(game.players.order_by("number").values())
+    quality = {row["player"]: row for row in quality_of(game)}
+    verified = set(verified_in(game).values_list("id", flat=True))
     targets = _targets(game)
+    barred = {each["id"] for each in players if each["excluded"] or each["unconfirmed"] or each["erased"]}
+    unsaid = {phrase["id"] for phrase in phrases if phrase["void"] or phrase["author_id"] in barred}
+    kept = {
+        number: row
+        for number, row in enumerate(rounds, 1)
+        if not (row["void"] or row["phrase_id"] in unsaid or {row["speaker_id"], row["listener_id"]} & barred)
+    }
     names = {player["id"]: pseudonym(player["number"], False) for player in players}
-    compared = [phrase for phrase in phrases if phrase["kind"] != Phrase.Kind.FILLER]
+    compared = [phrase for phrase in phrases if phrase["kind"] in Phrase.STUDIED]
     numbers = {phrase["id"]: number for number, phrase in enumerate(compared, 1)}
     said = {
         phrase["id"]: {key: phrase[key] for key in ("kind", "system", "text")}
         | {"expression": numbers.get(phrase["id"]), "author": names.get(phrase["author_id"])}
         for phrase in phrases
     }
-    heard = {row["phrase_id"] for row in rounds if not row["outcome"]}
+    heard = defaultdict[int | None, Counter[str]](Counter)
+    for row in kept.values():
+        if not (row["outcome"] == TIMEOUT and row["speaker_id"]):
+            heard[row["phrase_id"]][row["outcome"]] += 1
     expressions = [
-        phrase | said[phrase["id"]] | targets[phrase["target_id"]] | {"state": _state(phrase, heard)}
+        phrase
+        | said[key]
+        | targets[phrase["target_id"]]
+        | {"verified": key in verified, "state": _state(phrase, key in verified, heard[key])}
         for phrase in compared
+        if (key := phrase["id"]) not in unsaid
     ]
     played = [
         {"round": number} | targets[row["target_id"]] | _round(row, said.get(row["phrase_id"], {}), names)
-        for number, row in enumerate(rounds, 1)
+        for number, row in kept.items()
     ]
     people = [
         player
-        | {"player": names[player["id"]]}
+        | quality[names[player["id"]]]
         | {"consented_at": _time(player["consented_at"]), "finished_at": _time(player["finished_at"])}
         for player in players
     ]
-    splits = Counter(target["split"] for target in targets.values())
+    splits = Counter(game.targets.filter(reserved=False).values_list("split", flat=True))
     facts = {"design": game.design, "digest": game.digest, "state": game.state, "notes": game.notes}
+    facts["set_aside"] = {
+        "excluded_players": sum(each["excluded"] for each in players),
+        "unconfirmed_players": sum(each["unconfirmed"] and not each["excluded"] for each in players),
+        "erased_players": sum(each["erased"] for each in players),
+        "rounds": len(rounds) - len(kept),
+        "expressions": len(unsaid),
+    }
     return GameRecord(
         facts | {"splits": {split: splits[split] for split in sorted(splits, key=split_order)}},
         pd.DataFrame(played, columns=list(ROUNDS)).astype(ROUNDS),
@@ -80,12 +114,12 @@ def _targets(game: Game) -> dict[int, Row]:
     }
 
 
-def _state(phrase: Any, heard: set[int]) -> str:
+def _state(phrase: Any, verified: bool, heard: Counter[str]) -> str:
     if phrase["kind"] != Phrase.Kind.PLAYER:
         return ""
-    if phrase["withheld"] or phrase["verified"]:
+    if phrase["withheld"] or verified:
         return "withheld" if phrase["withheld"] else "verified"
-    return "waiting" if phrase["open"] or phrase["id"] in heard else "failed"
+    return "failed" if has_failed(heard) else "waiting"
 
 
 def _round(row: Any, said: Row, names: dict[int, str]) -> Row:

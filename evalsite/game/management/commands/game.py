@@ -6,10 +6,12 @@ from typing import Any
 
 from django.db.models import Count
 
-from evalsite.game import complaints, lifecycle
+from evalsite.game import complaints, exclusions, lifecycle
+from evalsite.game.counting import omission_of
 from evalsite.game.harvest import harvest_warnings, store_harvest
 from evalsite.game.models import Game
 from evalsite.game.progress import players_of, progress_of
+from evalsite.game.quality import quality_of
 from evalsite.studies.commands import LifecycleCommand, status_text
 from evalsite.terminal import listing
 
@@ -19,11 +21,14 @@ ACTIONS = {
     "pause": "let nobody new in; those at play can finish",
     "close": "stop playing",
     "status": "say how far the game has got",
-    "players": "list the players with their completion codes",
+    "players": "list the players with their completion codes, and how they played",
+    "exclude": "stop counting a player's expressions and clicks, and reopen their places",
+    "reinstate": "revoke an exclusion",
     "reports": "list the expressions that players have reported",
     "restore": "let a reported expression count again",
     "dataset": "store the verified expressions as a new dataset",
 }
+FOLDED = ("checks", "checks_passed", "unconfirmed", "excluded")
 
 
 class Command(LifecycleCommand):
@@ -33,6 +38,9 @@ class Command(LifecycleCommand):
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
         super().add_options(actions)
+        for name in ("exclude", "reinstate"):
+            actions[name].add_argument("player", help="as `game players` lists them, such as w0007")
+        actions["exclude"].add_argument("--reason", required=True)
         actions["restore"].add_argument("id", type=int, help="as `game reports` lists it")
         actions["dataset"].add_argument("dataset", help="the new dataset's name")
 
@@ -48,6 +56,11 @@ class Command(LifecycleCommand):
             (targets * design.expressions, f"verified expressions ({design.expressions} a target)"),
             (targets * listeners, f"clicks on systems' expressions ({design.judgments} for each)"),
             (listeners + 2 * design.expressions, "distinct players at least (nobody meets a target twice)"),
+            (design.practice, "practice rounds from each player"),
+            (
+                design.checks,
+                f"hidden checks among each player's rounds (missing over {design.check_misses} excludes)",
+            ),
         ]
         return design.name, needs, plan.notes
 
@@ -68,7 +81,23 @@ class Command(LifecycleCommand):
         return status_text(format, link, facts, lambda: _summary(game))
 
     def players(self, name: str, format: str, **_: Any) -> str:
-        return listing(players_of(lifecycle.find_game(name)), format, "Nobody has joined yet.")
+        game = lifecycle.find_game(name)
+        people, quality = players_of(game), quality_of(game)
+        if format == "json" or not people:
+            rows = [person | measures for person, measures in zip(people, quality, strict=False)]
+            return listing(rows, format, "Nobody has joined yet.")
+        return "\n\n".join(listing(rows, format, "") for rows in (people, list(map(_brief, quality))))
+
+    def exclude(self, name: str, player: str, reason: str, **_: Any) -> str:
+        lost = exclusions.exclude_player(name, player, reason)
+        game = lifecycle.find_game(name)
+        refill = " `game open --reopen` refills the places." if game.state == Game.State.CLOSED else ""
+        return f"{player} is excluded. Texts and answers set aside: {lost:,}.{refill}\n{_summary(game)}"
+
+    def reinstate(self, name: str, player: str, **_: Any) -> str:
+        counted = exclusions.reinstate_player(name, player)
+        summary = _summary(lifecycle.find_game(name))
+        return f"{player} is reinstated. Texts and answers that count again: {counted:,}.\n{summary}"
 
     def reports(self, name: str, format: str, **_: Any) -> str:
         return listing(complaints.reported_in(lifecycle.find_game(name)), format, "Nothing is reported.")
@@ -77,10 +106,20 @@ class Command(LifecycleCommand):
         return f"Restored {complaints.restore(lifecycle.find_game(name), id).text!r}."
 
     def dataset(self, name: str, dataset: str, **_: Any) -> str:
-        made = store_harvest(lifecycle.find_game(name), dataset).dataset
+        game = lifecycle.find_game(name)
+        made = store_harvest(game, dataset).dataset
         counts = made.targets.aggregate(targets=Count("id", distinct=True), said=Count("references"))
         stored = f"{dataset} has {counts['said']:,} verified expressions for {counts['targets']:,} targets."
-        return "\n".join([stored, *(f"Note: {warning}" for warning in harvest_warnings(made))])
+        notes = filter(None, [omission_of(game), *harvest_warnings(made)])
+        return "\n".join([stored, *(f"Note: {note}" for note in notes)])
+
+
+def _brief(row: dict[str, Any]) -> dict[str, Any]:
+    """Narrow enough for a terminal."""
+    shown = {key.replace("_", "\n"): value for key, value in row.items() if key not in FOLDED}
+    standing = f"excluded: {row['excluded']}" if row["excluded"] else "unconfirmed" * row["unconfirmed"]
+    passed = f"{row['checks_passed']} of {row['checks']}" if row["checks"] else None
+    return {"player": row["player"], "checks\npassed": passed} | shown | {"standing": standing}
 
 
 def _summary(game: Game) -> str:
@@ -98,4 +137,4 @@ def _summary(game: Game) -> str:
         lines.append(f"Reported and withheld: {made.withheld:,} (`game reports` lists them)")
     lines.append(f"Rounds: {made.rounds:,}")
     lines.append(f"Players: {made.players:,} ({made.finished:,} finished, {made.online:,} online)")
-    return "\n".join(lines)
+    return "\n".join(filter(None, [*lines, omission_of(game)]))

@@ -9,6 +9,7 @@ import { count, write } from "./wording.js";
 const ENDINGS = {
   closed: ["This game has ended", "Thank you for playing. Your rounds are saved."],
   paused: ["This game is paused", "Your points are saved. Please try again later."],
+  done: ["That is all your rounds", "Thank you for playing."],
   exhausted: ["You have played everything for now", "Your points are saved. More may come as others play."],
 };
 
@@ -60,7 +61,7 @@ export function over(first) {
     write(part(".reason"), reason);
     part(".earned").hidden = state.you.code === null;
     if (state.you.code && part(".code").textContent !== state.you.code) showCompletion(element, state.you.code);
-    part(".card-actions").hidden = state.over === "closed";
+    part(".card-actions").hidden = ["closed", "done"].includes(state.over);
     if (hasAsked) write(part(".asked"), "Nothing new yet.");
     part(".go").onclick = () => {
       hasAsked = true;

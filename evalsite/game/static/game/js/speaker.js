@@ -16,8 +16,9 @@ export function speaker(view, signal) {
   const { part } = view;
   const [form, input, length, refusal] = [".compose", "input", "#length", "#refusal"].map(part);
   const { id } = view.state.round;
+  let pasted = recall("draft")?.round === id && recall("draft").pasted === true;
   const isSpeaking = () => view.state.round.stage === "speaking";
-  const save = () => isSpeaking() && remember("draft", { round: id, text: input.value });
+  const save = () => isSpeaking() && remember("draft", { round: id, text: input.value, pasted });
   const saveSoon = paced(save, SAVE_EVERY, signal);
   const showTyping = paced(() => isSpeaking() && send({ type: "typing" }), TYPING_EVERY, signal);
   // Only a sign of life. Where a speaker points would give the target away, so it never leaves the page.
@@ -57,7 +58,8 @@ export function speaker(view, signal) {
 
   input.value = recall("draft")?.round === id ? recall("draft").text : "";
   countLetters();
-  input.addEventListener("input", () => {
+  input.addEventListener("input", ({ inputType }) => {
+    pasted = input.value !== "" && (pasted || ["insertFromPaste", "insertFromDrop"].includes(inputType));
     view.hasActed = true;
     countLetters();
     explain({});
@@ -70,7 +72,7 @@ export function speaker(view, signal) {
     view.hasActed = true;
     save();
     explain({});
-    makeMove({ type: "say", round: id, text: input.value });
+    makeMove({ type: "say", round: id, text: input.value, pasted });
     update();
   });
   // If the input lost the focus, a phone's keyboard would close and move the button from under the finger.

@@ -12,6 +12,7 @@ export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "
 
 /** `liveName` is who the round began with, if that was a person. */
 export function partnerLine({ round, partner, phase, notice }, liveName) {
+  if (round.practice) return "Practice: this round does not count";
   if (round.live && partner) {
     if (!partner.connected) return `${partner.nickname} is reconnecting…`;
     if (phase === "lobby") return `Waiting for ${partner.nickname}`;
