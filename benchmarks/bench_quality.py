@@ -48,9 +48,9 @@ def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[
         return dict.fromkeys(words, set().union(*words.values())) if is_ambiguous else words
 
     name = f"{dataset}-{task}-{ambiguous}-{seed}"
-    keys = {"name": name, "task": task, "dataset": dataset, "splits": ["testA", "testB"], "seed": seed}
+    keys = {"name": name, "task": task, "dataset": dataset, "splits": ["train"], "seed": seed}
     # The rules read checks alone, so short assignments give the same answer sooner.
-    keys |= {"systems": ["human"], "targets": 10, "batch": 1, "judgments": 2, "practice": 1}
+    keys |= {"systems": ["human"], "targets": 20, "batch": 1, "judgments": 2}
     kinds: dict[str, str] = {}
     with writing():
         lifecycle.create_study(parse_design(keys | DESIGNS[task]))
@@ -66,7 +66,7 @@ def simulated(data: Path, studies: int) -> bool:
     from evalsite.demo.corpus import create_shapes
     from evalsite.studies.simulation.spammers import HONEST
 
-    create_shapes("shapes", {"testA": 50, "testB": 50})
+    create_shapes("shapes", {"train": 80})
     import_dataset("refcoco", data / "refcoco-real" / "refcoco")
     met = True
     for dataset, ambiguous in (("shapes", 0), ("refcoco", 0), ("refcoco", AMBIGUOUS)):
@@ -124,7 +124,7 @@ def main() -> None:
         django.setup()
         call_command("migrate", verbosity=0)
         real_boxes(data / "judgments" / "boxes")
-        if not simulated(data, int(sys.argv[1]) if len(sys.argv) > 1 else 6):
+        if not simulated(data, int(sys.argv[1]) if len(sys.argv) > 1 else 4):
             sys.exit("The rules miss their targets.")
 
 

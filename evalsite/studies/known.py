@@ -139,7 +139,8 @@ def _clearest(scores: dict[str, int], count: int, draw: bytes) -> list[str]:
 
 
 def _stands_clear(thing: Object, scene: list[Object], *, marked: bool) -> bool:
-    confusable = [other.box for other in scene if other is not thing and other.category == thing.category]
+    """A mark must not seem to be on any other object. A drawn box must not pass by luck."""
+    confusable = [o.box for o in scene if o is not thing and (marked or o.category == thing.category)]
     if not marked:
         width, height = thing.picture.width, thing.picture.height
         confusable += [

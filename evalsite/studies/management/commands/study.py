@@ -41,6 +41,7 @@ class Command(LifecycleCommand):
         plan = lifecycle.create_study(read_study_file(file))
         design = plan.design
         shared = len(plan.drawn) * len(design.systems) - plan.stimuli
+        pool = len(plan.known) - design.practice
         needs = [
             (len(plan.drawn), "targets", f"{design.targets:,} from each of: {', '.join(design.splits)}"),
             (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
@@ -50,8 +51,8 @@ class Command(LifecycleCommand):
                 "distinct workers",
                 f"at least; {plan.assignments:,} assignments of up to {design.batch}",
             ),
-            (design.practice, "practice rounds", "with feedback, before a worker's first assignment"),
-            (design.checks, "hidden checks", f"in each assignment, of {len(plan.known) - design.practice:,}"),
+            (design.practice, "for practice", "with feedback, before a worker's first assignment"),
+            (design.checks, "hidden checks", f"in each assignment, from a pool of {pool:,}"),
         ]
         notes = plan.notes + _notes_on_quality(design)
         return design.name, [(count, f"{what} ({detail})") for count, what, detail in needs], notes
