@@ -94,7 +94,7 @@ def _enter(posting: Posting, visit: Visit, holds_a_place: bool) -> dict[str, Any
                 raise
             visit.turned_away, visit.finished_at = True, timezone.now()
             visit.save()
-    return {"turned_away": True, "code": visit.code}
+    return {"turned_away": True, "code": visit.code} | ({"withdrawn": True} if visit.withdrawn else {})
 
 
 def _join(posting: Posting, visit: Visit, holds_a_place: bool) -> dict[str, Any]:

@@ -40,7 +40,12 @@ def lacking(posting: Posting, service: Service) -> int:
 
 def adjust(posting: Posting, service: Service) -> str | None:
     """Plan the one change of listing or places that is due. Returns what the budget does not allow."""
-    if posting.stopped or is_changing(posting):
+    if is_changing(posting):
+        return None
+    if posting.stopped:
+        # A full Prolific study takes no stop, and is listed again when somebody gives a place back.
+        if posting.listed:
+            _change_listing(posting, Kind.STOP)
         return None
     if posting.subject.state == Study.State.CLOSED:
         stop(posting, SYNC)
@@ -53,11 +58,14 @@ def adjust(posting: Posting, service: Service) -> str | None:
         if places > 0:
             add_places(posting, int(places), service.quote(int(places)), SYNC)
             short -= int(places)
-    if not is_changing(posting) and room == posting.paused and (room or posting.listed):
-        kind = Kind.RESUME if room else Kind.PAUSE
-        done = posting.entries.filter(kind=kind, state=Entry.State.DONE).count()
-        ledger.plan(posting, f"{kind}:{done + 1}", kind, SYNC)
+    if not is_changing(posting) and (posting.paused if room else posting.listed):
+        _change_listing(posting, Kind.RESUME if room else Kind.PAUSE)
     return f"Places still needed: {short}, but the budget does not cover them." if short else None
+
+
+def _change_listing(posting: Posting, kind: Kind, actor: str = SYNC) -> None:
+    done = posting.entries.filter(kind=kind, state=Entry.State.DONE).count()
+    ledger.plan(posting, f"{kind}:{done + 1}", kind, actor)
 
 
 def stop(posting: Posting, actor: str) -> None:
@@ -70,5 +78,5 @@ def stop(posting: Posting, actor: str) -> None:
         if not posting.stopped:
             posting.stopped, posting.in_progress = True, None if was_published else 0
             posting.save(update_fields=["stopped", "in_progress"])
-        if was_published:
-            ledger.plan(posting, "stop", Kind.STOP, actor)
+            if was_published:
+                _change_listing(posting, Kind.STOP, actor)

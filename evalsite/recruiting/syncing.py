@@ -132,7 +132,9 @@ def _store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
         if work.status == Status.APPROVED and submission.pk not in recorded:
             _record_approval(posting, submission, work)
     # The money for unused places comes free only once nobody can take one.
-    posting.in_progress = None if posting.stopped and not is_down else snapshot.in_progress
+    posting.in_progress = (
+        None if posting.stopped and (snapshot.listed or not is_down) else snapshot.in_progress
+    )
     posting.listed, posting.synced_at = snapshot.listed, timezone.now()
     posting.save(update_fields=["in_progress", "listed", "synced_at"])
 

@@ -66,6 +66,11 @@ class Service(ABC):
         """Makes no call, and needs no credentials. Before publishing, the posting is not saved yet."""
         self.posting, self.offer = posting, posting.offer
 
+    @property
+    def frame_ancestors(self) -> list[str]:
+        """The origins that may frame the task's page, if the service frames it."""
+        return []
+
     @abstractmethod
     def check(self) -> list[str]:
         """Raises `InputError` if the offer or the credentials will not do here. Returns warnings."""

@@ -223,6 +223,14 @@ class Prolific(Service):
         self.posting.remember(project=self._project.id, fee_cents=self._fee_cents(entry.places))
         name = f"refstudy {self.posting.subject.name[:40]} {entry.token}"
         study = self._client.create_draft(fields | {"project": self._project.id, "internal_name": name})
+        try:
+            entry.remember(draft=study.id)
+        except Uncertain:
+            # This process stalled, and the one that took over may have made a study of its own.
+            self.posting.refresh_from_db()
+            if self._study_id not in ("", study.id):
+                self._client.delete_draft(study.id)
+            raise
         self.posting.remember(study=study.id)
         return study
 

@@ -3,7 +3,7 @@ import json
 import random
 import sys
 import threading
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
@@ -29,6 +29,7 @@ class Command(ActionCommand):
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
         options.add_options(actions)
+        actions["schedule"].add_argument("--beside-site", action="store_true", help=SUPPRESS)
 
     def handle(self, **given: Any) -> str:
         try:
@@ -116,10 +117,10 @@ class Command(ActionCommand):
         review.resend((holders or _postings(name))[-1], key, _actor())
         return _synced(name)
 
-    def schedule(self, **_: Any) -> None:
+    def schedule(self, beside_site: bool, **_: Any) -> None:
         from evalsite.recruiting.schedule import run_schedule
 
-        run_schedule()
+        run_schedule(ends_with_input=beside_site)
 
     def stand_in(self, service: str, port: int, faults: float, **_: Any) -> None:
         try:
