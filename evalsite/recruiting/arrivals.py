@@ -132,6 +132,7 @@ def withdraw(token: str, erase: bool) -> None:
             visits.note_finishes(budget.locked(visit.posting))
             visit.refresh_from_db()
             visit.withdrawn, visit.person = True, ""
+            visit.code = (member if isinstance(member, Player) else member.assignments.latest("number")).code
             # Otherwise the answers stay linked until the service has said whether they may count.
             if visit.confirmed or erase:
                 visit.participant = visit.player = None

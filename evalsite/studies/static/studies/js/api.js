@@ -16,11 +16,11 @@ export class Refusal extends Error {
   }
 }
 
-/** No slot was left for someone who is paid all the same. */
+/** Someone has nothing to do but hand in: no slot was left, or they finished and then withdrew. */
 export class TurnedAway extends Error {
-  constructor(completionCode) {
+  constructor({ code, withdrawn }) {
     super();
-    this.completionCode = completionCode;
+    Object.assign(this, { completionCode: code, withdrawn });
   }
 }
 
@@ -74,7 +74,7 @@ export async function join(key, route = "join") {
     forget("nonce");
     throw refusal;
   });
-  if (reply.turned_away) throw new TurnedAway(reply.code);
+  if (reply.turned_away) throw new TurnedAway(reply);
   remember("token", reply.token);
   return reply.step;
 }

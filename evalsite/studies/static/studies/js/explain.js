@@ -1,8 +1,9 @@
 // Why a worker or a player cannot go on.
 
 import { Refusal, TurnedAway } from "./api.js";
-import { showCompletion } from "./completion.js";
+import { keepCode, showCompletion } from "./completion.js";
 import { fromTemplate, pressed, show } from "./shell.js";
+import { withdrawnCard } from "./withdrawal.js";
 
 const FINAL = { repeat: "You have taken part before", withdrawn: "You have withdrawn" };
 
@@ -25,7 +26,9 @@ function refusalCard(error, noun) {
   return card;
 }
 
-function turnedAwayCard({ completionCode }) {
+function turnedAwayCard({ completionCode, withdrawn }) {
+  keepCode(completionCode);
+  if (withdrawn) return withdrawnCard("unknown");
   const card = fromTemplate("turned-away");
   showCompletion(card, completionCode);
   return card;

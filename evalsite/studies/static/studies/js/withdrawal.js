@@ -52,18 +52,21 @@ async function confirm() {
   }
 }
 
+export function withdrawnCard(outcome) {
+  const card = fromTemplate("withdrawn");
+  for (const line of card.querySelectorAll("[data-outcome]")) line.hidden = line.dataset.outcome !== outcome;
+  fitToProgress(card);
+  showCompletion(card, latestCode() ?? "");
+  showEarlierCodes(card, latestCode());
+  return card;
+}
+
 /** Shows the last card to someone who has withdrawn, and resolves to whether they have. */
 export async function hasWithdrawn() {
   if (recall("withdrawal")) await waitFor(deliver()).catch(reportError);
   if (!recall("withdrawal")) return false;
   forget("token", "nonce", "pending", "draft", "move");
-  const card = fromTemplate("withdrawn");
-  const { outcome } = recall("withdrawal");
-  for (const line of card.querySelectorAll("[data-outcome]")) line.hidden = line.dataset.outcome !== outcome;
-  fitToProgress(card);
-  showCompletion(card, latestCode() ?? "");
-  showEarlierCodes(card, latestCode());
-  show(card);
+  show(withdrawnCard(recall("withdrawal").outcome));
   return true;
 }
 
