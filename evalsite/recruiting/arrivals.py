@@ -134,8 +134,8 @@ def withdraw(token: str, erase: bool) -> None:
             visit.withdrawn, visit.person = True, ""
             visit.code = (member if isinstance(member, Player) else member.assignments.latest("number")).code
             # Otherwise the answers stay linked until the service has said whether they may count.
-            if visit.confirmed or erase:
-                visit.participant = visit.player = None
+            if erase or (visit.confirmed and visit.finished_at) or not visit.posting.endpoint:
+                visits.unlink(visit, counts=not erase)
             visit.save()
             Submission.objects.filter(visit=visit).update(worker_id="")
         if isinstance(member, Player):

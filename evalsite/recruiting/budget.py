@@ -48,6 +48,8 @@ def spending_of(posting: Posting) -> Spending:
     undecided = posting.submissions.filter(status=Submission.Status.SUBMITTED).exclude(
         pk__in=entries.filter(kind=Kind.APPROVE).values("submission")
     )
+    if not posting.endpoint:  # A plain link approves nothing by itself.
+        undecided = undecided.none()
     rewards = _cents(entries.filter(kind=Kind.APPROVE))
     rewards += sum(
         to_cents(posting.offer.reward) + fee for fee in undecided.values_list("fee_cents", flat=True)
@@ -65,5 +67,5 @@ def require_room(posting: Posting, before: Spending) -> None:
     if after.left < 0 and after.committed > before.committed:
         raise OverBudget(
             f"That would commit {after.committed} {currency}, and the budget is {posting.budget} {currency}. "
-            f"`recruit budget` raises it."
+            f"`recruit budget --posting {posting.pk}` raises it."
         )

@@ -4,6 +4,7 @@ An entry is marked uncertain before its call, and only an answer or the service'
 """
 
 from collections.abc import Callable
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -20,13 +21,16 @@ from marketplace.money import ZERO, to_cents
 Kind, State = Entry.Kind, Entry.State
 OPEN = (State.PLANNED, State.UNCERTAIN)
 
+SETTLING = timedelta(hours=1)
+"""By then a service shows whatever it has done."""
+
 UNSEEN = "The service does not show it yet. It is not sent again while that could double it."
 
 
 def plan(
     posting: Posting,
     key: str,
-    kind: Kind,
+    kind: Entry.Kind,
     actor: str,
     *,
     amount: Decimal = ZERO,
@@ -47,26 +51,34 @@ def plan(
 
 
 def carry_out(service: Service, still_ours: Callable[[], bool]) -> None:
-    """In order within each submission, and among the posting's own; one that hangs holds up only those."""
+    """In order within each lane. An entry that hangs holds up only its own."""
     posting, held_up = service.posting, set()
     for key in posting.entries.filter(state__in=OPEN).order_by("id").values_list("id", flat=True):
         if not still_ours():
             return
         entry = Entry.objects.select_related("submission").get(pk=key)
         entry.posting = posting
-        if entry.state in OPEN and entry.submission_id not in held_up:
+        if entry.state in OPEN and _lane(entry) not in held_up:
             try:
                 _advance(service, entry)
             except ServiceError as error:
                 _change(entry, error=str(error))
             if entry.state in OPEN:
-                held_up.add(entry.submission_id)
+                held_up.add(_lane(entry))
+
+
+def _lane(entry: Entry) -> int | str:
+    return entry.submission_id or ("places" if entry.kind in budget.PLACES else "listing")
 
 
 def _advance(service: Service, entry: Entry) -> None:
     in_doubt, last_sent = entry.state == State.UNCERTAIN, entry.sent_at
+    may_yet_show = in_doubt and last_sent is not None and timezone.now() < last_sent + SETTLING
     if in_doubt and service.happened(entry):
         finish(entry)
+    elif entry.kind in (*budget.PLACES, Kind.RESUME) and service.posting.stopped:
+        if not may_yet_show:
+            _change(entry, state=State.FAILED, error="Stopped before it was done.")
     elif in_doubt and not service.may_repeat(entry, timezone.now()):
         _change(entry, error=UNSEEN)
     elif _claim(entry):
@@ -77,7 +89,7 @@ def _advance(service: Service, entry: Entry) -> None:
             _change(entry, state=State.UNCERTAIN if in_doubt else State.PLANNED, sent_at=last_sent)
             if isinstance(error, Refused) and service.happened(entry):
                 finish(entry)
-            elif isinstance(error, Refused) and not in_doubt and not _must_persist(entry):
+            elif isinstance(error, Refused) and not may_yet_show and not _must_persist(entry):
                 _change(entry, state=State.FAILED, error=str(error))
             else:
                 raise

@@ -109,6 +109,8 @@ class Visit(models.Model):
     confirmed = models.BooleanField(default=False)
     set_aside = models.BooleanField(default=False, help_text="Excluded by us, for what the service said.")
     withdrawn = models.BooleanField(default=False)
+    counts = models.BooleanField(default=False, help_text="Once unlinked: whether their answers count.")
+    doubt = models.TextField(blank=True, help_text="Once unlinked: why a person should decide on pay.")
     arrived_at = models.DateTimeField()
     finished_at = models.DateTimeField(null=True, blank=True)
 

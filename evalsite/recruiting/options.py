@@ -52,6 +52,7 @@ def add_options(actions: Mapping[str, ArgumentParser]) -> None:
     actions["top-up"].add_argument("--wage", type=amount, required=True, help="an hour")
     actions["extend"].add_argument("--places", type=int, required=True, help="how many more")
     actions["budget"].add_argument("amount", type=amount)
+    actions["budget"].add_argument("--posting", type=int, metavar="NUMBER", help="default: the latest")
     actions["resend"].add_argument("key", help="as `recruit ledger` lists it")
     actions["workers"].add_argument("--ids", action="store_true", help="show the service's worker ids")
     for name, more in (("status", []), ("workers", ["csv"]), ("ledger", ["csv"])):

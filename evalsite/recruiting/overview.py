@@ -22,6 +22,7 @@ def status_of(posting: Posting) -> Row:
     spending = budget.spending_of(posting)
     troubled = posting.entries.exclude(state=Entry.State.DONE).exclude(error="").order_by("id")
     return {
+        "posting": posting.pk,
         "service": posting.service,
         "endpoint": posting.endpoint,
         "rehearsal": posting.is_rehearsal,

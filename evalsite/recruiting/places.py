@@ -31,7 +31,8 @@ def lacking(posting: Posting, service: Service) -> int:
     used = posting.submissions.filter(status__in=using)
     to_come, needs = budget.places_of(posting) - used.count(), []
     if posting.wanted is not None:
-        counting = used.filter(Q(visit__participant__excluded=False) | Q(visit__player__excluded=False))
+        linked = Q(visit__participant__excluded=False) | Q(visit__player__excluded=False)
+        counting = used.filter(linked | Q(visit__counts=True))
         needs.append(posting.wanted - counting.exclude(visit__finished_at=None).count())
     if posting.study:
         needs.append(subjects.workers_needed(posting.study))
@@ -40,7 +41,7 @@ def lacking(posting: Posting, service: Service) -> int:
 
 def adjust(posting: Posting, service: Service) -> str | None:
     """Plan the one change of listing or places that is due. Returns what the budget does not allow."""
-    if is_changing(posting):
+    if posting.entries.filter(kind=Kind.STOP, state__in=ledger.OPEN).exists():
         return None
     if posting.stopped:
         # A full Prolific study takes no stop, and is listed again when somebody gives a place back.
@@ -51,19 +52,19 @@ def adjust(posting: Posting, service: Service) -> str | None:
         stop(posting, SYNC)
         return None
     room = subjects.has_room(posting.subject)
-    short = lacking(posting, service) if room else 0
+    short = lacking(posting, service) if room and not is_changing(posting) else 0
     if short:
         quote = service.quote(short)
-        places = min(short, budget.spending_of(posting).left // (posting.offer.reward + quote.fee_each))
+        places = min(short, int(budget.spending_of(posting).left // (posting.offer.reward + quote.fee_each)))
         if places > 0:
-            add_places(posting, int(places), service.quote(int(places)), SYNC)
-            short -= int(places)
-    if not is_changing(posting) and (posting.paused if room else posting.listed):
+            add_places(posting, places, service.quote(places), SYNC)
+            short -= places
+    if (room and posting.paused and not is_changing(posting)) or (not room and posting.listed):
         _change_listing(posting, Kind.RESUME if room else Kind.PAUSE)
     return f"Places still needed: {short}, but the budget does not cover them." if short else None
 
 
-def _change_listing(posting: Posting, kind: Kind, actor: str = SYNC) -> None:
+def _change_listing(posting: Posting, kind: Entry.Kind, actor: str = SYNC) -> None:
     done = posting.entries.filter(kind=kind, state=Entry.State.DONE).count()
     ledger.plan(posting, f"{kind}:{done + 1}", kind, actor)
 

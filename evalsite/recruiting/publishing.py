@@ -78,7 +78,12 @@ def propose(
     warnings = [*client.check(), *_warnings(subject, posting.offer)]
     if needed and count > needed:
         warnings.append(f"The study needs {needed} workers. Any more who come are paid for no work.")
-    return Proposal(posting, count, client.quote(count), warnings)
+    proposal = Proposal(posting, count, client.quote(count), warnings)
+    if proposal.cost <= cap < proposal.cost * (count + 1) / count:
+        warnings.append(
+            "The budget has no room to replace a worker, or to pay one whom the service times out."
+        )
+    return proposal
 
 
 def _require_fit(subject: subjects.Subject) -> None:

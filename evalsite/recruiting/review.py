@@ -11,17 +11,18 @@ from django.utils import timezone
 
 from evalsite.database import writing
 from evalsite.errors import InputError
-from evalsite.recruiting import budget, ledger, subjects
+from evalsite.recruiting import budget, ledger, subjects, visits
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Service
+from evalsite.recruiting.visits import LAPSED
 from marketplace.money import from_cents
 
 Kind, Status = Entry.Kind, Submission.Status
-LAPSED = (Status.TIMED_OUT, Status.RETURNED)
 
 MAKING_UP = "You finished our study, but your submission timed out or was returned. This is your reward."
-SETTLING = timedelta(hours=1)
+SECOND_THOUGHTS = timedelta(days=1)
+"""Time for lapsed work to be approved on the service's own site, which a bonus would double."""
 
 
 class Bonus(NamedTuple):
@@ -70,12 +71,14 @@ def paid(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
 
 def doubt_about(submission: Submission) -> str | None:
     """Why a person should look before it is paid."""
-    visit = submission.visit
-    if visit is None:
-        return "never came to the task"
-    if visit.finished_at is None:
-        return "withdrew before finishing" if visit.withdrawn else "did not finish"
-    return "excluded" if visit.member and visit.member.excluded and not visit.set_aside else None
+    return visits.doubt_about_pay(submission.visit) if submission.visit else "never came to the task"
+
+
+def paid_both_ways(posting: Posting) -> str | None:
+    revived = Q(submission__status__in=[Status.SUBMITTED, Status.APPROVED])
+    made_up = budget.standing(posting).filter(revived, key__startswith="pay:", kind=Kind.BONUS)
+    ids = ", ".join(made_up.values_list("submission__remote_id", flat=True))
+    return f"The reward was made up by a bonus, and the service now pays it too: {ids}." if ids else None
 
 
 def approve(submission: Submission, actor: str, service: Service | None = None) -> Entry | None:
@@ -107,7 +110,9 @@ def approve_finished(service: Service) -> str | None:
 
 def _approve_unless_rejected(submission: Submission, service: Service) -> None:
     if submission.status in LAPSED:
-        approve(submission, "sync", service)
+        finished = submission.visit and submission.visit.finished_at
+        if finished and timezone.now() > finished + SECOND_THOUGHTS:
+            approve(submission, "sync", service)
         return
     with writing():
         if not budget.standing(budget.locked(service.posting)).filter(key=f"reject:{submission.pk}").exists():
@@ -172,7 +177,7 @@ def resend(posting: Posting, key: str, actor: str) -> None:
     entry = posting.entries.filter(key=key, state=Entry.State.UNCERTAIN).first()
     if entry is None or entry.sent_at is None:
         raise InputError(f"No entry {key!r} is uncertain. `recruit ledger` lists them.")
-    if timezone.now() < entry.sent_at + SETTLING:
+    if timezone.now() < entry.sent_at + ledger.SETTLING:
         raise InputError("It was sent less than an hour ago, and may yet show up. Try again later.")
     if service_of(posting).happened(entry):
         ledger.finish(entry)

@@ -9,7 +9,7 @@ from evalsite.corpus.lookup import require
 from evalsite.game import exclusions as game_exclusions
 from evalsite.game.models import Game, Phrase, Player
 from evalsite.studies import exclusions
-from evalsite.studies.models import Study, Worker, pseudonym
+from evalsite.studies.models import Assignment, Study, Worker, pseudonym
 from evalsite.studies.tasks import task_of
 
 Subject = Study | Game
@@ -55,6 +55,15 @@ def has_room(subject: Subject) -> bool:
 
 def name_of(member: Worker | Player) -> str:
     return pseudonym(member.number, False)
+
+
+def was_cut_short(member: Worker | Player) -> bool:
+    """Whether an exclusion, even one that was revoked, gave them their code before the work was done."""
+    if not member.exclusions.exists():
+        return False
+    if isinstance(member, Player):
+        return member.tries < member.game.design["rounds"]
+    return member.assignments.filter(state=Assignment.State.STOPPED).exists()
 
 
 def exclude(member: Worker | Player, reason: str) -> None:

@@ -25,16 +25,13 @@ WATCHED = timedelta(days=3)
 
 def postings_to_sync() -> QuerySet[Posting]:
     awaited = review.undecided(Submission.objects.all())
+    unsettled = Visit.objects.filter(Q(confirmed=False) | Q(finished_at=None))
     return Posting.objects.filter(
         Q(stopped=False)
         | ~Q(in_progress=0)
         | Q(pk__in=Entry.objects.filter(state__in=ledger.OPEN).values("posting"))
         | Q(pk__in=awaited.values("posting"))
-        | Q(
-            pk__in=Visit.objects.filter(confirmed=False, arrived_at__gt=timezone.now() - WATCHED).values(
-                "posting"
-            )
-        )
+        | Q(pk__in=unsettled.filter(arrived_at__gt=timezone.now() - WATCHED).values("posting"))
     )
 
 
@@ -83,6 +80,9 @@ def _sync(key: int, still_ours: Callable[[], bool]) -> list[str | None]:
     ledger.carry_out(service, still_ours)
     done = set(posting.entries.filter(submission=None, state=Entry.State.DONE).values_list("kind", flat=True))
     if Entry.Kind.PUBLISH not in done:
+        if posting.stopped and not budget.places_of(posting):
+            with writing():
+                Posting.objects.filter(pk=key).update(in_progress=0)
         return []
     with writing():
         visits.note_finishes(budget.locked(posting))
@@ -97,6 +97,7 @@ def _sync(key: int, still_ours: Callable[[], bool]) -> list[str | None]:
     posting.refresh_from_db()
     planned = set(posting.entries.filter(state__in=ledger.OPEN).values_list("id", flat=True))
     problems = [review.approve_finished(service) if posting.offer.review == "auto" else None]
+    problems.append(review.paid_both_ways(posting))
     try:
         problems.append(places.adjust(posting, service))
     except (ServiceError, InputError) as error:

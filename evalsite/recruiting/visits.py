@@ -12,8 +12,11 @@ from evalsite.recruiting.models import Posting, Submission, Visit
 GRACE = timedelta(minutes=15)
 """How long after its deadline a submission may take to show up."""
 
+LAPSED = (Submission.Status.TIMED_OUT, Submission.Status.RETURNED)
+
 NEVER_CONFIRMED = "The crowd service has no submission from this worker."
 RETURNED = "Returned the task on the crowd service."
+UNFINISHED = "Timed out on the crowd service before finishing."
 REPEAT = "A second sitting of the same worker."
 
 
@@ -41,14 +44,14 @@ def at_work(posting: Posting) -> int:
 
 def note_finishes(posting: Posting) -> None:
     for finish in ("participant__assignments__finished_at", "player__finished_at"):
-        done = posting.visits.filter(finished_at=None, **{f"{finish}__isnull": False})
+        done = posting.visits.filter(finished_at=None, withdrawn=False, **{f"{finish}__isnull": False})
         for key, moment in done.values_list("id", finish):
             Visit.objects.filter(pk=key).update(finished_at=moment)
 
 
 def vouch(posting: Posting) -> None:
     """Let confirmed work count, and reopen the slots of work that the service does not stand behind."""
-    settled = Q(confirmed=True, set_aside=False, withdrawn=False) & ~Q(submission__status="returned")
+    settled = Q(confirmed=True, set_aside=False, withdrawn=False) & ~Q(submission__status__in=LAPSED)
     visits = posting.visits.exclude(settled).exclude(participant=None, player=None)
     for visit in visits.select_related("participant__study", "player__game", "submission").order_by("id"):
         member, doubt = visit.member, _doubt_about(posting, visit)
@@ -65,15 +68,39 @@ def vouch(posting: Posting) -> None:
             visit.confirmed = True
         if visit.confirmed and member.unconfirmed:
             subjects.set_unconfirmed(member, False)
-        if visit.withdrawn and (visit.confirmed or doubt):
-            visit.participant = visit.player = None
+        is_over = hasattr(visit, "submission") and visit.submission.status != Submission.Status.WORKING
+        if visit.withdrawn and (
+            doubt or (is_over and visit.submission.status != Submission.Status.TIMED_OUT)
+        ):
+            unlink(visit, counts=not doubt)
         visit.save()
 
 
+def doubt_about_pay(visit: Visit) -> str | None:
+    if visit.finished_at is None:
+        return "withdrew before finishing" if visit.withdrawn else "did not finish"
+    if visit.member is None:
+        return visit.doubt or None
+    if visit.member.excluded and not visit.set_aside:
+        return "excluded"
+    return "stopped early by an exclusion" if subjects.was_cut_short(visit.member) else None
+
+
+def unlink(visit: Visit, counts: bool) -> None:
+    """Keep what pay and places depend on, and forget whose answers they were."""
+    visit.counts = counts and visit.member is not None and not visit.member.excluded
+    visit.doubt = doubt_about_pay(visit) or ""
+    visit.participant = visit.player = None
+
+
 def _doubt_about(posting: Posting, visit: Visit) -> str | None:
+    deadline = visit.arrived_at + timedelta(minutes=posting.offer.minutes_allowed) + GRACE
     if not hasattr(visit, "submission"):
-        deadline = visit.arrived_at + timedelta(minutes=posting.offer.minutes_allowed) + GRACE
         return NEVER_CONFIRMED if not visit.confirmed and timezone.now() > deadline else None
     if visit.submission.status == Submission.Status.RETURNED:
         return RETURNED
+    if visit.submission.status == Submission.Status.TIMED_OUT and timezone.now() > deadline:
+        is_done = visit.finished_at and visit.member and not subjects.was_cut_short(visit.member)
+        if not is_done:
+            return UNFINISHED
     return REPEAT if has_taken_part(posting, visit.person, [posting.subject.name], visit.pk) else None

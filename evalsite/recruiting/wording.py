@@ -43,7 +43,7 @@ def status(name: str, facts: Row) -> str:
     currency, wage = facts["currency"], facts["hourly_wage"]
     handed_in = ", ".join(f"{count:,} {what}" for what, count in facts["submissions"].items()) or "none"
     lines = [
-        f"{name!r} on {service_class(facts['service']).title}: {facts['state']}"
+        f"{name!r} on {service_class(facts['service']).title}, posting {facts['posting']}: {facts['state']}"
         + (" (REHEARSAL)" if facts["rehearsal"] else ""),
         f"Places: {facts['places']:,}. Submissions: {handed_in}.",
         f"Paid {facts['paid']}, committed {facts['committed']}, of a budget of {facts['budget']} {currency}.",
@@ -53,4 +53,4 @@ def status(name: str, facts: Row) -> str:
         *(f"Problem: {each}" for each in facts["problems"]),
         facts["link"] and not facts["state"].startswith("stopped") and f"Workers join at:\n{facts['link']}",
     ]
-    return "\n".join(filter(None, lines))
+    return "\n".join(line for line in lines if line)

@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from evalsite.errors import InputError
 from evalsite.game.models import Player
-from evalsite.recruiting import arrivals, publishing, syncing
+from evalsite.recruiting import arrivals, budget, publishing, syncing
 from evalsite.recruiting.models import Posting, Submission, Visit
 from evalsite.recruiting.services.base import Arrival
 from evalsite.reports.collect import collect
@@ -145,3 +145,20 @@ def test_a_plain_link_lets_in_as_many_as_are_paid_for_and_lists_what_is_owed(stu
     rows = json.loads(call_command("recruit", "ledger", "pilot", "--format", "json"))
     assert [(row["submission"], row["amount"]) for row in rows if row["amount"]] == [(code, "1.50")]
     assert f"approve,done,{code},,1.50,0.00" in call_command("recruit", "ledger", "pilot", "--format", "csv")
+
+
+@only_mturk
+def test_a_slow_worker_on_a_plain_link_does_not_take_it_over_the_budget(market, study):
+    posting = publishing.publish(
+        publishing.propose("pilot", "link", "", Decimal(1), 1, reward=Decimal(1)), "tester"
+    )
+    workers = [Participant.__new__(Participant) for _ in "ab"]
+    for worker, nonce in zip(workers, "ab", strict=True):
+        worker.token, worker.step = arrivals.arrive(
+            arrivals.ticket_for(posting, Arrival("", "")), nonce * 16
+        ).values()
+        market.wait(minutes=31)
+    for worker in workers:
+        worker.finish()
+    assert "Finished but unpaid" in market.sync().problem
+    assert budget.spending_of(posting).paid == 1

@@ -3,9 +3,10 @@
 from decimal import Decimal
 
 import pytest
+from django.utils import timezone
 
 from evalsite.errors import InputError
-from evalsite.recruiting import budget, overview, places, publishing, review, syncing, wages
+from evalsite.recruiting import arrivals, budget, overview, places, publishing, review, syncing, wages
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.progress import progress_of
 from tests.crowd import opened
@@ -99,6 +100,9 @@ def test_finished_work_that_timed_out_is_paid_by_a_bonus(market, study):
     market.accept("A1").enter().finish()
     market.accept("A2").enter()
     market.wait(hours=1)
+    market.sync()
+    assert (market.paid(), list(exclusions.exclusions_of(study))) == ([], ["w0002"])
+    market.wait(days=1)
     market.sync(), market.sync()
     assert market.paid() == [("A1", "bonus", "1.00")]
 
@@ -145,3 +149,66 @@ def test_an_empty_account_leaves_the_reward_owed_until_it_is_filled(market, stud
     market.standin.balance = Decimal(10)
     market.sync()
     assert market.paid() == [("A1", "reward", "1.00")]
+
+
+def test_a_stop_does_not_wait_behind_an_uncertain_extension(market, study):
+    market.publish()
+    publishing.extend(publishing.propose_more(market.posting, 1), "tester")
+    market.posting.entries.filter(kind="extend").update(state="uncertain", sent_at=timezone.now())
+    places.stop(market.posting, "tester")
+    market.sync()
+    assert market.accept("A1") is None
+    market.wait(hours=2)
+    assert (budget.spending_of(market.sync()).committed, market.standin.places()) == (0, [4])
+
+
+@only_prolific
+def test_work_returned_during_an_uncertain_approval_is_still_paid(market, study):
+    market.publish(review="manual")
+    market.accept("A1").work()
+    market.sync()
+    entry = review.approve(market.submission("A1"), "tester")
+    market.posting.entries.filter(pk=entry.pk).update(state="uncertain", sent_at=timezone.now())
+    market.standin.give_back("A1")
+    for _ in range(2):
+        market.wait(hours=2)
+        market.sync()
+    review.approve(market.submission("A1"), "tester")
+    market.sync()
+    assert market.paid() == [("A1", "bonus", "1.00")]
+
+
+@only_prolific
+def test_somebody_who_finishes_late_on_a_stopped_posting_is_paid(market, study):
+    market.publish()
+    visitor = market.accept("A1").enter()
+    places.stop(market.posting, "tester")
+    market.wait(minutes=35)
+    syncing.sync_all()
+    visitor.finish()
+    market.wait(days=2)
+    syncing.sync_all()
+    assert market.paid() == [("A1", "bonus", "1.00")]
+
+
+def test_withdrawing_buys_no_place_and_settles_no_doubt(market, study):
+    market.publish(places=3)
+    kept, excluded, early = (market.accept(worker).enter() for worker in ("A1", "A2", "A3"))
+    kept.finish(), excluded.finish()
+    exclusions.exclude_worker("pilot", "w0002", "careless")
+    for visitor in (kept, excluded, early):
+        arrivals.withdraw(visitor.token, erase=False)
+        visitor.submit()
+    market.sync(), market.sync()
+    assert (market.paid(), market.standin.places()) == ([("A1", "reward", "1.00")], [5])
+
+
+@only_mturk
+def test_coming_back_after_the_deadline_earns_nothing_by_itself(market, study):
+    market.publish()
+    market.accept("A1").enter()
+    market.wait(hours=1)
+    market.sync()
+    market.accept("A1").work()
+    market.sync()
+    assert (market.paid(), overview.workers_of("pilot")[0]["note"]) == ([], "stopped early by an exclusion")

@@ -78,8 +78,10 @@ class Command(ActionCommand):
         publishing.extend(proposal, _actor())
         return _synced(name)
 
-    def budget(self, name: str, amount: Decimal, yes: bool, **_: Any) -> str:
-        posting = _postings(name)[-1]
+    def budget(self, name: str, amount: Decimal, yes: bool, **given: Any) -> str:
+        if not (fitting := [each for each in _postings(name) if given["posting"] in (None, each.pk)]):
+            raise InputError(f"{name!r} has no posting {given['posting']}. `recruit status` lists them.")
+        posting = fitting[-1]
         confirm(f"Change the budget from {posting.budget} to {amount} {posting.offer.currency}?", yes)
         publishing.set_budget(posting, amount, _actor())
         return _synced(name)
