@@ -43,7 +43,8 @@ def unknown_link() -> HttpResponse:
 def study_context(study: Study) -> dict[str, Any]:
     """All that `worker.html` needs but a `key` to join with."""
     task = task_of(study.design)
-    context = task.model_dump(include={"task", "title", "consent", "instructions", "batch"})
+    context = task.model_dump(include={"task", "title", "consent", "instructions"})
+    context["batch"] = task.trials_per_assignment
     return context | {"has_questions": "rate" in task.steps, "simulated": study.simulated}
 
 
