@@ -46,6 +46,9 @@ DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}} | TOUCH
 PHONE_SIDEWAYS = {"viewport": {"width": 844, "height": 390}} | TOUCH
 
+BLOCK_STORAGE = """Object.defineProperty(window, "localStorage", {
+    get() { throw new DOMException("Blocked", "SecurityError"); } })"""
+
 expect.set_options(timeout=15_000)
 
 

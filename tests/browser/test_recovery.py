@@ -6,7 +6,7 @@ from html import escape
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.chromium import assert_accessible, assert_in_view
+from tests.browser.chromium import BLOCK_STORAGE, assert_accessible, assert_in_view
 from tests.browser.worker import (
     arrive,
     assert_box,
@@ -19,8 +19,6 @@ from tests.browser.worker import (
     welcome,
 )
 
-BLOCK_STORAGE = """Object.defineProperty(window, "localStorage", {
-    get() { throw new DOMException("Blocked", "SecurityError"); } })"""
 BOX = [100, 100, 200, 150]
 
 
