@@ -110,9 +110,10 @@ def real_boxes(folder: Path) -> None:
     every = [overlap for each in overlaps.values() for overlap in each]
     for threshold in (CHECK_IOU, IOU):
         rates = [fmean(overlap >= threshold for overlap in each) for each in overlaps.values()]
+        failing = [float(binom.cdf(1, 4, rate)) for rate in rates]
         print(
             f"IoU {threshold}: {fmean(overlap >= threshold for overlap in every):.1%} of {len(every):,} "
-            f"boxes pass; {fmean(binom.cdf(1, 4, rates)):.1%} of {len(rates)} workers would pass under 2 of 4"
+            f"boxes pass; {fmean(failing):.1%} of {len(rates)} workers would pass under 2 of 4"
         )
 
 
