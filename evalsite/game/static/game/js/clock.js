@@ -25,6 +25,7 @@ export function clock(element, signal) {
     dial.classList.toggle("hurry", isLate);
     dial.style.setProperty("--left", left / round.seconds);
     write(dial.querySelector("b"), Math.ceil(left));
+    element.querySelector(".offer").style.display = round.practice ? "none" : "";
     write(element.querySelector(".offer b"), `+${OFFERS.find(({ within }) => round.seconds - left <= within).points}`);
   }
 
