@@ -26,11 +26,11 @@ def find_subject(name: str) -> Subject:
 
 def expected_minutes(subject: Subject) -> int:
     design = subject.design
-    extra = design.get("practice", 0) + design.get("checks", 0)
     if isinstance(subject, Game):
-        seconds = (design["rounds"] + extra) * SECONDS["round"]
+        seconds = (design["rounds"] + design.get("practice", 0)) * SECONDS["round"]
     else:
-        seconds = (design["batch"] + extra) * sum(SECONDS[step] for step in task_of(design).steps)
+        task = task_of(design)
+        seconds = task.trials_per_assignment * sum(SECONDS[step] for step in task.steps)
     return math.ceil(float(seconds + SECONDS["reading"]) / 60)
 
 

@@ -1,5 +1,6 @@
 """Bringing our records and the service's into step. Any number of syncs may be started at any time."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -37,7 +38,11 @@ def postings_to_sync() -> QuerySet[Posting]:
 
 def sync_all() -> None:
     for posting in postings_to_sync().order_by("id"):
-        sync(posting)
+        try:
+            sync(posting)
+        except Exception:
+            # The other postings' workers must still be paid.
+            logging.getLogger("django.recruiting").exception("Posting %d could not be synced", posting.pk)
 
 
 def sync(posting: Posting) -> bool:
