@@ -62,7 +62,7 @@ def was_cut_short(member: Worker | Player) -> bool:
     if not member.exclusions.exists():
         return False
     if isinstance(member, Player):
-        return member.tries < member.game.design["rounds"]
+        return member.tries < int(member.game.design["rounds"])
     return member.assignments.filter(state=Assignment.State.STOPPED).exists()
 
 

@@ -58,7 +58,8 @@ class ProlificStandIn(StandIn):
 
     def respond(self, request: Request) -> Response:
         with self._present() as account:
-            return (api if request.path.startswith("/api/") else pages).answer(account, request)
+            answer = api.answer if request.path.startswith("/api/") else pages.answer
+            return answer(account, request)
 
     def failure(self, fault: Fault) -> Response:
         if fault is Fault.THROTTLE:
