@@ -21,6 +21,7 @@ from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault
 
 STAND_INS = {"mturk": "mturk.standin.MTurkStandIn", "prolific": "prolific.standin.ProlificStandIn"}
+WITHOUT_WAITING = {"prolific": {"bonus_delay": 5}}
 
 
 class Command(ActionCommand):
@@ -126,7 +127,7 @@ class Command(ActionCommand):
 
     def stand_in(self, service: str, port: int, faults: float, **_: Any) -> None:
         try:
-            standin = import_string(STAND_INS[service])(port)
+            standin = import_string(STAND_INS[service])(port, **WITHOUT_WAITING.get(service, {}))
         except (OSError, OverflowError) as error:
             raise InputError(f"Cannot listen on port {port} ({error}). Choose another --port.") from error
         standin.faults = lambda _: random.choice(list(Fault)) if random.random() < faults else None
