@@ -62,10 +62,6 @@ class Prolific(Service):
     def _study_id(self) -> str:
         return str(self.posting.remote.get("study", ""))
 
-    @property
-    def _closing(self) -> str | None:
-        return Kind.STOP if self.posting.stopped else Kind.PAUSE if self.posting.paused else None
-
     def check(self) -> list[str]:
         warnings = drafts.check_pay(self.offer)
         try:
@@ -145,12 +141,7 @@ class Prolific(Service):
 
     def reject(self, entry: Entry) -> None:
         assert entry.submission
-        if self._status_of(entry) != Status.REJECTED:
-            self._client.reject(entry.submission.remote_id, entry.reason)
-        # A full study takes no pause or stop, and a rejection puts it back on the list.
-        if self._closing:
-            with _perhaps_half_done():
-                self._move(self._closing)
+        self._client.reject(entry.submission.remote_id, entry.reason)
 
     def bonus(self, entry: Entry) -> None:
         bonuses.pay(self._client, self._study_id, entry)
@@ -168,8 +159,7 @@ class Prolific(Service):
             case Kind.APPROVE:
                 return self._status_of(entry) == Status.APPROVED
             case Kind.REJECT:
-                rejected = self._status_of(entry) == Status.REJECTED
-                return rejected and not (self._closing and self._is_to_do(self._closing))
+                return self._status_of(entry) == Status.REJECTED
             case Kind.BONUS:
                 return bonuses.has_shown_up(self._client, entry)
         return False

@@ -16,18 +16,16 @@ from prolific.client import Client
 def pay(client: Client, study: str, entry: Entry) -> None:
     assert entry.submission
     shown, asked = _shown(client, entry), may_have_been_paid(entry)
-    if asked and shown > entry.detail["before"]:
+    before = _not_its_own(entry) if asked else max(shown, _owed_already(entry))
+    if shown > before:
         return
-    before = entry.detail["before"] if asked else max(shown, _owed_already(entry))
     batch = client.prepare_bonus(study, entry.submission.remote_id, entry.amount_cents)
     if batch.amount != entry.amount_cents:
-        raise Refused(
-            f"Prolific would pay {batch.amount / 100:.2f}, not {entry.amount}, so it was not told to."
-        )
+        raise Refused(f"Prolific would pay {batch.amount / 100:.2f}, not {entry.amount}. Nothing was paid.")
     fee = ceil(batch.total_amount - batch.amount)
     if fee > entry.fee_cents:
         raise Refused(
-            f"Prolific's fee of {from_cents(fee)} is above the {entry.fee} set aside, so it was not told to pay."
+            f"Prolific's fee of {from_cents(fee)} is above the {entry.fee} set aside. Nothing was paid."
         )
     with writing():
         entry.fee_cents = fee
@@ -45,7 +43,12 @@ def may_have_been_paid(entry: Entry) -> bool:
 
 
 def has_shown_up(client: Client, entry: Entry) -> bool:
-    return may_have_been_paid(entry) and _shown(client, entry) > entry.detail["before"]
+    return may_have_been_paid(entry) and _shown(client, entry) > _not_its_own(entry)
+
+
+def _not_its_own(entry: Entry) -> int:
+    """Others may have been paid since the note was made, if this one failed and was planned again."""
+    return max(int(entry.detail["before"]), _owed_already(entry))
 
 
 def _shown(client: Client, entry: Entry) -> int:
