@@ -5,6 +5,8 @@ from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 
+from evalsite.audit.log import record
+from evalsite.console.roles import RESEARCHER, ROLES, set_role
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.server import site_url
@@ -16,8 +18,8 @@ class SignInTokens(PasswordResetTokenGenerator):
     key_salt = "refstudy.signin"
 
 
-def signin_link(username: str) -> str:
-    """A link that works once. An unknown user is made, with no password."""
+def signin_link(username: str, role: str | None = None) -> str:
+    """A link that works once. An unknown user is made, with no password, and by default as a researcher."""
     with writing():
         user = User.objects.filter(username=username).first()
         if user is None:
@@ -28,6 +30,14 @@ def signin_link(username: str) -> str:
             except ValidationError as error:
                 raise InputError(" ".join(error.messages)) from error
             user.save()
+        elif not user.is_active and role:
+            user.is_active = True
+            user.save()
+        elif not user.is_active:
+            raise InputError(f"{username}'s access was removed. To restore it, give a --role.")
+        if role or not user.groups.filter(name__in=ROLES).exists():
+            set_role(user, role or RESEARCHER)
+        record("", f"Made a sign-in link for {username}.")
     return site_url() + reverse("signin-link", args=[user.pk, SignInTokens().make_token(user)])
 
 

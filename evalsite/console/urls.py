@@ -1,8 +1,10 @@
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView, LogoutView
-from django.urls import path
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
 
-from evalsite.console import analyses, results, views
+from evalsite.console import accounts, analyses, pictures, results, views
+
+PARTS = ("data", "modelling", "designing", "planner", "running", "reading")
 
 urlpatterns = [
     path("", views.studies, name="studies"),
@@ -10,9 +12,15 @@ urlpatterns = [
     path("studies/<str:name>/report/<slug:part>.<slug:format>", results.file, name="report-file"),
     path("games/<str:name>/report/", results.game_page, name="game-report"),
     path("games/<str:name>/report/<slug:part>.<slug:format>", results.game_file, name="game-report-file"),
-    path("accounts/login/", LoginView.as_view(), name="login"),
+    path("accounts/login/", accounts.SignIn.as_view(), name="login"),
     path("accounts/logout/", login_not_required(LogoutView.as_view()), name="logout"),
-    path("accounts/link/<int:user_id>/<str:token>", views.follow_signin_link, name="signin-link"),
+    path("accounts/link/<int:user_id>/<str:token>", accounts.follow_signin_link, name="signin-link"),
+    path("accounts/password/", accounts.password, name="password"),
+    path("people/", accounts.people, name="people"),
+    path("people/<int:user_id>/remove/", accounts.remove, name="remove-person"),
+    path("pictures/<int:key>.jpg", pictures.picture, name="dataset-picture"),
+    path("log/", accounts.log, name="log"),
+    *(path("", include(f"evalsite.console.{part}.urls")) for part in PARTS),
 ]
 for kind in ("dataset", "game"):
     start, given = f"{kind}s/<str:name>/analysis/", {"kind": kind}

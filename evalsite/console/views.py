@@ -1,12 +1,9 @@
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_safe
+from django.views.decorators.http import require_safe
 
-from evalsite.console.signin import user_of_link
 from evalsite.corpus.models import Dataset, Target
 from evalsite.game import lifecycle as game_lifecycle
 from evalsite.game import progress as game_progress
@@ -17,17 +14,6 @@ from evalsite.studies.models import Study
 from evalsite.studies.progress import progress_of
 
 RECENT_JOBS = 10
-
-
-@login_not_required
-@require_GET
-@never_cache
-def follow_signin_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    if user := user_of_link(user_id, token):
-        login(request, user)
-    elif not request.user.is_authenticated:
-        return render(request, "console/spent_link.html", status=403)
-    return redirect("studies")
 
 
 @require_safe

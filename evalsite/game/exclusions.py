@@ -2,6 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
+from evalsite.audit.log import record
 from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
 from evalsite.game import pairing, scoring
@@ -20,6 +21,7 @@ def exclude_player(game_name: str, name: str, reason: str) -> int:
     with seated(game) as table:
         if table.player(key).excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
+        record(game_name, f"Excluded {name}: {reason.strip()}")
         return exclude(table, table.player(key), reason.strip())
 
 
@@ -48,6 +50,7 @@ def reinstate_player(game_name: str, name: str) -> int:
         player = table.player(key)
         if not player.excluded:
             raise InputError(f"{name} is not excluded.")
+        record(game_name, f"Reinstated {name}.")
         player.exclusions.filter(revoked_at=None).update(revoked_at=table.now)
         player.excluded, player.stopped = False, table.game.state == Game.State.CLOSED
         table.touch(player)

@@ -11,6 +11,7 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
+from evalsite.audit.log import record
 from evalsite.database import writing
 from evalsite.recruiting import budget
 from evalsite.recruiting.models import Entry, Posting, Submission
@@ -47,7 +48,18 @@ def plan(
         fields = {"kind": kind, "actor": actor, "state": State.PLANNED, "error": "", **sums, **more}
         entry, _ = posting.entries.update_or_create(key=key, defaults=fields)
         budget.require_room(posting, before)
+        record(posting.subject.name, _described(entry, posting), actor)
     return entry
+
+
+def _described(entry: Entry, posting: Posting) -> str:
+    parts = [
+        entry.places and f"{entry.places} places",
+        entry.submission and f"submission {entry.submission.remote_id}",
+        entry.amount and f"{entry.amount} {posting.offer.currency} and {entry.fee} in fees",
+        entry.reason,
+    ]
+    return f"{entry.kind.capitalize()} on {posting.service}" + "".join(f", {part}" for part in parts if part)
 
 
 def carry_out(service: Service, still_ours: Callable[[], bool]) -> None:
@@ -138,6 +150,7 @@ def finish(entry: Entry) -> None:
 def send_again(entry: Entry, actor: str) -> None:
     """On a person's word that the uncertain attempt came to nothing."""
     with writing():
+        record(entry.posting.subject.name, f"Sent the uncertain entry {entry.key} again.", actor)
         Entry.objects.filter(pk=entry.pk, state=State.UNCERTAIN, attempt=entry.attempt).update(
             state=State.PLANNED, attempt=F("attempt") + 1, actor=f"{entry.actor}; resent by {actor}"
         )

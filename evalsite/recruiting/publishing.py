@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from evalsite.audit.log import record
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.game.models import Game
@@ -193,6 +194,7 @@ def set_budget(posting: Posting, cap: Decimal, actor: str) -> None:
         if cap < (committed := budget.spending_of(posting).committed):
             raise InputError(f"{committed} {posting.offer.currency} is committed already.")
         reason = f"From {posting.budget} to {cap}."
+        record(posting.subject.name, f"Changed the budget. {reason}", actor)
         posting.budget_cents = to_cents(cap)
         posting.save(update_fields=["budget_cents"])
         key = f"budget:{posting.entries.filter(kind=Entry.Kind.BUDGET).count() + 1}"

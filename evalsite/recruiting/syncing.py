@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from evalsite.audit.log import acting_as
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, ledger, places, review, visits
@@ -47,7 +48,7 @@ def sync_all() -> None:
 
 def sync(posting: Posting) -> bool:
     """False if another sync has it. What could not be done is left in `Posting.problem`."""
-    with _lease(posting) as still_ours:
+    with acting_as(places.SYNC), _lease(posting) as still_ours:
         if not still_ours():
             return False
         try:

@@ -11,6 +11,10 @@ from evalsite.errors import InputError
 
 
 def store_display_copy(picture: Picture) -> str:
+    return keep_copy(display_copy(picture), "jpg")
+
+
+def display_copy(picture: Picture) -> bytes:
     """The annotated pixels alone: metadata could name the source, or make a browser turn the picture."""
     try:
         with default_storage.open(picture.file) as file, Image.open(file) as original:
@@ -21,4 +25,4 @@ def store_display_copy(picture: Picture) -> str:
         raise InputError(f"The picture {picture.file_name} cannot be shown: {error}.") from error
     encoded = BytesIO()
     pixels.save(encoded, "JPEG", quality=92, subsampling=0)
-    return keep_copy(encoded.getvalue(), "jpg")
+    return encoded.getvalue()

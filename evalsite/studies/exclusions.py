@@ -2,6 +2,7 @@
 
 from django.utils import timezone
 
+from evalsite.audit.log import record
 from evalsite.errors import InputError
 from evalsite.studies import leasing
 from evalsite.studies.lifecycle import changing
@@ -16,6 +17,7 @@ def exclude_worker(study_name: str, name: str, reason: str) -> int:
         worker = _find_worker(study, name)
         if worker.excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
+        record(study_name, f"Excluded {name}: {reason.strip()}")
         return leasing.exclude(worker, reason.strip())
 
 
@@ -25,6 +27,7 @@ def reinstate_worker(study_name: str, name: str) -> int:
         worker = _find_worker(study, name)
         if not worker.excluded:
             raise InputError(f"{name} is not excluded.")
+        record(study_name, f"Reinstated {name}.")
         worker.exclusions.filter(revoked_at=None).update(revoked_at=timezone.now())
         worker.excluded = False
         worker.save(update_fields=["excluded"])

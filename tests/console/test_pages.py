@@ -12,12 +12,6 @@ pytestmark = pytest.mark.usefixtures("blocks")
 REPORT = "/studies/pilot/report/"
 
 
-@pytest.fixture
-def researcher(client):
-    client.force_login(User.objects.create(username="researcher"))
-    return client
-
-
 @pytest.mark.parametrize("path", ["/", REPORT, REPORT + "?format=json", REPORT + "results.csv"])
 def test_a_stranger_is_sent_to_sign_in(client, path):
     opened()

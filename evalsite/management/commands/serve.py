@@ -2,9 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.management import BaseCommand
 
 from evalsite import server
+from evalsite.console.signin import signin_link
 from evalsite.jobs.supervisor import add_worker_option, supervise
 from evalsite.recruiting.schedule import supervise_schedule
 
@@ -22,4 +24,6 @@ class Command(BaseCommand):
             supervise()
             supervise_schedule()
         print(f"Refstudy is at {server.site_url()}/ (Ctrl+C stops it)", flush=True)
+        if not User.objects.exclude(last_login=None).exists():
+            print(f"Sign in (the link works once): {signin_link('researcher')}", flush=True)
         server.serve(listener)

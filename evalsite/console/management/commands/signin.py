@@ -3,14 +3,18 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from evalsite.console.roles import ROLES
 from evalsite.console.signin import signin_link
 
 
 class Command(BaseCommand):
-    help = "Print a link that signs a researcher in. It works once, within three days."
+    help = "Print a link that signs someone in. It works once, within three days."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username", nargs="?", default="researcher", help="made if it does not exist")
+        parser.add_argument(
+            "--role", choices=ROLES, help="an analyst only reads; default for a new user: researcher"
+        )
 
-    def handle(self, *, username: str, **_: Any) -> str:
-        return signin_link(username)
+    def handle(self, *, username: str, role: str | None, **_: Any) -> str:
+        return signin_link(username, role)

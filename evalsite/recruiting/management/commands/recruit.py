@@ -1,4 +1,3 @@
-import getpass
 import json
 import random
 import sys
@@ -10,6 +9,7 @@ from typing import Any
 
 from django.utils.module_loading import import_string
 
+from evalsite.audit.log import current_actor
 from evalsite.errors import InputError
 from evalsite.recruiting import options, overview, places, publishing, review, syncing, wages, wording
 from evalsite.recruiting.models import Posting, Submission
@@ -50,7 +50,7 @@ class Command(ActionCommand):
         print(wording.price(proposal), flush=True)
         publishing.require_affordable(proposal)
         confirm("Publish it?", yes)
-        posting = publishing.publish(proposal, _actor())
+        posting = publishing.publish(proposal, current_actor())
         text = _synced(name)
         if not publishing.open_posting(name):
             raise InputError(f"The service refused it.\n{_status(Posting.objects.get(pk=posting.pk))}")
@@ -76,7 +76,7 @@ class Command(ActionCommand):
         print(wording.price(proposal), flush=True)
         publishing.require_affordable(proposal)
         confirm("Add them?", yes)
-        publishing.extend(proposal, _actor())
+        publishing.extend(proposal, current_actor())
         return _synced(name)
 
     def budget(self, name: str, amount: Decimal, yes: bool, **given: Any) -> str:
@@ -84,24 +84,24 @@ class Command(ActionCommand):
             raise InputError(f"{name!r} has no posting {given['posting']}. `recruit status` lists them.")
         posting = fitting[-1]
         confirm(f"Change the budget from {posting.budget} to {amount} {posting.offer.currency}?", yes)
-        publishing.set_budget(posting, amount, _actor())
+        publishing.set_budget(posting, amount, current_actor())
         return _synced(name)
 
     def stop(self, name: str, **_: Any) -> str:
-        places.stop(_postings(name)[-1], _actor())
+        places.stop(_postings(name)[-1], current_actor())
         return _synced(name)
 
     def approve(self, name: str, who: list[str], all: bool, yes: bool, **_: Any) -> str:
         chosen = _chosen(name, who, list(review.undecided(review.submissions_of(name))) if all else None)
         confirm(f"Pay the reward for {len(chosen):,} submissions?", yes or not chosen)
         for submission in chosen:
-            review.approve(submission, _actor())
+            review.approve(submission, current_actor())
         return _synced(name)
 
     def reject(self, name: str, who: list[str], reason: str, yes: bool, **_: Any) -> str:
         [submission] = review.find_submissions(name, who)
         confirm("This leaves the worker unpaid, and harms their record. Reject?", yes)
-        review.reject(submission, reason, _actor())
+        review.reject(submission, reason, current_actor())
         return f"{_synced(name)}\nA rejected worker's answers count unless you exclude them too."
 
     def bonus(
@@ -117,7 +117,7 @@ class Command(ActionCommand):
     def resend(self, name: str, key: str, yes: bool, **_: Any) -> str:
         holders = [each for each in _postings(name) if each.entries.filter(key=key).exists()]
         confirm("If it was done after all, this pays twice. Have you checked on the service's site?", yes)
-        review.resend((holders or _postings(name))[-1], key, _actor())
+        review.resend((holders or _postings(name))[-1], key, current_actor())
         return _synced(name)
 
     def schedule(self, beside_site: bool, **_: Any) -> None:
@@ -137,10 +137,6 @@ class Command(ActionCommand):
                 f"Then be a worker at {standin.url}/ (Ctrl+C stops it, and it forgets everything)", flush=True
             )
             threading.Event().wait()
-
-
-def _actor() -> str:
-    return f"{getpass.getuser()} (command)"
 
 
 def _proposal(
@@ -181,7 +177,7 @@ def _grant(name: str, amounts: list[tuple[Submission, Decimal]], reason: str, ye
         return "Nobody is due this bonus, or all have had it."
     print(wording.price_of_bonuses(bonuses), flush=True)
     confirm("Pay them?", yes)
-    review.grant(bonuses, reason, _actor())
+    review.grant(bonuses, reason, current_actor())
     return _synced(name)
 
 

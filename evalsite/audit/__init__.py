@@ -1,0 +1,1 @@
+"""Who did what to money, exclusions and access, and when."""

@@ -1,0 +1,1 @@
+"""Datasets and systems: uploading and browsing."""

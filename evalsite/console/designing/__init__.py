@@ -1,0 +1,1 @@
+"""Making a study or a game, up to its opening."""

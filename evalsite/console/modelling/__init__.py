@@ -1,0 +1,1 @@
+"""Models, jobs and automatic scores."""

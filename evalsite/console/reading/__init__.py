@@ -1,0 +1,1 @@
+"""Results down to their stimuli, exports and the write-up."""

@@ -1,0 +1,1 @@
+"""An opened study or game: progress, workers and pay."""
