@@ -45,14 +45,14 @@ def consume(queue: str, stopping: threading.Event, *, ends_with_input: bool) -> 
 
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     if ends_with_input:
-        threading.Thread(target=_end_with_input, args=[stopping], daemon=True).start()
+        threading.Thread(target=end_with_input, args=[stopping], daemon=True).start()
     alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
     celery_app().Worker(
         pool="solo", queues=[queue], quiet=True, loglevel="WARNING", redirect_stdouts=False, **alone
     ).start()
 
 
-def _end_with_input(stopping: threading.Event) -> None:
+def end_with_input(stopping: threading.Event) -> None:
     """The pipe from `serve` closes however that ends, kill -9 included."""
     os.read(sys.stdin.fileno(), 1)
     if not stopping.is_set():

@@ -30,14 +30,22 @@ def find_speaker(dataset: Dataset, name: str) -> Speaker:
 
 def retry(number: int) -> Job:
     """Queue a failed, cancelled or abandoned job again. It resumes where it can."""
+    job = states.find_job(number)
+    if job.speaker is None:
+        return states.requeue(job, foreground=False)
     require_runner(queue=True)
     with writing():
-        job = states.find_job(number)
         # A model has one unfinished training job at most, so this cannot start a second.
         needed = job.speaker.start if job.kind == Job.Kind.TRAIN else job.speaker
         job = states.requeue(job, foreground=False, after=needed and training_in_the_way(needed, queue=True))
         transaction.on_commit(partial(wake, job.pk))
     return job
+
+
+def submit_plain(kind: str, title: str, arguments: dict[str, Any]) -> Job:
+    """Queue a job that is about no model. `serve` runs it, with or without PyTorch."""
+    with writing():
+        return Job.objects.create(kind=kind, title=title, arguments=arguments)
 
 
 def submit(

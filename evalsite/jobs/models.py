@@ -35,6 +35,9 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         TRAIN = "train"
         GENERATE = "generate"
+        IMPORT_DATASET = "import-dataset"
+        IMPORT_OUTPUTS = "import-outputs"
+        EXPORT_DATASET = "export-dataset"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -43,9 +46,9 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, help_text="A key of `running.WORK`.")
     title = models.TextField()
-    speaker = models.ForeignKey(Speaker, models.PROTECT, related_name="jobs")
+    speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, blank=True, related_name="jobs")
     arguments = models.JSONField(default=dict)
     after = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     foreground = models.BooleanField(default=False, help_text="A command runs it, so workers leave it alone.")
@@ -59,6 +62,13 @@ class Job(models.Model):
     outcome = models.TextField(blank=True, help_text="What it made, or why it failed.")
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True, blank=True)
+
+    @property
+    def model(self) -> Speaker:
+        """For work that only a job about a model does."""
+        if self.speaker is None:
+            raise TypeError(f"Job {self.pk} is not about a model.")
+        return self.speaker
 
     @property
     def ended(self) -> bool:
@@ -91,14 +101,16 @@ class Job(models.Model):
             )
             return f"Its process is gone. {remedy}"
         if self.state == Job.State.RUNNING:
-            return f"{self.stage}: {self.done:,} of {self.total:,}" if self.total else "Starting"
+            return (
+                f"{self.stage}: {self.done:,} of {self.total:,}" if self.total else self.stage or "Starting"
+            )
         if self.state != Job.State.QUEUED:
             return self.outcome
         if obstacle := self.obstacle:
             return f"Waits for job {obstacle.pk}, which did not finish."
         if self.after and self.after.state != Job.State.DONE:
             return f"Waits for job {self.after_id}"
-        return "Waits for a worker"
+        return "Waits for a worker" if self.speaker_id else "Waits for its turn"
 
 
 class LogLine(models.Model):

@@ -32,6 +32,11 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(unheld, Q(after=None) | Q(after__state=Job.State.DONE)).order_by("id")
 
 
+def waiting(*, about_models: bool) -> QuerySet[Job]:
+    """Each sort has workers of its own, so that an import never waits for hours of training."""
+    return claimable().filter(foreground=False, speaker__isnull=not about_models)
+
+
 def claim(number: int, *, foreground: bool) -> Job | None:
     """The job, now held by the caller, or None if it is not to be had."""
     with writing():
@@ -50,7 +55,7 @@ def claim(number: int, *, foreground: bool) -> Job | None:
             _lease_end(),
             0,
         )
-        job.foreground = foreground
+        job.foreground, job.stage = foreground, ""
         job.save()
     return job
 

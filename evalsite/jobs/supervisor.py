@@ -1,4 +1,4 @@
-"""The worker that `serve` keeps beside the site."""
+"""The workers that `serve` keeps beside the site."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
 
@@ -9,11 +9,16 @@ from evalsite.supervisor import keep_beside_site
 
 def add_worker_option(parser: ArgumentParser, *, default: bool) -> None:
     usual = "yes" if default else "no, since REDIS_URL is set"
-    text = f"also run queued jobs, and sync postings (default here: {usual})"
+    text = f"also run queued jobs of models, and sync postings (default here: {usual})"
     parser.add_argument("--worker", action=BooleanOptionalAction, default=default, help=text)
 
 
 def supervise() -> None:
     """Start a worker once there is a job for one, and again if it dies."""
     if can_run_models():
-        keep_beside_site(["worker"], lambda: states.claimable().filter(foreground=False).exists())
+        keep_beside_site(["worker"], lambda: states.waiting(about_models=True).exists())
+
+
+def supervise_plain_jobs() -> None:
+    """Whatever other workers there are, since uploads arrive on this machine."""
+    keep_beside_site(["worker", "--plain"], lambda: states.waiting(about_models=False).exists())

@@ -22,7 +22,7 @@ from generators.settings import Settings
 
 
 def train(job: Job, observer: Observer) -> Callable[[], str]:
-    speaker = job.speaker
+    speaker = job.model
     observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in speaker.settings.items()))
     summary = training.train(
         Settings.model_validate(speaker.settings),
@@ -45,7 +45,7 @@ def train(job: Job, observer: Observer) -> Callable[[], str]:
 
 
 def generate(job: Job, observer: Observer) -> Callable[[], str]:
-    speaker, asked = job.speaker, job.arguments
+    speaker, asked = job.model, job.arguments
     dataset = find_dataset(asked["dataset"])
     examples = _usable(speaker, dataset, asked["split"], observer)
     spoken = speaking.speak(

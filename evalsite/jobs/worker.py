@@ -36,5 +36,5 @@ def _look_for_work() -> None:
     while not running.shutting_down.wait(LOOK_SECONDS):
         close_old_connections()
         with suppress(DatabaseError):
-            if not _busy.locked() and (job := states.claimable().filter(foreground=False).first()):
+            if not _busy.locked() and (job := states.waiting(about_models=True).first()):
                 wake(job.pk)

@@ -7,7 +7,7 @@ from django.core.management import BaseCommand
 
 from evalsite import server
 from evalsite.console.signin import signin_link
-from evalsite.jobs.supervisor import add_worker_option, supervise
+from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.recruiting.schedule import supervise_schedule
 
 
@@ -20,6 +20,7 @@ class Command(BaseCommand):
 
     def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
         listener = server.listen(host, port)
+        supervise_plain_jobs()
         if worker:
             supervise()
             supervise_schedule()

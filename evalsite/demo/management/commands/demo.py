@@ -10,7 +10,7 @@ from evalsite.demo.game import prepare_game
 from evalsite.demo.studies import prepare_demo
 from evalsite.demo.training import queue_training
 from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
-from evalsite.jobs.supervisor import add_worker_option, supervise
+from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.recruiting.schedule import supervise_schedule
 from evalsite.studies.lifecycle import join_link
 
@@ -31,6 +31,7 @@ class Command(BaseCommand):
         game_link = prepare_game()
         if can_run_models():
             queue_training()
+        supervise_plain_jobs()
         if worker:
             supervise()
             supervise_schedule()

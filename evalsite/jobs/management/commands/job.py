@@ -50,7 +50,7 @@ class Command(BaseCommand):
         job = states.find_job(number)
         lines = job.log.order_by("id")
         if format == "json":
-            model = {
+            model = job.speaker and {
                 "settings": job.speaker.settings,
                 "summary": job.speaker.summary,
                 "folder": str(job.speaker.folder),

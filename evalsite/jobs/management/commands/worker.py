@@ -7,6 +7,7 @@ from django.core.management import BaseCommand
 
 from evalsite.errors import InputError
 from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
+from evalsite.jobs.plain import work_off_plain_jobs
 from evalsite.jobs.worker import work
 
 
@@ -15,8 +16,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--beside-site", action="store_true", help=SUPPRESS)
+        parser.add_argument("--plain", action="store_true", help=SUPPRESS)
 
-    def handle(self, *, beside_site: bool, **_: Any) -> None:
+    def handle(self, *, beside_site: bool, plain: bool, **_: Any) -> None:
+        if plain:
+            os.nice(10)
+            work_off_plain_jobs()
+            return
         if not can_run_models():
             raise InputError(INSTALL_MODELS)
         if beside_site:

@@ -1,0 +1,18 @@
+"""The worker for jobs that are about no model. It needs neither PyTorch nor a broker."""
+
+import signal
+import threading
+
+from evalsite.broker import end_with_input
+from evalsite.jobs import running, states
+
+
+def work_off_plain_jobs() -> None:
+    """Ends when none is left, which gives back the memory that a large import took."""
+    stopping = running.shutting_down
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    threading.Thread(target=end_with_input, args=[stopping], daemon=True).start()
+    while not stopping.is_set() and (job := states.waiting(about_models=False).first()):
+        if claimed := states.claim(job.pk, foreground=False):
+            running.run(claimed)
