@@ -48,7 +48,9 @@ def add_options(actions: Mapping[str, ArgumentParser]) -> None:
     actions["bonus"].add_argument("--amount", type=amount, required=True)
     actions["reject"].add_argument("who", nargs=1)
     for name in ("reject", "bonus"):
-        actions[name].add_argument("--reason", required=True, help="the worker reads this")
+        actions[name].add_argument(
+            "--reason", required=True, help="the worker reads it, except with a Prolific bonus"
+        )
     actions["top-up"].add_argument("--wage", type=amount, required=True, help="an hour")
     actions["extend"].add_argument("--places", type=int, required=True, help="how many more")
     actions["budget"].add_argument("amount", type=amount)
@@ -58,6 +60,7 @@ def add_options(actions: Mapping[str, ArgumentParser]) -> None:
     for name, more in (("status", []), ("workers", ["csv"]), ("ledger", ["csv"])):
         actions[name].add_argument("--format", choices=["text", "json", *more], default="text")
     actions["stand-in"].add_argument("service", choices=["mturk", "prolific"])
+    actions["stand-in"].add_argument("--currency", type=str.upper, choices=["USD", "GBP"], default="USD")
     actions["stand-in"].add_argument("--port", type=int, default=0, help="default: any free one")
     actions["stand-in"].add_argument(
         "--faults",

@@ -21,7 +21,6 @@ from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault
 
 STAND_INS = {"mturk": "mturk.standin.MTurkStandIn", "prolific": "prolific.standin.ProlificStandIn"}
-WITHOUT_WAITING = {"prolific": {"bonus_delay": 5}}
 
 
 class Command(ActionCommand):
@@ -125,9 +124,13 @@ class Command(ActionCommand):
 
         run_schedule(ends_with_input=beside_site)
 
-    def stand_in(self, service: str, port: int, faults: float, **_: Any) -> None:
+    def stand_in(self, service: str, port: int, faults: float, currency: str, **_: Any) -> None:
+        if service == "mturk" and currency != "USD":
+            raise InputError("MTurk pays in USD only.")
+        # A rehearsal should not wait minutes for a bonus.
+        settings = {"bonus_delay": 5, "currency": currency} if service == "prolific" else {}
         try:
-            standin = import_string(STAND_INS[service])(port, **WITHOUT_WAITING.get(service, {}))
+            standin = import_string(STAND_INS[service])(port, **settings)
         except (OSError, OverflowError) as error:
             raise InputError(f"Cannot listen on port {port} ({error}). Choose another --port.") from error
         standin.faults = lambda _: random.choice(list(Fault)) if random.random() < faults else None
