@@ -1,0 +1,1 @@
+"""How large a study must be. `assumptions` and `effort` load no numerical library; `plan` has the answers."""

@@ -1,0 +1,29 @@
+"""What a design can detect, on the default assumptions."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from analysis.planning import wording
+from analysis.planning.assumptions import Assumptions, assume, settled_by, targets_in
+from analysis.planning.plan import Size, size, targets_needed
+
+
+class Outlook(NamedTuple):
+    assumed: Assumptions
+    size: Size | None
+    needed: int | None
+
+    def note(self) -> str:
+        detects = f"{wording.what_it_detects(self.assumed, self.size)} " if self.size else ""
+        return (
+            f"{detects}For {100 * self.assumed.gap:g} points, {wording.stated(self.assumed.power)} power "
+            f"needs {wording.targets_of(self.assumed, self.needed)}."
+        )
+
+
+def outlook(design: Mapping[str, Any]) -> Outlook | None:
+    """None if the design compares nothing."""
+    if len(design["systems"]) < 2:
+        return None
+    assumed, targets = assume(**settled_by(design)), targets_in(design)
+    return Outlook(assumed, size(assumed, targets) if targets else None, targets_needed(assumed))
