@@ -20,7 +20,7 @@ def write_scores(report: ScoreReport, folder: Path) -> list[Path]:
     for format in PICTURE_FORMATS:
         (folder / "figures" / f"{FIGURE}.{format}").unlink(missing_ok=True)
     paths = write_tables(report.tables.values(), folder / "tables")
-    if chart := _chart(report):
+    if chart := score_chart(report):
         paths += write_charts([chart], folder / "figures")
     summary, items = folder / "scores.json", folder / "item_scores.csv"
     summary.write_text(json.dumps(report.summary, indent=2, allow_nan=False), encoding="utf-8")
@@ -28,7 +28,7 @@ def write_scores(report: ScoreReport, folder: Path) -> list[Path]:
     return [summary, items, *paths]
 
 
-def _chart(report: ScoreReport) -> Chart | None:
+def score_chart(report: ScoreReport) -> Chart | None:
     table = report.tables["scores"]
     points = table.data.dropna(subset=["cider", "self_cider"])
     if points.empty:

@@ -35,6 +35,8 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         TRAIN = "train"
         GENERATE = "generate"
+        GENERATE_BY_RULE = "generate-by-rule"
+        SCORE = "score"
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
         EXPORT_DATASET = "export-dataset"

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any
 
 from django.core.files.storage import default_storage
 
@@ -14,7 +15,9 @@ from evalsite.corpus.outputs import TextConflict, store_outputs
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.jobs.ask_generation import MOST_EXPRESSIONS
+from evalsite.jobs.asking import submit_plain
 from evalsite.jobs.examples import BOX, examples_of
+from evalsite.jobs.models import Job
 from evalsite.jobs.origins import make_room
 from generators.errors import GeneratorError
 from generators.examples import Example, Thing
@@ -42,31 +45,84 @@ def generate_by_rule(
     observer: Observer | None = None,
 ) -> str:
     """Nothing is stored until all is said. Returns the outcome in a sentence."""
-    observer = observer or Observer()
+    origin = _origin(dataset_name, name, split, system, n, seed, fit_split, trained_on)
+    store = _speak(find_dataset(dataset_name), split, system, origin, replace, observer or Observer())
+    with writing():
+        return store()
+
+
+def ask_by_rule(
+    dataset_name: str,
+    name: str,
+    split: str,
+    system: str,
+    *,
+    n: int = 1,
+    seed: int = 1,
+    fit_split: str | None = None,
+    trained_on: str | None = None,
+    replace: bool = False,
+) -> Job:
+    """The same as a queued job."""
+    origin = _origin(dataset_name, name, split, system, n, seed, fit_split, trained_on)
     dataset = find_dataset(dataset_name)
-    require_split(dataset, split)
+    if not replace and (taken := dataset.systems.filter(name=system).first()):
+        # The speaker's settings are known only once it is fitted, and are compared then.
+        make_room(dataset, system, origin | {"settings": taken.origin.get("settings")}, replace=False)
+    arguments = {"dataset": dataset.name, "split": split, "system": system, "origin": origin}
+    title = f"Generate {system} with {name} on {dataset} {split}"
+    return submit_plain(Job.Kind.GENERATE_BY_RULE, title, arguments | {"replace": replace})
+
+
+def work(job: Job, observer: Observer) -> Callable[[], str]:
+    asked = job.arguments
+    dataset = find_dataset(asked["dataset"])
+    return _speak(dataset, asked["split"], asked["system"], asked["origin"], asked["replace"], observer)
+
+
+def _origin(
+    dataset_name: str,
+    name: str,
+    split: str,
+    system: str,
+    n: int,
+    seed: int,
+    fit_split: str | None,
+    trained_on: str | None,
+) -> dict[str, Any]:
+    """What the system will record of a request, which is checked here."""
+    require_split(find_dataset(dataset_name), split)
     check_system_name(system)
     if not 1 <= n <= MOST_EXPRESSIONS:
         raise InputError(f"--n must be from 1 to {MOST_EXPRESSIONS}.")
-    origin: dict[str, object] = {"speaker": name, "trained_on": None, "fit_split": None, "n": n, "seed": seed}
-    corpus: list[Example] = []
-    fit_colours: Colours = {}
     if name in FITTED:
         source, fit_split = find_dataset(trained_on or dataset_name), fit_split or "train"
         try:
             require_split(source, fit_split)
         except InputError as error:
             raise InputError(f"{error} {name} is fitted on the split that --fit-split names.") from error
-        if (source, fit_split) == (dataset, split):
+        return {"speaker": name, "trained_on": source.name, "fit_split": fit_split, "n": n, "seed": seed}
+    if fit_split or trained_on:
+        raise InputError(f"{name} is not fitted on anything, so it takes no --fit-split or --trained-on.")
+    return {"speaker": name, "trained_on": None, "fit_split": None, "n": n, "seed": seed}
+
+
+def _speak(
+    dataset: Dataset, split: str, system: str, origin: dict[str, Any], replace: bool, observer: Observer
+) -> Callable[[], str]:
+    """Returns what stores the expressions, to be called in a transaction."""
+    name, n, seed = origin["speaker"], origin["n"], origin["seed"]
+    corpus: list[Example] = []
+    fit_colours: Colours = {}
+    if name in FITTED:
+        source = find_dataset(origin["trained_on"])
+        if (source, origin["fit_split"]) == (dataset, split):
             observer.log(
                 f"Warning: {name} is fitted on {split}, which it describes, so scores will flatter it."
             )
-        origin |= {"trained_on": source.name, "fit_split": fit_split}
-        corpus = examples_of(source, fit_split)
+        corpus = examples_of(source, origin["fit_split"])
         if name in FITTED_ON_COLOUR:
             fit_colours = _colours(source, corpus, observer, MOST_FITTING_PICTURES)
-    elif fit_split or trained_on:
-        raise InputError(f"{name} is not fitted on anything, so it takes no --fit-split or --trained-on.")
     try:
         speaker = make_speaker(name, corpus, fit_colours, observer)
     except GeneratorError as error:
@@ -77,18 +133,21 @@ def generate_by_rule(
         colours = _colours(dataset, examples, observer)
         if unseen := sum(not example.picture for example in examples):
             observer.log(f"{unseen:,} of {len(examples):,} targets have no picture, and so no colour.")
-    origin["settings"] = speaker.settings
+    origin = origin | {"settings": speaker.settings}
     sets = {}
     for done, example in enumerate(examples, start=1):
         sets[example.id] = describe(speaker, example, colours, n=n, seed=seed)
         observer.progress("Describing", done, len(examples))
-    with writing():
+
+    def store() -> str:
         make_room(dataset, system, origin, replace=replace)
         try:
             store_outputs(dataset, system, sets, replace, origin)
         except TextConflict as error:
             raise InputError(f"{error} Choose another system name, or add --replace.") from error
-    return f"Stored the system {system!r}: {n} for each of {len(examples):,} targets of {split}."
+        return f"Stored the system {system!r}: {n} for each of {len(examples):,} targets of {split}."
+
+    return store
 
 
 def _colours(

@@ -21,6 +21,8 @@ Work = Callable[[Job, Observer], Callable[[], str]]
 WORK: dict[str, str] = {
     Job.Kind.TRAIN: "evalsite.jobs.work.train",
     Job.Kind.GENERATE: "evalsite.jobs.work.generate",
+    Job.Kind.GENERATE_BY_RULE: "evalsite.jobs.rules.work",
+    Job.Kind.SCORE: "evalsite.console.modelling.scores.work",
 }
 BEAT_SECONDS = 1
 

@@ -1,7 +1,6 @@
 """Automatic scores of stored systems."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 
 from tqdm import tqdm
 
@@ -12,8 +11,14 @@ from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.errors import InputError
 
 
-def score_systems(dataset_name: str, names: Sequence[str], split: str, meteor: bool = True) -> ScoreReport:
-    """If METEOR cannot be had, its cells are empty and a note says why."""
+def score_systems(
+    dataset_name: str,
+    names: Sequence[str],
+    split: str,
+    meteor: bool = True,
+    progress: Callable[[], object] = lambda: None,
+) -> ScoreReport:
+    """If METEOR cannot be had, its cells are empty and a note says why. `progress` follows each system."""
     dataset = find_dataset(dataset_name)
     require_split(dataset, split)
     rows = dataset.targets.filter(split=split).order_by("pk")
@@ -27,7 +32,12 @@ def score_systems(dataset_name: str, names: Sequence[str], split: str, meteor: b
         raise InputError(f"The systems have no target of {split} in common ({sizes}). Score them apart.")
 
     with tqdm(total=len(systems), desc="Scoring", unit="system", leave=False, delay=1, disable=None) as bar:
-        report = partial(score_report, targets, systems, dataset.name, split, progress=bar.update)
+
+        def report(program: Meteor | str) -> ScoreReport:
+            return score_report(
+                targets, systems, dataset.name, split, program, lambda: (bar.update(), progress())
+            )
+
         if not meteor:
             return report("METEOR was not asked for.")
         try:

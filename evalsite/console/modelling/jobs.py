@@ -6,11 +6,13 @@ from datetime import timedelta
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme, urlencode
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from evalsite.audit.log import record
+from evalsite.console.modelling.scores import scores_address
 from evalsite.console.modelling.wording import on_page
 from evalsite.console.pages import MENDABLE, paged
 from evalsite.corpus.models import Dataset
@@ -43,7 +45,8 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=key)
     lines = list(job.log.order_by("-id")[: LOG_LINES + 1])
     waiting = job.state == Job.State.QUEUED and (job.after is None or job.after.state == Job.State.DONE)
-    ahead = Job.objects.filter(state=Job.State.RUNNING, foreground=False).first() if waiting else None
+    alike = Job.objects.filter(state=Job.State.RUNNING, foreground=False, speaker__isnull=not job.speaker_id)
+    ahead = alike.first() if waiting else None
     context = {
         "job": job,
         "status": on_page(job.status),
@@ -61,11 +64,12 @@ def _next(job: Job) -> str | None:
     if url_has_allowed_host_and_scheme(address := asked.get("next"), allowed_hosts=None):
         return str(address)
     if job.kind == Job.Kind.TRAIN:
-        return f"/models/{job.speaker_id}/"
-    if "systems" in asked and (dataset := Dataset.objects.filter(name=asked["dataset"]).first()):
-        chosen = {"split": asked["split"], "system": [name for name, _ in asked["systems"]]}
-        return f"/datasets/{dataset.pk}/scores/?{urlencode(chosen, doseq=True)}"
-    return None
+        return reverse("model", args=[job.speaker_id])
+    if job.kind not in (Job.Kind.GENERATE, Job.Kind.GENERATE_BY_RULE):
+        return None
+    names = [name for name, _ in asked["systems"]] if job.speaker_id else [asked["system"]]
+    dataset = Dataset.objects.filter(name=asked["dataset"]).first()
+    return scores_address(dataset, names, asked["split"]) if dataset else None
 
 
 @require_POST
@@ -87,5 +91,5 @@ def _steer(request: HttpRequest, key: int, change: Callable[[int], Job], verb: s
     else:
         record("", f"{verb} job {key}: {job.title}.")
     if job.speaker_id and request.POST.get("back") == "model":
-        return redirect(f"/models/{job.speaker_id}/")
+        return redirect("model", job.speaker_id)
     return redirect("job", key)
