@@ -38,7 +38,7 @@ class Assumptions:
     sd: float = 1.0
     """Of single ratings, or of the sets' quality as a share."""
     measured_sd: float | None = None
-    """Of the targets' differences in a pilot. It stands in for what the six above imply."""
+    """Of the targets' differences in a pilot. It takes the place of all that would imply them."""
     batch: int = 20
     practice: int = 0
     checks: int = 0

@@ -3,6 +3,7 @@
 import math
 
 from analysis.planning.assumptions import LEVEL, MEASURES, Assumptions
+from analysis.planning.effort import effort
 from analysis.planning.plan import MOST_TARGETS, Size
 from analysis.planning.spread import differences, success_rates
 
@@ -48,17 +49,15 @@ def what_is_needed(assumed: Assumptions, targets: int | None) -> str:
     )
 
 
-def what_it_detects(assumed: Assumptions, size: Size) -> str:
+def what_it_detects(assumed: Assumptions, size: Size, opening: str = "") -> str:
+    opening = opening or f"With {targets_of(assumed, size.targets)}"
     wanted = stated(assumed.power)
     smallest = (
         f"No possible gap reaches {wanted}."
         if size.smallest_gap is None
         else f"The smallest gap with {wanted} power is {points(assumed, size.smallest_gap)}."
     )
-    return (
-        f"With {targets_of(assumed, size.targets)}, the power for {the_gap(assumed)} is "
-        f"{chance(size.power)}. {smallest}"
-    )
+    return f"{opening}, the power for {the_gap(assumed)} is {chance(size.power)}. {smallest}"
 
 
 def method_in_words(assumed: Assumptions) -> list[str]:
@@ -103,9 +102,9 @@ def spread_in_words(assumed: Assumptions) -> list[str]:
     ]
 
 
-def pay_in_words(assumed: Assumptions, size: Size) -> list[str]:
-    made = size.effort
-    batch = min(assumed.batch, size.targets * assumed.splits)
+def pay_in_words(assumed: Assumptions, targets: int) -> list[str]:
+    made = effort(assumed, targets)
+    batch = min(assumed.batch, targets * assumed.splits)
     return [
         f"An assignment (judgments: {batch}, practice: {assumed.practice}, checks: {assumed.checks}) takes "
         f"about {made.minutes} minutes, at {assumed.seconds:g} seconds each and a minute to read.",

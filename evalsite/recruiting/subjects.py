@@ -5,6 +5,7 @@ import math
 from django.db.models import Count, Q
 from django.utils import timezone
 
+from analysis.planning.pace import SECONDS, minutes_with_reading
 from evalsite.corpus.lookup import require
 from evalsite.game import exclusions as game_exclusions
 from evalsite.game.models import Game, Phrase, Player
@@ -13,9 +14,6 @@ from evalsite.studies.models import Assignment, Study, Worker, pseudonym
 from evalsite.studies.tasks import task_of
 
 Subject = Study | Game
-
-SECONDS = {"locate": 10, "rate": 12, "rate-set": 35, "round": 35, "reading": 60}
-"""Guesses at an unhurried pace, until a pilot says better."""
 
 
 def find_subject(name: str) -> Subject:
@@ -31,7 +29,7 @@ def expected_minutes(subject: Subject) -> int:
     else:
         task = task_of(design)
         seconds = task.trials_per_assignment * sum(SECONDS[step] for step in task.steps)
-    return math.ceil(float(seconds + SECONDS["reading"]) / 60)
+    return minutes_with_reading(seconds)
 
 
 def workers_needed(study: Study) -> int:

@@ -29,7 +29,7 @@ class Collected(NamedTuple):
     """Answers that are stored but do not count, each with its `reason`."""
 
 
-def collect(study: Study, *, meteor: bool = False) -> Collected:
+def collect(study: Study, *, meteor: bool = False, scored: bool = True) -> Collected:
     require_opened(study)
     columns = COLUMNS[study.design["task"]](study.design)
     stimuli = (
@@ -39,13 +39,13 @@ def collect(study: Study, *, meteor: bool = False) -> Collected:
     )
     # Numbered within the study, so that an export does not depend on what else the database holds.
     known = {s.pk: (s, _identity(study, s, number)) for number, s in enumerate(stimuli, start=1)}
-    scores, score_notes = score_stimuli(study, list(stimuli), meteor)
+    scores, score_notes = score_stimuli(study, list(stimuli) if scored else [], meteor)
     shown = pd.DataFrame(
         identity
         | {"system": system, "decoder": study.origins.get(system, {}).get("decoder", "")}
         | columns.of_stimulus(stimulus)
         | _about_target(stimulus)
-        | (dict.fromkeys(METRICS, math.nan) if system == HUMAN else scores[stimulus.pk])
+        | (dict.fromkeys(METRICS, math.nan) if system == HUMAN or not scored else scores[stimulus.pk])
         for stimulus, identity in known.values()
         for system in stimulus.systems
     )

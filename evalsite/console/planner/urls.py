@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from evalsite.console.planner import views
+
+urlpatterns = [path("planner/", views.planner, name="planner")]

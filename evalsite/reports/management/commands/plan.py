@@ -1,0 +1,56 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+from tabulate import tabulate
+
+from analysis.planning.assumptions import MEASURES, assume
+from evalsite.errors import InputError
+from evalsite.reports.plan_settings import SETTINGS, SettingError, per_unit
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+class Command(BaseCommand):
+    help = "Say how many targets a comparison needs, or what a size or a budget can detect."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add, usual = parser.add_argument, assume()
+        add("--measure", choices=list(MEASURES), help="default: task_success, or the pilot's main one")
+        for name, setting in SETTINGS.items():
+            value = getattr(usual, name, None)
+            default = "" if value is None else f"Default: {value * per_unit(name, usual.measure):g}."
+            default = {"quorum": "Default: a majority.", "sd": "Default: 1, or 30."}.get(name, default)
+            words = f"{setting.label}. {setting.help} {default}"
+            add(_flag(name), type=setting.kind, metavar="N", help=words.replace("%", "%%"))
+        add("--per-judgment", action="store_true", help="--rate and --gap count judgments, before the quorum")
+        add("--pilot", metavar="NAME", help="take the design and the spread from this study or game")
+        add("--compare", nargs=2, metavar="SYSTEM", help="of the pilot; default: its first two, human last")
+        add("--question", metavar="NAME", help="of the pilot, for a rating; default: its first")
+        add("--format", choices=["text", "json"], default="text")
+
+    def handle(self, *, format: str, **given: Any) -> str:
+        from evalsite.reports.planning import LABELS, answer
+
+        try:
+            found = answer(given)
+        except SettingError as error:
+            raise InputError(f"{_flag(error.name)}: {error}") from error
+        if format == "json":
+            return json.dumps(found.summary, indent=2, allow_nan=False)
+        table = tabulate(
+            [[name, *cells] for name, cells in found.figures.items()],
+            ["", *(LABELS[name] for name in found.sizes)],
+            disable_numparse=True,
+            colalign=["left", *["right"] * len(found.sizes)],
+        )
+        parts = [
+            "\n".join(found.warnings + found.sentences),
+            table if found.sizes else "",
+            "\n- ".join(["Assumptions:", *found.assumptions]),
+        ]
+        return "\n\n".join(filter(None, parts))
