@@ -82,6 +82,10 @@ taking it for a formula.
 
 
 def write_folder(record: GameRecord, folder: Path) -> None:
+    write_export(folder, build_report(record), data_files(record), ("game.json", record.game), README)
+
+
+def data_files(record: GameRecord) -> dict[str, pd.DataFrame]:
     rounds = record.rounds.assign(counted=record.rounds["round"].isin(record.counted["round"]))
     files = {"rounds.csv": rounds, "expressions.csv": record.expressions, "players.csv": record.players}
     files["dictionary.csv"] = pd.DataFrame(
@@ -89,4 +93,4 @@ def write_folder(record: GameRecord, folder: Path) -> None:
         for name, frame in files.items()
         for column in frame.columns
     )
-    write_export(folder, build_report(record), files, ("game.json", record.game), README)
+    return files

@@ -10,15 +10,21 @@ from analysis.studies.record import Report, omissions_in
 from analysis.studies.reporting import comparison_table, signed_report
 from analysis.tables import Table
 
+GOING_ON = "INTERIM: the game is not over, so these figures may change."
+
 
 def build_report(record: GameRecord) -> Report:
     design, splits, collected = record.design, systems.results_by_split(record), collection(record)
+    unfinished = record.left_out["targets_not_fully_judged"] or (
+        design["expressions"] and collected["targets_complete"] < collected["targets"]
+    )
+    going_on = [GOING_ON] if unfinished and record.game["state"] != "closed" else []
     summary: dict[str, Any] = {
         "game": design["name"],
         "task": "game",
         "dataset": design["dataset"],
         "signature": record.signed(),
-        "warnings": [*record.warnings(), *record.caveats()],
+        "warnings": [*(record.warnings() or going_on), *record.caveats()],
         "notes": record.game["notes"],
         "left_out": record.left_out,
         "set_aside": record.set_aside,
@@ -33,11 +39,12 @@ def build_report(record: GameRecord) -> Report:
         time = "Seconds are compared as means, on the targets that got a click for both systems."
         compared.append(replace(pairs, notes=[*pairs.notes, time]))
     charts = [systems.success_chart(splits)] if splits else []
-    report = signed_report(summary, omissions_in(record.left_out, REASONS), compared, charts)
+    measures = [systems.SUCCESS, systems.TIME]
+    report = signed_report(summary, omissions_in(record.left_out, REASONS), compared, charts, measures)
     # These count everything, so the comparison's warnings and omissions are not theirs.
     counts = [collection_table(collected, design["expressions"])] if design["expressions"] else []
     signed = {
-        t.name: replace(t, warnings=record.caveats(), signature=summary["signature"])
+        t.name: replace(t, warnings=[*going_on, *record.caveats()], signature=summary["signature"])
         for t in [*counts, rounds_table(collected)]
     }
     return replace(report, tables=report.tables | signed)

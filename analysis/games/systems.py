@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis import figures, stats
 from analysis.games.record import GameRecord
+from analysis.studies.cells import Judged
 from analysis.studies.measures import Measure, compare_judgments, describe
 from analysis.studies.reporting import Splits, bounds, each_system
 from analysis.tables import Table, number, percent, span
@@ -27,9 +28,7 @@ def results_by_split(record: GameRecord) -> Splits:
 
 def compare_systems(rounds: pd.DataFrame, systems: Sequence[str]) -> dict[str, Any]:
     """`rounds` are the counted judgments of one split."""
-    rows = rounds.assign(
-        hit=rounds["outcome"] == "success", worker=rounds["listener"], ref_id=rounds["ann_id"]
-    )
+    rows = _as_judgments(rounds)
     design = {"systems": systems}
     return {
         "n": rows["ann_id"].nunique(),
@@ -39,6 +38,18 @@ def compare_systems(rounds: pd.DataFrame, systems: Sequence[str]) -> dict[str, A
             *compare_judgments(_clicks(rows), TIME, design),
         ],
     }
+
+
+def judged_rounds(record: GameRecord) -> Judged:
+    rows = _as_judgments(record.counted)
+    rows[TIME.column] = _clicks(rows)[TIME.column]
+    return Judged(rows, [SUCCESS, TIME])
+
+
+def _as_judgments(rounds: pd.DataFrame) -> pd.DataFrame:
+    return rounds.assign(
+        hit=rounds["outcome"] == "success", worker=rounds["listener"], ref_id=rounds["ann_id"]
+    )
 
 
 def _clicks(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,4 +9,9 @@ def build_report(
     record: Record, *, hit: str | None = None, iou: float | None = None, quorum: int | None = None
 ) -> Report:
     """The study's results. A rule other than the frozen one gives a labelled sensitivity check."""
-    return REPORTS[record.design["task"]](record.under(hit=hit, iou=iou, quorum=quorum))
+    return report_as_ruled(record.under(hit=hit, iou=iou, quorum=quorum))
+
+
+def report_as_ruled(record: Record) -> Report:
+    """Under the rules that `Record.under` gave it."""
+    return REPORTS[record.design["task"]](record)

@@ -23,7 +23,14 @@ FORMAT = 1
 def write_folder(
     record: Record, uncounted: pd.DataFrame, folder: Path, *, workers: pd.DataFrame | None = None
 ) -> None:
-    report, judgments = build_report(record), record.judgments
+    files = data_files(record, uncounted, workers)
+    write_export(folder, build_report(record), files, ("study.json", record.study), README)
+
+
+def data_files(
+    record: Record, uncounted: pd.DataFrame, workers: pd.DataFrame | None
+) -> dict[str, pd.DataFrame]:
+    judgments = record.judgments
     if "hit" in record.design:
         judgments = judgments.assign(hit=hits(judgments, record.design))
     judgments = judgments.assign(fully_judged=judgments["stimulus"].isin(record.counted["stimulus"]))
@@ -31,7 +38,15 @@ def write_folder(
     if workers is not None:
         files["workers.csv"] = workers
     files["dictionary.csv"] = dictionary(files, record.design).assign(simulated=record.study["simulated"])
-    write_export(folder, report, files, ("study.json", record.study), README)
+    return files
+
+
+def json_files(report: Report, facts: tuple[str, dict[str, Any]]) -> dict[str, str]:
+    stamp = {"format": FORMAT, "version": __version__, "signature": report.summary["signature"]}
+    return {
+        facts[0]: json.dumps(stamp | facts[1] | stamp, indent=2, ensure_ascii=False) + "\n",
+        "report.json": json.dumps(report.summary, indent=2, ensure_ascii=False) + "\n",
+    }
 
 
 def write_export(
@@ -43,10 +58,7 @@ def write_export(
 ) -> None:
     """`facts` is the name and content of the file that holds the design."""
     signature, warnings = report.summary["signature"], report.summary["warnings"]
-    stamp = {"format": FORMAT, "version": __version__, "signature": signature}
-    texts = {
-        facts[0]: json.dumps(stamp | facts[1] | stamp, indent=2, ensure_ascii=False) + "\n",
-        "report.json": json.dumps(report.summary, indent=2, ensure_ascii=False) + "\n",
+    texts = json_files(report, facts) | {
         "README.md": readme.format(signature=signature, warnings="".join(f"**{w}**\n\n" for w in warnings)),
     }
     folder.mkdir(parents=True, exist_ok=True)

@@ -67,7 +67,13 @@ def locate_report(record: Record) -> Report:
     ]
     charts = [_success_chart(splits), questions and distribution_chart(splits, questions)]
     rule = f"iou>={design['iou']:g}" if design["hit"] == "iou" else design["hit"]
-    return assemble(record, {"hit": rule, "tests": "mcnemar-exact,paired-t"}, splits, tables, charts)
+    rules = {"hit": rule, "tests": "mcnemar-exact,paired-t"}
+    return assemble(record, rules, splits, tables, charts, [SUCCESS, *measures])
+
+
+def distractor_groups(rows: pd.DataFrame) -> "pd.Series[str]":
+    counts = rows["same_type_distractors"].clip(upper=MANY_DISTRACTORS).astype(str)
+    return counts.replace(str(MANY_DISTRACTORS), f"{MANY_DISTRACTORS}+")
 
 
 def _split(rows: pd.DataFrame, design: Mapping[str, Any], questions: list[Measure]) -> dict[str, Any]:
@@ -75,15 +81,12 @@ def _split(rows: pd.DataFrame, design: Mapping[str, Any], questions: list[Measur
     comparisons = compare_judgments(rows, SUCCESS, design, "mcnemar")
     for measure in measures:
         comparisons += compare_judgments(rows, measure, design)
-    distractors = rows["same_type_distractors"].clip(upper=MANY_DISTRACTORS).astype(str)
     return {
         "n": rows["stimulus"].nunique(),
         "systems": {name: _system(rows[rows["system"] == name], design, questions) for name in systems},
         "comparisons": comparisons,
         "alpha": {measure.name: alpha(rows, measure) for measure in measures},
-        "by_distractors": _by(
-            rows, distractors.replace(str(MANY_DISTRACTORS), f"{MANY_DISTRACTORS}+"), design
-        ),
+        "by_distractors": _by(rows, distractor_groups(rows), design),
         "by_category": _by(rows, rows["category"], design),
         "correlations": correlations(rows, measures),
     }

@@ -46,9 +46,13 @@ def judged(record: Record) -> pd.DataFrame:
     return rows.assign(votes=votes.sum(axis=1), unambiguous=votes.mean(axis=1), quality=passed.sum(axis=1))
 
 
+def quality_measure(design: Mapping[str, Any]) -> Measure:
+    return Measure("quality", "quality", (0, design["set_size"]), votes="votes")
+
+
 def rate_set_report(record: Record) -> Report:
     design, rows = record.design, judged(record)
-    quality = Measure("quality", "quality", (0, design["set_size"]), votes="votes")
+    quality = quality_measure(design)
     (diversity,) = map(question_measure, questions_of(design))
     splits = {
         name: _split(rows[rows["split"] == name], design, quality, diversity) for name in design["splits"]
@@ -62,7 +66,8 @@ def rate_set_report(record: Record) -> Report:
         distribution_table(splits, [diversity]),
     ]
     charts = [_human_chart(splits, record), _automatic_chart(record), distribution_chart(splits, [diversity])]
-    return assemble(record, {"set": design["set_size"], "tests": "paired-t"}, splits, tables, charts)
+    rules = {"set": design["set_size"], "tests": "paired-t"}
+    return assemble(record, rules, splits, tables, charts, [quality, diversity])
 
 
 def _split(

@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.figures import Chart
+from analysis.studies.findings import Finding
 from analysis.tables import Table, signature
 
 
@@ -140,6 +141,11 @@ class Report:
     """Everything, ready for `json.dumps`."""
     tables: dict[str, Table]
     charts: dict[str, Chart] = field(default_factory=dict, kw_only=True)
+    findings: list[Finding] = field(default_factory=list, kw_only=True)
 
     def to_text(self) -> str:
-        return "\n\n\n".join(table.to_text() for table in self.tables.values())
+        texts = {name: table.to_text() for name, table in self.tables.items()}
+        if self.findings:
+            sentences = "\n".join(f"- {finding.sentence}" for finding in self.findings)
+            texts["comparisons"] += f"\n\nIn plain words:\n{sentences}"
+        return "\n\n\n".join(texts.values())

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from analysis.figures import Chart
+from analysis.studies.findings import LEVEL, findings_of
 from analysis.studies.measures import Measure
 from analysis.studies.record import Record, Report
 from analysis.tables import MISSING, Table, jsonable, number, p_value, percent, span
@@ -20,7 +21,12 @@ CROWD_NOTE = "allow for the draw of both targets and workers"
 
 
 def assemble(
-    record: Record, rules: dict[str, str], splits: Splits, tables: Iterable[object], charts: Iterable[object]
+    record: Record,
+    rules: dict[str, str],
+    splits: Splits,
+    tables: Iterable[object],
+    charts: Iterable[object],
+    measures: list[Measure],
 ) -> Report:
     summary = {
         "study": record.design["name"],
@@ -35,11 +41,15 @@ def assemble(
         **({"screening": record.study["screening"]} if record.study.get("screening") else {}),
         "splits": splits,
     }
-    return signed_report(summary, record.omissions(), tables, charts)
+    return signed_report(summary, record.omissions(), tables, charts, measures)
 
 
 def signed_report(
-    summary: dict[str, Any], omissions: str, tables: Iterable[object], charts: Iterable[object]
+    summary: dict[str, Any],
+    omissions: str,
+    tables: Iterable[object],
+    charts: Iterable[object],
+    measures: list[Measure],
 ) -> Report:
     """Sign every table and chart, and have each say what was left out, since each may be copied alone.
 
@@ -50,10 +60,12 @@ def signed_report(
     def sign(part: Part) -> Part:
         return replace(part, warnings=warnings, notes=[*part.notes, omissions], signature=signature)
 
+    plain = jsonable(summary)
     return Report(
-        jsonable(summary),
+        plain,
         {table.name: sign(table) for table in tables if isinstance(table, Table)},
         charts={chart.name: sign(chart) for chart in charts if isinstance(chart, Chart)},
+        findings=findings_of(plain, measures),
     )
 
 
@@ -136,7 +148,7 @@ def comparison_table(
 
 
 def _mark(row: Row) -> str:
-    return f" {DAGGER}" if row["p_holm"] < 0.05 and row["low"] <= 0 <= row["high"] else ""
+    return f" {DAGGER}" if row["p_holm"] < LEVEL and row["low"] <= 0 <= row["high"] else ""
 
 
 def _test(row: Row) -> str:

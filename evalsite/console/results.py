@@ -13,12 +13,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from evalsite.console.forms import RulesForm
+from evalsite.console.reading.layout import laid_out
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 from evalsite.studies.progress import progress_of
 
 if TYPE_CHECKING:
     from analysis.studies import Report
+    from evalsite.reports.keeping import Results
 
 Subject = TypeVar("Subject", Study, Game)
 
@@ -27,10 +29,10 @@ def _opened(kind: type[Subject], name: str) -> Subject:
     return get_object_or_404(kind.objects.exclude(state=Study.State.DRAFT), name=name)
 
 
-def _report(subject: Study | Game, **rules: Any) -> "Report":
-    from evalsite.reports.results import report_of
+def results_of(subject: Study | Game, **rules: Any) -> "Results":
+    from evalsite.reports.keeping import kept_results
 
-    return report_of(subject, **rules)
+    return kept_results(subject, **rules)
 
 
 @require_safe
@@ -42,7 +44,9 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/report.html", context, status=400)
     shown = {"progress": progress_of(study), "rules": urlencode(form.rules()), "file_route": "report-file"}
-    return report_page(request, _report(study, **form.rules()), "console/report.html", context | shown)
+    results = results_of(study, **form.rules())
+    shown |= laid_out(study, results, form.rules())
+    return report_page(request, results.report, "console/report.html", context | shown)
 
 
 @require_safe
@@ -50,7 +54,10 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
 def game_page(request: HttpRequest, name: str) -> HttpResponse:
     game = _opened(Game, name)
     context = {"study": game, "rules": "", "file_route": "game-report-file"}
-    return report_page(request, _report(game), "console/game_report.html", context)
+    results = results_of(game)
+    return report_page(
+        request, results.report, "console/game_report.html", context | laid_out(game, results, {})
+    )
 
 
 def report_page(
@@ -71,13 +78,13 @@ def file(request: HttpRequest, name: str, part: str, format: str) -> HttpRespons
     form = RulesForm(study.design, request.GET)
     if not form.is_valid():
         raise Http404
-    return report_file(_report(study, **form.rules()), name, part, format)
+    return report_file(results_of(study, **form.rules()).report, name, part, format)
 
 
 @require_safe
 @never_cache
 def game_file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    return report_file(_report(_opened(Game, name)), name, part, format)
+    return report_file(results_of(_opened(Game, name)).report, name, part, format)
 
 
 def report_file(report: "Report", name: str, part: str, format: str) -> HttpResponse:
@@ -89,7 +96,18 @@ def report_file(report: "Report", name: str, part: str, format: str) -> HttpResp
         content = report.charts[part].render(format)
     else:
         raise Http404
-    filename = f"{name}-{part}{'-sensitivity' if report.summary.get('sensitivity_check') else ''}.{format}"
+    return download(content, report, f"{name}-{part}", format)
+
+
+def download(content: bytes, report: "Report", stem: str, format: str) -> HttpResponse:
+    """The name is marked too, since a file of raw data has no place for a warning."""
+    from analysis.studies.findings import is_interim
+
+    marks = {
+        "interim": is_interim(report.summary["warnings"]),
+        "sensitivity": report.summary.get("sensitivity_check"),
+    }
+    filename = "-".join([stem, *filter(marks.get, marks)]) + f".{format}"
     headers = {"Content-Disposition": content_disposition_header(True, filename)}
     return HttpResponse(
         content, guess_type(f"file.{format}")[0] or "application/octet-stream", headers=headers

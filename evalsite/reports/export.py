@@ -23,15 +23,20 @@ from evalsite.studies.models import Study
 def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
     collected = collect(study, meteor=meteor)
-    workers = pd.DataFrame(quality.quality_of(study), columns=list(quality.COLUMNS))
-    workers.insert(0, "simulated", study.simulated)
+    workers = workers_of(study)
     with _drafted(lambda draft: studies.write_folder(*collected, draft, workers=workers), folder) as files:
         publish(files, folder, "study", replace=_describes(folder / "study.json", study.digest))
 
 
-def export_game(game: Game, folder: Path) -> None:
+def workers_of(study: Study) -> pd.DataFrame:
+    workers = pd.DataFrame(quality.quality_of(study), columns=list(quality.COLUMNS))
+    workers.insert(0, "simulated", study.simulated)
+    return workers
+
+
+def export_game(game: Game, folder: Path, *, with_pictures: bool = True) -> None:
     record, harvest = collect_game(game), records_of(game)
-    pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures})
+    pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures if with_pictures})
     dataset = unc_contents(harvest, pictures, "dataset")
     earlier = _describes(folder / "game.json", game.digest)
     with _drafted(lambda draft: games.write_folder(record, draft), folder) as files:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from analysis import games
-from analysis.studies import Report, build_report
+from analysis.studies import Record, Report
+from analysis.studies.build import report_as_ruled
 from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
 from evalsite.game.models import Game
@@ -24,9 +25,12 @@ def report_of(subject: Study | Game, *, meteor: bool = False, **rules: Any) -> R
         if given := [name for name, value in rules.items() if value is not None] + ["meteor"] * meteor:
             raise InputError(f"--{given[0]} is for studies, and {subject.name!r} is a game.")
         return games.build_report(collect_game(subject))
-    record = collect(subject, meteor=meteor).record
+    return report_as_ruled(record_under(subject, meteor=meteor, **rules))
+
+
+def record_under(study: Study, *, meteor: bool = False, **rules: Any) -> Record:
+    record = collect(study, meteor=meteor).record
     try:
-        record.under(**rules)
+        return record.under(**rules)
     except ValueError as error:
         raise InputError(str(error)) from error
-    return build_report(record, **rules)

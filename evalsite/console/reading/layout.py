@@ -1,0 +1,73 @@
+"""What the results page shows beside its report: links from cells, the sentences and the data files."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from evalsite.game.models import Game
+from evalsite.studies.models import Study
+
+if TYPE_CHECKING:
+    from evalsite.reports.keeping import Results
+
+ABOUT = {"dictionary.csv": "what every column means", "report.json": "every result, unrounded"}
+STUDY_FILES = {
+    "judgments.csv": "a row for each judgment",
+    "stimuli.csv": "a row for each target and system",
+    "uncounted.csv": "answers that do not count, and why",
+    "workers.csv": "a row for each worker",
+    "study.json": "the frozen design",
+}
+GAME_FILES = {
+    "rounds.csv": "a row for each round",
+    "expressions.csv": "a row for each expression",
+    "players.csv": "a row for each player",
+    "game.json": "the frozen design",
+}
+
+
+class Linked(NamedTuple):
+    text: str
+    address: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def files_of(subject: Study | Game) -> dict[str, str]:
+    return (GAME_FILES if isinstance(subject, Game) else STUDY_FILES) | ABOUT
+
+
+def laid_out(subject: Study | Game, results: "Results", rules: Mapping[str, Any]) -> dict[str, Any]:
+    from analysis.studies.cells import Cell, cells_of
+    from evalsite.reports.downloads import has_too_many_pictures
+
+    report, measures = results.report, results.judged.measures
+    start = reverse("stimuli", args=[subject.name])
+
+    def address(cell: Cell) -> str:
+        return f"{start}?{urlencode({key: value for key, value in cell._asdict().items() if value} | dict(rules))}"
+
+    tables = []
+    for table in report.tables.values():
+        links = (address(cell) for row in cells_of(table, measures) for cell in row)
+        groups = [
+            [[Linked(text, next(links, "")) for text in row] for row in group] for group in table.groups()
+        ]
+        tables.append((table, groups))
+    findings = [
+        (each, address(Cell(each.split, each.a, each.measure.name, each.b))) for each in report.findings
+    ]
+    by_measure = [
+        (measure, theirs, sum(each.better is not None for each, _ in theirs))
+        for measure in measures
+        if (theirs := [pair for pair in findings if pair[0].measure.name == measure.name])
+    ]
+    return {
+        "tables": tables,
+        "findings": by_measure,
+        "files": files_of(subject),
+        "without_pictures": has_too_many_pictures(subject),
+    }

@@ -1,0 +1,61 @@
+"""The export of a study or a game as bytes: one of its data files, or the whole folder as a zip."""
+
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from analysis.games import folder as game_folder
+from analysis.spreadsheet import write_csv
+from analysis.studies import folder as study_folder
+from evalsite.game.counting import verified_in
+from evalsite.game.models import Game
+from evalsite.reports.collect import collect
+from evalsite.reports.collect_game import collect_game
+from evalsite.reports.export import export_game, export_study, workers_of
+from evalsite.reports.keeping import kept_results
+from evalsite.studies.models import Study
+
+MOST_PICTURES = 1000
+"""A download is held in memory, which the pictures of a whole dataset would fill."""
+
+
+def has_too_many_pictures(subject: Study | Game) -> bool:
+    if isinstance(subject, Study):
+        return False
+    return verified_in(subject).values("target__picture").distinct().count() > MOST_PICTURES
+
+
+def export_zip(subject: Study | Game, *, meteor: bool = False) -> bytes:
+    with TemporaryDirectory() as place:
+        folder = Path(place, "export")
+        if isinstance(subject, Game):
+            export_game(subject, folder, with_pictures=not has_too_many_pictures(subject))
+        else:
+            export_study(subject, folder, meteor=meteor)
+        return zipped(folder)
+
+
+def zipped(folder: Path) -> bytes:
+    packed = BytesIO()
+    with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for path in sorted(folder.rglob("*")):
+            if path.is_file():
+                archive.write(path, path.relative_to(folder))
+    return packed.getvalue()
+
+
+def export_file(subject: Study | Game, name: str) -> bytes:
+    """A CSV or JSON file of the folder's top level, without the wait for tables and figures."""
+    if isinstance(subject, Game):
+        played = collect_game(subject)
+        frames, facts = game_folder.data_files(played), ("game.json", played.game)
+    else:
+        record, uncounted = collect(subject)
+        frames = study_folder.data_files(record, uncounted, workers_of(subject))
+        facts = ("study.json", record.study)
+    if name not in frames:
+        return study_folder.json_files(kept_results(subject).report, facts)[name].encode()
+    with TemporaryDirectory() as place:
+        write_csv(frames[name], path := Path(place, name))
+        return path.read_bytes()
