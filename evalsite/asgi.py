@@ -17,9 +17,12 @@ from evalsite.apart import SiteApart
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 
 WORKER_PATHS = ("/api/", "/s/", "/g/", "/r/", "/static/", "/favicon.ico")
+# These move gigabytes and compute nothing, so they stream, on threads that no worker waits for.
+TRANSFER_PATHS = ("/datasets/upload/", "/datasets/download/")
 
 _for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=24)
 _for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
+_for_transfers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=8)
 
 
 # The game's modules can be loaded only now that Django is set up.
@@ -29,6 +32,9 @@ _for_players = import_string("evalsite.game.consumer.PlayerSocket").as_asgi()
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "websocket" and scope["path"] == "/ws/game/":
         await _for_players(scope, receive, send)
+        return
+    if scope["type"] == "http" and scope["path"].startswith(TRANSFER_PATHS):
+        await _for_transfers(scope, receive, send)
         return
     is_researcher = scope["type"] == "http" and not scope["path"].startswith(WORKER_PATHS)
     await (_for_researchers if is_researcher else _for_workers)(scope, receive, send)

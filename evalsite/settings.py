@@ -88,6 +88,12 @@ CHANNEL_LAYERS = {
 JOB_LEASE_SECONDS = environment.job_lease_seconds()
 
 MEDIA_ROOT = HOME / "files"
+FILE_UPLOAD_TEMP_DIR = HOME / "transfers"
+FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "evalsite.console.data.receiving.ResearchersToDisk",
+]
 STATIC_URL = "/static/"
 # Static files are served from the packages themselves, so there is nothing to collect.
 WHITENOISE_USE_FINDERS = True

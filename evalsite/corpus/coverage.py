@@ -14,6 +14,12 @@ class Coverage(NamedTuple):
     covered: int
     targets: int
 
+    @property
+    def share(self) -> str:
+        # Rounded down, so that 100% always means every target.
+        percent = 1000 * self.covered // self.targets / 10
+        return f"{self.covered:,} ({percent:g}%)" if self.covered else "-"
+
 
 def coverage_of(ids: Collection[str], split_by_id: Mapping[str, str]) -> list[Coverage]:
     sizes = Counter(split_by_id.values())

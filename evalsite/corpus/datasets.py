@@ -14,7 +14,7 @@ from evalsite.corpus.names import check_name
 from evalsite.corpus.pictures import Problem, copy_pictures, folders_under, locate, usual_folders
 from evalsite.corpus.readers.unc import read_unc, schemes_in
 from evalsite.corpus.records import DatasetRecords, PictureRecord
-from evalsite.corpus.store import store_dataset
+from evalsite.corpus.store import prepare_dataset
 from evalsite.errors import InputError
 
 
@@ -48,32 +48,51 @@ def import_dataset(
     path = Path(path)
     check_name("dataset", name)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
+    source = None if images is None else f"--images {images}"
+    return prepare_import(name, path, folders, source, scheme, progress, lambda *_: None)()
+
+
+def prepare_import(
+    name: str,
+    path: Path,
+    folders: Sequence[Path],
+    pictures_source: str | None,
+    scheme: str | None,
+    progress: Callable[[str], object],
+    copied: Callable[[int, int], object],
+) -> Callable[[], DatasetImport]:
+    """Reads and copies, and returns what stores. `pictures_source` is where the pictures should be."""
     problems: list[Problem] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
-        files, problems[:] = copy_pictures(lacking, folders)
+        files, problems[:] = copy_pictures(lacking, folders, copied)
         return files
 
     progress(f"Reading {path}")
     with _collector_paused():
         records = read_unc(path, scheme)
-    if images is not None and not any(locate(picture, folders) for picture in records.pictures):
+    if pictures_source and not any(locate(picture, folders) for picture in records.pictures):
         raise InputError(
-            f"--images {images}: none of the dataset's pictures is there. "
+            f"{pictures_source}: none of the dataset's pictures is there. "
             f"The first is named {records.pictures[0].file_name}."
         )
     progress(f"Storing {name}")
-    stored = store_dataset(name, records, copy)
-    return DatasetImport(
-        dataset=stored.dataset,
-        created=stored.created,
-        other_schemes=[other for other in schemes_in(path) if other != records.scheme],
-        pictures=len(records.pictures),
-        pictures_added=stored.pictures_added,
-        objects=len(records.objects),
-        splits=_count_splits(records),
-        problems=problems,
-    )
+    store, splits = prepare_dataset(name, records, copy), _count_splits(records)
+
+    def finish() -> DatasetImport:
+        stored = store()
+        return DatasetImport(
+            dataset=stored.dataset,
+            created=stored.created,
+            other_schemes=[other for other in schemes_in(path) if other != records.scheme],
+            pictures=len(records.pictures),
+            pictures_added=stored.pictures_added,
+            objects=len(records.objects),
+            splits=splits,
+            problems=problems,
+        )
+
+    return finish
 
 
 @contextmanager

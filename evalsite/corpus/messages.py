@@ -2,7 +2,6 @@
 
 from tabulate import tabulate
 
-from evalsite.corpus.coverage import Coverage
 from evalsite.corpus.datasets import DatasetImport
 from evalsite.corpus.outputs import OutputsImport
 from evalsite.corpus.pictures import NOT_FOUND
@@ -72,18 +71,12 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
     if result.empty:
         lines.append(f"Kept {_count(result.empty, 'empty expression')}.")
     rows = [
-        (here.split, here.targets, _share(here), _share(overall))
+        (here.split, here.targets, here.share, overall.share)
         for here, overall in zip(result.coverage, result.system_coverage, strict=True)
     ]
     headers = ["split", "targets", "in this file", "in the system"]
     table = tabulate(rows, headers, intfmt=",", disable_numparse=[0], colalign=["left", *["right"] * 3])
     return "\n".join([*lines, table])
-
-
-def _share(coverage: Coverage) -> str:
-    # Rounded down, so that 100% always means every target.
-    percent = 1000 * coverage.covered // coverage.targets / 10
-    return f"{coverage.covered:,} ({percent:g}%)" if coverage.covered else "-"
 
 
 def outputs_warnings(result: OutputsImport, dataset: str) -> list[str]:

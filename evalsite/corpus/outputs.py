@@ -1,5 +1,6 @@
 """Importing, storing and exporting what a system said."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -49,14 +50,30 @@ def import_outputs(
     dataset_name: str, system: str, path: Path | str, replace: bool = False, decoder: str | None = None
 ) -> OutputsImport:
     check_system_name(system)
-    if decoder is not None and not DECODER.fullmatch(decoder):
+    if decoder is not None:
+        check_decoder(decoder)
+    dataset = find_dataset(dataset_name)
+    require_targets(dataset)
+    return import_rows(dataset, system, read_predictions(Path(path)), path, replace, decoder)
+
+
+def check_decoder(decoder: str) -> None:
+    if not DECODER.fullmatch(decoder):
         raise InputError(
             f"A decoder is a name with any settings, such as greedy or beam:width=5,temperature=0.1; "
             f"found {decoder!r}."
         )
-    dataset = find_dataset(dataset_name)
-    require_targets(dataset)
-    rows = read_predictions(Path(path))
+
+
+def import_rows(
+    dataset: Dataset,
+    system: str,
+    rows: Sequence[OutputRecord],
+    path: Path | str,
+    replace: bool,
+    decoder: str | None,
+) -> OutputsImport:
+    """`path` names the rows' file in messages."""
     wrapped = wrapped_rows(rows)
     split_by_id = dict(dataset.targets.values_list("source_id", "split"))
     sets = defaultdict(list)
@@ -146,6 +163,11 @@ def _record_origin(system: System, origin: Mapping[str, Any], replace: bool) -> 
             raise TextConflict(f"{system.name!r} already has the {key} {system.origin[key]}, not {value}.")
     system.origin |= origin
     system.save(update_fields=["origin"])
+
+
+def outputs_file(dataset_name: str, system: str) -> str:
+    rows = ",\n".join(map(json.dumps, export_outputs(dataset_name, system)))
+    return f'{{"predictions": [\n{rows}\n]}}\n'
 
 
 def export_outputs(dataset_name: str, system: str) -> list[dict[str, int | str]]:

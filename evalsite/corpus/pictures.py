@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -72,7 +72,7 @@ def locate(picture: PictureRecord, folders: Sequence[Path]) -> Path | None:
 
 
 def copy_pictures(
-    pictures: Sequence[PictureRecord], folders: Sequence[Path]
+    pictures: Sequence[PictureRecord], folders: Sequence[Path], copied: Callable[[int, int], object]
 ) -> tuple[dict[str, str], list[Problem]]:
     """Storage names by picture id, and what is wrong with the others."""
     files, problems = {}, []
@@ -86,6 +86,7 @@ def copy_pictures(
                 problems.append(result)
             else:
                 files[picture.id] = result
+            copied(len(files) + len(problems), len(pictures))
     except OSError as error:
         raise InputError(f"The pictures could not be copied into REFSTUDY_HOME: {error}.") from error
     finally:

@@ -26,21 +26,35 @@ class Stored(NamedTuple):
 
 def store_dataset(name: str, records: DatasetRecords, copy_pictures: CopyPictures) -> Stored:
     """Store all of it or none. If it is there already, only attach the pictures that it lacks."""
+    return prepare_dataset(name, records, copy_pictures)()
+
+
+def prepare_dataset(name: str, records: DatasetRecords, copy_pictures: CopyPictures) -> Callable[[], Stored]:
+    """Does the slow part of `store_dataset`, and returns the part that writes rows."""
     check_name("dataset", name)
     digest = fingerprint(records)
     dataset = _same_dataset(name, digest)
     held = stored_files(dataset) if dataset else {}
     # Copying takes minutes, so it is over before the database is locked.
     files = copy_pictures([picture for picture in records.pictures if picture.id not in held])
-    if dataset is None:
-        try:
-            return Stored(_create(name, digest, records, files), True, len(files))
-        except IntegrityError:
-            # Another import took the name while this one was copying.
-            if (dataset := _same_dataset(name, digest)) is None:
-                raise
-    _attach(dataset, files)
-    return Stored(dataset, False, len(files))
+    masks = [] if dataset else [_as_json(each.mask) for each in records.objects]
+
+    def store() -> Stored:
+        if (found := dataset) is None:
+            try:
+                return Stored(_create(name, digest, records, masks, files), True, len(files))
+            except IntegrityError:
+                # Another import took the name while this one was copying.
+                if (found := _same_dataset(name, digest)) is None:
+                    raise
+        _attach(found, files)
+        return Stored(found, False, len(files))
+
+    return store
+
+
+def _as_json(mask: object) -> str | None:
+    return None if mask is None else to_json(mask).decode()
 
 
 def _same_dataset(name: str, digest: str) -> Dataset | None:
@@ -68,8 +82,9 @@ def _attach(dataset: Dataset, files: Mapping[str, str]) -> None:
         update(Picture, "file", {keys[source_id]: file for source_id, file in files.items()})
 
 
-def _create(name: str, digest: str, records: DatasetRecords, files: Mapping[str, str]) -> Dataset:
-    masks = [None if each.mask is None else to_json(each.mask).decode() for each in records.objects]
+def _create(
+    name: str, digest: str, records: DatasetRecords, masks: Sequence[str | None], files: Mapping[str, str]
+) -> Dataset:
     with writing():
         dataset = Dataset.objects.create(name=name, scheme=records.scheme, fingerprint=digest)
         insert(

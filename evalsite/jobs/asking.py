@@ -31,6 +31,8 @@ def find_speaker(dataset: Dataset, name: str) -> Speaker:
 def retry(number: int) -> Job:
     """Queue a failed, cancelled or abandoned job again. It resumes where it can."""
     job = states.find_job(number)
+    if "upload" in job.arguments and job.ended:
+        raise InputError("Its files were removed when it ended. Upload them again.")
     if job.speaker is None:
         return states.requeue(job, foreground=False)
     require_runner(queue=True)

@@ -5,6 +5,7 @@ import threading
 
 from evalsite.broker import end_with_input
 from evalsite.jobs import running, states
+from evalsite.jobs.transfers import discard_upload
 
 
 def work_off_plain_jobs() -> None:
@@ -16,3 +17,6 @@ def work_off_plain_jobs() -> None:
     while not stopping.is_set() and (job := states.waiting(about_models=False).first()):
         if claimed := states.claim(job.pk, foreground=False):
             running.run(claimed)
+            # A job that was cancelled may have unpacked more since its files were removed.
+            if (job := states.find_job(job.pk)).ended:
+                discard_upload(job)

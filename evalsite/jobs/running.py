@@ -21,6 +21,9 @@ Work = Callable[[Job, Observer], Callable[[], str]]
 WORK: dict[str, str] = {
     Job.Kind.TRAIN: "evalsite.jobs.work.train",
     Job.Kind.GENERATE: "evalsite.jobs.work.generate",
+    Job.Kind.IMPORT_DATASET: "evalsite.jobs.data_work.import_dataset",
+    Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.data_work.import_outputs",
+    Job.Kind.EXPORT_DATASET: "evalsite.jobs.data_work.export_dataset",
     Job.Kind.GENERATE_BY_RULE: "evalsite.jobs.rules.work",
     Job.Kind.SCORE: "evalsite.console.modelling.scores.work",
 }

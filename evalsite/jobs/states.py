@@ -7,15 +7,18 @@ conditional on that number, so one that was only asleep can store nothing.
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.jobs.models import Job, LogLine
+from evalsite.jobs.transfers import discard_upload
 
 MOST_DEATHS = 5
 UNENDED = (Job.State.QUEUED, Job.State.RUNNING)
@@ -130,3 +133,4 @@ def _lease_end() -> datetime:
 def _end(job: Job, state: Job.State, outcome: str) -> None:
     job.state, job.outcome, job.ended_at = state, outcome, timezone.now()
     job.save()
+    transaction.on_commit(partial(discard_upload, job))

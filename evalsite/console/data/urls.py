@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from evalsite.console.data import browsing, downloading, overview, uploading
+
+urlpatterns = [
+    path("datasets/", overview.datasets, name="datasets"),
+    path("datasets/<int:key>/", overview.dataset, name="dataset"),
+    path("datasets/<int:key>/browse/", browsing.browse, name="browse"),
+    path("datasets/<int:key>/outputs.json", downloading.outputs, name="download-outputs"),
+    path("datasets/<int:key>/pack/", downloading.pack, name="pack-dataset"),
+    # Only addresses that start with one of asgi.TRANSFER_PATHS can stream.
+    path("datasets/upload/", uploading.dataset, name="upload-dataset"),
+    path("datasets/upload/<int:key>/", uploading.outputs, name="upload-outputs"),
+    path("datasets/download/<int:key>.zip", downloading.packed, name="download-dataset"),
+]

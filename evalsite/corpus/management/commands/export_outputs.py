@@ -1,10 +1,9 @@
-import json
 from argparse import ArgumentParser
 from typing import Any
 
 from django.core.management import BaseCommand
 
-from evalsite.corpus.outputs import export_outputs
+from evalsite.corpus.outputs import outputs_file
 
 
 class Command(BaseCommand):
@@ -17,5 +16,4 @@ class Command(BaseCommand):
         parser.add_argument("system", metavar="SYSTEM", help="a system, or human for the references")
 
     def handle(self, *, dataset: str, system: str, **_: Any) -> None:
-        rows = ",\n".join(map(json.dumps, export_outputs(dataset, system)))
-        self.stdout.write(f'{{"predictions": [\n{rows}\n]}}')
+        self.stdout.write(outputs_file(dataset, system))

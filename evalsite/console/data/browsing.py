@@ -1,0 +1,145 @@
+"""Searching a dataset: each target in its picture, beside what people and systems said of it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_safe
+
+from evalsite.console.pages import Form, paged
+from evalsite.corpus.lookup import split_order
+from evalsite.corpus.models import HUMAN, Dataset, Expression, Object, Picture, Reference, Target
+
+PAGE = 24
+
+
+class SearchForm(Form):
+    text = forms.CharField(label="Words", required=False, max_length=200, widget=forms.SearchInput)
+    system = forms.ChoiceField(label="Said by", required=False)
+    category = forms.ChoiceField(label="Category", required=False)
+    split = forms.ChoiceField(label="Split", required=False)
+    target = forms.CharField(label="Target id", required=False)
+    picture = forms.CharField(label="Picture id", required=False)
+
+    def __init__(self, given: Any, dataset: Dataset) -> None:
+        super().__init__(given)
+        splits = sorted(dataset.targets.values_list("split", flat=True).distinct(), key=split_order)
+        categories = (
+            dataset.targets.values_list("object__category", flat=True)
+            if splits
+            else Object.objects.filter(picture__dataset=dataset).values_list("category", flat=True)
+        )
+        systems = [HUMAN, *dataset.systems.order_by("name").values_list("name", flat=True)]
+        for name, unset, choices in (
+            ("system", "Anyone", systems),
+            ("category", "Any", sorted(categories.distinct())),
+            ("split", "Any", splits),
+        ):
+            field: Any = self.fields[name]
+            field.choices = [("", unset), *((each, each) for each in choices)]
+        if not splits:
+            self.fields = {name: self.fields[name] for name in ("category", "picture")}
+
+
+@require_safe
+def browse(request: HttpRequest, key: int) -> HttpResponse:
+    dataset = get_object_or_404(Dataset, pk=key)
+    form = SearchForm(request.GET, dataset)
+    context: dict[str, Any] = {"dataset": dataset, "form": form}
+    if form.is_valid():
+        wanted = {name: value for name, value in form.cleaned_data.items() if value}
+        find, show = (_find_targets, _targets) if "split" in form.fields else (_find_pictures, _pictures)
+        page = paged(request, find(dataset, wanted).order_by("pk").values_list("pk", flat=True), PAGE)
+        context |= {"page": page, "wanted": wanted} | show(list(page), wanted)
+    return render(request, "console/data/browse.html", context)
+
+
+def _find_targets(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
+    columns = {
+        "category": "object__category",
+        "split": "split",
+        "target": "source_id",
+        "picture": "object__picture__source_id",
+    }
+    targets = dataset.targets.filter(**{columns[name]: wanted[name] for name in columns if name in wanted})
+    references = Reference.objects.all()
+    expressions = Expression.objects.filter(system__dataset=dataset)
+    if text := wanted.get("text"):
+        references, expressions = (
+            references.filter(text__icontains=text),
+            expressions.filter(text__icontains=text),
+        )
+    if (system := wanted.get("system")) == HUMAN:
+        return targets.filter(pk__in=references.values("target"))
+    if system:
+        return targets.filter(pk__in=expressions.filter(system__name=system).values("target"))
+    if text:
+        return targets.filter(Q(pk__in=references.values("target")) | Q(pk__in=expressions.values("target")))
+    return targets
+
+
+def _find_pictures(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
+    pictures = dataset.pictures.all()
+    if "picture" in wanted:
+        pictures = pictures.filter(source_id=wanted["picture"])
+    if "category" in wanted:
+        pictures = pictures.filter(
+            pk__in=Object.objects.filter(category=wanted["category"]).values("picture")
+        )
+    return pictures
+
+
+def _targets(keys: Sequence[int], wanted: dict[str, str]) -> dict[str, Any]:
+    targets = Target.objects.filter(pk__in=keys).select_related("object__picture").defer("object__mask")
+    targets = targets.order_by("pk")
+    said: dict[int, dict[str, list[tuple[str, bool]]]] = defaultdict(lambda: defaultdict(list))
+    references = Reference.objects.filter(target__in=keys).order_by("pk").values_list("target", "text")
+    expressions = Expression.objects.filter(target__in=keys).order_by("system__name", "position")
+    sought = wanted.get("text", "").casefold()
+    for target, system, text in [
+        *((target, HUMAN, text) for target, text in references),
+        *expressions.values_list("target", "system__name", "text"),
+    ]:
+        said[target][system].append((text, bool(sought) and sought in text.casefold()))
+    objects = _objects_in([each.object.picture_id for each in targets])
+    return {
+        "targets": [
+            _scene(each.object.picture, objects[each.object.picture_id], [each.object])
+            | {"target": each, "said": list(said[each.pk].items())}
+            for each in targets
+        ]
+    }
+
+
+def _pictures(keys: Sequence[int], wanted: dict[str, str]) -> dict[str, Any]:
+    objects, category = _objects_in(keys), wanted.get("category")
+    return {
+        "pictures": [
+            _scene(
+                each, objects[each.pk], [one for one in objects[each.pk] if category in (None, one.category)]
+            )
+            | {"categories": ", ".join(sorted({one.category for one in objects[each.pk]}))}
+            for each in Picture.objects.filter(pk__in=keys).order_by("pk")
+        ]
+    }
+
+
+def _objects_in(pictures: Sequence[int]) -> dict[int, list[Object]]:
+    objects = defaultdict(list)
+    for each in Object.objects.filter(picture__in=pictures).defer("mask"):
+        objects[each.picture_id].append(each)
+    return objects
+
+
+def _scene(picture: Picture, objects: Sequence[Object], marked: Sequence[Object]) -> dict[str, Any]:
+    others = [("other", each.box) for each in objects if each not in marked]
+    return {
+        "picture": picture,
+        "src": reverse("dataset-picture", args=[picture.pk]) if picture.file else "",
+        "boxes": others + [("target", each.box) for each in marked],
+    }

@@ -1,0 +1,138 @@
+"""What an upload asks for. All that can be checked without reading a file is checked here."""
+
+import os
+from typing import Any
+
+from django import forms
+from django.template.defaultfilters import filesizeformat
+
+from evalsite.console.pages import Form, errors_shown
+from evalsite.corpus.names import LONGEST, check_name, check_system_name
+from evalsite.corpus.outputs import check_decoder
+from evalsite.jobs.transfers import room
+
+
+class _FilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class _File(forms.FileField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=200, **options)
+
+    def validate(self, value: Any) -> None:
+        super().validate(value)
+        if value and len(value.name.encode()) > 240:
+            raise forms.ValidationError(f"{value.name} has too long a name. Rename it.")
+
+
+class _Files(_File):
+    widget = _FilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        names = [file.name for file in data or []]
+        for file in data or []:
+            if not file.size:
+                raise forms.ValidationError(f"{file.name} is empty.")
+            if names.count(file.name) > 1:
+                raise forms.ValidationError(f"Two of the files are called {file.name}.")
+            super().clean(file)
+        return list(data or [])
+
+
+class _UploadForm(Form):
+    # Sent after the files. A request that is cut short still brings those before the cut.
+    whole = forms.BooleanField(widget=forms.HiddenInput, initial=True, required=False)
+
+    def clean(self) -> dict[str, Any]:
+        if not self.cleaned_data.get("whole"):
+            raise forms.ValidationError(
+                f"The upload did not arrive whole. The server has room for {filesizeformat(room())}."
+            )
+        return self.cleaned_data
+
+
+class DatasetForm(_UploadForm):
+    name = forms.CharField(
+        label="Name",
+        max_length=LONGEST,
+        help_text="Such as refcoco. The same data under the same name only adds pictures that were missing.",
+    )
+    data_files = _Files(
+        label="Dataset files",
+        required=False,
+        help_text="A zip of a folder in RefCOCO's layout, or its instances.json and refs(unc).p "
+        "chosen together. A COCO instances file by itself gives objects for a game to describe.",
+    )
+    pictures = _Files(
+        label="Pictures",
+        required=False,
+        help_text="A zip, unless they are in the one above. Scores need no pictures; studies and games do.",
+    )
+    folder = forms.CharField(
+        label="Dataset folder",
+        required=False,
+        help_text="The full path of the folder that holds instances.json, or of a COCO .json file.",
+    )
+    pictures_folder = forms.CharField(
+        label="Pictures folder", required=False, help_text="Leave it empty to look in the usual places."
+    )
+    scheme = forms.CharField(
+        label="Split scheme",
+        required=False,
+        max_length=LONGEST,
+        help_text="google reads refs(google).p. Left empty, it is unc, else umd, else the only one.",
+    )
+    part = forms.CharField(
+        label="Which dataset",
+        required=False,
+        help_text="For a zip that holds several, such as refcoco+ or instances_val2017.json.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = super().clean()
+        if "name" in given:
+            with errors_shown(self, "name"):
+                check_name("dataset", given["name"])
+        if given.get("data_files") == [] and given.get("folder") == "":
+            self.add_error("data_files", "Choose the dataset's files, or give a folder on the server below.")
+        for upload, folder in (("data_files", "folder"), ("pictures", "pictures_folder")):
+            if not given.get(folder):
+                continue
+            path = given[folder] = os.path.expanduser(given[folder])  # noqa: PTH111
+            if given.get(upload):
+                self.add_error(folder, "Give either this or files to upload, not both.")
+            elif not os.path.isabs(path) or not os.path.exists(path):  # noqa: PTH110, PTH117
+                self.add_error(folder, "The server has nothing there. Give the full path.")
+        return given
+
+
+class OutputsForm(_UploadForm):
+    system = forms.CharField(
+        label="System name",
+        max_length=LONGEST,
+        help_text="As it should appear in tables. Use a name again to add another split to that system.",
+    )
+    file = _File(
+        label="Outputs file",
+        help_text='JSON: {"predictions": [{"ref_id": 47, "sent": "man in black"}, …]}. '
+        "Several rows with one ref_id are that target's set.",
+    )
+    decoder = forms.CharField(
+        label="Decoder",
+        required=False,
+        help_text="Such as greedy, beam:width=5 or nucleus:q=0.3. Figures of diversity group systems by it.",
+    )
+    replace = forms.BooleanField(
+        label="Replace different text",
+        required=False,
+        help_text="For targets that the system already describes. An opened study keeps its text.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = super().clean()
+        for field, check in (("system", check_system_name), ("decoder", check_decoder)):
+            if given.get(field):
+                with errors_shown(self, field):
+                    check(given[field])
+        return given

@@ -1,0 +1,64 @@
+"""Unpacking a zip file that nobody has vouched for."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from django.template.defaultfilters import filesizeformat
+
+from evalsite.errors import InputError
+
+MOST_FILES = 500_000
+# Annotations shrink to about a fifth, and pictures not at all.
+MOST_GROWTH = 100
+ALWAYS_ALLOWED = 2**26
+CHUNK = 2**20
+
+
+def unpack(archive: Path, folder: Path, room: int, progress: Callable[[int, int], object]) -> None:
+    """Writes plain files only, all inside `folder`, and at most `room` bytes. Progress is in files."""
+    try:
+        with ZipFile(archive) as zipped:
+            members = [(each, path) for each in zipped.infolist() if (path := _place(archive, each))]
+            _require_modest(archive, [each for each, _ in members], room)
+            for done, (member, path) in enumerate(members):
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                # Reading stops at the size that the member declares.
+                with zipped.open(member) as source, (folder / path).open("xb") as copy:
+                    while chunk := source.read(CHUNK):
+                        copy.write(chunk)
+                        progress(done, len(members))
+    except (BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise InputError(f"{archive.name}: cut short, damaged or not a zip file ({error}).") from error
+    except FileExistsError as error:
+        raise InputError(f"{archive.name}: it holds {Path(error.filename).name} twice.") from error
+    except OSError as error:
+        raise InputError(f"{archive.name}: cannot be unpacked ({error.strerror}).") from error
+
+
+def _place(archive: Path, member: ZipInfo) -> PurePosixPath | None:
+    """None for a folder, and for what macOS adds of its own."""
+    name = member.filename.replace("\\", "/")
+    path = PurePosixPath(name)
+    if PureWindowsPath(name).anchor or ".." in path.parts:
+        raise InputError(f"{archive.name}: refused, because {name!r} in it would lie outside its folder.")
+    if name.endswith("/") or not path.name or "__MACOSX" in path.parts or path.name.startswith("._"):
+        return None
+    if member.flag_bits & 1:
+        raise InputError(f"{archive.name}: it has a password. Zip it again without one.")
+    # Python unpacks the other methods with no bound on memory.
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise InputError(f"{archive.name}: its compression cannot be read. Zip it again with plain Deflate.")
+    return path
+
+
+def _require_modest(archive: Path, members: list[ZipInfo], room: int) -> None:
+    size = sum(each.file_size for each in members)
+    unpacked = f"{archive.name}: it would unpack to {filesizeformat(size)}"
+    if len(members) > MOST_FILES:
+        raise InputError(f"{archive.name}: it holds {len(members):,} files, and the limit is {MOST_FILES:,}.")
+    if size > max(ALWAYS_ALLOWED, MOST_GROWTH * archive.stat().st_size):
+        raise InputError(f"{unpacked}, over {MOST_GROWTH} times its size. Zip it again without compression.")
+    if size > room:
+        raise InputError(f"{unpacked}, and the server has room for {filesizeformat(room)}.")

@@ -1,0 +1,56 @@
+"""Files on their way in or out: uploads that wait for their job, and exports that wait to be fetched."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage
+
+from evalsite.jobs.models import Job
+
+# On a full disk, workers' answers could not be stored.
+RESERVE = 2**30
+KEPT_SECONDS = 24 * 3600
+
+
+def place(key: str = "") -> Path:
+    return Path(settings.FILE_UPLOAD_TEMP_DIR) / key
+
+
+def room() -> int:
+    """The bytes that a transfer may still take."""
+    return max(0, shutil.disk_usage(place()).free - RESERVE)
+
+
+def keep_upload(files: Mapping[str, Sequence[Any]]) -> str:
+    """Move each field's files into a folder of that name. Returns the key for `arguments["upload"]`."""
+    sweep()
+    key = secrets.token_hex(16)
+    for field, chosen in files.items():
+        (place(key) / field).mkdir(parents=True)
+        for file in chosen:
+            FileSystemStorage(place(key) / field).save(file.name, file)
+    return key
+
+
+def discard_upload(job: Job) -> None:
+    if key := job.arguments.get("upload"):
+        shutil.rmtree(place(key), ignore_errors=True)
+
+
+def export_of(job: Job) -> Path:
+    return place(f"export-{job.pk}.zip")
+
+
+def sweep() -> None:
+    """Remove old exports, and whatever a crash left behind."""
+    waiting = {job.arguments.get("upload") for job in Job.objects.filter(ended_at=None)}
+    for path in place().iterdir():
+        with suppress(FileNotFoundError):
+            if path.name not in waiting and path.stat().st_mtime < time.time() - KEPT_SECONDS:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
