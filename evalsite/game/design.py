@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from evalsite.game.words import PRESETS, words_of
-from evalsite.studies.design import Name, Strict, Text, refuse_repeats
+from evalsite.studies.design import Droppable, Dropped, Name, Text, refuse_repeats
 
 CONSENT = """\
 This game is a research study about how people describe things in pictures.
@@ -26,7 +26,7 @@ One player sees an object outlined in a picture, and describes it. The other see
 clicks on what was described. The faster you find it together, the more points you both earn."""
 
 
-class GameDesign(Strict):
+class GameDesign(Droppable):
     name: Name
     task: Literal["game"] = "game"
     dataset: Text
@@ -50,6 +50,7 @@ class GameDesign(Strict):
     away_seconds: float = Field(default=10, ge=1, le=3600)
     lobby_seconds: float = Field(default=2, ge=0, le=600)
     seed: int = 1
+    dropped: Dropped = []
     title: Text = "ReferIt"
     consent: Text = CONSENT
     instructions: Text = INSTRUCTIONS

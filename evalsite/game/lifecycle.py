@@ -16,13 +16,12 @@ from evalsite.errors import InputError
 from evalsite.game import complaints, rounds
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, GameTarget, Phrase, Round
-from evalsite.game.planning import Plan, filler_of, make_plan
+from evalsite.game.planning import Plan, known_of, make_plan, warm_ups_of
 from evalsite.game.table import seated
 from evalsite.server import site_url
 from evalsite.studies.names import require_name_free
 from evalsite.studies.studyfile import checked, read_keys
 
-FILLERS = 500
 TARGET_COLUMNS = (
     "game_id object_id picture_id source_id split file alone references expressions open reserved"
 )
@@ -82,7 +81,7 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
 
 
 def _freeze(game: Game, plan: Plan) -> None:
-    design, collects = plan.design, plan.design.expressions > 0
+    collects = plan.design.expressions > 0
     for targets, is_open, reserved in ((plan.drawn, collects, False), (plan.reserved, False, True)):
         rows = [
             (game.pk, t.object, t.picture, t.source, t.split, "", t.alone, *[len(t.references)] * 2)
@@ -93,22 +92,14 @@ def _freeze(game: Game, plan: Plan) -> None:
     said = [
         (t, Phrase.Kind.SYSTEM, system, text) for t in plan.drawn for system, text in t.recordings.items()
     ]
-    references = [
-        (t, Phrase.Kind.PRACTICE if number < design.practice else Phrase.Kind.CHECK, "", text)
-        for number, t in enumerate(plan.reserved)
-        if (text := filler_of(design, t))
-    ]
-    # The last to be described, so that hearing one seldom costs a player a target.
-    last = sorted((t for t in reversed(plan.drawn) if t.references), key=lambda t: t.alone)[:FILLERS]
-    fillers = [(t, Phrase.Kind.FILLER, "", text) for t in last if (text := filler_of(design, t))]
+    references = [(t, kind, "", text) for t, kind, text in known_of(plan)]
+    fillers = [(t, Phrase.Kind.FILLER, "", text) for t, text in warm_ups_of(plan)]
     insert(
         Phrase,
         PHRASE_COLUMNS.split(),
         (
             (game.pk, keys[t.object], kind.value, system, text, 0, False, False, False, False, True)
-            for t, kind, system, text in said
-            + references
-            + (fillers if collects and not design.systems else [])
+            for t, kind, system, text in said + references + fillers
         ),
     )
     frozen = [game.design, [(t.name, t.split, t.recordings) for t in plan.drawn]]

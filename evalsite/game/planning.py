@@ -9,12 +9,16 @@ from evalsite.corpus.readers.unc import mostly_inside
 from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
 from evalsite.game.design import GameDesign
+from evalsite.game.models import Phrase
 from evalsite.game.words import banned_in
 from evalsite.studies.lots import lot
+from evalsite.studies.offensive import offensive_in
+from evalsite.studies.review import note_on_dropped, require_droppable
 
 NEW_SPLITS = ("train",) * 8 + ("val", "test")
 """Drawn by picture, for a dataset that has no splits of its own."""
 
+FILLERS = 500
 CHECK_POOL = 20
 """Players draw their checks from about this many, so that one unclear reference does not fail them all."""
 LARGE = 0.25
@@ -43,6 +47,8 @@ class Plan:
     notes: list[str]
     reserved: list[Drawn]
     """Outside the draw: those for practice, then those for checks."""
+    replacements: frozenset[int] = frozenset()
+    """The objects that are drawn only because others were dropped."""
 
 
 def make_plan(design: GameDesign) -> Plan:
@@ -53,10 +59,13 @@ def make_plan(design: GameDesign) -> Plan:
             require_split(dataset, split)
     elif design.splits or design.systems:
         raise InputError(f"{dataset} has no expressions yet, so it has no splits or systems. Leave them out.")
-    pool = _candidates(design, dataset, notes)
+    ids = Object.objects.filter(picture__dataset=dataset).values_list("source_id", flat=True)
+    require_droppable(design.dropped, ids, f"object in {dataset} with the id")
+    pool, dropped = _candidates(design, dataset, notes), set(design.dropped)
     for system in design.systems:
         pool = _with_recordings(design, system, texts_by_target(dataset, system), pool, notes)
-    if not pool:
+    notes += note_on_dropped(sum(each.name in dropped for each in pool))
+    if all(each.name in dropped for each in pool):
         raise InputError(f"No object of {dataset} can be played. {' '.join(notes)}".strip())
     # Systems are compared on a plain random sample. Collecting starts where expressions are lacking.
     pool.sort(
@@ -67,16 +76,36 @@ def make_plan(design: GameDesign) -> Plan:
     )
     if design.systems and design.expressions and design.live:
         notes.append("Only lone players hear the systems. To test them first, set expressions = 0.")
-    drawn = _first_of_each_split(design, pool, notes)
+    drawn = _first_of_each_split(design, [each for each in pool if each.name not in dropped], notes)
+    fresh = frozenset(t.object for t in drawn) - {t.object for t in _first_of_each_split(design, pool, [])}
     reserved = _reserve(design, dataset, drawn, notes) if design.practice or design.checks else []
     taken = {each.object for each in reserved}
-    return Plan(design, dataset, [each for each in drawn if each.object not in taken], notes, reserved)
+    return Plan(design, dataset, [each for each in drawn if each.object not in taken], notes, reserved, fresh)
+
+
+def known_of(plan: Plan) -> list[tuple[Drawn, Phrase.Kind, str]]:
+    """The practice rounds, then the pool of checks."""
+    return [
+        (t, Phrase.Kind.PRACTICE if number < plan.design.practice else Phrase.Kind.CHECK, text)
+        for number, t in enumerate(plan.reserved)
+        if (text := filler_of(plan.design, t))
+    ]
+
+
+def warm_ups_of(plan: Plan) -> list[tuple[Drawn, str]]:
+    """References for lone listeners when nothing else waits."""
+    if plan.design.systems:
+        return []
+    # The last to be described, so that hearing one seldom costs a player a target.
+    last = sorted((t for t in reversed(plan.drawn) if t.references), key=lambda t: t.alone)[:FILLERS]
+    return [(t, text) for t in last if (text := filler_of(plan.design, t))]
 
 
 def _reserve(design: GameDesign, dataset: Dataset, drawn: list[Drawn], notes: list[str]) -> list[Drawn]:
     """From outside the draw if that has enough, since nobody meets a target twice."""
     everywhere = _candidates(design.model_copy(update={"splits": []}), dataset, [])
-    usable = [each for each in everywhere if filler_of(design, each)]
+    dropped = set(design.dropped)
+    usable = [each for each in everywhere if each.name not in dropped and filler_of(design, each)]
     if not usable:
         raise InputError(
             f"practice and checks are made from human references, and {dataset} has none that this game "
@@ -100,8 +129,9 @@ def _reserve(design: GameDesign, dataset: Dataset, drawn: list[Drawn], notes: li
 
 
 def filler_of(design: GameDesign, target: Drawn) -> str | None:
-    """A reference that a player of this game could have written."""
+    """A reference that a player of this game could have written, and that is not flagged as offensive."""
     fit = [text for text in target.references if text.strip() and not banned_in(text, design.banned)]
+    fit = [text for text in fit if not offensive_in(text)]
     return _one_of(fit, design, target) if fit else None
 
 

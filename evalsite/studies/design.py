@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
+    SerializerFunctionWrapHandler,
     StringConstraints,
     field_validator,
+    model_serializer,
     model_validator,
 )
 
@@ -54,7 +57,22 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
-class Design(Strict):
+SourceId = Annotated[
+    str,
+    BeforeValidator(lambda given: str(given) if type(given) is int else given),
+    AfterValidator(_storable),
+]
+Dropped = Annotated[list[SourceId], AfterValidator(lambda ids: sorted(set(ids)))]
+
+
+class Droppable(Strict):
+    @model_serializer(mode="wrap")
+    def _silent_on_no_drops(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A file without `dropped` keeps the digest that it had before there was such a key."""
+        return {key: value for key, value in dump(self).items() if key != "dropped" or value}
+
+
+class Design(Droppable):
     name: Name
     task: str
     dataset: Text
@@ -73,6 +91,7 @@ class Design(Strict):
     min_seconds: float = Field(default=0, ge=0, le=3600)
     exclude_straight_lining: bool = True
     seed: int = 1
+    dropped: Dropped = []
     title: Text
     consent: Text = CONSENT
     instructions: Text

@@ -16,6 +16,7 @@ from evalsite.corpus.models import Dataset, Object, Reference, Target
 from evalsite.errors import InputError
 from evalsite.studies.lots import lot
 from evalsite.studies.models import Stimulus
+from evalsite.studies.offensive import offensive_in
 from evalsite.studies.tasks.base import Task
 from evalsite.studies.tasks.locate import CHECK_IOU
 
@@ -99,12 +100,15 @@ def _ranked(
     design: Task, described: list[Described], scene: list[Object]
 ) -> Iterator[tuple[int, bytes, Known]]:
     for target in described:
+        if target.ref_id in design.dropped:
+            continue
         if not _stands_clear(target.thing, scene, marked=design.texts_shown > 1):
             continue
         rivals = [each for each in described if each.thing is not target.thing]
         foreign = [text for rival in rivals for text in rival.texts]
         own = _telling(target.texts, foreign)
-        false = {text: n for rival in rivals for text, n in _telling(rival.texts, target.texts).items()}
+        lenders = [rival for rival in rivals if rival.ref_id not in design.dropped]
+        false = {text: n for rival in lenders for text, n in _telling(rival.texts, target.texts).items()}
         draw = lot(design.seed, "known", target.ref_id)
         for true in sorted(_mixes(design.texts_shown), key=lambda n: lot(draw.hex(), n)):
             chosen = _clearest(own, true, draw) + _clearest(false, design.texts_shown - true, draw)
@@ -121,12 +125,12 @@ def _mixes(size: int) -> list[int]:
 
 
 def _telling(texts: list[str], foreign: list[str]) -> dict[str, int]:
-    """Each text with a word that `foreign` lacks: 2 if another of `texts` has that word too, else 1."""
+    """Each inoffensive text with a word that `foreign` lacks: 2 if another of `texts` has that word too, else 1."""
     elsewhere = _words(foreign)
     return {
         text: 1 + bool(telling & _words(texts[:index] + texts[index + 1 :]))
         for index, text in enumerate(texts)
-        if (telling := _words([text]) - elsewhere)
+        if (telling := _words([text]) - elsewhere) and not offensive_in(text)
     }
 
 

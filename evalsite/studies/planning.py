@@ -12,6 +12,7 @@ from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.errors import InputError
 from evalsite.studies.known import Known, draw_known
 from evalsite.studies.lots import lot
+from evalsite.studies.review import note_on_dropped, require_droppable
 from evalsite.studies.tasks.base import Task
 from evalsite.studies.tasks.rate_set import SMALLEST_SET
 
@@ -45,6 +46,8 @@ class Plan:
     drawn: list[Drawn]
     notes: list[str]
     known: list[Known] = field(default_factory=list)
+    replacements: frozenset[int] = frozenset()
+    """The targets that are drawn only because others were dropped."""
 
     @property
     def stimuli(self) -> int:
@@ -73,15 +76,27 @@ def make_plan(design: Task) -> Plan:
     dataset = find_dataset(design.dataset)
     notes: list[str] = []
     supplies = [_supply(design, dataset, split) for split in design.splits]
+    ids = dataset.targets.values_list("source_id", flat=True)
+    require_droppable(design.dropped, ids, f"target in {dataset} with the ref_id")
     try:
-        targets = _draw(design, {each.split: _candidates(design, each, notes) for each in supplies})
+        pools = {each.split: _candidates(design, each, notes) for each in supplies}
+        targets = _draw(design, pools)
     except InputError as error:
         raise InputError(f"{error}{_smaller_sets(design, supplies)}") from None
     drawn = [Drawn(target, _stimuli(design, target)) for target in targets]
     notes += _notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
     known = draw_known(design, dataset, {target.picture for target in targets})
-    return Plan(design, dataset, drawn, notes, known)
+    dropped = set(design.dropped)
+    notes += note_on_dropped(sum(each.ref_id in dropped for pool in pools.values() for each in pool))
+    return Plan(design, dataset, drawn, notes, known, _replacements(design, pools, targets))
+
+
+def _replacements(design: Task, pools: dict[str, list[Candidate]], drawn: list[Candidate]) -> frozenset[int]:
+    if not design.dropped:
+        return frozenset()
+    first = _first_rounds(design, _queues(design.model_copy(update={"dropped": []}), pools))
+    return frozenset(each.id for each in drawn) - {each.id for each in chain.from_iterable(first)}
 
 
 def _supply(design: Task, dataset: Dataset, split: str) -> Supply:
@@ -145,10 +160,9 @@ def _draw(design: Task, pools: dict[str, list[Candidate]]) -> list[Candidate]:
 
 
 def _queues(design: Task, pools: dict[str, list[Candidate]]) -> list[list[Candidate]]:
-    return [
-        sorted(pools[split], key=lambda target: lot(design.seed, "target", target.ref_id))
-        for split in sorted(pools)
-    ]
+    dropped = set(design.dropped)
+    kept = ([each for each in pools[split] if each.ref_id not in dropped] for split in sorted(pools))
+    return [sorted(pool, key=lambda target: lot(design.seed, "target", target.ref_id)) for pool in kept]
 
 
 def _first_rounds(design: Task, queues: list[list[Candidate]]) -> list[tuple[Candidate, ...]]:
@@ -169,6 +183,8 @@ def _rounds(queues: list[list[Candidate]], per_picture: int) -> Iterator[tuple[C
 
 
 def _too_few(design: Task, queues: list[list[Candidate]], possible: int) -> str:
+    if not all(queues):
+        return "dropped leaves one of the splits with no target."
     remedies = [f"targets = {possible} or less"] if possible else []
     fullest = max(Counter(target.picture for queue in queues for target in queue).values())
     for limit in range(design.targets_per_picture + 1, fullest + 1):

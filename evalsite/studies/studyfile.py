@@ -1,4 +1,4 @@
-"""Reading a study file, with errors that name the key."""
+"""Writing a study file, and reading one with errors that name the key."""
 
 import tomllib
 from collections.abc import Mapping
@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
+import tomli_w
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
@@ -21,11 +22,23 @@ def read_study_file(path: Path) -> Task:
     return parse_design(read_keys(path))
 
 
+def file_text(design: BaseModel) -> str:
+    """Every key, so that the file means the same after an upgrade."""
+    keys = design.model_dump(exclude_none=True)
+    # In a string of several lines, TOML turns CR LF into LF.
+    return tomli_w.dumps(keys, multiline_strings="\\r" not in repr(keys))
+
+
 def read_keys(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return keys_in(path.read_bytes())
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
+
+
+def keys_in(content: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError("This is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
@@ -45,10 +58,10 @@ def checked(shape: type[Keys], keys: Mapping[str, Any]) -> Keys:
         return shape.model_validate(keys)
     except ValidationError as error:
         known = list(shape.model_fields)
-        raise InputError(" ".join(_explain(problem, known) for problem in error.errors())) from error
+        raise InputError(" ".join(explain(problem, known) for problem in error.errors())) from error
 
 
-def _explain(problem: ErrorDetails, known: list[str]) -> str:
+def explain(problem: ErrorDetails, known: list[str]) -> str:
     path = problem["loc"]
     place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in path)
     cause = problem["msg"].removeprefix("Value error, ")

@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from evalsite.console.designing import drafting, editing, reviewing
+
+DRAFT = "studies/<str:name>/draft/"
+
+urlpatterns = [
+    path("new/", editing.new, name="new"),
+    path(DRAFT, drafting.page, name="draft"),
+    path(f"{DRAFT}edit/", editing.edit, name="draft-edit"),
+    path(f"{DRAFT}review/", reviewing.review, name="draft-review"),
+    path(f"{DRAFT}open/", drafting.freeze, name="draft-open"),
+    path(f"{DRAFT}delete/", drafting.delete, name="draft-delete"),
+    path("studies/<str:name>/design.toml", drafting.file, name="design-file"),
+]

@@ -10,9 +10,11 @@ from evalsite.game import complaints, exclusions, lifecycle
 from evalsite.game.counting import omission_of
 from evalsite.game.harvest import harvest_warnings, store_harvest
 from evalsite.game.models import Game
+from evalsite.game.needs import exhibits_of, needs_of
 from evalsite.game.progress import players_of, progress_of
 from evalsite.game.quality import quality_of
 from evalsite.studies.commands import LifecycleCommand, status_text
+from evalsite.studies.review import warning_of
 from evalsite.terminal import listing
 
 ACTIONS = {
@@ -46,23 +48,8 @@ class Command(LifecycleCommand):
 
     def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
         plan = lifecycle.create_game(lifecycle.read_game_file(file))
-        design, targets = plan.design, len(plan.drawn)
-        listeners = len(design.systems) * design.judgments
-        needs = [
-            (
-                targets,
-                f"targets ({sum(not each.alone for each in plan.drawn):,} beside others of their type)",
-            ),
-            (targets * design.expressions, f"verified expressions ({design.expressions} a target)"),
-            (targets * listeners, f"clicks on systems' expressions ({design.judgments} for each)"),
-            (listeners + 2 * design.expressions, "distinct players at least (nobody meets a target twice)"),
-            (design.practice, "practice rounds from each player"),
-            (
-                design.checks,
-                f"hidden checks among each player's rounds (missing over {design.check_misses} excludes)",
-            ),
-        ]
-        return design.name, needs, plan.notes
+        needs = [(n, f"{what} ({detail})" if detail else what) for n, what, detail in needs_of(plan)]
+        return plan.design.name, needs, plan.notes + warning_of(exhibits_of(plan))
 
     def open(self, name: str, reopen: bool, **_: Any) -> str:
         game = lifecycle.open_game(name, reopen=reopen)

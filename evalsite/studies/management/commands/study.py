@@ -7,9 +7,10 @@ from typing import Any
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.commands import LifecycleCommand, status_text
 from evalsite.studies.models import Study
+from evalsite.studies.needs import exhibits_of, needs_of, notes_of
 from evalsite.studies.progress import assignments_of, progress_of
 from evalsite.studies.quality import MEASURES, quality_of
-from evalsite.studies.rules import rules_in_words
+from evalsite.studies.review import warning_of
 from evalsite.studies.studyfile import read_study_file
 from evalsite.studies.tasks.base import Task
 from evalsite.terminal import listing
@@ -39,23 +40,8 @@ class Command(LifecycleCommand):
 
     def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
         plan = lifecycle.create_study(read_study_file(file))
-        design = plan.design
-        shared = len(plan.drawn) * len(design.systems) - plan.stimuli
-        pool = len(plan.known) - design.practice
-        needs = [
-            (len(plan.drawn), "targets", f"{design.targets:,} from each of: {', '.join(design.splits)}"),
-            (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
-            (plan.judgments, "judgments", f"{design.judgments} a stimulus"),
-            (
-                plan.workers,
-                "distinct workers",
-                f"at least; {plan.assignments:,} assignments of up to {design.batch}",
-            ),
-            (design.practice, "for practice", "with feedback, before a worker's first assignment"),
-            (design.checks, "hidden checks", f"in each assignment, from a pool of {pool:,}"),
-        ]
-        notes = plan.notes + _notes_on_quality(design)
-        return design.name, [(count, f"{what} ({detail})") for count, what, detail in needs], notes
+        needs = [(count, f"{what} ({detail})") for count, what, detail in needs_of(plan)]
+        return plan.design.name, needs, notes_of(plan) + warning_of(exhibits_of(plan)) + _power(plan.design)
 
     def open(self, name: str, reopen: bool, **_: Any) -> str:
         study = lifecycle.open_study(name, reopen=reopen)
@@ -98,6 +84,14 @@ class Command(LifecycleCommand):
         return f"{worker} is reinstated: {counted:,} answers had a free slot and count again.\n{summary}"
 
 
+def _power(design: Task) -> list[str]:
+    # Loads SciPy, which no other action needs.
+    from analysis.planning.outlook import outlook
+
+    found = outlook(design.model_dump())
+    return [f"{found.note()} `plan` gives the assumptions and the cost."] if found else []
+
+
 def _brief(row: dict[str, Any]) -> dict[str, Any]:
     """A worker's row, narrow enough for a terminal."""
     passed, unconfirmed = row.pop("checks_passed"), row.pop("unconfirmed")
@@ -105,17 +99,6 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     row["state"] += ", unconfirmed" * unconfirmed
     short = {"server_seconds": "by server", "straight_lining": "straight"}
     return {short.get(key, key): value for key, value in row.items()}
-
-
-def _notes_on_quality(design: Task) -> list[str]:
-    notes = []
-    if design.practice or design.checks:
-        notes.append(f"A worker does up to {design.trials_per_assignment} stimuli in all; pay for that many.")
-    if rules := rules_in_words(design):
-        notes.append(f"A worker is excluded, and still gets their code, for {', or '.join(rules)}.")
-        if design.checks < design.enough_checks:
-            notes.append(f"With under {design.enough_checks} checks, luck decides much of who is excluded.")
-    return notes
 
 
 def _summary(study: Study) -> str:

@@ -1,0 +1,72 @@
+"""Studies and games before they open, treated alike."""
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from evalsite.audit.log import record
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.game import lifecycle as games
+from evalsite.game import needs as game_needs
+from evalsite.game import planning as game_planning
+from evalsite.game.design import GameDesign
+from evalsite.game.models import Game
+from evalsite.studies import lifecycle as studies
+from evalsite.studies import needs, planning
+from evalsite.studies.models import Study
+from evalsite.studies.review import Exhibit
+from evalsite.studies.studyfile import checked, parse_design
+from evalsite.studies.tasks import TASKS
+from evalsite.studies.tasks.base import Task
+
+Design = Task | GameDesign
+SHAPES: dict[str, type[Task] | type[GameDesign]] = {**TASKS, "game": GameDesign}
+
+
+class Outline(NamedTuple):
+    needs: list[tuple[int, str, str]]
+    notes: list[str]
+    exhibits: list[Exhibit]
+
+
+def design_from(keys: Mapping[str, Any]) -> Design:
+    """Only a game's file may leave out `task`."""
+    return checked(GameDesign, keys) if keys.get("task", "game") == "game" else parse_design(keys)
+
+
+def plan_of(design: Design) -> planning.Plan | game_planning.Plan:
+    return game_planning.make_plan(design) if isinstance(design, GameDesign) else planning.make_plan(design)
+
+
+def outline_of(draft: Study | Game) -> Outline:
+    plan = plan_of(design_from(draft.design))
+    if isinstance(plan, planning.Plan):
+        return Outline(needs.needs_of(plan), needs.notes_of(plan), needs.exhibits_of(plan))
+    return Outline(game_needs.needs_of(plan), plan.notes, game_needs.exhibits_of(plan))
+
+
+def save_draft(design: Design) -> None:
+    if isinstance(design, GameDesign):
+        games.create_game(design)
+    else:
+        studies.create_study(design)
+
+
+def open_draft(draft: Study | Game) -> None:
+    if isinstance(draft, Game):
+        games.open_game(draft.name)
+    else:
+        studies.open_study(draft.name)
+
+
+def set_dropped(draft: Study | Game, dropped: Collection[str]) -> None:
+    save_draft(design_from(draft.design | {"dropped": list(dropped)}))
+
+
+def delete_draft(draft: Study | Game) -> None:
+    with writing():
+        found = type(draft).objects.select_for_update().filter(pk=draft.pk, state=Study.State.DRAFT).first()
+        if found is None:
+            raise InputError(f"{draft.name!r} is no longer a draft, so it cannot be deleted.")
+        found.delete()
+        record(draft.name, "Deleted the draft.")

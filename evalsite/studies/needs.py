@@ -1,0 +1,48 @@
+"""What a drafted study needs and shows, for the command and the console alike."""
+
+from evalsite.corpus.models import HUMAN, Target
+from evalsite.studies.planning import Plan
+from evalsite.studies.review import Exhibit
+from evalsite.studies.rules import rules_in_words
+
+
+def needs_of(plan: Plan) -> list[tuple[int, str, str]]:
+    """How many, of what, and a detail."""
+    design = plan.design
+    shared = len(plan.drawn) * len(design.systems) - plan.stimuli
+    pool = len(plan.known) - design.practice
+    return [
+        (len(plan.drawn), "targets", f"{design.targets:,} from each of: {', '.join(design.splits)}"),
+        (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
+        (plan.judgments, "judgments", f"{design.judgments} a stimulus"),
+        (
+            plan.workers,
+            "distinct workers",
+            f"at least; {plan.assignments:,} assignments of up to {design.batch}",
+        ),
+        (design.practice, "for practice", "with feedback, before a worker's first assignment"),
+        (design.checks, "hidden checks", f"in each assignment, from a pool of {pool:,}"),
+    ]
+
+
+def notes_of(plan: Plan) -> list[str]:
+    design, notes = plan.design, list(plan.notes)
+    if design.practice or design.checks:
+        notes.append(f"A worker does up to {design.trials_per_assignment} stimuli in all; pay for that many.")
+    if rules := rules_in_words(design):
+        notes.append(f"A worker is excluded, and still gets their code, for {', or '.join(rules)}.")
+        if design.checks < design.enough_checks:
+            notes.append(f"With under {design.enough_checks} checks, luck decides much of who is excluded.")
+    return notes
+
+
+def exhibits_of(plan: Plan) -> list[Exhibit]:
+    exhibits = []
+    for target, stimuli in plan.drawn:
+        said = [(", ".join(systems), text) for texts, systems in stimuli.items() for text in texts]
+        exhibits.append(Exhibit(target.ref_id, target.id, target.split, said, target.id in plan.replacements))
+    sources = Target.objects.in_bulk([each.target for each in plan.known])
+    return exhibits + [
+        Exhibit(sources[each.target].source_id, each.target, str(each.role), [(HUMAN, t) for t in each.texts])
+        for each in plan.known
+    ]
