@@ -1,33 +1,35 @@
-from django.db.models import Exists, OuterRef
+"""The first page: every study and game."""
+
+from django.db.models import Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from evalsite.corpus.models import Dataset, Target
+from evalsite.console.pages import paged
+from evalsite.corpus.models import Dataset, System
 from evalsite.game import lifecycle as game_lifecycle
 from evalsite.game import progress as game_progress
 from evalsite.game.models import Game
-from evalsite.jobs.models import Job
-from evalsite.studies.lifecycle import join_link
+from evalsite.studies import lifecycle, progress
 from evalsite.studies.models import Study
-from evalsite.studies.progress import progress_of
 
-RECENT_JOBS = 10
+ON_A_PAGE = 20
 
 
 @require_safe
-@never_cache
 def studies(request: HttpRequest) -> HttpResponse:
+    of_studies = Study.objects.values_list("created_at", "id", Value("study"))
+    of_games = Game.objects.values_list("created_at", "id", Value("game"))
+    page = paged(request, of_studies.union(of_games).order_by("-created_at", "-id"), ON_A_PAGE)
+    studies = Study.objects.in_bulk([key for _, key, kind in page if kind == "study"])
+    games = Game.objects.in_bulk([key for _, key, kind in page if kind == "game"])
+    tallies, game_tallies = progress.tallies_of(list(studies)), game_progress.tallies_of(list(games.values()))
     rows = [
-        {"study": study, "progress": progress_of(study), "link": join_link(study)}
-        for study in Study.objects.order_by("-created_at")
+        (kind, studies[key], tallies[key], lifecycle.join_link(studies[key]))
+        if kind == "study"
+        else (kind, games[key], game_tallies[key], game_lifecycle.join_link(games[key]))
+        for _, key, kind in page
     ]
-    games = [
-        {"game": game, "progress": game_progress.progress_of(game), "link": game_lifecycle.join_link(game)}
-        for game in Game.objects.order_by("-created_at")
-    ]
-    jobs = Job.objects.select_related("after").order_by("-id")[:RECENT_JOBS]
-    datasets = Dataset.objects.filter(Exists(Target.objects.filter(dataset=OuterRef("pk")))).order_by("name")
-    context = {"rows": rows, "games": games, "datasets": datasets, "jobs": jobs}
-    return render(request, "console/studies.html", context)
+    context = {"page": page, "rows": rows}
+    steps = {"has_data": Dataset.objects.exists, "has_system": System.objects.exclude(name="human").exists}
+    return render(request, "console/studies.html", context | steps)

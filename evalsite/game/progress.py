@@ -1,15 +1,21 @@
 """How far a game has got."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Count, Min, Q
 from django.utils import timezone
 
-from evalsite.game.models import Game, Phrase
+from evalsite.game.models import Game, GameTarget, Phrase, Player, Round
 from evalsite.game.table import FRESH
 from evalsite.game.tally import JUDGED
 from evalsite.studies.models import pseudonym
+from evalsite.studies.progress import RECENT, time_for
+
+VERIFIED = Q(verified=True, withheld=False)
+JUDGMENT = Q(phrase__kind=Phrase.Kind.SYSTEM, outcome__in=JUDGED, void=False)
 
 
 @dataclass(frozen=True)
@@ -30,18 +36,17 @@ class Progress:
 def progress_of(game: Game) -> Progress:
     targets, by_players = game.targets.filter(reserved=False).count(), Q(kind=Phrase.Kind.PLAYER)
     counts = game.phrases.aggregate(
-        n_verified=Count("id", filter=Q(verified=True, withheld=False)),
+        n_verified=Count("id", filter=VERIFIED),
         n_waiting=Count("id", filter=by_players & Q(open=True)),
         n_withheld=Count("id", filter=Q(withheld=True, void=False)),
     )
     return Progress(
         targets=targets,
-        wanted=targets * game.design["expressions"],
-        judgments_wanted=targets * len(game.design["systems"]) * game.design["judgments"],
+        **_wanted(game, targets),
         **{name.removeprefix("n_"): count for name, count in counts.items()},
         **game.rounds.aggregate(
             rounds=Count("ended_at"),
-            judgments=Count("id", filter=Q(phrase__kind=Phrase.Kind.SYSTEM, outcome__in=JUDGED, void=False)),
+            judgments=Count("id", filter=JUDGMENT),
         ),
         **game.players.aggregate(
             players=Count("id"),
@@ -49,6 +54,42 @@ def progress_of(game: Game) -> Progress:
             online=Count("id", filter=Q(seen_at__gt=timezone.now() - FRESH) & ~Q(connection="")),
         ),
     )
+
+
+def _wanted(game: Game, targets: int) -> dict[str, int]:
+    return {
+        "wanted": targets * game.design["expressions"],
+        "judgments_wanted": targets * len(game.design["systems"]) * game.design["judgments"],
+    }
+
+
+def tallies_of(games: Collection[Game]) -> dict[int, dict[str, int]]:
+    """The main counts of `Progress` by primary key, in four queries for any number of games."""
+    counted = {
+        "targets": GameTarget.objects.filter(reserved=False),
+        "verified": Phrase.objects.filter(VERIFIED),
+        "judgments": Round.objects.filter(JUDGMENT),
+        "players": Player.objects.all(),
+    }
+    tallies = {game.pk: dict.fromkeys(counted, 0) for game in games}
+    for what, rows in counted.items():
+        for key, count in rows.filter(game__in=games).values_list("game").annotate(Count("id")):
+            tallies[key][what] = count
+    return {game.pk: tallies[game.pk] | _wanted(game, tallies[game.pk]["targets"]) for game in games}
+
+
+def time_left(game: Game, progress: Progress) -> timedelta | None:
+    """Until the slower of its two aims is met."""
+    since = timezone.now() - RECENT
+    first_found = Min("rounds__ended_at", filter=Q(rounds__outcome=Round.Outcome.SUCCESS))
+    verified = game.phrases.filter(VERIFIED).annotate(at=first_found).filter(at__gt=since)
+    judged = game.rounds.filter(JUDGMENT, ended_at__gt=since)
+    aims = [
+        (progress.wanted - progress.verified, verified.values_list("at", flat=True)),
+        (progress.judgments_wanted - progress.judgments, judged.values_list("ended_at", flat=True)),
+    ]
+    times = [time_for(lacking, list(filter(None, moments))) for lacking, moments in aims if lacking > 0]
+    return None if None in times else max(filter(None, times), default=timedelta())
 
 
 def players_of(game: Game) -> list[dict[str, Any]]:

@@ -3,8 +3,10 @@
 from collections import Counter
 from typing import Any
 
+from django.db.models import QuerySet
+
 from evalsite.recruiting import budget, ledger, review, subjects, wages
-from evalsite.recruiting.models import Entry, Posting
+from evalsite.recruiting.models import Entry, Posting, Submission
 
 Row = dict[str, Any]
 
@@ -47,10 +49,13 @@ def status_of(posting: Posting) -> Row:
 
 
 def workers_of(name: str, *, ids: bool = False) -> list[Row]:
-    submissions = review.submissions_of(name)
+    return list(rows_of(review.submissions_of(name), ids=ids).values())
+
+
+def rows_of(submissions: QuerySet[Submission], *, ids: bool = False) -> dict[int, Row]:
     earned, hourly = wages.earnings_of(submissions), wages.wages_of(submissions)
-    return [
-        {"worker": review.name_of(each), "submission": each.remote_id}
+    return {
+        each.pk: {"worker": review.name_of(each), "submission": each.remote_id}
         | ({"worker_id": each.worker_id} if ids else {})
         | {
             "status": each.status,
@@ -60,8 +65,10 @@ def workers_of(name: str, *, ids: bool = False) -> list[Row]:
             "currency": each.posting.offer.currency,
             "note": "no slot was left" if each.visit and each.visit.turned_away else review.doubt_about(each),
         }
-        for each in submissions
-    ]
+        for each in submissions.prefetch_related(
+            "visit__participant__exclusions", "visit__player__exclusions"
+        )
+    }
 
 
 def ledger_of(name: str) -> list[Row]:

@@ -1,7 +1,9 @@
 """Bringing our records and the service's into step. Any number of syncs may be started at any time."""
 
 import logging
-from collections.abc import Callable, Iterator
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -46,13 +48,23 @@ def sync_all() -> None:
             logging.getLogger("django.recruiting").exception("Posting %d could not be synced", posting.pk)
 
 
-def sync(posting: Posting) -> bool:
-    """False if another sync has it. What could not be done is left in `Posting.problem`."""
+def due_among(postings: Sequence[Posting]) -> list[Posting]:
+    """The latest, and any earlier one that is not settled."""
+    *earlier, latest = postings
+    return [*postings_to_sync().filter(pk__in=[each.pk for each in earlier]), latest]
+
+
+def sync(posting: Posting, seconds: float = math.inf) -> bool:
+    """False if another sync has it. What could not be done is left in `Posting.problem`.
+
+    Entries that have not been begun within `seconds` wait for the next sync.
+    """
+    deadline = time.monotonic() + seconds
     with acting_as(places.SYNC), _lease(posting) as still_ours:
         if not still_ours():
             return False
         try:
-            problems = _sync(posting.pk, still_ours)
+            problems = _sync(posting.pk, still_ours, lambda: time.monotonic() < deadline and still_ours())
         except (ServiceError, InputError) as error:
             problems = [str(error)]
         with writing():
@@ -80,10 +92,10 @@ def _lease(posting: Posting) -> Iterator[Callable[[], bool]]:
             ours.update(busy_until=None)
 
 
-def _sync(key: int, still_ours: Callable[[], bool]) -> list[str | None]:
+def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]) -> list[str | None]:
     service = service_of(Posting.objects.get(pk=key))
     posting = service.posting
-    ledger.carry_out(service, still_ours)
+    ledger.carry_out(service, may_send)
     done = set(posting.entries.filter(submission=None, state=Entry.State.DONE).values_list("kind", flat=True))
     if Entry.Kind.PUBLISH not in done:
         if posting.stopped and not budget.places_of(posting):
@@ -109,7 +121,7 @@ def _sync(key: int, still_ours: Callable[[], bool]) -> list[str | None]:
     except (ServiceError, InputError) as error:
         problems.append(str(error))
     if posting.entries.filter(state__in=ledger.OPEN).exclude(pk__in=planned).exists():
-        ledger.carry_out(service, still_ours)
+        ledger.carry_out(service, may_send)
     return problems
 
 

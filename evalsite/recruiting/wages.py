@@ -46,6 +46,10 @@ def summary_of(wages: Iterable[Decimal]) -> dict[str, Decimal] | None:
     return {"median": rounded(statistics.median(ordered)), "lowest": ordered[0]} if ordered else None
 
 
+def top_up_reason(wage: Decimal) -> str:
+    return f"To bring your pay up to {wage} an hour. Thank you for your time."
+
+
 def top_ups(submissions: QuerySet[Submission], wage: Decimal) -> list[tuple[Submission, Decimal]]:
     """What brings each paid worker up to this hourly wage."""
     earned = earnings_of(submissions)

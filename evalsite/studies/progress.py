@@ -1,13 +1,18 @@
 """How far a study has got."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Count, Q
 from django.utils import timezone
 
 from evalsite.studies.exclusions import exclusions_of
-from evalsite.studies.models import Assignment, Study, pseudonym
+from evalsite.studies.models import Assignment, Slot, Study, Worker, pseudonym
+
+RECENT = timedelta(minutes=30)
+FEWEST_FOR_PACE = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,30 @@ def progress_of(study: Study) -> Progress:
         fully_judged=counts["stimuli"] - counts["waiting"],
         **study.workers.aggregate(workers=Count("id"), excluded=Count("id", filter=Q(excluded=True))),
     )
+
+
+def tallies_of(studies: Collection[int]) -> dict[int, dict[str, int]]:
+    """`slots`, `filled` and `workers` by primary key, in two queries for any number of studies."""
+    tallies = {key: {"slots": 0, "filled": 0, "workers": 0} for key in studies}
+    slots = Slot.objects.filter(study__in=studies).values_list("study")
+    for key, total, filled in slots.annotate(Count("id"), Count("trial__finished_at")):
+        tallies[key] |= {"slots": total, "filled": filled}
+    for key, workers in Worker.objects.filter(study__in=studies).values_list("study").annotate(Count("id")):
+        tallies[key]["workers"] = workers
+    return tallies
+
+
+def time_for(lacking: int, recent: Sequence[datetime]) -> timedelta | None:
+    """How long so many more take, at the pace since the first of `recent`. None if there are too few."""
+    if len(recent) < FEWEST_FOR_PACE:
+        return None
+    return (timezone.now() - min(recent)) * lacking / (len(recent) - 1)
+
+
+def time_left(study: Study, progress: Progress) -> timedelta | None:
+    recent = study.slots.filter(trial__finished_at__gt=timezone.now() - RECENT)
+    moments = recent.values_list("trial__finished_at", flat=True)
+    return time_for(progress.slots - progress.filled, list(filter(None, moments)))
 
 
 def assignments_of(study: Study) -> list[dict[str, Any]]:

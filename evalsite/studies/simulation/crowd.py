@@ -1,6 +1,7 @@
 """Filling a study with simulated workers, over HTTP or inside this process."""
 
 import itertools
+import math
 import secrets
 import threading
 import time
@@ -63,19 +64,23 @@ def fill_directly(
     spammers: float = 0,
     seed: str = "",
     on_join: OnJoin = lambda *_: None,
-) -> None:
-    """One worker after another, with no server."""
-    study = reserve_for_simulation(name)
+    seconds: float = math.inf,
+) -> bool:
+    """One worker after another, with no server. False if the seconds ran out while it still let them in."""
+    study, deadline = reserve_for_simulation(name), time.monotonic() + seconds
     for number in itertools.count():
+        if number and time.monotonic() >= deadline:
+            break
         _require_hope(study)
         kind, persona = arrival(study, number, f"{seed}{number}", spammers, knowledge)
         try:
             token, step = protocol.join(study.key, simulation=protocol.simulation_pass(study))
         except Refusal:
-            return
+            return True
         on_join(tokens.identity_in(token), kind)
         while step["kind"] != "done":
             step = protocol.answer(token, step["id"], persona.answer(step), persona.seconds())
+    return False
 
 
 def fill_over_http(

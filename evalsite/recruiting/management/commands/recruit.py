@@ -111,7 +111,7 @@ class Command(ActionCommand):
 
     def top_up(self, name: str, wage: Decimal, yes: bool, **_: Any) -> str:
         due = wages.top_ups(review.submissions_of(name), wage)
-        return _grant(name, due, f"To bring your pay up to {wage} an hour. Thank you for your time.", yes)
+        return _grant(name, due, wages.top_up_reason(wage), yes)
 
     def resend(self, name: str, key: str, yes: bool, **_: Any) -> str:
         holders = [each for each in _postings(name) if each.entries.filter(key=key).exists()]
@@ -160,8 +160,7 @@ def _status(posting: Posting) -> str:
 
 
 def _synced(name: str) -> str:
-    *earlier, latest = _postings(name)
-    due = [*syncing.postings_to_sync().filter(pk__in=[each.pk for each in earlier]), latest]
+    due = syncing.due_among(_postings(name))
     for posting in due:
         if not syncing.sync(posting):
             print("Another sync is running. It, or the next, will do this.", file=sys.stderr)

@@ -1,0 +1,97 @@
+"""Pricing what changes a posting: publishing it, its places and its budget."""
+
+from decimal import Decimal
+from typing import Any
+
+from evalsite.audit.log import current_actor
+from evalsite.console.running.confirming import Deal
+from evalsite.console.running.wording import counted
+from evalsite.errors import InputError
+from evalsite.recruiting import budget, publishing
+from evalsite.recruiting.models import Posting
+from evalsite.recruiting.services import service_class
+from evalsite.recruiting.subjects import Subject
+
+REHEARSAL = "This is a rehearsal: no real money moves."
+REPLACING = "Places that exclusions reopen are offered again by themselves, as far as the budget goes."
+
+
+def money(amount: Decimal, posting: Posting) -> str:
+    return f"{amount:,.2f} {posting.offer.currency}"
+
+
+def publish(subject: Subject, route: str, port: int | None, places: int | None, **given: Any) -> Deal:
+    if publishing.open_posting(subject.name):
+        raise InputError("It is published already. Add places to it, or stop it first.")
+    service, where = route.split()
+    endpoint, cap = f"http://127.0.0.1:{port}" if where == "stand-in" else where, given.pop("budget")
+    terms = {key: value for key, value in given.items() if value not in (None, "", [])}
+    proposal = publishing.propose(subject.name, service, endpoint, cap, places, **terms)
+    return _of_places(
+        proposal,
+        button="Publish",
+        carry_out=lambda: publishing.publish(proposal, current_actor()),
+        done="Publishing is in the ledger. Its state is below.",
+    )
+
+
+def extend(subject: Subject, posting: Posting, places: int) -> Deal:
+    if posting.stopped:
+        raise InputError("This posting is stopped. Publish again for more workers.")
+    proposal = publishing.propose_more(posting, places)
+    return _of_places(
+        proposal,
+        button="Add the places",
+        carry_out=lambda: publishing.extend(proposal, current_actor()),
+        done=f"Adding {counted(places, 'place')} is in the ledger.",
+    )
+
+
+def _of_places(proposal: publishing.Proposal, **more: Any) -> Deal:
+    posting, offer, refusal = proposal.posting, proposal.posting.offer, ""
+    try:
+        publishing.require_affordable(proposal)
+    except InputError as error:
+        refusal = str(error)
+    facts = {
+        "Budget": posting.budget,
+        "Left of the budget before this": budget.spending_of(posting).left if posting.pk else None,
+        "Balance of the account": proposal.quote.balance,
+        f"Hourly wage, if it takes {offer.minutes} min": proposal.hourly_wage,
+    }
+    where = [posting.pk, posting.service, posting.endpoint, posting.site]
+    return Deal(
+        lines=[
+            (f"{counted(proposal.places, 'place')} at {offer.reward}", money(proposal.rewards, posting)),
+            ("Fees", money(proposal.fees, posting)),
+        ],
+        total=money(proposal.cost, posting),
+        facts=[
+            ("Workers come from", service_class(posting.service).title),
+            *((what, money(amount, posting)) for what, amount in facts.items() if amount is not None),
+        ],
+        terms=[where, posting.terms, posting.budget_cents, posting.wanted, proposal.places],
+        notes=[*([REHEARSAL] if posting.is_rehearsal else []), REPLACING],
+        warnings=proposal.warnings,
+        refusal=refusal,
+        **more,
+    )
+
+
+def change_budget(subject: Subject, posting: Posting, amount: Decimal) -> Deal:
+    committed = budget.spending_of(posting).committed
+    return Deal(
+        lines=[
+            ("Budget now", money(posting.budget, posting)),
+            ("Committed already", money(committed, posting)),
+            ("New budget", money(amount, posting)),
+        ],
+        button="Change the budget",
+        terms=[posting.pk, posting.budget, amount],
+        notes=[
+            "Places and finished work that were waiting for room in the budget are then paid for at once."
+        ],
+        refusal="The budget cannot be less than what is committed." if amount < committed else "",
+        carry_out=lambda: publishing.set_budget(posting, amount, current_actor()),
+        done=f"The budget is now {money(amount, posting)}.",
+    )
