@@ -23,7 +23,7 @@ urlpatterns = [
     *(path("", include(f"evalsite.console.{part}.urls")) for part in PARTS),
 ]
 for kind in ("dataset", "game"):
-    start, given = f"{kind}s/<str:name>/analysis/", {"kind": kind}
+    start, given = f"{kind}s/<path:name>/analysis/", {"kind": kind}
     urlpatterns += [
         path(start, analyses.page, given, name=f"{kind}-analysis"),
         path(f"{start}<slug:part>.<slug:format>", analyses.file, given, name=f"{kind}-analysis-file"),
