@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from evalsite.game import checks, clock, complaints, exclusions, pairing, rounds
+from evalsite.game.design import GameDesign
 from evalsite.game.models import Phrase, Player, Role, Round
 from evalsite.game.table import Table, role_in
 from evalsite.game.words import banned_in, tidy, words_of
@@ -17,6 +18,17 @@ Refused = dict[str, Any]
 
 def refused(error: str, message: str, **more: Any) -> Refused:
     return {"type": "refused", "error": error, "message": message, **more}
+
+
+def fault_in(said: str, rules: GameDesign) -> Refused | None:
+    limit = rules.max_length
+    if len(said) > 4 * limit or len(text := tidy(said)) > limit:
+        return refused("long", f"Keep it to {limit} characters.")
+    if not words_of(text):
+        return refused("empty", "Describe the object in words.")
+    if words := banned_in(text, rules.banned):
+        return refused("banned", f"Say it without: {', '.join(words)}.", words=words)
+    return None
 
 
 class Message(BaseModel):
@@ -93,16 +105,12 @@ class Say(InRound):
         round = self.running(table, player, at)
         if not round or role_in(round, player) != Role.SPEAKER or not round.started_at or round.spoken_at:
             return None
-        limit = table.rules.max_length
-        if len(self.text) > 4 * limit or len(text := tidy(self.text)) > limit:
-            return refused("long", f"Keep it to {limit} characters.")
-        if not words_of(text):
-            return refused("empty", "Describe the object in words.")
-        if words := banned_in(text, table.rules.banned):
-            round.refused += 1
-            table.save(round)
-            return refused("banned", f"Say it without: {', '.join(words)}.", words=words)
-        rounds.speak(table, round, text, at, pasted=self.pasted)
+        if fault := fault_in(self.text, table.rules):
+            if fault["error"] == "banned":
+                round.refused += 1
+                table.save(round)
+            return fault
+        rounds.speak(table, round, tidy(self.text), at, pasted=self.pasted)
         return None
 
 

@@ -125,7 +125,7 @@ def _mixes(size: int) -> list[int]:
 
 
 def _telling(texts: list[str], foreign: list[str]) -> dict[str, int]:
-    """Each inoffensive text with a word that `foreign` lacks: 2 if another of `texts` has that word too, else 1."""
+    """Each inoffensive text with a word that `foreign` lacks: 2 if another of `texts` has it too, else 1."""
     elsewhere = _words(foreign)
     return {
         text: 1 + bool(telling & _words(texts[:index] + texts[index + 1 :]))

@@ -142,6 +142,7 @@ def _show(assignment: Assignment, task: Task, trial: Trial, following: Trial | N
         trial.shown_at = timezone.now()
         trial.save(update_fields=["shown_at"])
     kind, target = task.steps_of(trial.stimulus)[trial.answered], trial.stimulus.target
+    answers = dict(trial.answers.values_list("kind", "data")) if trial.answered else {}
     return {
         "id": f"{trial.key}.{kind}",
         "kind": kind,
@@ -150,22 +151,9 @@ def _show(assignment: Assignment, task: Task, trial: Trial, following: Trial | N
             "width": target.width,
             "height": target.height,
         },
-        "progress": _progress(assignment, task, trial),
+        "progress": task.progress(trial.position, assignment.size, leasing.practice_in(assignment, task)),
         "preload": following and reverse("picture", args=[following.key]),
-    } | _content(task, kind, trial)
-
-
-def _progress(assignment: Assignment, task: Task, trial: Trial) -> dict[str, int]:
-    practice = leasing.practice_in(assignment, task)
-    if trial.position <= practice:
-        return {"position": trial.position, "total": min(practice, assignment.size), "practice": True}
-    return {"position": trial.position - practice, "total": assignment.size - practice}
-
-
-def _content(task: Task, kind: str, trial: Trial) -> dict[str, Any]:
-    if kind == "feedback":
-        return task.feedback(trial.stimulus, dict(trial.answers.values_list("kind", "data")))
-    return task.show(kind, trial)
+    } | task.content(kind, trial, answers)
 
 
 def _may_do_more(assignment: Assignment, task: Task) -> bool:

@@ -59,7 +59,7 @@ def test_a_mistake_is_named(keys, message):
 def test_each_verdict_is_stored_with_the_text_that_it_was_given_for(key, members):
     texts, verdicts = map(list, zip(*members, strict=True))
     task, trial = design(**SETS, set_size=len(texts)), trial_of(key, texts)
-    shown = task.show("rate-set", trial)["texts"]
+    shown = task.show("rate-set", trial, {})["texts"]
     stored = task.accept("rate-set", trial, {"unambiguous": verdicts, "diversity": 2})
     assert Counter(zip(texts, stored["unambiguous"], strict=True)) == Counter(
         zip(shown, verdicts, strict=True)
@@ -71,13 +71,13 @@ def test_each_verdict_is_stored_with_the_text_that_it_was_given_for(key, members
 
 def test_the_order_follows_from_the_trials_key_alone():
     digests = {hashlib.sha256(f'["order", "k", {i}]'.encode()).digest(): t for i, t in enumerate("abcde")}
-    shown = design(**SETS).show("rate-set", trial_of("k", "abcde"))["texts"]
+    shown = design(**SETS).show("rate-set", trial_of("k", "abcde"), {})["texts"]
     assert shown == [digests[digest] for digest in sorted(digests)]
 
 
 def test_every_order_is_equally_likely():
     task = design(**SETS, set_size=4)
-    orders = Counter(tuple(task.show("rate-set", trial_of(str(n), "abcd"))["texts"]) for n in range(2400))
+    orders = Counter(tuple(task.show("rate-set", trial_of(str(n), "abcd"), {})["texts"]) for n in range(2400))
     assert len(orders) == 24
     assert chisquare(list(orders.values())).pvalue > 0.01
 

@@ -23,7 +23,7 @@ class Task(Design):
         """How many of a system's expressions make a stimulus."""
 
     @abstractmethod
-    def show(self, kind: str, trial: Trial) -> dict[str, Any]:
+    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
         """What a step tells the browser besides the picture. Nothing else may reach it."""
 
     @abstractmethod
@@ -37,6 +37,18 @@ class Task(Design):
 
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
         return (self.steps[0], "feedback") if stimulus.role == Stimulus.Role.PRACTICE else self.steps
+
+    def content(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+        return (
+            self.feedback(trial.stimulus, answers) if kind == "feedback" else self.show(kind, trial, answers)
+        )
+
+    @staticmethod
+    def progress(position: int, size: int, practice: int) -> dict[str, int]:
+        """Practice rounds are counted apart."""
+        if position <= practice:
+            return {"position": position, "total": min(practice, size), "practice": True}
+        return {"position": position - practice, "total": size - practice}
 
     @abstractmethod
     def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:

@@ -1,6 +1,8 @@
 // The socket, which is opened again whenever it closes or falls silent.
 
+import { isPreview } from "../../studies/js/preview.js";
 import { backOff, clearTrouble, showTrouble } from "../../studies/js/retry.js";
+import { sendInPreview, stayInPreview } from "./preview.js";
 
 const PING_EVERY = 2500;
 const MOST_UNANSWERED = 3;
@@ -8,7 +10,8 @@ let current = null;
 
 /** Dropped while there is no connection. What must arrive goes through `moves.js`. */
 export function send(message) {
-  if (current?.readyState === WebSocket.OPEN) current.send(JSON.stringify(message));
+  if (isPreview) sendInPreview(message);
+  else if (current?.readyState === WebSocket.OPEN) current.send(JSON.stringify(message));
 }
 
 const isDismissal = (message) => message.type === "elsewhere" || message.error === "token";
@@ -50,6 +53,7 @@ function converse(token, onMessage) {
 
 /** Calls `onMessage(message, isFirstState)` until the server dismisses this page, and resolves to that message. */
 export async function stayConnected(token, onMessage) {
+  if (isPreview) return stayInPreview(onMessage);
   for (let failures = 0; ; failures++) {
     const dismissal = await converse(token, (message, isFirst) => {
       if (isFirst) {

@@ -1,6 +1,7 @@
 // The worker protocol. Every call is safe to repeat, so each one is repeated until the server has spoken.
 
 import { forget, recall, remember } from "./memory.js";
+import { askPreview, isPreview } from "./preview.js";
 import { backOff, clearTrouble, showTrouble } from "./retry.js";
 import { paidRoute } from "./shell.js";
 
@@ -28,6 +29,7 @@ export class TurnedAway extends Error {
 async function attempt(name, body) {
   const token = recall("token");
   try {
+    if (isPreview) return await askPreview(name, body);
     const response = await fetch(`/api/${name}/`, {
       method: body ? "POST" : "GET",
       headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },

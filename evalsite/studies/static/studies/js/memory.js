@@ -1,11 +1,13 @@
 // What must outlive a refresh. The history entry keeps it where storage is blocked; storage keeps it for a new tab.
 
+import { isPreview } from "./preview.js";
+
 const prefix = `refstudy:${document.querySelector("main").dataset.key}:`;
 const kept = { ...history.state };
 
 function whereAllowed(action) {
   try {
-    return action();
+    return isPreview ? null : action();
   } catch {
     return null;
   }

@@ -1,0 +1,76 @@
+"""One assignment of a draft, dealt and answered as a worker's is, but in memory. Nothing here writes."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from evalsite.corpus.models import Target
+from evalsite.studies.models import Stimulus, StudyTarget, Trial
+from evalsite.studies.planning import Plan
+from evalsite.studies.refusal import Refusal
+from evalsite.studies.tasks.base import Task
+
+CODE = "PREVIEW"
+Sitting = dict[str, Any]
+"""All that there is to remember, as JSON: the `hand`, the place `at` in it, and that trial's `answers`."""
+
+
+def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
+    """A first worker's hand. `address_of` gives a picture's, by primary key."""
+    from evalsite.studies.dealing import FreeSlot, deal
+
+    task, shuffler = plan.design, secrets.SystemRandom()
+    stimuli = [(each.target, *stimulus) for each in plan.drawn for stimulus in each.stimuli.items()]
+    free = [
+        FreeSlot(n, n, target.picture, tuple(systems))
+        for n, (target, _, systems) in enumerate(stimuli)
+        for _ in range(task.judgments)
+    ]
+    dealt = (
+        stimuli[slot.stimulus] for slot in deal(free, task.batch, spread=task.assignments_per_worker > 1)
+    )
+    known = [(each.target, each.texts, str(each.role), each.truth) for each in plan.known]
+    hand = [(target.id, list(texts), str(Stimulus.Role.JUDGED), list[bool]()) for target, texts, _ in dealt]
+    hand += shuffler.sample(known[task.practice :], task.checks)
+    shuffler.shuffle(hand)
+    hand = known[: task.practice] + hand
+    targets = Target.objects.select_related("object__picture").in_bulk([each[0] for each in hand])
+    cards = []
+    for key, texts, role, truth in hand:
+        thing = targets[key].object
+        picture = thing.picture
+        image = {"url": address_of(picture.pk), "width": picture.width, "height": picture.height}
+        stimulus = {"texts": texts, "role": role, "truth": truth}
+        cards.append({"key": secrets.token_hex(4), "image": image, "box": thing.box, "stimulus": stimulus})
+    return {"hand": cards, "at": 0, "answers": {}}
+
+
+def step_of(task: Task, sitting: Sitting) -> dict[str, Any]:
+    hand, at, answers = sitting["hand"], sitting["at"], sitting["answers"]
+    if at == len(hand):
+        return {"id": "done", "kind": "done", "code": CODE, "more": False}
+    trial = _trial(hand[at])
+    kind = task.steps_of(trial.stimulus)[len(answers)]
+    return {
+        "id": f"{trial.key}.{kind}",
+        "kind": kind,
+        "image": hand[at]["image"],
+        "progress": task.progress(at + 1, len(hand), task.practice),
+        "preload": hand[at + 1]["image"]["url"] if at + 1 < len(hand) else None,
+    } | task.content(kind, trial, answers)
+
+
+def answer(task: Task, sitting: Sitting, step: str, given: dict[str, Any]) -> Sitting:
+    current = step_of(task, sitting)
+    if step != current["id"] or current["kind"] == "done":
+        raise Refusal("step", "This is not the step that you are on.")
+    trial, kind = _trial(sitting["hand"][sitting["at"]]), current["kind"]
+    answers = sitting["answers"] | {kind: {} if kind == "feedback" else task.accept(kind, trial, given)}
+    if len(answers) < len(task.steps_of(trial.stimulus)):
+        return sitting | {"answers": answers}
+    return sitting | {"at": sitting["at"] + 1, "answers": {}}
+
+
+def _trial(card: dict[str, Any]) -> Trial:
+    target = StudyTarget(box=card["box"], width=card["image"]["width"], height=card["image"]["height"])
+    return Trial(key=card["key"], stimulus=Stimulus(target=target, **card["stimulus"]))
