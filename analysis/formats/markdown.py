@@ -10,17 +10,17 @@ MARKUP = re.compile(r"[\\`*_<>|&~$^#@{]|(?<=\])[(\[]|(?<=-)-")
 
 
 def to_markdown(table: Table) -> bytes:
-    blocks = [f"### {_escape(table.title)}"]
-    blocks += [f"> **{_escape(warning.strip())}**" for warning in table.warnings]
+    blocks = [f"### {escape(table.title)}"]
+    blocks += [f"> **{escape(warning.strip())}**" for warning in table.warnings]
     blocks.append("No rows." if table.shown.empty else _grid(table))
     if table.notes:
-        blocks.append(f"Notes: {_escape(' '.join(table.notes))}")
+        blocks.append(f"Notes: {escape(' '.join(table.notes))}")
     if table.signature:
         blocks.append(f"Signature: {_code(table.signature)}")
     return ("\n\n".join(blocks) + "\n").encode()
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return MARKUP.sub(r"\\\g<0>", one_line(text))
 
 
@@ -34,7 +34,7 @@ def _grid(table: Table) -> str:
     rows = [list(table.shown.columns), *(typeset(table, row) for row in table.shown.to_numpy().tolist())]
     columns = []
     for index, column in enumerate(zip(*rows, strict=True)):
-        cells = [_escape(cell) for cell in column]
+        cells = [escape(cell) for cell in column]
         width = max(3, *map(len, cells))
         pad = str.ljust if index < table.labels else str.rjust
         columns.append([pad(cells[0], width), pad(":", width, "-"), *(pad(c, width) for c in cells[1:])])

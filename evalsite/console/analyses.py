@@ -1,12 +1,14 @@
 """How people and systems refer, as a page and its files. pandas is imported only once one is asked for."""
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
-from evalsite.console.results import report_file, report_page
+from evalsite.console.forms import WordsForm
+from evalsite.console.pages import errors_shown
+from evalsite.console.results import download, report_file, report_page
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
 from evalsite.game.models import Game
@@ -22,24 +24,32 @@ def _choice(request: HttpRequest) -> tuple[list[str], str | None]:
     return request.GET.getlist("system"), request.GET.get("split") or None
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
-    from evalsite.reports.analysing import dataset_of, kept_analysis, splits_of
+    from evalsite.reports.analysing import dataset_of, keep_words, kept_analysis, kept_words, splits_of
 
     source, (chosen, split) = _source(kind, name), _choice(request)
+    asked, words = {"system": chosen, "split": split or ""}, request.GET.get("words", "")
+    form = WordsForm(request.POST, request.FILES) if request.method == "POST" else WordsForm()
+    if form.is_valid():
+        with errors_shown(form, "words"):
+            words = keep_words(form.cleaned_data["words"].read())
+            return HttpResponseRedirect(f"?{urlencode(asked | {'words': words}, doseq=True)}")
     context = {
+        "form": form,
+        "words": words,
         "study": source,
         "kind": kind,
         "systems": dataset_of(source).systems.order_by("name").values_list("name", flat=True),
         "splits": splits_of(source),
         "chosen": chosen,
         "split": split,
-        "rules": urlencode({"system": chosen, "split": split or ""}, doseq=True),
+        "rules": urlencode(asked | ({"words": words} if words else {}), doseq=True),
         "file_route": f"{kind}-analysis-file",
     }
     try:
-        report = kept_analysis(source, chosen, split)
+        report = kept_analysis(source, chosen, split, kept_words(words))
     except InputError as error:
         return render(request, TEMPLATE, context | {"error": error}, status=400)
     parts = [(table, report.charts.get(key)) for key, table in report.tables.items()]
@@ -49,10 +59,19 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
 @require_safe
 @never_cache
 def file(request: HttpRequest, kind: str, name: str, part: str, format: str) -> HttpResponse:
-    from evalsite.reports.analysing import kept_analysis
+    from analysis.attributes.word_file import to_toml
+    from evalsite.reports.analysing import analysis_of, kept_analysis, kept_words
+    from evalsite.reports.downloads import analysis_zip
 
+    source = _source(kind, name)
     try:
-        report = kept_analysis(_source(kind, name), *_choice(request))
+        tagger = kept_words(request.GET.get("words", ""))
+        if (part, format) == ("analysis", "zip"):
+            made = analysis_of(source, *_choice(request), tagger)
+            return download(analysis_zip(made, tagger), made, f"{name}-{part}", format)
+        report = kept_analysis(source, *_choice(request), tagger)
     except InputError as error:
         raise Http404 from error
+    if (part, format) == ("words", "toml"):
+        return download(to_toml(tagger).encode(), report, part, format)
     return report_file(report, name, part, format)

@@ -3,6 +3,12 @@ from typing import Any
 
 from django import forms
 
+from evalsite.console.pages import Form
+
+
+class WordsForm(Form):
+    words = forms.FileField(label="Word list", widget=forms.FileInput({"accept": ".toml"}))
+
 
 class RulesForm(forms.Form):
     """The rules of a sensitivity check. Whatever is not given stays as frozen."""

@@ -1,16 +1,13 @@
 """How people and systems refer, for the command and the page alike."""
 
-import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from django.conf import settings
-from django.core.cache.backends.filebased import FileBasedCache
 from django.db.models import Count, Max
 from tqdm import tqdm
 
-from analysis import __version__
 from analysis.attributes import Tagger
 from analysis.attributes.dice import BASELINE, PEOPLE
 from analysis.attributes.record import Said, Target
@@ -23,10 +20,11 @@ from evalsite.errors import InputError
 from evalsite.game.counting import verified_in
 from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
-from evalsite.studies.studyfile import read_keys
+from evalsite.reports.keeping import kept, shelf
+from evalsite.studies.studyfile import keys_in, read_keys
 
 Source = Dataset | Game
-KEPT_SECONDS = 3600
+WORDS_SECONDS = 7 * 24 * 3600
 
 
 def find_source(name: str) -> Source:
@@ -76,22 +74,40 @@ def analysis_of(
         )
 
 
-def kept_analysis(source: Source, names: Sequence[str], split: str | None) -> Report:
-    """Kept on disk until its data change, as a page's figures are asked of several processes."""
-    dataset = dataset_of(source)
-    outputs = Expression.objects.filter(system__dataset=dataset, system__name__in=names)
-    state: list[object] = [__version__, words_digest(Tagger()), source.name, source.created_at, names, split]
-    state += [dataset.fingerprint, outputs.aggregate(Count("pk"), Max("pk"))]
-    if isinstance(source, Game):
-        state.append(list(verified_in(source).filter(withheld=False).order_by("pk").values_list("pk")))
-    key = hashlib.sha256(repr(state).encode()).hexdigest()
-    cache = FileBasedCache(str(settings.HOME / "cache" / "analyses"), {"TIMEOUT": KEPT_SECONDS})
-    report: Report | None = cache.get(key)
-    if report is None:
-        made = analysis_of(source, names, split)
-        report = Report(made.summary, made.tables, charts=made.charts)
-        cache.set(key, report)
-    return report
+def keep_words(content: bytes) -> str:
+    """Returns the name under which `kept_words` finds the list, for a week."""
+    try:
+        tagger = tagger_from(keys_in(content))
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    shelf("words").set(name := words_digest(tagger), tagger.words, WORDS_SECONDS)
+    return name
+
+
+def kept_words(name: str) -> Tagger:
+    if not name:
+        return Tagger()
+    words = shelf("words").get(name) if re.fullmatch("[0-9a-f]{12}", name) else None
+    if words is None:
+        raise InputError("That word list is no longer kept. Upload it again.")
+    return Tagger(words)
+
+
+def kept_analysis(source: Source, names: Sequence[str], split: str | None, tagger: Tagger) -> Report:
+    def state() -> object:
+        dataset = dataset_of(source)
+        outputs = Expression.objects.filter(system__dataset=dataset, system__name__in=names)
+        parts: list[object] = [words_digest(tagger), source.name, source.created_at, names, split]
+        parts += [dataset.fingerprint, outputs.aggregate(Count("pk"), Max("pk"))]
+        if isinstance(source, Game):
+            parts.append(list(verified_in(source).filter(withheld=False).order_by("pk").values_list("pk")))
+        return parts
+
+    def make() -> Report:
+        made = analysis_of(source, names, split, tagger)
+        return Report(made.summary, made.tables, charts=made.charts)
+
+    return kept("analyses", state, make)
 
 
 def _said(dataset: Dataset, system: str, split: str | None) -> Said:

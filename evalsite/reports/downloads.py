@@ -1,10 +1,13 @@
-"""The export of a study or a game as bytes: one of its data files, or the whole folder as a zip."""
+"""Exports as bytes: one data file, or a whole folder as a zip."""
 
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from analysis.attributes import Tagger
+from analysis.attributes.folder import write_analysis
+from analysis.attributes.report import Analysis
 from analysis.games import folder as game_folder
 from analysis.spreadsheet import write_csv
 from analysis.studies import folder as study_folder
@@ -33,10 +36,16 @@ def export_zip(subject: Study | Game, *, meteor: bool = False) -> bytes:
             export_game(subject, folder, with_pictures=not has_too_many_pictures(subject))
         else:
             export_study(subject, folder, meteor=meteor)
-        return zipped(folder)
+        return _zipped(folder)
 
 
-def zipped(folder: Path) -> bytes:
+def analysis_zip(analysis: Analysis, tagger: Tagger) -> bytes:
+    with TemporaryDirectory() as place:
+        write_analysis(analysis, tagger, Path(place))
+        return _zipped(Path(place))
+
+
+def _zipped(folder: Path) -> bytes:
     packed = BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for path in sorted(folder.rglob("*")):

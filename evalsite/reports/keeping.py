@@ -27,13 +27,17 @@ class Results(NamedTuple):
     judged: Judged
 
 
-def kept(shelf: str, state: Callable[[], object], make: Callable[[], Made]) -> Made:
+def shelf(name: str) -> FileBasedCache:
+    return FileBasedCache(str(settings.HOME / "cache" / name), {"TIMEOUT": KEPT_SECONDS})
+
+
+def kept(kind: str, state: Callable[[], object], make: Callable[[], Made]) -> Made:
     """`state` must differ whenever what is made would."""
 
     def key() -> str:
         return hashlib.sha256(repr((__version__, state())).encode()).hexdigest()
 
-    cache = FileBasedCache(str(settings.HOME / "cache" / shelf), {"TIMEOUT": KEPT_SECONDS})
+    cache = shelf(kind)
     made: Made | None = cache.get(before := key())
     if made is None:
         made = make()
@@ -44,6 +48,8 @@ def kept(shelf: str, state: Callable[[], object], make: Callable[[], Made]) -> M
 
 
 def kept_results(subject: Study | Game, **rules: Any) -> Results:
+    rules = {name: value for name, value in rules.items() if value != subject.design[name]}
+
     def state() -> object:
         own = (subject.name, subject.created_at, subject.digest, subject.state, subject.dataset.fingerprint)
         return own, rules, _played(subject) if isinstance(subject, Game) else _answered(subject)

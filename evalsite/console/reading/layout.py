@@ -48,7 +48,8 @@ def laid_out(subject: Study | Game, results: "Results", rules: Mapping[str, Any]
     start = reverse("stimuli", args=[subject.name])
 
     def address(cell: Cell) -> str:
-        return f"{start}?{urlencode({key: value for key, value in cell._asdict().items() if value} | dict(rules))}"
+        given = {key: value for key, value in cell._asdict().items() if value}
+        return f"{start}?{urlencode(given | dict(rules))}"
 
     tables = []
     for table in report.tables.values():

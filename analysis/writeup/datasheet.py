@@ -1,0 +1,109 @@
+"""A datasheet with the sections and numbers of the Human Evaluation Datasheet, in our own words."""
+
+from analysis.writeup import people, protocol
+from analysis.writeup.criteria import criteria_of, criterion_section
+from analysis.writeup.document import Blank, Entry, Prose, Section, quoted
+from analysis.writeup.facts import Facts
+
+CREDIT = (
+    "The sections and numbers follow Anastasia Shimorina and Anya Belz (2022), The Human Evaluation "
+    "Datasheet: A Template for Recording Details of Human Evaluation Experiments in NLP, Proceedings of the "
+    "2nd Workshop on Human Evaluation of NLP Systems, pages 54-75. The questions are reworded."
+)
+Answers = dict[str, tuple[str, Prose]]
+
+
+def datasheet(facts: Facts) -> list[Section]:
+    return [
+        _section("1. Paper and resources", _paper()),
+        _section("2. Systems", _systems(facts)),
+        _section("3.1. Sample of outputs", _sample(facts)),
+        _section("3.2. Evaluators", _evaluators(facts)),
+        _section("3.3. Design", _design(facts)),
+        *(criterion_section(facts, each) for each in criteria_of(facts.design)),
+        _section("5. Ethics", _ethics(facts)),
+    ]
+
+
+def _section(title: str, answers: Answers) -> Section:
+    return Section(title, [Entry(number, *rest) for number, rest in answers.items()])
+
+
+def _paper() -> Answers:
+    return {
+        "1.1": ("Which paper reports this?", [Blank("a link, or that this is a preregistration")]),
+        "1.2": ("Where are its data and materials?", [Blank("where the export is published")]),
+        "1.3": ("Whom should readers contact?", [Blank("name, affiliation and email address")]),
+    }
+
+
+def _systems(facts: Facts) -> Answers:
+    return {
+        "2.1": ("What goes into the systems?", [Blank("such as a picture and a target's box")]),
+        "2.2": ("What comes out?", ["Text that describes one object in a picture."]),
+        "2.3": ("What is their task?", ["Referring expression generation.", *protocol.purpose(facts)]),
+        "2.4": ("In which language is the input?", [Blank("the language, if the input has one")]),
+        "2.5": ("In which language is the output?", [Blank("the language")]),
+    }
+
+
+def _sample(facts: Facts) -> Answers:
+    notes = [f"Note on the draw: {note}" for note in facts.summary["notes"]]
+    sizes = [*protocol.sizes(facts), *protocol.collected(facts)]
+    return {
+        "3.1.1": ("How many outputs of each system were judged?", sizes or ["None."]),
+        "3.1.2": ("How were they chosen?", [*protocol.draw(facts), *notes]),
+        "3.1.3": ("How much power does that give?", [Blank("the planned power, and for what difference")]),
+    }
+
+
+def _evaluators(facts: Facts) -> Answers:
+    known = Blank("whether they were experts, known to the authors, or authors themselves")
+    instructions = f"The instructions read {quoted(facts.design['instructions'])}"
+    return {
+        "3.2.1": ("How many took part?", people.numbers(facts)),
+        "3.2.2": ("Who were they, and were they paid?", [*people.pay(facts), known]),
+        "3.2.3": ("How were they found?", people.recruiting(facts)),
+        "3.2.4": (
+            "How were they prepared?",
+            [*(people.practice(facts) or ["There were no practice rounds."]), instructions],
+        ),
+        "3.2.5": ("What else is known of them?", [Blank("demographics, such as age, gender and languages")]),
+    }
+
+
+def _design(facts: Facts) -> Answers:
+    design = facts.design
+    if facts.is_game:
+        pace = f"Rounds were timed, with a limit of {design['round_seconds']:g} seconds."
+    else:
+        pace = (
+            "No single judgment had a time limit. The stimuli of an assignment were held for a worker under "
+            f"a lease of {design['lease_minutes']:g} minutes, and could then go to others."
+        )
+    return {
+        "3.3.1": ("Was the design preregistered?", [Blank("no, or the registry and a link")]),
+        "3.3.2": ("How were answers gathered?", ["Online, with Refstudy."]),
+        "3.3.3": ("How was their quality assured?", people.screening(facts)),
+        "3.3.4": (
+            "What did evaluators see?",
+            [*protocol.task(facts), *protocol.dealing(facts), Blank("a link to a screenshot")],
+        ),
+        "3.3.5": ("Could they work at their own pace?", [pace]),
+        "3.3.6": ("Could they ask questions or comment?", [Blank("any way to reach the researchers")]),
+        "3.3.7": ("Where did they work?", [Blank("in a place of their own choice, or in a lab")]),
+        "3.3.8": ("If not where they chose, in what conditions?", [Blank("the conditions, if any were set")]),
+    }
+
+
+def _ethics(facts: Facts) -> Answers:
+    consent = f"The consent form read {quoted(facts.design['consent'])}"
+    return {
+        "5.1": ("Did an ethics committee approve it?", [Blank("no, or the committee and its reference")]),
+        "5.2": (
+            "Do outputs or answers hold personal data?",
+            [Blank("which, and how they are protected"), consent],
+        ),
+        "5.3": ("Do they hold data of a special category?", [Blank("which, and how they are protected")]),
+        "5.4": ("Was its impact assessed?", [Blank("no, or how and with what result")]),
+    }

@@ -1,0 +1,51 @@
+"""A write-up before it has a format. All of it is plain text, so users' words need no care until then."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Blank:
+    """What only the researcher knows."""
+
+    hint: str
+
+    def __str__(self) -> str:
+        return f"[To fill in: {self.hint}]"
+
+
+Prose = list[str | Blank]
+"""Sentences, to be joined by spaces."""
+
+
+class Entry(NamedTuple):
+    number: str
+    question: str
+    answer: Prose
+
+
+class Section(NamedTuple):
+    title: str
+    entries: list[Entry]
+
+
+class WriteUp(NamedTuple):
+    warnings: list[str]
+    methods: Prose
+    credit: str
+    sections: list[Section]
+    signature: str
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(words: Iterable[str]) -> str:
+    *first, last = words
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def quoted(text: str) -> str:
+    return f"\N{LEFT DOUBLE QUOTATION MARK}{' '.join(text.split())}\N{RIGHT DOUBLE QUOTATION MARK}"

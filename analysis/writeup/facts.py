@@ -1,0 +1,44 @@
+"""What is stored of a study or a game, as plain data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Recruitment:
+    """One published posting."""
+
+    service: str
+    pays: bool
+    """Whether the service pays workers. Otherwise, amounts are only what the ledger says is owed."""
+    rehearsal: bool
+    offer: Mapping[str, Any]
+    approved: int
+    rejected: int
+    undecided: int
+    wage: Mapping[str, Decimal] | None
+    """The `median` and the `lowest` by the hour, bonuses included."""
+
+
+@dataclass(frozen=True)
+class Facts:
+    design: Mapping[str, Any]
+    summary: Mapping[str, Any]
+    """The report's, under the frozen rule."""
+    joined: int
+    counted: int
+    """Those with a judgment in the comparison of systems."""
+    excluded: int
+    rules: Sequence[str]
+    """What gets somebody excluded automatically."""
+    postings: Sequence[Recruitment]
+
+    @property
+    def is_game(self) -> bool:
+        return bool(self.design["task"] == "game")
+
+    @property
+    def person(self) -> str:
+        return "player" if self.is_game else "simulated worker" if self.summary["simulated"] else "worker"

@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+FORMATS = {"markdown": "md", "latex": "tex"}
+
+
+class Command(BaseCommand):
+    help = "Print a draft methods paragraph and a datasheet for a study or a game."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("study", metavar="NAME", help="a study or a game")
+        parser.add_argument("--format", choices=list(FORMATS), default="markdown")
+
+    def handle(self, *, study: str, format: str, **_: Any) -> str:
+        from analysis import writeup
+        from evalsite.console.reading.write_up import write_up_of
+        from evalsite.reports.results import find_study_or_game
+
+        return writeup.FORMATS[FORMATS[format]](write_up_of(find_study_or_game(study)))

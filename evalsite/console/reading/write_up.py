@@ -1,0 +1,43 @@
+"""The draft methods paragraph and the datasheet, as a page and as files."""
+
+from typing import TYPE_CHECKING
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from evalsite.console.reading.subjects import opened_named
+from evalsite.game.models import Game
+from evalsite.studies.models import Study
+
+if TYPE_CHECKING:
+    from analysis.writeup import WriteUp
+
+TYPES = {"md": "text/markdown", "tex": "text/x-tex"}
+
+
+def write_up_of(subject: Study | Game) -> "WriteUp":
+    from analysis.writeup import write_up
+    from evalsite.console.reading.facts import facts_of
+
+    return write_up(facts_of(subject))
+
+
+@require_safe
+def page(request: HttpRequest, name: str) -> HttpResponse:
+    subject = opened_named(name)
+    return render(
+        request, "console/reading/write_up.html", {"study": subject, "document": write_up_of(subject)}
+    )
+
+
+@require_safe
+def file(request: HttpRequest, name: str, format: str) -> HttpResponse:
+    from analysis.writeup import FORMATS
+
+    if format not in FORMATS:
+        raise Http404
+    text = FORMATS[format](write_up_of(opened_named(name)))
+    headers = {"Content-Disposition": content_disposition_header(True, f"{name}-write-up.{format}")}
+    return HttpResponse(text, f"{TYPES[format]}; charset=utf-8", headers=headers)
