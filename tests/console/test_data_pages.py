@@ -21,6 +21,8 @@ def dataset(db, tmp_path):
         ({}, ["0", "1", "2", "3"]),
         ({"text": "red"}, ["0", "2"]),
         ({"text": "zebra"}, ["1"]),
+        ({"text": "bra"}, []),
+        ({"text": "(zebra"}, []),
         ({"text": "%"}, ["1"]),
         ({"text": "zebra", "system": "human"}, []),
         ({"text": "red", "system": "ours"}, []),

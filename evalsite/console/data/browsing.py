@@ -1,5 +1,6 @@
 """Searching a dataset: each target in its picture, beside what people and systems said of it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -70,10 +71,9 @@ def _find_targets(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
     references = Reference.objects.all()
     expressions = Expression.objects.filter(system__dataset=dataset)
     if text := wanted.get("text"):
-        references, expressions = (
-            references.filter(text__icontains=text),
-            expressions.filter(text__icontains=text),
-        )
+        # The plain test comes first, and spares most rows the slow one.
+        saying = Q(text__icontains=text) & Q(text__iregex=_whole_words(text))
+        references, expressions = references.filter(saying), expressions.filter(saying)
     if (system := wanted.get("system")) == HUMAN:
         return targets.filter(pk__in=references.values("target"))
     if system:
@@ -81,6 +81,12 @@ def _find_targets(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
     if text:
         return targets.filter(Q(pk__in=references.values("target")) | Q(pk__in=expressions.values("target")))
     return targets
+
+
+def _whole_words(text: str) -> str:
+    """So that "man" does not find "woman". Only at ASCII edges, since some scripts have no spaces."""
+    first, last = (edge.isascii() and edge.isalnum() for edge in (text[0], text[-1]))
+    return (r"(^|\W)" if first else "") + re.escape(text) + (r"(\W|$)" if last else "")
 
 
 def _find_pictures(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
@@ -100,12 +106,13 @@ def _targets(keys: Sequence[int], wanted: dict[str, str]) -> dict[str, Any]:
     said: dict[int, dict[str, list[tuple[str, bool]]]] = defaultdict(lambda: defaultdict(list))
     references = Reference.objects.filter(target__in=keys).order_by("pk").values_list("target", "text")
     expressions = Expression.objects.filter(target__in=keys).order_by("system__name", "position")
-    sought = wanted.get("text", "").casefold()
+    sought = re.compile(_whole_words(wanted["text"]), re.IGNORECASE) if "text" in wanted else None
     for target, system, text in [
         *((target, HUMAN, text) for target, text in references),
         *expressions.values_list("target", "system__name", "text"),
     ]:
-        said[target][system].append((text, bool(sought) and sought in text.casefold()))
+        matches = sought and wanted.get("system", system) == system and sought.search(text)
+        said[target][system].append((text, bool(matches)))
     objects = _objects_in([each.object.picture_id for each in targets])
     return {
         "targets": [
