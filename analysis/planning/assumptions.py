@@ -60,6 +60,12 @@ DEFAULTS: dict[str, dict[str, Any]] = {
     "quality": {"sd": 0.3, "shared": 0.0, "batch": 10, "seconds": SECONDS["rate-set"]},
     "click_success": {"shared": 0.0, "batch": 5, "seconds": SECONDS["round"]},
 }
+UNUSED = {
+    "task_success": ("sd",),
+    "rating": ("rate", "per_judgment"),
+    "quality": ("rate", "per_judgment", "agreement"),
+    "click_success": ("sd", "shared"),
+}
 
 
 def assume(measure: str = "task_success", **given: Any) -> Assumptions:
@@ -72,10 +78,11 @@ def settled_by(design: Mapping[str, Any]) -> dict[str, Any]:
     found = {key: design.get(key, 0) for key in ("judgments", "practice", "checks")}
     found |= {"systems": len(design["systems"]), "splits": max(1, len(design["splits"]))}
     if design["task"] == "game":
-        return found | {"measure": "click_success", "batch": design["rounds"] - found["checks"]}
+        found["batch"] = design["rounds"] - found["checks"]
+        return found | {"measure": "click_success", "seconds": SECONDS["round"]}
     found |= {key: design[key] for key in ("quorum", "batch", "assignments_per_worker")}
     if design["task"] == "rate-set":
-        return found | {"measure": "quality"}
+        return found | {"measure": "quality", "seconds": SECONDS["rate-set"]}
     seconds = SECONDS["locate"] + SECONDS["rate"] * bool(design["questions"])
     return found | {"measure": "task_success", "seconds": seconds}
 

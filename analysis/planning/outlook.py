@@ -14,11 +14,8 @@ class Outlook(NamedTuple):
     needed: int | None
 
     def note(self) -> str:
-        detects = f"{wording.what_it_detects(self.assumed, self.size)} " if self.size else ""
-        return (
-            f"{detects}For {100 * self.assumed.gap:g} points, {wording.stated(self.assumed.power)} power "
-            f"needs {wording.targets_of(self.assumed, self.needed)}."
-        )
+        needed = wording.what_is_needed(self.assumed, self.needed)
+        return f"{needed} {wording.what_it_detects(self.assumed, self.size)}" if self.size else needed
 
 
 def outlook(design: Mapping[str, Any]) -> Outlook | None:

@@ -49,15 +49,15 @@ def what_is_needed(assumed: Assumptions, targets: int | None) -> str:
     )
 
 
-def what_it_detects(assumed: Assumptions, size: Size, opening: str = "") -> str:
-    opening = opening or f"With {targets_of(assumed, size.targets)}"
+def what_it_detects(assumed: Assumptions, size: Size) -> str:
     wanted = stated(assumed.power)
     smallest = (
         f"No possible gap reaches {wanted}."
         if size.smallest_gap is None
         else f"The smallest gap with {wanted} power is {points(assumed, size.smallest_gap)}."
     )
-    return f"{opening}, the power for {the_gap(assumed)} is {chance(size.power)}. {smallest}"
+    targets = targets_of(assumed, size.targets)
+    return f"With {targets}, the power for that gap is {chance(size.power)}. {smallest}"
 
 
 def method_in_words(assumed: Assumptions) -> list[str]:

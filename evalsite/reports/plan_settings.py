@@ -37,7 +37,13 @@ SETTINGS = {
     "splits": Setting("Splits", int, 1, 100, "Each is tested apart, and needs its own targets."),
     "judgments": Setting("Judgments of each stimulus", int, 1, 1000),
     "quorum": Setting("Quorum", int, 1, 1000, "How many of those must succeed."),
-    "rate": Setting("Success rate (%)", float, 1, 99, "Midway between the two systems."),
+    "rate": Setting(
+        "Success rate (%)",
+        float,
+        1,
+        99,
+        "Midway between the two systems; for task success, after the quorum.",
+    ),
     "agreement": Setting(
         "Agreement of workers", float, 0, 0.95, "The correlation of two judgments of one text."
     ),

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from analysis.planning import wording
-from analysis.planning.assumptions import Assumptions, assume
+from analysis.planning.assumptions import MEASURES, UNUSED, Assumptions, assume
 from analysis.planning.effort import effort
 from analysis.planning.plan import Size, size, targets_affordable, targets_needed
 from analysis.planning.spread import largest_gap, success_rates
@@ -71,9 +71,11 @@ def answer(given: Mapping[str, Any]) -> Answer:
     if targets:
         sentences.append(wording.what_it_detects(assumed, sizes["given"]))
     if budget:
-        bought = wording.targets_of(assumed, sizes["budget"].targets)
-        detects = wording.what_it_detects(assumed, sizes["budget"], "With those")
-        sentences.append(f"A budget of {budget:,.2f} pays for {bought}. {detects}")
+        bought = sizes["budget"]
+        sentences.append(
+            f"A budget of {budget:,.2f} pays for {bought.effort.judgments:,} judgments. "
+            + wording.what_it_detects(assumed, bought)
+        )
     assumptions = [
         *wording.method_in_words(assumed),
         *(_pilot_in_words(pilot, assumed) if pilot else wording.spread_in_words(assumed)),
@@ -95,6 +97,9 @@ def _pilot(given: Mapping[str, Any]) -> "Pilot | None":
 
 
 def _checked(assumed: Assumptions, numbers: Mapping[str, Any]) -> Assumptions:
+    for name in UNUSED[assumed.measure]:
+        if (name in numbers or name == "per_judgment") and getattr(assumed, name):
+            raise SettingError(name, f"This is not used for {MEASURES[assumed.measure]}. Leave it out.")
     if assumed.measured_sd is None and "quorum" not in numbers:
         assumed = replace(assumed, quorum=assumed.judgments // 2 + 1)
     if assumed.quorum > assumed.judgments and assumed.measure in ("task_success", "quality"):
@@ -116,7 +121,7 @@ def _pilot_in_words(pilot: "Pilot", assumed: Assumptions) -> list[str]:
     sd, low, high = (f"{unit * value:.3g}" for value in (pilot.spread.sd, *pilot.spread.interval))
     of_question = f" in {pilot.question}" if pilot.question else ""
     return [
-        f"In {pilot.name!r}, the targets' differences{of_question} between {pilot.pair[0]} and {pilot.pair[1]} "
+        f"In {pilot.name!r}, the targets' differences{of_question} between {' and '.join(pilot.pair)} "
         f"have an SD of {sd} points (95% interval: {low} to {high}). The two wrote the same text for "
         f"{assumed.shared:.0%} of targets.",
         "The pilot's own gap is not used, since a small study measures it too roughly.",

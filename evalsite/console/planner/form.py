@@ -1,11 +1,12 @@
 """The planner's questions. A field left empty takes its default, or the pilot's value."""
 
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
-from analysis.planning.assumptions import MEASURES, Assumptions, settled_by
+from analysis.planning.assumptions import MEASURES, UNUSED, Assumptions, settled_by
 from evalsite.console.pages import Form
 from evalsite.game.models import Game
 from evalsite.reports.plan_settings import SETTINGS, per_unit
@@ -80,13 +81,16 @@ class PlanForm(Form):
 
     def show_defaults(self, assumed: Assumptions) -> None:
         self.data = {**self.data, "measure": assumed.measure}
-        measured = ("rate", "agreement", "correlation", "sd") if assumed.measured_sd else ()
-        for name in SETTINGS:
-            if (value := getattr(assumed, name, None)) is not None:
-                shown = f"{value * per_unit(name, assumed.measure):.4g}"
-                self.fields[name].widget.attrs["placeholder"] = (
-                    "From the pilot" if name in measured else shown
-                )
+        shown = {
+            name: f"{value * per_unit(name, assumed.measure):.5g}"
+            for name, value in asdict(assumed).items()
+            if name in SETTINGS and value is not None
+        }
+        if assumed.measured_sd:
+            shown |= dict.fromkeys(["rate", "agreement", "correlation", "sd"], "From the pilot")
+        for name, words in (shown | dict.fromkeys(UNUSED[assumed.measure], "Not used")).items():
+            if name in SETTINGS:
+                self.fields[name].widget.attrs["placeholder"] = words
 
     def main(self) -> list[forms.BoundField]:
         return [self[name] for name in MAIN if name in self.fields]

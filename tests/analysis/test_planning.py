@@ -1,0 +1,90 @@
+from dataclasses import replace
+from math import comb
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from statsmodels.stats.power import TTestPower
+
+from analysis import stats
+from analysis.planning.assumptions import MEASURES, assume
+from analysis.planning.effort import effort
+from analysis.planning.pilot import spread_of
+from analysis.planning.plan import smallest_gap, targets_affordable, targets_needed
+from analysis.planning.power import mcnemar_power, paired_t_power, power
+from analysis.planning.spread import Differences, largest_gap, success_rates
+from benchmarks.bench_planner import Cell, simulated_power, stated
+
+
+@pytest.mark.parametrize(("n", "wins", "losses", "level"), [(40, 0.3, 0.1, 0.05), (25, 0.6, 0.02, 0.05 / 6)])
+def test_mcnemars_power_is_the_chance_of_every_table_that_the_report_calls_significant(
+    n, wins, losses, level
+):
+    expected = sum(
+        comb(n, a) * comb(n - a, b) * wins**a * losses**b * (1 - wins - losses) ** (n - a - b)
+        for a in range(n + 1)
+        for b in range(min(a, n - a + 1))
+        if stats.mcnemar(a, b) < level
+    )
+    gap = wins - losses
+    assert mcnemar_power(Differences(gap, wins + losses - gap**2), n, level) == pytest.approx(expected)
+
+
+def test_the_t_tests_power_is_that_of_statsmodels():
+    expected = TTestPower().power(0.4, 30, 0.025, alternative="larger")
+    assert paired_t_power(Differences(0.2, 0.25), 30, 0.05) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        Cell("task_success", 1.1, 60, systems=3),
+        Cell("task_success", 0.8, 80, quorum=3, per_judgment=True),
+        Cell("rating", 0.6, 80),
+        Cell("click_success", 0.6, 80, shared=0, batch=5),
+    ],
+    ids=lambda cell: cell.measure,
+)
+def test_the_power_is_within_three_points_of_simulated_studies(cell):
+    planned = power(stated(cell, 60_000), cell.targets)
+    assert 0.5 < planned < 0.95
+    assert planned == pytest.approx(simulated_power(cell, 1000, seed=1), abs=0.03)
+
+
+def test_sixty_targets_rarely_show_five_points_and_many_hundreds_are_needed():
+    assert 0.05 < power(assume(), 60) < 0.15
+    assert 600 <= targets_needed(assume()) <= 900
+
+
+def test_independent_workers_reach_a_quorum_by_the_binomial_law():
+    rates = success_rates(assume(rate=0.7, gap=0.2, per_judgment=True, agreement=0, shared=0))
+    assert rates["after_quorum"] == pytest.approx([3 * p**2 - 2 * p**3 for p in (0.6, 0.8)], abs=1e-4)
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.sampled_from(list(MEASURES)), st.integers(2, 8), st.floats(0.05, 0.9), st.floats(0.5, 0.99))
+def test_the_targets_needed_are_just_enough_for_the_gap(measure, systems, reach, wanted):
+    assumed = assume(measure, systems=systems, power=wanted)
+    assumed = replace(assumed, gap=reach * min(1, largest_gap(assumed)))
+    needed = targets_needed(assumed)
+    assert power(assumed, needed - 1) < wanted <= power(assumed, needed)
+    assert smallest_gap(assumed, needed) <= assumed.gap + 1e-5
+
+
+def test_the_cost_counts_practice_checks_and_fees_and_a_budget_is_never_passed():
+    assumed = assume(systems=3, splits=2, shared=0.25, practice=2, checks=4, seconds=30, wage=9, fee=0.2)
+    # 200 pictures with 2.5 stimuli each; 26 half minutes and one to read; 2.10 and its fee of 0.42.
+    assert effort(assumed, 100) == (500, 1500, 75, 75, 14, 2.10, 189)
+    assert (targets_affordable(assumed, 189), targets_affordable(assumed, 188.99)) == (100, 98)
+
+
+def test_a_pilots_interval_holds_the_true_spread_and_narrows_with_its_size():
+    random = np.random.default_rng(1)
+    small, large = (
+        np.array([spread_of(random.choice([-1, 0, 0, 0, 0, 1], n)).interval for _ in range(300)])
+        for n in (30, 300)
+    )
+    for low, high in (small.T, large.T):
+        assert np.mean((low < 3**-0.5) & (high > 3**-0.5)) > 0.92
+    assert np.diff(large).mean() < np.diff(small).mean() / 2
