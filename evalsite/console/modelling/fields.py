@@ -57,8 +57,8 @@ def usable_datasets() -> QuerySet[Dataset]:
     return Dataset.objects.filter(Exists(Target.objects.filter(dataset=OuterRef("pk")))).order_by("name")
 
 
-def dataset_field(**options: Any) -> forms.Field:
-    return forms.ModelChoiceField(usable_datasets(), **{"empty_label": None} | options)
+def dataset_field(empty_label: str | None = None, **options: Any) -> forms.Field:
+    return forms.ModelChoiceField(usable_datasets(), empty_label=empty_label, **options)
 
 
 def known_splits() -> list[str]:

@@ -34,8 +34,8 @@ DECODERS = {
 PARAMETERS = ("width", "groups", "strength", "temperature", "k", "q")
 SPEAKERS = {
     "voa": "Visible Objects Algorithm",
-    "voa-mitchell": "the same, as Mitchell set it",
-    "voa-fitted": "the same, improved",
+    "voa-mitchell": "VOA with Mitchell's settings",
+    "voa-fitted": "VOA, improved and fitted",
     "incremental": "Incremental Algorithm",
     "type-only": "the noun alone",
 }
@@ -126,9 +126,18 @@ def by_model(request: HttpRequest, key: int) -> HttpResponse:
         data = form.cleaned_data
         parameters = {name: f"parameter '{name}'|: {name} must" for name in PARAMETERS}
         with errors_placed(form, parameters | form.clues() | {"n": "set of"}):
-            what = data["dataset"].name, model.name, data["split"], data["system"]
             how = {"decoder": form.spec(), "trained_on": model.dataset.name, "device": data["device"]}
-            return _started(ask_generation(*what, **how, **form.common(), queue=True))
+            return _started(
+                ask_generation(
+                    data["dataset"].name,
+                    model.name,
+                    data["split"],
+                    data["system"],
+                    **how,
+                    **form.common(),
+                    queue=True,
+                )
+            )
     context = {"form": form, "model": model, "missing": missing_runner(), "has_data": True}
     return render(request, TEMPLATE, context, status=400 if form.errors else 200)
 
@@ -144,12 +153,20 @@ def by_rule(request: HttpRequest) -> HttpResponse:
 
         data = form.cleaned_data
         with errors_placed(form, form.clues() | {"fit_split": "no split", "speaker": "not fitted"}):
-            what = data["dataset"].name, data["speaker"], data["split"], data["system"]
             how = {
                 "fit_split": data["fit_split"],
                 "trained_on": data["trained_on"] and data["trained_on"].name,
             }
-            return _started(ask_by_rule(*what, **how, **form.common()))
+            return _started(
+                ask_by_rule(
+                    data["dataset"].name,
+                    data["speaker"],
+                    data["split"],
+                    data["system"],
+                    **how,
+                    **form.common(),
+                )
+            )
     return render(
         request, TEMPLATE, {"form": form, "has_data": bool(datasets)}, status=400 if form.errors else 200
     )

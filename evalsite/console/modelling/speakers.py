@@ -25,12 +25,18 @@ RECENT_JOBS = 6
 CURVES = {"loss": "Training loss", "reward": "Reward", "validation_cider": "Validation CIDEr"}
 
 
-class EpochsForm(Form):
+class ResumingForm(Form):
     epochs = forms.IntegerField(
         label="Epochs in all",
         min_value=1,
-        help_text="More trains on. To keep a cancelled model as it is, give the number that it has done.",
+        help_text="Raise it to train on. To stop early, cancel the job and give the number that it has done.",
     )
+    weights = forms.CharField(help_text="Change this only if the ResNet's file has moved.")
+
+    def __init__(self, given: Any, model: Speaker) -> None:
+        super().__init__(given, initial=model.settings)
+        if not model.settings["weights"]:
+            del self.fields["weights"]
 
 
 def _kind(model: Speaker) -> str:
@@ -59,7 +65,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, key: int) -> HttpResponse:
     model = get_object_or_404(Speaker, pk=key)
     job = model.jobs.filter(kind=Job.Kind.TRAIN).latest("id")
-    form = EpochsForm(request.POST or None, initial={"epochs": model.settings["epochs"]})
+    form = ResumingForm(request.POST or None, model)
     if form.is_valid():
         with errors_placed(form, {"epochs": ""}):
             device = job.arguments["device"]

@@ -51,6 +51,7 @@ class TrainingForm(FoldedForm):
             if name not in unused:
                 self.fields[name] = setting_field(name, preselected=name in chosen)
         self.fields["epochs"].help_text = "Passes over the training targets. If empty, the preset decides."
+        self.fields["weights"].help_text = "The path, on the server, of a ResNet's .safetensors or .pth file."
         if start:
             del self.fields["dataset"]
             self.fields["train_split"].help_text = f"By default, {start.train_split}."
