@@ -104,6 +104,12 @@ def _counts(rows: pd.DataFrame, measure: Measure) -> dict[str, str]:
     counts["Judgments"] = len(rows)
     if "hit" in rows:
         counts["Hits"] = rows["hit"].sum()
+    if "box_x" in rows:
+        counts["Not found"] = rows["box_x"].isna().sum()
+    if "outcome" in rows:
+        outcomes = rows["outcome"]
+        counts["Not found"] = (outcomes.eq("miss") & rows["click_x"].isna()).sum()
+        counts |= {"Timeouts": outcomes.eq("timeout").sum(), "Reported": outcomes.eq("reported").sum()}
     values = rows[measure.column].astype(float)
     if measure.name == "seconds_to_click":
         counts["Median seconds"] = number(values.median())

@@ -6,7 +6,10 @@ from zipfile import ZipFile
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from evalsite.console.reading import stimuli
 from evalsite.reports import keeping
 from evalsite.studies.exclusions import exclude_worker
 from tests.crowd import RATINGS, Participant, add_sets, fill, opened
@@ -43,19 +46,14 @@ def counts(page):
     return dict(re.findall(r"<dt>([^<]+)</dt><dd>([^<]+)", page))
 
 
-def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(analyst):
+def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(analyst, monkeypatch):
     scripted()
     page = analyst.get(REPORT).text
     n, success, *_ = beta = cells(page, "results")[1]
     shown = analyst.get(success[1]).text
     assert (n[0], success[0]) == ("3", "66.7%")
-    assert counts(shown) == dict(
-        zip(
-            ["Targets", "Successes", "Judgments", "Hits", "Task success"],
-            ["3", "2", "9", "6", "66.7%"],
-            strict=True,
-        )
-    )
+    totals = {"Targets": "3", "Successes": "2", "Judgments": "9", "Hits": "6", "Not found": "0"}
+    assert counts(shown) == totals | {"Task success": "66.7%"}
     assert [shown.count(f'<rect class="{kind}"') for kind in ("target", "hit", "miss")] == [3, 6, 3]
     assert re.findall(r"(?:Success|Failure): \d", shown)[0] == "Failure: 1"
     assert beta[5][0].startswith("5 (4.00")
@@ -63,6 +61,14 @@ def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(anal
     for table, column, label in [("accuracy", 2, "Accuracy"), ("by_category", 1, "Task success")]:
         text, address = cells(page, table)[-1][column]
         assert counts(analyst.get(address).text)[label] == text
+
+    queries = []
+    for size in (1, 3):
+        monkeypatch.setattr(stimuli, "PAGE", size)
+        with CaptureQueriesContext(connection) as made:
+            assert analyst.get(success[1]).text.count("<article") == size
+        queries.append(len(made))
+    assert queries[0] == queries[1]
 
     pair = analyst.get(cells(page, "comparisons")[0][0][1]).text
     assert counts(pair) == {"Targets": "3", "Better for alpha": "1", "Better for beta": "0", "Alike": "2"}
@@ -118,7 +124,15 @@ def test_a_games_cell_shows_its_clicks_and_a_timeout_has_no_time(analyst):
         heard(phrase, listener, outcome, seconds)
     text, address = cells(analyst.get("/games/play/report/").text, "results")[0][4]
     shown = analyst.get(address).text
-    assert counts(shown) == {"Targets": "1", "Judgments": "3", "Hits": "1", "Median seconds": text}
+    totals = {
+        "Targets": "1",
+        "Judgments": "3",
+        "Hits": "1",
+        "Not found": "0",
+        "Timeouts": "1",
+        "Reported": "0",
+    }
+    assert counts(shown) == totals | {"Median seconds": text}
     assert text == "1.50"
     assert shown.count('<circle class="hit"') == shown.count('<path class="miss"') == 1
     assert "<i>" not in shown

@@ -15,6 +15,8 @@ from evalsite.studies.models import Study
 
 Card = dict[str, Any]
 Rows = list[dict[Any, Any]]
+LETTERS = 28
+"""Marks and labels are sized so that this many span the picture."""
 OUTCOMES = {"success": "Hit", "miss": "Miss", "timeout": "Timeout", "reported": "Reported"}
 
 
@@ -38,7 +40,7 @@ def cards_of(
 
 def _scene(name: str, picture: int, width: int, height: int, box: list[float]) -> Card:
     src = reverse("dataset-picture", args=[picture])
-    return {"name": name, "src": src, "width": width, "height": height, "box": box, "unit": width / 28}
+    return {"name": name, "src": src, "width": width, "height": height, "box": box, "unit": width / LETTERS}
 
 
 def _study_scenes(study: Study, ids: list[str]) -> dict[str, Card]:
@@ -65,6 +67,14 @@ def _mark(place: int, hit: bool, x: float, y: float, **more: Any) -> Card:
     return {"place": place, "kind": "hit" if hit else "miss", "x": x, "y": y, **more}
 
 
+def _beside(row: Mapping[str, Any], place: int, workers: int) -> tuple[float, float]:
+    """Where a box's label hides neither the object nor the labels of like boxes."""
+    line = 1.3 * row["image_width"] / LETTERS
+    right = row["box_x"] + row["box_width"] + line / 3
+    x = right if right + 2 * line < row["image_width"] else max(0, row["box_x"] - 2 * line)
+    return x, max(0, min(row["box_y"], row["image_height"] - (workers + 0.3) * line)) + place * line
+
+
 def _located(rows: Rows, design: Mapping[str, Any]) -> Card:
     outcomes = ["Not found" if pd.isna(row["box_x"]) else "Hit" if row["hit"] else "Miss" for row in rows]
     lines = [
@@ -78,7 +88,12 @@ def _located(rows: Rows, design: Mapping[str, Any]) -> Card:
         "verdict": f"{'Success' if success else 'Failure'}: {outcomes.count('Hit')} of {len(rows)} hit",
         "badge": "done" if success else "failed",
         "boxes": [
-            _mark(place, row["hit"], **{side: row[f"box_{side}"] for side in BOX})
+            _mark(
+                place,
+                row["hit"],
+                label=_beside(row, place, len(rows)),
+                **{side: row[f"box_{side}"] for side in BOX},
+            )
             for place, row in enumerate(rows, 1)
             if not pd.isna(row["box_x"])
         ],

@@ -59,7 +59,8 @@ def laid_out(subject: Study | Game, results: "Results", rules: Mapping[str, Any]
         ]
         tables.append((table, groups))
     findings = [
-        (each, address(Cell(each.split, each.a, each.measure.name, each.b))) for each in report.findings
+        (each, address(Cell(each.split, each.a, each.measure.name, each.b)))
+        for each in sorted(report.findings, key=lambda each: each.better is None)
     ]
     by_measure = [
         (measure, theirs, sum(each.better is not None for each, _ in theirs))
