@@ -13,12 +13,13 @@ from evalsite.studies.lifecycle import create_study, join_link
 from evalsite.studies.models import Assignment, Study, Trial
 from evalsite.studies.progress import progress_of
 from tests import players
-from tests.crowd import Participant, design, opened
+from tests.crowd import Participant, design, import_blocks, opened
 
 HOME = "/studies/pilot/"
 
 
 def queries(client, path):
+    client.get(path)  # Showing a waiting message writes to the session.
     with CaptureQueriesContext(connection) as made:
         assert client.get(path).status_code == 200
     return len(made)
@@ -43,7 +44,9 @@ def test_lists_make_as_many_queries_for_more_studies_games_and_workers(blocks, r
     assert researcher.get("/studies/a draft/").url == "/studies/a%20draft/draft/"
 
 
-def test_time_left_follows_the_recent_pace_or_says_why_not(blocks, researcher):
+def test_time_left_follows_the_recent_pace_or_says_why_not(blocks, researcher, monkeypatch):
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
     study = opened(targets=12, batch=11)
     assert "Too little work" in researcher.get(HOME).text
     Participant(study).finish()
@@ -52,6 +55,15 @@ def test_time_left_follows_the_recent_pace_or_says_why_not(blocks, researcher):
     assert f"About {study.slots.count() - 11} min" in researcher.get(HOME).text
     Trial.objects.update(finished_at=timezone.now() - timedelta(minutes=31))
     assert "Too little work" in researcher.get(HOME).text
+
+
+def test_a_games_time_left_follows_its_judgments(researcher, tmp_path, monkeypatch):
+    import_blocks(tmp_path, 6)
+    room = players.Room(players.opened(systems=["human"], judgments=2, expressions=0), monkeypatch)
+    room.join().play_alone()
+    room.now += timedelta(minutes=11)
+    # Eleven more came in the eleven minutes since the first, and each of 12 targets needs another.
+    assert "About 12 min" in researcher.get("/studies/match/").text
 
 
 def test_a_study_is_paused_closed_and_only_reopened_on_purpose(blocks, researcher):

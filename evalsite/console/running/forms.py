@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 from django.http import QueryDict
 
 from evalsite.console.pages import Form
@@ -41,6 +42,14 @@ class AmountField(forms.CharField):
         if not amount:
             raise forms.ValidationError("It must be more than 0.")
         return amount
+
+
+class SubmissionsField(forms.ModelMultipleChoiceField):
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError as error:  # SQLite's answer to a very long number.
+            raise forms.ValidationError(GONE) from error
 
 
 class PayForm(Form):
@@ -96,7 +105,7 @@ class PublishForm(PayForm):
     days = forms.IntegerField(
         label="Days listed on MTurk", required=False, initial=7, min_value=1, max_value=365
     )
-    description = forms.CharField(max_length=2000, required=False, widget=forms.Textarea({"rows": 4}))
+    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 4}))
     countries = forms.CharField(required=False, help_text="Codes such as GB US. Empty: any.")
     min_approval_rate = forms.IntegerField(
         label="Least approval rate (%)", required=False, min_value=0, max_value=100
@@ -136,7 +145,10 @@ class PublishForm(PayForm):
         return str(self.cleaned_data["currency"]).upper()
 
     def clean_description(self) -> str:
-        return str(self.cleaned_data["description"]).replace("\r\n", "\n")
+        # A browser sends a line break as two characters, so the length is checked here.
+        text = str(self.cleaned_data["description"]).replace("\r\n", "\n")
+        MaxLengthValidator(2000)(text)
+        return text
 
     def clean_countries(self) -> list[str]:
         codes = str(self.cleaned_data["countries"]).upper().replace(",", " ").split()
@@ -166,7 +178,7 @@ class BudgetForm(PostingForm):
 
 
 class ChosenForm(PayForm):
-    who = forms.ModelMultipleChoiceField(
+    who = SubmissionsField(
         Submission.objects.none(), required=False, widget=forms.MultipleHiddenInput, error_messages=CHOSEN
     )
     everyone = forms.BooleanField(required=False, widget=forms.HiddenInput)

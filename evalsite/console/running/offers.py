@@ -13,7 +13,9 @@ from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import Subject
 
 REHEARSAL = "This is a rehearsal: no real money moves."
-REPLACING = "Places that exclusions reopen are offered again by themselves, as far as the budget goes."
+REPLACING = (
+    "Workers whose work does not count are replaced without asking, so the cost can rise to the budget."
+)
 
 
 def money(amount: Decimal, posting: Posting) -> str:
@@ -31,7 +33,7 @@ def publish(subject: Subject, route: str, port: int | None, places: int | None, 
         proposal,
         button="Publish",
         carry_out=lambda: publishing.publish(proposal, current_actor()),
-        done="Publishing is in the ledger. Its state is below.",
+        done="Confirmed. The posting and its state are below.",
     )
 
 
@@ -43,7 +45,7 @@ def extend(subject: Subject, posting: Posting, places: int) -> Deal:
         proposal,
         button="Add the places",
         carry_out=lambda: publishing.extend(proposal, current_actor()),
-        done=f"Adding {counted(places, 'place')} is in the ledger.",
+        done=f"Confirmed: {counted(places, 'more place')}.",
     )
 
 

@@ -43,11 +43,15 @@ def approve(subject: Subject, who: QuerySet[Submission], everyone: bool) -> Deal
         )
         for each in chosen
     ]
-    left_out = 0 if everyone else len(who) - len(chosen)
+    cautions = {
+        "Left out, as they are paid already or still at work": 0 if everyone else len(who) - len(chosen),
+        "Among them, rejected earlier": sum(each.status == Submission.Status.REJECTED for each in chosen),
+        "Among them, excluded or unfinished": sum(bool(review.doubt_about(each)) for each in chosen),
+    }
     return _of_payments(
         payments,
         button="Approve and pay",
-        warnings=[f"Left out, as they are paid already or still at work: {left_out:,}."] if left_out else [],
+        warnings=[f"{what}: {count:,}." for what, count in cautions.items() if count],
         carry_out=lambda: [review.approve(s, current_actor(), services[s.posting_id]) for s in chosen],
         done=f"Approved {counted(len(chosen), 'submission')}.",
     )
