@@ -53,7 +53,7 @@ def dataset(request: HttpRequest, key: int) -> HttpResponse:
         pictures=Count("object__picture", distinct=True), targets=Count("pk")
     )
     references = _counts(Reference.objects.filter(target__dataset=found), "target__split")
-    splits = sorted(
+    splits: list[dict[str, Any]] = sorted(
         ({**each, "references": references[each["split"]]} for each in counted),
         key=lambda each: split_order(each["split"]),
     )
