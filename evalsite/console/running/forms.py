@@ -44,7 +44,7 @@ class AmountField(forms.CharField):
         return amount
 
 
-class SubmissionsField(forms.ModelMultipleChoiceField):
+class SubmissionsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
     def clean(self, value: Any) -> Any:
         try:
             return super().clean(value)
