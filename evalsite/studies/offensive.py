@@ -17,7 +17,8 @@ WORDS = (
     *("dick", "dicks", "dickhead", "cock", "penis", "vagina", "pussy", "dildo", "boner", "milf", "horny"),
     *("tit", "tits", "titty", "titties", "boob", "boobs", "boobies", "sex", "sexy", "rape", "rapist", "pedo"),
     *("fag", "fags", "homo", "dyke", "tranny", "chink", "gook", "spic", "negro", "jap", "nazi", "midget"),
-    *("idiot", "moron", "fatty", "fatso", "skank", "hooker"),
+    *("idiot", "moron", "fatty", "fatso", "skank", "hooker", "crotch", "cleavage"),
+    *("fat", "ugly", "stupid", "dumb"),
 )
 
 _PATTERN = re.compile(rf"[a-z]*(?:{'|'.join(STEMS)})[a-z]*|(?<![a-z])(?:{'|'.join(WORDS)})(?![a-z])")

@@ -71,4 +71,4 @@ def _change(request: HttpRequest, draft: Study | Game) -> str:
         return f"Put back {len(chosen):,}."
     if draft.design["targets"] is None:
         return f"Dropped {len(chosen):,}."
-    return f"Dropped {len(chosen):,}. The next in the draw have taken their place, so read those too."
+    return f"Dropped {len(chosen):,}. Each is replaced by the next in the draw, so read those too."
