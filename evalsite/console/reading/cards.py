@@ -46,7 +46,7 @@ def _scene(name: str, picture: int, width: int, height: int, box: list[float]) -
 def _study_scenes(study: Study, ids: list[str]) -> dict[str, Card]:
     targets = study.targets.filter(source__source_id__in=ids)
     rows = targets.values_list("source__source_id", "picture", "width", "height", "box")
-    return {key: _scene(f"Target {key}", *rest) for key, *rest in rows}
+    return {row[0]: _scene(f"Target {row[0]}", *row[1:]) for row in rows}
 
 
 def _game_scenes(game: Game, ids: list[str]) -> dict[str, Card]:
@@ -76,7 +76,9 @@ def _beside(row: Mapping[str, Any], place: int, workers: int) -> tuple[float, fl
 
 
 def _located(rows: Rows, design: Mapping[str, Any]) -> Card:
-    outcomes = ["Not found" if pd.isna(row["box_x"]) else "Hit" if row["hit"] else "Miss" for row in rows]
+    outcomes: list[str] = [
+        "Not found" if pd.isna(row["box_x"]) else "Hit" if row["hit"] else "Miss" for row in rows
+    ]
     lines = [
         ("Box", outcomes),
         ("IoU", [MISSING if pd.isna(row["box_x"]) else number(row["iou"]) for row in rows]),

@@ -5,7 +5,7 @@ from evalsite.game.design import GameDesign
 from evalsite.game.models import Game
 from evalsite.recruiting import review, wages
 from evalsite.recruiting.models import Entry, Posting, Submission
-from evalsite.recruiting.services import service_of
+from evalsite.recruiting.services import service_class
 from evalsite.reports.keeping import kept_results
 from evalsite.studies.models import Study
 from evalsite.studies.rules import rules_in_words
@@ -36,7 +36,7 @@ def _rules(subject: Study | Game) -> list[str]:
 
 
 def _recruitment(posting: Posting) -> Recruitment:
-    service = service_of(posting)
+    service = service_class(posting.service)
     submissions = review.submissions_of(posting.subject.name).filter(posting=posting)
     return Recruitment(
         service=service.title,
