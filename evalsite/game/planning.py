@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import islice
 
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Object
@@ -61,7 +62,8 @@ def make_plan(design: GameDesign) -> Plan:
         raise InputError(f"{dataset} has no expressions yet, so it has no splits or systems. Leave them out.")
     ids = Object.objects.filter(picture__dataset=dataset).values_list("source_id", flat=True)
     require_droppable(design.dropped, ids, f"object in {dataset} with the id")
-    pool, dropped = _candidates(design, dataset, notes), set(design.dropped)
+    playable = _candidates(design, dataset, notes)
+    pool, dropped = list(playable), set(design.dropped)
     for system in design.systems:
         pool = _with_recordings(design, system, texts_by_target(dataset, system), pool, notes)
     notes += note_on_dropped(sum(each.name in dropped for each in pool))
@@ -78,7 +80,7 @@ def make_plan(design: GameDesign) -> Plan:
         notes.append("Only lone players hear the systems. To test them first, set expressions = 0.")
     drawn = _first_of_each_split(design, [each for each in pool if each.name not in dropped], notes)
     fresh = frozenset(t.object for t in drawn) - {t.object for t in _first_of_each_split(design, pool, [])}
-    reserved = _reserve(design, dataset, drawn, notes) if design.practice or design.checks else []
+    reserved = _reserve(design, dataset, playable, drawn, notes) if design.practice or design.checks else []
     taken = {each.object for each in reserved}
     return Plan(design, dataset, [each for each in drawn if each.object not in taken], notes, reserved, fresh)
 
@@ -101,28 +103,31 @@ def warm_ups_of(plan: Plan) -> list[tuple[Drawn, str]]:
     return [(t, text) for t in last if (text := filler_of(plan.design, t))]
 
 
-def _reserve(design: GameDesign, dataset: Dataset, drawn: list[Drawn], notes: list[str]) -> list[Drawn]:
+def _reserve(
+    design: GameDesign, dataset: Dataset, playable: list[Drawn], drawn: list[Drawn], notes: list[str]
+) -> list[Drawn]:
     """From outside the draw if that has enough, since nobody meets a target twice."""
-    everywhere = _candidates(design.model_copy(update={"splits": []}), dataset, [])
-    dropped = set(design.dropped)
-    usable = [each for each in everywhere if each.name not in dropped and filler_of(design, each)]
-    if not usable:
+    if design.splits:
+        playable = _candidates(design.model_copy(update={"splits": []}), dataset, [])
+    dropped, played = set(design.dropped), {each.object for each in drawn}
+    line = [each for each in playable if each.references and each.name not in dropped]
+    line.sort(key=lambda each: (each.large, lot(design.seed, "reserve", each.name)))
+    least = design.practice + design.checks
+    wanted = design.practice + (max(CHECK_POOL, 2 * design.checks) if design.checks else 0)
+    spare = list(islice((t for t in line if t.object not in played and filler_of(design, t)), wanted))
+    if len(spare) >= least:
+        return spare
+    kept = list(islice((t for t in line if t.object in played and filler_of(design, t)), wanted))
+    if not spare and not kept:
         raise InputError(
             f"practice and checks are made from human references, and {dataset} has none that this game "
             "allows. Leave both out, or collect some first and play on the dataset that `game dataset` makes."
         )
-    usable.sort(key=lambda each: (each.large, lot(design.seed, "reserve", each.name)))
-    played, least = {each.object for each in drawn}, design.practice + design.checks
-    wanted = design.practice + (max(CHECK_POOL, 2 * design.checks) if design.checks else 0)
-    spare = [each for each in usable if each.object not in played][:wanted]
-    if len(spare) >= least:
-        return spare
-    if design.targets is not None or len(usable) < least or len(drawn) <= least:
+    if design.targets is not None or len(spare) + len(kept) < least or len(drawn) <= least:
         raise InputError(
             f"practice and checks need {least} objects with human references besides the targets, "
             f"and {dataset} has {len(spare)}. Ask for fewer of them, or for fewer targets."
         )
-    kept = [each for each in usable if each.object in played]
     kept = kept[: max(least, min(wanted, len(drawn) // 10)) - len(spare)]
     notes.append(f"Objects kept for practice and checks, and so not among the targets: {len(kept):,}.")
     return spare + kept

@@ -74,6 +74,6 @@ def test_a_games_preview_plays_each_role_by_the_real_rules(ask, monkeypatch):
     assert move("say", text="a block")["round"]["outcome"] == "queued"
     assert move("ready")["phase"] == "over"
 
-    real = Room(open_game("pilot"), monkeypatch).enter().ready(alone=True).show().state
+    real = Room(open_game("pilot"), monkeypatch).join().ready(alone=True).show().state
     for part in (lambda state: state, lambda state: state["you"], lambda state: state["round"]):
         assert part(heard).keys() == part(real).keys()

@@ -100,7 +100,7 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None =
         try:
             save_draft(design)
         except InputError as error:
-            form.blame(str(error))
+            form.blame(str(error).replace("that `game dataset` makes", "made of them"))
         else:
             if earlier and earlier.name != design.name:
                 with errors_flashed(request):

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from django import forms
 from pydantic import ValidationError
@@ -37,7 +38,8 @@ class Lines(forms.Field):
         return [line.strip() for line in (value or "").split("\n") if line.strip()]
 
 
-class Section(NamedTuple):
+@dataclass(frozen=True)
+class Section:
     title: str
     fields: list[forms.BoundField]
     questions: list[list[forms.BoundField]]
@@ -67,8 +69,6 @@ class DesignForm(Form):
     name = forms.CharField(
         max_length=100, help_text="Workers never see it. A draft of this name is replaced."
     )
-    splits = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
-    systems = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
     dropped = forms.JSONField(required=False, widget=forms.HiddenInput)
 
     def __init__(
