@@ -19,12 +19,6 @@ def blocks(db, tmp_path):
     return Dataset.objects.get()
 
 
-@pytest.fixture(autouse=True)
-def _without_planner(monkeypatch):
-    """It has tests of its own, and is slow."""
-    monkeypatch.setattr("django.template.library.InclusionNode.render", lambda *_: "")
-
-
 def as_sent(page, **changes):
     """What a browser would send for the page's form."""
     form = page.context["form"]

@@ -111,10 +111,5 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None =
 
 
 def _form_page(request: HttpRequest, form: DesignForm, draft: Study | Game | None = None) -> HttpResponse:
-    order = [
-        (f"{key}_order", name)
-        for key in ("splits", "systems")
-        for name in (request.POST.getlist(f"{key}_order") if form.is_bound else form.initial.get(key, []))
-    ]
-    context = {"form": form, "draft": draft, "preset": PRESETS[form.task], "order": order}
+    context = {"form": form, "draft": draft, "preset": PRESETS[form.task], "order": form.order()}
     return render(request, "console/designing/form.html", context)

@@ -118,7 +118,16 @@ class DesignForm(Form):
                 f"{row}_scale": Lines(label="Answers", required=False),
             }
             if not self.is_bound:
-                self.initial |= {f"{row}_{part}": value for part, value in questions[n].items()}
+                self.initial.update({f"{row}_{part}": value for part, value in questions[n].items()})
+
+    def order(self) -> list[tuple[str, str]]:
+        """Hidden inputs that carry the order of splits and systems through the form."""
+        sent: Any = self.data
+        return [
+            (f"{key}_order", name)
+            for key in ("splits", "systems")
+            for name in (sent.getlist(f"{key}_order") if self.is_bound else self.initial.get(key, []))
+        ]
 
     def sections(self) -> list[Section]:
         questions = [[self[f"{row}_{part}"] for part in PARTS] for row in self.rows]
@@ -137,7 +146,7 @@ class DesignForm(Form):
             del keys["batch"]  # The default shrinks to fit a small study.
         for key in ("splits", "systems"):
             # Tables follow the order of the file, which ticks cannot express.
-            earlier = [name for name in self.data.getlist(f"{key}_order") if name in keys[key]]
+            earlier = [name for sent, name in self.order() if sent == f"{key}_order" and name in keys[key]]
             keys[key] = list(dict.fromkeys(earlier + keys[key]))
         asked = [row for row in self.rows if given[f"{row}_text"]]
         if "questions" in known:
