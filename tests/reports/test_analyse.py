@@ -74,7 +74,7 @@ def test_bad_input_is_explained(words, message):
 
 def test_the_page_is_listed_and_its_files_reuse_its_analysis(admin_client, client, monkeypatch):
     page = reverse("dataset-analysis", args=["blocks"])
-    assert page in admin_client.get(reverse("studies")).text
+    assert page in admin_client.get(f"/datasets/{analysing.find_source('blocks').pk}/").text
     assert client.get(page).url.startswith(reverse("login"))
     text = admin_client.get(page, {"system": "alpha"}).text
     monkeypatch.delattr(analysing, "analysis_of")
