@@ -24,7 +24,8 @@ class Form(forms.Form):
     template_name = "console/fields.html"
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **{"label_suffix": ""} | options)
+        options.setdefault("label_suffix", "")
+        super().__init__(*arguments, **options)
 
 
 @contextmanager
