@@ -60,16 +60,15 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
 @never_cache
 def file(request: HttpRequest, kind: str, name: str, part: str, format: str) -> HttpResponse:
     from analysis.attributes.word_file import to_toml
-    from evalsite.reports.analysing import analysis_of, kept_analysis, kept_words
+    from evalsite.reports.analysing import kept_analysis, kept_words
     from evalsite.reports.downloads import analysis_zip
 
     source = _source(kind, name)
     try:
         tagger = kept_words(request.GET.get("words", ""))
-        if (part, format) == ("analysis", "zip"):
-            made = analysis_of(source, *_choice(request), tagger)
-            return download(analysis_zip(made, tagger), made, f"{name}-{part}", format)
         report = kept_analysis(source, *_choice(request), tagger)
+        if (part, format) == ("analysis", "zip"):
+            return download(analysis_zip(source, *_choice(request), tagger), report, f"{name}-{part}", format)
     except InputError as error:
         raise Http404 from error
     if (part, format) == ("words", "toml"):
