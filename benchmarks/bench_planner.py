@@ -95,7 +95,7 @@ def stated(cell: Cell, targets: int = POPULATION) -> Assumptions:
     sd, agreement, correlation = 1.0, of_text / (of_text + WORKER_SD**2 + NOISE_SD**2), TARGET_SD**2 / of_text
     if cell.measure in ("rating", "quality"):
         seen = answers[:, same == 0, 0] if cell.measure == "rating" else values[:, same == 0]
-        sd, correlation = np.sqrt(seen.var(1).mean()), np.corrcoef(seen)[0, 1]
+        sd, correlation = np.sqrt(seen.var(1).mean()), np.asarray(np.corrcoef(seen))[0, 1]
     if cell.measure == "rating":
         agreement = np.mean([np.corrcoef(own[same == 0, :2].T)[0, 1] for own in answers])
         correlation /= agreement
