@@ -12,7 +12,7 @@ from analysis.spreadsheet import write_csv
 from analysis.studies import folder as study_folder
 from evalsite.game.counting import verified_in
 from evalsite.game.models import Game
-from evalsite.reports.analysing import Source, analysis_of
+from evalsite.reports import analysing
 from evalsite.reports.collect import collect
 from evalsite.reports.collect_game import collect_game
 from evalsite.reports.export import export_game, export_study, workers_of
@@ -39,9 +39,9 @@ def export_zip(subject: Study | Game, *, meteor: bool = False) -> bytes:
         return _zipped(folder)
 
 
-def analysis_zip(source: Source, names: list[str], split: str | None, tagger: Tagger) -> bytes:
+def analysis_zip(source: analysing.Source, names: list[str], split: str | None, tagger: Tagger) -> bytes:
     with TemporaryDirectory() as place:
-        write_analysis(analysis_of(source, names, split, tagger), tagger, Path(place))
+        write_analysis(analysing.analysis_of(source, names, split, tagger), tagger, Path(place))
         return _zipped(Path(place))
 
 
