@@ -3,7 +3,7 @@
 The simulation shares no code with the planner. It draws single judgments from normal effects of target,
 text and worker, lets systems share stimuli, applies the quorum, and runs the report's tests and correction.
 One system leads and the rest are level. The planner is told only what its user would state: the rate and
-the gap, as measured on 400,000 simulated targets, and the variances' shares.
+the gap, as measured on 2,000,000 simulated targets, and the variances' shares.
 
 Usage: python -m benchmarks.bench_planner [STUDIES_PER_CELL]
 """
@@ -25,7 +25,7 @@ from analysis.studies.measures import TESTS
 
 Floats = NDArray[np.float64]
 
-STUDIES, MOST_MISSED, POPULATION = 4000, 0.03, 400_000
+STUDIES, MOST_MISSED, POPULATION = 4000, 0.03, 2_000_000
 TARGET_SD, TEXT_SD, WORKER_SD, NOISE_SD = 0.7, 0.7, 0.6, 1.0
 CUTS, SET_SIZE, BATCH = np.array([-1.8, -0.8, 0.2, 1.3]), 5, 20
 

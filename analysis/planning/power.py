@@ -14,8 +14,9 @@ HOLM_DRAWS = 4000
 
 def power(assumed: Assumptions, targets: int) -> float:
     test = mcnemar_power if assumed.measure == "task_success" else paired_t_power
-    strictest = test(differences(assumed), targets, LEVEL / assumed.pairs)
-    return strictest if assumed.systems == 2 else float(np.interp(strictest, *_holm(assumed.systems)))
+    found = differences(assumed)
+    steps = np.array([test(found, targets, LEVEL / (assumed.pairs - n)) for n in range(assumed.systems - 1)])
+    return float(steps[0]) if assumed.systems == 2 else _after_holm(steps)
 
 
 def mcnemar_power(found: Differences, targets: int, level: float) -> float:
@@ -51,20 +52,18 @@ def paired_t_power(found: Differences, targets: int, level: float) -> float:
     return float(shift > critical) if math.isnan(missed) else 1 - missed
 
 
-@lru_cache(maxsize=32)
-def _holm(systems: int) -> tuple[Floats, Floats]:
-    """Power at Holm's first and strictest step, against power after all of its steps.
+def _after_holm(steps: Floats) -> float:
+    """From the power at each of Holm's thresholds in turn; an exact test gains nothing at some of them.
 
-    One system leads and the rest are level, so its other wins can ease the threshold. They go together,
-    since they have that system in common. Normal statistics, drawn by a fixed seed, say by how much.
+    One system leads and the rest are level, so its other wins can ease the threshold.
     """
+    ranked, needed = _wins(len(steps) + 1), -special.ndtri(steps)
+    eased = np.logical_and.accumulate(ranked >= needed, axis=1) & (ranked < needed[0])
+    return min(1.0, float(steps[0] + eased.mean()))
+
+
+@lru_cache(maxsize=32)
+def _wins(systems: int) -> Floats:
+    """Normal statistics of the leader's comparisons, best first. They share the leader's luck."""
     means = np.random.default_rng(0).normal(size=(HOLM_DRAWS, systems))
-    noise = (means[:, :1] - means[:, 1:]) / math.sqrt(2)
-    ranked = -np.sort(-noise, axis=1)
-    steps = -special.ndtri(LEVEL / 2 / (systems * (systems - 1) // 2 - np.arange(systems - 1)))
-    shifts = steps[0] + np.linspace(-3, 3, 25)
-    needed = np.maximum.accumulate(steps - ranked, axis=1)
-    gains = [np.mean((needed <= shift) & (ranked + shift < steps[0])) for shift in shifts]
-    strictest = special.ndtr(shifts - steps[0])
-    eased = np.maximum.accumulate(np.minimum(1, strictest + gains))
-    return np.r_[0, strictest, 1], np.r_[0, eased, 1]
+    return -np.sort((means[:, 1:] - means[:, :1]) / math.sqrt(2), axis=1)

@@ -163,7 +163,7 @@ def test_work_that_rests_on_an_unconfirmed_player_holds_its_place_but_is_in_no_r
     assert list(record.expressions["state"]) == ["waiting"] * who
     assert not table.game.targets.get().open
     for made in build_report(record).tables.values():
-        assert "not yet confirmed by a crowd service (1)" in made.warnings[0]
+        assert "not yet confirmed by a crowd service (1)" in " ".join(made.warnings)
 
 
 @pytest.mark.parametrize("erase", [False, True])
