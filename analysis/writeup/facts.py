@@ -31,6 +31,7 @@ class Facts:
     counted: int
     """Those with a judgment in the comparison of systems."""
     excluded: int
+    erased: int
     rules: Sequence[str]
     """What gets somebody excluded automatically."""
     postings: Sequence[Recruitment]

@@ -75,6 +75,8 @@ def screening(facts: Facts) -> Prose:
     prose: Prose = [hidden]
     if facts.rules:
         prose.append(f"Rules fixed in advance excluded a {person} for {', or '.join(facts.rules)}.")
+    if facts.erased:
+        prose.append(f"No answers are held of {many(facts.erased, person)} who withdrew or gave none.")
     if not facts.excluded:
         return [*prose, "Nobody is excluded."]
     counts = facts.summary.get("screening")

@@ -17,7 +17,7 @@ from evalsite.audit.models import Action
 from evalsite.console import attempts
 from evalsite.console.pages import Form, errors_shown, paged
 from evalsite.console.roles import ANALYST, RESEARCHER, analysts_may_post, researchers_only
-from evalsite.console.signin import signin_link, user_of_link
+from evalsite.console.signin import change_role, signin_link, user_of_link
 from evalsite.database import writing
 
 
@@ -83,8 +83,16 @@ def people(request: HttpRequest) -> HttpResponse:
         if form.cleaned_data["username"] == request.user.get_username():
             form.add_error("username", "You cannot change your own role.")
         else:
+            known = (
+                User.objects.filter(username=form.cleaned_data["username"]).exclude(last_login=None).exists()
+            )
             with errors_shown(form, "username"):
-                link = signin_link(**form.cleaned_data)
+                # A link for somebody who has signed in would let one researcher act in another's name.
+                link = (change_role if known else signin_link)(**form.cleaned_data)
+            if known and not form.errors:
+                messages.success(
+                    request, "The role is set. If they have no password, `refstudy signin` gives them a link."
+                )
     users = User.objects.filter(is_active=True).prefetch_related("groups").order_by("username")
     rows = [
         (user, user.is_superuser or any(g.name == RESEARCHER for g in user.groups.all())) for user in users
@@ -94,7 +102,7 @@ def people(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def remove(request: HttpRequest, user_id: int) -> HttpResponse:
-    user = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=user_id)
+    user = get_object_or_404(User.objects.exclude(username=request.user.get_username()), pk=user_id)
     with writing():
         user.is_active = False
         user.set_unusable_password()

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from django.utils.cache import add_never_cache_headers
 
 from evalsite.audit.log import acting_as, record, set_actor
+from evalsite.errors import InputError
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -21,6 +22,8 @@ def role_of(user: Any) -> str:
 
 
 def set_role(user: User, role: str) -> None:
+    if user.is_superuser and role != RESEARCHER:
+        raise InputError(f"{user.username} is a superuser, and so always a researcher.")
     if not user.groups.filter(name=role).exists():
         user.groups.remove(*user.groups.filter(name__in=ROLES))
         user.groups.add(Group.objects.get_or_create(name=role)[0])

@@ -22,6 +22,7 @@ def signin_link(username: str, role: str | None = None) -> str:
     """A link that works once. An unknown user is made, with no password, and by default as a researcher."""
     with writing():
         user = User.objects.filter(username=username).first()
+        is_new = user is None
         if user is None:
             user = User(username=username)
             user.set_unusable_password()
@@ -35,10 +36,19 @@ def signin_link(username: str, role: str | None = None) -> str:
             user.save()
         elif not user.is_active:
             raise InputError(f"{username}'s access was removed. To restore it, give a --role.")
-        if role or not user.groups.filter(name__in=ROLES).exists():
-            set_role(user, role or RESEARCHER)
+        is_first = not User.objects.filter(groups__name=RESEARCHER, is_active=True).exists()
+        if role is None and (is_new or (is_first and not user.groups.filter(name__in=ROLES).exists())):
+            role = RESEARCHER
+        if role:
+            set_role(user, role)
         record("", f"Made a sign-in link for {username}.")
     return site_url() + reverse("signin-link", args=[user.pk, SignInTokens().make_token(user)])
+
+
+def change_role(username: str, role: str) -> None:
+    with writing():
+        User.objects.filter(username=username).update(is_active=True)
+        set_role(User.objects.get(username=username), role)
 
 
 def user_of_link(user_id: int, token: str) -> User | None:

@@ -2,6 +2,7 @@
 
 import secrets
 
+from evalsite.caches import forget_answers
 from evalsite.game import pairing, rounds
 from evalsite.game.exclusions import void_work
 from evalsite.game.models import Complaint, Player, Round
@@ -20,6 +21,7 @@ def withdraw(player: Player, *, erase: bool) -> None:
         leaver.key, leaver.connection = secrets.token_hex(32), ""
         if erase:
             _erase(table, leaver)
+            forget_answers()
         pairing.dismiss(table, leaver)
     player.refresh_from_db()
 

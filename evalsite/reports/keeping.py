@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from django.conf import settings
 from django.core.cache.backends.filebased import FileBasedCache
 from django.db.models import Count, Max
 
@@ -13,6 +12,7 @@ from analysis.games.systems import judged_rounds
 from analysis.studies import Report
 from analysis.studies.build import report_as_ruled
 from analysis.studies.cells import Judged, judged_in
+from evalsite.caches import cache_folder
 from evalsite.game.models import Game
 from evalsite.reports.collect_game import collect_game
 from evalsite.reports.results import record_under
@@ -28,7 +28,7 @@ class Results(NamedTuple):
 
 
 def shelf(name: str) -> FileBasedCache:
-    return FileBasedCache(str(settings.HOME / "cache" / name), {"TIMEOUT": KEPT_SECONDS})
+    return FileBasedCache(str(cache_folder(name)), {"TIMEOUT": KEPT_SECONDS})
 
 
 def kept(kind: str, state: Callable[[], object], make: Callable[[], Made]) -> Made:

@@ -78,7 +78,7 @@ class Design(Droppable):
     dataset: Text
     splits: list[Text] = Field(min_length=1)
     systems: list[Text] = Field(min_length=1)
-    targets: int = Field(default=60, ge=1)
+    targets: int = Field(default=60, ge=1, le=10**9)
     targets_per_picture: int = Field(default=1, ge=1, le=10_000)
     judgments: int = Field(default=3, ge=1, le=1000)
     quorum: int = Field(default=2, ge=1)

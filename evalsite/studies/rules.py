@@ -12,10 +12,13 @@ LEAST_STRAIGHT = 3
 
 def rules_in_words(task: Task) -> list[str]:
     """What gets a worker excluded."""
+    enough = task.checks * task.assignments_per_worker >= LEAST_STRAIGHT
     rules = {
         f"passing under {100 * task.min_checks_passed:g}% of the checks": task.min_checks_passed,
         f"a median of under {task.min_seconds:g} seconds a check": task.min_seconds,
-        "straight-lining every check": task.exclude_straight_lining and task.straight_lines_are_careless,
+        "straight-lining every check": enough
+        and task.exclude_straight_lining
+        and task.straight_lines_are_careless,
     }
     return [words for words, applies in rules.items() if applies and task.checks]
 

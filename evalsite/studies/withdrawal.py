@@ -4,6 +4,7 @@ import secrets
 
 from django.utils import timezone
 
+from evalsite.caches import forget_answers
 from evalsite.studies import leasing
 from evalsite.studies.lifecycle import changing
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
@@ -22,6 +23,7 @@ def withdraw(worker: Worker, *, erase: bool = False) -> None:
         worker.save(update_fields=["key"])
         if erase:
             _erase(study, worker)
+            forget_answers()
 
 
 def _erase(study: Study, worker: Worker) -> None:

@@ -85,3 +85,11 @@ def test_commands_log_money_and_exclusions_with_who_did_them(blocks, researcher,
         ("kim (command)", "Publish on link, 2 places, 2.00 USD and 0.00 in fees"),
     ]
     assert "&lt;careless&gt;" in researcher.get("/log/?of=pilot").text
+
+
+def test_nobody_is_promoted_or_impersonated_by_asking_for_a_link(researcher, analyst):
+    old = User.objects.create(username="old")
+    call_command("signin", "old")
+    assert role_of(old) == "analyst"
+    assert researcher.post("/people/", {"username": "analyst", "role": "researcher"}).context["link"] is None
+    assert analyst.get("/people/").status_code == 200

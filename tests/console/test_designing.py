@@ -111,3 +111,15 @@ def test_an_analyst_reads_a_draft_and_a_researcher_deletes_it(researcher, analys
     assert "/draft/" not in analyst.get("/studies/pilot/draft/").text
     researcher.post("/studies/pilot/draft/delete/")
     assert not Study.objects.exists()
+
+
+def test_saving_loses_neither_a_drop_made_meanwhile_nor_another_draft(researcher, blocks):
+    for name in ("mine", "theirs"):
+        researcher.post("/new/", as_sent(preset(researcher, blocks), name=name, targets=3, batch=3))
+    tab = as_sent(researcher.get("/studies/mine/draft/edit/"))
+    dropped = researcher.get("/studies/mine/draft/review/").context["cards"][0]["exhibit"].name
+    researcher.post("/studies/mine/draft/review/", {"action": "drop", "drop": dropped})
+    researcher.post("/studies/mine/draft/edit/", tab)
+    assert Study.objects.get(name="mine").design["dropped"] == [dropped]
+    assert "already a study" in researcher.post("/studies/mine/draft/edit/", tab | {"name": "theirs"}).text
+    assert Study.objects.count() == 2

@@ -5,6 +5,8 @@ from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.test import Client
 
+from evalsite.caches import cache_folder
+from evalsite.studies.withdrawal import withdraw
 from tests.crowd import add_system, fill, opened
 
 pytestmark = pytest.mark.usefixtures("blocks")
@@ -56,3 +58,15 @@ def test_the_page_can_apply_another_rule_and_refuses_an_impossible_one(researche
     assert "SENSITIVITY CHECK" in researcher.get(REPORT + "?hit=best-match&iou=0.5&quorum=2").text
     assert researcher.get(REPORT + "?quorum=3&format=json").json()["sensitivity_check"] == {"quorum": 3}
     assert researcher.get(REPORT + "?quorum=4").status_code == 400
+
+
+def test_erased_answers_leave_the_kept_reports_and_the_write_up_says_so(
+    researcher, django_capture_on_commit_callbacks
+):
+    fill(study := opened())
+    researcher.get(REPORT)
+    assert list(cache_folder("reports").iterdir())
+    with django_capture_on_commit_callbacks(execute=True):
+        withdraw(study.workers.first(), erase=True)
+    assert not cache_folder("reports").exists()
+    assert "No answers are held of 1 worker" in researcher.get("/studies/pilot/write-up.md").text

@@ -1,5 +1,6 @@
 """Starting a design from a preset, a file or another study, and saving it as a draft."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -73,7 +74,10 @@ def new(request: HttpRequest) -> HttpResponse:
 @of_draft
 def edit(request: HttpRequest, draft: Study | Game) -> HttpResponse:
     if request.method == "POST":
-        return _save(request, DesignForm(draft.design["task"], draft.dataset, request.POST), draft)
+        # Stimuli may have been dropped since the form was opened.
+        sent = request.POST.copy()
+        sent["dropped"] = json.dumps(draft.design.get("dropped", []))
+        return _save(request, DesignForm(draft.design["task"], draft.dataset, sent), draft)
     return _form_page(request, _filled(draft.dataset, draft.design), draft)
 
 
@@ -96,7 +100,15 @@ def _loaded(file: Any) -> DesignForm:
 
 
 def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None = None) -> HttpResponse:
-    if design := form.design():
+    design = form.design()
+    is_new_name = design and (earlier is None or earlier.name != design.name)
+    if (
+        design
+        and is_new_name
+        and any(kind.objects.filter(name=design.name).exists() for kind in (Study, Game))
+    ):
+        form.add_error("name", "There is already a study or a game of this name.")
+    elif design:
         try:
             save_draft(design)
         except InputError as error:

@@ -66,9 +66,7 @@ def _field(key: str, info: FieldInfo, label: str, help_text: str) -> forms.Field
 
 
 class DesignForm(Form):
-    name = forms.CharField(
-        max_length=100, help_text="Workers never see it. A draft of this name is replaced."
-    )
+    name = forms.CharField(max_length=100, help_text="Workers never see it.")
     dropped = forms.JSONField(required=False, widget=forms.HiddenInput)
 
     def __init__(

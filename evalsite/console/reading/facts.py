@@ -1,5 +1,7 @@
 """Gathering the facts for a write-up. Only the console may read both results and recruiting."""
 
+from django.db.models import Q
+
 from analysis.writeup import Facts, Recruitment
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game
@@ -22,6 +24,7 @@ def facts_of(subject: Study | Game) -> Facts:
         summary=report.summary,
         joined=people.count(),
         counted=judged.rows["worker"].nunique(),
+        erased=_without_answers(subject),
         excluded=people.filter(excluded=True).count(),
         rules=_rules(subject),
         postings=[_recruitment(posting) for posting in published.distinct().order_by("pk")],
@@ -48,3 +51,10 @@ def _recruitment(posting: Posting) -> Recruitment:
         undecided=submissions.filter(status=Submission.Status.SUBMITTED).count(),
         wage=wages.summary_of(wages.wages_of(submissions).values()),
     )
+
+
+def _without_answers(subject: Study | Game) -> int:
+    """A study keeps no mark of who withdrew, so they are counted with those who joined and never answered."""
+    if isinstance(subject, Game):
+        return subject.players.filter(Q(erased=True) | Q(tries=0)).count()
+    return subject.workers.exclude(trials__answers__id__gt=0).count()
