@@ -18,7 +18,7 @@ Side = Annotated[int, Field(gt=0, lt=2**31)]
 
 class RunLengths(TypedDict):
     size: tuple[int, int]
-    counts: list[int] | Text
+    counts: list[int] | Annotated[str, Field(strict=True, pattern=r"^[!-~]*$")]
 
 
 _masks: TypeAdapter[Any] = TypeAdapter(

@@ -6,11 +6,13 @@ import pickle
 from pathlib import Path
 from typing import Any, NoReturn
 
+from evalsite.corpus import limits
 from evalsite.errors import InputError
 
 
 def read_bytes(path: Path) -> bytes:
     try:
+        limits.require_size(path, path.stat().st_size, limits.FILE_BYTES)
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from error
@@ -20,8 +22,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def load_json(path: Path) -> Any:
+    return parse_json(path, read_bytes(path))
+
+
+def parse_json(path: Path | str, content: bytes | str) -> Any:
     try:
-        return json.loads(read_bytes(path), object_pairs_hook=_with_unique_keys)
+        return json.loads(content, object_pairs_hook=_with_unique_keys)
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
         cause = "it stops in the middle, so it may be cut short" if cut_short else error.msg

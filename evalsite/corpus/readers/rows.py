@@ -7,12 +7,15 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationError
 
+from evalsite.corpus import limits
 from evalsite.errors import InputError
 
 Row = TypeVar("Row")
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise ValueError(f"has {len(text):,} characters, and the limit is {limits.TEXT_CHARACTERS:,}")
     if "\0" in text:
         raise ValueError("has a NUL character")
     try:
@@ -27,11 +30,11 @@ def _id_text(value: object) -> str:
     if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
         return str(int(value))
     if isinstance(value, str) and value.strip():
-        return _storable(value.strip())
+        return storable(value.strip())
     raise ValueError("should be a whole number or text")
 
 
-Text = Annotated[str, Field(strict=True), AfterValidator(_storable)]
+Text = Annotated[str, Field(strict=True), AfterValidator(storable)]
 Id = Annotated[str, PlainValidator(_id_text)]
 
 

@@ -1,0 +1,24 @@
+"""How much a user's file may hold. Each limit is well above ten times RefCOCO, where that applies."""
+
+from pathlib import Path
+
+from django.template.defaultfilters import filesizeformat
+
+from evalsite.errors import InputError
+
+FILE_BYTES = 2 * 2**30
+"""Of a file that is parsed whole. Archives, parquet files and pictures are read piece by piece."""
+SHEET_BYTES = 2**30
+"""Of an XLSX file, unpacked."""
+PICTURE_BYTES = 200 * 2**20
+PIXELS = 120_000_000
+NESTING = 64
+TEXT_CHARACTERS = 10_000
+"""Of one expression or name."""
+CELL_CHARACTERS = 2**24
+COLUMNS = 5000
+
+
+def require_size(path: Path, size: int, most: int, what: str = "it is") -> None:
+    if size > most:
+        raise InputError(f"{path}: {what} {filesizeformat(size)}, and the limit is {filesizeformat(most)}.")

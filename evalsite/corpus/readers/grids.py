@@ -1,0 +1,94 @@
+"""The cells of a CSV, TSV or XLSX file, row by row, with the row numbers that their user sees."""
+
+import csv
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evalsite.corpus import limits
+from evalsite.errors import InputError
+
+DELIMITERS = (",", ";", "\t")
+
+
+class Spoilt(str):
+    """A cell that a spreadsheet has made something else of. The text says what."""
+
+
+class Grid(NamedTuple):
+    name: str
+    """The delimiter, or the sheet's name."""
+    rows: Iterator[tuple[int, list[Any]]]
+
+
+def decoded(path: Path, content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f'{path}, line {line}: not UTF-8 text. Save it as "CSV UTF-8", or as XLSX.'
+        ) from error
+
+
+def delimited(path: Path, text: str, delimiter: str) -> Grid:
+    def rows() -> Iterator[tuple[int, list[Any]]]:
+        csv.field_size_limit(limits.CELL_CHARACTERS)
+        number = 0
+        try:
+            for number, cells in enumerate(
+                csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True), 1
+            ):
+                yield number, cells
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, row {number + 1}: a quotation mark is not closed, or a cell is too long ({error}). "
+                'Put a cell that has one in quotes, and double it: "the ""big"" one".'
+            ) from error
+
+    return Grid(delimiter, rows())
+
+
+def sheets(path: Path, content: bytes) -> list[Grid]:
+    import openpyxl
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        limits.require_size(path, size, limits.SHEET_BYTES, "unpacked, it is")
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    except InputError:
+        raise
+    # openpyxl gives no closed list of what a damaged file raises.
+    except Exception as error:
+        raise InputError(f"{path}: cut short, damaged or not an XLSX file ({error}).") from error
+    return [
+        Grid(sheet.title, _rows_of(path, sheet))
+        for sheet in book.worksheets
+        if sheet.sheet_state == "visible"
+    ]
+
+
+def _rows_of(path: Path, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    # The size that a sheet claims can be wrong, and rows beyond it would be lost.
+    sheet.reset_dimensions()
+    number = 0
+    try:
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            yield number, [_value(cell) for cell in cells]
+    except Exception as error:
+        raise InputError(f"{path}, row {number + 1}: the sheet is damaged ({error}).") from error
+
+
+def _value(cell: Any) -> Any:
+    if cell.value is None:
+        return ""
+    if cell.data_type == "e":
+        return Spoilt(f"the spreadsheet's error {cell.value}")
+    if cell.data_type == "d":
+        return Spoilt(f"the date {cell.value}")
+    return str(cell.value).upper() if cell.data_type == "b" else cell.value
