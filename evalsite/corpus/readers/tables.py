@@ -29,7 +29,7 @@ def plain(name: object) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Its methods take a field, or any column's header, and raise an error that names the file and the row."""
+    """Its methods take a field or a column's header, and raise an error that names the file and the row."""
 
     path: Path
     number: int
@@ -186,7 +186,7 @@ def _whole(row: Row, width: int, last_needed: int) -> Row:
     # In a sheet, a cell beyond the header is a note in the margin.
     if last_needed >= 0 and any(cell.strip() for cell in row.cells[width:]):
         raise row.fault(
-            f"it has {len(row.cells)} cells, and the header {width}. Put text that has the separator in quotes"
+            f"it has {len(row.cells)} cells, and the header {width}. Quote text that has the separator"
         )
     if len(row.cells) <= last_needed:
         raise row.fault(f"it has only {len(row.cells)} of the header's {width} cells")
