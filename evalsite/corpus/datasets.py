@@ -12,8 +12,9 @@ from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.names import check_name
 from evalsite.corpus.pictures import Problem, copy_pictures, folders_under, locate, usual_folders
-from evalsite.corpus.readers.unc import read_unc, schemes_in
-from evalsite.corpus.records import DatasetRecords, PictureRecord
+from evalsite.corpus.readers.choosing import read_dataset
+from evalsite.corpus.readers.unc import schemes_in
+from evalsite.corpus.records import DatasetRecords, PictureRecord, ReadOptions
 from evalsite.corpus.store import prepare_dataset
 from evalsite.errors import InputError
 
@@ -36,6 +37,7 @@ class DatasetImport:
     splits: list[SplitCount]
     problems: list[Problem]
     """One for each picture that cannot be shown."""
+    notes: Sequence[str] = ()
 
 
 def import_dataset(
@@ -44,12 +46,17 @@ def import_dataset(
     images: Path | str | None = None,
     scheme: str | None = None,
     progress: Callable[[str], object] = lambda _: None,
+    *,
+    boxes: str | None = None,
+    split: str | None = None,
+    format: str | None = None,
 ) -> DatasetImport:
     path = Path(path)
     check_name("dataset", name)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
     source = None if images is None else f"--images {images}"
-    return prepare_import(name, path, folders, source, scheme, progress, lambda *_: None)()
+    options = ReadOptions(scheme, boxes, split, format)
+    return prepare_import(name, path, folders, source, options, progress, lambda *_: None)()
 
 
 def prepare_import(
@@ -57,7 +64,7 @@ def prepare_import(
     path: Path,
     folders: Sequence[Path],
     pictures_source: str | None,
-    scheme: str | None,
+    options: ReadOptions,
     progress: Callable[[str], object],
     copied: Callable[[int, int], object],
 ) -> Callable[[], DatasetImport]:
@@ -65,13 +72,19 @@ def prepare_import(
     problems: list[Problem] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
-        files, problems[:] = copy_pictures(lacking, folders, copied)
-        return files
+        held = {each.id: reading.pictures[each.id] for each in lacking if each.id in reading.pictures}
+        files, problems[:] = copy_pictures([each for each in lacking if each.id not in held], folders, copied)
+        return held | files
 
     progress(f"Reading {path}")
     with _collector_paused():
-        records = read_unc(path, scheme)
-    if pictures_source and not any(locate(picture, folders) for picture in records.pictures):
+        reading = read_dataset(path, options, folders)
+    records, folders = reading.records, [*folders, *reading.folders]
+    if (
+        pictures_source
+        and not reading.pictures
+        and not any(locate(each, folders) for each in records.pictures)
+    ):
         raise InputError(
             f"{pictures_source}: none of the dataset's pictures is there. "
             f"The first is named {records.pictures[0].file_name}."
@@ -90,6 +103,7 @@ def prepare_import(
             objects=len(records.objects),
             splits=splits,
             problems=problems,
+            notes=reading.notes,
         )
 
     return finish

@@ -25,14 +25,22 @@ def dataset_summary(result: DatasetImport) -> str:
         head = f"{dataset} was already imported; nothing changed."
     if not result.splits:
         return f"{head}\nIt has no expressions yet. A game can collect them: `refstudy game create FILE`."
-    scheme = f"Splits are from refs({dataset.scheme}).p."
-    if result.other_schemes:
-        scheme += f" For others, import under another name with --scheme {' or '.join(result.other_schemes)}."
+    lines = [head]
+    if dataset.scheme:
+        lines.append(f"Splits are from refs({dataset.scheme}).p.")
+    if dataset.scheme and result.other_schemes:
+        lines[-1] += (
+            f" For others, import under another name with --scheme {' or '.join(result.other_schemes)}."
+        )
     headers = ["split", "pictures", "targets", "references"]
-    return "\n".join([head, scheme, tabulate(result.splits, headers, intfmt=",", disable_numparse=[0])])
+    return "\n".join([*lines, tabulate(result.splits, headers, intfmt=",", disable_numparse=[0])])
 
 
 def dataset_warnings(result: DatasetImport, everything: bool = False) -> list[str]:
+    return [*result.notes, *_picture_warnings(result, everything)]
+
+
+def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
     problems = result.problems
     if not problems:
         return []

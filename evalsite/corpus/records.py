@@ -1,7 +1,8 @@
 """What every reader produces, whatever the format. Ids are the source's own, as text."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
@@ -46,6 +47,29 @@ class DatasetRecords(NamedTuple):
     objects: Sequence[ObjectRecord]
     targets: Sequence[TargetRecord]
     scheme: str = ""
+
+
+BOX_CONVENTIONS = ("xywh", "xyxy")
+"""What `ReadOptions.boxes` may be."""
+
+
+class ReadOptions(NamedTuple):
+    """What the files cannot say for themselves."""
+
+    scheme: str | None = None
+    boxes: str | None = None
+    split: str | None = None
+    format: str | None = None
+
+
+class Reading(NamedTuple):
+    records: DatasetRecords
+    notes: Sequence[str] = ()
+    """Warnings, such as counts of what was skipped."""
+    pictures: Mapping[str, str] = {}
+    """Storage names by picture id, for the pictures that the reader stored itself."""
+    folders: Sequence[Path] = ()
+    """Further places to look for pictures."""
 
 
 class OutputRecord(NamedTuple):

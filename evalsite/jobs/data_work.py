@@ -16,6 +16,7 @@ from evalsite.corpus.outputs import import_rows
 from evalsite.corpus.pictures import folders_under, usual_folders
 from evalsite.corpus.publishing import writing_to
 from evalsite.corpus.readers.predictions import read_predictions
+from evalsite.corpus.records import ReadOptions
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.uploaded import dataset_in, picture_folders
 from evalsite.corpus.writers.unc import safe_name, unc_contents
@@ -45,7 +46,7 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
             path,
             folders,
             source,
-            asked["scheme"] or None,
+            ReadOptions(*(asked.get(option) or None for option in ReadOptions._fields)),
             lambda stage: observer.progress(for_a_page(stage, roots), 0, 0),
             partial(observer.progress, "Copying pictures"),
         )

@@ -13,6 +13,9 @@ ON_A_PAGE = {
     "Choose --scheme from": "Choose the split scheme from",
     ": --scheme ": ": the split scheme ",
     "--images ": "",
+    "--boxes": "“Boxes”",
+    "--split": "“Split”",
+    "--format": "“Format”",
     "or add --replace": "or tick “Replace different text”",
 }
 

@@ -9,6 +9,8 @@ from django.template.defaultfilters import filesizeformat
 from evalsite.console.pages import Form, errors_shown
 from evalsite.corpus.names import LONGEST, check_name, check_system_name
 from evalsite.corpus.outputs import check_decoder
+from evalsite.corpus.readers.choosing import FORMATS
+from evalsite.corpus.records import BOX_CONVENTIONS
 from evalsite.jobs.transfers import room
 
 
@@ -82,6 +84,20 @@ class DatasetForm(_UploadForm):
         required=False,
         max_length=LONGEST,
         help_text="google reads refs(google).p. Left empty, it is unc, else umd, else the only one.",
+    )
+    boxes = forms.ChoiceField(
+        label="Boxes",
+        required=False,
+        choices=[("", "As the file says"), *((each, each) for each in BOX_CONVENTIONS)],
+        help_text="For a table that does not say. xywh is left, top, width, height; xyxy is two corners.",
+    )
+    split = forms.CharField(
+        label="Split", required=False, max_length=LONGEST, help_text="For rows that name none, such as test."
+    )
+    format = forms.ChoiceField(
+        label="Format",
+        required=False,
+        choices=[("", "Choose from the content"), *((name, name) for name in FORMATS)],
     )
     part = forms.CharField(
         label="Which dataset",

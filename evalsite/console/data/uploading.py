@@ -7,6 +7,7 @@ from django.urls import reverse
 from evalsite.console.data.forms import DatasetForm, OutputsForm
 from evalsite.console.roles import researchers_only
 from evalsite.corpus.models import Dataset
+from evalsite.corpus.records import ReadOptions
 from evalsite.jobs.asking import submit_plain
 from evalsite.jobs.models import Job
 from evalsite.jobs.transfers import keep_upload, room
@@ -19,7 +20,7 @@ def dataset(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/data/upload_dataset.html", {"form": form, "room": room()})
     given = form.cleaned_data
-    asked = {key: given[key] for key in ("name", "folder", "pictures_folder", "scheme", "part")}
+    asked = {key: given[key] for key in ("name", "folder", "pictures_folder", "part", *ReadOptions._fields)}
     if given["data_files"] or given["pictures"]:
         asked["upload"] = keep_upload({field: given[field] for field in ("data_files", "pictures")})
     asked["next"] = reverse("datasets", query={"name": given["name"]})

@@ -6,10 +6,12 @@ from django.core.management import BaseCommand
 
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_summary, dataset_warnings
+from evalsite.corpus.readers.choosing import FORMATS
+from evalsite.corpus.records import BOX_CONVENTIONS
 
 
 class Command(BaseCommand):
-    help = "Import RefCOCO, RefCOCO+, RefCOCOg or another dataset in the UNC layout, or COCO objects alone."
+    help = "Import RefCOCO, its relatives or your own pictures, in any of the formats of docs/formats.md."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []
 
@@ -19,19 +21,34 @@ class Command(BaseCommand):
             "path",
             metavar="PATH",
             type=Path,
-            help="the folder that holds instances.json, or a COCO .json file",
+            help="the dataset's file, folder or zip",
         )
         parser.add_argument(
             "--images", metavar="DIR", type=Path, help="the pictures (default: the usual places beside PATH)"
         )
         parser.add_argument("--scheme", help="which refs(SCHEME).p to read (default: unc, else umd)")
+        parser.add_argument(
+            "--boxes",
+            choices=BOX_CONVENTIONS,
+            help="what a box's four numbers are, where the file does not say",
+        )
+        parser.add_argument("--split", metavar="NAME", help="the split of rows that name none")
+        parser.add_argument("--format", choices=list(FORMATS), help="default: chosen from the content")
 
     def handle(
-        self, *, name: str, path: Path, images: Path | None, scheme: str | None, verbosity: int, **_: Any
+        self,
+        *,
+        name: str,
+        path: Path,
+        images: Path | None,
+        scheme: str | None,
+        verbosity: int,
+        **options: Any,
     ) -> None:
         # Django would paint progress red, as if it were an error.
         self.stderr.style_func = None
-        result = import_dataset(name, path, images, scheme, progress=self.stderr.write)
+        reading = {key: options[key] for key in ("boxes", "split", "format")}
+        result = import_dataset(name, path, images, scheme, progress=self.stderr.write, **reading)
         self.stdout.write(dataset_summary(result))
         for warning in dataset_warnings(result, everything=verbosity > 1):
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
