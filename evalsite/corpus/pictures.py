@@ -1,15 +1,14 @@
 """Finding the user's pictures, and checking each against its annotation."""
 
-import io
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from PIL import Image, UnidentifiedImageError
 from tqdm import tqdm
 
+from evalsite.corpus import decoding
 from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
@@ -22,7 +21,6 @@ USUAL_PLACES = (
     "images",
     "train2014",
 )
-FORMATS = ("JPEG", "PNG", "WEBP", "GIF")
 NOT_FOUND = "was not found"
 
 
@@ -99,17 +97,15 @@ def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:
     if path is None:
         return Problem(picture.file_name, NOT_FOUND)
     try:
-        content = path.read_bytes()
-        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+        content = decoding.picture_bytes(path)
+        with decoding.opened(content) as image:
             if image.size != (picture.width, picture.height):
                 cause = f"is {image.width}x{image.height}, but annotated as {picture.width}x{picture.height}"
+                if image.size == (picture.height, picture.width) and decoding.orientation_of(image) > 4:
+                    cause += ", its size once turned by its EXIF; save it with the pixels upright"
                 return Problem(str(path), cause)
-            # Only decoding finds a file that was cut short, and a JPEG decodes faster when reduced.
-            image.draft(None, (1, 1))
-            image.load()
-            extension = "jpg" if image.format in ("JPEG", "MPO") else str(image.format).lower()
-    except UnidentifiedImageError:
-        return Problem(str(path), "is not a JPEG, PNG, WebP or GIF picture")
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        return Problem(str(path), f"cannot be read ({getattr(error, 'strerror', None) or error})")
+            decoding.require_whole(image)
+            extension = decoding.extension_of(image)
+    except decoding.UnusablePictureError as error:
+        return Problem(str(path), str(error))
     return keep_copy(content, extension)

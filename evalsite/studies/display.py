@@ -3,11 +3,12 @@
 from io import BytesIO
 
 from django.core.files.storage import default_storage
-from PIL import Image
 
 from evalsite.corpus.copies import keep_copy
+from evalsite.corpus.decoding import UnusablePictureError, opened
 from evalsite.corpus.models import Picture
 from evalsite.errors import InputError
+from generators.flattening import on_white
 
 
 def store_display_copy(picture: Picture) -> str:
@@ -17,11 +18,9 @@ def store_display_copy(picture: Picture) -> str:
 def display_copy(picture: Picture) -> bytes:
     """The annotated pixels alone: metadata could name the source, or make a browser turn the picture."""
     try:
-        with default_storage.open(picture.file) as file, Image.open(file) as original:
-            pixels = Image.new("RGB", original.size, "white")
-            layer = original.convert("RGBA")
-            pixels.paste(layer, mask=layer)
-    except OSError as error:
+        with default_storage.open(picture.file) as file, opened(file.read()) as original:
+            pixels = on_white(original)
+    except (OSError, UnusablePictureError) as error:
         raise InputError(f"The picture {picture.file_name} cannot be shown: {error}.") from error
     encoded = BytesIO()
     pixels.save(encoded, "JPEG", quality=92, subsampling=0)

@@ -7,6 +7,7 @@ from PIL import Image
 from generators.errors import GeneratorError
 from generators.examples import Example, OpenPicture
 from generators.features.geometry import Box
+from generators.flattening import on_white
 
 MEAN_PIXEL = (124, 116, 104)
 """ImageNet's."""
@@ -16,7 +17,7 @@ def read_picture(example: Example, open_picture: OpenPicture) -> Image.Image:
     """In the frame that the boxes were drawn in: as stored, whatever EXIF says of rotation."""
     try:
         with open_picture(example.picture) as file, Image.open(file) as stored:
-            picture = stored.convert("RGB")
+            picture = on_white(stored)
     except (OSError, Image.DecompressionBombError) as error:
         raise GeneratorError(f"The picture of target {example.id} cannot be read: {error}") from None
     size = (example.width, example.height)

@@ -9,6 +9,7 @@ from PIL import Image
 
 from analysis.masks import pixels_of
 from generators.examples import Thing
+from generators.flattening import on_white
 
 VOTES = {
     "black": 1.0,
@@ -54,7 +55,7 @@ def name_colour(hsv: NDArray[np.uint8]) -> str:
 def colours_in(file: IO[bytes], width: int, height: int, masks: Mapping[Thing, Any]) -> dict[Thing, str]:
     """Each thing's colour, under its mask or else its box. A thing outside the picture has none."""
     with Image.open(file) as picture:
-        rgb = np.asarray(_on_white(picture).resize((width, height)))
+        rgb = np.asarray(on_white(picture).resize((width, height)))
     found = {}
     for thing, mask in masks.items():
         # pycocotools lays masks out by column, and reading them so is many times faster.
@@ -63,10 +64,3 @@ def colours_in(file: IO[bytes], width: int, height: int, masks: Mapping[Thing, A
             x, y = np.divmod(inside[:: 1 + len(inside) // MOST_PIXELS], height)
             found[thing] = name_colour(np.asarray(Image.fromarray(rgb[y, x][None]).convert("HSV"))[0])
     return found
-
-
-def _on_white(picture: Image.Image) -> Image.Image:
-    """As workers see it."""
-    if picture.has_transparency_data:
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
