@@ -1,0 +1,121 @@
+"""The ways to write a box as four numbers, and which of them a file seems to use."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from evalsite.corpus.records import Box, DatasetRecords, ObjectRecord, PictureRecord
+
+Numbers = tuple[float, float, float, float]
+
+LAYOUTS = {
+    "xywh": "left, top, width and height in pixels",
+    "xyxy": "corners in pixels",
+    "cxcywh": "centre and size in pixels",
+    "xyxy-inclusive": "inclusive corners, which count the last pixel",
+    "xywh-normalised": "left, top, width and height, normalised to 0-1",
+    "xyxy-normalised": "corners, normalised to 0-1",
+    "cxcywh-normalised": "centre and size, normalised to 0-1",
+}
+UNROTATED = "-unrotated"
+CONVENTIONS = LAYOUTS | {
+    name + UNROTATED: f"{words}, in the unrotated frame that the camera stored"
+    for name, words in LAYOUTS.items()
+}
+
+
+class Frame(NamedTuple):
+    """A picture's stored size, and the EXIF orientation that makes it upright."""
+
+    width: int
+    height: int
+    orientation: int = 1
+
+    @property
+    def upright(self) -> tuple[int, int]:
+        return (self.height, self.width) if self.orientation > 4 else (self.width, self.height)
+
+
+def box_in(numbers: Numbers, convention: str, frame: Frame) -> Box | None:
+    """In the upright picture, or None if it is no box there. An edge just outside is moved in."""
+    layout, *marks = convention.split("-")
+    width, height = (frame.width, frame.height) if "unrotated" in marks else frame.upright
+    if "normalised" not in marks and max(numbers) <= 1:
+        return None
+    scale = (width, height) if "normalised" in marks else (1, 1)
+    across = _span(numbers[0] * scale[0], numbers[2] * scale[0], layout, "inclusive" in marks, width)
+    down = _span(numbers[1] * scale[1], numbers[3] * scale[1], layout, "inclusive" in marks, height)
+    if across is None or down is None:
+        return None
+    if "unrotated" in marks:
+        if frame.orientation in (2, 3, 7, 8):
+            across = width - across[1], width - across[0]
+        if frame.orientation in (3, 4, 6, 7):
+            down = height - down[1], height - down[0]
+        if frame.orientation > 4:
+            across, down = down, across
+    # Rounding makes every convention give the same numbers for the same box.
+    x, y, w, h = (
+        round(float(each), 4) + 0.0 for each in (across[0], down[0], across[1] - across[0], down[1] - down[0])
+    )
+    return x, y, w, h
+
+
+def _span(first: float, second: float, layout: str, inclusive: bool, side: int) -> tuple[float, float] | None:
+    start = first - second / 2 if layout == "cxcywh" else first
+    end = second + inclusive if layout == "xyxy" else start + second
+    # Drawing tools let the pointer slip a little past the edge.
+    slack = max(1, side / 200)
+    if not (start >= -slack and end <= side + slack):
+        return None
+    start, end = max(start, 0), min(end, side)
+    return (start, end) if end - start > 0.999 else None
+
+
+def likely_conventions(boxes: Sequence[tuple[Numbers, Frame]], tried: str) -> list[str]:
+    """The others under which every box is in its picture, without those that only add a needless twist."""
+    fitting = [
+        name
+        for name in CONVENTIONS
+        if name != tried and all(box_in(numbers, name, frame) for numbers, frame in boxes)
+    ]
+    if tried + UNROTATED in fitting:
+        return [tried + UNROTATED, *(name for name in _plainest(fitting) if name in LAYOUTS)]
+    return _plainest(fitting)
+
+
+def _plainest(names: list[str]) -> list[str]:
+    return [
+        name
+        for name in names
+        if not any(twist in name and name.replace(twist, "") in names for twist in (UNROTATED, "-inclusive"))
+    ]
+
+
+def coco_hint(pictures: Iterable[PictureRecord], objects: Iterable[ObjectRecord]) -> str:
+    """To end a message about a COCO-style file, whose boxes can only be xywh in the stored pixels."""
+    frames = {each.id: Frame(each.width, each.height) for each in pictures}
+    # COCO has specks of under a pixel, which fit no convention and so say nothing.
+    boxes = [
+        (each.box, frames[each.picture_id])
+        for each in objects
+        if min(each.box[2:]) >= 1 or max(each.box) <= 1
+    ]
+    if all(box_in(numbers, "xywh", frame) for numbers, frame in boxes):
+        return ""
+    likely = [LAYOUTS[name] for name in likely_conventions(boxes, "xywh") if name in LAYOUTS]
+    if all(box_in(numbers, "xywh", frame._replace(orientation=6)) for numbers, frame in boxes):
+        likely.append("drawn on the rotated picture, not in the unrotated frame of its stored pixels")
+    return f". The boxes all fit if they are {'; or '.join(likely)}" if likely else ""
+
+
+def doubts_about(records: DatasetRecords) -> list[str]:
+    """Boxes in another convention can each lie mostly inside, so that no single row is at fault."""
+    frames = {each.id: Frame(each.width, each.height) for each in records.pictures}
+    sample = records.objects[:: 1 + len(records.objects) // 2000]
+    misfits = sum(box_in(each.box, "xywh", frames[each.picture_id]) is None for each in sample)
+    if 20 * misfits <= len(sample):
+        return []
+    return [
+        f"About {misfits / len(sample):.0%} of the boxes reach outside their pictures or are no larger than a "
+        f"pixel. They were read as {LAYOUTS['xywh']}{coco_hint(records.pictures, sample)}."
+    ]

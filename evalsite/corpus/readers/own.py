@@ -1,0 +1,122 @@
+"""A user's own pictures, with one table of boxes and expressions."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from evalsite.corpus.readers.boxes import CONVENTIONS, UNROTATED, Frame, box_in, likely_conventions
+from evalsite.corpus.readers.own_pictures import BESIDE_THE_TABLE, find_pictures, frames_of, keep_pictures
+from evalsite.corpus.readers.own_rows import Entry, read_entries
+from evalsite.corpus.readers.tables import Row
+from evalsite.corpus.records import (
+    Box,
+    DatasetRecords,
+    ObjectRecord,
+    PictureRecord,
+    Reading,
+    ReadOptions,
+    ReferenceRecord,
+    TargetRecord,
+)
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
+SPLIT = "test"
+CATEGORY = "object"
+
+
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES and not os.path.isdir(path)  # noqa: PTH112
+
+
+def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
+    entries, convention = read_entries(path, options.boxes)
+    first_rows: dict[str, Row] = {}
+    for entry in entries:
+        first_rows.setdefault(entry.picture, entry.row)
+    pictures = find_pictures(first_rows, [*folders, *(path.parent / each for each in BESIDE_THE_TABLE)])
+    frames = frames_of(pictures)
+    objects, targets = _objects_and_targets(_by_box(entries, convention, frames), options.split or SPLIT)
+    records = DatasetRecords(
+        [PictureRecord(name, name, *frame.upright) for name, frame in frames.items()], objects, targets
+    )
+    notes = []
+    if (turned := sum(frame.orientation > 1 for frame in frames.values())) and UNROTATED not in convention:
+        notes.append(
+            f"Turned {turned:,} of {len(frames):,} pictures upright by their EXIF, and took the boxes as "
+            "drawn on the upright picture. If your tool showed them unrotated, import under another name "
+            f"with --boxes {convention}{UNROTATED}."
+        )
+    if targets and "id" not in entries[0].row.columns:
+        notes.append(
+            "There is no id column, so outputs must name a target by its picture and its box's four numbers, "
+            f"as in {targets[0].id}"
+        )
+    return Reading(records, notes=tuple(notes), pictures=keep_pictures(pictures))
+
+
+def _by_box(
+    entries: Sequence[Entry], convention: str, frames: Mapping[str, Frame]
+) -> dict[tuple[str, Box], list[Entry]]:
+    grouped = defaultdict(list)
+    for entry in entries:
+        box = box_in(entry.numbers, convention, frames[entry.picture])
+        if box is None:
+            raise entry.row.fault(_misfit(entry, entries, convention, frames))
+        grouped[entry.picture, box].append(entry)
+    return grouped
+
+
+def _misfit(entry: Entry, entries: Sequence[Entry], convention: str, frames: Mapping[str, Frame]) -> str:
+    frame = frames[entry.picture]
+    width, height = frame[:2] if UNROTATED in convention else frame.upright
+    cause = (
+        f"read as {CONVENTIONS[convention]}, the box [{', '.join(_written(entry))}] is outside "
+        f"{entry.picture} ({width}x{height}), or no larger than a pixel"
+    )
+    likely = likely_conventions([(each.numbers, frames[each.picture]) for each in entries], convention)
+    if not likely:
+        return f"{cause}. No other convention fits every row: check this one, and that no picture was resized"
+    advice = "; or ".join(f"{CONVENTIONS[name]} (--boxes {name})" for name in likely)
+    return f"{cause}. The boxes all fit if they are {advice}"
+
+
+def _written(entry: Entry) -> list[str]:
+    return [f"{number + 0.0:.12g}" for number in entry.numbers]
+
+
+def _objects_and_targets(
+    boxes: Mapping[tuple[str, Box], list[Entry]], usual_split: str
+) -> tuple[list[ObjectRecord], list[TargetRecord]]:
+    objects, targets = [], []
+    taken: dict[str, Row] = {}
+    for (picture, box), entries in boxes.items():
+        row = entries[0].row
+        texts = [text for entry in entries for text in entry.expressions]
+        given = {field: _agreed(entries, field) for field in ("id", "category", "split")}
+        for field in ("id", "split"):
+            if texts and field in row.columns and not given[field]:
+                raise row.fault(f"{field} is empty, and a box with an expression needs one")
+        # Unlike a row number, this stays the same when rows are sorted, added or removed.
+        key = given["id"] or f"{picture}@{'_'.join(min(map(_written, entries)))}"
+        if (other := taken.setdefault(key, row)) is not row:
+            raise row.fault(f"row {other.number} gives the id {key} to another box")
+        objects.append(ObjectRecord(key, picture, given["category"] or CATEGORY, box))
+        if texts:
+            references = [
+                ReferenceRecord(f"{key}#{n}", text.strip(), text) for n, text in enumerate(texts, 1)
+            ]
+            targets.append(TargetRecord(key, key, given["split"] or usual_split, references))
+    return objects, targets
+
+
+def _agreed(entries: Sequence[Entry], field: str) -> str:
+    """What the rows of one box say. It is enough that one of them does."""
+    value, source = "", 0
+    for row in (entry.row for entry in entries if entry.row.has(field)):
+        said = row.id(field)
+        if value and said != value:
+            advice = ". An id names a box: rename a column that numbers the rows" if field == "id" else ""
+            raise row.fault(f"{field} is {said!r}, but row {source} has {value!r} for the same box{advice}")
+        value, source = said, row.number
+    return value

@@ -1,0 +1,86 @@
+"""The pictures that a user's own table names."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from tqdm import tqdm
+
+from evalsite.corpus import decoding
+from evalsite.corpus.readers.boxes import Frame
+from evalsite.corpus.readers.tables import Row
+from evalsite.corpus.upright import keep_upright
+from evalsite.errors import InputError
+
+Result = TypeVar("Result")
+BESIDE_THE_TABLE = (".", "images", "pictures", "photos")
+
+
+class Found(NamedTuple):
+    row: Row
+    """The first that names it."""
+    path: Path
+
+
+def find_pictures(rows: Mapping[str, Row], folders: Sequence[Path]) -> dict[str, Found]:
+    found: dict[str, Found] = {}
+    names: dict[Path, str] = {}
+    for name, row in rows.items():
+        path = _find(name, row, folders)
+        if (other := names.setdefault(path, name)) != name:
+            raise row.fault(f"{name} and {other} (row {rows[other].number}) both lead to {path}")
+        found[name] = Found(row, path)
+    return found
+
+
+def _find(name: str, row: Row, folders: Sequence[Path]) -> Path:
+    steps = [step for step in name.split("/") if step]
+    if ".." in steps:
+        raise row.fault(f"{name} leads out of the pictures' folder. Write it without '..', and give --images")
+    # A path from another computer ends as ours does. On Windows, a step with a colon is a drive.
+    tails = ["/".join(steps[n:]) for n in range(max(len(steps) - 20, 0), len(steps))]
+    for tail in tails:
+        # macOS stores an accent apart from its letter.
+        spellings = dict.fromkeys([tail, *(unicodedata.normalize(form, tail) for form in ("NFC", "NFD"))])
+        places = (folder / each for folder in folders for each in spellings if ":" not in tail)
+        if path := next(filter(os.path.isfile, places), None):
+            return path
+    raise row.fault(f"the picture {name[:200]} was not found. Put it beside the table, or give --images")
+
+
+def frames_of(pictures: Mapping[str, Found]) -> dict[str, Frame]:
+    return _each(pictures, _frame, "Checking pictures")
+
+
+def keep_pictures(pictures: Mapping[str, Found]) -> dict[str, str]:
+    try:
+        return _each(pictures, keep_upright, "Copying pictures")
+    except OSError as error:
+        raise InputError(f"The pictures could not be copied into REFSTUDY_HOME: {error}.") from error
+
+
+def _frame(content: bytes) -> Frame:
+    with decoding.opened(content) as image:
+        width, height = image.size
+        decoding.require_whole(image)
+        return Frame(width, height, decoding.orientation_of(image))
+
+
+def _each(pictures: Mapping[str, Found], work: Callable[[bytes], Result], doing: str) -> dict[str, Result]:
+    def one(found: Found) -> Result:
+        try:
+            return work(decoding.picture_bytes(found.path))
+        except decoding.UnusablePictureError as error:
+            raise found.row.fault(f"{found.path} {error}") from error
+
+    # Two at a time, as a picture at the limit takes over a gigabyte to turn.
+    pool = ThreadPoolExecutor(2)
+    try:
+        results = pool.map(one, pictures.values())
+        shown = tqdm(results, doing, len(pictures), unit="picture", delay=2, mininterval=1)
+        return dict(zip(pictures, shown, strict=True))
+    finally:
+        pool.shutdown(cancel_futures=True)
