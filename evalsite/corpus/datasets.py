@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.names import check_name
 from evalsite.corpus.pictures import Problem, copy_pictures, folders_under, locate, usual_folders
+from evalsite.corpus.readers.boxes import doubts_about
 from evalsite.corpus.readers.choosing import read_dataset
 from evalsite.corpus.readers.unc import schemes_in
 from evalsite.corpus.records import DatasetRecords, PictureRecord, ReadOptions
@@ -51,8 +53,8 @@ def import_dataset(
     split: str | None = None,
     format: str | None = None,
 ) -> DatasetImport:
-    path = Path(path)
     check_name("dataset", name)
+    path = on_disk(path)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
     source = None if images is None else f"--images {images}"
     options = ReadOptions(scheme, boxes, split, format)
@@ -103,7 +105,7 @@ def prepare_import(
             objects=len(records.objects),
             splits=splits,
             problems=problems,
-            notes=reading.notes,
+            notes=[*reading.notes, *doubts_about(records)],
         )
 
     return finish

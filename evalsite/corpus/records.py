@@ -49,7 +49,14 @@ class DatasetRecords(NamedTuple):
     scheme: str = ""
 
 
-BOX_CONVENTIONS = ("xywh", "xyxy")
+BOX_CONVENTIONS = tuple(
+    layout + frame
+    for frame in ("", "-unrotated")
+    for layout in (
+        *("xywh", "xyxy", "cxcywh", "xyxy-inclusive"),
+        *("xywh-normalised", "xyxy-normalised", "cxcywh-normalised"),
+    )
+)
 """What `ReadOptions.boxes` may be."""
 
 

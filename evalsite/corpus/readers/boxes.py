@@ -116,6 +116,6 @@ def doubts_about(records: DatasetRecords) -> list[str]:
     if 20 * misfits <= len(sample):
         return []
     return [
-        f"About {misfits / len(sample):.0%} of the boxes reach outside their pictures or are no larger than a "
+        f"About {misfits / len(sample):.0%} of the boxes reach outside their pictures or are at most a "
         f"pixel. They were read as {LAYOUTS['xywh']}{coco_hint(records.pictures, sample)}."
     ]

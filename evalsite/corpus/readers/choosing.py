@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evalsite.corpus.readers.own import is_table, read_own
+from evalsite.corpus.readers.parquet import is_parquet, read_parquet
 from evalsite.corpus.readers.unc import read_unc
 from evalsite.corpus.records import BOX_CONVENTIONS, Reading, ReadOptions
 from evalsite.errors import InputError
@@ -25,6 +27,8 @@ def _unc(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
 
 # The first that suits is chosen.
 FORMATS = {
+    "parquet": Format("parquet files", is_parquet, read_parquet, ("split",)),
+    "table": Format("a table of your own pictures", is_table, read_own, ("boxes", "split")),
     "unc": Format("the UNC layout", lambda _: False, _unc, ("scheme",)),
 }
 

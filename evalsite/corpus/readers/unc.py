@@ -6,6 +6,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from evalsite.corpus.readers.boxes import coco_hint
 from evalsite.corpus.readers.coco import read_coco, read_instances
 from evalsite.corpus.readers.files import load_pickle
 from evalsite.corpus.readers.rows import Id, Table, Text
@@ -120,6 +121,7 @@ def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, O
         return (
             f"in instances.json, the bbox {list(found.box)} of {annotation} is empty or mostly outside its "
             f"{picture.width}x{picture.height} picture; a bbox is [x, y, width, height] in pixels"
+            f"{coco_hint(pictures.values(), objects.values())}"
         )
     if not ref["sentences"]:
         return "it has no sentences"

@@ -21,7 +21,7 @@ class Command(BaseCommand):
             "path",
             metavar="PATH",
             type=Path,
-            help="the dataset's file, folder or zip",
+            help="the dataset's file, folder or zip, or hf://OWNER/REPO",
         )
         parser.add_argument(
             "--images", metavar="DIR", type=Path, help="the pictures (default: the usual places beside PATH)"
@@ -30,7 +30,8 @@ class Command(BaseCommand):
         parser.add_argument(
             "--boxes",
             choices=BOX_CONVENTIONS,
-            help="what a box's four numbers are, where the file does not say",
+            metavar="CONVENTION",
+            help="what a box's four numbers are, where the file does not say: %(choices)s",
         )
         parser.add_argument("--split", metavar="NAME", help="the split of rows that name none")
         parser.add_argument("--format", choices=list(FORMATS), help="default: chosen from the content")
