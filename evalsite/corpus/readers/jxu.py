@@ -1,0 +1,78 @@
+"""Parquet in the shape of jxu124/refcoco: UNC's refs, each with its COCO records as JSON text."""
+
+from collections.abc import Sequence
+
+from pydantic import Json
+from typing_extensions import TypedDict
+
+from evalsite.corpus.readers.coco import Annotation, Image
+from evalsite.corpus.readers.rows import Id
+from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
+from evalsite.corpus.readers.unc import Sentence
+from evalsite.corpus.records import (
+    DatasetRecords,
+    ObjectRecord,
+    PictureRecord,
+    Reading,
+    ReferenceRecord,
+    TargetRecord,
+)
+from evalsite.errors import InputError
+
+# The `bbox` column is left alone: it has corners, where `raw_anns` has COCO's own box.
+COLUMNS = ("ref_id", "split", "sentences", "raw_anns", "raw_image_info")
+OPTIONAL = ()
+
+COCO_NAMES = (
+    "person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,,stop sign,"
+    "parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,,backpack,umbrella,,,"
+    "handbag,tie,suitcase,frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,"
+    "surfboard,tennis racket,bottle,,wine glass,cup,fork,knife,spoon,bowl,banana,apple,sandwich,orange,"
+    "broccoli,carrot,hot dog,pizza,donut,cake,chair,couch,potted plant,bed,,dining table,,,toilet,,tv,laptop,"
+    "mouse,remote,keyboard,cell phone,microwave,oven,toaster,sink,refrigerator,,book,clock,vase,scissors,"
+    "teddy bear,hair drier,toothbrush"
+)
+CATEGORIES = {str(number): name for number, name in enumerate(COCO_NAMES.split(","), 1) if name}
+"""The files have only the ids."""
+
+
+class Row(TypedDict):
+    ref_id: Id
+    split: Id
+    sentences: list[Sentence]
+    raw_anns: Json[Annotation]
+    raw_image_info: Json[Image]
+
+
+def read(shards: Sequence[Shard], only: str | None) -> Reading:
+    pictures: dict[str, PictureRecord] = {}
+    objects: dict[str, ObjectRecord] = {}
+    targets: dict[str, TargetRecord] = {}
+    # The file named `test` holds testA, so the column gives the split.
+    for where, row in (each for shard in shards for each in shard.checked(Row)):
+        if only not in (None, row["split"]):
+            continue
+        picture = PictureRecord(**row["raw_image_info"])
+        thing = _object(row["raw_anns"], picture)
+        if thing.picture_id != picture.id:
+            raise InputError(f"{where}: raw_anns is in image {thing.picture_id}, not in image {picture.id}.")
+        if row["ref_id"] in targets:
+            raise InputError(
+                f"{where}: an earlier row has the ref_id {row['ref_id']}. Give the files of one dataset only."
+            )
+        if not row["sentences"]:
+            raise InputError(f"{where}: it has no sentences.")
+        require_inside(where, thing.box, picture)
+        keep_once(where, "picture", picture, pictures)
+        keep_once(where, "annotation", thing, objects)
+        said = [ReferenceRecord(s["sent_id"], s["sent"], s.get("raw", s["sent"])) for s in row["sentences"]]
+        targets[row["ref_id"]] = TargetRecord(row["ref_id"], thing.id, row["split"], said)
+    return Reading(DatasetRecords(list(pictures.values()), list(objects.values()), list(targets.values())))
+
+
+def _object(row: Annotation, picture: PictureRecord) -> ObjectRecord:
+    names = CATEGORIES if picture.file_name.startswith("COCO_") else {}
+    category = names.get(row["category_id"], f"category {row['category_id']}")
+    x, y, width, height = row["bbox"]
+    crowd, mask = bool(row.get("iscrowd")), row.get("segmentation")
+    return ObjectRecord(row["id"], row["image_id"], category, (x, y, width, height), crowd, mask)

@@ -1,0 +1,116 @@
+"""Parquet in the shape of lmms-lab/RefCOCO: a row is an annotation, its expressions and its picture."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, NotRequired
+
+from pydantic import Field, FiniteFloat
+from typing_extensions import TypedDict
+
+from evalsite.corpus import decoding
+from evalsite.corpus.arriving import holding_folder, keep_arrived
+from evalsite.corpus.pictures import Problem
+from evalsite.corpus.readers.rows import Id, Text
+from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
+from evalsite.corpus.records import (
+    DatasetRecords,
+    ObjectRecord,
+    PictureRecord,
+    Reading,
+    ReferenceRecord,
+    TargetRecord,
+)
+from evalsite.errors import InputError
+
+COLUMNS = ("question_id", "image", "answer", "bbox", "file_name")
+OPTIONAL = ("segmentation", "iscrowd")
+# UNC's file names end in a number that tells the targets of one picture apart.
+COCO_NAME = re.compile(r"(COCO_[a-z]+2014_(\d{12}))(_\d+)?\.jpg")
+NO_REF_IDS = (
+    "This copy has no ref_id and no categories. A target's id is its split and its annotation id, such as "
+    "{}, so outputs keyed by UNC's ref_id will not match. Key them by annotation id."
+)
+
+
+class Embedded(TypedDict):
+    bytes: Annotated[bytes, Field(strict=True)]
+
+
+class Row(TypedDict):
+    question_id: Id
+    image: Embedded
+    answer: Annotated[list[Text], Field(min_length=1)]
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+    file_name: Text
+    segmentation: NotRequired[list[FiniteFloat] | None]
+    iscrowd: NotRequired[bool | None]
+
+
+def read(shards: Sequence[Shard], split: str | None) -> Reading:
+    """`split` picks among files whose names give theirs, and is the split of any whose name does not."""
+    pictures: dict[str, PictureRecord] = {}
+    objects: dict[str, ObjectRecord] = {}
+    said: dict[tuple[str, str], list[str]] = {}
+    arrived: dict[str, Path] = {}
+    rows = 0
+    # Pictures wait on disk, so that none is stored unless every row is sound.
+    with holding_folder() as folder:
+        for shard in shards:
+            if not (own := shard.split or split):
+                raise InputError(f"{shard.path}: its name does not say which split it is. Add --split NAME.")
+            for where, row in shard.checked(Row) if split in (None, own) else ():
+                picture = _picture(where, row)
+                keep_once(where, "picture", picture, pictures)
+                require_inside(where, row["bbox"], picture)
+                keep_once(where, "annotation", _object(row, picture), objects)
+                if picture.id not in arrived:
+                    arrived[picture.id] = folder / str(len(arrived))
+                    arrived[picture.id].write_bytes(row["image"]["bytes"])
+                texts = said.setdefault((own, row["question_id"]), [])
+                earlier = set(texts)
+                texts += [text for text in row["answer"] if text not in earlier]
+                rows += 1
+        kept = {key: keep_arrived(pictures[key], file) for key, file in arrived.items()}
+    targets = [_target(*key, texts) for key, texts in said.items()]
+    notes = _notes(targets, rows)
+    notes += [f"The embedded {p.file_name} {p.cause}." for p in kept.values() if isinstance(p, Problem)][:10]
+    files = {key: name for key, name in kept.items() if isinstance(name, str)}
+    return Reading(DatasetRecords(list(pictures.values()), list(objects.values()), targets), notes, files)
+
+
+def _picture(where: str, row: Row) -> PictureRecord:
+    try:
+        with decoding.opened(row["image"]["bytes"]) as image:
+            width, height = image.size
+    except decoding.UnusablePictureError as error:
+        raise InputError(f"{where}: the image {error}.") from error
+    if coco := COCO_NAME.fullmatch(row["file_name"]):
+        return PictureRecord(str(int(coco[2])), f"{coco[1]}.jpg", width, height)
+    return PictureRecord(row["file_name"], row["file_name"], width, height)
+
+
+def _object(row: Row, picture: PictureRecord) -> ObjectRecord:
+    polygon = row.get("segmentation")
+    mask = [polygon] if polygon else None
+    return ObjectRecord(row["question_id"], picture.id, "object", row["bbox"], bool(row.get("iscrowd")), mask)
+
+
+def _target(split: str, annotation: str, texts: list[str]) -> TargetRecord:
+    # A bare annotation id could be in two splits, and could pass for another object's ref_id.
+    key = f"{split}-{annotation}"
+    references = [ReferenceRecord(f"{key}-{number}", text, text) for number, text in enumerate(texts, 1)]
+    return TargetRecord(key, annotation, split, references)
+
+
+def _notes(targets: list[TargetRecord], rows: int) -> list[str]:
+    notes = [NO_REF_IDS.format(target.id) for target in targets[:1]]
+    shared = sum(count > 1 for count in Counter(target.object_id for target in targets).values())
+    if shared or rows > len(targets):
+        notes.append(
+            f"Rows joined to an earlier one for the same annotation and split: {rows - len(targets):,}. "
+            f"Annotations in more than one split: {shared:,}. The val of lmms-lab/RefCOCO appears to join "
+            "UNC's and Google's, so scores on it cannot be compared with those on either."
+        )
+    return notes
