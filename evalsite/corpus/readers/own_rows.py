@@ -27,7 +27,7 @@ OPTIONAL = {
     "id": ("id", "ref_id", "target_id"),
 }
 CORNERS = ("x", "y", "left", "top", "xmin", "ymin", "x_min", "y_min")
-CENTRES = ("cx", "cy", "xc", "yc", "x_center", "y_center", "center_x", "center_y")
+CENTRES: tuple[str, ...] = ("cx", "cy", "xc", "yc", "x_center", "y_center", "center_x", "center_y")
 CENTRES += ("x_centre", "y_centre", "centre_x", "centre_y")
 BOX_COLUMNS: dict[tuple[str, ...], str | None] = {
     **{
