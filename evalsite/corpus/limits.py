@@ -13,6 +13,10 @@ SHEET_BYTES = 2**30
 PICTURE_BYTES = 200 * 2**20
 PIXELS = 120_000_000
 NESTING = 64
+PICKLE_GROWTH = 10
+"""Values and characters for each byte of a pickle, which can name one list or text any number of times."""
+PICKLE_VALUES = 5_000_000
+"""Allowed however small the pickle is."""
 TEXT_CHARACTERS = 10_000
 """Of one expression or name."""
 CELL_CHARACTERS = 2**24

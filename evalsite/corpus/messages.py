@@ -75,7 +75,9 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
         lines.append(f"Left out {_count(result.wrapped, 'row')} at the end, repeating the start of the file.")
     if result.unknown:
         examples = ", ".join(result.unknown[:3])
-        lines.append(f"Skipped {_count(len(result.unknown), 'ref_id')} not in {dataset}, such as {examples}.")
+        skipped = _count(len(result.unknown), result.id_name)
+        lines.append(f"Skipped {skipped} not in {dataset}, such as {examples}.")
+    lines += result.notes
     if result.empty:
         lines.append(f"Kept {_count(result.empty, 'empty expression')}.")
     rows = [

@@ -2,19 +2,19 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalsite.corpus.bulk import insert
 from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
 from evalsite.corpus.lookup import find_dataset, require_targets, texts_by_target
+from evalsite.corpus.matching import match
 from evalsite.corpus.models import Dataset, Expression, System
 from evalsite.corpus.names import check_system_name
-from evalsite.corpus.readers.predictions import read_predictions
-from evalsite.corpus.records import OutputRecord
+from evalsite.corpus.readers.predictions import OutputOptions, Predictions, read_predictions
 from evalsite.database import writing
 from evalsite.errors import InputError
 
@@ -44,17 +44,34 @@ class OutputsImport:
     coverage: list[Coverage]
     system_coverage: list[Coverage]
     looks_foreign: bool
+    id_name: str
+    """What the unknown ids were taken for."""
+    notes: list[str]
 
 
 def import_outputs(
-    dataset_name: str, system: str, path: Path | str, replace: bool = False, decoder: str | None = None
+    dataset_name: str,
+    system: str,
+    path: Path | str | Sequence[Path],
+    replace: bool = False,
+    decoder: str | None = None,
+    options: OutputOptions | None = None,
 ) -> OutputsImport:
     check_system_name(system)
     if decoder is not None:
         check_decoder(decoder)
     dataset = find_dataset(dataset_name)
     require_targets(dataset)
-    return import_rows(dataset, system, read_predictions(Path(path)), path, replace, decoder)
+    paths = [Path(path)] if isinstance(path, Path | str) else path
+    return import_rows(dataset, system, read_files(paths, options or OutputOptions()), replace, decoder)
+
+
+def read_files(paths: Sequence[Path], options: OutputOptions) -> list[Predictions]:
+    files = [read_predictions(path, options) for path in paths]
+    for first, second in combinations(paths, 2):
+        if first.samefile(second):
+            raise InputError(f"{second}: this file is given twice, which would double every set.")
+    return files
 
 
 def check_decoder(decoder: str) -> None:
@@ -66,30 +83,15 @@ def check_decoder(decoder: str) -> None:
 
 
 def import_rows(
-    dataset: Dataset,
-    system: str,
-    rows: Sequence[OutputRecord],
-    path: Path | str,
-    replace: bool,
-    decoder: str | None,
+    dataset: Dataset, system: str, files: Sequence[Predictions], replace: bool, decoder: str | None
 ) -> OutputsImport:
-    """`path` names the rows' file in messages."""
-    wrapped = wrapped_rows(rows)
+    known, wrapped, unknown, id_name, notes = match(dataset, files)
     split_by_id = dict(dataset.targets.values_list("source_id", "split"))
-    sets = defaultdict(list)
-    for target_id, text in rows[: len(rows) - wrapped]:
-        sets[target_id].append(text)
-    known = {target_id: texts for target_id, texts in sets.items() if target_id in split_by_id}
-    unknown = [target_id for target_id in sets if target_id not in known]
-    if not known:
-        raise InputError(
-            f"{path}: no ref_id in it is a target in {dataset} (the first is {unknown[0]}). "
-            "Are these outputs for another dataset, or listed by annotation id?"
-        )
     try:
         changes = store_outputs(dataset, system, known, replace, {"decoder": decoder} if decoder else None)
     except TextConflict as error:
-        raise InputError(f"{path}: {error} Choose another system name, or add --replace.") from error
+        paths = ", ".join(str(file.path) for file in files)
+        raise InputError(f"{paths}: {error} Choose another system name, or add --replace.") from error
     coverage = coverage_of(known, split_by_id)
     stored = Expression.objects.filter(system__dataset=dataset, system__name=system, position=0)
     return OutputsImport(
@@ -101,17 +103,9 @@ def import_rows(
         coverage=coverage,
         system_coverage=coverage_of(stored.values_list("target__source_id", flat=True), split_by_id),
         looks_foreign=looks_foreign(coverage, len(unknown)),
+        id_name=id_name,
+        notes=notes,
     )
-
-
-def wrapped_rows(rows: Sequence[OutputRecord]) -> int:
-    """How many rows at the end are there only because a data loader went round to fill its last batch.
-
-    Such a file gives every target one row, then begins again word for word, and stops part way.
-    """
-    targets = len({row.target_id for row in rows})
-    again = rows[targets:]
-    return len(again) if len(again) < targets and again == rows[: len(again)] else 0
 
 
 def store_outputs(

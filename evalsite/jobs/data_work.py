@@ -11,11 +11,12 @@ from evalsite.corpus import messages
 from evalsite.corpus.archives import unpack
 from evalsite.corpus.datasets import prepare_import
 from evalsite.corpus.exporting import stored_records
+from evalsite.corpus.hub import on_disk
 from evalsite.corpus.models import Dataset
-from evalsite.corpus.outputs import import_rows
+from evalsite.corpus.outputs import import_rows, read_files
 from evalsite.corpus.pictures import folders_under, usual_folders
 from evalsite.corpus.publishing import writing_to
-from evalsite.corpus.readers.predictions import read_predictions
+from evalsite.corpus.readers.predictions import OutputOptions
 from evalsite.corpus.records import ReadOptions
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.uploaded import dataset_in, picture_folders
@@ -34,7 +35,7 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
     with _worded(roots):
         if "upload" in asked:
             _unpack(unpacked.parent, unpacked, observer)
-        path = Path(asked["folder"]) if asked["folder"] else dataset_in(data, name, asked["part"])
+        path = on_disk(asked["folder"]) if asked["folder"] else dataset_in(data, name, asked["part"])
         if source := asked["pictures_folder"]:
             folders = folders_under(Path(source))
         elif source := ", ".join(sorted(each.name for each in pictures.glob("*"))[:3]):
@@ -67,14 +68,16 @@ def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
     asked = job.arguments
     dataset, system = Dataset.objects.get(pk=asked["dataset"]), asked["system"]
     folder = transfers.place(asked["upload"]) / "file"
-    path = folder / asked["file"]
-    observer.progress(f"Reading {path.name}", 0, 0)
+    # A job that was queued by an earlier version has one file and no options.
+    names = asked.get("files") or [asked["file"]]
+    options = OutputOptions(*(asked.get(field) or None for field in OutputOptions._fields))
+    observer.progress(f"Reading {', '.join(names)}", 0, 0)
     with _worded([folder]):
-        rows = read_predictions(path)
+        files = read_files([folder / name for name in names], options)
 
     def finish() -> str:
-        with _worded([]):
-            result = import_rows(dataset, system, rows, path.name, asked["replace"], asked["decoder"] or None)
+        with _worded([folder]):
+            result = import_rows(dataset, system, files, asked["replace"], asked["decoder"] or None)
         summary = messages.outputs_summary(result, dataset.name, system)
         return _outcome(summary, messages.outputs_warnings(result, dataset.name), [])
 

@@ -16,6 +16,9 @@ ON_A_PAGE = {
     "--boxes": "“Boxes”",
     "--split": "“Split”",
     "--format": "“Format”",
+    "--id-column": "“Id column”",
+    "--text-column": "“Text column”",
+    "--ids": "“Kind of id”",
     "or add --replace": "or tick “Replace different text”",
 }
 

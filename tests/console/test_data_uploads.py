@@ -186,6 +186,20 @@ def test_outputs_are_replaced_only_when_asked(researcher, blocks):
     assert json.loads(file.content)["predictions"][0] == {"ref_id": 0, "sent": "new"}
 
 
+def test_outputs_come_in_several_files_with_their_own_columns(researcher, blocks):
+    dataset = Dataset.objects.get()
+
+    def upload(**fields):
+        files = [SimpleUploadedFile(f"{name}.csv", f"item,guess\n5000,{name}".encode()) for name in "ba"]
+        send(researcher, f"/datasets/upload/{dataset.pk}/", system="new", file=files, **fields)
+        return run_last().outcome
+
+    assert upload().endswith("Name the columns with “Id column” and “Text column”.")
+    assert "2 expressions for 1 target" in upload(id_column="item", text_column="guess", ids="ann")
+    file = researcher.get(f"/datasets/{dataset.pk}/outputs.json?system=new")
+    assert json.loads(file.content)["predictions"] == [{"ref_id": 0, "sent": text} for text in "ba"]
+
+
 def test_a_downloaded_dataset_uploads_as_the_same_data(researcher, analyst, blocks, folder):
     dataset = Dataset.objects.get()
     for _ in range(2):

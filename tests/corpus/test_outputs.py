@@ -130,7 +130,7 @@ def test_different_text_is_refused_whole_unless_it_is_to_replace(load):
     [
         ('{"predictions": [{"ref_id": 5000, "sent": "a"}]}', "no ref_id in it is a target in blocks"),
         ('{"predictions": []}', "is empty"),
-        ('[{"ref_id": 0, "sent": "a"}]', 'no list named "predictions"'),
+        ('{"results": [{"ref_id": 0, "sent": "a"}]}', 'no list named "predictions"'),
         ('{"predictions": [{"ref_id": 0, "sent": "a"}, {"ref_id": 1}]}', "row 2 (ref_id 1): sent is missing"),
         ('{"predictions": [{"ref_id": true, "sent": "a"}]}', "ref_id should be a whole number"),
         ('{"predictions": [{"ref_id": 0.5, "sent": "a"}]}', "ref_id should be a whole number"),

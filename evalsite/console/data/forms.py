@@ -74,7 +74,8 @@ class DatasetForm(_UploadForm):
     folder = forms.CharField(
         label="Dataset folder",
         required=False,
-        help_text="The full path of the folder that holds instances.json, or of a COCO .json file.",
+        help_text="The full path of the folder that holds instances.json, or of a COCO .json file. "
+        "For parquet files on Hugging Face, hf://OWNER/REPO.",
     )
     pictures_folder = forms.CharField(
         label="Pictures folder", required=False, help_text="Leave it empty to look in the usual places."
@@ -118,6 +119,8 @@ class DatasetForm(_UploadForm):
             path = given[folder] = os.path.expanduser(given[folder])  # noqa: PTH111
             if given.get(upload):
                 self.add_error(folder, "Give either this or files to upload, not both.")
+            elif folder == "folder" and path.startswith("hf://"):
+                continue
             elif not os.path.isabs(path) or not os.path.exists(path):  # noqa: PTH110, PTH117
                 self.add_error(folder, "The server has nothing there. Give the full path.")
         return given
@@ -129,10 +132,21 @@ class OutputsForm(_UploadForm):
         max_length=LONGEST,
         help_text="As it should appear in tables. Use a name again to add another split to that system.",
     )
-    file = _File(
+    file = _Files(
         label="Outputs file",
-        help_text='JSON: {"predictions": [{"ref_id": 47, "sent": "man in black"}, …]}. '
-        "Several rows with one ref_id are that target's set.",
+        help_text="JSON, CSV, TSV, XLSX or JSON Lines, with ids and text. Several rows with one id are "
+        "that target's set. Choose several files to join them.",
+    )
+    id_column = forms.CharField(
+        label="Id column", required=False, help_text="Leave it empty for ref_id, ann_id or id."
+    )
+    text_column = forms.CharField(
+        label="Text column", required=False, help_text="Leave it empty for sent, text, caption or the like."
+    )
+    ids = forms.ChoiceField(
+        label="Kind of id",
+        required=False,
+        choices=[("", "As the file says, or whichever fits"), ("ref", "ref_id"), ("ann", "ann_id")],
     )
     decoder = forms.CharField(
         label="Decoder",
@@ -147,6 +161,8 @@ class OutputsForm(_UploadForm):
 
     def clean(self) -> dict[str, Any]:
         given = super().clean()
+        if given.get("file") == []:
+            self.add_error("file", "Choose the system's outputs.")
         for field, check in (("system", check_system_name), ("decoder", check_decoder)):
             if given.get(field):
                 with errors_shown(self, field):

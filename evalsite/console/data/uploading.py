@@ -7,6 +7,7 @@ from django.urls import reverse
 from evalsite.console.data.forms import DatasetForm, OutputsForm
 from evalsite.console.roles import researchers_only
 from evalsite.corpus.models import Dataset
+from evalsite.corpus.readers.predictions import OutputOptions
 from evalsite.corpus.records import ReadOptions
 from evalsite.jobs.asking import submit_plain
 from evalsite.jobs.models import Job
@@ -40,8 +41,9 @@ def outputs(request: HttpRequest, key: int) -> HttpResponse:
         context = {"form": form, "dataset": found, "room": room()}
         return render(request, "console/data/upload_outputs.html", context)
     given = form.cleaned_data
-    asked = {field: given[field] for field in ("system", "replace", "decoder")}
-    asked |= {"dataset": key, "upload": keep_upload({"file": [given["file"]]}), "file": given["file"].name}
+    asked = {field: given[field] for field in ("system", "replace", "decoder", *OutputOptions._fields)}
+    asked |= {"dataset": key, "upload": keep_upload({"file": given["file"]})}
+    asked["files"] = [file.name for file in given["file"]]
     asked |= {"next": page, "back": request.path}
     job = submit_plain(Job.Kind.IMPORT_OUTPUTS, f"Import {given['system']} into {found}", asked)
     return redirect(f"/jobs/{job.pk}/")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from evalsite.corpus import limits
+from evalsite.corpus.readers.bounds import TOO_DEEP, PastLimit, require_bounded, require_loadable
 from evalsite.errors import InputError
 
 
@@ -27,7 +28,9 @@ def load_json(path: Path) -> Any:
 
 def parse_json(path: Path | str, content: bytes | str) -> Any:
     try:
-        return json.loads(content, object_pairs_hook=_with_unique_keys)
+        document = json.loads(content, object_pairs_hook=_with_unique_keys)
+        if len(content) > 2 * limits.NESTING:
+            require_bounded(document)
     except json.JSONDecodeError as error:
         cut_short = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
         cause = "it stops in the middle, so it may be cut short" if cut_short else error.msg
@@ -38,7 +41,9 @@ def parse_json(path: Path | str, content: bytes | str) -> Any:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as JSON in UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not usable JSON ({error}).") from error
+        cause = TOO_DEEP if isinstance(error, RecursionError) else str(error)
+        raise InputError(f"{path}: not usable JSON ({cause}).") from error
+    return document
 
 
 def _with_unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -59,9 +64,13 @@ class _PlainUnpickler(pickle.Unpickler):
 
 
 def load_pickle(path: Path) -> Any:
-    content = io.BytesIO(read_bytes(path))
+    content = read_bytes(path)
     try:
-        return _PlainUnpickler(content, encoding="utf-8").load()
+        require_loadable(content)
+        document = _PlainUnpickler(io.BytesIO(content), encoding="utf-8").load()
+        require_bounded(document, len(content))
+    except PastLimit as error:
+        raise InputError(f"{path}: {error}.") from error
     except PermissionError as error:
         raise InputError(
             f"{path}: refused, because it asks Python for {str(error)!r}, and that could run code. "
@@ -73,3 +82,4 @@ def load_pickle(path: Path) -> Any:
     except Exception as error:
         cause = str(error).partition("\n")[0] or type(error).__name__
         raise InputError(f"{path}: cut short, damaged or not a pickle ({cause}).") from error
+    return document

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from evalsite.corpus import limits
 from evalsite.errors import InputError
 
 DELIMITERS = (",", ";", "\t")
+LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 
 
 class Spoilt(str):
@@ -37,11 +39,10 @@ def decoded(path: Path, content: bytes) -> str:
 def delimited(path: Path, text: str, delimiter: str) -> Grid:
     def rows() -> Iterator[tuple[int, list[Any]]]:
         csv.field_size_limit(limits.CELL_CHARACTERS)
-        number = 0
+        # A StringIO would hold four bytes a character, for each delimiter that is tried.
+        lines, number = (found[0] for found in LINE.finditer(text)), 0
         try:
-            for number, cells in enumerate(
-                csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True), 1
-            ):
+            for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, strict=True), 1):
                 yield number, cells
         except csv.Error as error:
             raise InputError(

@@ -22,6 +22,10 @@ NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?"
 THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
+class NoHeader(InputError):
+    """No row has a column for every required field."""
+
+
 def plain(name: object) -> str:
     """A header without its case, spaces and punctuation: `Ref ID` is `ref_id`."""
     return "_".join(re.findall(r"[^\W_]+", str(name).casefold()))
@@ -112,7 +116,7 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> Sh
     seen: list[list[Any]] = []
     headed = [(grid, header) for grid in candidates if (header := _header_of(grid, required, seen))]
     if not headed:
-        raise InputError(_no_header(path, required, seen))
+        raise NoHeader(_no_header(path, required, seen))
     if len(headed) > 1 and content.startswith(b"PK"):
         names = " and ".join(repr(grid.name) for grid, _ in headed)
         raise InputError(f"{path}: the sheets {names} all have these columns. Keep one.")

@@ -6,6 +6,7 @@ from django.core.management import BaseCommand
 
 from evalsite.corpus.messages import outputs_summary, outputs_warnings
 from evalsite.corpus.outputs import import_outputs
+from evalsite.corpus.readers.predictions import OutputOptions
 
 
 class Command(BaseCommand):
@@ -16,7 +17,18 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")
         parser.add_argument("system", metavar="SYSTEM", help="what to call the system")
-        parser.add_argument("file", metavar="FILE", type=Path, help='{"predictions": [{"ref_id", "sent"}]}')
+        parser.add_argument(
+            "files",
+            metavar="FILE",
+            type=Path,
+            nargs="+",
+            help="JSON, CSV, TSV, XLSX or JSON Lines with ids and text; several are joined in order",
+        )
+        parser.add_argument("--id-column", metavar="NAME", help="if it is not ref_id, ann_id or id")
+        parser.add_argument("--text-column", metavar="NAME", help="if it is not sent, text or the like")
+        parser.add_argument(
+            "--ids", choices=["ref", "ann"], help="what the ids are, if the file does not say and both fit"
+        )
         parser.add_argument(
             "--replace", action="store_true", help="overwrite the system's text for the targets in FILE"
         )
@@ -24,8 +36,9 @@ class Command(BaseCommand):
             "--decoder", metavar="SPEC", help="how the text was decoded, such as nucleus:q=0.3, for figures"
         )
 
-    def handle(self, *, dataset: str, system: str, file: Path, replace: bool, **options: Any) -> None:
-        result = import_outputs(dataset, system, file, replace, options["decoder"])
+    def handle(self, *, dataset: str, system: str, files: list[Path], replace: bool, **options: Any) -> None:
+        reading = OutputOptions(options["id_column"], options["text_column"], options["ids"])
+        result = import_outputs(dataset, system, files, replace, options["decoder"], reading)
         self.stdout.write(outputs_summary(result, dataset, system))
         for warning in outputs_warnings(result, dataset):
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
