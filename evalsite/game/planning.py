@@ -1,6 +1,7 @@
 """Drawing a game's targets and recordings. Nothing here writes."""
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -51,9 +52,27 @@ class Plan:
     replacements: frozenset[int] = frozenset()
     """The objects that are drawn only because others were dropped."""
 
+    @property
+    def pictures(self) -> set[int]:
+        return {each.picture for each in self.drawn + self.reserved}
+
 
 def make_plan(design: GameDesign) -> Plan:
+    """Once the pictures of the whole dataset's draw are held, it makes no difference that others are not."""
     dataset = find_dataset(design.dataset)
+    if absent := set(dataset.pictures.filter(file="").values_list("pk", flat=True)):
+        with suppress(InputError):
+            if absent.isdisjoint((whole := plan_with_every_picture(design)).pictures):
+                return whole
+    return _plan(design, dataset, held_only=True)
+
+
+def plan_with_every_picture(design: GameDesign) -> Plan:
+    """The plan as it would be if no picture were missing."""
+    return _plan(design, find_dataset(design.dataset), held_only=False)
+
+
+def _plan(design: GameDesign, dataset: Dataset, *, held_only: bool) -> Plan:
     notes: list[str] = []
     if dataset.targets.exists():
         for split in design.splits:
@@ -62,7 +81,7 @@ def make_plan(design: GameDesign) -> Plan:
         raise InputError(f"{dataset} has no expressions yet, so it has no splits or systems. Leave them out.")
     ids = Object.objects.filter(picture__dataset=dataset).values_list("source_id", flat=True)
     require_droppable(design.dropped, ids, f"object in {dataset} with the id")
-    playable = _candidates(design, dataset, notes)
+    playable = _candidates(design, dataset, notes, held_only)
     pool, dropped = list(playable), set(design.dropped)
     for system in design.systems:
         pool = _with_recordings(design, system, texts_by_target(dataset, system), pool, notes)
@@ -80,7 +99,11 @@ def make_plan(design: GameDesign) -> Plan:
         notes.append("Only lone players hear the systems. To test them first, set expressions = 0.")
     drawn = _first_of_each_split(design, [each for each in pool if each.name not in dropped], notes)
     fresh = frozenset(t.object for t in drawn) - {t.object for t in _first_of_each_split(design, pool, [])}
-    reserved = _reserve(design, dataset, playable, drawn, notes) if design.practice or design.checks else []
+    reserved: list[Drawn] = []
+    if design.practice or design.checks:
+        if design.splits:
+            playable = _candidates(design.model_copy(update={"splits": []}), dataset, [], held_only)
+        reserved = _reserve(design, dataset, playable, drawn, notes)
     taken = {each.object for each in reserved}
     return Plan(design, dataset, [each for each in drawn if each.object not in taken], notes, reserved, fresh)
 
@@ -107,8 +130,6 @@ def _reserve(
     design: GameDesign, dataset: Dataset, playable: list[Drawn], drawn: list[Drawn], notes: list[str]
 ) -> list[Drawn]:
     """From outside the draw if that has enough, since nobody meets a target twice."""
-    if design.splits:
-        playable = _candidates(design.model_copy(update={"splits": []}), dataset, [])
     dropped, played = set(design.dropped), {each.object for each in drawn}
     line = [each for each in playable if each.references and each.name not in dropped]
     line.sort(key=lambda each: (each.large, lot(design.seed, "reserve", each.name)))
@@ -145,7 +166,7 @@ def _one_of(references: list[str], design: GameDesign, target: Drawn) -> str:
     return references[chosen]
 
 
-def _candidates(design: GameDesign, dataset: Dataset, notes: list[str]) -> list[Drawn]:
+def _candidates(design: GameDesign, dataset: Dataset, notes: list[str], held_only: bool) -> list[Drawn]:
     said = texts_by_target(dataset, HUMAN)
     sources = defaultdict(list)
     split_of: dict[int, str] = {}
@@ -170,7 +191,7 @@ def _candidates(design: GameDesign, dataset: Dataset, notes: list[str]) -> list[
         if picture not in split_of or not (key in sources or (takes_all and not crowd)):
             continue
         frame, own = pictures[picture], sources.get(key, [])
-        if not frame.file:
+        if held_only and not frame.file:
             left_out["have no picture (run import_dataset again with --images)"] += 1
         elif not mostly_inside((x, y, width, height), PictureRecord("", "", frame.width, frame.height)):
             left_out["have a box that is empty or mostly outside the picture"] += 1

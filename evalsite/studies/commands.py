@@ -1,6 +1,7 @@
 """What the `study` and `game` commands share."""
 
 import json
+import re
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -26,13 +27,20 @@ class LifecycleCommand(ActionCommand):
         try:
             name, needs, notes = self.draft(file)
         except InputError as error:
-            raise InputError(f"{file}: {error}") from error
+            raise InputError(" ".join([f"{file}: {error}", *_offer(file, [str(error)])])) from error
+        notes = notes + _offer(file, notes)
         lines = [f"{count:>8,} {what}" for count, what in needs if count]
         return "\n".join([f"Created the draft {name!r}. It needs:", *lines, *(f"Note: {n}" for n in notes)])
 
     def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
         """Store the file as a draft. Returns its name, how many of each thing it needs, and notes."""
         raise NotImplementedError
+
+
+def _offer(file: Path, said: list[str]) -> list[str]:
+    if not any(re.search(r"\b(has|have) no picture", each) for each in said):
+        return []
+    return [f"If the pictures are COCO's, `refstudy fetch_pictures {file}` downloads just those it needs."]
 
 
 def status_text(format: str, link: str | None, facts: dict[str, Any], summary: Callable[[], str]) -> str:

@@ -45,13 +45,13 @@ class Described(NamedTuple):
     texts: list[str]
 
 
-def draw_known(design: Task, dataset: Dataset, own: Collection[int]) -> list[Known]:
+def draw_known(design: Task, dataset: Dataset, own: Collection[int], held_only: bool = True) -> list[Known]:
     """The practice rounds and the pool of checks, each on a picture of its own that is not among `own`."""
     checks = design.checks * min(design.assignments_per_worker, math.ceil(len(own) / design.batch))
     needed = design.practice + checks
     if not needed:
         return []
-    pictured = dataset.targets.exclude(object__picture__file="")
+    pictured = dataset.targets.exclude(object__picture__file="") if held_only else dataset.targets.all()
     found = _best_of_each_picture(design, pictured.filter(split__in=design.splits), own)
     if len(found) < needed:
         # Another split's pictures may look different, which could give a check away.

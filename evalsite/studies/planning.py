@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
@@ -50,6 +51,10 @@ class Plan:
     """The targets that are drawn only because others were dropped."""
 
     @property
+    def pictures(self) -> set[int]:
+        return {each.target.picture for each in self.drawn} | {each.picture for each in self.known}
+
+    @property
     def stimuli(self) -> int:
         return sum(len(each.stimuli) for each in self.drawn)
 
@@ -73,9 +78,23 @@ class Plan:
 
 
 def make_plan(design: Task) -> Plan:
+    """Once the pictures of the whole dataset's draw are held, it makes no difference that others are not."""
     dataset = find_dataset(design.dataset)
+    if absent := set(dataset.pictures.filter(file="").values_list("pk", flat=True)):
+        with suppress(InputError):
+            if absent.isdisjoint((whole := plan_with_every_picture(design)).pictures):
+                return whole
+    return _plan(design, dataset, held_only=True)
+
+
+def plan_with_every_picture(design: Task) -> Plan:
+    """The plan as it would be if no picture were missing."""
+    return _plan(design, find_dataset(design.dataset), held_only=False)
+
+
+def _plan(design: Task, dataset: Dataset, *, held_only: bool) -> Plan:
     notes: list[str] = []
-    supplies = [_supply(design, dataset, split) for split in design.splits]
+    supplies = [_supply(design, dataset, split, held_only) for split in design.splits]
     ids = dataset.targets.values_list("source_id", flat=True)
     require_droppable(design.dropped, ids, f"target in {dataset} with the ref_id")
     try:
@@ -86,7 +105,7 @@ def make_plan(design: Task) -> Plan:
     drawn = [Drawn(target, _stimuli(design, target)) for target in targets]
     notes += _notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
-    known = draw_known(design, dataset, {target.picture for target in targets})
+    known = draw_known(design, dataset, {target.picture for target in targets}, held_only)
     dropped = set(design.dropped)
     notes += note_on_dropped(sum(each.ref_id in dropped for pool in pools.values() for each in pool))
     return Plan(design, dataset, drawn, notes, known, _replacements(design, pools, targets))
@@ -99,11 +118,12 @@ def _replacements(design: Task, pools: dict[str, list[Candidate]], drawn: list[C
     return frozenset(each.id for each in drawn) - {each.id for each in chain.from_iterable(first)}
 
 
-def _supply(design: Task, dataset: Dataset, split: str) -> Supply:
+def _supply(design: Task, dataset: Dataset, split: str, held_only: bool) -> Supply:
     require_split(dataset, split)
     said = {system: texts_by_target(dataset, system, split) for system in design.systems}
     targets = dataset.targets.filter(split=split)
-    rows = list(targets.exclude(object__picture__file="").values_list("id", "source_id", "object__picture"))
+    shown = targets.exclude(object__picture__file="") if held_only else targets
+    rows = list(shown.values_list("id", "source_id", "object__picture"))
     if not rows:
         raise InputError(
             f"{dataset} has no pictures for {split}, so it can be scored but not shown. "

@@ -1,0 +1,79 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+from tqdm import tqdm
+
+from evalsite.corpus import fetching
+from evalsite.corpus.lookup import find_dataset, require_split
+from evalsite.corpus.models import Dataset
+from evalsite.errors import InputError
+from evalsite.game import planning as games
+from evalsite.game.design import GameDesign
+from evalsite.studies import planning as studies
+from evalsite.studies.studyfile import checked, parse_design, read_keys
+from evalsite.terminal import confirm
+
+NAMED = 10
+
+
+class Command(BaseCommand):
+    help = "Download just the COCO pictures that a study, a game or a split needs. Run it again to resume."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("what", metavar="FILE|DATASET", help="a study or game file, or a dataset's name")
+        parser.add_argument(
+            "--split", action="append", dest="splits", metavar="SPLIT", help="of DATASET; may be repeated"
+        )
+        parser.add_argument(
+            "--from", dest="source", metavar="URL", default=fetching.COCO, help="(default: %(default)s)"
+        )
+        parser.add_argument("--yes", action="store_true", help="do not ask first")
+
+    def handle(self, *, what: str, splits: list[str] | None, source: str, yes: bool, **_: Any) -> str:
+        source = fetching.checked_source(source)
+        is_file = what.lower().endswith(".toml") or Path(what).is_file()
+        if is_file and not Dataset.objects.filter(name=what).exists():
+            if splits:
+                raise InputError(f"{what} names its own splits, so leave out --split.")
+            dataset, needed = _of_file(Path(what))
+        else:
+            dataset, needed = _of_splits(find_dataset(what), splits or [])
+        missing = fetching.lacking(dataset, needed)
+        if not missing:
+            return f"{dataset} has every picture that is needed ({len(needed):,}); nothing was downloaded."
+        self.stderr.style_func = None
+        self.stderr.write(f"Pictures needed: {len(needed):,}. To download from {source}: {len(missing):,}.")
+        confirm("Download them?", yes)
+        with tqdm(desc="Downloading", total=len(missing), unit="picture", delay=1, mininterval=1) as bar:
+            attached, problems = fetching.fetch_pictures(missing, source, bar.update)
+        if problems:
+            lines = [f"Attached {attached:,} of {len(missing):,} pictures. Run this again to get the rest."]
+            lines += [f"  {each.file_name} {each.cause}" for each in problems[:NAMED]]
+            if others := len(missing) - attached - len(problems[:NAMED]):
+                lines.append(f"  and {others:,} more failed or were not tried")
+            raise InputError("\n".join(lines))
+        return f"Attached {attached:,} to {dataset}, which now has every picture that is needed."
+
+
+def _of_file(file: Path) -> tuple[Dataset, set[int]]:
+    try:
+        keys = read_keys(file)
+        plan = (
+            games.plan_with_every_picture(checked(GameDesign, keys))
+            if keys.get("task", "game") == "game"
+            else studies.plan_with_every_picture(parse_design(keys))
+        )
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from error
+    return plan.dataset, plan.pictures
+
+
+def _of_splits(dataset: Dataset, splits: list[str]) -> tuple[Dataset, set[int]]:
+    if not splits:
+        return dataset, set(dataset.pictures.values_list("pk", flat=True))
+    for split in splits:
+        require_split(dataset, split)
+    return dataset, set(dataset.targets.filter(split__in=splits).values_list("object__picture", flat=True))
