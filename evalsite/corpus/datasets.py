@@ -1,10 +1,11 @@
 """Importing a dataset from the user's files."""
 
 import gc
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,10 +15,11 @@ from evalsite.corpus.models import Dataset
 from evalsite.corpus.names import check_name
 from evalsite.corpus.pictures import Problem, copy_pictures, folders_under, locate, usual_folders
 from evalsite.corpus.readers.boxes import doubts_about
-from evalsite.corpus.readers.choosing import read_dataset
-from evalsite.corpus.readers.unc import schemes_in
+from evalsite.corpus.readers.choosing import format_of, read_dataset
 from evalsite.corpus.records import DatasetRecords, PictureRecord, ReadOptions
 from evalsite.corpus.store import prepare_dataset
+from evalsite.corpus.uploaded import dataset_in, picture_folders
+from evalsite.corpus.zipped import is_zip, unpacked
 from evalsite.errors import InputError
 
 
@@ -40,6 +42,7 @@ class DatasetImport:
     problems: list[Problem]
     """One for each picture that cannot be shown."""
     notes: Sequence[str] = ()
+    scheme_file: str = ""
 
 
 def import_dataset(
@@ -52,12 +55,13 @@ def import_dataset(
     boxes: str | None = None,
     split: str | None = None,
     format: str | None = None,
+    part: str | None = None,
 ) -> DatasetImport:
     check_name("dataset", name)
     path = on_disk(path)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
     source = None if images is None else f"--images {images}"
-    options = ReadOptions(scheme, boxes, split, format)
+    options = ReadOptions(scheme, boxes, split, format, part)
     return prepare_import(name, path, folders, source, options, progress, lambda *_: None)()
 
 
@@ -71,6 +75,39 @@ def prepare_import(
     copied: Callable[[int, int], object],
 ) -> Callable[[], DatasetImport]:
     """Reads and copies, and returns what stores. `pictures_source` is where the pictures should be."""
+    if not is_zip(path):
+        if options.part and os.path.isdir(path) and (options.format or format_of(path)) != "mdetr":  # noqa: PTH112
+            path, part = dataset_in(path, name, options.part)
+            options = options._replace(part=part)
+            folders = folders if pictures_source else [*usual_folders(path), *folders]
+        return _prepare(name, path, folders, pictures_source, options, progress, copied)
+    with unpacked(path, progress) as (root, reworded):
+        inner, part = dataset_in(root, name, options.part)
+        if not pictures_source:
+            within = [each for each in usual_folders(inner) if each.is_relative_to(root)]
+            folders = [*within, *picture_folders(root), *folders]
+        options = options._replace(part=part)
+        store = _prepare(
+            name, inner, folders, pictures_source, options, lambda at: progress(reworded(at)), copied
+        )
+
+    def finish() -> DatasetImport:
+        result = store()
+        problems = [each._replace(file_name=reworded(each.file_name)) for each in result.problems]
+        return replace(result, problems=problems, notes=[reworded(each) for each in result.notes])
+
+    return finish
+
+
+def _prepare(
+    name: str,
+    path: Path,
+    folders: Sequence[Path],
+    pictures_source: str | None,
+    options: ReadOptions,
+    progress: Callable[[str], object],
+    copied: Callable[[int, int], object],
+) -> Callable[[], DatasetImport]:
     problems: list[Problem] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
@@ -99,12 +136,13 @@ def prepare_import(
         return DatasetImport(
             dataset=stored.dataset,
             created=stored.created,
-            other_schemes=[other for other in schemes_in(path) if other != records.scheme],
+            other_schemes=[other for other in reading.schemes if other != records.scheme],
             pictures=len(records.pictures),
             pictures_added=stored.pictures_added,
             objects=len(records.objects),
             splits=splits,
             problems=problems,
+            scheme_file=reading.schemes.get(records.scheme, ""),
             notes=[*reading.notes, *doubts_about(records)],
         )
 

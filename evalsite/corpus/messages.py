@@ -26,9 +26,9 @@ def dataset_summary(result: DatasetImport) -> str:
     if not result.splits:
         return f"{head}\nIt has no expressions yet. A game can collect them: `refstudy game create FILE`."
     lines = [head]
-    if dataset.scheme:
-        lines.append(f"Splits are from refs({dataset.scheme}).p.")
-    if dataset.scheme and result.other_schemes:
+    if result.scheme_file:
+        lines.append(f"Splits are from {result.scheme_file}.")
+    if result.scheme_file and result.other_schemes:
         lines[-1] += (
             f" For others, import under another name with --scheme {' or '.join(result.other_schemes)}."
         )

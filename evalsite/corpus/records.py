@@ -67,6 +67,8 @@ class ReadOptions(NamedTuple):
     boxes: str | None = None
     split: str | None = None
     format: str | None = None
+    part: str | None = None
+    """Which dataset, of several."""
 
 
 class Reading(NamedTuple):
@@ -77,6 +79,8 @@ class Reading(NamedTuple):
     """Storage names by picture id, for the pictures that the reader stored itself."""
     folders: Sequence[Path] = ()
     """Further places to look for pictures."""
+    schemes: Mapping[str, str] = {}
+    """The name of each split scheme's file, for the one that was read and those beside it."""
 
 
 class OutputRecord(NamedTuple):

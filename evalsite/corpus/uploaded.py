@@ -1,31 +1,78 @@
-"""Finding the dataset and its pictures among uploaded files, however they were zipped."""
+"""Finding the dataset and its pictures among uploaded or zipped files, however they were zipped."""
 
+import re
 from pathlib import Path
+from typing import NamedTuple
 
 from evalsite.corpus.pictures import folders_under
+from evalsite.corpus.readers import mdetr
+from evalsite.corpus.readers.berkeley import is_berkeley
+from evalsite.corpus.readers.choosing import format_of
+from evalsite.corpus.readers.grefcoco import is_grefcoco
 from evalsite.errors import InputError
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
+SPLIT_FOLDER = re.compile(r"train|val|validation|test[ABC]?")
 
 
-def dataset_in(root: Path, name: str, part: str) -> Path:
-    """What `import_dataset` takes. Of several, the one called `part`, or else the one called `name`."""
-    found = sorted({refs.parent for refs in root.rglob("refs(*).p") if refs.name.count("(") == 1})
-    # Going on would store the objects alone, under a name that can never be given their expressions.
-    if not found and (stray := next(root.rglob("*.p"), None)):
-        raise InputError(f"{stray}: a file of expressions must have a name like refs(unc).p. Rename it.")
-    documents = sorted(each for each in root.rglob("*") if each.suffix.lower() == ".json")
-    found = found or [each for each in documents if each.name.startswith("instances")] or documents
+class Found(NamedTuple):
+    path: Path
+    part: str | None = None
+    """What its reader is to choose there."""
+
+
+def dataset_in(root: Path, name: str, part: str | None) -> Found:
+    """What a reader takes. Of several, the one called `part`, or else the one called `name`."""
+    files = [each for each in root.rglob("*") if each.suffix.lower() not in PICTURE_SUFFIXES]
+    files = sorted(each for each in files if each.is_file() and not each.name.startswith((".", "~$")))
+    found = _in_folders(files) or _in_files(files)
     if not found:
-        raise InputError("The upload has no instances.json, and no other COCO .json file.")
+        raise InputError(
+            f"{root} holds no dataset: no instances.json or other .json file, no .parquet file and no table."
+        )
+    labels = {_label(root, each): each for each in found}
+    chosen = [each for label, each in labels.items() if label == (part or name)] or [
+        each for each in found if (part or name) in (each.part, each.path.name, each.path.stem)
+    ]
+    if len(chosen) == 1:
+        return chosen[0]
     if len(found) == 1 and not part:
         return found[0]
-    paths = {each.relative_to(root).as_posix(): each for each in found}
-    chosen = [each for path, each in paths.items() if (part or name) in (path, each.name, each.stem)]
-    if len(chosen) != 1:
-        cause = f"has no one dataset called {part}" if part else "holds several datasets"
-        raise InputError(f"The upload {cause}. Put one of these in “Which dataset”: {', '.join(paths)}.")
-    return chosen[0]
+    # One MDETR file may hold several datasets, and only its reader knows their names.
+    if len(found) == 1 and found[0].path.is_file() and format_of(found[0].path) == "mdetr":
+        return Found(found[0].path, part)
+    cause = f"has no one dataset called {part}" if part else "holds several datasets"
+    raise InputError(f"{root} {cause}. Choose --part from: {', '.join(labels)}.")
+
+
+def _in_folders(files: list[Path]) -> list[Found]:
+    """The datasets that are made of several files."""
+    folders = {each.parent for each in files if _marks_a_folder(each)}
+    # Going on would store the objects alone, under a name that can never be given their expressions.
+    if not folders and (stray := next((each for each in files if each.suffix == ".p"), None)):
+        raise InputError(f"{stray}: a file of expressions must have a name like refs(unc).p. Rename it.")
+    for shard in (each for each in files if each.suffix == ".parquet"):
+        folders.add(shard.parents[1] if SPLIT_FOLDER.fullmatch(shard.parent.name) else shard.parent)
+    found = [Found(folder) for folder in sorted(folders)]
+    for folder in sorted({each.parent for each in files if each.match(mdetr.FILES)} - folders):
+        found += [Found(folder, dataset) for dataset in mdetr.datasets_in(folder)]
+    return found
+
+
+def _marks_a_folder(file: Path) -> bool:
+    return bool(re.fullmatch(r"refs\([^(]*\)\.p", file.name)) or is_grefcoco(file) or is_berkeley(file)
+
+
+def _in_files(files: list[Path]) -> list[Found]:
+    usable = [each for each in files if each.suffix.lower() == ".json" or format_of(each)]
+    instances = [
+        each for each in usable if each.name.startswith("instances") and each.suffix.lower() == ".json"
+    ]
+    return [Found(each) for each in instances or usable]
+
+
+def _label(root: Path, found: Found) -> str:
+    return (found.path / (found.part or "")).relative_to(root).as_posix()
 
 
 def picture_folders(root: Path) -> list[Path]:

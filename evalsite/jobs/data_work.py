@@ -35,7 +35,9 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
     with _worded(roots):
         if "upload" in asked:
             _unpack(unpacked.parent, unpacked, observer)
-        path = on_disk(asked["folder"]) if asked["folder"] else dataset_in(data, name, asked["part"])
+        options = ReadOptions(*(asked.get(option) or None for option in ReadOptions._fields))
+        part = options.part
+        path, part = (on_disk(asked["folder"]), part) if asked["folder"] else dataset_in(data, name, part)
         if source := asked["pictures_folder"]:
             folders = folders_under(Path(source))
         elif source := ", ".join(sorted(each.name for each in pictures.glob("*"))[:3]):
@@ -47,7 +49,7 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
             path,
             folders,
             source,
-            ReadOptions(*(asked.get(option) or None for option in ReadOptions._fields)),
+            options._replace(part=part),
             lambda stage: observer.progress(for_a_page(stage, roots), 0, 0),
             partial(observer.progress, "Copying pictures"),
         )

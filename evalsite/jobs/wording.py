@@ -13,6 +13,8 @@ ON_A_PAGE = {
     "Choose --scheme from": "Choose the split scheme from",
     ": --scheme ": ": the split scheme ",
     "--images ": "",
+    "Choose --part from": "Put one of these in “Which dataset”",
+    "--part": "“Which dataset”",
     "--boxes": "“Boxes”",
     "--split": "“Split”",
     "--format": "“Format”",

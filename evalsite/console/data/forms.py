@@ -63,8 +63,9 @@ class DatasetForm(_UploadForm):
     data_files = _Files(
         label="Dataset files",
         required=False,
-        help_text="A zip of a folder in RefCOCO's layout, or its instances.json and refs(unc).p "
-        "chosen together. A COCO instances file by itself gives objects for a game to describe.",
+        help_text="A zip, or the files chosen together: RefCOCO's instances.json and refs(unc).p, gRefCOCO, "
+        "ReferIt, MDETR, parquet, or your own table of boxes and expressions. "
+        "A COCO instances file by itself gives objects for a game to describe.",
     )
     pictures = _Files(
         label="Pictures",
@@ -74,7 +75,7 @@ class DatasetForm(_UploadForm):
     folder = forms.CharField(
         label="Dataset folder",
         required=False,
-        help_text="The full path of the folder that holds instances.json, or of a COCO .json file. "
+        help_text="The full path of the dataset's folder, zip or file. "
         "For parquet files on Hugging Face, hf://OWNER/REPO.",
     )
     pictures_folder = forms.CharField(

@@ -21,7 +21,7 @@ def dataset(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         return render(request, "console/data/upload_dataset.html", {"form": form, "room": room()})
     given = form.cleaned_data
-    asked = {key: given[key] for key in ("name", "folder", "pictures_folder", "part", *ReadOptions._fields)}
+    asked = {key: given[key] for key in ("name", "folder", "pictures_folder", *ReadOptions._fields)}
     if given["data_files"] or given["pictures"]:
         asked["upload"] = keep_upload({field: given[field] for field in ("data_files", "pictures")})
     asked["next"] = reverse("datasets", query={"name": given["name"]})

@@ -1,12 +1,18 @@
 """Choosing the reader for a dataset, from what its files hold."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evalsite.corpus.readers.berkeley import is_berkeley, read_berkeley
+from evalsite.corpus.readers.coco import read_coco
+from evalsite.corpus.readers.grefcoco import is_grefcoco, read_grefcoco
+from evalsite.corpus.readers.mdetr import is_mdetr, read_mdetr
 from evalsite.corpus.readers.own import is_table, read_own
 from evalsite.corpus.readers.parquet import is_parquet, read_parquet
-from evalsite.corpus.readers.unc import read_unc
+from evalsite.corpus.readers.refclef import with_split_whole
+from evalsite.corpus.readers.unc import instances_alone, read_unc, schemes_in
 from evalsite.corpus.records import BOX_CONVENTIONS, Reading, ReadOptions
 from evalsite.errors import InputError
 
@@ -22,14 +28,29 @@ class Format(NamedTuple):
 
 
 def _unc(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
-    return Reading(read_unc(path, options.scheme))
+    records, notes = with_split_whole(read_unc(path, options.scheme), options.split)
+    return Reading(records, notes, schemes={scheme: f"refs({scheme}).p" for scheme in schemes_in(path)})
+
+
+def _is_unc(path: Path) -> bool:
+    return os.path.isdir(path) and bool(schemes_in(path))  # noqa: PTH112
+
+
+def _coco(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
+    if scheme := options.scheme:
+        raise InputError(f"{path}: --scheme {scheme} needs a folder that holds refs({scheme}).p.")
+    return Reading(read_coco(path / "instances.json" if os.path.isdir(path) else path))  # noqa: PTH112
 
 
 # The first that suits is chosen.
 FORMATS = {
+    "unc": Format("the UNC layout", _is_unc, _unc, ("scheme", "split")),
+    "grefcoco": Format("gRefCOCO", is_grefcoco, read_grefcoco, ("scheme",)),
+    "berkeley": Format("Berkeley's ReferIt files", is_berkeley, read_berkeley),
+    "mdetr": Format("MDETR's files", is_mdetr, read_mdetr, ("split", "part")),
+    "coco": Format("COCO objects", lambda path: bool(instances_alone(path)), _coco, ("scheme",)),
     "parquet": Format("parquet files", is_parquet, read_parquet, ("split",)),
     "table": Format("a table of your own pictures", is_table, read_own, ("boxes", "split")),
-    "unc": Format("the UNC layout", lambda _: False, _unc, ("scheme",)),
 }
 
 
@@ -41,8 +62,23 @@ def read_dataset(path: Path, options: ReadOptions, folders: Sequence[Path]) -> R
     for option, known in (("format", FORMATS), ("boxes", BOX_CONVENTIONS)):
         if (value := getattr(options, option)) not in (None, *known):
             raise InputError(f"There is no --{option} {value}. Choose from: {', '.join(known)}.")
-    chosen = FORMATS[options.format or format_of(path) or "unc"]
+    chosen = FORMATS[options.format or format_of(path) or _last_resort(path)]
     for option, value in options._asdict().items():
         if value is not None and option not in ("format", *chosen.takes):
             raise InputError(f"{path}: --{option} {value} does not apply to {chosen.title}. Leave it out.")
     return chosen.read(path, options, folders)
+
+
+def _last_resort(path: Path) -> str:
+    """The UNC reader explains a missing path and a folder with nothing usable."""
+    if os.path.isfile(path):  # noqa: PTH113
+        raise InputError(
+            f"{path}: this is not a kind of file that holds a dataset. Give a dataset's folder or zip, "
+            f"a .json or .parquet file, or a table; or name its --format: {', '.join(FORMATS)}."
+        )
+    near = sorted(path.glob("*")) if os.path.isdir(path) else []  # noqa: PTH112
+    if inside := [str(each) for each in near[:1000] if format_of(each)]:
+        raise InputError(
+            f"{path}: this folder is not itself a dataset. Did you mean {' or '.join(inside[:8])}?"
+        )
+    return "unc"

@@ -76,10 +76,10 @@ def read_instances(path: Path) -> tuple[dict[str, PictureRecord], dict[str, Obje
         table_in(document, path, name, "id", EXPECTED) for name in ("images", "annotations", "categories")
     )
     pictures = _pictures(images)
-    return pictures, _objects(annotations, pictures, _category_names(categories))
+    return pictures, _objects(annotations, pictures, category_names(categories))
 
 
-def _category_names(table: Table) -> dict[str, str]:
+def category_names(table: Table) -> dict[str, str]:
     names: dict[str, str] = {}
     for index, row in table.checked(Category):
         table.require_new(index, row["id"], names)

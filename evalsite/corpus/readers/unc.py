@@ -44,18 +44,18 @@ def schemes_in(folder: Path) -> list[str]:
 
 def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
     """Without a refs file, or given a COCO file by itself, the dataset has objects and no targets."""
-    if instances := _instances_alone(folder):
+    if instances := instances_alone(folder):
         if scheme is not None:
             raise InputError(f"{folder}: --scheme {scheme} needs a folder that holds refs({scheme}).p.")
         return read_coco(instances)
     _require_layout(folder)
-    scheme = _choose_scheme(folder, scheme)
+    scheme = choose_scheme(folder, schemes_in(folder), scheme)
     pictures, objects = read_instances(folder / "instances.json")
     targets = _read_targets(folder / f"refs({scheme}).p", pictures, objects)
     return DatasetRecords(list(pictures.values()), list(objects.values()), targets, scheme)
 
 
-def _instances_alone(path: Path) -> Path | None:
+def instances_alone(path: Path) -> Path | None:
     if path.suffix.lower() == ".json" and not os.path.isdir(path):  # noqa: PTH112
         return path
     inside = path / "instances.json"
@@ -76,14 +76,13 @@ def _require_layout(folder: Path) -> None:
         raise InputError(f"{folder}: there is no refs(...).p file here. {advice}")
 
 
-def _choose_scheme(folder: Path, asked: str | None) -> str:
-    present = schemes_in(folder)
+def choose_scheme(folder: Path, present: list[str], asked: str | None, file: str = "refs({}).p") -> str:
     for scheme in USUAL_SCHEMES if asked is None else [asked]:
         if scheme in present:
             return scheme
     if asked is None and len(present) == 1:
         return present[0]
-    cause = "there are several refs files" if asked is None else f"there is no refs({asked}).p"
+    cause = "there are several refs files" if asked is None else f"there is no {file.format(asked)}"
     raise InputError(f"{folder}: {cause}. Choose --scheme from: {', '.join(present)}.")
 
 
@@ -97,14 +96,20 @@ def _read_targets(
     targets: dict[str, TargetRecord] = {}
     for index, ref in table.checked(Ref):
         table.require_new(index, ref["ref_id"], targets)
-        if cause := _fault_in(ref, pictures, objects):
-            raise table.fault(index, cause)
-        references = [
-            ReferenceRecord(each["sent_id"], each["sent"], each.get("raw", each["sent"]))
-            for each in ref["sentences"]
-        ]
-        targets[ref["ref_id"]] = TargetRecord(ref["ref_id"], ref["ann_id"], ref["split"], references)
+        targets[ref["ref_id"]] = target_of(table, index, ref, pictures, objects)
     return list(targets.values())
+
+
+def target_of(
+    table: Table, index: int, ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, ObjectRecord]
+) -> TargetRecord:
+    if cause := _fault_in(ref, pictures, objects):
+        raise table.fault(index, cause)
+    references = [
+        ReferenceRecord(each["sent_id"], each["sent"], each.get("raw", each["sent"]))
+        for each in ref["sentences"]
+    ]
+    return TargetRecord(ref["ref_id"], ref["ann_id"], ref["split"], references)
 
 
 def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, ObjectRecord]) -> str | None:

@@ -33,7 +33,12 @@ class Command(BaseCommand):
             metavar="CONVENTION",
             help="what a box's four numbers are, where the file does not say: %(choices)s",
         )
-        parser.add_argument("--split", metavar="NAME", help="the split of rows that name none")
+        parser.add_argument(
+            "--split",
+            metavar="NAME",
+            help="the split of rows that name none; for parquet or RefCLEF, the split wanted",
+        )
+        parser.add_argument("--part", metavar="NAME", help="which dataset, where PATH holds several")
         parser.add_argument("--format", choices=list(FORMATS), help="default: chosen from the content")
 
     def handle(
@@ -48,7 +53,7 @@ class Command(BaseCommand):
     ) -> None:
         # Django would paint progress red, as if it were an error.
         self.stderr.style_func = None
-        reading = {key: options[key] for key in ("boxes", "split", "format")}
+        reading = {key: options[key] for key in ("boxes", "split", "format", "part")}
         result = import_dataset(name, path, images, scheme, progress=self.stderr.write, **reading)
         self.stdout.write(dataset_summary(result))
         for warning in dataset_warnings(result, everything=verbosity > 1):
