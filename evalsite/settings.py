@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "evalsite.corpus",
     "evalsite.studies",
     "evalsite.game",
+    "evalsite.judgments",
     "evalsite.jobs",
     "evalsite.recruiting",
     "evalsite.reports",

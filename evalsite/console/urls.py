@@ -4,7 +4,7 @@ from django.urls import include, path
 
 from evalsite.console import accounts, analyses, pictures, results, views
 
-PARTS = ("data", "modelling", "designing", "planner", "running", "reading")
+PARTS = ("data", "modelling", "designing", "planner", "running", "reading", "importing")
 
 urlpatterns = [
     path("", views.studies, name="studies"),

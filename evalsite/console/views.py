@@ -10,6 +10,7 @@ from evalsite.corpus.models import Dataset, System
 from evalsite.game import lifecycle as game_lifecycle
 from evalsite.game import progress as game_progress
 from evalsite.game.models import Game
+from evalsite.judgments.models import Import
 from evalsite.studies import lifecycle, progress
 from evalsite.studies.models import Study
 
@@ -30,6 +31,10 @@ def studies(request: HttpRequest) -> HttpResponse:
         else (kind, games[key], game_tallies[key], game_lifecycle.join_link(games[key]))
         for _, key, kind in page
     ]
-    context = {"page": page, "rows": rows}
+    context = {
+        "page": page,
+        "rows": rows,
+        "imports": Import.objects.defer("judgments").order_by("-created_at"),
+    }
     steps = {"has_data": Dataset.objects.exists, "has_system": System.objects.exclude(name="human").exists}
     return render(request, "console/studies.html", context | steps)

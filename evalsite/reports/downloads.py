@@ -36,16 +36,16 @@ def export_zip(subject: Study | Game, *, meteor: bool = False) -> bytes:
             export_game(subject, folder, with_pictures=not has_too_many_pictures(subject))
         else:
             export_study(subject, folder, meteor=meteor)
-        return _zipped(folder)
+        return zipped(folder)
 
 
 def analysis_zip(source: analysing.Source, names: list[str], split: str | None, tagger: Tagger) -> bytes:
     with TemporaryDirectory() as place:
         write_analysis(analysing.analysis_of(source, names, split, tagger), tagger, Path(place))
-        return _zipped(Path(place))
+        return zipped(Path(place))
 
 
-def _zipped(folder: Path) -> bytes:
+def zipped(folder: Path) -> bytes:
     packed = BytesIO()
     with ZipFile(packed, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for path in sorted(folder.rglob("*")):

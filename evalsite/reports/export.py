@@ -24,8 +24,8 @@ def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
     collected = collect(study, meteor=meteor)
     workers = workers_of(study)
-    with _drafted(lambda draft: studies.write_folder(*collected, draft, workers=workers), folder) as files:
-        publish(files, folder, "study", replace=_describes(folder / "study.json", study.digest))
+    with drafted(lambda draft: studies.write_folder(*collected, draft, workers=workers), folder) as files:
+        publish(files, folder, "study", replace=describes(folder / "study.json", study.digest))
 
 
 def workers_of(study: Study) -> pd.DataFrame:
@@ -38,8 +38,8 @@ def export_game(game: Game, folder: Path, *, with_pictures: bool = True) -> None
     record, harvest = collect_game(game), records_of(game)
     pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures if with_pictures})
     dataset = unc_contents(harvest, pictures, "dataset")
-    earlier = _describes(folder / "game.json", game.digest)
-    with _drafted(lambda draft: games.write_folder(record, draft), folder) as files:
+    earlier = describes(folder / "game.json", game.digest)
+    with drafted(lambda draft: games.write_folder(record, draft), folder) as files:
         publish({**files, **(dataset if harvest.targets else {})}, folder, "game", replace=earlier)
         if earlier and not harvest.targets:
             # Whatever the earlier export held has been withheld since.
@@ -48,7 +48,7 @@ def export_game(game: Game, folder: Path, *, with_pictures: bool = True) -> None
 
 
 @contextmanager
-def _drafted(write: Callable[[Path], None], folder: Path) -> Iterator[Contents]:
+def drafted(write: Callable[[Path], None], folder: Path) -> Iterator[Contents]:
     """Made elsewhere first, so that a failure does not leave new data beside old tables."""
     with writing_to(folder), TemporaryDirectory() as draft:
         write(Path(draft))
@@ -56,7 +56,7 @@ def _drafted(write: Callable[[Path], None], folder: Path) -> Iterator[Contents]:
         yield {path.relative_to(draft).as_posix(): path.read_bytes for path in paths}
 
 
-def _describes(path: Path, digest: str) -> bool:
+def describes(path: Path, digest: str) -> bool:
     try:
         return bool(json.loads(path.read_bytes())["digest"] == digest)
     except (OSError, ValueError, LookupError, TypeError):

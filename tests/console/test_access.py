@@ -13,6 +13,8 @@ from django.urls import get_resolver
 
 from evalsite.corpus.models import Dataset, Picture
 from evalsite.jobs.ask_training import ask_training
+from evalsite.judgments.importing import import_judgments
+from evalsite.judgments.records import Options
 from evalsite.recruiting.models import Visit
 from evalsite.studies import lifecycle
 from evalsite.studies.models import Assignment
@@ -41,8 +43,10 @@ def routes(patterns=None, start=""):
 
 
 @pytest.fixture
-def world(blocks, monkeypatch):
-    """A paid study with a worker, a game, a draft and a model."""
+def world(blocks, monkeypatch, tmp_path):
+    """A paid study with a worker, a game, a draft, a model and imported judgments."""
+    (table := tmp_path / "ratings.csv").write_text(f"item,worker,good\n1,{WORKER_ID},yes\n")
+    import_judgments("elsewhere", table, Options(item="item", ratings=["good"]))
     study, game = opened(targets=1, judgments=1, quorum=1), players.opened()
     draft = lifecycle.create_study(design(name="draft")).design.name
     job = ask_training(
@@ -56,7 +60,7 @@ def world(blocks, monkeypatch):
         standin.balance *= 0
         market.sync()
     keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.speaker_id}
-    values = {"name": [study.name, game.name, draft, "blocks"], "key": keys, "user_id": [1]}
+    values = {"name": [study.name, game.name, draft, "blocks", "elsewhere"], "key": keys, "user_id": [1]}
     values |= {"part": ["results"], "format": ["csv"]}
     addresses = set()
     for route in set(routes()) - PUBLIC:

@@ -6,23 +6,28 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from evalsite.game.models import Game
+from evalsite.judgments.models import Import
 from evalsite.reports.export import export_game, export_study
-from evalsite.reports.results import find_study_or_game
+from evalsite.reports.imported import export_import
+from evalsite.reports.results import find_reported
 
 
 class Command(BaseCommand):
     help = "Write a study's judgments or a game's rounds, with design, tables and figures to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="NAME", help="a study or a game")
+        parser.add_argument("study", metavar="NAME", help="a study, a game or imported judgments")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
         parser.add_argument("--no-meteor", dest="meteor", action="store_false", help="do not start Java")
 
     def handle(self, *, study: str, out: Path, meteor: bool, **_: Any) -> str:
-        found = find_study_or_game(study)
+        found = find_reported(study)
         if isinstance(found, Game):
             print("Making tables, figures and the dataset ...", file=sys.stderr)
             export_game(found, out)
+        elif isinstance(found, Import):
+            print("Making tables and figures ...", file=sys.stderr)
+            export_import(found, out)
         else:
             print("Scoring, and making tables and figures ...", file=sys.stderr)
             export_study(found, out, meteor=meteor)

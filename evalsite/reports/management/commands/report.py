@@ -4,14 +4,14 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from evalsite.reports.results import find_study_or_game, report_of
+from evalsite.reports.results import find_reported, report_of
 
 
 class Command(BaseCommand):
-    help = "Print the results of a study or a game."
+    help = "Print the results of a study, a game or imported judgments."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("study", metavar="NAME", help="a study or a game")
+        parser.add_argument("study", metavar="NAME", help="a study, a game or imported judgments")
         parser.add_argument("--format", choices=["text", "json"], default="text")
         parser.add_argument("--meteor", action="store_true", help="correlate METEOR too; starts Java")
         check = parser.add_argument_group("sensitivity check", "Apply a rule other than the frozen one.")
@@ -21,7 +21,7 @@ class Command(BaseCommand):
 
     def handle(self, *, study: str, format: str, meteor: bool, **options: Any) -> str:
         report = report_of(
-            find_study_or_game(study),
+            find_reported(study),
             meteor=meteor,
             **{rule: options[rule] for rule in ("hit", "iou", "quorum")},
         )

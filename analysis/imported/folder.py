@@ -1,0 +1,47 @@
+"""Imported judgments as one folder: data, tables and figures."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.imported.record import Imported
+from analysis.imported.report import build_report
+from analysis.studies.folder import write_export
+
+README = """# Imported judgments
+
+{warnings}Signature: `{signature}`
+
+| Path | What it holds |
+|---|---|
+| `judgments.csv` | a row for each judgment that counts |
+| `dictionary.csv` | the meaning of each of its columns |
+| `import.json` | the scales, the counts and what was left out |
+| `report.json` | every result, unrounded |
+| `tables/` | each table as CSV, XLSX, Markdown and LaTeX |
+| `figures/` | each figure as PDF, SVG and PNG |
+
+In CSV files, text that a spreadsheet would run as a formula has an apostrophe in front.
+"""
+MEANINGS = {
+    "source": "Always IMPORTED: the judgment was collected elsewhere.",
+    "split": "The group that is reported apart.",
+    "item": "What systems are compared on.",
+    "system": "Whose output was judged.",
+    "stimulus": "A number for one output for one item.",
+    "worker": "A pseudonym, which holds within this import only.",
+    "boxes": "The boxes drawn, as a JSON list of [x, y, width, height].",
+}
+
+
+def write_folder(record: Imported, folder: Path) -> None:
+    judgments = record.frame()
+    judgments.insert(0, "source", "IMPORTED")
+    meanings = MEANINGS | {
+        m.column: f"{m.label}, from {m.scale[0]} to {m.scale[1]}. Empty if not given."
+        for m in record.measures
+    }
+    dictionary = pd.DataFrame({"column": judgments.columns, "meaning": judgments.columns.map(meanings)})
+    files = {"judgments.csv": judgments, "dictionary.csv": dictionary}
+    facts = {"name": record.name, "digest": record.digest} | record.facts
+    write_export(folder, build_report(record), files, ("import.json", facts), README)

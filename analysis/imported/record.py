@@ -1,0 +1,95 @@
+"""Imported judgments as plain data."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from analysis import __version__
+from analysis.studies.measures import Measure
+from analysis.studies.record import omissions_in
+from analysis.tables import signature
+
+IMPORTED = "IMPORTED: these judgments were collected elsewhere, and Refstudy did not check how."
+REASONS = {
+    "rejected": "rejected assignments",
+    "repeated": "repeated submissions, after a worker's first",
+    "blank_answers": "blank answers",
+    "blank_ratings": "blank ratings in other answers",
+    "empty_boxes": "boxes with no area",
+    "unscored": "the scores of answers whose item has no true boxes",
+}
+MOST_POINTS = 11
+
+
+class Amount(Measure):
+    """Not a share of yes, even if it runs from 0 to 1."""
+
+    @property
+    def is_share(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Imported:
+    name: str
+    digest: str
+    facts: dict[str, Any]
+    judgments: list[dict[str, Any]]
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [_measure(each) for each in self.facts["measures"]]
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        return {reason: self.facts["left_out"].get(reason, 0) for reason in REASONS}
+
+    def frame(self) -> pd.DataFrame:
+        keys = ["split", "item", "system", "stimulus", "worker"]
+        rows = pd.DataFrame([[each[key] for key in keys] for each in self.judgments], columns=keys)
+        for measure in self.measures:
+            values = [each["ratings"].get(measure.name) for each in self.judgments]
+            rows[measure.column] = pd.Series(values, dtype=float)
+        if any(each["boxes"] is not None for each in self.judgments):
+            rows["boxes"] = ["" if (b := each["boxes"]) is None else json.dumps(b) for each in self.judgments]
+        return rows
+
+    def omissions(self) -> str:
+        return omissions_in(self.left_out, REASONS)
+
+    def doubts(self) -> list[str]:
+        if self.left_out["repeated"] * 4 < len(self.judgments):
+            return []
+        return [
+            "MANY REPEATS: if the rows left out are of other items or questions, the columns named do not "
+            "tell them apart, and these numbers are wrong."
+        ]
+
+    def notes(self) -> list[str]:
+        assumed = [
+            f"{each['name']} {each['scale'][0]} to {each['scale'][1]}"
+            for each in self.facts["measures"]
+            if each["scale_assumed"]
+        ]
+        scales = (
+            [f"Scales were not given, and are the ratings' range: {', '.join(assumed)}."] if assumed else []
+        )
+        return [*self.facts["notes"], *scales]
+
+    def signed(self) -> str:
+        return signature(
+            {"refstudy": __version__, "import": self.name, "tests": "paired-t", "intervals": "crowd"}
+            | {"correction": "holm", "judgments": len(self.judgments), "data": self.digest[:12]}
+            | {"source": "IMPORTED"}
+        )
+
+
+def _measure(facts: dict[str, Any]) -> Measure:
+    name, (low, high) = facts["name"], facts["scale"]
+    if facts["kind"] == "share":
+        return Measure(name, f"rating_{name}", (0, 1), facts["better"], ["No", "Yes"])
+    few = facts["kind"] == "points" and high - low < MOST_POINTS
+    points = [str(point) for point in range(low, high + 1) if few]
+    return Amount(name, f"rating_{name}", (low, high), facts["better"], points)

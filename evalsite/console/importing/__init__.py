@@ -1,0 +1,1 @@
+"""Uploading judgments from elsewhere, and their results."""

@@ -1,0 +1,71 @@
+"""The options of `import_judgments` as a form."""
+
+from pathlib import Path
+from typing import Any
+
+from django import forms
+
+from evalsite.console.data.forms import _File, _UploadForm
+from evalsite.corpus.names import LONGEST
+from evalsite.judgments.records import Options
+
+MOST_MEGABYTES = 20
+"""The file is read while the request waits, beside the workers' own."""
+
+
+def _text(label: str, help_text: str) -> forms.CharField:
+    return forms.CharField(label=label, help_text=help_text, required=False)
+
+
+def _small(file: Any) -> None:
+    if file.size > MOST_MEGABYTES * 2**20:
+        raise forms.ValidationError(f"Over {MOST_MEGABYTES} MB, use the command refstudy import_judgments.")
+
+
+class JudgmentsForm(_UploadForm):
+    name = forms.CharField(max_length=LONGEST, help_text="What to call these results.")
+    file = _File(
+        validators=[_small],
+        help_text="MTurk batch results, or a table with a row for each judgment, such as CSV or XLSX.",
+    )
+    item = _text("Item column", "What systems are compared on. In a batch, leave off the number at the end.")
+    system = _text("System column", "Whose output was judged. Leave it empty if there is one system.")
+    worker = _text(
+        "Worker column", "Found unaided if it has a usual name. Ids are replaced, and never stored."
+    )
+    ratings = _text("Rating columns", "With commas between. They hold numbers, or yes and no.")
+    scales = _text("Scale", "Such as 1-7, or fluency=1-7, errors=0-3. If empty, the range of the ratings.")
+    better = _text("Better ratings", "High, unless you write low, or errors=low for one rating.")
+    split = _text("Split column", "Groups to report apart.")
+    system_before = _text("Cut system names at the last", "With _, beam_3 and beam_4 are both beam.")
+    true_boxes = _text("True boxes column", "In a batch: true boxes, written as the answers are.")
+    box = _text("Box columns", "In a table of drawn boxes: four columns, with commas between.")
+    boxes = forms.ChoiceField(
+        label="Those four are",
+        required=False,
+        choices=[
+            ("", "Not given"),
+            ("xywh", "Left, top, width, height"),
+            ("xyxy", "Left, top, right, bottom"),
+            ("cxcywh", "Centre x, centre y, width, height"),
+        ],
+    )
+    true_boxes_file = _File(
+        required=False, validators=[_small], help_text="With the same item and box columns."
+    )
+    replace = forms.BooleanField(required=False, label="Replace an earlier import of this name")
+
+    def sections(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
+        """The usual fields, and the rest."""
+        fields = self.visible_fields()
+        rest = [field.name for field in fields].index("better")
+        return fields[:rest], fields[rest:]
+
+    def options(self, true_boxes_file: Path | None) -> Options:
+        given = self.cleaned_data
+        texts = ("item", "system", "worker", "split", "system_before", "boxes", "true_boxes")
+        chosen: dict[str, Any] = {key: given[key] for key in texts} | {
+            key: [part.strip() for part in given[key].split(",") if part.strip()]
+            for key in ("ratings", "scales", "better", "box")
+        }
+        return Options(**chosen, true_boxes_file=true_boxes_file)

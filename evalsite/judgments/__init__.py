@@ -1,0 +1,1 @@
+"""Judgments that were collected elsewhere: MTurk batch results and long-form tables."""

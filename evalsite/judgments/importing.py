@@ -1,0 +1,101 @@
+"""Storing a file's judgments, for the command and the console alike."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from evalsite.audit.log import record
+from evalsite.corpus.names import check_name
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.judgments.boxes import measure_boxes
+from evalsite.judgments.models import Import
+from evalsite.judgments.reading import read_judgments
+from evalsite.judgments.records import Answer, Found, Options
+from evalsite.judgments.scales import measures_of
+from evalsite.studies.names import require_name_free
+
+KIND = "set of imported judgments"
+MOST_SYSTEMS = 60
+MOST_SPLITS = 30
+
+
+def import_judgments(
+    name: str, path: Path, options: Options, *, replace: bool = False
+) -> tuple[Import, bool]:
+    """Also returns whether anything changed."""
+    check_name("judgment set", name)
+    if not name[0].isalnum() or set(name) & set("/\\"):
+        raise InputError(f"The name must start with a letter or a digit, and have no slash; found {name!r}.")
+    facts, judgments = _content(path, options)
+    digest = hashlib.sha256(json.dumps([facts, judgments], sort_keys=True).encode()).hexdigest()
+    with writing():
+        require_name_free(name, KIND)
+        stored = Import.objects.filter(name=name).first()
+        if stored and stored.digest == digest:
+            return stored, False
+        if stored and not replace:
+            raise InputError(f"{name!r} holds other judgments or settings. Use another name, or --replace.")
+        stored = stored or Import(name=name)
+        stored.digest, stored.facts, stored.judgments = digest, facts, judgments
+        stored.save()
+        record(name, f"Imported {len(judgments):,} judgments.")
+    return stored, True
+
+
+def _content(path: Path, options: Options) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    found = read_judgments(path, options)
+    found.answers = _first_answers(found)
+    if not found.answers:
+        raise InputError(f"{path}: every answer is blank or rejected, so there is nothing to import.")
+    measure_boxes(found)
+    measures = measures_of(path, found, options)
+    judgments = _under_pseudonyms(found.answers, options.system_before)
+    counts = {
+        f"{key}s": len({each[key] for each in judgments}) for key in ("item", "system", "worker", "split")
+    }
+    if counts["systems"] > MOST_SYSTEMS:
+        raise InputError(
+            f"{path}: {options.system} names {counts['systems']:,} systems, and the limit is {MOST_SYSTEMS}. "
+            "If their names end in an output's number, cut it off with --system-before."
+        )
+    if counts["splits"] > MOST_SPLITS:
+        raise InputError(
+            f"{path}: {options.split} names {counts['splits']:,} splits; the limit is {MOST_SPLITS}."
+        )
+    facts = {"measures": measures, "counts": {"judgments": len(judgments)} | counts, "notes": found.notes}
+    return facts | {"left_out": dict(+found.left_out)}, judgments
+
+
+def _first_answers(found: Found) -> list[Answer]:
+    kept: dict[tuple[str, ...], Answer] = {}
+    for answer in found.answers:
+        key = answer.split, answer.item, answer.system, answer.worker
+        blanks = sum(value is None for value in answer.ratings.values())
+        if blanks == len(answer.ratings) and answer.boxes is None:
+            found.left_out["blank_answers"] += 1
+        elif key in kept:
+            found.left_out["repeated"] += 1
+        else:
+            kept[key] = answer
+            found.left_out["blank_ratings"] += blanks
+    return list(kept.values())
+
+
+def _under_pseudonyms(answers: list[Answer], system_before: str) -> list[dict[str, Any]]:
+    """Workers are numbered as they first appear, so a pseudonym says nothing of an id."""
+    workers: dict[str, int] = {}
+    stimuli: dict[tuple[str, ...], int] = {}
+    return [
+        {
+            "split": each.split,
+            "item": each.item,
+            "system": (system_before and each.system.rpartition(system_before)[0]) or each.system,
+            "stimulus": stimuli.setdefault((each.split, each.item, each.system), len(stimuli) + 1),
+            "worker": f"w{workers.setdefault(each.worker, len(workers) + 1):04}",
+            "ratings": each.ratings,
+            "boxes": each.boxes,
+        }
+        for each in answers
+    ]

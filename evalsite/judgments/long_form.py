@@ -1,0 +1,92 @@
+"""Long-form tables: a row for each judgment, or for each box that was drawn."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from evalsite.corpus.readers.tables import Row, Sheet, plain, read_table
+from evalsite.errors import InputError
+from evalsite.judgments.cells import WORKER, is_blank, label, rating
+from evalsite.judgments.records import CONVENTIONS, Answer, Box, Found, Options
+
+WORKERS = ("WorkerId", "worker", "worker_id", "participant", "participant_id", "rater", "annotator")
+ASSIGNMENT = "the assignment"
+OPTIONAL = {ASSIGNMENT: ("assignment", "assignment_id", "AssignmentId")}
+
+
+def worker_names(options: Options) -> dict[str, Sequence[str]]:
+    return {WORKER: [options.worker] if options.worker else WORKERS}
+
+
+def read_long_form(path: Path, header: list[str], options: Options) -> Found:
+    if not options.item or bool(options.ratings) == bool(options.box):
+        raise InputError(
+            f"{path}: say which column names the item (--item), and which hold either ratings (--rating) "
+            f"or a box (--box). It has: {', '.join(name[:30] for name in header[:40])}."
+        )
+    if options.true_boxes or (not options.box and (options.boxes or options.true_boxes_file)):
+        raise InputError(f"{path}: a table's boxes are named by --box, and scored by --true-boxes-file.")
+    if options.box and (len(options.box) != 4 or options.boxes not in CONVENTIONS):
+        raise InputError(
+            f"A box has four columns. Say what they mean with --boxes: {', '.join(CONVENTIONS)}."
+        )
+    required = _columns(options) | worker_names(options)
+    if options.box:
+        found = _drawn(read_table(path, required, OPTIONAL), options)
+        if options.true_boxes_file:
+            _add_true_boxes(found, options.true_boxes_file, options)
+        return found
+    found = Found()
+    for row in read_table(path, required).rows:
+        values = {plain(name): rating(row, name, plain(name), found) for name in options.ratings}
+        found.answers.append(Answer(row.number, *_whose(row, options, row.id(WORKER)), values))
+    return found
+
+
+def _columns(options: Options) -> dict[str, Sequence[str]]:
+    named = [options.item, options.system, options.split, *options.ratings, *options.box]
+    return {name: [name] for name in named if name}
+
+
+def _whose(row: Row, options: Options, worker: str) -> tuple[str, str, str, str]:
+    return label(row, options.split), row.id(options.item), label(row, options.system), worker
+
+
+def _drawn(sheet: Sheet, options: Options) -> Found:
+    """A worker's rows for one item, in one assignment, are one answer."""
+    answers: dict[object, Answer] = {}
+    for row in sheet.rows:
+        whose = _whose(row, options, row.id(WORKER) if WORKER in sheet.fields else "")
+        key = whose, row.id(ASSIGNMENT) if row.has(ASSIGNMENT) else ""
+        answer = answers.setdefault(key, Answer(row.number, *whose, boxes=[]))
+        if answer.boxes is not None and not all(is_blank(row, name) for name in options.box):
+            answer.boxes.append(_box(row, options))
+    return Found(list(answers.values()))
+
+
+def _box(row: Row, options: Options) -> Box:
+    a, b, c, d = map(row.value, options.box)
+    if max(map(abs, (a, b, c, d))) >= 1e9:
+        raise row.fault("the box is larger than any picture")
+    forms = {"xywh": [a, b, c, d], "xyxy": [a, b, c - a, d - b], "cxcywh": [a - c / 2, b - d / 2, c, d]}
+    return forms[options.boxes]
+
+
+def _add_true_boxes(found: Found, path: Path, options: Options) -> None:
+    options = replace(options, system="", split="")
+    true: dict[str, list[Box] | None] = {}
+    several = set()
+    for answer in _drawn(
+        read_table(path, _columns(options), worker_names(options) | OPTIONAL), options
+    ).answers:
+        if answer.item in true:
+            several.add(answer.item)
+        true.setdefault(answer.item, answer.boxes)
+    if not any(answer.item in true for answer in found.answers):
+        raise InputError(f"{path}: none of its items is among those that were judged.")
+    for answer in found.answers:
+        answer.true_boxes = true.get(answer.item)
+    if several:
+        found.notes.append(
+            f"Items with several sets of true boxes, of which the first is used: {len(several):,}."
+        )

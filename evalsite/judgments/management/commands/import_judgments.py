@@ -1,0 +1,67 @@
+from argparse import ArgumentParser
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite.judgments.importing import import_judgments
+from evalsite.judgments.records import CONVENTIONS, Options
+
+
+class Command(BaseCommand):
+    help = "Import judgments from elsewhere: MTurk batch results, or a table with a row for each judgment."
+    # The checks load every page of the site, which takes longer than most imports.
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="what `report` and `export` will call them")
+        parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, XLSX or JSON Lines")
+        parser.add_argument("--replace", action="store_true", help="overwrite an earlier import of this name")
+        add = parser.add_argument_group(
+            "columns", "In a batch, leave off the numbers at their ends."
+        ).add_argument
+        add("--item", metavar="COLUMN", help="what systems are compared on; in a batch, HITId if not given")
+        add("--system", metavar="COLUMN", help="whose output was judged")
+        add("--worker", metavar="COLUMN", help="who judged, unless it has a usual name such as worker")
+        add("--split", metavar="COLUMN", help="groups to report apart")
+        add(
+            "--rating",
+            dest="ratings",
+            action="append",
+            metavar="COLUMN",
+            help="numbers, or yes and no; repeatable",
+        )
+        add = parser.add_argument_group("meaning").add_argument
+        add("--better", action="append", metavar="[RATING=]low", help="if low ratings are the good ones")
+        add(
+            "--scale",
+            dest="scales",
+            action="append",
+            metavar="[RATING=]1-7",
+            help="default: the ratings' range",
+        )
+        add(
+            "--system-before",
+            metavar="TEXT",
+            help="cut system names at the last TEXT: with _, beam_3 is beam",
+        )
+        add = parser.add_argument_group("boxes").add_argument
+        add("--true-boxes", metavar="COLUMN", help="in a batch: true boxes, written as the answers are")
+        add("--box", nargs=4, metavar="COLUMN", help="in a table: the four columns of a drawn box")
+        add("--boxes", choices=CONVENTIONS, help="what those four mean")
+        add(
+            "--true-boxes-file",
+            type=Path,
+            metavar="FILE",
+            help="true boxes, with the same item and box columns",
+        )
+
+    def handle(self, *, name: str, file: Path, replace: bool, **given: Any) -> str:
+        from evalsite.judgments.wording import record_of, summary
+
+        options = Options(**{each.name: given[each.name] for each in fields(Options) if given[each.name]})
+        stored, changed = import_judgments(name, file, options, replace=replace)
+        for warning in record_of(stored).doubts():
+            self.stderr.write(f"Warning: {warning}", self.style.WARNING)
+        return "\n".join([summary(stored, changed), *(f"Note: {note}" for note in record_of(stored).notes())])

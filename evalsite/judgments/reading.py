@@ -1,0 +1,40 @@
+"""Telling the kinds of file apart."""
+
+from pathlib import Path
+
+from evalsite.corpus.readers.tables import Sheet, plain, read_table
+from evalsite.errors import InputError
+from evalsite.judgments.cells import WORKER
+from evalsite.judgments.long_form import read_long_form, worker_names
+from evalsite.judgments.mturk import is_batch, read_batch
+from evalsite.judgments.records import Found, Options
+
+
+def read_judgments(path: Path, options: Options) -> Found:
+    try:
+        sheet = read_table(path, worker_names(options))
+    except InputError as error:
+        try:
+            survey = read_table(path, {"response": ["ResponseId"]})
+        except InputError:
+            raise error from None
+        _refuse_wide(path, survey)
+        raise
+    _refuse_wide(path, sheet)
+    named = [options.item, options.system, options.split, *options.ratings, *options.box]
+    names = [sheet.fields[WORKER], *(plain(name) for name in named if name)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{path}: the column {twice[0]} is named for two purposes. Give each its own.")
+    return (
+        read_batch(path, sheet, options) if is_batch(sheet) else read_long_form(path, sheet.header, options)
+    )
+
+
+def _refuse_wide(path: Path, sheet: Sheet) -> None:
+    """Qualtrics heads each column twice."""
+    if plain(sheet.rows[0].raw("ResponseId")) == "response_id":
+        raise InputError(
+            f"{path}: this is a wide Qualtrics export, with a column for each item, and does not say which "
+            "system made each. Reshape it to a row for each judgment, with columns for item, system, worker "
+            "and rating."
+        )

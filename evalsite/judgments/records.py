@@ -1,0 +1,57 @@
+"""What the user says of a file, and what its readers find."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Box = list[float]
+"""`[x, y, width, height]`."""
+CONVENTIONS = ("xywh", "xyxy", "cxcywh")
+ALL = "all"
+"""The system or the split, where the file names none."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Unless it says otherwise, each is the name of a column."""
+
+    item: str = ""
+    system: str = ""
+    worker: str = ""
+    split: str = ""
+    ratings: Sequence[str] = ()
+    better: Sequence[str] = ()
+    """`low` or `high`, or the same after `RATING=`."""
+    scales: Sequence[str] = ()
+    """Such as `1-7`, or the same after `RATING=`."""
+    system_before: str = ""
+    """A system's name ends before the last of this text."""
+    box: Sequence[str] = ()
+    boxes: str = ""
+    """One of `CONVENTIONS`."""
+    true_boxes: str = ""
+    true_boxes_file: Path | None = None
+
+
+@dataclass
+class Answer:
+    """What one worker said of one system's output for one item."""
+
+    row: int
+    split: str
+    item: str
+    system: str
+    worker: str
+    ratings: dict[str, float | None] = field(default_factory=dict)
+    boxes: list[Box] | None = None
+    true_boxes: list[Box] | None = None
+
+
+@dataclass
+class Found:
+    answers: list[Answer] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+    yes_no: dict[str, bool] = field(default_factory=dict)
+    """For each rating, whether it was answered in words."""
