@@ -62,6 +62,7 @@ def test_xlsx_json_lines_and_rows_in_another_order_are_the_same_dataset(own):
     book.save(own / "t.xlsx")
     assert not import_dataset("own", own / "t.xlsx").created
     assert not imported(own, *lines_of(ROWS[n] for n in (0, 3, 2, 1, 4))).created
+    assert not imported(own, *(line.replace(",", ", ") for line in lines_of(ROWS))).created
     objects = [
         {"image": "a.png", "bbox": [100, 50, 80, 40], "sentences": ["left cup", "NA"], "label": "cup"},
         {"image": "a.png", "bbox": [10, 20, 30.5, 40], "label": "plate"},

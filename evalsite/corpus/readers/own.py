@@ -1,6 +1,7 @@
 """A user's own pictures, with one table of boxes and expressions."""
 
 import os
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -103,9 +104,7 @@ def _objects_and_targets(
             raise row.fault(f"row {other.number} gives the id {key} to another box")
         objects.append(ObjectRecord(key, picture, given["category"] or CATEGORY, box))
         if texts:
-            references = [
-                ReferenceRecord(f"{key}#{n}", text.strip(), text) for n, text in enumerate(texts, 1)
-            ]
+            references = [ReferenceRecord(f"{key}#{n}", text, text) for n, text in enumerate(texts, 1)]
             targets.append(TargetRecord(key, key, given["split"] or usual_split, references))
     return objects, targets
 
@@ -114,7 +113,7 @@ def _agreed(entries: Sequence[Entry], field: str) -> str:
     """What the rows of one box say. It is enough that one of them does."""
     value, source = "", 0
     for row in (entry.row for entry in entries if entry.row.has(field)):
-        said = row.id(field)
+        said = row.id(field) if field == "id" else unicodedata.normalize("NFC", row.id(field))
         if value and said != value:
             advice = ". An id names a box: rename a column that numbers the rows" if field == "id" else ""
             raise row.fault(f"{field} is {said!r}, but row {source} has {value!r} for the same box{advice}")

@@ -112,4 +112,4 @@ def _expressions(row: Row) -> list[str]:
     cell = row.raw("expression")
     items = cell if isinstance(cell, list) else [cell]
     texts = (replace(row, columns={"expression": 0}, cells=[item]).text("expression") for item in items)
-    return [text for text in texts if text.strip()]
+    return [text.strip() for text in texts if text.strip()]
