@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
 import httpx
 
 from evalsite.corpus import limits
 from evalsite.corpus.arriving import holding_folder, keep_arrived
+from evalsite.corpus.lookup import require_split
 from evalsite.corpus.models import Dataset, Picture
 from evalsite.corpus.pictures import Problem
 from evalsite.corpus.records import PictureRecord
@@ -17,18 +17,23 @@ from evalsite.corpus.store import stored_files
 from evalsite.database import writing
 from evalsite.errors import InputError
 
-# The host's certificate is for another name, so COCO's own links are plain HTTP too.
+# COCO's own links are plain HTTP.
 COCO = "http://images.cocodataset.org"
 COCO_NAME = re.compile(r"(?:COCO_(?P<part>(?:train|val|test)201[45])_)?[0-9]{12}\.jpg")
 AT_ONCE = 4
 TRIES = 3
+NAMED = 10
 GIVE_UP = 12
 """Failures in a row, after which the fault is taken to be the server's or the connection's."""
 
 
-class Fetched(NamedTuple):
-    attached: int
-    problems: list[Problem]
+def pictures_of(dataset: Dataset, splits: Sequence[str]) -> set[int]:
+    """Their primary keys. With no splits, all of the dataset's."""
+    if not splits:
+        return set(dataset.pictures.values_list("pk", flat=True))
+    for split in splits:
+        require_split(dataset, split)
+    return set(dataset.targets.filter(split__in=splits).values_list("object__picture", flat=True))
 
 
 def lacking(dataset: Dataset, keys: Collection[int]) -> list[Picture]:
@@ -54,7 +59,8 @@ def checked_source(source: str) -> str:
     return source.rstrip("/")
 
 
-def fetch_pictures(pictures: Sequence[Picture], source: str, progress: Callable[[], object]) -> Fetched:
+def fetch_pictures(pictures: Sequence[Picture], source: str, progress: Callable[[], object]) -> None:
+    """Attaches all that it can, and then raises if that is not all."""
     attached, in_a_row, problems = 0, 0, []
     with holding_folder() as folder, httpx.Client(timeout=20, follow_redirects=True) as client:
         pool = ThreadPoolExecutor(AT_ONCE)
@@ -73,7 +79,12 @@ def fetch_pictures(pictures: Sequence[Picture], source: str, progress: Callable[
                     break
         finally:
             pool.shutdown(cancel_futures=True)
-    return Fetched(attached, problems)
+    if problems:
+        lines = [f"Attached {attached:,} of {len(pictures):,} pictures. Run this again to get the rest."]
+        lines += [f"  {each.file_name} {each.cause}" for each in problems[:NAMED]]
+        if others := len(pictures) - attached - len(problems[:NAMED]):
+            lines.append(f"  and {others:,} more failed or were not tried")
+        raise InputError("\n".join(lines))
 
 
 def _places(picture: Picture) -> list[str]:

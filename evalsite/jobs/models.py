@@ -40,6 +40,7 @@ class Job(models.Model):
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
         EXPORT_DATASET = "export-dataset"
+        FETCH_PICTURES = "fetch-pictures"
 
     class State(models.TextChoices):
         QUEUED = "queued"

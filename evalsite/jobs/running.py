@@ -24,6 +24,7 @@ WORK: dict[str, str] = {
     Job.Kind.IMPORT_DATASET: "evalsite.jobs.data_work.import_dataset",
     Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.data_work.import_outputs",
     Job.Kind.EXPORT_DATASET: "evalsite.jobs.data_work.export_dataset",
+    Job.Kind.FETCH_PICTURES: "evalsite.jobs.picture_work.fetch_pictures",
     Job.Kind.GENERATE_BY_RULE: "evalsite.jobs.rules.work",
     Job.Kind.SCORE: "evalsite.console.modelling.scores.work",
 }

@@ -36,7 +36,7 @@ def lmms_rows(folder, images, split):
             "image": {"bytes": (images / image["file_name"]).read_bytes(), "path": None},
             "question": "Describe the area.",
             "answer": [each["raw"] for each in ref["sentences"]],
-            "segmentation": [float(n) for n in thing["segmentation"][0]],
+            "segmentation": [float(n) for polygon in thing["segmentation"][:1] for n in polygon],
             "bbox": [float(n) for n in thing["bbox"]],
             "iscrowd": 0,
             "file_name": image["file_name"].replace(".jpg", f"_{ref['ref_id'] % 2}.jpg"),

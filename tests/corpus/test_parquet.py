@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+import socket
 from functools import partial
 
 import huggingface_hub
@@ -89,7 +90,7 @@ def test_two_datasets_in_one_folder_are_not_joined(shards):
 
 
 def test_shards_are_found_in_an_upload(shards):
-    assert import_dataset("copy", dataset_in(shards, "copy", "")).pictures == 6
+    assert import_dataset("copy", dataset_in(shards, "copy", "").path).pictures == 6
 
 
 @pytest.mark.parametrize(
@@ -143,10 +144,17 @@ def hub(folder, tmp_path, monkeypatch):
         content = files[path.partition(f"{commit}/")[2]]
         return 200, {"X-Repo-Commit": commit, "ETag": _etag(content)}, content
 
-    # Sending usage figures would go to the real hub.
+    def resolve_here(host, *rest, resolve=socket.getaddrinfo, **more):
+        assert host == "127.0.0.1"
+        return resolve(host, *rest, **more)
+
+    # The library keeps the hub's address in several places, and a later version may add one.
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_here)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     with serving(answer) as url:
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", url)
         here = partial(
             huggingface_hub.snapshot_download, endpoint=url, cache_dir=tmp_path / "hf", token=False

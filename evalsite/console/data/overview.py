@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from evalsite.console.data.downloading import last_export, usable_export
+from evalsite.console.data.fetching import fetchable
 from evalsite.console.pages import paged
 from evalsite.corpus.coverage import Coverage
 from evalsite.corpus.lookup import split_order
@@ -21,7 +22,7 @@ def _counts(rows: QuerySet[Any], by: str) -> Counter[Any]:
 
 
 def _imports_under_way() -> QuerySet[Job]:
-    kinds = (Job.Kind.IMPORT_DATASET, Job.Kind.IMPORT_OUTPUTS)
+    kinds = (Job.Kind.IMPORT_DATASET, Job.Kind.IMPORT_OUTPUTS, Job.Kind.FETCH_PICTURES)
     return Job.objects.filter(kind__in=kinds, ended_at=None).order_by("id")
 
 
@@ -74,6 +75,7 @@ def dataset(request: HttpRequest, key: int) -> HttpResponse:
     context |= {
         "pictures": pictures,
         "missing": pictures - held,
+        "fetchable": fetchable(found) if held < pictures else {},
         "export": usable_export(found),
         "last_export": last_export(found),
     }

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evalsite.console.data import browsing, downloading, overview, uploading
+from evalsite.console.data import browsing, downloading, fetching, overview, uploading
 
 urlpatterns = [
     path("datasets/", overview.datasets, name="datasets"),
@@ -8,6 +8,7 @@ urlpatterns = [
     path("datasets/<int:key>/browse/", browsing.browse, name="browse"),
     path("datasets/<int:key>/outputs.json", downloading.outputs, name="download-outputs"),
     path("datasets/<int:key>/pack/", downloading.pack, name="pack-dataset"),
+    path("datasets/<int:key>/fetch/", fetching.fetch, name="fetch-pictures"),
     # Only addresses that start with one of asgi.TRANSFER_PATHS can stream.
     path("datasets/upload/", uploading.dataset, name="upload-dataset"),
     path("datasets/upload/<int:key>/", uploading.outputs, name="upload-outputs"),
