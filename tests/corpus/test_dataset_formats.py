@@ -88,6 +88,13 @@ def test_several_datasets_are_listed_and_one_can_be_chosen(folder):
     assert import_dataset("b", root, part="blocks").pictures_added == 6
 
 
+def test_a_folder_of_zips_names_them(tmp_path):
+    for name in ("a.zip", "b.zip"):
+        (tmp_path / name).touch()
+    with pytest.raises(InputError, match=r"Did you mean .*a\.zip or .*b\.zip\?"):
+        read(tmp_path)
+
+
 def test_an_option_that_would_be_ignored_is_refused(folder):
     for option in ({"boxes": "xyxy"}, {"split": "val"}, {"format": "voc"}):
         with pytest.raises(InputError, match=f"--{next(iter(option))} "):

@@ -77,7 +77,7 @@ def _last_resort(path: Path) -> str:
             f"a .json or .parquet file, or a table; or name its --format: {', '.join(FORMATS)}."
         )
     near = sorted(path.glob("*")) if os.path.isdir(path) else []  # noqa: PTH112
-    if inside := [str(each) for each in near[:1000] if format_of(each)]:
+    if inside := [str(each) for each in near[:1000] if each.suffix.lower() == ".zip" or format_of(each)]:
         raise InputError(
             f"{path}: this folder is not itself a dataset. Did you mean {' or '.join(inside[:8])}?"
         )
