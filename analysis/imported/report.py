@@ -42,7 +42,7 @@ def build_report(record: Imported) -> Report:
     if pointed := [measure for measure in measures if measure.points]:
         notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
         tables.append(replace(distribution_table(splits, pointed), notes=notes))
-        charts.append(replace(distribution_chart(splits, pointed), notes=[COUNTS]))
+        charts.append(replace(distribution_chart(splits, pointed), notes=[COUNTS, *record.notes()]))
     return signed_report(summary, record.omissions(), tables, charts, measures)
 
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from evalsite.audit.log import record
 from evalsite.corpus.names import check_name
@@ -49,6 +50,7 @@ def _content(path: Path, options: Options) -> tuple[dict[str, Any], list[dict[st
     found.answers = _first_answers(found)
     if not found.answers:
         raise InputError(f"{path}: every answer is blank or rejected, so there is nothing to import.")
+    _refuse_lookalikes(path, found.answers)
     measure_boxes(found)
     measures = measures_of(path, found, options)
     judgments = _under_pseudonyms(found.answers, options.system_before)
@@ -66,6 +68,19 @@ def _content(path: Path, options: Options) -> tuple[dict[str, Any], list[dict[st
         )
     facts = {"measures": measures, "counts": {"judgments": len(judgments)} | counts, "notes": found.notes}
     return facts | {"left_out": dict(+found.left_out)}, judgments
+
+
+def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:
+    """Taken as two, `Beam` and `beam` would each get a part of one system's judgments."""
+    spellings: dict[tuple[str, str], str] = {}
+    for answer in answers:
+        for kind, name in (("system", answer.system), ("split", answer.split)):
+            first = spellings.setdefault((kind, normalize("NFKC", name).casefold()), name)
+            if first != name:
+                raise InputError(
+                    f"{path}, row {answer.row}: the {kind} {name!r} looks like {first!r}. "
+                    "Spell them alike, or give one another name."
+                )
 
 
 def _first_answers(found: Found) -> list[Answer]:

@@ -16,8 +16,12 @@ Numbered = dict[str, str]
 
 
 def is_batch(sheet: Sheet) -> bool:
-    names = list(map(plain, sheet.header))
-    return "hitid" in names and any(name.startswith("answer_") for name in names)
+    return bool(_fixed(sheet, "HITId")) and any(plain(name).startswith("answer_") for name in sheet.header)
+
+
+def _fixed(sheet: Sheet, name: str) -> str:
+    """The header of one of MTurk's own columns, even if someone has put spaces in it."""
+    return next((header for header in sheet.header if plain(header).replace("_", "") == name.lower()), "")
 
 
 def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
@@ -30,19 +34,24 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
     if not ratings and not drawn:
         stems = dict.fromkeys(re.sub(r"[0-9_]+$", "", h[7:]) for h in sheet.header if h.startswith("Answer."))
         raise InputError(f"{path}: say which answers are ratings (--rating). It has: {', '.join(stems)}.")
-    numbers = list(dict.fromkeys(number for columns in ratings.values() for number in columns)) or [""]
+    numbers = sorted({number for columns in ratings.values() for number in columns}) or [""]
     if numbers != [""] and (drawn or "" in numbers):
         raise InputError(f"{path}: some of these answers are numbered and some are not. Import each apart.")
     items, systems, splits, truths = (
         _for_each(path, sheet, name, numbers)
-        for name in (options.item or "HITId", options.system, options.split, options.true_boxes)
+        for name in (
+            options.item or _fixed(sheet, "HITId"),
+            options.system,
+            options.split,
+            options.true_boxes,
+        )
     )
     if not options.item and len(set(systems.values())) > 1:
         raise InputError(f"{path}: a row has several systems, so say which column names the item (--item).")
     unnamed = len(numbers) > 1 and len({(items[number], systems[number]) for number in numbers}) == 1
-    found, unsure = Found(), 0
+    found, unsure, statuses = Found(), 0, _fixed(sheet, "AssignmentStatus")
     for row in sheet.rows:
-        status = row.text("AssignmentStatus").strip().casefold()
+        status = row.text(statuses).strip().casefold()
         if status == "rejected" or (status != "approved" and row.has("Reject")):
             found.left_out["rejected"] += 1
             continue
@@ -62,7 +71,7 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
             found.answers.append(Answer(row.number, *whose, values, *boxes))
     if unsure:
         found.notes.append(
-            f"Assignments that count, though their AssignmentStatus is not one of MTurk's: {unsure:,}. "
+            f"Assignments that count, though their AssignmentStatus is missing or unknown: {unsure:,}. "
             "Check that the file's cells are under the right headers."
         )
     return found

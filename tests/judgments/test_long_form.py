@@ -69,6 +69,7 @@ def test_a_table_whose_rows_are_not_told_apart_is_doubted_in_every_table(tmp_pat
         ("5,a,w,good,1", "", "row 13: fluency should be a number"),
         ("5,a,w,yes,1", "", "row 13: fluency has both numbers and yes or no"),
         ("5,a,,1,1", "", "row 13: the worker is empty"),
+        ("5,A,w,1,1", "", "row 13: the system 'A' looks like 'a'"),
         ("5,a,w", "", "row 13: it has only 3"),
         ("5,a,w,9,1", "--scale 0-5", "row 13: fluency is 9, outside"),
         ("", "--split worker", "worker is named for two purposes"),

@@ -16,7 +16,7 @@ def boxes(*lefts):
 def test_numbered_answers_go_with_their_inputs_and_rejected_assignments_are_counted(tmp_path):
     numbered = [f"{stem}{n}" for stem in ("Input.id", "Input.by", "Answer.q") for n in (1, 11)]
     rows = [
-        [*FIXED, *numbered, "Approve", "Reject"],
+        ["HIT Id", "Worker Id", "Assignment Status", *numbered, "Approve", "Reject"],
         ["H1", "A", "Approved", "p", "q", "a", "b", 5, 2],
         ["H1", "B", "Rejected", "p", "q", "a", "b", 1, 1],
         ["H1", "C", "Submitted", "p", "q", "a", "b", 1, 1, "", "spam"],
