@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ ID_NAMES = {"ref": ("ref_id",), "ann": ("ann_id", "annotation_id"), None: ("id",
 TEXT_NAMES = ("sent", "sentence", "expression", "text", "caption", "prediction", "output", "generated_refexp")
 ADVICE = "Name the columns with --id-column and --text-column."
 JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
-JSON_LINES = re.compile(rb"[^{]*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 
 
 class OutputOptions(NamedTuple):
@@ -112,9 +112,9 @@ def _from_list(path: Path, name: str, rows: list[Any], options: OutputOptions) -
     if first and not (ids and texts):
         missing = text_key if ids else id_key
         raise table.fault(0, f"{missing} is missing. {ADVICE.removesuffix('.')}")
-    shape: Any = TypedDict("shape", {id_key: Id, text_key: Text})  # type: ignore[misc]
-    checked: Iterator[tuple[int, dict[str, str]]] = table.checked(shape)
-    records = [OutputRecord(row[id_key], row[text_key]) for _, row in checked]
+    make_shape: Any = TypedDict
+    shape: type[dict[str, str]] = make_shape("Prediction", {id_key: Id, text_key: Text})
+    records = [OutputRecord(row[id_key], row[text_key]) for _, row in table.checked(shape)]
     return Predictions(path, records, _kind(id_key, options))
 
 
