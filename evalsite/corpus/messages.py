@@ -48,7 +48,7 @@ def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
     if len(problems) == result.pictures and all(each.cause == NOT_FOUND for each in problems):
         return [
             f"No pictures were found, so {result.dataset} {fate}. "
-            "To attach them, run this again with --images DIR."
+            "To attach them, run this again with --images DIR. `fetch_pictures` downloads COCO's."
         ]
     # A damaged picture is easily lost among thousands that were never downloaded.
     ordered = sorted(problems, key=lambda each: each.cause == NOT_FOUND)

@@ -1,6 +1,7 @@
 """Finding the user's pictures, and checking each against its annotation."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
@@ -63,7 +64,8 @@ def locate(picture: PictureRecord, folders: Sequence[Path]) -> Path | None:
     given = PurePosixPath(picture.file_name.replace("\\", "/"))
     stays_inside = not given.is_absolute() and ".." not in given.parts and ":" not in picture.file_name
     names = [str(given), given.name] if stays_inside else [given.name]
-    if picture.id.isdecimal():
+    # RefCLEF's pictures have numbers too, and one of COCO's with the same number is another picture.
+    if picture.id.isdecimal() and not re.fullmatch(r"[0-9]+/images/[0-9]+\.jpg", str(given)):
         names += [f"COCO_train2014_{picture.id:0>12}.jpg", f"{picture.id:0>12}.jpg"]
     # Unlike Path.is_file, this answers False for a name that is too long.
     return next(filter(os.path.isfile, (folder / name for name in names for folder in folders)), None)

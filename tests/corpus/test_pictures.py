@@ -10,6 +10,8 @@ from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_warnings
 from evalsite.corpus.models import Dataset, Picture
+from evalsite.corpus.pictures import locate
+from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
 from tests.corpus.editing import instances_of
 from tests.samples import write_unc
@@ -133,3 +135,9 @@ def test_a_copy_gets_its_name_by_renaming_a_whole_file(folder, monkeypatch):
     monkeypatch.setattr(os, "rename", watched)
     name = keep_copy(b"pixels", "jpg")
     assert moved == [(b"pixels", default_storage.path(name))]
+
+
+def test_a_missing_refclef_picture_is_not_taken_from_coco(tmp_path):
+    (tmp_path / "COCO_train2014_000000019135.jpg").touch()
+    assert locate(PictureRecord("19135", "19/images/19135.jpg", 480, 360), [tmp_path]) is None
+    assert locate(PictureRecord("19135", "renamed.jpg", 480, 360), [tmp_path])

@@ -18,7 +18,7 @@ class _FilesInput(forms.FileInput):
     allow_multiple_selected = True
 
 
-class _File(forms.FileField):
+class UploadField(forms.FileField):
     def __init__(self, **options: Any) -> None:
         super().__init__(max_length=200, **options)
 
@@ -28,7 +28,7 @@ class _File(forms.FileField):
             raise forms.ValidationError(f"{value.name} has too long a name. Rename it.")
 
 
-class _Files(_File):
+class _Files(UploadField):
     widget = _FilesInput
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
@@ -42,7 +42,7 @@ class _Files(_File):
         return list(data or [])
 
 
-class _UploadForm(Form):
+class UploadForm(Form):
     # Sent after the files. A request that is cut short still brings those before the cut.
     whole = forms.BooleanField(widget=forms.HiddenInput, initial=True, required=False)
 
@@ -54,7 +54,7 @@ class _UploadForm(Form):
         return self.cleaned_data
 
 
-class DatasetForm(_UploadForm):
+class DatasetForm(UploadForm):
     name = forms.CharField(
         label="Name",
         max_length=LONGEST,
@@ -127,7 +127,7 @@ class DatasetForm(_UploadForm):
         return given
 
 
-class OutputsForm(_UploadForm):
+class OutputsForm(UploadForm):
     system = forms.CharField(
         label="System name",
         max_length=LONGEST,

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from evalsite.console.data.forms import _File, _UploadForm
+from evalsite.console.data.forms import UploadField, UploadForm
 from evalsite.corpus.names import LONGEST
 from evalsite.judgments.records import Options
 
@@ -22,9 +22,9 @@ def _small(file: Any) -> None:
         raise forms.ValidationError(f"Over {MOST_MEGABYTES} MB, use the command refstudy import_judgments.")
 
 
-class JudgmentsForm(_UploadForm):
+class JudgmentsForm(UploadForm):
     name = forms.CharField(max_length=LONGEST, help_text="What to call these results.")
-    file = _File(
+    file = UploadField(
         validators=[_small],
         help_text="MTurk batch results, or a table with a row for each judgment, such as CSV or XLSX.",
     )
@@ -50,7 +50,7 @@ class JudgmentsForm(_UploadForm):
             ("cxcywh", "Centre x, centre y, width, height"),
         ],
     )
-    true_boxes_file = _File(
+    true_boxes_file = UploadField(
         required=False, validators=[_small], help_text="With the same item and box columns."
     )
     replace = forms.BooleanField(required=False, label="Replace an earlier import of this name")

@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NotRequired
 
+from evalsite.corpus.readers.boxes import coco_hint
 from evalsite.corpus.readers.coco import Annotation, Image, category_names
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Id, Table, Text, table_in
@@ -148,7 +149,7 @@ class _Gathered:
         if not mostly_inside(thing.box, picture):
             return (
                 f"the bbox {answer['bbox']} is empty or mostly outside its {picture.width}x{picture.height} "
-                "picture; a bbox is [x, y, width, height] in pixels"
+                f"picture; a bbox is [x, y, width, height] in pixels{coco_hint([picture], [thing])}"
             )
         if self.objects.setdefault(key, thing) != thing:
             return f"original_id {key} had another picture, box or category before"

@@ -58,7 +58,7 @@ class Table(NamedTuple):
             try:
                 yield index, validate(row)
             except ValidationError as error:
-                raise self.fault(index, _cause(error)) from error
+                raise self.fault(index, cause_of(error)) from error
 
     def require_new(self, index: int, row_id: str, seen: Container[str]) -> None:
         if row_id in seen:
@@ -72,7 +72,7 @@ def table_in(document: Any, path: Path, name: str, key: str, expected: str) -> T
     return Table(path, name, key, document[name])
 
 
-def _cause(error: ValidationError) -> str:
+def cause_of(error: ValidationError) -> str:
     first = error.errors(include_url=False)[0]
     field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"])
     field = field.lstrip(".") or "the row"

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from evalsite.corpus.readers.rows import _cause
+from evalsite.corpus.readers.boxes import coco_hint
+from evalsite.corpus.readers.rows import cause_of
 from evalsite.corpus.readers.unc import mostly_inside
 from evalsite.corpus.records import Box, ObjectRecord, PictureRecord
 from evalsite.errors import InputError
@@ -29,7 +30,7 @@ class Shard(NamedTuple):
             try:
                 yield where, validate(row)
             except ValidationError as error:
-                raise InputError(f"{where}: {_cause(error)}.") from error
+                raise InputError(f"{where}: {cause_of(error)}.") from error
 
 
 def keep_once(where: str, kind: str, record: Record, held: dict[str, Record]) -> None:
@@ -39,7 +40,8 @@ def keep_once(where: str, kind: str, record: Record, held: dict[str, Record]) ->
 
 def require_inside(where: str, box: Box, picture: PictureRecord) -> None:
     if not mostly_inside(box, picture):
+        hint = coco_hint([picture], [ObjectRecord("", picture.id, "", box)])
         raise InputError(
             f"{where}: the bbox {list(box)} is empty or mostly outside its {picture.width}x{picture.height} "
-            "picture; a bbox is [x, y, width, height] in pixels."
+            f"picture; a bbox is [x, y, width, height] in pixels{hint}."
         )
