@@ -7,7 +7,7 @@ from analysis.games import systems
 from analysis.games.collection import collection, collection_table, rounds_table
 from analysis.games.record import REASONS, GameRecord
 from analysis.studies.record import Report, omissions_in
-from analysis.studies.reporting import comparison_table, signed_report
+from analysis.studies.reporting import pairs_table, signed_report
 from analysis.tables import Table
 
 GOING_ON = "INTERIM: the game is not over, so these figures may change."
@@ -33,7 +33,7 @@ def build_report(record: GameRecord) -> Report:
     }
     compared: list[Table] = [systems.results_table(splits, record)] if splits else []
     if splits and len(design["systems"]) > 1:
-        pairs = comparison_table(
+        pairs = pairs_table(
             splits, [systems.SUCCESS, systems.TIME], record.counted, "listeners", "every system"
         )
         time = "Seconds are compared as means, on the targets that got a click for both systems."

@@ -9,7 +9,7 @@ from analysis.imported.record import IMPORTED, Imported
 from analysis.studies.distributions import distribution_chart, distribution_table
 from analysis.studies.measures import Measure, alpha, compare_judgments, describe
 from analysis.studies.record import Report
-from analysis.studies.reporting import agreement_table, comparison_table, rating_table, signed_report
+from analysis.studies.reporting import agreement_table, pairs_table, rating_table, signed_report
 
 COUNTS = "Counts of judgments."
 STEPS = 1000
@@ -34,7 +34,7 @@ def build_report(record: Imported) -> Report:
     ratings = rating_table(splits, measures)
     tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
     if any(results["comparisons"] for results in splits.values()):
-        pairs = comparison_table(splits, measures, rows)
+        pairs = pairs_table(splits, measures, rows)
         notes = [note.replace("targets fully judged", "targets (items) judged") for note in pairs.notes]
         tables.append(replace(pairs, notes=notes))
     tables.append(agreement_table(splits, measures))

@@ -58,7 +58,7 @@ def locate_report(record: Record) -> Report:
         locate_tables.results_table(splits, design, questions),
         locate_tables.locating_table(splits, design),
         questions and rating_table(splits, questions),
-        len(design["systems"]) > 1 and comparison_table(splits, [SUCCESS, *measures], record.stimuli),
+        len(design["systems"]) > 1 and comparison_table(splits, [SUCCESS, *measures], record),
         agreement_table(splits, measures),
         locate_tables.breakdown_table(splits, "by_distractors", "Same-type distractors"),
         locate_tables.breakdown_table(splits, "by_category", "Category"),

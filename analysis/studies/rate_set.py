@@ -60,7 +60,7 @@ def rate_set_report(record: Record) -> Report:
     tables = [
         _results_table(splits, design),
         rating_table(splits, [diversity]),
-        len(design["systems"]) > 1 and comparison_table(splits, [quality, diversity], record.stimuli),
+        len(design["systems"]) > 1 and comparison_table(splits, [quality, diversity], record),
         agreement_table(splits, [UNAMBIGUOUS, diversity]),
         correlation_table(splits, [UNAMBIGUOUS, diversity], record),
         distribution_table(splits, [diversity]),

@@ -26,7 +26,7 @@ def assemble(
     splits: Splits,
     tables: Iterable[object],
     charts: Iterable[object],
-    measures: list[Measure],
+    measures: Iterable[Measure] = (),
 ) -> Report:
     summary = {
         "study": record.design["name"],
@@ -41,7 +41,7 @@ def assemble(
         **({"screening": record.study["screening"]} if record.study.get("screening") else {}),
         "splits": splits,
     }
-    return signed_report(summary, record.omissions(), tables, charts, measures)
+    return signed_report(summary, record.omissions(), tables, charts, list(measures))
 
 
 def signed_report(
@@ -108,7 +108,11 @@ def median(value: float) -> str:
     return number(value, 1).removesuffix(".0")
 
 
-def comparison_table(
+def comparison_table(splits: Splits, measures: list[Measure], record: Record) -> Table:
+    return pairs_table(splits, measures, record.stimuli)
+
+
+def pairs_table(
     splits: Splits,
     measures: list[Measure],
     shown_targets: pd.DataFrame,

@@ -12,9 +12,10 @@ from evalsite.corpus.bulk import insert
 from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
 from evalsite.corpus.lookup import find_dataset, require_targets, texts_by_target
 from evalsite.corpus.matching import match
+from evalsite.corpus.matching import wrapped_rows as wrapped_rows
 from evalsite.corpus.models import Dataset, Expression, System
 from evalsite.corpus.names import check_system_name
-from evalsite.corpus.readers.predictions import OutputOptions, Predictions, read_predictions
+from evalsite.corpus.readers.predictions import OutputOptions, Predictions, read_outputs
 from evalsite.database import writing
 from evalsite.errors import InputError
 
@@ -44,9 +45,9 @@ class OutputsImport:
     coverage: list[Coverage]
     system_coverage: list[Coverage]
     looks_foreign: bool
-    id_name: str
+    id_name: str = "ref_id"
     """What the unknown ids were taken for."""
-    notes: list[str]
+    notes: Sequence[str] = ()
 
 
 def import_outputs(
@@ -67,7 +68,7 @@ def import_outputs(
 
 
 def read_files(paths: Sequence[Path], options: OutputOptions) -> list[Predictions]:
-    files = [read_predictions(path, options) for path in paths]
+    files = [read_outputs(path, options) for path in paths]
     for first, second in combinations(paths, 2):
         if first.samefile(second):
             raise InputError(f"{second}: this file is given twice, which would double every set.")

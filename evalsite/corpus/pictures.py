@@ -22,6 +22,7 @@ USUAL_PLACES = (
     "images",
     "train2014",
 )
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
 NOT_FOUND = "was not found"
 
 
@@ -31,6 +32,9 @@ class Problem(NamedTuple):
 
 
 def usual_folders(dataset: Path) -> list[Path]:
+    # A table's pictures are beside it, where its reader looks. Further off, the same name is another photo.
+    if dataset.suffix.lower() in TABLE_SUFFIXES and not os.path.isdir(dataset):  # noqa: PTH112
+        return []
     if os.path.isfile(dataset):  # noqa: PTH113
         return _around_coco_file(dataset)
     # A dataset folder may be a link, with the pictures beside either end of it.
@@ -72,7 +76,9 @@ def locate(picture: PictureRecord, folders: Sequence[Path]) -> Path | None:
 
 
 def copy_pictures(
-    pictures: Sequence[PictureRecord], folders: Sequence[Path], copied: Callable[[int, int], object]
+    pictures: Sequence[PictureRecord],
+    folders: Sequence[Path],
+    copied: Callable[[int, int], object] = lambda *_: None,
 ) -> tuple[dict[str, str], list[Problem]]:
     """Storage names by picture id, and what is wrong with the others."""
     files, problems = {}, []

@@ -8,6 +8,7 @@ from pathlib import Path
 ON_A_PAGE = {
     "A game can collect them: `refstudy game create FILE`.": "A game can collect them.",
     "run this again with --images DIR": "import it again under the same name, with its pictures",
+    "`fetch_pictures` downloads COCO's.": "COCO's can be downloaded from its page.",
     "; run this again with -v 2 to list them all": ", which the log lists",
     "with --scheme ": "with the split scheme ",
     "Choose --scheme from": "Choose the split scheme from",

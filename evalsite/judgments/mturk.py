@@ -86,7 +86,7 @@ def _box_column(path: Path, sheet: Sheet, options: Options) -> str:
     return drawn[0] if drawn else ""
 
 
-def _find(path: Path, sheet: Sheet, name: str) -> Numbered:
+def _find(path: Path, sheet: Sheet, name: str, numbered_first: bool = False) -> Numbered:
     """`Input.` and `Answer.` may be left off the name."""
     found = []
     for start in ("", "input_", "answer_"):
@@ -103,7 +103,7 @@ def _find(path: Path, sheet: Sheet, name: str) -> Numbered:
     if len(found) > 1:
         both = " and ".join(next(iter(columns.values())) for columns in found)
         raise InputError(f"{path}: {name} could be {both}. Give it with Input. or Answer. in front.")
-    if "" in found[0]:
+    if "" in found[0] and not (numbered_first and len(found[0]) > 1):
         return {"": found[0][""]}
     if any(re.search(r"\.[0-9]+$", header) for header in found[0].values()):
         raise InputError(f"{path}: {name} seems to have a column for each radio button. Join them into one.")
@@ -112,9 +112,10 @@ def _find(path: Path, sheet: Sheet, name: str) -> Numbered:
 
 def _for_each(path: Path, sheet: Sheet, name: str, numbers: list[str]) -> Numbered:
     """The column that goes with each numbered answer: `fluency23` has `id23`, or else `id2`, or else `id`."""
-    columns = _find(path, sheet, name) if name else {"": ""}
-    if "" in columns:
+    columns = _find(path, sheet, name, any(numbers)) if name else {"": ""}
+    if list(columns) == [""]:
         return dict.fromkeys(numbers, columns[""])
+    columns.pop("", None)
     exact, chosen = bool(columns.keys() & set(numbers)), {}
     for number in numbers:
         fitting = [n for n in columns if (n == number if exact else _leads(n, number))]

@@ -32,15 +32,15 @@ def find_study_or_game(name: str) -> Study | Game:
     return (known | played)[name]
 
 
-def report_of(subject: Study | Game | Import, *, meteor: bool = False, **rules: Any) -> Report:
-    if not isinstance(subject, Study):
-        kind = "a game" if isinstance(subject, Game) else "imported"
+def report_of(study: Study | Game | Import, *, meteor: bool = False, **rules: Any) -> Report:
+    if not isinstance(study, Study):
+        kind = "a game" if isinstance(study, Game) else "imported"
         if given := [name for name, value in rules.items() if value is not None] + ["meteor"] * meteor:
-            raise InputError(f"--{given[0]} is for studies, and {subject.name!r} is {kind}.")
-        if isinstance(subject, Import):
-            return imported_report(record_of(subject))
-        return games.build_report(collect_game(subject))
-    return report_as_ruled(record_under(subject, meteor=meteor, **rules))
+            raise InputError(f"--{given[0]} is for studies, and {study.name!r} is {kind}.")
+        if isinstance(study, Import):
+            return imported_report(record_of(study))
+        return games.build_report(collect_game(study))
+    return report_as_ruled(record_under(study, meteor=meteor, **rules))
 
 
 def record_under(study: Study, *, meteor: bool = False, **rules: Any) -> Record:

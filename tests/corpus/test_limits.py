@@ -21,7 +21,7 @@ settings.configure(USE_I18N=False)
 import openpyxl
 from evalsite.corpus.archives import unpack
 from evalsite.corpus.readers.files import load_pickle
-from evalsite.corpus.readers.predictions import OutputOptions, read_predictions
+from evalsite.corpus.readers.predictions import OutputOptions, read_outputs
 from evalsite.errors import InputError
 
 held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
@@ -31,7 +31,7 @@ readers = {".p": load_pickle, ".zip": lambda path: unpack(path, path.with_suffix
 said = {}
 for path in sorted(Path(sys.argv[1]).iterdir()):
     try:
-        readers.get(path.suffix, lambda path: read_predictions(path, OutputOptions()))(path)
+        readers.get(path.suffix, lambda path: read_outputs(path, OutputOptions()))(path)
     except InputError as error:
         said[path.name] = str(error).replace("\\xa0", " ")
 print(json.dumps(said))

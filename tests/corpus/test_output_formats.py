@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import System
 from evalsite.corpus.outputs import export_outputs, import_outputs
-from evalsite.corpus.readers.predictions import OutputOptions, read_predictions
+from evalsite.corpus.readers.predictions import OutputOptions, read_outputs
 from evalsite.errors import InputError
 from tests.corpus.editing import refs_of
 
@@ -104,7 +104,7 @@ def test_one_file_given_twice_is_refused(load, folder):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("item,sent\n1,a\n", "named ref_id or ann_id or annotation_id or id"),
+        ("item,sent\n1,a\n", "named ref_id or target_id or ann_id or annotation_id or id"),
         ("ref_id,sent\n1,a\n,b\n", "row 3: id is empty"),
         ("ref_id,sent,prediction\n1,a,b\n", "'sent' and 'prediction' could each be the text"),
         ('[{"ref_id": 1, "sent": "a", "prediction": "b"}]', "sent and prediction could each be the text"),
@@ -131,7 +131,7 @@ def test_any_text_survives_a_table(tmp_path):
     def check(rows, delimiter):
         with (path := tmp_path / f"{next(names)}.csv").open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, delimiter=delimiter).writerows([("ref_id", "sent"), *rows])
-        assert read_predictions(path, OutputOptions()).rows == rows
+        assert read_outputs(path, OutputOptions()).rows == rows
 
     check()
 

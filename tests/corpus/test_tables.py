@@ -7,9 +7,11 @@ import json
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from evalsite.corpus.pictures import usual_folders
+from evalsite.corpus.readers.predictions import OutputOptions, read_outputs
 from evalsite.corpus.readers.tables import read_table
 from evalsite.errors import InputError
 
@@ -70,6 +72,10 @@ HEAD = ["id", "sent", "size"]
         ("id,sent,size\n1,caf\xe9,1".encode("cp1252"), "line 2: not UTF-8"),
         ("id,sent,size\n1,a,1".encode("utf-16"), "not UTF-8"),
         (f"id,sent,size\n1,{'a' * 10_001},1", "limit is 10,000"),
+        ('id\tsize\tsent\n1\t1\t"left man\n2\t1\ttv of 32"', "row 2: a quotation mark opens"),
+        ("id;sent;size\n1;a;80,5\n2;b;1.200", "row 3: size is 1.200, which could be thousands"),
+        ('{"id": NaN, "sent": "a", "size": 1}', "row 1: id is empty"),
+        (workbook([HEAD, [1, "=left one", 1]]), "cell B2: it is a formula with no value"),
         ("id,sent,size\n", "no row under it"),
         ('{"id": 1, "sent": "a", "size": 1}\n{"id": 2,', "row 2.*not valid JSON"),
         (workbook([HEAD, [1, "#NAME?", 1]]), "row 2: text is the spreadsheet's error"),
@@ -90,6 +96,25 @@ def test_what_is_broken_or_ambiguous_is_named(tmp_path, saved, message):
     st.sampled_from(",;\t"),
 )
 def test_any_text_comes_back_as_it_was_written(tmp_path_factory, texts, delimiter):
+    assume(delimiter != "\t" or not any("\t" in text for text in texts))
     content = io.StringIO()
     csv.writer(content, delimiter=delimiter).writerows([HEAD, *([1, text, 1] for text in texts)])
     assert [text for _, text, _ in read(tmp_path_factory.mktemp("t") / "table", content.getvalue())] == texts
+
+
+def test_rs_unnamed_index_column_is_skipped(tmp_path):
+    saved = '"id"\t"sent"\t"size"\n' + "".join(f'"{n}"\t{46 + n}\t"a"\t1\n' for n in (1, 2, 3))
+    assert read(tmp_path / "table", saved) == [(key, "a", 1) for key in ("47", "48", "49")]
+
+
+@pytest.mark.parametrize("saved", ["id,RefID,sent\n0,47,a", "id,targetId,sent\n0,47,a", '{"47.0": ["a"]}'])
+def test_outputs_go_to_the_target_that_their_id_names(tmp_path, saved):
+    (tmp_path / "outputs").write_text(saved)
+    assert read_outputs(tmp_path / "outputs", OutputOptions()).rows == [("47", "a")]
+
+
+def test_a_tables_pictures_are_not_looked_for_in_other_datasets_folders(tmp_path):
+    for folder in ("images", "kitchen", "mine"):
+        (tmp_path / folder).mkdir()
+    (table := tmp_path / "mine" / "kitchen.csv").touch()
+    assert usual_folders(table) == []

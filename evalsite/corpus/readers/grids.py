@@ -14,6 +14,7 @@ from evalsite.errors import InputError
 
 DELIMITERS = (",", ";", "\t")
 LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
+UNCOMPUTED = re.compile(rb'<c r="([A-Z]+[0-9]+)"(?: s="[0-9]+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class Spoilt(str):
@@ -59,7 +60,13 @@ def sheets(path: Path, content: bytes) -> list[Grid]:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        limits.require_size(path, size, limits.SHEET_BYTES, "unpacked, it is")
+            limits.require_size(path, size, limits.SHEET_BYTES, "unpacked, it is")
+            for name in archive.namelist():
+                if "worksheets/" in name and (found := UNCOMPUTED.search(archive.read(name))):
+                    raise InputError(
+                        f"{path}, cell {found[1].decode()}: it is a formula with no value. If it is text "
+                        "that starts with =, save the table as CSV; otherwise save it from a spreadsheet."
+                    )
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     except InputError:
@@ -92,4 +99,6 @@ def _value(cell: Any) -> Any:
         return Spoilt(f"the spreadsheet's error {cell.value}")
     if cell.data_type == "d":
         return Spoilt(f"the date {cell.value}")
+    if isinstance(cell.value, str):
+        return cell.value.replace("_x000D_", "\r")
     return str(cell.value).upper() if cell.data_type == "b" else cell.value

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from evalsite.corpus.pictures import TABLE_SUFFIXES
 from evalsite.corpus.readers.boxes import CONVENTIONS, UNROTATED, Frame, box_in, likely_conventions
 from evalsite.corpus.readers.own_pictures import BESIDE_THE_TABLE, find_pictures, frames_of, keep_pictures
 from evalsite.corpus.readers.own_rows import Entry, read_entries
@@ -20,18 +21,20 @@ from evalsite.corpus.records import (
     ReferenceRecord,
     TargetRecord,
 )
+from evalsite.errors import InputError
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
 SPLIT = "test"
 CATEGORY = "object"
 
 
 def is_table(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not os.path.isdir(path)  # noqa: PTH112
+    return path.suffix.lower() in TABLE_SUFFIXES and not os.path.isdir(path)  # noqa: PTH112
 
 
 def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
     entries, convention = read_entries(path, options.boxes)
+    if options.split and "split" in entries[0].row.columns:
+        raise InputError(f"{path}: it has a split column, so --split does not apply.")
     first_rows: dict[str, Row] = {}
     for entry in entries:
         first_rows.setdefault(entry.picture, entry.row)

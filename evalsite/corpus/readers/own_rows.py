@@ -110,6 +110,8 @@ def _numbers(row: Row, columns: tuple[str, ...]) -> Numbers:
 
 def _expressions(row: Row) -> list[str]:
     cell = row.raw("expression")
+    if isinstance(cell, str) and re.fullmatch(r"""\[['"].*['"]\]""", cell.strip(), re.DOTALL):
+        raise row.fault("the expression is a list written as text. Give each its own row, or use JSON Lines")
     items = cell if isinstance(cell, list) else [cell]
     texts = (replace(row, columns={"expression": 0}, cells=[item]).text("expression") for item in items)
     return [text.strip() for text in texts if text.strip()]

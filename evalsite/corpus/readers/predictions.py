@@ -15,11 +15,23 @@ from evalsite.corpus.records import OutputRecord
 from evalsite.errors import InputError
 
 EXPECTED = '{"predictions": [{"ref_id": 47, "sent": "man in black"}, ...]}'
-ID_NAMES = {"ref": ("ref_id",), "ann": ("ann_id", "annotation_id"), None: ("id",)}
+ID_NAMES = {
+    "ref": ("ref_id", "refid", "target_id", "targetid"),
+    "ann": ("ann_id", "annid", "annotation_id", "annotationid"),
+    None: ("id",),
+}
 TEXT_NAMES = ("sent", "sentence", "expression", "text", "caption", "prediction", "output", "generated_refexp")
 ADVICE = "Name the columns with --id-column and --text-column."
 JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
+FLOAT_ID = re.compile(r"^([0-9]+)\.0$")
 JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+
+
+class Prediction(TypedDict):
+    """A row of UNC's form."""
+
+    ref_id: Id
+    sent: Text
 
 
 class OutputOptions(NamedTuple):
@@ -37,7 +49,19 @@ class Predictions(NamedTuple):
     """ref or ann; None if neither the file nor the user says."""
 
 
-def read_predictions(path: Path, options: OutputOptions) -> Predictions:
+def read_predictions(path: Path) -> list[OutputRecord]:
+    """For a file by ref id."""
+    return read_outputs(path, OutputOptions(ids="ref")).rows
+
+
+def read_outputs(path: Path, options: OutputOptions) -> Predictions:
+    found = _in_any_form(path, options)
+    # pandas writes whole numbers so, also as JSON's keys.
+    rows = [row._replace(target_id=FLOAT_ID.sub(r"\1", row.target_id)) for row in found.rows]
+    return found._replace(rows=rows)
+
+
+def _in_any_form(path: Path, options: OutputOptions) -> Predictions:
     content = read_bytes(path)
     start = content[:4096].decode(json.detect_encoding(content), "replace")
     if not JSON_START.match(start) or JSON_LINES.match(content):

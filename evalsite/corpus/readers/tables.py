@@ -19,6 +19,7 @@ Names = Mapping[str, Sequence[str]]
 
 ROWS_ABOVE_HEADER = 30
 NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?")
+DECIMAL_COMMA = re.compile(r"\s*[+-]?[0-9]+,[0-9]+\s*")
 THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
@@ -41,6 +42,9 @@ class Row:
     """By field, and by plain header."""
     cells: Sequence[Any]
     decimal_commas: bool = False
+    """Whether a comma in a number can only be a decimal one."""
+    thousands_dots: bool = False
+    """Whether a dot may not be."""
 
     def fault(self, cause: str) -> InputError:
         return InputError(f"{self.path}, row {self.number}: {cause}.")
@@ -83,6 +87,10 @@ class Row:
     def value(self, field: str) -> float:
         """A finite number, with a decimal point or comma."""
         text = self.text(field).strip()
+        if self.thousands_dots and THOUSANDS.fullmatch(text.replace(".", ",")) and "." in text:
+            raise self.fault(
+                f"{field} is {text}, which could be thousands or decimals. Write it without a dot"
+            )
         if THOUSANDS.fullmatch(text) and not self.decimal_commas:
             raise self.fault(
                 f"{field} is {text}, which could be thousands or decimals. Write it without a comma"
@@ -123,11 +131,23 @@ def read_table(path: Path, required: Names, optional: Names | None = None) -> Sh
     grid, header = max(headed, key=lambda found: len(found[1]))
     columns, fields = _columns(path, header, wanted)
     needed = max((columns[field] for field in required), default=0) if grid.name in grids.DELIMITERS else -1
-    rows = [
-        _whole(Row(path, number, columns, cells, grid.name == ";"), len(header), needed)
-        for number, cells in grid.rows
-        if any(cell != "" and not (isinstance(cell, str) and cell.isspace()) for cell in cells)
+    filled = [
+        row for row in grid.rows if any(c != "" and not (isinstance(c, str) and c.isspace()) for c in row[1])
     ]
+    # R numbers the rows in a first column, for which the header has no cell.
+    is_indexed = all(
+        len(cells) == len(header) + 1 and cells[0] == str(n) for n, (_, cells) in enumerate(filled, 1)
+    )
+    if is_indexed and len(filled) > 2 and all(cells[1].isdecimal() for _, cells in filled):
+        filled = [(number, cells[1:]) for number, cells in filled]
+    european = grid.name == ";"
+    dots = european and any(DECIMAL_COMMA.fullmatch(cell) for _, cells in filled for cell in cells)
+    rows = [
+        _whole(Row(path, number, columns, cells, european, dots), len(header), needed)
+        for number, cells in filled
+    ]
+    if grid.name == "\t":
+        _refuse_swallowed_rows(rows)
     if not rows:
         raise InputError(f"{path}: there is a header, but no row under it.")
     return Sheet([str(name) for name in header], fields, rows)
@@ -141,8 +161,20 @@ def _json_lines(path: Path, text: str) -> grids.Grid:
                 raise InputError(f"{path}, row {number}: each line should be one JSON object.")
             objects.append((number, found))
     keys = list(islice(dict.fromkeys(key for _, found in objects for key in found), limits.COLUMNS + 1))
-    rows = ((number, [found.get(key) for key in keys]) for number, found in objects)
+    rows = ((number, [_unless_nan(found.get(key)) for key in keys]) for number, found in objects)
     return grids.Grid("", chain([(0, keys)], rows))
+
+
+def _unless_nan(value: Any) -> Any:
+    """Python writes an empty cell of pandas as NaN."""
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _refuse_swallowed_rows(rows: list[Row]) -> None:
+    """Most TSV files quote nothing, so two stray quotation marks would join the rows between them."""
+    for row in rows:
+        if any("\t" in cell and ("\n" in cell or "\r" in cell) for cell in row.cells):
+            raise row.fault("a quotation mark opens a cell that runs over the next rows. Save it as CSV")
 
 
 def _header_of(grid: grids.Grid, required: Names, seen: list[list[Any]]) -> list[Any] | None:
@@ -164,7 +196,15 @@ def _no_header(path: Path, required: Names, seen: list[list[Any]]) -> str:
         return [names for names in required.values() if not set(map(plain, names)) & set(map(plain, cells))]
 
     nearest = min(seen, key=lambda cells: (len(lacking(cells)), -len(cells)), default=[])
-    wanted = "; ".join(" or ".join(names) for names in lacking(nearest))
+
+    def spelt_once(names: Sequence[str]) -> list[str]:
+        return [
+            name
+            for name in names
+            if not any("_" in other and other.replace("_", "") == name for other in names)
+        ]
+
+    wanted = "; ".join(" or ".join(spelt_once(names)) for names in lacking(nearest))
     found = ", ".join(str(cell)[:30] for cell in nearest[:12])
     return f"{path}: no header has a column named {wanted}. The nearest has: {found}."
 

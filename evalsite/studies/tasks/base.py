@@ -23,7 +23,7 @@ class Task(Design):
         """How many of a system's expressions make a stimulus."""
 
     @abstractmethod
-    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+    def show(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
         """What a step tells the browser besides the picture. Nothing else may reach it."""
 
     @abstractmethod
@@ -38,7 +38,7 @@ class Task(Design):
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
         return (self.steps[0], "feedback") if stimulus.role == Stimulus.Role.PRACTICE else self.steps
 
-    def content(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+    def content(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
         return (
             self.feedback(trial.stimulus, answers) if kind == "feedback" else self.show(kind, trial, answers)
         )

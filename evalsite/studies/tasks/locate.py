@@ -75,10 +75,11 @@ class Locate(Task):
     def texts_shown(self) -> int:
         return 1
 
-    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+    def show(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
         shown: dict[str, Any] = {"text": trial.stimulus.texts[0]}
         if kind == "rate":
-            shown["box"] = answers["locate"]["box"]
+            located = answers["locate"] if answers else trial.answers.get(kind="locate").data
+            shown["box"] = located["box"]
             shown["questions"] = [question.for_worker() for question in self.questions]
             if self.reveal_target:
                 shown["target"] = trial.stimulus.target.box

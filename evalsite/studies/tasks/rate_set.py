@@ -59,7 +59,7 @@ class RateSet(Task):
     def diversity(self) -> Question:
         return Question(name="diversity", text=self.diversity_question, scale=self.diversity_scale)
 
-    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+    def show(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
         unambiguous = Question(name="unambiguous", text=self.unambiguous_question, scale="yes-no")
         return {
             "texts": [trial.stimulus.texts[index] for index in self._order(trial)],
