@@ -38,7 +38,7 @@ class Task(Design):
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
         return (self.steps[0], "feedback") if stimulus.role == Stimulus.Role.PRACTICE else self.steps
 
-    def content(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
+    def content(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
         return (
             self.feedback(trial.stimulus, answers) if kind == "feedback" else self.show(kind, trial, answers)
         )
