@@ -18,5 +18,5 @@ def test_a_researcher_signs_in_reads_the_results_and_tries_another_rule(site, ne
         page.get_by_label("A box hits by").select_option("best-match")
         page.get_by_role("button", name="Apply").click()
         expect(page.get_by_text("SENSITIVITY CHECK, not")).to_be_visible()
-        assert_in_view(page.get_by_role("heading", name="Results of read me"))
+        assert_in_view(page.get_by_role("heading", name="read me", exact=True))
         assert_accessible(page)
