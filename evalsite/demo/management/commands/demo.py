@@ -14,7 +14,7 @@ from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_pla
 from evalsite.recruiting.schedule import supervise_schedule
 from evalsite.studies.lifecycle import join_link
 
-TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the signed-in page lists them."
+TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the Models page lists them."
 
 
 class Command(BaseCommand):
