@@ -26,8 +26,6 @@ def add_places(posting: Posting, places: int, quote: Quote, actor: str) -> Entry
 def lacking(posting: Posting, service: Service) -> int:
     """Places to add. It errs low: somebody who has finished but not submitted counts as yet to come."""
     using = [Status.SUBMITTED, Status.APPROVED, *([Status.REJECTED] if service.keeps_rejected_places else [])]
-    if not service.has_accounts:
-        using.append(Status.REJECTED)
     used = posting.submissions.filter(status__in=using)
     to_come, needs = budget.places_of(posting) - used.count(), []
     if posting.wanted is not None:
@@ -57,7 +55,7 @@ def adjust(posting: Posting, service: Service) -> str | None:
         quote = service.quote(short)
         places = min(short, int(budget.spending_of(posting).left // (posting.offer.reward + quote.fee_each)))
         if places > 0:
-            add_places(posting, places, service.quote(places), SYNC)
+            add_places(posting, places, quote if places == short else service.quote(places), SYNC)
             short -= places
     if (room and posting.paused and not is_changing(posting)) or (not room and posting.listed):
         _change_listing(posting, Kind.RESUME if room else Kind.PAUSE)

@@ -13,6 +13,7 @@ from marketplace.money import ZERO
 class Link(Service):
     title = "a plain link"
     has_accounts = False
+    keeps_rejected_places = True
 
     def check(self) -> list[str]:
         warnings = ["No money moves through a link: pay by completion code, from `recruit ledger`."]
