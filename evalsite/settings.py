@@ -1,4 +1,4 @@
-"""Django settings. Everything that varies comes from the variables listed in docs/operating.md."""
+"""Django settings. Everything that varies comes from the variables listed in docs/operator/operating.md."""
 
 from urllib.parse import urlsplit
 

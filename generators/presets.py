@@ -20,7 +20,7 @@ def preset_values(preset: str, arch: str, features: str, objective: str, targets
 
 
 def _paper(transformer: bool, reinforces: bool) -> dict[str, object]:
-    """Section 6.2 of Panagiaris, Hart and Gkatzia (2021). docs/models.md lists what it leaves unsaid."""
+    """Section 6.2 of Panagiaris, Hart and Gkatzia (2021). docs/researcher/models.md lists its gaps."""
     values: dict[str, object] = {
         **{"width": 512, "layers": 3, "heads": 8, "grid": 14, "location": False},
         **{"epochs": 30, "learning_rate": 5e-4, "decay": 0.8, "average": 0.0, "clip": 0.0},

@@ -11,7 +11,7 @@ from evalsite.corpus.records import BOX_CONVENTIONS
 
 
 class Command(BaseCommand):
-    help = "Import RefCOCO, its relatives or your own pictures, in any of the formats of docs/formats.md."
+    help = "Import RefCOCO, its relatives or your own pictures, in any format of docs/researcher/formats.md."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []
 
