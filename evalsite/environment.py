@@ -27,10 +27,18 @@ def redis_url() -> str:
 
 
 def job_lease_seconds() -> int:
-    seconds = os.environ.get("REFSTUDY_JOB_LEASE") or "20"
-    if not seconds.isdecimal() or int(seconds) < 3:
-        raise InputError(f"REFSTUDY_JOB_LEASE must be a whole number of seconds, 3 or more, not {seconds!r}.")
-    return int(seconds)
+    return _whole_number("REFSTUDY_JOB_LEASE", "seconds", default=20, least=3)
+
+
+def join_limit() -> int:
+    return _whole_number("REFSTUDY_JOIN_LIMIT", "places", default=60, least=0)
+
+
+def _whole_number(variable: str, unit: str, *, default: int, least: int) -> int:
+    given = os.environ.get(variable) or str(default)
+    if not given.isdecimal() or int(given) < least:
+        raise InputError(f"{variable} must be a whole number of {unit}, {least} or more, not {given!r}.")
+    return int(given)
 
 
 def database(home: Path) -> dict[str, Any]:

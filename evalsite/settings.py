@@ -87,6 +87,7 @@ CHANNEL_LAYERS = {
     else {"BACKEND": "channels.layers.InMemoryChannelLayer"}
 }
 JOB_LEASE_SECONDS = environment.job_lease_seconds()
+JOIN_LIMIT = environment.join_limit()
 
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_TEMP_DIR = HOME / "transfers"
