@@ -3,8 +3,9 @@ PYTHON ?= python3
 EXTRAS ?= [models]
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-system faults lint bench
 
 install: .venv/.installed
 
@@ -12,7 +13,13 @@ demo: install
 	$(BIN)/python manage.py demo $(ARGS)
 
 test: .venv/.developing node_modules/.package-lock.json
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) --ignore tests/system $(ARGS)
+
+test-system: .venv/.developing node_modules/.package-lock.json
+	$(PYTEST) -o testpaths=tests/system $(ARGS)
+
+faults: .venv/.developing
+	$(BIN)/python -m faults $(ARGS)
 
 lint: export REFSTUDY_HOME = .venv/lint-home
 lint: .venv/.developing node_modules/.package-lock.json
