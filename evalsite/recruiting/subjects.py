@@ -6,20 +6,14 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from analysis.planning.pace import SECONDS, minutes_with_reading
-from evalsite.corpus.lookup import require
 from evalsite.game import exclusions as game_exclusions
+from evalsite.game.lookup import find_subject as find_subject
 from evalsite.game.models import Game, Phrase, Player
 from evalsite.studies import exclusions
 from evalsite.studies.models import Assignment, Study, Worker, pseudonym
 from evalsite.studies.tasks import task_of
 
 Subject = Study | Game
-
-
-def find_subject(name: str) -> Subject:
-    names = [*Study.objects.values_list("name", flat=True), *Game.objects.values_list("name", flat=True)]
-    require("study or game", name, names)
-    return Study.objects.filter(name=name).first() or Game.objects.get(name=name)
 
 
 def expected_minutes(subject: Subject) -> int:
