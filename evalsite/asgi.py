@@ -13,14 +13,19 @@ from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
 from evalsite.apart import SiteApart
+from evalsite.lean import LeanSite
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 
+# Each of these is one write transaction. They take turns anyway, and more threads would only contend.
+WRITING_PATHS = ("/api/join/", "/api/step/", "/api/answer/", "/api/more/")
+PICTURE_PATHS = ("/api/picture/", "/api/game/picture/")
 WORKER_PATHS = ("/api/", "/s/", "/g/", "/r/", "/static/", "/favicon.ico")
 # These move gigabytes and compute nothing, so they stream, on threads that no worker waits for.
 TRANSFER_PATHS = ("/datasets/upload/", "/datasets/download/")
 
-_for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=24)
+_for_answers, _for_pictures = LeanSite(threads=1), LeanSite(threads=6)
+_for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=10)
 _for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
 _for_transfers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=8)
 
@@ -32,6 +37,9 @@ _for_players = import_string("evalsite.game.consumer.PlayerSocket").as_asgi()
 async def application(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "websocket" and scope["path"] == "/ws/game/":
         await _for_players(scope, receive, send)
+        return
+    if scope["type"] == "http" and scope["path"].startswith(WRITING_PATHS + PICTURE_PATHS):
+        await (_for_answers if scope["path"] in WRITING_PATHS else _for_pictures)(scope, receive, send)
         return
     if scope["type"] == "http" and scope["path"].startswith(TRANSFER_PATHS):
         await _for_transfers(scope, receive, send)

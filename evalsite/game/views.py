@@ -9,7 +9,8 @@ from django.template.loader import render_to_string
 from evalsite.database import writing
 from evalsite.game import play
 from evalsite.game.models import Game, GameTarget
-from evalsite.studies.api import consented, endpoint
+from evalsite.studies import throttle
+from evalsite.studies.api import address_of, consented, endpoint
 from evalsite.studies.display import store_display_copy
 from evalsite.studies.views import POLICY, picture_response, public_page, public_picture, unknown_link
 
@@ -33,7 +34,8 @@ def game_page(request: HttpRequest, key: str) -> HttpResponse:
 @endpoint("POST")
 def join(request: HttpRequest) -> dict[str, Any]:
     body = consented(request)
-    return {"token": play.join(body.key, body.nonce)}
+    with throttle.counted(address_of(request), "games"):
+        return {"token": play.join(body.key, body.nonce)}
 
 
 @public_picture

@@ -14,7 +14,7 @@ from evalsite.recruiting import budget, subjects, visits
 from evalsite.recruiting.models import Posting, Submission, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Arrival
-from evalsite.studies import protocol, tokens, withdrawal
+from evalsite.studies import door, protocol, tokens, withdrawal
 from evalsite.studies.leasing import CODE_LETTERS, new_code
 from evalsite.studies.models import Worker
 from evalsite.studies.refusal import Refusal
@@ -28,7 +28,7 @@ def ticket_for(posting: Posting, arrival: Arrival) -> str:
     return _tickets.sign_object([posting.key, arrival.worker, arrival.assignment])
 
 
-def arrive(ticket: str, nonce: str | None = None) -> dict[str, Any]:
+def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[str, Any]:
     """Join, or resume. It takes both of the service's ids to resume; on a plain link, the nonce."""
     try:
         key, *ids = _tickets.unsign_object(ticket)
@@ -50,8 +50,8 @@ def arrive(ticket: str, nonce: str | None = None) -> dict[str, Any]:
         posting = budget.locked(posting)
         visit = Visit.objects.filter(identity=identity).first()
         if visit is None:
-            visit = _new_visit(posting, arrival, identity, bool(confirmed))
-        return _enter(posting, visit, service.has_accounts)
+            visit = _new_visit(posting, arrival, identity, bool(confirmed), address)
+        return _enter(posting, visit, service.has_accounts, address)
 
 
 def _code_for(posting: Posting, nonce: str | None) -> str:
@@ -59,7 +59,7 @@ def _code_for(posting: Posting, nonce: str | None) -> str:
     return "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:10])
 
 
-def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: bool) -> Visit:
+def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: bool, address: str) -> Visit:
     person = visits.person_of(posting, arrival.worker)
     if visits.has_taken_part(posting, person, [posting.subject.name, *posting.offer.keep_out]):
         raise Refusal(
@@ -68,10 +68,12 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
     if not arrival.worker:
         visits.note_finishes(posting)
         taken = visits.at_work(posting) + posting.visits.exclude(finished_at=None).count()
-        if posting.stopped or taken >= budget.places_of(posting):
+        if posting.stopped or (free := budget.places_of(posting) - taken) <= 0:
             raise Refusal(
                 "full", "All places are taken at the moment. One may come free if you try again later."
             )
+        if posting.study:
+            door.require_share(posting.study, address, free)
     code = new_code() if arrival.worker else arrival.assignment
     return Visit(
         posting=posting,
@@ -83,27 +85,27 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
     )
 
 
-def _enter(posting: Posting, visit: Visit, holds_a_place: bool) -> dict[str, Any]:
+def _enter(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> dict[str, Any]:
     if visit.withdrawn and not visit.finished_at:
         raise Refusal("withdrawn", "You have withdrawn from this study. Please return the task.")
     if not visit.turned_away and not visit.withdrawn:
         try:
-            return _join(posting, visit, holds_a_place)
-        except Refusal:
-            if visit.member or not holds_a_place:
+            return _join(posting, visit, holds_a_place, address)
+        except Refusal as refusal:
+            if visit.member or not holds_a_place or refusal.code == "busy":
                 raise
             visit.turned_away, visit.finished_at = True, timezone.now()
             visit.save()
     return {"turned_away": True, "code": visit.code} | ({"withdrawn": True} if visit.withdrawn else {})
 
 
-def _join(posting: Posting, visit: Visit, holds_a_place: bool) -> dict[str, Any]:
+def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> dict[str, Any]:
     key, nonce = posting.subject.key, salted_hmac("nonce", visit.identity).hexdigest()
     reply: dict[str, Any] = {}
     if posting.game_id:
         reply["token"] = play.join(key, nonce)
     else:
-        reply["token"], reply["step"] = protocol.join(key, nonce)
+        reply["token"], reply["step"] = protocol.join(key, nonce, address=address)
     if visit.member is None:
         member = _member_of(reply["token"])
         visit.participant, visit.player = (None, member) if isinstance(member, Player) else (member, None)

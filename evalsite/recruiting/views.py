@@ -15,7 +15,8 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Handover, Service
-from evalsite.studies.api import bearer_token, consented, endpoint, read_body
+from evalsite.studies import throttle
+from evalsite.studies.api import address_of, bearer_token, consented, endpoint, read_body
 from evalsite.studies.views import POLICY, public_page, study_context, unknown_link
 
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
@@ -50,8 +51,9 @@ def posting_page(request: HttpRequest, key: str) -> HttpResponse:
 
 @endpoint("POST")
 def join(request: HttpRequest) -> dict[str, Any]:
-    body = consented(request)
-    return arrivals.arrive(body.key, body.nonce)
+    body, address = consented(request), address_of(request)
+    with throttle.counted(address, "postings"):
+        return arrivals.arrive(body.key, body.nonce, address=address)
 
 
 @endpoint("POST")

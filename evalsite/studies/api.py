@@ -1,12 +1,13 @@
 """The worker protocol over HTTP. Tokens travel in a header, so there is no cookie to forge a request with."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
 from django.contrib.auth.decorators import login_not_required
+from django.db import InterfaceError, OperationalError, connection
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -18,6 +19,11 @@ from evalsite.studies.refusal import Refusal, invalid
 Handler = Callable[[HttpRequest], dict[str, Any]]
 View = Callable[[HttpRequest], HttpResponseBase]
 Body = TypeVar("Body", bound=BaseModel)
+
+UNCACHED = {"Cache-Control": "no-store"}
+RETRY_SECONDS = 3
+
+logger = logging.getLogger(__name__)
 
 
 class Joining(BaseModel):
@@ -45,18 +51,28 @@ def endpoint(method: str) -> Callable[[Handler], View]:
     def decorate(handler: Handler) -> View:
         @login_not_required
         @csrf_exempt
-        @never_cache
         @require_http_methods([method])
         @wraps(handler)
         def view(request: HttpRequest) -> HttpResponseBase:
             try:
-                return JsonResponse(handler(request))
+                return JsonResponse(handler(request), headers=UNCACHED)
             except Refusal as refusal:
-                return JsonResponse({"error": refusal.code, "message": str(refusal)}, status=refusal.status)
+                return _refuse(refusal)
+            except (OperationalError, InterfaceError) as error:
+                # The database is away or its disk is full. The next request connects afresh.
+                logger.error("A worker was asked to try again: %s", str(error).partition("\n")[0])
+                connection.close()
+                return _refuse(Refusal("unavailable", "Nothing can be saved just now. Try again.", 503))
 
         return view
 
     return decorate
+
+
+def _refuse(refusal: Refusal) -> JsonResponse:
+    headers = UNCACHED | ({"Retry-After": str(RETRY_SECONDS)} if refusal.status in (429, 503) else {})
+    body = {"error": refusal.code, "message": str(refusal)}
+    return JsonResponse(body, status=refusal.status, headers=headers)
 
 
 def read_body(request: HttpRequest, shape: type[Body]) -> Body:
@@ -75,27 +91,31 @@ def consented(request: HttpRequest) -> Joining:
 
 
 def bearer_token(request: HttpRequest) -> str:
-    return request.headers.get("Authorization", "").removeprefix("Bearer ")
+    return str(request.META.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
+
+
+def address_of(request: HttpRequest) -> str:
+    return str(request.META.get("REMOTE_ADDR") or "")
 
 
 @endpoint("POST")
 def join(request: HttpRequest) -> dict[str, Any]:
     body = consented(request)
-    token, first = protocol.join(body.key, body.nonce, body.simulation)
+    token, first = protocol.join(body.key, body.nonce, body.simulation, address=address_of(request))
     return {"token": token, "step": first}
 
 
 @endpoint("GET")
 def step(request: HttpRequest) -> dict[str, Any]:
-    return {"step": protocol.current_step(bearer_token(request))}
+    return {"step": protocol.current_step(bearer_token(request), address=address_of(request))}
 
 
 @endpoint("POST")
 def answer(request: HttpRequest) -> dict[str, Any]:
-    body = read_body(request, Answering)
-    return {"step": protocol.answer(bearer_token(request), body.step, body.answer, body.seconds)}
+    body, token = read_body(request, Answering), bearer_token(request)
+    return {"step": protocol.answer(token, body.step, body.answer, body.seconds, address=address_of(request))}
 
 
 @endpoint("POST")
 def more(request: HttpRequest) -> dict[str, Any]:
-    return {"step": protocol.another_assignment(bearer_token(request))}
+    return {"step": protocol.another_assignment(bearer_token(request), address=address_of(request))}

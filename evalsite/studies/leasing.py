@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from evalsite import rows
+from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
 from evalsite.studies.rules import broken_rules
-from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 
 if TYPE_CHECKING:
@@ -57,8 +58,8 @@ def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
         Slot.objects.filter(trial__in=unfinished).update(trial=None)
         seat_late_answers(Trial.objects.filter(stimulus__in=unfinished.values("stimulus")))
         unfinished.filter(shown_at=None).delete()
-        Assignment.objects.filter(id__in=working).update(state=Assignment.State.LAPSED)
-        if (task := task_of(study.design)).checks:
+        Assignment.objects.filter(id__in=working).update(state=Assignment.State.LAPSED, network="")
+        if (task := frozen(study).task).checks:
             for worker in study.workers.filter(assignments__in=working):
                 apply_rules(worker, task)
 
@@ -141,15 +142,16 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
         for position, (stimulus, picture) in enumerate(practice + hand, start=kept.total() + 1)
     )
     trial_of = {trial.stimulus_id: trial for trial in trials}
-    Slot.objects.bulk_update([Slot(id=slot.id, trial=trial_of[slot.stimulus]) for slot in slots], ["trial"])
+    for slot in slots:
+        rows.put(Slot, slot.id, trial=trial_of[slot.stimulus].pk)
     assignment.size = kept.total() + len(trials)
     assignment.save()
 
 
 def _unmet(worker: Worker, role: str) -> list[tuple[int, int]]:
     """The practice rounds or checks that are new to the worker, with their pictures."""
-    known = Stimulus.objects.filter(target__study=worker.study, role=role).order_by("id")
-    return list(known.exclude(id__in=worker.trials.values("stimulus")).values_list("id", "target__picture"))
+    met = set(worker.trials.values_list("stimulus", flat=True))
+    return [each for each in frozen(worker.study).known[role] if each[0] not in met]
 
 
 def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
@@ -160,6 +162,6 @@ def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
     slots_per_picture = task.judgments * len(task.systems) * task.targets_per_picture
     window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
     columns = ("id", "stimulus", "stimulus__target__picture", "stimulus__systems")
-    rows = slots_open_to(worker).order_by("id").values_list(*columns)[:window]
-    free = [FreeSlot(slot, stimulus, picture, tuple(systems)) for slot, stimulus, picture, systems in rows]
+    found = slots_open_to(worker).order_by("id").values_list(*columns)[:window]
+    free = [FreeSlot(slot, stimulus, picture, tuple(systems)) for slot, stimulus, picture, systems in found]
     return deal(free, count, [tuple(systems) for systems in had], spread=task.assignments_per_worker > 1)

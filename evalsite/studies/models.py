@@ -96,6 +96,8 @@ class Assignment(models.Model):
     started_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField(help_text="The end of the lease on its unfilled slots.")
     finished_at = models.DateTimeField(null=True, blank=True)
+    answered_at = models.DateTimeField(null=True, blank=True, help_text="When its latest answer came.")
+    network = models.CharField(max_length=5, blank=True, default="", help_text="Kept only during a lease.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["worker", "number"], name="assignment_numbered_once")]

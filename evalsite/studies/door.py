@@ -1,0 +1,82 @@
+"""Keeping one client from taking a study, while a classroom behind one address gets in.
+
+Their addresses look alike, but a classroom answers. So what counts against an address is the
+assignments that it holds and leaves idle. Callers hold the study's lock.
+"""
+
+from collections import Counter
+from datetime import timedelta
+from ipaddress import IPv6Address, ip_address
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from evalsite.studies import leasing
+from evalsite.studies.models import Assignment, Study
+from evalsite.studies.refusal import Refusal
+
+IDLE_AFTER = timedelta(minutes=2)
+TIMES_THE_LIMIT = 10
+"""So many times the limit bounds even an address that does answer."""
+LEAD = 3
+"""An address gives way only if it has this many more idle assignments than the newcomer's."""
+
+
+def network_of(address: str, key: str) -> str:
+    """A mark that tells addresses apart within one study. It is too short to give the address back."""
+    if not address or not settings.JOIN_LIMIT:
+        return ""
+    return salted_hmac("network", f"{key}:{_subscriber(address)}").hexdigest()[:5]
+
+
+def _subscriber(address: str) -> str:
+    """One IPv6 subscriber has a whole /64."""
+    try:
+        parsed = ip_address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or int(parsed) >> 64) if isinstance(parsed, IPv6Address) else address
+
+
+def busy() -> Refusal:
+    message = "Many people are joining from your network. You will be let in shortly."
+    return Refusal("busy", message, 429)
+
+
+def require_turn(study: Study, network: str) -> None:
+    if not network:
+        return
+    held = _held(study).filter(network=network)
+    if (count := held.count()) >= settings.JOIN_LIMIT and (
+        count >= TIMES_THE_LIMIT * settings.JOIN_LIMIT or _idle(held).count() >= settings.JOIN_LIMIT
+    ):
+        raise busy()
+
+
+def require_share(study: Study, address: str, free: int) -> None:
+    """For paid places, which cannot be taken back: an address leaves as many free as it holds idle."""
+    network = network_of(address, study.key)
+    if network and _idle(_held(study)).filter(network=network).count() >= max(free, LEAD):
+        raise busy()
+
+
+def make_room(study: Study, network: str) -> bool:
+    """End the lease of an idle assignment of the address that has most. False if none has to give way."""
+    idle = _idle(_held(study)).exclude(network="")
+    counts = Counter(idle.values_list("network", flat=True))
+    if not network or max(counts.values(), default=0) < counts[network] + LEAD:
+        return False
+    oldest = idle.filter(network=counts.most_common(1)[0][0]).earliest("id")
+    leasing.lapse(study, Assignment.objects.filter(pk=oldest.pk))
+    return True
+
+
+def _held(study: Study) -> QuerySet[Assignment]:
+    working = Assignment.objects.filter(state=Assignment.State.WORKING, expires_at__gte=timezone.now())
+    return working.filter(worker__study=study)
+
+
+def _idle(held: QuerySet[Assignment]) -> QuerySet[Assignment]:
+    return held.filter(Q(answered_at=None) | Q(answered_at__lt=timezone.now() - IDLE_AFTER))

@@ -1,0 +1,28 @@
+"""What opening a study has fixed for good, read once in each process."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from evalsite.studies.models import Stimulus, Study
+from evalsite.studies.tasks import task_of
+from evalsite.studies.tasks.base import Task
+
+
+@dataclass(frozen=True)
+class Frozen:
+    task: Task
+    known: dict[str, list[tuple[int, int]]]
+    """The practice rounds and the checks, by role: each stimulus with its picture."""
+
+
+def frozen(study: Study) -> Frozen:
+    return _read(study.pk, study.opened_at)
+
+
+@lru_cache(maxsize=100)
+def _read(study: int, opened_at: object) -> Frozen:
+    """`opened_at` tells apart studies that had one id, as after a transaction was rolled back."""
+    task = task_of(Study.objects.values_list("design", flat=True).get(pk=study))
+    stimuli = Stimulus.objects.filter(target__study=study).order_by("id").values_list("id", "target__picture")
+    counts: dict[str, int] = {Stimulus.Role.PRACTICE: task.practice, Stimulus.Role.CHECK: task.checks}
+    return Frozen(task, {role: list(stimuli.filter(role=role)) if n else [] for role, n in counts.items()})
