@@ -4,8 +4,10 @@ EXTRAS ?= [models]
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+ON_SERVICES := test_services.py test_whole_job.py studies game jobs recruiting mturk prolific console reports judgments \
+	corpus browser/test_paid.py browser/test_game.py browser/test_console_journey.py
 
-.PHONY: install demo test test-system faults lint bench
+.PHONY: install demo test test-services test-system faults lint bench
 
 install: .venv/.installed
 
@@ -14,6 +16,10 @@ demo: install
 
 test: .venv/.developing node_modules/.package-lock.json
 	$(PYTEST) --ignore tests/system $(ARGS)
+
+test-services: export REFSTUDY_TEST_SERVICES = 1
+test-services: .venv/.developing node_modules/.package-lock.json
+	$(PYTEST) -o testpaths='$(addprefix tests/,$(ON_SERVICES))' $(ARGS)
 
 test-system: .venv/.developing node_modules/.package-lock.json
 	$(PYTEST) -o testpaths=tests/system $(ARGS)

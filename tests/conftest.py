@@ -5,7 +5,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from tests.installation import Installation
+from tests.installation import prepared
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -58,7 +58,7 @@ def data():
 
 @pytest.fixture
 def installation(tmp_path):
-    with Installation(tmp_path / "home") as made:
+    with prepared(tmp_path / "home") as made:
         yield made
 
 

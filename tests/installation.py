@@ -3,18 +3,29 @@
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+import tempfile
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache
 from pathlib import Path
 
 import psycopg
+from psycopg.types.string import TextLoader
+
+from tests.services import ON_SERVICES, new_database, services, until_exit
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
 
 class Installation:
+    """On an empty home and the defaults, unless `environment` says otherwise. See `prepared`."""
+
+    program = (sys.executable, str(MANAGE))
+    serving_options = ()
+
     def __init__(self, home, **environment):
         self.home = home
         self.env = os.environ | {"REFSTUDY_HOME": str(home)} | environment
@@ -36,7 +47,7 @@ class Installation:
         return f"http://127.0.0.1:{self.port}"
 
     def start(self, *words, **options):
-        command = [sys.executable, str(MANAGE), *map(str, words)]
+        command = [*self.program, *map(str, words)]
         self.processes.append(
             subprocess.Popen(command, env=self.env, text=True, stdout=subprocess.PIPE, **options)
         )
@@ -49,9 +60,9 @@ class Installation:
         assert "Traceback" not in err, err
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
-    def serve(self):
+    def serve(self, *options):
         """Start the server; after `kill`, on the same port."""
-        self.server = self.start("serve", "--port", self.port)
+        self.server = self.start("serve", "--port", self.port, *self.serving_options, *options)
         self.port = int(re.search(r":(\d+)/", self.server.stdout.readline())[1])
 
     def kill(self):
@@ -73,8 +84,34 @@ class Installation:
         return self.run(command, "open", keys["name"]).stdout.split()[-1]
 
     def query(self, sql, *values):
+        """JSON comes back as text from either database."""
         if url := self.env.get("DATABASE_URL"):
             with psycopg.connect(url) as database:
-                return database.execute(sql.replace("?", "%s"), values).fetchall()
+                database.adapters.register_loader("jsonb", TextLoader)
+                return database.execute(sql.replace("%", "%%").replace("?", "%s"), values).fetchall()
         with closing(sqlite3.connect(self.home / "refstudy.sqlite3", timeout=30)) as database:
             return database.execute(sql, values).fetchall()
+
+
+@contextmanager
+def prepared(home, **environment):
+    """An installation with an empty, migrated database, on what this run tests: see tests/services.py."""
+    with ExitStack() as stack:
+        if ON_SERVICES:
+            environment = stack.enter_context(services(like=_migrated().env["DATABASE_URL"])) | environment
+        site = stack.enter_context(Installation(home, **environment))
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if ON_SERVICES:
+            site.serving_options = ("--worker",)
+        else:
+            for path in _migrated().home.glob("refstudy.sqlite3*"):
+                shutil.copy(path, home)
+        yield site
+
+
+@cache
+def _migrated():
+    home = Path(until_exit.enter_context(tempfile.TemporaryDirectory()))
+    with Installation(home, **({"DATABASE_URL": new_database()} if ON_SERVICES else {})) as site:
+        site.run("migrate")
+    return site

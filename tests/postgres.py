@@ -5,20 +5,23 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
 
 
 @contextmanager
-def postgres():
+def postgres(*initdb_options, durable=True):
     """Yields its DATABASE_URL."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if initdb is None:
         pytest.skip("PostgreSQL is not installed")
     owner = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
+    # Not a TemporaryDirectory, which at exit would go before a server that lasts until then is stopped.
+    folder = tempfile.mkdtemp()
+    with ExitStack() as stack, socket.socket() as probe:
+        stack.callback(shutil.rmtree, folder, ignore_errors=True)
         if owner:
             shutil.chown(folder, owner)
 
@@ -26,11 +29,13 @@ def postgres():
             command = [Path(initdb).with_name(program), "-D", "data", *words]
             subprocess.run(command, cwd=folder, user=owner, check=True, stdout=subprocess.DEVNULL)
 
-        run("initdb", "--auth=trust", "--username=refstudy", "--encoding=UTF8", "--no-locale", "--no-sync")
+        plain = ["--auth=trust", "--username=refstudy", "--encoding=UTF8", "--no-locale", "--no-sync"]
+        run("initdb", *plain, *initdb_options)
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
         probe.close()
-        run("pg_ctl", "start", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -k {folder} -N 200")
+        options = f"-h 127.0.0.1 -p {port} -k {folder} -N 200 -c fsync={durable}"
+        run("pg_ctl", "start", "-l", "log", "-o", options)
         try:
             yield f"postgres://refstudy@127.0.0.1:{port}/postgres"
         finally:

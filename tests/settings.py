@@ -4,6 +4,9 @@ import atexit
 import os
 import shutil
 import tempfile
+from unittest import mock
+
+from tests.services import ON_SERVICES, services, until_exit
 
 os.environ["REFSTUDY_HOME"] = tempfile.mkdtemp(prefix="refstudy-tests-")
 atexit.register(shutil.rmtree, os.environ["REFSTUDY_HOME"], ignore_errors=True)
@@ -17,11 +20,14 @@ for variable in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "PROLIFIC_TOKEN"):
 for variable in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE", "REDIS_URL", "REFSTUDY_URL"):
     os.environ.pop(variable, None)
 
-from evalsite.settings import *  # noqa: E402, F403
-from evalsite.settings import DATABASES, HOME  # noqa: E402
+# Only for this import, so that the processes which tests start do not share them.
+with mock.patch.dict(os.environ, until_exit.enter_context(services()) if ON_SERVICES else {}):
+    from evalsite.settings import *  # noqa: F403
+    from evalsite.settings import DATABASES, HOME
 
 # Otherwise every test client begins by reading all the static files' headers.
 WHITENOISE_AUTOREFRESH = True
 
-# A file, since a job's heartbeat writes from a second connection.
-DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}
+if not ON_SERVICES:
+    # A file, since a job's heartbeat writes from a second connection.
+    DATABASES["default"]["TEST"] = {"NAME": str(HOME / "test.sqlite3")}

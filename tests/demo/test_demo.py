@@ -2,6 +2,16 @@ import json
 import re
 
 import httpx
+import pytest
+
+from tests.installation import Installation
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """With nothing in its home, as for a new user."""
+    with Installation(tmp_path / "home") as made:
+        yield made
 
 
 def start_demo(installation):
