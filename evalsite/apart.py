@@ -5,10 +5,7 @@ after every query, and takes many times as long. In a process of its own the rep
 """
 
 import multiprocessing
-import os
-import signal
 import sys
-import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cached_property
@@ -16,8 +13,9 @@ from io import BytesIO
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+
+from evalsite.processes import chosen_settings, set_up_child
 
 Reply = tuple[str, list[tuple[str, str]], bytes]
 
@@ -33,12 +31,11 @@ class SiteApart:
     @cached_property
     def pool(self) -> ProcessPoolExecutor:
         context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self.processes, context, _start, (settings.ALLOWED_HOSTS,))
+        return ProcessPoolExecutor(self.processes, context, _start, (chosen_settings(),))
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         plain = {key: value for key, value in environ.items() if isinstance(value, str)}
-        # One byte over the limit is enough for Django to refuse the request.
-        body = environ["wsgi.input"].read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE + 1)
+        body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
         try:
             reply = self.pool.submit(_respond, plain, body)
         except BrokenProcessPool:
@@ -49,18 +46,10 @@ class SiteApart:
         return [content]
 
 
-def _start(allowed_hosts: list[str]) -> None:
+def _start(chosen: dict[str, Any]) -> None:
     global _site
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    set_up_child(chosen)
     _site = get_wsgi_application()
-    settings.ALLOWED_HOSTS = allowed_hosts
-
-
-def _end_with_the_server() -> None:
-    if server := multiprocessing.parent_process():
-        server.join()
-        os._exit(0)
 
 
 def _respond(environ: WSGIEnvironment, body: bytes) -> Reply:

@@ -6,7 +6,7 @@ from evalsite import environment
 from evalsite.home import open_home, secret_key
 
 HOME = open_home()
-SECRET_KEY = secret_key(HOME)
+SECRET_KEY = environment.secret_key() or secret_key(HOME)
 DEBUG = False
 
 PUBLIC_URL = environment.public_url()
@@ -14,7 +14,20 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+PROXIES = environment.proxies()
+
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
+if SECURE_SSL_REDIRECT:
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    # Browsers' preload list takes nothing under a year, so no name can be put on it for good.
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+elif not PUBLIC_URL:
+    # These four ask for HTTPS, which a site on loopback has no use for. An http:// address still gets them.
+    SILENCED_SYSTEM_CHECKS = ["security.W004", "security.W008", "security.W012", "security.W016"]
+
+# `serve --processes` sets it in each of them.
+WEB_PROCESSES = 1
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -25,6 +38,7 @@ INSTALLED_APPS = [
     "django.forms",
     "evalsite",
     "evalsite.audit",
+    "evalsite.backups",
     "evalsite.corpus",
     "evalsite.studies",
     "evalsite.game",
@@ -89,7 +103,11 @@ CHANNEL_LAYERS = {
 JOB_LEASE_SECONDS = environment.job_lease_seconds()
 JOIN_LIMIT = environment.join_limit()
 
-MEDIA_ROOT = HOME / "files"
+MEDIA_ROOT = environment.files_folder(HOME)
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_TEMP_DIR = HOME / "transfers"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
 FILE_UPLOAD_HANDLERS = [
@@ -107,6 +125,13 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "level": "ERROR"}},
-    "loggers": {"django": {"handlers": ["stderr"], "propagate": False}},
+    "formatters": {"chosen": {} if environment.logs_in_full() else {"class": "evalsite.logs.Discreet"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "chosen", "level": "WARNING"}},
+    "root": {"handlers": ["stderr"]},
+    "loggers": {
+        # Its warnings are visitors' mistakes, such as every 404.
+        "django": {"level": "ERROR"},
+        # It prints its own.
+        "huggingface_hub": {"propagate": False},
+    },
 }

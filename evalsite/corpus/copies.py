@@ -3,12 +3,16 @@
 import hashlib
 import os
 import threading
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+
+LISTED_FROM = 100
 
 _naming = threading.Lock()
 
@@ -20,12 +24,21 @@ class _Finished(File):  # type: ignore[type-arg]
         return str(self.name)
 
 
+def held_among(names: Collection[str]) -> set[str]:
+    """A bucket lists a thousand files in the time that it takes to ask after a few."""
+    if len(names) >= LISTED_FROM and hasattr(default_storage, "names_under"):
+        return set(names).intersection(default_storage.names_under("pictures/"))
+    return set(filter(default_storage.exists, names))
+
+
 def keep_copy(content: bytes, extension: str) -> str:
     """Returns the name in storage. A file under that name is always whole."""
     digest = hashlib.sha256(content).hexdigest()
     name = f"pictures/{digest[:2]}/{digest}.{extension}"
     if default_storage.exists(name):
         return name
+    if not isinstance(default_storage, FileSystemStorage):
+        return default_storage.save(name, ContentFile(content))
     # A rename is atomic only within one file system.
     incoming = Path(settings.MEDIA_ROOT) / "incoming"
     incoming.mkdir(parents=True, exist_ok=True)

@@ -1,3 +1,4 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
 
@@ -17,14 +18,33 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         server.add_address_options(parser)
         add_worker_option(parser, default=not settings.REDIS_URL)
+        parser.add_argument(
+            "--processes", type=int, default=1, metavar="N", help="web processes; several need REDIS_URL"
+        )
+        parser.add_argument(
+            "--site-only",
+            action="store_true",
+            help="run no jobs and no schedule: for a further machine with a REFSTUDY_HOME of its own",
+        )
 
-    def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
+    def handle(
+        self, *, host: str, port: int, worker: bool, processes: int, site_only: bool, **_: Any
+    ) -> None:
+        server.require_room_for(processes)
         listener = server.listen(host, port)
-        supervise_plain_jobs()
-        if worker:
+        if not site_only:
+            supervise_plain_jobs()
+        if worker and not site_only:
             supervise()
             supervise_schedule()
         print(f"Refstudy is at {server.site_url()}/ (Ctrl+C stops it)", flush=True)
         if not User.objects.exclude(last_login=None).exists():
-            print(f"Sign in (the link works once): {signin_link('researcher')}", flush=True)
-        server.serve(listener)
+            print(_way_in(), flush=True)
+        server.serve(listener, processes)
+
+
+def _way_in() -> str:
+    # A public site's output is kept in a log, which others may read.
+    if settings.PUBLIC_URL and not sys.stdout.isatty():
+        return "To sign in, run `refstudy signin`."
+    return f"Sign in (the link works once): {signin_link('researcher')}"
