@@ -2,15 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
-from django.conf import settings
 from django.core.management import call_command
-from django.db import OperationalError, connection, transaction
+from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
-from evalsite.errors import InputError
+from evalsite.backups import schema
 
 _writer = threading.RLock()
 
@@ -27,11 +25,10 @@ def writing() -> Iterator[None]:
 
 
 def migrate_if_needed() -> None:
-    with FileLock(settings.HOME / ".migrate-lock"):
-        try:
-            connection.ensure_connection()
-        except OperationalError as error:
-            raise InputError(f"Cannot open the database: {error}") from error
+    # A backup holds PostgreSQL's lock for minutes, and `migrate` takes it if there is anything to do.
+    with schema.schema_lock() if connection.vendor == "sqlite" else nullcontext():
+        schema.connect()
         executor = MigrationExecutor(connection)
+        schema.refuse_newer(executor.loader.applied_migrations, "The database", executor.loader)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False)

@@ -1,0 +1,156 @@
+"""Restoring a backup into an empty installation, all or nothing."""
+
+import hashlib
+import os
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.contenttypes.models import ContentType
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.core.management import call_command
+from django.core.management.commands import migrate
+from django.db import connection, transaction
+from tqdm import tqdm
+
+from evalsite.audit.log import record
+from evalsite.backups import archive, contents, disk, schema, sqlite
+from evalsite.backups.archive import Backup, Manifest, open_backup
+from evalsite.backups.holding import hold_everything
+from evalsite.database import migrate_if_needed
+from evalsite.errors import InputError
+
+FRESH = {"auth_permission", "django_content_type", "django_migrations"}
+"""The tables that migrating fills."""
+
+
+def restore(path: Path) -> Manifest:
+    """The database comes last, so whatever a killed restore has left does not stand in the next one's way."""
+    with (
+        open_backup(path) as backup,
+        disk.explaining("Nothing was restored", settings.HOME),
+        schema.schema_lock(),
+    ):
+        _require_empty_database()
+        _require_empty_home(backup.manifest)
+        secret = backup.read(archive.SECRET)
+        _require_usable(secret, path)
+        for left in settings.HOME.glob(f"{disk.SCRATCH}*"):
+            shutil.rmtree(left)
+        with disk.scratch_in(settings.HOME) as scratch, ExitStack() as undo:
+            copy = _unpack(backup, archive.DATABASE, scratch)
+            rows = _bring_up_to_date(copy, backup)
+            _place_files(backup, scratch, undo)
+            _place_pictures(backup, undo)
+            undo.callback(_set_secret, settings.SECRET_KEY.encode(), scratch)
+            _set_secret(secret, scratch)
+            _load(copy, rows)
+            undo.pop_all()
+    return backup.manifest
+
+
+def _require_empty_database(called: str = "The database") -> None:
+    if used := {table: n for table, n in sqlite.row_counts().items() if n and table not in FRESH}:
+        table = max(used, key=used.__getitem__)
+        raise InputError(
+            f"{called} is not empty ({table} has {used[table]:,} rows), and a restore replaces nothing. "
+            "Give a new REFSTUDY_HOME, and with PostgreSQL a new database. Restore before the first `serve`."
+        )
+
+
+def _require_empty_home(manifest: Manifest) -> None:
+    """Pictures are named for their content, so those that a bucket has already are in nobody's way."""
+    own = settings.HOME / archive.DATABASE
+    if connection.vendor != "sqlite" and own.exists():
+        with sqlite.standing_in(own):
+            _require_empty_database(str(own))
+    for name, file in contents.home_files():
+        if hashlib.file_digest(file, "sha256").hexdigest() != manifest.sha256.get(archive.HOME + name):  # type: ignore[arg-type]
+            raise InputError(
+                f"{settings.HOME} is not empty (it has {name}), and a restore replaces nothing. "
+                "Give a new REFSTUDY_HOME."
+            )
+
+
+def _require_usable(secret: bytes, path: Path) -> None:
+    if os.environ.get("REFSTUDY_SECRET_KEY") and secret != settings.SECRET_KEY.encode():
+        raise InputError(
+            "REFSTUDY_SECRET_KEY is not the backup's key, so workers' tokens and payments would not match. "
+            f"Unset it, or set it to what `unzip -p {path} {archive.SECRET}` prints."
+        )
+
+
+def _unpack(backup: Backup, name: str, scratch: Path) -> Path:
+    draft = scratch / ("database" if name == archive.DATABASE else "file")
+    with draft.open("wb") as file:
+        file.writelines(backup.chunks(name))
+    return draft
+
+
+def _bring_up_to_date(copy: Path, backup: Backup) -> dict[str, int]:
+    """Returns the row counts that the installation must end with."""
+    with sqlite.standing_in(copy):
+        if sqlite.row_counts() != backup.manifest.rows or schema.applied() != backup.manifest.migrations:
+            raise InputError(f"{backup.path} is damaged: its database is not the one that it describes.")
+        call_command(migrate.Command(), verbosity=0, interactive=False)
+        hold_everything(backup.manifest.taken_at)
+        record("", f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
+        return sqlite.row_counts()
+
+
+def _place_files(backup: Backup, scratch: Path, undo: ExitStack) -> None:
+    for name in backup.manifest.under(archive.HOME):
+        draft, path = _unpack(backup, name, scratch), settings.HOME / name.removeprefix(archive.HOME)
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            undo.callback(path.unlink, missing_ok=True)
+            # The folder may be a link to another disk.
+            shutil.move(draft, path)
+            disk.flush(path)
+
+
+def _place_pictures(backup: Backup, undo: ExitStack) -> None:
+    there = set(contents.stored_pictures())
+    for name in tqdm(
+        backup.manifest.under(archive.PICTURES), "Pictures", unit=" files", delay=2, leave=False
+    ):
+        content = backup.read(name)
+        if name not in there:
+            undo.callback(default_storage.delete, name)
+        else:
+            with default_storage.open(name) as file:
+                if file.read() == content:
+                    continue
+            default_storage.delete(name)
+        default_storage.save(name, ContentFile(content))
+        with suppress(NotImplementedError):  # Only a folder has paths, and only it needs flushing.
+            disk.flush(Path(default_storage.path(name)))
+
+
+def _set_secret(secret: bytes, scratch: Path) -> None:
+    if not os.environ.get("REFSTUDY_SECRET_KEY"):
+        draft = scratch / archive.SECRET
+        draft.touch(mode=0o600)
+        draft.write_bytes(secret)
+        disk.flush(draft)
+        draft.replace(settings.HOME / archive.SECRET)
+
+
+def _load(copy: Path, rows: dict[str, int]) -> None:
+    if connection.vendor == "sqlite":
+        _require_empty_database()
+        sqlite.load_from(copy)
+    else:
+        from evalsite.backups import postgres
+
+        migrate_if_needed()
+        with transaction.atomic():
+            postgres.lock_tables()
+            _require_empty_database()
+            postgres.load_from(copy, sum(rows.values()))
+            loaded = sqlite.row_counts()
+            if short := [table for table in rows.keys() - FRESH if loaded.get(table, 0) != rows[table]]:
+                raise InputError(f"Nothing was restored: this version has no place for all of {short[0]}.")
+    ContentType.objects.clear_cache()

@@ -1,0 +1,91 @@
+"""Taking a backup while the site runs."""
+
+import os
+from collections.abc import Iterator
+from io import BytesIO
+from itertools import chain
+from pathlib import Path
+from typing import IO, NamedTuple
+from zipfile import ZipFile
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
+from tqdm import tqdm
+
+from evalsite.backups import archive, contents, disk, schema, sqlite
+from evalsite.backups.archive import Manifest
+from evalsite.database import migrate_if_needed
+from evalsite.errors import InputError
+
+PICTURED = ("corpus_picture", "studies_studytarget", "game_gametarget")
+
+
+class Taken(NamedTuple):
+    path: Path
+    manifest: Manifest
+    warnings: list[str]
+
+
+def back_up(path: Path) -> Taken:
+    """Into a new file; if `path` is a folder, one in it that is named for the time."""
+    schema.connect()
+    if not schema.applied():
+        migrate_if_needed()
+    schema.refuse_newer(schema.applied(), "The database")
+    with disk.explaining("No backup was written", path):
+        if path.is_dir():
+            path /= f"refstudy-{timezone.now():%Y%m%d-%H%M%S}.zip"
+        if os.path.lexists(path):
+            raise InputError(f"{path} exists already, and a backup overwrites nothing. Choose another name.")
+        if not path.parent.is_dir():
+            raise InputError(f"There is no folder {path.parent} to write the backup in.")
+        with disk.scratch_in(path.parent) as scratch:
+            manifest, pictured = _snapshot(scratch / archive.DATABASE)
+            _pack(manifest, scratch / archive.DATABASE, scratch / "backup")
+            disk.put_in_place(scratch / "backup", path)
+    return Taken(path, manifest, list(_warnings(manifest, pictured)))
+
+
+def _snapshot(copy: Path) -> tuple[Manifest, set[str]]:
+    """Also returns the pictures that the snapshot names."""
+    taken_at = timezone.now()
+    if connection.vendor == "sqlite":
+        sqlite.save_to(copy)
+    else:
+        from evalsite.backups import postgres
+
+        postgres.save_to(copy)
+    with sqlite.standing_in(copy), connection.cursor() as cursor:
+        rows, pictured = sqlite.row_counts(), set[str]()
+        for table in rows.keys() & PICTURED:
+            cursor.execute(f"SELECT DISTINCT file FROM {table} WHERE file <> ''")
+            pictured.update(name for (name,) in cursor)
+        facts = {"taken_at": taken_at, "migrations": schema.applied(), "rows": rows}
+    return Manifest.model_construct(None, **facts, sha256={}), pictured
+
+
+def _pack(manifest: Manifest, copy: Path, draft: Path) -> None:
+    with ZipFile(draft, "x") as packed, copy.open("rb") as database:
+        packed.comment = archive.MARK
+        core = [(archive.DATABASE, database), (archive.SECRET, BytesIO(settings.SECRET_KEY.encode()))]
+        home = ((archive.HOME + name, file) for name, file in contents.home_files())
+        for name, file in tqdm(
+            chain(core, home, _pictures()), "Packing", unit=" files", delay=2, leave=False
+        ):
+            manifest.sha256[name] = archive.add(packed, name, file)
+        archive.add(packed, archive.MANIFEST, BytesIO(manifest.model_dump_json(indent=1).encode()))
+
+
+def _pictures() -> Iterator[tuple[str, IO[bytes]]]:
+    for name in contents.stored_pictures():
+        with default_storage.open(name) as file:
+            yield name, file
+
+
+def _warnings(manifest: Manifest, pictured: set[str]) -> Iterator[str]:
+    if not manifest.rows.get("corpus_dataset") and not manifest.rows.get("judgments_import"):
+        yield f"The database holds no data. Are REFSTUDY_HOME ({settings.HOME}) and DATABASE_URL the site's?"
+    if missing := sorted(pictured - manifest.sha256.keys()):
+        yield f"Pictures that storage lacks, and so the backup: {len(missing):,}, such as {missing[0]}."

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from evalsite.backups.disk import ending_tidily
+from evalsite.backups.restoring import restore
+
+
+class Command(BaseCommand):
+    help = "Restore a backup into an empty REFSTUDY_HOME and database, which may be SQLite or PostgreSQL."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", metavar="PATH", type=Path, help="a file that `backup` wrote")
+
+    def handle(self, *, path: Path, **_: Any) -> str:
+        with ending_tidily():
+            manifest = restore(path)
+        return (
+            f"Restored {manifest.summary}, as of {manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.\n"
+            "Workers can go on. Paying and publishing are on hold until `refstudy recruit reconcile`."
+        )
