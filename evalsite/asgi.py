@@ -13,7 +13,9 @@ from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
 from evalsite.apart import SiteApart
+from evalsite.front import guarded
 from evalsite.lean import LeanSite
+from evalsite.processes import threads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 
@@ -24,17 +26,17 @@ WORKER_PATHS = ("/api/", "/s/", "/g/", "/r/", "/static/", "/favicon.ico")
 # These move gigabytes and compute nothing, so they stream, on threads that no worker waits for.
 TRANSFER_PATHS = ("/datasets/upload/", "/datasets/download/")
 
-_for_answers, _for_pictures = LeanSite(threads=1), LeanSite(threads=6)
-_for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=10)
+_for_answers, _for_pictures = LeanSite(threads=1), LeanSite(threads("pictures"))
+_for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=threads("workers"))
 _for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
-_for_transfers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=8)
+_for_transfers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=threads("transfers"))
 
 
 # The game's modules can be loaded only now that Django is set up.
 _for_players = import_string("evalsite.game.consumer.PlayerSocket").as_asgi()
 
 
-async def application(scope: Scope, receive: Receive, send: Send) -> None:
+async def _route(scope: Scope, receive: Receive, send: Send) -> None:
     if scope["type"] == "websocket" and scope["path"] == "/ws/game/":
         await _for_players(scope, receive, send)
         return
@@ -46,3 +48,6 @@ async def application(scope: Scope, receive: Receive, send: Send) -> None:
         return
     is_researcher = scope["type"] == "http" and not scope["path"].startswith(WORKER_PATHS)
     await (_for_researchers if is_researcher else _for_workers)(scope, receive, send)
+
+
+application = guarded(_route)

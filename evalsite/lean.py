@@ -14,7 +14,6 @@ from django.db import close_old_connections
 from django.http import HttpResponseBase
 
 TRUST_SECONDS = 1
-HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 
 
 class LeanSite(BaseHandler):
@@ -40,7 +39,7 @@ class LeanSite(BaseHandler):
         response = await asyncio.get_running_loop().run_in_executor(self.pool, self._respond, scope, body)
         content = response.getvalue()  # type: ignore[attr-defined]
         headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in response.items()]
-        headers += [(b"content-length", b"%d" % len(content)), *HEADERS]
+        headers.append((b"content-length", b"%d" % len(content)))
         await send({"type": "http.response.start", "status": response.status_code, "headers": headers})
         await send({"type": "http.response.body", "body": content})
 

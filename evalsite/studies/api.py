@@ -6,7 +6,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django.contrib.auth.decorators import login_not_required
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
@@ -59,9 +59,8 @@ def endpoint(method: str) -> Callable[[Handler], View]:
             except Refusal as refusal:
                 return _refuse(refusal)
             except (OperationalError, InterfaceError) as error:
-                # The database is away or its disk is full. The next request connects afresh.
+                # The database is away or its disk is full. Either may pass.
                 logger.error("A worker was asked to try again: %s", str(error).partition("\n")[0])
-                connection.close()
                 return _refuse(Refusal("unavailable", "Nothing can be saved just now. Try again.", 503))
 
         return view

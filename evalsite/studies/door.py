@@ -9,12 +9,12 @@ from datetime import timedelta
 from ipaddress import IPv6Address, ip_address
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from evalsite.studies import leasing
-from evalsite.studies.models import Assignment, Study
+from evalsite.studies.models import Assignment, Slot, Study
 from evalsite.studies.refusal import Refusal
 
 IDLE_AFTER = timedelta(minutes=2)
@@ -64,7 +64,9 @@ def require_share(study: Study, address: str, free: int) -> None:
 
 def make_room(study: Study, network: str) -> bool:
     """End the lease of an idle assignment of the address that has most. False if none has to give way."""
-    idle = _idle(_held(study)).exclude(network="")
+    # One that has given way can be taken up again with no slots, and has nothing more to give.
+    leased = Slot.objects.filter(trial__assignment=OuterRef("pk"), trial__finished_at=None)
+    idle = _idle(_held(study)).exclude(network="").filter(Exists(leased))
     counts = Counter(idle.values_list("network", flat=True))
     if not network or max(counts.values(), default=0) < counts[network] + LEAD:
         return False

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
+from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.reports.columns import COLUMNS
 from evalsite.studies.models import Answer, Stimulus, StudyTarget, Trial
@@ -149,7 +150,8 @@ def test_sets_that_are_too_small_are_refused_with_the_size_that_would_work(sets,
 
 
 def test_simulated_workers_tell_clear_from_vague_and_varied_from_identical(sets):
-    fill_directly(opened(**SETS, targets=8).name)
+    with writing():
+        fill_directly(opened(**SETS, targets=8, judgments=12).name)
     verdicts, diversity = {True: [], False: []}, {"varied": [], "same": []}
     for answer in Answer.objects.select_related("trial__stimulus"):
         stimulus = answer.trial.stimulus

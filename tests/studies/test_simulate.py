@@ -2,14 +2,10 @@ import json
 import subprocess
 import time
 from collections import Counter
-from contextlib import ExitStack
 
 import httpx
-import pytest
 
 from tests import samples
-from tests.installation import Installation
-from tests.postgres import postgres
 
 FINISHED_TRIALS = """
 import json
@@ -31,14 +27,8 @@ def status(site):
     return json.loads(site.run("study", "status", "load", "--format", "json").stdout)
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def site(request, tmp_path):
-    with ExitStack() as stack:
-        database = {"DATABASE_URL": stack.enter_context(postgres())} if request.param == "postgresql" else {}
-        yield stack.enter_context(Installation(tmp_path / "home", **database))
-
-
-def test_fifty_workers_fill_a_study_exactly_through_a_kill_and_restart(site, tmp_path):
+def test_fifty_workers_fill_a_study_exactly_through_a_kill_and_restart(installation, tmp_path):
+    site = installation
     prepare(site, tmp_path, 50, batch=5)
     crowd = site.start(
         "simulate", "load", "--url", site.url, "--workers", 50, "--pace", 0.2, stderr=subprocess.PIPE

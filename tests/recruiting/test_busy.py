@@ -1,0 +1,20 @@
+import pytest
+
+from evalsite.recruiting import arrivals
+from evalsite.recruiting.models import Visit
+from evalsite.studies.refusal import Refusal
+from tests.crowd import opened
+
+
+def test_a_paid_worker_who_must_wait_is_not_turned_away(blocks, market, settings):
+    settings.JOIN_LIMIT = 1
+    opened()
+    posting = market.publish()
+    first, second = (
+        arrivals.ticket_for(posting, market.accept(name).arrival) for name in ("A" * 24, "A" * 23 + "B")
+    )
+    arrivals.arrive(first, address="192.0.2.1")
+    with pytest.raises(Refusal, match="let in shortly"):
+        arrivals.arrive(second, address="192.0.2.1")
+    assert Visit.objects.count() == 1
+    assert arrivals.arrive(second, address="192.0.2.2")["step"]["kind"] == "locate"
