@@ -8,6 +8,9 @@ from unittest import mock
 
 from tests.services import ON_SERVICES, services, until_exit
 
+for variable in list(os.environ):
+    if variable.startswith("REFSTUDY_") and not variable.startswith("REFSTUDY_TEST_"):
+        del os.environ[variable]
 os.environ["REFSTUDY_HOME"] = tempfile.mkdtemp(prefix="refstudy-tests-")
 atexit.register(shutil.rmtree, os.environ["REFSTUDY_HOME"], ignore_errors=True)
 # Tests run side by side, so threads inside each would only get in each other's way.
@@ -17,7 +20,7 @@ os.environ["AWS_ACCESS_KEY_ID"] = os.environ["AWS_SECRET_ACCESS_KEY"] = "testing
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 for variable in ("AWS_PROFILE", "AWS_SESSION_TOKEN", "PROLIFIC_TOKEN"):
     os.environ.pop(variable, None)
-for variable in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE", "REDIS_URL", "REFSTUDY_URL"):
+for variable in ("DATABASE_URL", "PYTHONDONTWRITEBYTECODE", "REDIS_URL"):
     os.environ.pop(variable, None)
 
 # Only for this import, so that the processes which tests start do not share them.
