@@ -1,67 +1,108 @@
 """A player's WebSocket. A token travels in the first message, so there is no cookie to forge one with."""
 
+import asyncio
 import time
 from contextlib import suppress
 from typing import Any
 
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncJsonWebsocketConsumer
+from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 from pydantic import ValidationError
 
-from evalsite.game import play
+from evalsite.game import exchange, play
 from evalsite.game.board import Board
 from evalsite.game.keeper import Keeper, deliver, in_turn, post
 from evalsite.game.moves import Hello, Move, Signal, messages, refused
 from evalsite.studies.refusal import Refusal
 
+HELLO_SECONDS = 5
 SIGNALS_A_SECOND = 40
+MOVES_A_SECOND = 10
 BOARD_SECONDS = 5
+NO_HELLO, TRY_AGAIN = 4408, 4503
+"""Close codes."""
 
 # Any other way round would give the target away: the speaker's pointer shows it, and a speaker who
 # saw the listener's before writing could just say "there".
 RELAYED = {"typing": ("speaker", "speaking"), "pointer": ("listener", "listening")}
 
 
+class _Rate:
+    def __init__(self, most: int) -> None:
+        self.most, self.began, self.count = most, time.monotonic(), 0
+
+    def allows(self) -> bool:
+        if time.monotonic() >= self.began + 1:
+            self.began, self.count = time.monotonic(), 0
+        self.count += 1
+        return self.count <= self.most
+
+    async def wait_for_turn(self) -> None:
+        """Nothing is dropped, and nothing more is read from the socket meanwhile."""
+        while not self.allows():
+            await asyncio.sleep(self.began + 1 - time.monotonic())
+
+
 class PlayerSocket(AsyncJsonWebsocketConsumer):
+    # Naming no layer keeps Channels from subscribing for each socket, which fails while Redis is away.
+    channel_layer_alias = ""
     seat: play.Seat | None = None
     keeper: Keeper
     state: dict[str, Any] = {}
     board: dict[str, Any] = {}
     board_moment = (0, 0)
     partner = ""
-    signals = (0, 0)
 
     @property
     def version(self) -> int:
         return int(self.state.get("version", -1))
 
     async def __call__(self, *arguments: Any) -> None:
+        self.channel_name = exchange.new_connection()
+        self.signals, self.moves = _Rate(SIGNALS_A_SECOND), _Rate(MOVES_A_SECOND)
+        # Room for the signals that pile up during a stall, so that a click behind them is not late.
+        self.frames = _Rate(10 * SIGNALS_A_SECOND)
         try:
-            await super().__call__(*arguments)
+            async with asyncio.timeout(HELLO_SECONDS) as self.patience:
+                await super().__call__(*arguments)
+        except TimeoutError:
+            await self._hang_up(NO_HELLO)
+        except (OperationalError, InterfaceError):
+            # The page connects again, and repeats what it has not seen stored.
+            await self._hang_up(TRY_AGAIN)
         finally:
             if self.seat:
                 self.keeper.forget(self.seat)
-                await deliver(await in_turn(play.disconnect, self.seat))
+                with suppress(OperationalError, InterfaceError):
+                    await deliver(await in_turn(play.disconnect, self.seat))
+
+    async def _hang_up(self, code: int) -> None:
+        with suppress(OSError, RuntimeError):
+            await self.close(code)
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         """Channels' own goes to another thread before each message, to tidy database connections."""
         await getattr(self, get_handler_name(message))(message)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None, **_: Any) -> None:
-        at = timezone.now()
+        await self.frames.wait_for_turn()
         try:
             message = messages.validate_json(text_data or "")
         except ValidationError as error:
             problem = error.errors()[0]
+            await self.moves.wait_for_turn()
             await self.tell(refused("invalid", f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}."))
             return
         if isinstance(message, Signal):
             await self._signal(message)
-        elif isinstance(message, Hello) and not self.seat:
+            return
+        await self.moves.wait_for_turn()
+        if isinstance(message, Hello) and not self.seat:
             await self._greet(message.token)
         elif isinstance(message, Move) and self.seat:
-            refusal, screens = await self.keeper.act(self.seat, message, at)
+            refusal, screens = await self.keeper.act(self.seat, message, timezone.now())
             await deliver(screens)
             if refusal:
                 await self.tell(refusal)
@@ -69,6 +110,8 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
             await self.tell(refused("invalid", "Say hello first, and once."))
 
     async def _greet(self, token: str) -> None:
+        # A slow database is not the player's fault.
+        self.patience.reschedule(None)
         try:
             self.seat, earlier, screens = await in_turn(play.connect, token, self.channel_name)
         except Refusal as refusal:
@@ -80,9 +123,7 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
         await deliver(screens)
 
     async def _signal(self, signal: Signal) -> None:
-        second, count = self.signals
-        self.signals = (second, count + 1) if second == int(time.monotonic()) else (int(time.monotonic()), 1)
-        if self.signals[1] > SIGNALS_A_SECOND:
+        if not self.signals.allows():
             return
         if signal.type == "ping":
             await self.tell({"type": "pong"})

@@ -9,14 +9,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from channels.db import DatabaseSyncToAsync
-from channels.exceptions import ChannelFull
-from channels.layers import get_channel_layer
 from django.db import close_old_connections
 from django.utils import timezone
 
 from evalsite.database import writing
-from evalsite.game import play
+from evalsite.game import exchange, play
 from evalsite.game.board import Board, board_of
+from evalsite.game.exchange import post as post
 from evalsite.game.moves import Move
 from evalsite.game.screens import Screen
 
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from evalsite.game.consumer import PlayerSocket
 
 Result = TypeVar("Result")
+Waiting = tuple[Future[play.Acted], play.Seat, Move, datetime]
 
 PULSE = 0.5
 BATCH = 25
@@ -33,7 +33,6 @@ log = logging.getLogger("django.game")
 # Writers take turns anyway. One thread also keeps moves in order: a click that came in time is
 # handled before the pulse that would have called time.
 _database = ThreadPoolExecutor(1, "game")
-_sockets: dict[str, "PlayerSocket"] = {}
 
 
 async def in_turn(function: Callable[..., Result], *arguments: Any) -> Result:
@@ -43,19 +42,6 @@ async def in_turn(function: Callable[..., Result], *arguments: Any) -> Result:
     return result
 
 
-async def post(connection: str, message: dict[str, Any]) -> None:
-    """To a socket of any server. Losing it is harmless: the next pulse there notices what has changed."""
-    try:
-        if socket := _sockets.get(connection):
-            await socket.dispatch(message)
-        elif layer := get_channel_layer():
-            await layer.send(connection, message)
-    except ChannelFull:
-        pass
-    except Exception:
-        log.exception("A game message was not delivered")
-
-
 async def deliver(screens: Iterable[Screen]) -> None:
     for screen in screens:
         await post(
@@ -63,11 +49,22 @@ async def deliver(screens: Iterable[Screen]) -> None:
         )
 
 
-def _attempt(*move: Any) -> play.Acted | Exception:
+def _act_on(batch: list[Waiting]) -> None:
+    """Under load many moves share one commit. None is answered before it."""
     try:
-        return play.act(*move)
+        close_old_connections()
+        # An error must leave this block: a full disk or a lost connection undoes the earlier moves too.
+        with writing():
+            results = [play.act(seat, move, at) for _, seat, move, at in batch]
     except Exception as error:
-        return error
+        if len(batch) == 1:
+            batch[0][0].set_exception(error)
+        else:
+            for waiting in batch:
+                _act_on([waiting])
+    else:
+        for (done, *_), result in zip(batch, results, strict=True):
+            done.set_result(result)
 
 
 class Keeper:
@@ -77,7 +74,7 @@ class Keeper:
         self.game, self.since = game, timezone.now()
         self.sockets: dict[play.Seat, PlayerSocket] = {}
         self.active: set[int] = set()
-        self.moves: deque[tuple[Future[play.Acted], play.Seat, Move, datetime]] = deque()
+        self.moves: deque[Waiting] = deque()
         self.task = asyncio.create_task(self._keep())
 
     @classmethod
@@ -85,11 +82,11 @@ class Keeper:
         if seat.game not in cls.running:
             cls.running[seat.game] = cls(seat.game)
         keeper = cls.running[seat.game]
-        keeper.sockets[seat] = _sockets[seat.connection] = socket
+        keeper.sockets[seat] = exchange.sockets[seat.connection] = socket
         return keeper
 
     def forget(self, seat: play.Seat) -> None:
-        del self.sockets[seat], _sockets[seat.connection]
+        del self.sockets[seat], exchange.sockets[seat.connection]
 
     async def act(self, seat: play.Seat, move: Move, at: datetime) -> play.Acted:
         done: Future[play.Acted] = Future()
@@ -98,35 +95,30 @@ class Keeper:
         return await asyncio.shield(asyncio.wrap_future(done))
 
     def _act_on_waiting(self) -> None:
-        """Under load many moves share one commit. None is answered before it."""
-        batch = [self.moves.popleft() for _ in range(min(len(self.moves), BATCH))]
-        if not batch:
-            return
-        try:
-            close_old_connections()
-            with writing():
-                results = [_attempt(*move) for _, *move in batch]
-        except Exception as error:
-            results = [error] * len(batch)
-        for (done, *_), result in zip(batch, results, strict=True):
-            if isinstance(result, Exception):
-                done.set_exception(result)
-            else:
-                done.set_result(result)
+        if batch := [self.moves.popleft() for _ in range(min(len(self.moves), BATCH))]:
+            _act_on(batch)
 
     async def _keep(self) -> None:
+        was_well = True
         while self.sockets:
             try:
                 await self._pulse()
+                was_well = True
             except Exception:
-                log.exception("A game's pulse failed")
-                self.since = timezone.now()
+                if was_well:
+                    log.exception("A game's pulse fails, and is tried again until it works")
+                self.since, was_well = timezone.now(), False
             await asyncio.sleep(PULSE)
         del self.running[self.game]
 
     async def _pulse(self) -> None:
         active, self.active = self.active, set()
-        replaced, screens, board = await in_turn(self._look, active)
+        try:
+            replaced, screens, board = await in_turn(self._look, active)
+        except Exception:
+            # Otherwise somebody who typed while the database was away would be taken for idle.
+            self.active |= active
+            raise
         for connection in replaced:
             await post(connection, {"type": "replaced"})
         await deliver(screens)
