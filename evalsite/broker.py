@@ -10,6 +10,8 @@ from typing import Any
 
 from django.conf import settings
 
+from evalsite.logs import log_uncaught
+
 GRACE_SECONDS = 10
 
 
@@ -43,6 +45,8 @@ def consume(queue: str, stopping: threading.Event, *, ends_with_input: bool) -> 
     """Run this queue's tasks, one at a time and in this very process. Sets `stopping` when asked to end."""
     from celery import signals
 
+    # With a receiver here, Celery leaves our log's format in place.
+    signals.setup_logging.connect(lambda **_: log_uncaught(), weak=False)
     signals.worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     if ends_with_input:
         threading.Thread(target=end_with_input, args=[stopping], daemon=True).start()

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from django.db import DatabaseError, close_old_connections
+from django.db import Error, close_old_connections
 
 LOOK_SECONDS = 1
 
@@ -22,7 +22,8 @@ def _keep(command: list[str], is_needed: Callable[[], bool]) -> None:
     while True:
         time.sleep(LOOK_SECONDS)
         close_old_connections()
-        with suppress(DatabaseError):
+        # OSError: for the moment there is no memory, or no descriptor, to start a process with.
+        with suppress(Error, OSError):
             if is_needed():
                 with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
                     process.wait()

@@ -11,12 +11,13 @@ from evalsite.corpus.lookup import require
 from evalsite.corpus.models import Dataset
 from evalsite.database import writing
 from evalsite.errors import InputError
+from evalsite.extras import install_advice
 from evalsite.jobs import states
 from evalsite.jobs.broker import wake
 from evalsite.jobs.models import Job, Speaker
 from generators.settings import Settings
 
-INSTALL_MODELS = "Models need PyTorch: run `pip install '.[models]'` in Refstudy's folder."
+INSTALL_MODELS = f"Models need PyTorch. {install_advice('models')}"
 
 
 def can_run_models() -> bool:

@@ -6,10 +6,12 @@ import threading
 from evalsite.broker import end_with_input
 from evalsite.jobs import running, states
 from evalsite.jobs.transfers import discard_upload
+from evalsite.logs import log_uncaught
 
 
 def work_off_plain_jobs() -> None:
     """Ends when none is left, which gives back the memory that a large import took."""
+    log_uncaught()
     stopping = running.shutting_down
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())

@@ -1,11 +1,15 @@
 """Running a claimed job, the same way in a command and in a worker."""
 
+import errno
+import shutil
 import threading
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
-from django.db import DatabaseError, close_old_connections, connection
+from django.conf import settings
+from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
 from django.utils.module_loading import import_string
 
 from evalsite.errors import InputError
@@ -29,6 +33,7 @@ WORK: dict[str, str] = {
     Job.Kind.SCORE: "evalsite.console.modelling.scores.work",
 }
 BEAT_SECONDS = 1
+ROOM_TO_RESUME = 100 * 2**20
 
 shutting_down = threading.Event()
 
@@ -48,7 +53,7 @@ class _Reporter(Observer):
         self.onlooker.progress(stage, done, total)
 
     def log(self, line: str) -> None:
-        states.log(self.job, line)
+        _patiently(partial(states.log, self.job, line))
         self.onlooker.log(line)
 
 
@@ -58,6 +63,8 @@ def run(job: Job, onlooker: Observer | None = None) -> None:
         with _heartbeat(reporter):
             work: Work = import_string(WORK[job.kind])
             store = work(job, reporter)
+        # Storing is tried once, since it may use up what it stores. So first see that the database is there.
+        _patiently(partial(states.renew, job))
         states.finish(job, store)
     except Stopped:
         states.hand_back(job)
@@ -71,11 +78,40 @@ def run(job: Job, onlooker: Observer | None = None) -> None:
         states.abandon(job, Job.State.CANCELLED, "Interrupted. The same command resumes it.")
         raise
     except Exception as error:
-        close_old_connections()
-        states.log(job, traceback.format_exc())
+        if _will_pass(error, job):
+            _sit_out(error, reporter)
+            return
+        _patiently(partial(states.log, job, traceback.format_exc()))
         states.abandon(
             job, Job.State.FAILED, f"{type(error).__name__}: {error} (`job show {job.pk}` has the trace)"
         )
+
+
+def _patiently(write: Callable[[], object]) -> None:
+    """Hours of training must not end because the database was restarted."""
+    while True:
+        try:
+            write()
+            return
+        except (OperationalError, InterfaceError):
+            if connection.in_atomic_block or shutting_down.wait(BEAT_SECONDS):
+                raise
+            connection.close()
+
+
+def _will_pass(error: Exception, job: Job) -> bool:
+    """An import that fills the disk must fail, since that removes its files and gives workers their room."""
+    lacks_room = isinstance(error, OSError) and error.errno == errno.ENOSPC and job.speaker_id is not None
+    return not job.foreground and (lacks_room or isinstance(error, OperationalError | InterfaceError))
+
+
+def _sit_out(error: Exception, reporter: _Reporter) -> None:
+    """Then the lease runs out. That counts as a death, so an error that never passes ends the job."""
+    with _heartbeat(reporter), suppress(Stopped):
+        reporter.log(f"Interrupted by {type(error).__name__}: {error}".splitlines()[0])
+        while isinstance(error, OSError) and shutil.disk_usage(settings.HOME).free < ROOM_TO_RESUME:
+            reporter.progress("Waiting for room on the disk", 0, 0)
+            shutting_down.wait(BEAT_SECONDS)
 
 
 @contextmanager
@@ -87,7 +123,7 @@ def _heartbeat(reporter: _Reporter) -> Iterator[None]:
         while not ended.wait(BEAT_SECONDS) and not reporter.lost:
             close_old_connections()
             # If the database is away for long, the lease runs out and the next beat says so.
-            with suppress(DatabaseError):
+            with suppress(Error):
                 reporter.lost = not states.renew(reporter.job)
         connection.close()
 

@@ -4,7 +4,7 @@ import sys
 import threading
 from contextlib import suppress
 
-from django.db import DatabaseError, close_old_connections
+from django.db import Error, close_old_connections
 
 from evalsite.broker import celery_app, consume
 from evalsite.jobs import running, states
@@ -17,6 +17,7 @@ _busy = threading.Lock()
 
 def run_job(number: int) -> None:
     with _busy:
+        close_old_connections()
         if not running.shutting_down.is_set() and (job := states.claim(number, foreground=False)):
             print(f"Job {number}: {job.title}", file=sys.stderr, flush=True)
             running.run(job)
@@ -35,6 +36,6 @@ def _look_for_work() -> None:
     """Stands in for messages that were lost, or whose job's runner died or had to wait for another."""
     while not running.shutting_down.wait(LOOK_SECONDS):
         close_old_connections()
-        with suppress(DatabaseError):
+        with suppress(Error):
             if not _busy.locked() and (job := states.waiting(about_models=True).first()):
                 wake(job.pk)

@@ -1,9 +1,12 @@
 """Claims, leases and endings, with a small function in place of a model."""
 
+import errno
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from evalsite.corpus.models import Dataset
@@ -151,3 +154,60 @@ def test_a_job_waits_for_the_one_before_it_and_workers_leave_a_commands_job_alon
     run_job(job.pk)
     assert states.claim(later.pk, foreground=False) is None
     assert states.claim(later.pk, foreground=True)
+
+
+def fail_with(error):
+    def slow(*_):
+        raise error
+
+    return slow
+
+
+@pytest.mark.parametrize("write", ["log", "renew"])
+def test_a_job_waits_for_a_database_that_is_away_and_loses_nothing(job, doing, monkeypatch, write):
+    real, outage = getattr(states, write), [OperationalError("server closed the connection")] * 3
+
+    def flaky(*arguments):
+        if outage:
+            raise outage.pop()
+        return real(*arguments)
+
+    stored = doing(lambda job, observer: observer.log("An epoch"))
+    monkeypatch.setattr(states, write, flaky)
+    run_job(job.pk)
+    assert (outage, stored, job.log.get().text) == ([], [1], "An epoch")
+
+
+def test_a_job_that_a_lost_connection_ends_is_resumed_but_not_for_ever(job, doing):
+    doing(fail_with(OperationalError("server closed the connection")))
+    for _ in range(states.MOST_DEATHS):
+        run_job(job.pk)
+        assert states.find_job(job.pk).state == "running"
+        expire()
+    run_job(job.pk)
+    assert states.find_job(job.pk).state == "failed"
+    assert "server closed the connection" in job.log.latest("id").text
+
+
+def test_training_waits_for_room_on_a_full_disk_and_then_resumes(job, doing, monkeypatch):
+    def disk_usage(_):
+        seen.append(states.find_job(job.pk).status)
+        return SimpleNamespace(free=2**30 if "Waiting for room on the disk" in seen else 0)
+
+    seen = []
+    monkeypatch.setattr(running.shutil, "disk_usage", disk_usage)
+    doing(fail_with(OSError(errno.ENOSPC, "No space left on device")))
+    run_job(job.pk)
+    assert seen[-1] == "Waiting for room on the disk"
+    expire()
+    stored = doing(lambda *_: None)
+    run_job(job.pk)
+    assert stored == [2]
+
+
+def test_an_import_that_fills_the_disk_fails_at_once(doing):
+    job = Job.objects.create(kind="import-dataset", title="Import")
+    doing(fail_with(OSError(errno.ENOSPC, "No space left on device")))
+    run_job(job.pk)
+    job.refresh_from_db()
+    assert (job.state, "No space left" in job.status) == ("failed", True)
