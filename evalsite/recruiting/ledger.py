@@ -3,7 +3,8 @@
 An entry is marked uncertain before its call, and only an answer or the service's own records clear that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
@@ -12,6 +13,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from evalsite.audit.log import record
+from evalsite.backups.holding import require_reconciled
 from evalsite.database import writing
 from evalsite.recruiting import budget
 from evalsite.recruiting.models import Entry, Posting, Submission
@@ -39,16 +41,32 @@ def plan(
     **more: Any,
 ) -> Entry | None:
     """Write an intent, within the budget. None if the ledger has it already, unless it had failed."""
+    with within_budget(posting) as locked:
+        return note(locked, key, kind, actor, amount, fee, **more)
+
+
+@contextmanager
+def within_budget(posting: Posting) -> Iterator[Posting]:
+    """One transaction with one look at the budget, which sums the whole ledger while answers wait."""
     with writing():
-        posting = budget.locked(posting)
-        if budget.standing(posting).filter(key=key).exists():
-            return None
-        before = budget.spending_of(posting)
-        sums = {"amount_cents": to_cents(amount), "fee_cents": to_cents(fee)}
-        fields = {"kind": kind, "actor": actor, "state": State.PLANNED, "error": "", **sums, **more}
-        entry, _ = posting.entries.update_or_create(key=key, defaults=fields)
-        budget.require_room(posting, before)
-        record(posting.subject.name, _described(entry, posting), actor)
+        locked = budget.locked(posting)
+        before = budget.spending_of(locked)
+        yield locked
+        budget.require_room(locked, before)
+
+
+def note(
+    posting: Posting, key: str, kind: Entry.Kind, actor: str, amount: Decimal, fee: Decimal, **more: Any
+) -> Entry | None:
+    """As `plan`, for use inside `within_budget`."""
+    if kind != Kind.STOP:
+        require_reconciled(posting.pk)
+    if budget.standing(posting).filter(key=key).exists():
+        return None
+    sums = {"amount_cents": to_cents(amount), "fee_cents": to_cents(fee)}
+    fields = {"kind": kind, "actor": actor, "state": State.PLANNED, "error": "", **sums, **more}
+    entry, _ = posting.entries.update_or_create(key=key, defaults=fields)
+    record(posting.subject.name, _described(entry, posting), actor)
     return entry
 
 

@@ -22,6 +22,7 @@ ACTIONS = {
     "top-up": "bring every paid worker up to an hourly wage",
     "ledger": "list everything that was asked of the service",
     "resend": "send an uncertain entry again, once you have seen that it was not done",
+    "reconcile": "after a restore, learn what the services did since the backup, and let payments go on",
     "schedule": "sync every minute, until stopped",
     "stand-in": "run a local stand-in for a service, to rehearse on for free",
 }
@@ -35,11 +36,21 @@ def amount(text: str) -> Decimal:
 
 
 def add_options(actions: Mapping[str, ArgumentParser]) -> None:
-    for name in actions.keys() - {"schedule", "stand-in"}:
+    for name in actions.keys() - {"reconcile", "schedule", "stand-in"}:
         actions[name].add_argument("name", nargs="?" if name == "sync" else None, help="a study or a game")
     for name in ("quote", "publish"):
         _add_offer(actions[name], is_binding=name == "publish")
-    for name in ("publish", "extend", "budget", "approve", "reject", "bonus", "top-up", "resend"):
+    for name in (
+        "publish",
+        "extend",
+        "budget",
+        "approve",
+        "reject",
+        "bonus",
+        "top-up",
+        "resend",
+        "reconcile",
+    ):
         actions[name].add_argument("--yes", action="store_true", help="do not ask for confirmation")
     for name in ("approve", "bonus"):
         actions[name].add_argument("who", nargs="*", help="workers or submissions, from `recruit workers`")

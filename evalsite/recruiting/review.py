@@ -1,10 +1,10 @@
 """Deciding on work, and bonuses. Only a person rejects, and only with a reason."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -33,7 +33,11 @@ class Bonus(NamedTuple):
 
 def submissions_of(name: str) -> QuerySet[Submission]:
     theirs = Submission.objects.filter(posting__in=subjects.find_subject(name).postings.all())
-    return theirs.select_related("posting", "visit__participant", "visit__player").order_by("id")
+    return (
+        theirs.select_related("visit__participant", "visit__player")
+        .prefetch_related("posting")
+        .order_by("id")
+    )
 
 
 def find_submissions(name: str, wanted: Iterable[str]) -> list[Submission]:
@@ -83,17 +87,35 @@ def paid_both_ways(posting: Posting) -> str | None:
 
 def approve(submission: Submission, actor: str, service: Service | None = None) -> Entry | None:
     """Pay the reward. However it is paid, the key is the same, so it is paid once."""
-    posting, key = submission.posting, f"pay:{submission.pk}"
-    reward = posting.offer.reward
+    terms = _reward_for(submission, service or service_of(submission.posting))
+    return ledger.plan(submission.posting, actor=actor, **terms)
+
+
+def approve_all(
+    submissions: Iterable[Submission], actor: str, service_for: Mapping[int, Service]
+) -> list[Entry]:
+    """All of them, or none if the budget does not cover all. `service_for` is by posting."""
+    return _plan_all([_reward_for(each, service_for[each.posting_id]) for each in submissions], actor)
+
+
+def _reward_for(submission: Submission, service: Service) -> dict[str, Any]:
     if submission.status == Status.WORKING:
         raise InputError(f"{submission.remote_id} has not been handed in yet.")
+    reward = submission.posting.offer.reward
+    terms = {"key": f"pay:{submission.pk}", "submission": submission, "amount": reward}
     if submission.status in LAPSED:
-        fee = (service or service_of(posting)).bonus_fee(reward)
-        return ledger.plan(
-            posting, key, Kind.BONUS, actor, submission=submission, amount=reward, fee=fee, reason=MAKING_UP
-        )
-    fee = from_cents(submission.fee_cents)
-    return ledger.plan(posting, key, Kind.APPROVE, actor, submission=submission, amount=reward, fee=fee)
+        return terms | {"kind": Kind.BONUS, "fee": service.bonus_fee(reward), "reason": MAKING_UP}
+    return terms | {"kind": Kind.APPROVE, "fee": from_cents(submission.fee_cents)}
+
+
+def _plan_all(payments: list[dict[str, Any]], actor: str) -> list[Entry]:
+    entries = []
+    with writing():
+        for posting in dict.fromkeys(terms["submission"].posting for terms in payments):
+            theirs = [terms for terms in payments if terms["submission"].posting_id == posting.pk]
+            with ledger.within_budget(posting) as locked:
+                entries += [ledger.note(locked, actor=actor, **terms) for terms in theirs]
+    return [entry for entry in entries if entry]
 
 
 def approve_finished(service: Service) -> str | None:
@@ -138,12 +160,15 @@ def price_bonuses(amounts: Iterable[tuple[Submission, Decimal]], reason: str) ->
     if not reason.strip() or len(reason) > 1000 or not reason.isprintable():
         raise InputError("A bonus needs a reason of one line, which the worker may read.")
     services: dict[int, Service] = {}
+    had: dict[int, set[str]] = {}
     bonuses = []
     for submission, amount in amounts:
         if amount <= 0:
             raise InputError("A bonus must be more than 0.")
         posting = submission.posting
-        if not budget.standing(posting).filter(key=_bonus_key(submission, amount, reason)).exists():
+        if posting.pk not in had:
+            had[posting.pk] = set(budget.standing(posting).values_list("key", flat=True))
+        if not had[posting.pk] & {_bonus_key(submission, amount, reason), found_key(submission, amount)}:
             service = services[posting.pk] = services.get(posting.pk) or service_of(posting)
             bonuses.append(Bonus(submission, amount, service.bonus_fee(amount)))
     return bonuses
@@ -153,23 +178,19 @@ def _bonus_key(submission: Submission, amount: Decimal, reason: str) -> str:
     return f"bonus:{submission.pk}:{amount:.2f}:{hashlib.sha256(reason.strip().encode()).hexdigest()[:12]}"
 
 
+def found_key(submission: Submission, amount: Decimal) -> str:
+    """Of a bonus that a restored ledger lacked. Its reason is unknown, so it stands for any of its amount."""
+    return f"bonus:{submission.pk}:{amount:.2f}:found"
+
+
 def grant(bonuses: Iterable[Bonus], reason: str, actor: str) -> list[Entry]:
     """All of them, or none if the budget does not cover all."""
-    with writing():
-        entries = [
-            ledger.plan(
-                submission.posting,
-                _bonus_key(submission, amount, reason),
-                Kind.BONUS,
-                actor,
-                submission=submission,
-                amount=amount,
-                fee=fee,
-                reason=reason.strip(),
-            )
-            for submission, amount, fee in bonuses
-        ]
-    return [entry for entry in entries if entry]
+    shared = {"kind": Kind.BONUS, "reason": reason.strip()}
+    payments = [
+        shared | {"key": _bonus_key(each, amount, reason), "submission": each, "amount": amount, "fee": fee}
+        for each, amount, fee in bonuses
+    ]
+    return _plan_all(payments, actor)
 
 
 def resend(posting: Posting, key: str, actor: str) -> None:

@@ -11,6 +11,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from evalsite.audit.log import acting_as
+from evalsite.backups.holding import require_reconciled
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, ledger, places, review, visits
@@ -93,6 +94,7 @@ def _lease(posting: Posting) -> Iterator[Callable[[], bool]]:
 
 
 def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]) -> list[str | None]:
+    require_reconciled(key)
     service = service_of(Posting.objects.get(pk=key))
     posting = service.posting
     ledger.carry_out(service, may_send)
@@ -109,7 +111,7 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
         fresh = budget.locked(posting)
         if not still_ours():
             return []
-        _store(fresh, snapshot, is_down=Entry.Kind.STOP in done)
+        store(fresh, snapshot, is_down=Entry.Kind.STOP in done)
         visits.note_finishes(fresh)
         visits.vouch(fresh)
     posting.refresh_from_db()
@@ -125,7 +127,7 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
     return problems
 
 
-def _store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
+def store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
     known = {each.remote_id: each for each in posting.submissions.all()}
     came = {visit.identity: visit for visit in posting.visits.all()}
     recorded = set(

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from evalsite.recruiting import budget, review
 from evalsite.recruiting.models import Entry, Submission
-from marketplace.money import ZERO, rounded
+from marketplace.money import ZERO, from_cents, rounded
 
 READING = timedelta(minutes=5)
 """The most that counts of the time between accepting and starting: people line tasks up."""
@@ -30,14 +30,17 @@ def earnings_of(submissions: QuerySet[Submission]) -> dict[int | None, Decimal]:
     """Rewards and bonuses, paid or on their way, by submission."""
     entries = Entry.objects.filter(submission__in=submissions, kind__in=budget.PAYMENTS)
     earned: dict[int | None, Decimal] = defaultdict(lambda: ZERO)
-    for entry in entries.exclude(state=Entry.State.FAILED):
-        earned[entry.submission_id] += entry.amount
+    for submission, cents in entries.exclude(state=Entry.State.FAILED).values_list(
+        "submission", "amount_cents"
+    ):
+        earned[submission] += from_cents(cents)
     return earned
 
 
 def wages_of(submissions: QuerySet[Submission]) -> dict[int, Decimal]:
     earned = earnings_of(submissions)
-    timed = ((each.pk, hours_of(each)) for each in review.paid(submissions))
+    paid = review.paid(submissions).select_related(None).select_related("visit").prefetch_related("posting")
+    timed = ((each.pk, hours_of(each)) for each in paid)
     return {key: rounded(earned[key] / hours) for key, hours in timed if hours}
 
 

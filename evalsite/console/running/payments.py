@@ -10,17 +10,20 @@ from django.db.models import QuerySet
 from evalsite.audit.log import current_actor
 from evalsite.console.running.confirming import Deal
 from evalsite.console.running.offers import REHEARSAL, money
-from evalsite.console.running.wording import counted
 from evalsite.errors import InputError
 from evalsite.recruiting import review, wages
 from evalsite.recruiting.models import Entry, Submission
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.subjects import Subject
 from evalsite.recruiting.visits import LAPSED
+from evalsite.wording import counted
 from marketplace.money import from_cents
 
 Payment = tuple[Submission, Decimal, Decimal]
 """For whom, the amount and the fee."""
+
+AT_ONCE = 500
+"""Payments are written in one transaction, and workers' answers wait for it."""
 
 
 def approve(subject: Subject, who: QuerySet[Submission], everyone: bool) -> Deal:
@@ -28,8 +31,8 @@ def approve(subject: Subject, who: QuerySet[Submission], everyone: bool) -> Deal
     unpaid = who.exclude(status=Submission.Status.WORKING).exclude(
         pk__in=review.paid(submissions).values("pk")
     )
-    chosen = list(review.undecided(submissions) if everyone else unpaid)
-    if not chosen:
+    due = review.undecided(submissions) if everyone else unpaid
+    if not (chosen := list(due[:AT_ONCE])):
         raise InputError("None of them can be approved: they are paid already, or still at work.")
     # A service keeps its fee rate, so approving neither asks again nor gets another.
     services = {each.pk: service_of(each) for each in subject.postings.all()}
@@ -44,15 +47,16 @@ def approve(subject: Subject, who: QuerySet[Submission], everyone: bool) -> Deal
         for each in chosen
     ]
     cautions = {
-        "Left out, as they are paid already or still at work": 0 if everyone else len(who) - len(chosen),
+        "Left out, as they are paid already or still at work": 0 if everyone else len(who) - due.count(),
         "Among them, rejected earlier": sum(each.status == Submission.Status.REJECTED for each in chosen),
         "Among them, excluded or unfinished": sum(bool(review.doubt_about(each)) for each in chosen),
     }
     return _of_payments(
         payments,
         button="Approve and pay",
-        warnings=[f"{what}: {count:,}." for what, count in cautions.items() if count],
-        carry_out=lambda: [review.approve(s, current_actor(), services[s.posting_id]) for s in chosen],
+        warnings=[f"{what}: {count:,}." for what, count in cautions.items() if count]
+        + _on_the_rest(due.count()),
+        carry_out=lambda: review.approve_all(chosen, current_actor(), services),
         done=f"Approved {counted(len(chosen), 'submission')}.",
     )
 
@@ -67,17 +71,22 @@ def top_up(subject: Subject, wage: Decimal) -> Deal:
 
 
 def _of_bonuses(amounts: list[tuple[Submission, Decimal]], reason: str) -> Deal:
-    if not (bonuses := review.price_bonuses(amounts, reason)):
+    if not (due := review.price_bonuses(amounts, reason)):
         raise InputError("Nobody is due this bonus, or all have had it.")
-    had = len(amounts) - len(bonuses)
+    had, bonuses = len(amounts) - len(due), due[:AT_ONCE]
     return _of_payments(
         bonuses,
         reason,
         button="Pay the bonuses",
-        warnings=[f"Left out, as they have had this bonus: {had:,}."] if had else [],
+        warnings=[f"Left out, as they have had this bonus: {had:,}."] * bool(had) + _on_the_rest(len(due)),
         carry_out=lambda: review.grant(bonuses, reason, current_actor()),
         done=f"Granted a bonus to {counted(len(bonuses), 'worker')}.",
     )
+
+
+def _on_the_rest(due: int) -> list[str]:
+    rest = f"This pays the first {AT_ONCE:,} of {due:,}. Repeat it for the rest; nobody is paid twice."
+    return [rest] if due > AT_ONCE else []
 
 
 def _of_payments(payments: Sequence[Payment], reason: str = "", **more: Any) -> Deal:

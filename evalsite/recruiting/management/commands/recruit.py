@@ -11,7 +11,17 @@ from django.utils.module_loading import import_string
 
 from evalsite.audit.log import current_actor
 from evalsite.errors import InputError
-from evalsite.recruiting import options, overview, places, publishing, review, syncing, wages, wording
+from evalsite.recruiting import (
+    options,
+    overview,
+    places,
+    publishing,
+    restored,
+    review,
+    syncing,
+    wages,
+    wording,
+)
 from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.subjects import find_subject
@@ -118,6 +128,9 @@ class Command(ActionCommand):
         confirm("If it was done after all, this pays twice. Have you checked on the service's site?", yes)
         review.resend((holders or _postings(name))[-1], key, current_actor())
         return _synced(name)
+
+    def reconcile(self, yes: bool, **_: Any) -> str:
+        return restored.reconcile(yes)
 
     def schedule(self, beside_site: bool, **_: Any) -> None:
         from evalsite.recruiting.schedule import run_schedule
