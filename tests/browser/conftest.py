@@ -9,7 +9,7 @@ from playwright.sync_api import sync_playwright
 
 from tests import samples
 from tests.browser.chromium import AXE, DESKTOP, QUIET
-from tests.installation import Installation
+from tests.installation import prepared
 
 ROOMY = {"dataset": "blocks", "splits": ["testA"], "systems": ["human"], "targets": 8, "judgments": 40}
 
@@ -68,7 +68,7 @@ def new_page(browser):
 def site(launch_options, tmp_path_factory):
     """A running installation that holds the dataset `blocks` of tests/samples.py."""
     root = tmp_path_factory.mktemp("site")
-    with Installation(root / "home") as made:
+    with prepared(root / "home") as made:
         made.run("import_dataset", "blocks", samples.write_unc(root, pictures=8))
         made.serve()
         yield made

@@ -2,12 +2,14 @@
 
 import { forget, recall, remember } from "./memory.js";
 import { askPreview, isPreview } from "./preview.js";
-import { backOff, clearTrouble, showTrouble } from "./retry.js";
+import { backOff, clearTrouble, showTrouble, showWaiting } from "./retry.js";
 import { paidRoute } from "./shell.js";
 
 const SLOW = 4000;
 const TIMEOUT = 20_000;
 const PASSING_STATUSES = [408, 429];
+// A proxy refuses with a page of its own.
+const TOO_LARGE = { error: "too-large", message: "That was too much to send, so it was not saved." };
 const OUR_FIELDS = ["step", "token", "error", "turned_away", "withdrawn"];
 
 export class Refusal extends Error {
@@ -37,8 +39,10 @@ async function attempt(name, body) {
       cache: "no-store",
       signal: AbortSignal.timeout(TIMEOUT),
     });
-    if (response.status >= 500 || PASSING_STATUSES.includes(response.status)) return null;
+    if (response.status === 413) return TOO_LARGE;
     const reply = await response.json();
+    if (reply.error === "busy") return { ...reply, retryAfter: Number(response.headers.get("Retry-After")) || 0 };
+    if (response.status >= 500 || PASSING_STATUSES.includes(response.status)) return null;
     return OUR_FIELDS.some((field) => reply[field]) ? reply : null;
   } catch {
     return null;
@@ -51,6 +55,11 @@ async function call(name, body) {
   for (let failures = 0; ; failures++) {
     const reply = await attempt(name, body);
     clearTimeout(slow);
+    if (reply?.error === "busy") {
+      showWaiting(`${reply.message} This page keeps trying by itself.`);
+      await backOff(failures, reply.retryAfter);
+      continue;
+    }
     if (reply) {
       clearTrouble();
       if (reply.error) throw new Refusal(reply);
@@ -101,7 +110,7 @@ export async function send(answer) {
     forget("pending", "draft");
     return step;
   } catch (refusal) {
-    if (!["step", "invalid"].includes(refusal.code)) throw refusal;
+    if (!["step", "invalid", "too-large"].includes(refusal.code)) throw refusal;
     forget("pending");
     const step = await currentStep();
     return { notice: refusal.message, ...step };
