@@ -14,6 +14,8 @@ from typing import Any
 
 OURS = str(Path(__file__).parent)
 WITHHELD = "..."
+# In Celery's lines: which task, and how it ended.
+TASK_FIELDS = ("name", "description")
 # A last net, for text that was put together before it was logged.
 KEY_LIKE = re.compile(r"(?<=/[sgr]/)[^\s<]\S*|(?<=/accounts/link/)[^\s<]\S*|[\w:-]*[0-9a-f]{32}[\w:-]*")
 
@@ -48,7 +50,9 @@ def _message(record: logging.LogRecord) -> str:
         if isinstance(given, tuple) and given:
             text %= tuple(_shown(value, as_text=is_ours) for value in given)
         elif isinstance(given, dict):
-            text %= {name: _shown(value, as_text=is_ours) for name, value in given.items()}
+            text %= {
+                key: _shown(value, as_text=is_ours or key in TASK_FIELDS) for key, value in given.items()
+            }
     except (TypeError, ValueError, KeyError):
         pass
     # Below their first line, asyncio's reports quote the exception.

@@ -1,12 +1,15 @@
 """How much a request may carry."""
 
+import asyncio
 import math
+from contextlib import suppress
 
 from django.conf import settings
 
 from evalsite.front.replies import App, Message, Receive, Scope, Send, refuse
 
 API_BYTES = 64 * 1024
+LINGER_SECONDS = 5
 # These stream. Only a researcher's upload is stored, and only if the disk has room for it.
 UPLOAD_BYTES = {"/datasets/upload/": math.inf, "/judgments/upload/": 64 * 2**20}
 
@@ -24,7 +27,7 @@ def limit_bodies(site: App) -> App:
         upload = None if is_chunked else _upload_limit(scope["path"])
         most = upload or (API_BYTES if scope["path"].startswith("/api/") else _form_limit())
         if declared > most:
-            await _too_large(scope, send, most)
+            await _too_large(scope, receive, send, most, has_more=True)
         elif upload:
             await site(scope, receive, send)
         else:
@@ -50,7 +53,7 @@ async def _gather(site: App, scope: Scope, receive: Receive, send: Send, most: f
         body += message.get("body", b"")
         has_more = message.get("more_body", False)
         if len(body) > most:
-            await _too_large(scope, send, most)
+            await _too_large(scope, receive, send, most, has_more=has_more)
             return
     waiting = [{"type": "http.request", "body": bytes(body), "more_body": False}]
 
@@ -62,6 +65,16 @@ async def _gather(site: App, scope: Scope, receive: Receive, send: Send, most: f
     await site(scope | {"headers": [*headers, (b"content-length", b"%d" % len(body))]}, again, send)
 
 
-async def _too_large(scope: Scope, send: Send, most: float) -> None:
+async def _too_large(scope: Scope, receive: Receive, send: Send, most: float, *, has_more: bool) -> None:
+    """The reply goes at once, but ends later: a sender who is cut off sees that, and not the reply."""
+
+    async def unended(message: Message) -> None:
+        await send(message | {"more_body": True})
+
     size = f"{most / 2**20:g} MB" if most >= 2**20 else f"{most / 1024:g} kB"
-    await refuse(scope, send, 413, "too-large", f"That is too much to send. The limit here is {size}.")
+    await refuse(scope, unended, 413, "too-large", f"That is too much to send. The limit here is {size}.")
+    with suppress(TimeoutError):
+        async with asyncio.timeout(LINGER_SECONDS):
+            while has_more:
+                has_more = (await receive()).get("more_body", False)
+    await send({"type": "http.response.body", "body": b""})
