@@ -4,6 +4,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from xdist.scheduler import LoadFileScheduling
 
 from tests.installation import prepared
 
@@ -22,6 +23,17 @@ FIRST = (
     "tests/corpus/test_real_data.py",
     "tests/reports/",
 )
+SHARES_JAVA = "tests/analysis/scores/"
+
+
+class ByFile(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        """METEOR takes long to start, so one process runs all its tests."""
+        return SHARES_JAVA if nodeid.startswith(SHARES_JAVA) else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return ByFile(config, log) if config.getvalue("dist") == "loadfile" else None
 
 
 @pytest.hookimpl(trylast=True)
