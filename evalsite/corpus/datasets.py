@@ -11,12 +11,19 @@ from typing import NamedTuple
 
 from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
-from evalsite.corpus.models import Dataset
+from evalsite.corpus.models import Dataset, Picture
 from evalsite.corpus.names import check_name
-from evalsite.corpus.pictures import Problem, copy_pictures, folders_under, locate, usual_folders
+from evalsite.corpus.pictures import (
+    Problem,
+    changed_pictures,
+    copy_pictures,
+    folders_under,
+    locate,
+    usual_folders,
+)
 from evalsite.corpus.readers.boxes import doubts_about
 from evalsite.corpus.readers.choosing import format_of, read_dataset
-from evalsite.corpus.records import DatasetRecords, PictureRecord, ReadOptions
+from evalsite.corpus.records import DatasetRecords, PictureRecord, Reading, ReadOptions
 from evalsite.corpus.store import prepare_dataset
 from evalsite.corpus.uploaded import dataset_in, picture_folders
 from evalsite.corpus.zipped import is_zip, unpacked
@@ -109,8 +116,10 @@ def _prepare(
     copied: Callable[[int, int], object],
 ) -> Callable[[], DatasetImport]:
     problems: list[Problem] = []
+    changes: list[str] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
+        changes[:] = _on_changed_pictures(name, reading, {each.id for each in lacking}, folders)
         held = {each.id: reading.pictures[each.id] for each in lacking if each.id in reading.pictures}
         files, problems[:] = copy_pictures([each for each in lacking if each.id not in held], folders, copied)
         return held | files
@@ -143,10 +152,27 @@ def _prepare(
             splits=splits,
             problems=problems,
             scheme_file=reading.schemes.get(records.scheme, ""),
-            notes=[*reading.notes, *doubts_about(records)],
+            notes=[*reading.notes, *doubts_about(records), *changes],
         )
 
     return finish
+
+
+def _on_changed_pictures(
+    name: str, reading: Reading, lacking: set[str], folders: Sequence[Path]
+) -> list[str]:
+    """A picture that was edited or replaced, and has kept its size, leaves the fingerprint as it was."""
+    held = dict(Picture.objects.filter(dataset__name=name).values_list("source_id", "file"))
+    known = [each for each in reading.records.pictures if each.id not in lacking]
+    changed = [each for each in known if reading.pictures.get(each.id, held[each.id]) != held[each.id]]
+    changed += changed_pictures([each for each in known if each.id not in reading.pictures], held, folders)
+    if not changed:
+        return []
+    return [
+        f"Pictures that differ from those imported earlier: {len(changed):,}, such as "
+        f"{', '.join(each.file_name for each in changed[:3])}. Studies may rest on {name}, so it keeps the "
+        "earlier ones. To use these, import under another name."
+    ]
 
 
 @contextmanager

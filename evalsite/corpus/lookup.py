@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.conf import settings
+from django.db.models import QuerySet
 
-from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference
+from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference, Target
 from evalsite.errors import InputError
 
 
@@ -56,3 +57,7 @@ def texts_by_target(dataset: Dataset, system: str, split: str | None = None) -> 
 def split_order(split: str) -> tuple[bool, bool, str]:
     """A sort key that gives train, val, then the test splits."""
     return split != "train", split != "val", split
+
+
+def splits_among(targets: QuerySet[Target]) -> list[str]:
+    return sorted(targets.values_list("split", flat=True).distinct(), key=split_order)

@@ -5,22 +5,21 @@ from tabulate import tabulate
 from evalsite.corpus.datasets import DatasetImport
 from evalsite.corpus.outputs import OutputsImport
 from evalsite.corpus.pictures import NOT_FOUND
+from evalsite.wording import counted
+from generators.decoders import parse_decoder
+from generators.errors import GeneratorError
 
 NAMED = 10
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def dataset_summary(result: DatasetImport) -> str:
     dataset = result.dataset
     if result.created:
         head = (
-            f"Imported {dataset}: {_count(result.pictures, 'picture')}, {_count(result.objects, 'object')}."
+            f"Imported {dataset}: {counted(result.pictures, 'picture')}, {counted(result.objects, 'object')}."
         )
     elif result.pictures_added:
-        head = f"{dataset} was already imported; attached {_count(result.pictures_added, 'picture')}."
+        head = f"{dataset} was already imported; attached {counted(result.pictures_added, 'picture')}."
     else:
         head = f"{dataset} was already imported; nothing changed."
     if not result.splits:
@@ -52,7 +51,7 @@ def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
         ]
     # A damaged picture is easily lost among thousands that were never downloaded.
     ordered = sorted(problems, key=lambda each: each.cause == NOT_FOUND)
-    lines = [f"{len(problems):,} of {_count(result.pictures, 'picture')} {fate}:"]
+    lines = [f"{len(problems):,} of {counted(result.pictures, 'picture')} {fate}:"]
     lines += [f"  {each.file_name} {each.cause}" for each in (ordered if everything else ordered[:NAMED])]
     if len(problems) > NAMED and not everything:
         lines.append(f"  and {len(problems) - NAMED:,} more; run this again with -v 2 to list them all")
@@ -62,7 +61,7 @@ def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
 def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
     added, replaced, unchanged = result.changes
     sizes = result.set_sizes
-    amount = f"{_count(sum(sizes), 'expression')} for {_count(len(sizes), 'target')}"
+    amount = f"{counted(sum(sizes), 'expression')} for {counted(len(sizes), 'target')}"
     if max(sizes) > 1:
         amount += f", in sets of {min(sizes)}" + ("" if min(sizes) == max(sizes) else f" to {max(sizes)}")
     if not added and not replaced:
@@ -72,14 +71,16 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
         if replaced or unchanged:
             lines.append(f"Targets: {added:,} new, {replaced:,} replaced, {unchanged:,} unchanged.")
     if result.wrapped:
-        lines.append(f"Left out {_count(result.wrapped, 'row')} at the end, repeating the start of the file.")
+        lines.append(
+            f"Left out {counted(result.wrapped, 'row')} at the end, repeating the start of the file."
+        )
     if result.unknown:
         examples = ", ".join(result.unknown[:3])
-        skipped = _count(len(result.unknown), result.id_name)
+        skipped = counted(len(result.unknown), result.id_name)
         lines.append(f"Skipped {skipped} not in {dataset}, such as {examples}.")
     lines += result.notes
     if result.empty:
-        lines.append(f"Kept {_count(result.empty, 'empty expression')}.")
+        lines.append(f"Kept {counted(result.empty, 'empty expression')}.")
     rows = [
         (here.split, here.targets, here.share, overall.share)
         for here, overall in zip(result.coverage, result.system_coverage, strict=True)
@@ -90,8 +91,23 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
 
 
 def outputs_warnings(result: OutputsImport, dataset: str) -> list[str]:
-    if not result.looks_foreign:
-        return []
+    return [*(_on_foreign(dataset) if result.looks_foreign else []), *_on_decoder(result.decoder)]
+
+
+def _on_decoder(decoder: str | None) -> list[str]:
+    """Other programs have decoders and settings that we lack, so one that we do not know is no error."""
+    try:
+        if decoder:
+            parse_decoder(decoder)
+    except GeneratorError as error:
+        return [
+            f"{error} It is recorded as you wrote it. If it is misspelt, figures will not group this system "
+            "with its like. Import it again, spelt right: give another system name, or add --replace."
+        ]
+    return []
+
+
+def _on_foreign(dataset: str) -> list[str]:
     return [
         f"These look like outputs for another dataset: their ids match scattered targets in {dataset}, "
         "not whole splits. RefCOCO, RefCOCO+ and RefCOCOg, and their split schemes, use the same ids for "

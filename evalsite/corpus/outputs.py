@@ -48,6 +48,7 @@ class OutputsImport:
     id_name: str = "ref_id"
     """What the unknown ids were taken for."""
     notes: Sequence[str] = ()
+    decoder: str | None = None
 
 
 def import_outputs(
@@ -106,6 +107,7 @@ def import_rows(
         looks_foreign=looks_foreign(coverage, len(unknown)),
         id_name=id_name,
         notes=notes,
+        decoder=decoder,
     )
 
 

@@ -1,11 +1,15 @@
 """Finding the user's pictures, and checking each against its annotation."""
 
+import hashlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import compress
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tqdm import tqdm
 
@@ -13,6 +17,9 @@ from evalsite.corpus import decoding
 from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 USUAL_PLACES = (
     "images/mscoco/images/train2014",
@@ -82,22 +89,51 @@ def copy_pictures(
 ) -> tuple[dict[str, str], list[Problem]]:
     """Storage names by picture id, and what is wrong with the others."""
     files, problems = {}, []
-    pool = ThreadPoolExecutor(4)
-    try:
-        mapped = pool.map if folders else map
-        results = mapped(lambda picture: _copy(picture, folders), pictures)
-        shown = tqdm(results, "Copying pictures", len(pictures), unit="picture", delay=2, mininterval=1)
-        for result, picture in zip(shown, pictures, strict=True):
+    work = partial(_copy, folders=folders)
+    with copying(), in_threads(work, pictures, "Copying pictures", 4 if folders else 0) as results:
+        for result, picture in zip(results, pictures, strict=True):
             if isinstance(result, Problem):
                 problems.append(result)
             else:
                 files[picture.id] = result
             copied(len(files) + len(problems), len(pictures))
+    return files, problems
+
+
+@contextmanager
+def copying() -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
-        raise InputError(f"The pictures could not be copied into REFSTUDY_HOME: {error}.") from error
+        raise InputError(f"The pictures could not be stored: {error}.") from error
+
+
+@contextmanager
+def in_threads(
+    work: Callable[[Item], Result], pictures: Collection[Item], doing: str, threads: int
+) -> Iterator[Iterable[Result]]:
+    """The results in order, with progress shown. Work that has not begun when the block ends is dropped."""
+    pool = ThreadPoolExecutor(threads or 1)
+    try:
+        results = pool.map(work, pictures) if threads else map(work, pictures)
+        yield tqdm(results, doing, len(pictures), unit="picture", delay=2, mininterval=1)
     finally:
         pool.shutdown(cancel_futures=True)
-    return files, problems
+
+
+def changed_pictures(
+    pictures: Sequence[PictureRecord], held: Mapping[str, str], folders: Sequence[Path]
+) -> list[PictureRecord]:
+    """Those whose file is no longer the one that we copied. `held` gives our copies' names by picture id."""
+
+    def differs(picture: PictureRecord) -> bool:
+        with suppress(decoding.UnusablePictureError):
+            if path := locate(picture, folders):
+                return hashlib.sha256(decoding.picture_bytes(path)).hexdigest() not in held[picture.id]
+        return False
+
+    with in_threads(differs, pictures, "Comparing pictures", 4) as results:
+        return list(compress(pictures, results))
 
 
 def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.core.files.storage import default_storage
 from django.db import IntegrityError
 from pydantic_core import to_json
 
 from evalsite.corpus.bulk import insert, update
+from evalsite.corpus.copies import held_among
 from evalsite.corpus.models import Dataset, Object, Picture, Reference, Target
 from evalsite.corpus.names import check_name
 from evalsite.corpus.records import DatasetRecords, PictureRecord, fingerprint
@@ -71,9 +71,9 @@ def _same_dataset(name: str, digest: str) -> Dataset | None:
 def stored_files(dataset: Dataset, only: set[str] | None = None) -> dict[str, str]:
     """The storage names of the pictures that we hold, by their ids in the dataset."""
     attached = dataset.pictures.exclude(file="").order_by("id").values_list("source_id", "file")
-    return {
-        key: file for key, file in attached if (only is None or key in only) and default_storage.exists(file)
-    }
+    wanted = {key: file for key, file in attached if only is None or key in only}
+    held = held_among(set(wanted.values()))
+    return {key: file for key, file in wanted.items() if file in held}
 
 
 def _attach(dataset: Dataset, files: Mapping[str, str]) -> None:

@@ -9,10 +9,10 @@ from evalsite.corpus.readers import mdetr
 from evalsite.corpus.readers.berkeley import is_berkeley
 from evalsite.corpus.readers.choosing import format_of
 from evalsite.corpus.readers.grefcoco import is_grefcoco
+from evalsite.corpus.readers.parquet import SPLIT as SPLIT_FOLDER
 from evalsite.errors import InputError
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
-SPLIT_FOLDER = re.compile(r"train|val|validation|test[ABC]?")
 
 
 class Found(NamedTuple):

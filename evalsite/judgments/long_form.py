@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from evalsite.corpus.readers.tables import Row, Sheet, plain, read_table
+from evalsite.corpus.readers.headers import plain
+from evalsite.corpus.readers.tables import Row, Sheet, read_table
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER, is_blank, label, rating
 from evalsite.judgments.records import CONVENTIONS, Answer, Box, Found, Options
 
-WORKERS = ("WorkerId", "worker", "worker_id", "participant", "participant_id", "rater", "annotator")
+WORKERS = ("WorkerId", "worker", "participant", "participant_id", "rater", "annotator")
 ASSIGNMENT = "the assignment"
-OPTIONAL = {ASSIGNMENT: ("assignment", "assignment_id", "AssignmentId")}
+OPTIONAL = {ASSIGNMENT: ("assignment", "assignment_id")}
 
 
 def worker_names(options: Options) -> dict[str, Sequence[str]]:
@@ -44,8 +45,7 @@ def read_long_form(path: Path, header: list[str], options: Options) -> Found:
 
 
 def _columns(options: Options) -> dict[str, Sequence[str]]:
-    named = [options.item, options.system, options.split, *options.ratings, *options.box]
-    return {name: [name] for name in named if name}
+    return {name: [name] for name in options.columns}
 
 
 def _whose(row: Row, options: Options, worker: str) -> tuple[str, str, str, str]:

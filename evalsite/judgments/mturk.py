@@ -5,7 +5,8 @@ from collections import Counter
 from pathlib import Path
 
 from evalsite.corpus.readers.files import parse_json
-from evalsite.corpus.readers.tables import Row, Sheet, plain
+from evalsite.corpus.readers.headers import bare, plain
+from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import SCORES
 from evalsite.judgments.cells import WORKER, is_blank, label, rating
@@ -21,7 +22,7 @@ def is_batch(sheet: Sheet) -> bool:
 
 def _fixed(sheet: Sheet, name: str) -> str:
     """The header of one of MTurk's own columns, even if someone has put spaces in it."""
-    return next((header for header in sheet.header if plain(header).replace("_", "") == name.lower()), "")
+    return next((header for header in sheet.header if bare(header) == bare(name)), "")
 
 
 def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from evalsite.corpus.readers.tables import Sheet, plain, read_table
+from evalsite.corpus.readers.headers import places_of, plain
+from evalsite.corpus.readers.tables import Sheet, read_table
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER
 from evalsite.judgments.long_form import read_long_form, worker_names
@@ -21,13 +22,16 @@ def read_judgments(path: Path, options: Options) -> Found:
         _refuse_wide(path, survey)
         raise
     _refuse_wide(path, sheet)
-    named = [options.item, options.system, options.split, *options.ratings, *options.box]
-    names = [sheet.fields[WORKER], *(plain(name) for name in named if name)]
+    names = [sheet.fields[WORKER], *(_column_of(name, sheet) for name in options.columns)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{path}: the column {twice[0]} is named for two purposes. Give each its own.")
     return (
         read_batch(path, sheet, options) if is_batch(sheet) else read_long_form(path, sheet.header, options)
     )
+
+
+def _column_of(name: str, sheet: Sheet) -> str:
+    return plain(next((sheet.header[at] for at in places_of([name], sheet.header)), name))
 
 
 def _refuse_wide(path: Path, sheet: Sheet) -> None:

@@ -33,6 +33,11 @@ class Options:
     true_boxes: str = ""
     true_boxes_file: Path | None = None
 
+    @property
+    def columns(self) -> list[str]:
+        """Those that are named, but for the worker's."""
+        return [name for name in (self.item, self.system, self.split, *self.ratings, *self.box) if name]
+
 
 @dataclass
 class Answer:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evalsite.corpus.readers.tables import plain
+from evalsite.corpus.readers.headers import plain
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import SCORES
 from evalsite.judgments.records import Found, Options

@@ -1,9 +1,8 @@
 """What the command and the console say after an import."""
 
-from django.template.defaultfilters import pluralize
-
 from analysis.imported.record import Imported
 from evalsite.judgments.models import Import
+from evalsite.wording import counted
 
 
 def record_of(stored: Import) -> Imported:
@@ -13,8 +12,7 @@ def record_of(stored: Import) -> Imported:
 def summary(stored: Import, changed: bool) -> str:
     counts = stored.facts["counts"]
     judgments, items, systems, workers = (
-        f"{counts[f'{what}s']:,} {what}{pluralize(counts[f'{what}s'])}"
-        for what in ("judgment", "item", "system", "worker")
+        counted(counts[f"{what}s"], what) for what in ("judgment", "item", "system", "worker")
     )
     start = f"Imported {stored.name!r}:" if changed else f"Nothing changed: {stored.name!r} already has these"
     return f"{start} {judgments} of {items} and {systems}, by {workers}. {record_of(stored).omissions()}"

@@ -3,7 +3,7 @@ import json
 from tests.samples import write_outputs, write_unc
 
 
-def test_a_dataset_and_outputs_go_in_and_out_on_an_empty_home(installation, tmp_path):
+def test_a_dataset_and_outputs_go_in_and_out(installation, tmp_path):
     folder = write_unc(tmp_path, pictures=2)
     min(tmp_path.rglob("*.jpg")).unlink()
     imported = installation.run("import_dataset", "blocks", folder)

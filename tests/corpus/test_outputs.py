@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evalsite.corpus.coverage import Coverage, looks_foreign
 from evalsite.corpus.datasets import import_dataset
-from evalsite.corpus.messages import outputs_summary
+from evalsite.corpus.messages import outputs_summary, outputs_warnings
 from evalsite.corpus.models import System
 from evalsite.corpus.outputs import export_outputs, import_outputs
 from evalsite.errors import InputError
@@ -214,3 +214,11 @@ def test_a_malformed_decoder_stores_nothing(load, spec):
     with pytest.raises(InputError, match="such as greedy"):
         load(said(TEST_A), decoder=spec)
     assert not System.objects.exists()
+
+
+@pytest.mark.parametrize(("spec", "doubt"), [("nucleas", "no decoder"), ("beam:widht=5", "no parameter")])
+def test_a_decoder_that_we_do_not_know_is_recorded_with_a_warning(load, spec, doubt):
+    [warning] = outputs_warnings(load(said(TEST_A), decoder=spec), "blocks")
+    assert doubt in warning
+    assert System.objects.get().origin == {"decoder": spec}
+    assert outputs_warnings(load(said(TEST_A), decoder="beam:width=5", replace=True), "blocks") == []

@@ -178,3 +178,13 @@ def test_an_unusable_picture_is_named_in_either_format(folder, images, content, 
     assert not Dataset.objects.exists()
     [problem] = import_dataset("blocks", folder).problems
     assert cause in problem.cause
+
+
+def test_a_replaced_photo_of_the_same_size_is_named(own, tmp_path):
+    def doubts():
+        return [note for note in import_dataset("own", tmp_path / "t.csv").notes if "differ" in note]
+
+    own(Image.new("RGB", (64, 48), "red"))
+    assert doubts() == []
+    Image.new("RGB", (64, 48), "blue").save(tmp_path / "a", "PNG")
+    assert "earlier: 1, such as a." in doubts()[0]

@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 from pathlib import Path
@@ -141,3 +142,13 @@ def test_a_missing_refclef_picture_is_not_taken_from_coco(tmp_path):
     (tmp_path / "COCO_train2014_000000019135.jpg").touch()
     assert locate(PictureRecord("19135", "19/images/19135.jpg", 480, 360), [tmp_path]) is None
     assert locate(PictureRecord("19135", "renamed.jpg", 480, 360), [tmp_path])
+
+
+def test_a_changed_picture_of_the_same_size_is_named_and_our_copy_kept(folder, images):
+    before = list(import_dataset("blocks", folder).dataset.pictures.values_list("file"))
+    changed = min(images.iterdir())
+    Image.new("RGB", Image.open(io.BytesIO(changed.read_bytes())).size, "pink").save(changed)
+    again = import_dataset("blocks", folder)
+    [warning] = dataset_warnings(again)
+    assert f"earlier: 1, such as {changed.name}." in warning
+    assert list(again.dataset.pictures.values_list("file")) == before

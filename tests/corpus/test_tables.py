@@ -118,3 +118,30 @@ def test_a_tables_pictures_are_not_looked_for_in_other_datasets_folders(tmp_path
         (tmp_path / folder).mkdir()
     (table := tmp_path / "mine" / "kitchen.csv").touch()
     assert usual_folders(table) == []
+
+
+@pytest.mark.parametrize(
+    "title", ['"Final" outputs', '"Unclosed', "[2024] outputs", '["final"], run 2', "{draft}", '"A" b\n"C" d']
+)
+def test_a_title_may_start_with_a_quotation_mark_or_a_bracket(tmp_path, title):
+    assert read(tmp_path / "t.csv", f"{title}\n{COMMAS}") == CLEAN
+    assert read_outputs(tmp_path / "t.csv", OutputOptions()).rows == [row[:2] for row in CLEAN]
+    with pytest.raises(InputError, match=f"row {len(title.splitlines()) + 2}: size should be a number"):
+        read(tmp_path / "t.csv", f"{title}\nid,sent,size\n1,a,big\n")
+
+
+def test_headers_match_without_their_separators_unless_those_part_numbers(tmp_path):
+    path = tmp_path / "t.csv"
+    assert read(path, COMMAS.replace("ref_id", "RefID")) == CLEAN
+    path.write_text("q11,ab,a_b\n1,2,3\n")
+    [row] = read_table(path, {"named": ["a_b"]}, {"numbered": ["q1_1"]}).rows
+    assert (row.text("named"), row.has("numbered")) == ("3", False)
+
+
+def test_a_sheet_may_be_named_like_a_delimiter(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = ";"
+    for row in (HEAD, [47, "NA", 1.5]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert read_table(tmp_path / "t.xlsx", FIELDS).rows[0].value("size") == 1.5

@@ -1,5 +1,6 @@
 """COCO's instances.json: pictures and the objects in them."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
 
@@ -8,10 +9,21 @@ from typing_extensions import TypedDict
 
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Id, Table, Text, table_in
-from evalsite.corpus.records import Box, DatasetRecords, ObjectRecord, PictureRecord
+from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord
 from evalsite.errors import InputError
 
 EXPECTED = 'COCO annotations, with "images", "annotations" and "categories"'
+
+COCO_NAMES = (
+    "person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,,stop sign,"
+    "parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,,backpack,umbrella,,,"
+    "handbag,tie,suitcase,frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,"
+    "surfboard,tennis racket,bottle,,wine glass,cup,fork,knife,spoon,bowl,banana,apple,sandwich,orange,"
+    "broccoli,carrot,hot dog,pizza,donut,cake,chair,couch,potted plant,bed,,dining table,,,toilet,,tv,laptop,"
+    "mouse,remote,keyboard,cell phone,microwave,oven,toaster,sink,refrigerator,,book,clock,vase,scissors,"
+    "teddy bear,hair drier,toothbrush"
+)
+"""In the order of their ids, from 1. COCO skips some."""
 
 Side = Annotated[int, Field(gt=0, lt=2**31)]
 
@@ -71,12 +83,16 @@ def read_coco(path: Path) -> DatasetRecords:
 
 def read_instances(path: Path) -> tuple[dict[str, PictureRecord], dict[str, ObjectRecord]]:
     """Pictures and objects by id, in the order of the file."""
-    document = load_json(path)
-    images, annotations, categories = (
-        table_in(document, path, name, "id", EXPECTED) for name in ("images", "annotations", "categories")
-    )
+    images, annotations, categories = tables_in(path, EXPECTED)
     pictures = _pictures(images)
     return pictures, _objects(annotations, pictures, category_names(categories))
+
+
+def tables_in(path: Path, expected: str) -> list[Table]:
+    document = load_json(path)
+    return [
+        table_in(document, path, name, "id", expected) for name in ("images", "annotations", "categories")
+    ]
 
 
 def category_names(table: Table) -> dict[str, str]:
@@ -101,18 +117,21 @@ def _objects(
     objects: dict[str, ObjectRecord] = {}
     for index, row in table.checked(Annotation):
         table.require_new(index, row["id"], objects)
-        if row["image_id"] not in pictures:
-            raise table.fault(index, f'image_id {row["image_id"]} is not among the "images"')
-        if row["category_id"] not in categories:
-            raise table.fault(index, f'category_id {row["category_id"]} is not among the "categories"')
-        x, y, width, height = row["bbox"]
-        box: Box = (x, y, width, height)
-        objects[row["id"]] = ObjectRecord(
-            row["id"],
-            row["image_id"],
-            categories[row["category_id"]],
-            box,
-            bool(row.get("iscrowd")),
-            row.get("segmentation"),
-        )
+        require_known(table, index, row, pictures, categories)
+        objects[row["id"]] = object_of(row, categories[row["category_id"]])
     return objects
+
+
+def require_known(
+    table: Table, index: int, row: Annotation, images: Container[str], categories: Container[str]
+) -> None:
+    if row["image_id"] not in images:
+        raise table.fault(index, f'image_id {row["image_id"]} is not among the "images"')
+    if row["category_id"] not in categories:
+        raise table.fault(index, f'category_id {row["category_id"]} is not among the "categories"')
+
+
+def object_of(row: Annotation, category: str) -> ObjectRecord:
+    x, y, width, height = row["bbox"]
+    crowd, mask = bool(row.get("iscrowd")), row.get("segmentation")
+    return ObjectRecord(row["id"], row["image_id"], category, (x, y, width, height), crowd, mask)

@@ -1,18 +1,24 @@
-"""The cells of a CSV, TSV or XLSX file, row by row, with the row numbers that their user sees."""
+"""The cells of a CSV, TSV, XLSX or JSON Lines file, row by row, with the row numbers that their user sees."""
 
 import csv
 import io
+import math
 import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalsite.corpus import limits
+from evalsite.corpus.readers.files import parse_json, read_bytes
 from evalsite.errors import InputError
 
 DELIMITERS = (",", ";", "\t")
+ROWS_ABOVE_HEADER = 30
+BRACKETED_TITLE = re.compile(r"""\s*(\[[^\[\]{}\r\n]*\]|\{[^{}"'\r\n]*\})[^\r\n]*[\r\n]\s*[^\s\[{]""")
+"""Such as `[2024] outputs` above a table, which starts as JSON does."""
 LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 UNCOMPUTED = re.compile(rb'<c r="([A-Z]+[0-9]+)"(?: s="[0-9]+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -25,6 +31,23 @@ class Grid(NamedTuple):
     name: str
     """The delimiter, or the sheet's name."""
     rows: Iterator[tuple[int, list[Any]]]
+    is_delimited: bool = False
+
+
+def grids_in(path: Path) -> Iterator[list[Grid]]:
+    """The ways to read a file, in rounds. A later round is for when the earlier ones find no header."""
+    content = read_bytes(path)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path}: this is an old .xls file, or has a password. Save it as XLSX or CSV.")
+    if content.startswith(b"PK\x03\x04"):
+        yield sheets(path, content)
+    elif (text := decoded(path, content)).lstrip().startswith("{") and not BRACKETED_TITLE.match(text):
+        yield [_json_lines(path, text)]
+    else:
+        # A quotation mark in a title need not be closed as a cell's is, so those lines are passed over.
+        top = enumerate(islice(LINE.finditer(text), ROWS_ABOVE_HEADER), 1)
+        for skipped in chain([0], (number for number, line in top if '"' in line[0])):
+            yield [delimited(path, text, delimiter, skipped) for delimiter in DELIMITERS]
 
 
 def decoded(path: Path, content: bytes) -> str:
@@ -37,13 +60,13 @@ def decoded(path: Path, content: bytes) -> str:
         ) from error
 
 
-def delimited(path: Path, text: str, delimiter: str) -> Grid:
+def delimited(path: Path, text: str, delimiter: str, skipped: int = 0) -> Grid:
     def rows() -> Iterator[tuple[int, list[Any]]]:
         csv.field_size_limit(limits.CELL_CHARACTERS)
         # A StringIO would hold four bytes a character, for each delimiter that is tried.
-        lines, number = (found[0] for found in LINE.finditer(text)), 0
+        lines, number = (found[0] for found in islice(LINE.finditer(text), skipped, None)), skipped
         try:
-            for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, strict=True), 1):
+            for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, strict=True), skipped + 1):
                 yield number, cells
         except csv.Error as error:
             raise InputError(
@@ -51,7 +74,24 @@ def delimited(path: Path, text: str, delimiter: str) -> Grid:
                 'Put a cell that has one in quotes, and double it: "the ""big"" one".'
             ) from error
 
-    return Grid(delimiter, rows())
+    return Grid(delimiter, rows(), is_delimited=True)
+
+
+def _json_lines(path: Path, text: str) -> Grid:
+    objects = []
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
+        if line.strip():
+            if not isinstance(found := parse_json(f"{path}, row {number}", line), dict):
+                raise InputError(f"{path}, row {number}: each line should be one JSON object.")
+            objects.append((number, found))
+    keys = list(islice(dict.fromkeys(key for _, found in objects for key in found), limits.COLUMNS + 1))
+    rows = ((number, [_unless_nan(found.get(key)) for key in keys]) for number, found in objects)
+    return Grid("", chain([(0, keys)], rows))
+
+
+def _unless_nan(value: Any) -> Any:
+    """Python writes an empty cell of pandas as NaN."""
+    return None if isinstance(value, float) and math.isnan(value) else value
 
 
 def sheets(path: Path, content: bytes) -> list[Grid]:

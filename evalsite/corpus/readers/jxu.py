@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from pydantic import Json
 from typing_extensions import TypedDict
 
-from evalsite.corpus.readers.coco import Annotation, Image
+from evalsite.corpus.readers.coco import COCO_NAMES, Annotation, Image, object_of
 from evalsite.corpus.readers.rows import Id
 from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
-from evalsite.corpus.readers.unc import Sentence
+from evalsite.corpus.readers.unc import Sentence, references_of
 from evalsite.corpus.records import (
     DatasetRecords,
     ObjectRecord,
     PictureRecord,
     Reading,
-    ReferenceRecord,
     TargetRecord,
 )
 from evalsite.errors import InputError
@@ -23,15 +22,6 @@ from evalsite.errors import InputError
 COLUMNS = ("ref_id", "split", "sentences", "raw_anns", "raw_image_info")
 OPTIONAL = ()
 
-COCO_NAMES = (
-    "person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,,stop sign,"
-    "parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,,backpack,umbrella,,,"
-    "handbag,tie,suitcase,frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,"
-    "surfboard,tennis racket,bottle,,wine glass,cup,fork,knife,spoon,bowl,banana,apple,sandwich,orange,"
-    "broccoli,carrot,hot dog,pizza,donut,cake,chair,couch,potted plant,bed,,dining table,,,toilet,,tv,laptop,"
-    "mouse,remote,keyboard,cell phone,microwave,oven,toaster,sink,refrigerator,,book,clock,vase,scissors,"
-    "teddy bear,hair drier,toothbrush"
-)
 CATEGORIES = {str(number): name for number, name in enumerate(COCO_NAMES.split(","), 1) if name}
 """The files have only the ids."""
 
@@ -65,14 +55,11 @@ def read(shards: Sequence[Shard], only: str | None) -> Reading:
         require_inside(where, thing.box, picture)
         keep_once(where, "picture", picture, pictures)
         keep_once(where, "annotation", thing, objects)
-        said = [ReferenceRecord(s["sent_id"], s["sent"], s.get("raw", s["sent"])) for s in row["sentences"]]
+        said = references_of(row["sentences"])
         targets[row["ref_id"]] = TargetRecord(row["ref_id"], thing.id, row["split"], said)
     return Reading(DatasetRecords(list(pictures.values()), list(objects.values()), list(targets.values())))
 
 
 def _object(row: Annotation, picture: PictureRecord) -> ObjectRecord:
     names = CATEGORIES if picture.file_name.startswith("COCO_") else {}
-    category = names.get(row["category_id"], f"category {row['category_id']}")
-    x, y, width, height = row["bbox"]
-    crowd, mask = bool(row.get("iscrowd")), row.get("segmentation")
-    return ObjectRecord(row["id"], row["image_id"], category, (x, y, width, height), crowd, mask)
+    return object_of(row, names.get(row["category_id"], f"category {row['category_id']}"))

@@ -8,11 +8,17 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NotRequired
 
-from evalsite.corpus.readers.boxes import coco_hint
-from evalsite.corpus.readers.coco import Annotation, Image, category_names
+from evalsite.corpus.readers.coco import (
+    Annotation,
+    Image,
+    category_names,
+    object_of,
+    require_known,
+    tables_in,
+)
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Id, Table, Text, table_in
-from evalsite.corpus.readers.unc import mostly_inside
+from evalsite.corpus.readers.unc import misplaced
 from evalsite.corpus.records import (
     DatasetRecords,
     ObjectRecord,
@@ -112,10 +118,7 @@ class _Gathered:
         self.skipped = 0
 
     def read(self, path: Path, split: str, part: str | None) -> None:
-        document = load_json(path)
-        images, annotations, categories = (
-            table_in(document, path, name, "id", EXPECTED) for name in ("images", "annotations", "categories")
-        )
+        images, annotations, categories = tables_in(path, EXPECTED)
         captions: dict[str, tuple[int, Caption]] = {}
         for index, caption in images.checked(Caption):
             images.require_new(index, caption["id"], captions)
@@ -143,14 +146,10 @@ class _Gathered:
     def _add(
         self, picture: PictureRecord, answer: Answer, category: str, split: str, text: str
     ) -> str | None:
-        key, (x, y, width, height) = answer["original_id"], answer["bbox"]
-        crowd, mask = bool(answer.get("iscrowd")), answer.get("segmentation")
-        thing = ObjectRecord(key, picture.id, category, (x, y, width, height), crowd, mask)
-        if not mostly_inside(thing.box, picture):
-            return (
-                f"the bbox {answer['bbox']} is empty or mostly outside its {picture.width}x{picture.height} "
-                f"picture; a bbox is [x, y, width, height] in pixels{coco_hint([picture], [thing])}"
-            )
+        key = answer["original_id"]
+        thing = object_of(answer, category)._replace(id=key, picture_id=picture.id)
+        if cause := misplaced(thing.box, picture):
+            return cause
         if self.objects.setdefault(key, thing) != thing:
             return f"original_id {key} had another picture, box or category before"
         first_split, references = self.targets.setdefault(key, (split, []))
@@ -166,9 +165,6 @@ def _answers(
     """Rows and their places, by the id of the caption that they answer."""
     answers = defaultdict(list)
     for index, row in table.checked(Answer):
-        if row["image_id"] not in captions:
-            raise table.fault(index, f'image_id {row["image_id"]} is not among the "images"')
-        if row["category_id"] not in categories:
-            raise table.fault(index, f'category_id {row["category_id"]} is not among the "categories"')
+        require_known(table, index, row, captions, categories)
         answers[row["image_id"]].append((index, row))
     return answers

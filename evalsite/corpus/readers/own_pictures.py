@@ -3,19 +3,15 @@
 import os
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple, TypeVar
-
-from tqdm import tqdm
+from typing import NamedTuple
 
 from evalsite.corpus import decoding
+from evalsite.corpus.pictures import Result, copying, in_threads
 from evalsite.corpus.readers.boxes import Frame
 from evalsite.corpus.readers.tables import Row
 from evalsite.corpus.upright import keep_upright
-from evalsite.errors import InputError
 
-Result = TypeVar("Result")
 BESIDE_THE_TABLE = (".", "images", "pictures", "photos")
 
 
@@ -56,10 +52,8 @@ def frames_of(pictures: Mapping[str, Found]) -> dict[str, Frame]:
 
 
 def keep_pictures(pictures: Mapping[str, Found]) -> dict[str, str]:
-    try:
+    with copying():
         return _each(pictures, keep_upright, "Copying pictures")
-    except OSError as error:
-        raise InputError(f"The pictures could not be copied into REFSTUDY_HOME: {error}.") from error
 
 
 def _frame(content: bytes) -> Frame:
@@ -77,10 +71,5 @@ def _each(pictures: Mapping[str, Found], work: Callable[[bytes], Result], doing:
             raise found.row.fault(f"{found.path} {error}") from error
 
     # Two at a time, as a picture at the limit takes over a gigabyte to turn.
-    pool = ThreadPoolExecutor(2)
-    try:
-        results = pool.map(one, pictures.values())
-        shown = tqdm(results, doing, len(pictures), unit="picture", delay=2, mininterval=1)
-        return dict(zip(pictures, shown, strict=True))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with in_threads(one, pictures.values(), doing, 2) as results:
+        return dict(zip(pictures, results, strict=True))

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evalsite.corpus.readers.boxes import LAYOUTS, Numbers
-from evalsite.corpus.readers.tables import NUMBER, Row, plain, read_table
+from evalsite.corpus.readers.headers import plain
+from evalsite.corpus.readers.tables import NUMBER, Row, read_table
 from evalsite.errors import InputError
 
 REQUIRED = {
     "picture": (
-        *("picture", "image", "photo", "img", "file", "file_name", "filename", "path"),
+        *("picture", "image", "photo", "img", "file", "file_name", "path"),
         *("image_path", "image_file", "image_name", "img_path"),
     ),
     "expression": (

@@ -9,21 +9,22 @@ from typing import Any, NamedTuple
 from typing_extensions import TypedDict
 
 from evalsite.corpus.readers.files import parse_json, read_bytes
-from evalsite.corpus.readers.rows import Id, Table, Text
-from evalsite.corpus.readers.tables import NoHeader, Row, plain, read_table
+from evalsite.corpus.readers.grids import BRACKETED_TITLE
+from evalsite.corpus.readers.headers import NoHeader, places_of
+from evalsite.corpus.readers.rows import FLOAT_ID, Id, Table, Text
+from evalsite.corpus.readers.tables import Row, read_table
 from evalsite.corpus.records import OutputRecord
 from evalsite.errors import InputError
 
 EXPECTED = '{"predictions": [{"ref_id": 47, "sent": "man in black"}, ...]}'
 ID_NAMES = {
-    "ref": ("ref_id", "refid", "target_id", "targetid"),
-    "ann": ("ann_id", "annid", "annotation_id", "annotationid"),
+    "ref": ("ref_id", "target_id"),
+    "ann": ("ann_id", "annotation_id"),
     None: ("id",),
 }
 TEXT_NAMES = ("sent", "sentence", "expression", "text", "caption", "prediction", "output", "generated_refexp")
 ADVICE = "Name the columns with --id-column and --text-column."
 JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
-FLOAT_ID = re.compile(r"^([0-9]+)\.0$")
 JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
 
 
@@ -55,16 +56,9 @@ def read_predictions(path: Path) -> list[OutputRecord]:
 
 
 def read_outputs(path: Path, options: OutputOptions) -> Predictions:
-    found = _in_any_form(path, options)
-    # pandas writes whole numbers so, also as JSON's keys.
-    rows = [row._replace(target_id=FLOAT_ID.sub(r"\1", row.target_id)) for row in found.rows]
-    return found._replace(rows=rows)
-
-
-def _in_any_form(path: Path, options: OutputOptions) -> Predictions:
     content = read_bytes(path)
     start = content[:4096].decode(json.detect_encoding(content), "replace")
-    if not JSON_START.match(start) or JSON_LINES.match(content):
+    if not JSON_START.match(start) or BRACKETED_TITLE.match(start) or JSON_LINES.match(content):
         del content
         return _from_table(path, options)
     document = parse_json(path, content)
@@ -88,12 +82,13 @@ def _text_names(options: OutputOptions) -> Sequence[str]:
     return [options.text_column] if options.text_column else TEXT_NAMES
 
 
-def _among(keys: dict[str, Any], names: Sequence[str]) -> list[str]:
-    return [key for key in keys if plain(key) in map(plain, names)]
+def _among(keyed: dict[str, Any], names: Sequence[str]) -> list[str]:
+    keys = list(keyed)
+    return [keys[at] for at in places_of(names, keys)]
 
 
 def _kind(column: str, options: OutputOptions) -> str | None:
-    return options.ids or next((kind for kind, names in ID_NAMES.items() if plain(column) in names), None)
+    return options.ids or next((kind for kind, names in ID_NAMES.items() if places_of(names, [column])), None)
 
 
 def _from_table(path: Path, options: OutputOptions) -> Predictions:
@@ -138,8 +133,12 @@ def _from_list(path: Path, name: str, rows: list[Any], options: OutputOptions) -
         raise table.fault(0, f"{missing} is missing. {ADVICE.removesuffix('.')}")
     make_shape: Any = TypedDict
     shape: type[dict[str, str]] = make_shape("Prediction", {id_key: Id, text_key: Text})
-    records = [OutputRecord(row[id_key], row[text_key]) for _, row in table.checked(shape)]
+    records = [_record(row[id_key], row[text_key]) for _, row in table.checked(shape)]
     return Predictions(path, records, _kind(id_key, options))
+
+
+def _record(key: str, text: str) -> OutputRecord:
+    return OutputRecord(FLOAT_ID.sub(r"\1", key), text)
 
 
 class Entry(TypedDict):
@@ -156,7 +155,7 @@ def _from_mapping(path: Path, document: dict[str, Any], options: OutputOptions) 
     if not isinstance(first, list) or not all(isinstance(text, str) for text in first):
         raise InputError(f'{path}: there is no list named "predictions". Expected {EXPECTED}.')
     table = Table(path, "outputs", "id", entries)
-    rows = [OutputRecord(entry["id"], text) for _, entry in table.checked(Entry) for text in entry["text"]]
+    rows = [_record(entry["id"], text) for _, entry in table.checked(Entry) for text in entry["text"]]
     if not rows:
         raise InputError(f"{path}: every list in it is empty.")
     return Predictions(path, rows, options.ids)

@@ -1,5 +1,6 @@
 """Checking the rows of a file one by one, so that a message can name the row."""
 
+import re
 import reprlib
 from collections.abc import Container, Iterator
 from pathlib import Path
@@ -11,6 +12,9 @@ from evalsite.corpus import limits
 from evalsite.errors import InputError
 
 Row = TypeVar("Row")
+
+FLOAT_ID = re.compile(r"^(-?[0-9]+)[.,]00?$")
+"""A whole number as pandas and spreadsheets write it."""
 
 
 def storable(text: str) -> str:

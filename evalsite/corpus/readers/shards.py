@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from evalsite.corpus.readers.boxes import coco_hint
 from evalsite.corpus.readers.rows import cause_of
-from evalsite.corpus.readers.unc import mostly_inside
+from evalsite.corpus.readers.unc import misplaced
 from evalsite.corpus.records import Box, ObjectRecord, PictureRecord
 from evalsite.errors import InputError
 
@@ -39,9 +38,5 @@ def keep_once(where: str, kind: str, record: Record, held: dict[str, Record]) ->
 
 
 def require_inside(where: str, box: Box, picture: PictureRecord) -> None:
-    if not mostly_inside(box, picture):
-        hint = coco_hint([picture], [ObjectRecord("", picture.id, "", box)])
-        raise InputError(
-            f"{where}: the bbox {list(box)} is empty or mostly outside its {picture.width}x{picture.height} "
-            f"picture; a bbox is [x, y, width, height] in pixels{hint}."
-        )
+    if cause := misplaced(box, picture):
+        raise InputError(f"{where}: {cause}.")

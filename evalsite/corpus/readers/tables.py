@@ -4,32 +4,20 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from evalsite.corpus import limits
 from evalsite.corpus.readers import grids
-from evalsite.corpus.readers.files import parse_json, read_bytes
-from evalsite.corpus.readers.rows import storable
+from evalsite.corpus.readers.grids import ROWS_ABOVE_HEADER as ROWS_ABOVE_HEADER
+from evalsite.corpus.readers.headers import Names, columns_of, find_header
+from evalsite.corpus.readers.headers import NoHeader as NoHeader
+from evalsite.corpus.readers.headers import plain as plain
+from evalsite.corpus.readers.rows import FLOAT_ID, storable
 from evalsite.errors import InputError
 
-Names = Mapping[str, Sequence[str]]
-"""For each field, what its column may be called. Of several that a table has, none is preferred."""
-
-ROWS_ABOVE_HEADER = 30
 NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?")
 DECIMAL_COMMA = re.compile(r"\s*[+-]?[0-9]+,[0-9]+\s*")
 THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-
-
-class NoHeader(InputError):
-    """No row has a column for every required field."""
-
-
-def plain(name: object) -> str:
-    """A header without its case, spaces and punctuation: `Ref ID` is `ref_id`."""
-    return "_".join(re.findall(r"[^\W_]+", str(name).casefold()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +70,7 @@ class Row:
             isinstance(value, float) and abs(value) >= 1e15
         ):
             raise self.fault(f"{field} is {text}: a spreadsheet has rounded it. Format the column as text")
-        return re.sub(r"^(-?[0-9]+)[.,]00?$", r"\1", text)
+        return FLOAT_ID.sub(r"\1", text)
 
     def value(self, field: str) -> float:
         """A finite number, with a decimal point or comma."""
@@ -112,62 +100,43 @@ class Sheet:
 
 def read_table(path: Path, required: Names, optional: Names | None = None) -> Sheet:
     """The header is the first row that has a column for every required field."""
-    content, wanted = read_bytes(path), {**required, **(optional or {})}
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{path}: this is an old .xls file, or has a password. Save it as XLSX or CSV.")
-    if content.startswith(b"PK\x03\x04"):
-        candidates = grids.sheets(path, content)
-    elif (text := grids.decoded(path, content)).lstrip().startswith("{"):
-        candidates = [_json_lines(path, text)]
-    else:
-        candidates = [grids.delimited(path, text, delimiter) for delimiter in grids.DELIMITERS]
-    seen: list[list[Any]] = []
-    headed = [(grid, header) for grid in candidates if (header := _header_of(grid, required, seen))]
-    if not headed:
-        raise NoHeader(_no_header(path, required, seen))
-    if len(headed) > 1 and content.startswith(b"PK"):
-        names = " and ".join(repr(grid.name) for grid, _ in headed)
-        raise InputError(f"{path}: the sheets {names} all have these columns. Keep one.")
-    grid, header = max(headed, key=lambda found: len(found[1]))
-    columns, fields = _columns(path, header, wanted)
-    needed = max((columns[field] for field in required), default=0) if grid.name in grids.DELIMITERS else -1
-    filled = [
-        row for row in grid.rows if any(c != "" and not (isinstance(c, str) and c.isspace()) for c in row[1])
-    ]
-    # R numbers the rows in a first column, for which the header has no cell.
-    is_indexed = all(
-        len(cells) == len(header) + 1 and cells[0] == str(n) for n, (_, cells) in enumerate(filled, 1)
-    )
-    if is_indexed and len(filled) > 2 and all(cells[1].isdecimal() for _, cells in filled):
-        filled = [(number, cells[1:]) for number, cells in filled]
-    european = grid.name == ";"
-    dots = european and any(DECIMAL_COMMA.fullmatch(cell) for _, cells in filled for cell in cells)
-    rows = [
-        _whole(Row(path, number, columns, cells, european, dots), len(header), needed)
-        for number, cells in filled
-    ]
-    if grid.name == "\t":
-        _refuse_swallowed_rows(rows)
-    if not rows:
+    grid, header = find_header(path, grids.grids_in(path), required)
+    columns, fields = columns_of(path, header, {**required, **(optional or {})})
+    filled = _without_index([row for row in grid.rows if not all(map(_is_blank, row[1]))], len(header))
+    if not filled:
         raise InputError(f"{path}: there is a header, but no row under it.")
+    european = grid.is_delimited and grid.name == ";"
+    dots = european and any(DECIMAL_COMMA.fullmatch(cell) for _, cells in filled for cell in cells)
+    rows = [Row(path, number, columns, cells, european, dots) for number, cells in filled]
+    # In a sheet, a cell beyond the header is a note in the margin.
+    if grid.is_delimited:
+        _require_whole(rows, len(header), max((columns[field] for field in required), default=0))
+        if grid.name == "\t":
+            _refuse_swallowed_rows(rows)
     return Sheet([str(name) for name in header], fields, rows)
 
 
-def _json_lines(path: Path, text: str) -> grids.Grid:
-    objects = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        if line.strip():
-            if not isinstance(found := parse_json(f"{path}, row {number}", line), dict):
-                raise InputError(f"{path}, row {number}: each line should be one JSON object.")
-            objects.append((number, found))
-    keys = list(islice(dict.fromkeys(key for _, found in objects for key in found), limits.COLUMNS + 1))
-    rows = ((number, [_unless_nan(found.get(key)) for key in keys]) for number, found in objects)
-    return grids.Grid("", chain([(0, keys)], rows))
+def _is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and not cell.strip()
 
 
-def _unless_nan(value: Any) -> Any:
-    """Python writes an empty cell of pandas as NaN."""
-    return None if isinstance(value, float) and math.isnan(value) else value
+def _without_index(rows: list[tuple[int, list[Any]]], width: int) -> list[tuple[int, list[Any]]]:
+    """R numbers the rows in a first column, for which the header has no cell."""
+    is_indexed = len(rows) > 2 and all(
+        len(cells) == width + 1 and cells[0] == str(n) and str(cells[1]).isdecimal()
+        for n, (_, cells) in enumerate(rows, 1)
+    )
+    return [(number, cells[1:]) for number, cells in rows] if is_indexed else rows
+
+
+def _require_whole(rows: list[Row], width: int, last_needed: int) -> None:
+    for row in rows:
+        if any(cell.strip() for cell in row.cells[width:]):
+            raise row.fault(
+                f"it has {len(row.cells)} cells, and the header {width}. Quote text that has the separator"
+            )
+        if len(row.cells) <= last_needed:
+            raise row.fault(f"it has only {len(row.cells)} of the header's {width} cells")
 
 
 def _refuse_swallowed_rows(rows: list[Row]) -> None:
@@ -175,63 +144,3 @@ def _refuse_swallowed_rows(rows: list[Row]) -> None:
     for row in rows:
         if any("\t" in cell and ("\n" in cell or "\r" in cell) for cell in row.cells):
             raise row.fault("a quotation mark opens a cell that runs over the next rows. Save it as CSV")
-
-
-def _header_of(grid: grids.Grid, required: Names, seen: list[list[Any]]) -> list[Any] | None:
-    try:
-        for _, cells in islice(grid.rows, ROWS_ABOVE_HEADER + 1):
-            seen.append(cells[: limits.COLUMNS])
-            names = set(map(plain, seen[-1]))
-            if any(names) and all(names & set(map(plain, aliases)) for aliases in required.values()):
-                return cells
-    except InputError:
-        # Quotes make no sense under the wrong delimiter.
-        if grid.name not in grids.DELIMITERS:
-            raise
-    return None
-
-
-def _no_header(path: Path, required: Names, seen: list[list[Any]]) -> str:
-    def lacking(cells: list[Any]) -> list[Sequence[str]]:
-        return [names for names in required.values() if not set(map(plain, names)) & set(map(plain, cells))]
-
-    nearest = min(seen, key=lambda cells: (len(lacking(cells)), -len(cells)), default=[])
-
-    def spelt_once(names: Sequence[str]) -> list[str]:
-        return [
-            name
-            for name in names
-            if not any("_" in other and other.replace("_", "") == name for other in names)
-        ]
-
-    wanted = "; ".join(" or ".join(spelt_once(names)) for names in lacking(nearest))
-    found = ", ".join(str(cell)[:30] for cell in nearest[:12])
-    return f"{path}: no header has a column named {wanted}. The nearest has: {found}."
-
-
-def _columns(path: Path, header: list[Any], wanted: Names) -> tuple[dict[str, int], dict[str, str]]:
-    if len(header) > limits.COLUMNS:
-        raise InputError(f"{path}: it has over {limits.COLUMNS:,} columns, which is the limit.")
-    names = list(map(plain, header))
-    columns, fields = {name: at for at, name in enumerate(names) if name}, {}
-    for field, aliases in wanted.items():
-        places = [at for at, name in enumerate(names) if name in set(map(plain, aliases))]
-        if len(places) > 1:
-            both = " and ".join(repr(header[at]) for at in places)
-            raise InputError(f"{path}: the columns {both} could each be the {field}. Rename or remove one.")
-        if places:
-            columns[field], fields[field] = places[0], names[places[0]]
-        else:
-            columns.pop(field, None)
-    return columns, fields
-
-
-def _whole(row: Row, width: int, last_needed: int) -> Row:
-    # In a sheet, a cell beyond the header is a note in the margin.
-    if last_needed >= 0 and any(cell.strip() for cell in row.cells[width:]):
-        raise row.fault(
-            f"it has {len(row.cells)} cells, and the header {width}. Quote text that has the separator"
-        )
-    if len(row.cells) <= last_needed:
-        raise row.fault(f"it has only {len(row.cells)} of the header's {width} cells")
-    return row

@@ -105,11 +105,13 @@ def target_of(
 ) -> TargetRecord:
     if cause := _fault_in(ref, pictures, objects):
         raise table.fault(index, cause)
-    references = [
-        ReferenceRecord(each["sent_id"], each["sent"], each.get("raw", each["sent"]))
-        for each in ref["sentences"]
+    return TargetRecord(ref["ref_id"], ref["ann_id"], ref["split"], references_of(ref["sentences"]))
+
+
+def references_of(sentences: list[Sentence]) -> list[ReferenceRecord]:
+    return [
+        ReferenceRecord(each["sent_id"], each["sent"], each.get("raw", each["sent"])) for each in sentences
     ]
-    return TargetRecord(ref["ref_id"], ref["ann_id"], ref["split"], references)
 
 
 def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, ObjectRecord]) -> str | None:
@@ -124,8 +126,7 @@ def _fault_in(ref: Ref, pictures: dict[str, PictureRecord], objects: dict[str, O
     picture = pictures[found.picture_id]
     if not mostly_inside(found.box, picture):
         return (
-            f"in instances.json, the bbox {list(found.box)} of {annotation} is empty or mostly outside its "
-            f"{picture.width}x{picture.height} picture; a bbox is [x, y, width, height] in pixels"
+            f"in instances.json, the bbox {list(found.box)} of {annotation} {_outside(picture)}"
             f"{coco_hint(pictures.values(), objects.values())}"
         )
     if not ref["sentences"]:
@@ -139,3 +140,18 @@ def mostly_inside(box: Box, picture: PictureRecord) -> bool:
     across = max(0, min(x + width, picture.width) - max(x, 0))
     down = max(0, min(y + height, picture.height) - max(y, 0))
     return 2 * across * down >= width * height > 0
+
+
+def misplaced(box: Box, picture: PictureRecord) -> str | None:
+    """What is wrong with a box that is not mostly inside."""
+    if mostly_inside(box, picture):
+        return None
+    hint = coco_hint([picture], [ObjectRecord("", picture.id, "", box)])
+    return f"the bbox {list(box)} {_outside(picture)}{hint}"
+
+
+def _outside(picture: PictureRecord) -> str:
+    return (
+        f"is empty or mostly outside its {picture.width}x{picture.height} picture; "
+        "a bbox is [x, y, width, height] in pixels"
+    )

@@ -7,17 +7,10 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as masks
 
+from evalsite.corpus.readers.coco import COCO_NAMES
 from evalsite.corpus.records import DatasetRecords, ObjectRecord
 
-# In the order of their ids, from 1. A dash stands for an id that COCO skips.
-COCO_CATEGORIES = """\
-person,bicycle,car,motorcycle,airplane,bus,train,truck,boat,traffic light,fire hydrant,-,stop sign,\
-parking meter,bench,bird,cat,dog,horse,sheep,cow,elephant,bear,zebra,giraffe,-,backpack,umbrella,-,-,\
-handbag,tie,suitcase,frisbee,skis,snowboard,sports ball,kite,baseball bat,baseball glove,skateboard,\
-surfboard,tennis racket,bottle,-,wine glass,cup,fork,knife,spoon,bowl,banana,apple,sandwich,orange,\
-broccoli,carrot,hot dog,pizza,donut,cake,chair,couch,potted plant,bed,-,dining table,-,-,toilet,-,tv,\
-laptop,mouse,remote,keyboard,cell phone,microwave,oven,toaster,sink,refrigerator,-,book,clock,vase,\
-scissors,teddy bear,hair drier,toothbrush"""
+COCO_CATEGORIES = COCO_NAMES
 
 
 def written_id(source_id: str) -> int | str:
@@ -28,7 +21,7 @@ def written_id(source_id: str) -> int | str:
 def category_ids(objects: Iterable[ObjectRecord]) -> dict[str, int]:
     """We store names only. COCO's keep COCO's ids, which detectors' outputs are matched by."""
     names = sorted({each.category for each in objects})
-    coco = {name: number for number, name in enumerate(COCO_CATEGORIES.split(","), 1) if name != "-"}
+    coco = {name: number for number, name in enumerate(COCO_CATEGORIES.split(","), 1) if name}
     if coco.keys() >= set(names):
         return {name: number for name, number in coco.items() if name in names}
     return {name: number for number, name in enumerate(names, 1)}
