@@ -5,6 +5,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple, Self
@@ -109,11 +110,12 @@ def _handler_for(standin: StandIn) -> type[BaseHTTPRequestHandler]:
                 Request(self.command, parts.path, dict(parse_qsl(parts.query)), headers, body)
             )
             if response:
-                self.send_response(response.status)
-                for name, text in {**response.headers, "Content-Length": str(len(response.body))}.items():
-                    self.send_header(name, text)
-                self.end_headers()
-                self.wfile.write(response.body)
+                with suppress(ConnectionError):  # The caller has died.
+                    self.send_response(response.status)
+                    for name, text in {**response.headers, "Content-Length": str(len(response.body))}.items():
+                        self.send_header(name, text)
+                    self.end_headers()
+                    self.wfile.write(response.body)
 
         do_POST = do_PATCH = do_DELETE = do_GET
 

@@ -1,13 +1,13 @@
 """How people and systems refer, as a page and its files. pandas is imported only once one is asked for."""
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
 from evalsite.console.forms import WordsForm
-from evalsite.console.pages import errors_shown
+from evalsite.console.pages import errors_shown, named, sent_with
 from evalsite.console.results import download, report_file, report_page
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
@@ -17,7 +17,7 @@ TEMPLATE = "console/analysis.html"
 
 
 def _source(kind: str, name: str) -> Dataset | Game:
-    return get_object_or_404(Game, name=name) if kind == "game" else get_object_or_404(Dataset, name=name)
+    return named(Game.objects.all(), name) if kind == "game" else named(Dataset.objects.all(), name)
 
 
 def _choice(request: HttpRequest) -> tuple[list[str], str | None]:
@@ -31,7 +31,7 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
 
     source, (chosen, split) = _source(kind, name), _choice(request)
     asked, words = {"system": chosen, "split": split or ""}, request.GET.get("words", "")
-    form = WordsForm(request.POST, request.FILES) if request.method == "POST" else WordsForm()
+    form = WordsForm(*sent_with(request))
     if form.is_valid():
         with errors_shown(form, "words"):
             words = keep_words(form.cleaned_data["words"].read())

@@ -2,18 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import Http404, HttpRequest
+from django.db.models import Model, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
 
 from evalsite.errors import InputError
+from evalsite.game.lookup import find_subject
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 from generators.errors import GeneratorError
 from marketplace.errors import ServiceError
+
+Row = TypeVar("Row", bound=Model)
 
 MENDABLE = (InputError, GeneratorError, ServiceError)
 
@@ -51,8 +57,24 @@ def paged(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
 
 
 def subject_named(name: str) -> Study | Game:
-    kinds = () if "\0" in name else (Study, Game)
-    for kind in kinds:
-        if subject := kind.objects.filter(name=name).first():
-            return subject
-    raise Http404
+    try:
+        return find_subject(name)
+    except InputError:
+        raise Http404 from None
+
+
+def named(rows: QuerySet[Row], name: str) -> Row:
+    # PostgreSQL refuses even to look for a NUL.
+    if "\0" in name:
+        raise Http404
+    return get_object_or_404(rows, name=name)
+
+
+def attachment(content: bytes | str, filename: str, content_type: str) -> HttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, filename)}
+    return HttpResponse(content, content_type, headers=headers)
+
+
+def sent_with(request: HttpRequest) -> tuple[Any, ...]:
+    """The arguments that bind a form with files, if it was posted."""
+    return (request.POST, request.FILES) if request.method == "POST" else ()

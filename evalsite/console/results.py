@@ -7,12 +7,13 @@ from mimetypes import guess_type
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, render
-from django.utils.http import content_disposition_header, urlencode
+from django.shortcuts import render
+from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from evalsite.console.forms import RulesForm
+from evalsite.console.pages import attachment, named
 from evalsite.console.reading.layout import laid_out
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
@@ -26,7 +27,7 @@ Subject = TypeVar("Subject", Study, Game)
 
 
 def _opened(kind: type[Subject], name: str) -> Subject:
-    return get_object_or_404(kind.objects.exclude(state=Study.State.DRAFT), name=name)
+    return named(kind.objects.exclude(state=Study.State.DRAFT), name)
 
 
 def results_of(subject: Study | Game, **rules: Any) -> "Results":
@@ -108,7 +109,4 @@ def download(content: bytes, report: "Report", stem: str, format: str) -> HttpRe
         "sensitivity": report.summary.get("sensitivity_check"),
     }
     filename = "-".join([stem, *filter(marks.get, marks)]) + f".{format}"
-    headers = {"Content-Disposition": content_disposition_header(True, filename)}
-    return HttpResponse(
-        content, guess_type(f"file.{format}")[0] or "application/octet-stream", headers=headers
-    )
+    return attachment(content, filename, guess_type(f"file.{format}")[0] or "application/octet-stream")

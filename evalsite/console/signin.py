@@ -3,6 +3,7 @@
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 from django.urls import reverse
 
 from evalsite.audit.log import record
@@ -24,13 +25,7 @@ def signin_link(username: str, role: str | None = None) -> str:
         user = User.objects.filter(username=username).first()
         is_new = user is None
         if user is None:
-            user = User(username=username)
-            user.set_unusable_password()
-            try:
-                user.full_clean()
-            except ValidationError as error:
-                raise InputError(" ".join(error.messages)) from error
-            user.save()
+            user = _new_user(username)
         elif not user.is_active and role:
             user.is_active = True
             user.save()
@@ -43,6 +38,21 @@ def signin_link(username: str, role: str | None = None) -> str:
             set_role(user, role)
         record("", f"Made a sign-in link for {username}.")
     return site_url() + reverse("signin-link", args=[user.pk, SignInTokens().make_token(user)])
+
+
+def _new_user(username: str) -> User:
+    user = User(username=username)
+    user.set_unusable_password()
+    try:
+        with transaction.atomic():
+            user.full_clean()
+            user.save()
+    except (ValidationError, IntegrityError) as error:
+        # Web processes that start together each ask for the first researcher.
+        if made := User.objects.filter(username=username).first():
+            return made
+        raise InputError(" ".join(getattr(error, "messages", ["That name is taken."]))) from error
+    return user
 
 
 def change_role(username: str, role: str) -> None:

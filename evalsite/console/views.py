@@ -37,5 +37,5 @@ def studies(request: HttpRequest) -> HttpResponse:
         "rows": rows,
         "imports": Import.objects.defer("judgments").order_by("-created_at"),
     }
-    steps = {"has_data": Dataset.objects.exists, "has_system": System.objects.exclude(name="human").exists}
+    steps = {"has_data": Dataset.objects.exists, "has_system": System.objects.exists}
     return render(request, "console/studies.html", context | steps)

@@ -10,6 +10,7 @@ from django.test import Client
 from evalsite.audit.models import Action
 from evalsite.console.models import SignInAttempt
 from evalsite.console.roles import role_of
+from evalsite.console.signin import signin_link
 from tests.crowd import Participant, opened
 
 pytestmark = pytest.mark.django_db
@@ -93,3 +94,14 @@ def test_nobody_is_promoted_or_impersonated_by_asking_for_a_link(researcher, ana
     assert role_of(old) == "analyst"
     assert researcher.post("/people/", {"username": "analyst", "role": "researcher"}).context["link"] is None
     assert analyst.get("/people/").status_code == 200
+
+
+@pytest.mark.parametrize("is_checked_in_time", [True, False])
+def test_a_user_that_another_process_has_just_made_gets_the_link(db, monkeypatch, is_checked_in_time):
+    monkeypatch.setattr(
+        User, "set_unusable_password", lambda _: User.objects.create(username="new", password="!")
+    )
+    monkeypatch.setattr(User, "clean_fields", lambda *_, **__: None)
+    if not is_checked_in_time:
+        monkeypatch.setattr(User, "validate_unique", lambda *_, **__: None)
+    assert signin_link("new").split("/")[-2] == str(User.objects.get(username="new").pk)

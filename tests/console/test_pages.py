@@ -3,7 +3,9 @@ from urllib.parse import urlsplit
 import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 
 from evalsite.caches import cache_folder
 from evalsite.studies.withdrawal import withdraw
@@ -70,3 +72,10 @@ def test_erased_answers_leave_the_kept_reports_and_the_write_up_says_so(
         withdraw(study.workers.first(), erase=True)
     assert not cache_folder("reports").exists()
     assert "No answers are held of 1 worker" in researcher.get("/studies/pilot/write-up.md").text
+
+
+@pytest.mark.parametrize("page", ["studies/%00/report/", "games/%00/report/", "datasets/%00/analysis/"])
+def test_a_name_with_a_nul_is_not_found_without_asking_the_database(researcher, page):
+    with CaptureQueriesContext(connection) as made:
+        assert researcher.get(f"/{page}").status_code == 404
+    assert all("auth_" in query["sql"] or "django_session" in query["sql"] for query in made)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.utils import timezone
 
-from evalsite.console.running import pay
+from evalsite.console.running import pay, payments
 from evalsite.recruiting import budget, places
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services.mturk import MTurk
@@ -94,7 +94,8 @@ def test_rewards_and_bonuses_are_paid_once_and_analysts_see_no_ids(market, resea
         ("ANNA", "0.25"),
         ("ANNA", "1.00"),
     ]
-    assert (queries(researcher, PAY), queries(researcher, PAY + "ledger/")) == before
+    # Once anybody is paid, two queries fetch the posting for the wages.
+    assert (queries(researcher, PAY) - 2, queries(researcher, PAY + "ledger/")) == before
     rows = csv.DictReader(io.StringIO(researcher.get(PAY + "ledger.csv").content.decode("utf-8-sig")))
     assert [(row["amount"], row["by"]) for row in rows if row["amount"]] == [
         ("1.00", "researcher"),
@@ -143,3 +144,18 @@ def test_a_published_study_is_not_given_to_simulated_workers(blocks, researcher)
     confirm_twice(researcher, "publish", **OFFER)
     assert "would lock out" in researcher.post(HOME).text
     assert not study.workers.exists()
+
+
+@only_prolific
+def test_many_payments_are_made_in_turns_and_each_once(market, researcher, monkeypatch):
+    monkeypatch.setattr(payments, "AT_ONCE", 1)
+    market.publish(review="manual")
+    for name in ("ANNA", "BORIS"):
+        market.accept(name).work()
+    market.sync()
+    for step, fields in (("approve", {}), ("bonus", {"amount": "0.50", "reason": "Thanks"})):
+        assert "the first 1 of 2" in confirm_twice(researcher, step, everyone="1", **fields)[0]
+        assert Entry.objects.filter(kind=step).count() == 1
+        assert "the first 1 of" not in confirm_twice(researcher, step, everyone="1", **fields)[0]
+        paid = Entry.objects.filter(kind=step).values_list("submission__worker_id", flat=True)
+        assert len(paid) == len(set(paid)) == 2

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import Form, paged
-from evalsite.corpus.lookup import split_order
+from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Object, Picture, Reference, Target
 
 PAGE = 24
@@ -29,7 +29,7 @@ class SearchForm(Form):
 
     def __init__(self, given: Any, dataset: Dataset) -> None:
         super().__init__(given)
-        splits = sorted(dataset.targets.values_list("split", flat=True).distinct(), key=split_order)
+        splits = splits_among(dataset.targets.all())
         categories = (
             dataset.targets.values_list("object__category", flat=True)
             if splits

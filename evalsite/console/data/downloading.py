@@ -3,9 +3,9 @@
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
+from evalsite.console.pages import attachment
 from evalsite.console.roles import analysts_may_post
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.outputs import outputs_file
@@ -22,12 +22,10 @@ def outputs(request: HttpRequest, key: int) -> HttpResponse:
 
     dataset, system = get_object_or_404(Dataset, pk=key), request.GET.get("system", HUMAN)
     try:
-        response = HttpResponse(outputs_file(dataset.name, system), content_type="application/json")
+        content = outputs_file(dataset.name, system)
     except InputError as error:
         raise Http404 from error
-    name = safe_name(f"{dataset}-{system}")
-    response["Content-Disposition"] = str(content_disposition_header(True, f"{name}.json"))
-    return response
+    return attachment(content, safe_name(f"{dataset}-{system}") + ".json", "application/json")
 
 
 def last_export(dataset: Dataset) -> Job | None:

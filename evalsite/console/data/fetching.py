@@ -34,4 +34,4 @@ def fetch(request: HttpRequest, key: int) -> HttpResponse:
         job = next((each for each in under_way if each.arguments == asked), None) or submit_plain(
             Job.Kind.FETCH_PICTURES, f"Download the pictures of {dataset}, {split}", asked
         )
-    return redirect(f"/jobs/{job.pk}/")
+    return redirect("job", job.pk)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from evalsite.console.data.forms import DatasetForm, OutputsForm
+from evalsite.console.pages import sent_with
 from evalsite.console.roles import researchers_only
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.readers.predictions import OutputOptions
@@ -16,8 +17,7 @@ from evalsite.jobs.transfers import keep_upload, room
 
 @researchers_only
 def dataset(request: HttpRequest) -> HttpResponse:
-    sent = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = DatasetForm(*sent, initial={"name": request.GET.get("name")})
+    form = DatasetForm(*sent_with(request), initial={"name": request.GET.get("name")})
     if not form.is_valid():
         return render(request, "console/data/upload_dataset.html", {"form": form, "room": room()})
     given = form.cleaned_data
@@ -27,7 +27,7 @@ def dataset(request: HttpRequest) -> HttpResponse:
     asked["next"] = reverse("datasets", query={"name": given["name"]})
     asked["back"] = reverse("upload-dataset", query={"name": given["name"]})
     job = submit_plain(Job.Kind.IMPORT_DATASET, f"Import the dataset {given['name']}", asked)
-    return redirect(f"/jobs/{job.pk}/")
+    return redirect("job", job.pk)
 
 
 @researchers_only
@@ -36,7 +36,7 @@ def outputs(request: HttpRequest, key: int) -> HttpResponse:
     page = reverse("dataset", args=[key])
     if not found.targets.exists():
         return redirect(page)
-    form = OutputsForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    form = OutputsForm(*sent_with(request))
     if not form.is_valid():
         context = {"form": form, "dataset": found, "room": room()}
         return render(request, "console/data/upload_outputs.html", context)
@@ -46,4 +46,4 @@ def outputs(request: HttpRequest, key: int) -> HttpResponse:
     asked["files"] = [file.name for file in given["file"]]
     asked |= {"next": page, "back": request.path}
     job = submit_plain(Job.Kind.IMPORT_OUTPUTS, f"Import {given['system']} into {found}", asked)
-    return redirect(f"/jobs/{job.pk}/")
+    return redirect("job", job.pk)

@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from functools import wraps
-from urllib.parse import quote
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from evalsite.console.designing.drafts import delete_draft, design_from, open_draft, outline_of
 from evalsite.console.designing.presets import PRESETS
-from evalsite.console.pages import errors_flashed, subject_named
+from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.console.roles import researchers_only
 from evalsite.errors import InputError
 from evalsite.game.models import Game
@@ -20,10 +18,6 @@ from evalsite.studies.models import Study
 from evalsite.studies.studyfile import file_text
 
 DraftView = Callable[[HttpRequest, Study | Game], HttpResponse]
-
-
-def _overview(subject: Study | Game) -> HttpResponse:
-    return redirect(f"/studies/{quote(subject.name)}/")
 
 
 def of_draft(view: DraftView) -> Callable[..., HttpResponse]:
@@ -37,7 +31,7 @@ def of_draft(view: DraftView) -> Callable[..., HttpResponse]:
             return view(request, subject)
         if request.method == "POST":
             messages.error(request, "Nothing was changed: it has been opened, so it is frozen.")
-        return _overview(subject)
+        return redirect("overview", subject.name)
 
     return named
 
@@ -46,7 +40,7 @@ def of_draft(view: DraftView) -> Callable[..., HttpResponse]:
 def page(request: HttpRequest, name: str) -> HttpResponse:
     draft = subject_named(name)
     if draft.state != Study.State.DRAFT:
-        return _overview(draft)
+        return redirect("overview", draft.name)
     context = {"study": draft, "is_game": isinstance(draft, Game), "preset": PRESETS[draft.design["task"]]}
     try:
         needs, notes, exhibits = outline_of(draft)
@@ -69,8 +63,7 @@ def _built_in_consent(draft: Study | Game) -> str:
 @require_safe
 def file(request: HttpRequest, name: str) -> HttpResponse:
     text = file_text(design_from(subject_named(name).design))
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}.toml")}
-    return HttpResponse(text, content_type="application/toml; charset=utf-8", headers=headers)
+    return attachment(text, f"{name}.toml", "application/toml; charset=utf-8")
 
 
 @require_POST
@@ -79,7 +72,7 @@ def freeze(request: HttpRequest, draft: Study | Game) -> HttpResponse:
     with errors_flashed(request):
         open_draft(draft)
         messages.success(request, "It is open. Share the join link, or post it on a crowd service.")
-        return _overview(draft)
+        return redirect("overview", draft.name)
     return redirect("draft", draft.name)
 
 
@@ -89,4 +82,4 @@ def delete(request: HttpRequest, draft: Study | Game) -> HttpResponse:
     with errors_flashed(request):
         delete_draft(draft)
         messages.success(request, f"The draft {draft.name} is deleted.")
-    return redirect("/")
+    return redirect("studies")

@@ -6,11 +6,13 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from evalsite.console.importing.form import JudgmentsForm
+from evalsite.console.pages import named, sent_with
+from evalsite.console.reading.layout import by_measure
 from evalsite.console.results import download, report_file, report_page
 from evalsite.console.roles import researchers_only
 from evalsite.errors import InputError
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 def upload(request: HttpRequest) -> HttpResponse:
     from evalsite.judgments.wording import summary
 
-    form = JudgmentsForm(*((request.POST, request.FILES) if request.method == "POST" else ()))
+    form = JudgmentsForm(*sent_with(request))
     if form.is_valid():
         given = form.cleaned_data
         # The file has workers' ids, so it does not outlive the request.
@@ -53,21 +55,14 @@ def _saved(upload: Any, folder: str) -> Path:
 def _results(name: str) -> tuple[Import, "Report"]:
     from evalsite.reports.imported import kept_report
 
-    if "\0" in name:
-        raise Http404
-    stored = get_object_or_404(Import.objects.defer("judgments"), name=name)
+    stored = named(Import.objects.defer("judgments"), name)
     return stored, kept_report(stored)
 
 
 @require_safe
 def page(request: HttpRequest, name: str) -> HttpResponse:
     stored, report = _results(name)
-    clear_first = sorted(report.findings, key=lambda each: each.better is None)
-    findings = [
-        (theirs[0].measure, [(each, "") for each in theirs], sum(each.better is not None for each in theirs))
-        for measure in stored.facts["measures"]
-        if (theirs := [each for each in clear_first if each.measure.name == measure["name"]])
-    ]
+    findings = by_measure(report.findings, [each["name"] for each in stored.facts["measures"]], lambda _: "")
     context = {"study": stored, "rules": "", "file_route": "import-report-file", "findings": findings}
     tables = [(table, table.groups()) for table in report.tables.values()]
     return report_page(request, report, "console/importing/report.html", context | {"tables": tables})

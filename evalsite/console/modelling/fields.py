@@ -7,7 +7,7 @@ from django import forms
 from django.db.models import Exists, OuterRef, QuerySet
 
 from evalsite.console.modelling.wording import REPLACE
-from evalsite.corpus.lookup import split_order
+from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset, Target
 from generators.settings import Settings
 
@@ -62,7 +62,7 @@ def dataset_field(empty_label: str | None = None, **options: Any) -> forms.Field
 
 
 def known_splits() -> list[str]:
-    return sorted(Target.objects.values_list("split", flat=True).distinct(), key=split_order)
+    return splits_among(Target.objects.all())
 
 
 def split_field(label: str, *, empty: str | None = None, **options: Any) -> forms.Field:

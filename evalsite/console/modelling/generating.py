@@ -13,7 +13,7 @@ from evalsite.console.modelling.folding import FoldedForm
 from evalsite.console.modelling.training import missing_runner
 from evalsite.console.modelling.wording import errors_placed
 from evalsite.console.roles import researchers_only
-from evalsite.corpus.lookup import split_order
+from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset
 from evalsite.jobs.ask_generation import MOST_EXPRESSIONS, SWEEP_SET_SIZE, ask_generation
 from evalsite.jobs.models import Job, Speaker
@@ -105,9 +105,7 @@ class RuleForm(GenerationForm):
 
 def _initial(dataset: Dataset | None) -> dict[str, Any]:
     """The first test split, since that is what papers report."""
-    splits = sorted(
-        dataset.targets.values_list("split", flat=True).distinct() if dataset else [], key=split_order
-    )
+    splits = splits_among(dataset.targets.all()) if dataset else []
     tests = [split for split in splits if split not in ("train", "val")]
     return {"dataset": dataset, "split": next(iter(tests or splits[::-1]), None)}
 

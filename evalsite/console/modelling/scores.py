@@ -9,12 +9,12 @@ from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.http import content_disposition_header, urlencode
+from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
-from evalsite.console.pages import Form, errors_shown
+from evalsite.console.pages import Form, attachment, errors_shown
 from evalsite.console.results import report_file, report_page
-from evalsite.corpus.lookup import find_dataset, split_order
+from evalsite.corpus.lookup import find_dataset, splits_among
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.errors import InputError
 from evalsite.jobs import states
@@ -38,7 +38,7 @@ class ScoresForm(Form):
         super().__init__(given if "split" in given else None, initial={"system": given.getlist("system")})
         self.names = list(dataset.systems.order_by("name").values_list("name", flat=True))
         spoken = dataset.targets.filter(Exists(Expression.objects.filter(target=OuterRef("pk"))))
-        splits = sorted(spoken.values_list("split", flat=True).distinct(), key=split_order)
+        splits = splits_among(spoken)
         for name, choices in (("system", self.names), ("split", splits)):
             cast(forms.ChoiceField, self.fields[name]).choices = [(each, each) for each in choices]
         self.initial["split"] = next((split for split in splits if split not in ("train", "val")), None)
@@ -95,8 +95,7 @@ def file(request: HttpRequest, key: int, part: str, format: str) -> HttpResponse
     name = f"{dataset.name}-{form.cleaned_data['split']}"
     if (part, format) != ("item_scores", "csv"):
         return report_file(report, name, part, format)
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}-{part}.csv")}
-    return HttpResponse(csv_bytes(report.items), "text/csv", headers=headers)
+    return attachment(csv_bytes(report.items), f"{name}-{part}.csv", "text/csv")
 
 
 def _ask(dataset: Dataset, names: list[str], split: str, meteor: bool) -> Job:

@@ -19,8 +19,9 @@ from evalsite.console.modelling.folding import FoldedForm
 from evalsite.console.modelling.wording import errors_placed
 from evalsite.console.roles import researchers_only
 from evalsite.errors import InputError
+from evalsite.extras import install_command
 from evalsite.jobs.ask_training import ask_training
-from evalsite.jobs.asking import INSTALL_MODELS, require_runner
+from evalsite.jobs.asking import require_runner
 from evalsite.jobs.models import Speaker
 from generators.settings import INHERITED, Settings
 
@@ -29,7 +30,7 @@ def missing_runner() -> str | None:
     try:
         require_runner(queue=True)
     except InputError:
-        return INSTALL_MODELS
+        return install_command("models")
     return None
 
 

@@ -1,6 +1,6 @@
 """What the results page shows beside its report: links from cells, the sentences and the data files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django.urls import reverse
@@ -10,6 +10,7 @@ from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
 if TYPE_CHECKING:
+    from analysis.studies.findings import Finding
     from evalsite.reports.keeping import Results
 
 ABOUT = {"dictionary.csv": "what every column means", "report.json": "every result, unrounded"}
@@ -58,18 +59,30 @@ def laid_out(subject: Study | Game, results: "Results", rules: Mapping[str, Any]
             [[Linked(text, next(links, "")) for text in row] for row in group] for group in table.groups()
         ]
         tables.append((table, groups))
-    findings = [
-        (each, address(Cell(each.split, each.a, each.measure.name, each.b)))
-        for each in sorted(report.findings, key=lambda each: each.better is None)
-    ]
-    by_measure = [
-        (measure, theirs, sum(each.better is not None for each, _ in theirs))
-        for measure in measures
-        if (theirs := [pair for pair in findings if pair[0].measure.name == measure.name])
-    ]
+    findings = by_measure(
+        report.findings,
+        [measure.name for measure in measures],
+        lambda each: address(Cell(each.split, each.a, each.measure.name, each.b)),
+    )
     return {
         "tables": tables,
-        "findings": by_measure,
+        "findings": findings,
         "files": files_of(subject),
         "without_pictures": has_too_many_pictures(subject),
     }
+
+
+def by_measure(
+    findings: Sequence["Finding"], measures: Sequence[str], address: Callable[["Finding"], str]
+) -> list[tuple[Any, ...]]:
+    """Each measure, its findings with their addresses, and how many are clear. Those come first."""
+    ordered = sorted(findings, key=lambda each: each.better is None)
+    return [
+        (
+            theirs[0].measure,
+            [(each, address(each)) for each in theirs],
+            sum(e.better is not None for e in theirs),
+        )
+        for name in measures
+        if (theirs := [each for each in ordered if each.measure.name == name])
+    ]

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
+from evalsite.console.pages import attachment
 from evalsite.console.reading.subjects import opened_named
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
@@ -39,5 +39,4 @@ def file(request: HttpRequest, name: str, format: str) -> HttpResponse:
     if format not in FORMATS:
         raise Http404
     text = FORMATS[format](write_up_of(opened_named(name)))
-    headers = {"Content-Disposition": content_disposition_header(True, f"{name}-write-up.{format}")}
-    return HttpResponse(text, f"{TYPES[format]}; charset=utf-8", headers=headers)
+    return attachment(text, f"{name}-write-up.{format}", f"{TYPES[format]}; charset=utf-8")

@@ -5,12 +5,12 @@ from typing import Any
 
 from evalsite.audit.log import current_actor
 from evalsite.console.running.confirming import Deal
-from evalsite.console.running.wording import counted
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, publishing
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import Subject
+from evalsite.wording import counted
 
 REHEARSAL = "This is a rehearsal: no real money moves."
 REPLACING = (

@@ -142,7 +142,7 @@ def _store_dataset(request: HttpRequest, game: Game, name: str) -> HttpResponse:
     messages.success(request, f"The verified expressions of {game.name} are stored as {dataset.name}.")
     for note in filter(None, [omission_of(game), *harvest.harvest_warnings(dataset)]):
         messages.warning(request, reworded(note))
-    return redirect(f"/datasets/{dataset.pk}/")
+    return redirect("dataset", dataset.pk)
 
 
 def _log(subject: Subject, text: str) -> None:

@@ -6,11 +6,10 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST, require_safe
 
 from evalsite.audit.log import current_actor
-from evalsite.console.pages import paged
+from evalsite.console.pages import attachment, paged
 from evalsite.console.roles import is_researcher, researchers_only
 from evalsite.console.running.subjects import of_opened
 from evalsite.console.running.wording import reworded
@@ -101,6 +100,5 @@ def table(request: HttpRequest, subject: Subject, what: str) -> HttpResponse:
     from analysis.spreadsheet import csv_bytes
 
     rows = overview.ledger_of(subject.name) if what == "ledger" else overview.workers_of(subject.name)
-    response = HttpResponse(csv_bytes(pd.DataFrame(rows, dtype=object)), "text/csv; charset=utf-8")
-    response["Content-Disposition"] = content_disposition_header(True, f"{subject.name}-{what}.csv") or ""
-    return response
+    content = csv_bytes(pd.DataFrame(rows, dtype=object))
+    return attachment(content, f"{subject.name}-{what}.csv", "text/csv; charset=utf-8")

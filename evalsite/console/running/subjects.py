@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
-from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -18,7 +17,7 @@ def of_opened(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     def found(request: HttpRequest, name: str, **more: Any) -> HttpResponse:
         subject = subject_named(name)
         if subject.state == subject.State.DRAFT:
-            return redirect(f"/studies/{quote(name)}/draft/")
+            return redirect("draft", name)
         return view(request, subject, **more)
 
     return found

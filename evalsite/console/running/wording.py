@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from evalsite.console.pages import MENDABLE
 from evalsite.errors import InputError
+from evalsite.wording import counted as counted
 
 ON_A_PAGE = {
     r"`recruit budget --posting \d+` raises it": "Raise it with “Change the budget” on the Pay tab",
@@ -35,7 +36,3 @@ def rewording() -> Iterator[None]:
         yield
     except MENDABLE as error:
         raise InputError(reworded(str(error))) from error
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

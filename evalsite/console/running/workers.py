@@ -10,7 +10,6 @@ from django.shortcuts import redirect, render
 from evalsite.console.pages import Form, errors_shown, paged
 from evalsite.console.roles import is_researcher
 from evalsite.console.running.subjects import of_opened
-from evalsite.console.running.wording import counted
 from evalsite.game import exclusions as game_exclusions
 from evalsite.game import quality as game_quality
 from evalsite.game.models import Game
@@ -21,6 +20,7 @@ from evalsite.studies.models import Study
 from evalsite.studies.progress import assignments_of
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.tasks import task_of
+from evalsite.wording import counted
 
 Row = dict[str, Any]
 

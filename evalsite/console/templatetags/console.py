@@ -1,8 +1,7 @@
-from urllib.parse import quote
-
 from django import template
 from django.urls import reverse
 
+from evalsite.console.reading.subjects import results_address
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
@@ -11,12 +10,14 @@ register = template.Library()
 
 @register.simple_tag
 def subject_tabs(subject: Study | Game) -> list[tuple[str, str]]:
-    start = f"/studies/{quote(subject.name)}/"
-    results = reverse("game-report" if isinstance(subject, Game) else "report", args=[subject.name])
+    overview, workers, pay, write_up = (
+        reverse(route, args=[subject.name]) for route in ("overview", "workers", "pay", "write-up")
+    )
+    results = results_address(subject)
     return [
-        ("Overview", start),
-        ("Workers", f"{start}workers/"),
-        ("Pay", f"{start}pay/"),
+        ("Overview", overview),
+        ("Workers", workers),
+        ("Pay", pay),
         ("Results", results),
-        ("Write-up", f"{start}write-up/"),
+        ("Write-up", write_up),
     ]
