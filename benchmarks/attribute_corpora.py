@@ -4,13 +4,14 @@ Both use the tagger's attribute names. TUNA adds `orientation`, and `other` for 
 """
 
 import csv
-import os
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
+
+from benchmarks.real_data import real_data
 
 Thing = Mapping[str, str]
 _GRE3D3 = {"tg_type": "type", "tg_col": "colour", "tg_size": "size", "tg_loc": "location", "rel": "landmark"}
@@ -42,7 +43,7 @@ class Trial:
 
 
 def _folder() -> Path:
-    return Path(os.environ["REFSTUDY_TEST_DATA"]) / "judgments" / "attribute-corpora"
+    return real_data("judgments/attribute-corpora")
 
 
 def gre3d3() -> list[Trial]:

@@ -6,9 +6,7 @@ CPU times of the whole process, so the import's include starting Django and maki
 
 import csv
 import json
-import os
 import pickle
-import subprocess
 import sys
 import zipfile
 from multiprocessing import Process
@@ -16,7 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-MANAGE = str(Path(__file__).parent.parent / "manage.py")
+from benchmarks.processes import MANAGE, cost
+from benchmarks.real_data import REFCOCO, real_data
+
 SCALES = (1, 10)
 STEP = 10**7
 PARSE_UNC = (
@@ -53,24 +53,8 @@ def write_copies(source: Path, folder: Path, copies: int) -> None:
         csv.writer(file).writerows([("ref_id", "sent"), *rows])
 
 
-def cost(folder: Path, *arguments: str) -> tuple[float, float]:
-    """CPU seconds, and peak memory in GB."""
-    environment = os.environ | {"REFSTUDY_HOME": str(folder / "home")}
-    environment.pop("DATABASE_URL", None)
-    command = [sys.executable, *arguments]
-    with subprocess.Popen(
-        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(output)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
-
-
 def compare(label: str, folder: Path, parse: str, *command: str) -> None:
-    (peer, peer_peak), (ours, peak) = cost(folder, "-c", parse), cost(folder, MANAGE, *command)
+    (peer, peer_peak), (ours, peak) = cost(folder, "-c", parse), cost(folder, str(MANAGE), *command)
     print(
         f"{label}: parse {peer:.2f} s, import {ours:.1f} s, ratio {ours / peer:.1f}; "
         f"peak {peer_peak:.2f} GB and {peak:.2f} GB, ratio {peak / peer_peak:.1f}",
@@ -79,8 +63,7 @@ def compare(label: str, folder: Path, parse: str, *command: str) -> None:
 
 
 def main() -> None:
-    data = os.environ.get("REFSTUDY_TEST_DATA") or sys.exit("Set REFSTUDY_TEST_DATA to the test data folder.")
-    source = Path(data) / "text" / "full-unc-layout" / "refcoco.zip"
+    source = real_data(REFCOCO)
     for scale in SCALES:
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)

@@ -5,7 +5,6 @@ database; the peer's includes nothing but `json.load` and `pickle.load`.
 """
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -15,10 +14,12 @@ from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
 
-MANAGE = Path(__file__).parent.parent / "manage.py"
+from benchmarks.processes import MANAGE, cost
+from benchmarks.real_data import REFCOCO, real_data
+
 ROUNDS = 3
 MOST_TIMES_PARSING = 10
-MOST_BYTES = 2 * 10**9
+MOST_GB = 2
 
 PARSE = """
 import json, pickle, sys, time
@@ -33,22 +34,12 @@ def parse(folder: Path) -> float:
     return float(subprocess.check_output([sys.executable, "-c", PARSE, folder]))
 
 
-def import_once(folder: Path) -> tuple[float, int]:
-    """Seconds, and peak memory in bytes."""
-    with TemporaryDirectory() as home:
-        environment = os.environ | {"REFSTUDY_HOME": home}
-        environment.pop("DATABASE_URL", None)
-        command = [sys.executable, str(MANAGE), "import_dataset", "refcoco", str(folder)]
+def import_once(folder: Path) -> tuple[float, float]:
+    """Seconds, and peak memory in GB."""
+    with TemporaryDirectory() as scratch:
         start = time.perf_counter()
-        with subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        ) as process:
-            assert process.stdout
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(output)
-        return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        _, peak = cost(Path(scratch), str(MANAGE), "import_dataset", "refcoco", str(folder))
+        return time.perf_counter() - start, peak
 
 
 def add_masks(path: Path) -> None:
@@ -68,15 +59,14 @@ def measure(label: str, folder: Path) -> bool:
     ratio = seconds / median(parsing)
     print(
         f"{label}: parse {median(parsing):.1f} s, import {seconds:.1f} s, ratio {ratio:.1f} "
-        f"(limit {MOST_TIMES_PARSING}), peak {peak / 1e9:.2f} GB (limit {MOST_BYTES / 1e9:g})"
+        f"(limit {MOST_TIMES_PARSING}), peak {peak:.2f} GB (limit {MOST_GB})"
     )
-    return bool(ratio < MOST_TIMES_PARSING and peak < MOST_BYTES)
+    return bool(ratio < MOST_TIMES_PARSING and peak < MOST_GB)
 
 
 def main() -> None:
-    data = os.environ.get("REFSTUDY_TEST_DATA") or sys.exit("Set REFSTUDY_TEST_DATA to the test data folder.")
     with TemporaryDirectory() as scratch:
-        with zipfile.ZipFile(Path(data) / "text" / "full-unc-layout" / "refcoco.zip") as archive:
+        with zipfile.ZipFile(real_data(REFCOCO)) as archive:
             archive.extractall(scratch)
         folder = Path(scratch) / "refcoco"
         within = measure("RefCOCO without masks", folder)

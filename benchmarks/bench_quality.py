@@ -22,6 +22,7 @@ from django.core.management import call_command
 from scipy.stats import binom
 
 from analysis.boxes import iou
+from benchmarks.real_data import real_data
 
 SPAMMERS, AMBIGUOUS = 0.2, 0.15
 LEAST_CAUGHT, MOST_WRONGED = 0.9, 0.05
@@ -118,7 +119,7 @@ def real_boxes(folder: Path) -> None:
 
 
 def main() -> None:
-    data = Path(os.environ["REFSTUDY_TEST_DATA"])
+    data = real_data()
     with TemporaryDirectory() as home:
         os.environ.update(REFSTUDY_HOME=home, DJANGO_SETTINGS_MODULE="evalsite.settings")
         os.environ.pop("DATABASE_URL", None)

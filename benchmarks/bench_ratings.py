@@ -5,14 +5,13 @@ The ratings were made by the participants of Castro Ferreira et al. (2018), Novi
 rating as independent.
 """
 
-import os
-import sys
 from pathlib import Path
 
 import pandas as pd
 from scipy import stats as scipy_stats
 
 from analysis.studies.measures import Measure, alpha, compare_judgments, describe
+from benchmarks.real_data import real_data
 
 
 def real_ratings(data: Path) -> dict[str, tuple[pd.DataFrame, list[Measure]]]:
@@ -56,9 +55,8 @@ def _as_judgments(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def main() -> None:
-    data = os.environ.get("REFSTUDY_TEST_DATA") or sys.exit("Set REFSTUDY_TEST_DATA to the test data folder.")
     lines = []
-    for name, (rows, measures) in real_ratings(Path(data)).items():
+    for name, (rows, measures) in real_ratings(real_data()).items():
         for measure in measures:
             ratios = []
             for _, within in rows.groupby("system"):

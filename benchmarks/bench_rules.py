@@ -5,14 +5,12 @@ python -m benchmarks.bench_rules [corpora | refcoco SPLIT... | colours]
 
 import io
 import json
-import os
 import pickle
 import sys
 import time
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -22,6 +20,7 @@ from analysis.attributes import Tagger, dice
 from analysis.scores.report import Outputs, Target, score_report
 from benchmarks import attribute_corpora
 from benchmarks.attribute_corpora import Trial
+from benchmarks.real_data import REFCOCO, real_data
 from evalsite.demo.scenes.layout import HEIGHT, WIDTH, lay_out
 from evalsite.demo.scenes.painting import paint
 from generators.examples import Example, Thing
@@ -35,10 +34,6 @@ from generators.rules.speakers import RuleSpeaker, describe, make_speaker
 
 FOLDS = 5
 CORPUS_RUNS, REFCOCO_RUNS = 100, 10
-
-
-def _data() -> Path:
-    return Path(os.environ["REFSTUDY_TEST_DATA"])
 
 
 def _fit(corpus: list[Observation], names: Sequence[str]) -> dict[str, Callable[[Scene, Random], Any]]:
@@ -91,13 +86,13 @@ def _examples(refs: Any, instances: Any) -> tuple[dict[str, list[Example]], dict
 
 
 def refcoco() -> dict[str, list[Example]]:
-    with zipfile.ZipFile(_data() / "text" / "full-unc-layout" / "refcoco.zip") as archive:
+    with zipfile.ZipFile(real_data(REFCOCO)) as archive:
         refs = pickle.loads(archive.read("refcoco/refs(unc).p"))
         return _examples(refs, json.loads(archive.read("refcoco/instances.json")))[0]
 
 
 def photographs() -> tuple[dict[str, list[Example]], Colours]:
-    folder = _data() / "refcoco-real"
+    folder = real_data("refcoco-real")
     refs = pickle.loads((folder / "refcoco" / "refs(unc).p").read_bytes())
     splits, masks = _examples(refs, json.loads((folder / "refcoco" / "instances.json").read_bytes()))
     files, colours = {path.name: path for path in (folder / "images").rglob("*.jpg")}, {}

@@ -1,10 +1,8 @@
 """The tagger against published annotations, and the time that the whole analysis takes as the data grow."""
 
 import json
-import os
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from analysis.attributes import Tagger
 from analysis.attributes.record import Said, Target
@@ -12,6 +10,7 @@ from analysis.attributes.report import analyse
 from analysis.tables import percent
 from benchmarks import attribute_corpora
 from benchmarks.attribute_corpora import Trial
+from benchmarks.real_data import real_data
 
 
 def accuracy(trials: Sequence[Trial], attribute: str) -> tuple[int, int, int]:
@@ -24,7 +23,7 @@ def accuracy(trials: Sequence[Trial], attribute: str) -> tuple[int, int, int]:
 
 def referit() -> tuple[list[Target], Said]:
     """The test set, whose boxes are inclusive corners and whose regions have no categories."""
-    folder = Path(os.environ["REFSTUDY_TEST_DATA"]) / "text" / "referit"
+    folder = real_data("text/referit")
     said, boxes, sizes = (
         json.loads((folder / f"referit_{name}.json").read_text(encoding="utf-8"))
         for name in ("query_test", "bbox", "imsize")

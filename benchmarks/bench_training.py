@@ -4,7 +4,6 @@ Every setting is the default for `--arch lstm --features geometry --epochs 3`. N
 to keep the models there, so that a second run goes on from the first.
 """
 
-import os
 import sys
 import tempfile
 import zipfile
@@ -16,6 +15,7 @@ import pandas as pd
 
 from analysis.scores import cider, corpus_scores
 from analysis.stats.paired import holm, paired_t
+from benchmarks.real_data import REFCOCO, real_data
 from benchmarks.training_data import unc_examples
 from generators.decoders import parse_decoder
 from generators.history import read_history
@@ -45,9 +45,7 @@ def no_picture(name: str) -> IO[bytes]:
 
 
 def main(scratch: Path, models: Path) -> None:
-    with zipfile.ZipFile(
-        Path(os.environ["REFSTUDY_TEST_DATA"]) / "text/full-unc-layout/refcoco.zip"
-    ) as archive:
+    with zipfile.ZipFile(real_data(REFCOCO)) as archive:
         archive.extractall(scratch)
     data = unc_examples(scratch / "refcoco")
     given = {"arch": "lstm", "features": "geometry", "epochs": 3}

@@ -1,5 +1,6 @@
 """Refstudy's commands and server, as processes."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -34,3 +35,19 @@ def serving(application: list[str]) -> Iterator[str]:
                 yield f"http://127.0.0.1:{listener.getsockname()[1]}"
             finally:
                 process.kill()
+
+
+def cost(folder: Path, *arguments: str) -> tuple[float, float]:
+    """Python's CPU seconds and peak memory in GB, on SQLite with its home in `folder`."""
+    environment = os.environ | {"REFSTUDY_HOME": str(folder / "home")}
+    environment.pop("DATABASE_URL", None)
+    command = [sys.executable, *arguments]
+    with subprocess.Popen(
+        command, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(output)
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9

@@ -1,27 +1,23 @@
 """RefCOCO's references and three systems' outputs, from REFSTUDY_TEST_DATA."""
 
 import json
-import os
 import pickle
 import zipfile
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
-
-def _folder() -> Path:
-    return Path(os.environ["REFSTUDY_TEST_DATA"]) / "text"
+from benchmarks.real_data import REFCOCO, real_data
 
 
 def targets() -> list[dict[str, Any]]:
     """UNC's records, each with its `references` as plain text."""
-    with zipfile.ZipFile(_folder() / "full-unc-layout" / "refcoco.zip") as archive:
+    with zipfile.ZipFile(real_data(REFCOCO)) as archive:
         refs = pickle.loads(archive.read("refcoco/refs(unc).p"))
     return [ref | {"references": [each["sent"] for each in ref["sentences"]]} for ref in refs]
 
 
 def _read(name: str) -> Any:
-    return json.loads((_folder() / "model-outputs" / f"{name}.json").read_text(encoding="utf-8"))
+    return json.loads(real_data(f"text/model-outputs/{name}.json").read_text(encoding="utf-8"))
 
 
 def unc(split: str) -> dict[int, list[str]]:
