@@ -43,7 +43,8 @@ def exclusions_of(study: Study) -> dict[str, str]:
 
 
 def _find_worker(study: Study, name: str) -> Worker:
-    for worker in study.workers.all():
+    digits = "".join(filter(str.isdecimal, name))[:9]
+    for worker in study.workers.filter(number=int(digits or 0)):
         if pseudonym(worker.number, study.simulated) == name:
             return worker
     raise InputError(f"There is no worker {name!r} in {study.name!r}. `study workers` lists them.")

@@ -5,7 +5,8 @@ from collections import Counter
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from evalsite import rows
@@ -158,10 +159,10 @@ def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
     # SciPy takes a third of a second to load, which commands that deal nothing should not pay.
     from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
 
-    had = worker.trials.filter(stimulus__role=Role.JUDGED).values_list("stimulus__systems", flat=True)
+    # Dealing only compares lists of systems, so they stay text.
+    columns = ("stimulus", "stimulus__target__picture", Cast("stimulus__systems", TextField()))
+    had = worker.trials.filter(stimulus__role=Role.JUDGED).values_list(columns[-1], flat=True)
     slots_per_picture = task.judgments * len(task.systems) * task.targets_per_picture
     window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
-    columns = ("id", "stimulus", "stimulus__target__picture", "stimulus__systems")
-    found = slots_open_to(worker).order_by("id").values_list(*columns)[:window]
-    free = [FreeSlot(slot, stimulus, picture, tuple(systems)) for slot, stimulus, picture, systems in found]
-    return deal(free, count, [tuple(systems) for systems in had], spread=task.assignments_per_worker > 1)
+    free = slots_open_to(worker).order_by("id").values_list("id", *columns)[:window]
+    return deal([FreeSlot(*row) for row in free], count, list(had), spread=task.assignments_per_worker > 1)

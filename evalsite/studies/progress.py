@@ -73,11 +73,12 @@ def time_left(study: Study, progress: Progress) -> timedelta | None:
     return time_for(progress.slots - progress.filled, list(filter(None, moments)))
 
 
-def assignments_of(study: Study) -> list[dict[str, Any]]:
+def assignments_of(study: Study, numbers: Collection[int] | None = None) -> list[dict[str, Any]]:
     """A row for each assignment, to check completion codes against. A code is listed once shown."""
     now, reasons = timezone.now(), exclusions_of(study)
+    workers = study.workers.all() if numbers is None else study.workers.filter(number__in=numbers)
     assignments = (
-        Assignment.objects.filter(worker__study=study)
+        Assignment.objects.filter(worker__in=workers)
         .select_related("worker")
         .annotate(done=Count("trials__finished_at"))
         .order_by("worker__number", "number")

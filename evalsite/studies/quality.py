@@ -1,9 +1,11 @@
 """How carefully each worker worked."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from statistics import fmean, median
 from typing import Any
+
+from django.db.models import Q
 
 from evalsite.studies.attempts import Attempt, attempts_in
 from evalsite.studies.exclusions import exclusions_of
@@ -14,15 +16,20 @@ MEASURES = ("checks_passed", "checks", "seconds", "server_seconds", "straight_li
 COLUMNS = ("worker", "stimuli", *MEASURES, "unconfirmed", "excluded")
 
 
-def quality_of(study: Study) -> list[dict[str, Any]]:
-    """A row of `COLUMNS` for each worker, practice aside. What cannot be measured is None."""
+def quality_of(study: Study, numbers: Collection[int] | None = None) -> list[dict[str, Any]]:
+    """A row of `COLUMNS` for each worker, or these, practice aside. What cannot be measured is None."""
     task, reasons = task_of(study.design), exclusions_of(study)
-    trials = Trial.objects.filter(worker__study=study).exclude(stimulus__role=Stimulus.Role.PRACTICE)
-    attempts = list(attempts_in(trials))
-    workers = list(study.workers.order_by("number"))
+    workers = study.workers.order_by("number")
+    trials = Trial.objects.filter(worker__study=study)
+    if numbers is not None:
+        workers = workers.filter(number__in=numbers)
+        theirs = Trial.objects.filter(worker__in=workers)
+        shared = theirs.exclude(stimulus__role=Stimulus.Role.CHECK).values("stimulus")
+        trials = Trial.objects.filter(Q(worker__in=workers) | Q(stimulus__in=shared))
+    attempts = list(attempts_in(trials.exclude(stimulus__role=Stimulus.Role.PRACTICE)))
     pool = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.CHECK)
     checks = pool.select_related("target").in_bulk()
-    trusted = {worker.pk for worker in workers if not worker.excluded and not worker.unconfirmed}
+    trusted = set(study.workers.filter(excluded=False, unconfirmed=False).values_list("pk", flat=True))
     by_worker: dict[int, list[Attempt]] = defaultdict(list)
     peers: dict[int, list[Attempt]] = defaultdict(list)
     for each in attempts:

@@ -44,6 +44,13 @@ def upcoming_trials(assignment: Assignment) -> list[Trial]:
     return _trials(_UPCOMING, assignment.pk)
 
 
+def picture_file(key: str) -> str | None:
+    """The copy that the trial with this key shows."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT file {_TRIALS} WHERE studies_trial.key = %s", [key])
+        return next((str(file) for (file,) in cursor.fetchall()), None)
+
+
 def _trials(rest: str, *values: object) -> list[Trial]:
     found = rows.select((Trial, Stimulus, StudyTarget), rest, values, ("others", "systems"))
     for trial, stimulus, target in found:

@@ -5,14 +5,14 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.files.storage import default_storage
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from evalsite.studies.models import Study, StudyTarget
+from evalsite.studies.models import Study
+from evalsite.studies.sitting import picture_file
 from evalsite.studies.tasks import task_of
 
 View = Callable[..., HttpResponse]
@@ -59,5 +59,6 @@ def worker_page(request: HttpRequest, key: str) -> HttpResponse:
 
 @public_picture
 def picture(request: HttpRequest, key: str) -> HttpResponse:
-    target = get_object_or_404(StudyTarget.objects.only("file"), stimuli__trials__key=key)
-    return picture_response(target.file)
+    if (file := picture_file(key)) is None:
+        raise Http404
+    return picture_response(file)
