@@ -1,11 +1,14 @@
 """Finished trials with their answers and times, as plain data."""
 
+import json
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from evalsite.studies.models import Answer, Trial
 
@@ -22,21 +25,20 @@ class Attempt(NamedTuple):
 
 
 def attempts_in(trials: QuerySet[Trial]) -> Iterator[Attempt]:
+    """Stimulus by stimulus."""
+    # As text, since the ORM takes longer to convert JSON and times than the database takes to find them.
+    texts = [Cast(field, TextField()) for field in ("data", "created_at", "trial__shown_at")]
     stored = (
         Answer.objects.filter(trial__in=trials.exclude(finished_at=None))
-        .order_by("trial", "id")
-        .values(
-            *("trial", "kind", "data", "seconds", "created_at"),
-            *("trial__worker", "trial__stimulus", "trial__shown_at"),
-        )
+        .order_by("trial__stimulus", "trial", "id")
+        .values_list("trial", "trial__worker", "trial__stimulus", "seconds", "kind", *texts)
     )
-    for _, group in groupby(stored.iterator(), itemgetter("trial")):
-        steps: list[Any] = list(group)
-        last, times = steps[-1], [step["seconds"] for step in steps]
+    for (_, worker, stimulus), steps in groupby(stored.iterator(), itemgetter(0, 1, 2)):
+        *_, times, kinds, data, stored_at, shown_at = zip(*steps, strict=True)
         yield Attempt(
-            last["trial__worker"],
-            last["trial__stimulus"],
-            {step["kind"]: step["data"] for step in steps},
+            worker,
+            stimulus,
+            dict(zip(kinds, map(json.loads, data), strict=True)),
             None if None in times else sum(times),
-            (last["created_at"] - last["trial__shown_at"]).total_seconds(),
+            (datetime.fromisoformat(stored_at[-1]) - datetime.fromisoformat(shown_at[-1])).total_seconds(),
         )

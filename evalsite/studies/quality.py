@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from itertools import combinations, groupby
+from operator import attrgetter
 from statistics import fmean, median
 from typing import Any
 
 from django.db.models import Q
 
-from evalsite.studies.attempts import Attempt, attempts_in
+from evalsite.studies.attempts import attempts_in
 from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.models import Stimulus, Study, Trial, pseudonym
 from evalsite.studies.tasks import task_of
@@ -26,33 +28,41 @@ def quality_of(study: Study, numbers: Collection[int] | None = None) -> list[dic
         theirs = Trial.objects.filter(worker__in=workers)
         shared = theirs.exclude(stimulus__role=Stimulus.Role.CHECK).values("stimulus")
         trials = Trial.objects.filter(Q(worker__in=workers) | Q(stimulus__in=shared))
-    attempts = list(attempts_in(trials.exclude(stimulus__role=Stimulus.Role.PRACTICE)))
+    trials = trials.exclude(stimulus__role=Stimulus.Role.PRACTICE)
     pool = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.CHECK)
     checks = pool.select_related("target").in_bulk()
     trusted = set(study.workers.filter(excluded=False, unconfirmed=False).values_list("pk", flat=True))
-    by_worker: dict[int, list[Attempt]] = defaultdict(list)
-    peers: dict[int, list[Attempt]] = defaultdict(list)
-    for each in attempts:
-        by_worker[each.worker].append(each)
-        if each.worker in trusted and each.stimulus not in checks:
-            peers[each.stimulus].append(each)
+    found: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    # Only one stimulus's answers are held at a time.
+    for stimulus, group in groupby(attempts_in(trials), attrgetter("stimulus")):
+        attempts = list(group)
+        for each in attempts:
+            own = found[each.worker]
+            own["seconds"].append(each.seconds)
+            own["server_seconds"].append(each.server_seconds)
+            own["straight"].append(task.is_straight(each.answers))
+            own["judged"].append(stimulus not in checks)
+            if stimulus in checks:
+                own["marks"] += task.marks(checks[stimulus], each.answers)
+        for a, b in combinations([] if stimulus in checks else attempts, 2):
+            alike = task.agreement(a.answers, b.answers)
+            for one, peer in ((a, b), (b, a)):
+                if peer.worker in trusted:
+                    found[one.worker]["agreement"].append(alike)
 
     rows = []
     for worker in workers:
-        name, own = pseudonym(worker.number, study.simulated), by_worker[worker.pk]
-        met = [each for each in own if each.stimulus in checks]
-        marks = [mark for each in met for mark in task.marks(checks[each.stimulus], each.answers)]
-        pairs = [(a, b) for a in own for b in peers[a.stimulus] if b is not a]
+        name, own = pseudonym(worker.number, study.simulated), found[worker.pk]
         rows.append(
             {
                 "worker": name,
-                "stimuli": len(own) - len(met),
-                "checks_passed": sum(marks),
-                "checks": len(marks),
-                "seconds": _summed_up(median, (each.seconds for each in own)),
-                "server_seconds": _summed_up(median, (each.server_seconds for each in own)),
-                "straight_lining": _summed_up(fmean, (task.is_straight(each.answers) for each in own)),
-                "agreement": _summed_up(fmean, (task.agreement(a.answers, b.answers) for a, b in pairs)),
+                "stimuli": sum(own["judged"]),
+                "checks_passed": sum(own["marks"]),
+                "checks": len(own["marks"]),
+                "seconds": _summed_up(median, own["seconds"]),
+                "server_seconds": _summed_up(median, own["server_seconds"]),
+                "straight_lining": _summed_up(fmean, own["straight"]),
+                "agreement": _summed_up(fmean, own["agreement"]),
                 "unconfirmed": worker.unconfirmed,
                 "excluded": reasons.get(name),
             }
