@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Annotated
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -16,6 +17,7 @@ from pydantic import BaseModel, StringConstraints, model_validator
 from analysis import __version__
 from evalsite.backups.schema import Migration, refuse_newer
 from evalsite.errors import InputError
+from evalsite.wording import counted
 
 FORMAT = 1
 MANIFEST, DATABASE, SECRET = "manifest.json", "refstudy.sqlite3", "secret-key"
@@ -43,8 +45,9 @@ class Manifest(BaseModel):
 
     @property
     def summary(self) -> str:
-        pictures, others = len(self.under(PICTURES)), len(self.under(HOME))
-        return f"{sum(self.rows.values()):,} rows, {pictures:,} pictures and {others:,} other files"
+        pictures = counted(len(self.under(PICTURES)), "picture")
+        others = counted(len(self.under(HOME)), "other file")
+        return f"{sum(self.rows.values()):,} rows, {pictures} and {others}"
 
     def under(self, prefix: str) -> list[str]:
         return [name for name in self.sha256 if name.startswith(prefix)]
@@ -61,6 +64,11 @@ def add(archive: ZipFile, name: str, content: IO[bytes]) -> str:
             digest.update(chunk)
             member.write(chunk)
     return digest.hexdigest()
+
+
+def seal(archive: ZipFile, manifest: Manifest) -> None:
+    add(archive, MANIFEST, BytesIO(manifest.model_dump_json(indent=1).encode()))
+    archive.comment = MARK
 
 
 def is_backup(path: Path) -> bool:

@@ -1,33 +1,53 @@
 """The files that a backup holds beside the database."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from fnmatch import fnmatch
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PurePosixPath
+from typing import IO, TypeVar
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+from tqdm import tqdm
 
-from evalsite.backups.archive import is_backup
+from evalsite.backups.archive import PICTURES, is_backup
 from evalsite.backups.disk import SCRATCH
 from generators.manifest import NAME
 
+Result = TypeVar("Result")
+AT_ONCE = 32
+
 LEFT_OUT = (
-    *("refstudy.sqlite3*", "secret-key*", "files/pictures"),  # each is read in its own way
-    *("cache", "features", "transfers/*.*"),  # made again when asked for
-    *("address", "broker", "files/incoming", ".*lock", "models/*/lock", "models/*/partial.tmp"),
-    *("backups", "lost+found", f"*{SCRATCH}*"),
+    *("/refstudy.sqlite3*", "/secret-key*", "/files/pictures"),  # each is read in its own way
+    *("/cache", "/features", "/transfers/*.*"),  # made again when asked for
+    *("/address", "/broker", "/files/incoming", "/.*lock", "/models/*/lock", "/models/*/partial.tmp"),
+    *("/backups", "lost+found", f"{SCRATCH}*"),
 )
 
 
-def stored_pictures(folder: str = "pictures") -> Iterator[str]:
+def stored_pictures() -> list[str]:
     """None is ever changed or removed, so a list made after a snapshot has all that the snapshot names."""
-    with suppress(FileNotFoundError):
-        folders, files = default_storage.listdir(folder)
-        yield from (f"{folder}/{name}" for name in sorted(files))
-        for name in sorted(folders):
-            yield from stored_pictures(f"{folder}/{name}")
+    if hasattr(default_storage, "names_under"):
+        return sorted(default_storage.names_under(PICTURES))
+    folders = default_storage.listdir(PICTURES)[0] if default_storage.exists(PICTURES) else []
+    return sorted(
+        f"{PICTURES}{at}/{name}" for at in folders for name in default_storage.listdir(PICTURES + at)[1]
+    )
+
+
+def read_picture(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        content: bytes = file.read()
+    return content
+
+
+def over_pictures(work: Callable[[str], Result], names: Sequence[str]) -> Iterator[Result]:
+    """A few at a time, since a bucket or a disk's flush spends its time waiting."""
+    with ThreadPoolExecutor(8) as pool:
+        for start in tqdm(
+            range(0, len(names), AT_ONCE), "Pictures", unit_scale=AT_ONCE, delay=2, leave=False
+        ):
+            yield from list(pool.map(work, names[start : start + AT_ONCE]))
 
 
 def home_files(folder: Path | None = None) -> Iterator[tuple[str, IO[bytes]]]:
@@ -67,7 +87,7 @@ def _description(folder: Path) -> bytes | None:
 def _kept_in(folder: Path) -> list[Path]:
     stored = [Path(settings.MEDIA_ROOT) / name for name in ("pictures", "incoming")]
     others = (path for path in sorted(folder.iterdir()) if path not in stored)
-    return [path for path in others if not any(fnmatch(_name(path), each) for each in LEFT_OUT)]
+    return [path for path in others if not any(map(PurePosixPath("/", _name(path)).match, LEFT_OUT))]
 
 
 def _name(path: Path) -> str:

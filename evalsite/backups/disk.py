@@ -56,6 +56,8 @@ def explaining(failure: str, folder: Path) -> Iterator[None]:
     """`folder` is where the writing goes."""
     try:
         yield
+    except UnicodeEncodeError as error:
+        raise InputError(f"{failure}: the name {error.object!r} is not UTF-8. Rename the file.") from error
     except (OSError, DatabaseError, sqlite3.Error) as error:
         raise InputError(f"{failure}: {_cause(error, folder)}.") from error
 

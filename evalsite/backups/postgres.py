@@ -28,7 +28,7 @@ def save_to(copy: Path) -> None:
     """From one snapshot, which holds no writer up, and at the migrations that the database has had."""
     source = connections["default"]
     # A table that a migration rewrote would look empty to the snapshot.
-    with schema.schema_lock(), transaction.atomic(), source.cursor() as cursor:
+    with schema.schema_lock(), transaction.atomic(), source.cursor() as cursor, source.wrap_database_errors:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
         cursor.execute("SET LOCAL statement_timeout = 0; SET LOCAL extra_float_digits = 3")
         migrations = schema.applied()
@@ -72,7 +72,11 @@ def load_from(copy: Path, total: int) -> None:
     """Replace every row by the file's, whose schema is this version's. The caller holds a transaction."""
     tables = apps.get_models(include_auto_created=True)
     names = [table._meta.db_table for table in tables]
-    with connection.cursor() as cursor, closing(sqlite3.connect(copy)) as source:
+    with (
+        connection.cursor() as cursor,
+        connection.wrap_database_errors,
+        closing(sqlite3.connect(copy)) as source,
+    ):
         cursor.execute("SET LOCAL statement_timeout = 0")
         cursor.execute(f"TRUNCATE {_quoted(names)}")
         with _without_foreign_keys(cursor, names), _progress(total) as bar:
@@ -110,9 +114,6 @@ def _load_table(
             f"PostgreSQL cannot hold row {source.execute(query, [place]).fetchone()[0]} of {name}: "
             f"{error.diag.message_primary or error}. Nothing was restored. SQLite can hold it."
         ) from error
-    except psycopg.Error:
-        with connection.wrap_database_errors:
-            raise
 
 
 @contextmanager

@@ -13,7 +13,6 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.commands import migrate
 from django.db import connection, transaction
-from tqdm import tqdm
 
 from evalsite.audit.log import record
 from evalsite.backups import archive, contents, disk, schema, sqlite
@@ -21,6 +20,7 @@ from evalsite.backups.archive import Backup, Manifest, open_backup
 from evalsite.backups.holding import hold_everything
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
+from evalsite.wording import counted
 
 FRESH = {"auth_permission", "django_content_type", "django_migrations"}
 """The tables that migrating fills."""
@@ -55,8 +55,8 @@ def _require_empty_database(called: str = "The database") -> None:
     if used := {table: n for table, n in sqlite.row_counts().items() if n and table not in FRESH}:
         table = max(used, key=used.__getitem__)
         raise InputError(
-            f"{called} is not empty ({table} has {used[table]:,} rows), and a restore replaces nothing. "
-            "Give a new REFSTUDY_HOME, and with PostgreSQL a new database. Restore before the first `serve`."
+            f"{called} is not empty ({table} has {counted(used[table], 'row')}), and a restore replaces "
+            "nothing. Give a new REFSTUDY_HOME, and with PostgreSQL a new database, before any `serve`."
         )
 
 
@@ -113,20 +113,20 @@ def _place_files(backup: Backup, scratch: Path, undo: ExitStack) -> None:
 
 def _place_pictures(backup: Backup, undo: ExitStack) -> None:
     there = set(contents.stored_pictures())
-    for name in tqdm(
-        backup.manifest.under(archive.PICTURES), "Pictures", unit=" files", delay=2, leave=False
-    ):
+
+    def place(name: str) -> None:
         content = backup.read(name)
         if name not in there:
             undo.callback(default_storage.delete, name)
+        elif contents.read_picture(name) == content:
+            return
         else:
-            with default_storage.open(name) as file:
-                if file.read() == content:
-                    continue
             default_storage.delete(name)
         default_storage.save(name, ContentFile(content))
         with suppress(NotImplementedError):  # Only a folder has paths, and only it needs flushing.
             disk.flush(Path(default_storage.path(name)))
+
+    list(contents.over_pictures(place, backup.manifest.under(archive.PICTURES)))
 
 
 def _set_secret(secret: bytes, scratch: Path) -> None:

@@ -37,7 +37,7 @@ def standing_in(copy: Path) -> Iterator[None]:
 
 
 def row_counts() -> dict[str, int]:
-    """Of this thread's database, whichever kind it is."""
+    """Of this thread's database, of either kind."""
     with connection.cursor() as cursor:
         counts = {}
         for table in connection.introspection.table_names(cursor):

@@ -3,16 +3,13 @@
 import os
 from collections.abc import Iterator
 from io import BytesIO
-from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import ZipFile
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
-from tqdm import tqdm
 
 from evalsite.backups import archive, contents, disk, schema, sqlite
 from evalsite.backups.archive import Manifest
@@ -42,15 +39,18 @@ def back_up(path: Path) -> Taken:
         if not path.parent.is_dir():
             raise InputError(f"There is no folder {path.parent} to write the backup in.")
         with disk.scratch_in(path.parent) as scratch:
-            manifest, pictured = _snapshot(scratch / archive.DATABASE)
-            _pack(manifest, scratch / archive.DATABASE, scratch / "backup")
-            disk.put_in_place(scratch / "backup", path)
+            taken_at = timezone.now()
+            migrations, rows, pictured = _snapshot(copy := scratch / archive.DATABASE)
+            with ZipFile(draft := scratch / "backup", "x") as packed:
+                sha256 = {name: archive.add(packed, name, file) for name, file in _members(copy)}
+                manifest = Manifest(taken_at=taken_at, migrations=migrations, rows=rows, sha256=sha256)
+                archive.seal(packed, manifest)
+            disk.put_in_place(draft, path)
     return Taken(path, manifest, list(_warnings(manifest, pictured)))
 
 
-def _snapshot(copy: Path) -> tuple[Manifest, set[str]]:
-    """Also returns the pictures that the snapshot names."""
-    taken_at = timezone.now()
+def _snapshot(copy: Path) -> tuple[list[schema.Migration], dict[str, int], set[str]]:
+    """Returns its migrations, its row counts and the pictures that it names."""
     if connection.vendor == "sqlite":
         sqlite.save_to(copy)
     else:
@@ -62,26 +62,18 @@ def _snapshot(copy: Path) -> tuple[Manifest, set[str]]:
         for table in rows.keys() & PICTURED:
             cursor.execute(f"SELECT DISTINCT file FROM {table} WHERE file <> ''")
             pictured.update(name for (name,) in cursor)
-        facts = {"taken_at": taken_at, "migrations": schema.applied(), "rows": rows}
-    return Manifest.model_construct(None, **facts, sha256={}), pictured
+        return schema.applied(), rows, pictured
 
 
-def _pack(manifest: Manifest, copy: Path, draft: Path) -> None:
-    with ZipFile(draft, "x") as packed, copy.open("rb") as database:
-        packed.comment = archive.MARK
-        core = [(archive.DATABASE, database), (archive.SECRET, BytesIO(settings.SECRET_KEY.encode()))]
-        home = ((archive.HOME + name, file) for name, file in contents.home_files())
-        for name, file in tqdm(
-            chain(core, home, _pictures()), "Packing", unit=" files", delay=2, leave=False
-        ):
-            manifest.sha256[name] = archive.add(packed, name, file)
-        archive.add(packed, archive.MANIFEST, BytesIO(manifest.model_dump_json(indent=1).encode()))
-
-
-def _pictures() -> Iterator[tuple[str, IO[bytes]]]:
-    for name in contents.stored_pictures():
-        with default_storage.open(name) as file:
-            yield name, file
+def _members(copy: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    with copy.open("rb") as database:
+        yield archive.DATABASE, database
+    copy.unlink()
+    yield archive.SECRET, BytesIO(settings.SECRET_KEY.encode())
+    for name, file in contents.home_files():
+        yield archive.HOME + name, file
+    names = contents.stored_pictures()
+    yield from zip(names, map(BytesIO, contents.over_pictures(contents.read_picture, names)), strict=True)
 
 
 def _warnings(manifest: Manifest, pictured: set[str]) -> Iterator[str]:

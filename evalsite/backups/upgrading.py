@@ -24,5 +24,5 @@ def keep_copy() -> Path:
                 if Hold._meta.db_table in connection.introspection.table_names():
                     hold_everything(now)
             disk.put_in_place(draft, path)
-    print(f"Upgrading the database. It was first backed up to {path}", file=sys.stderr)
+    print(f"Migrating the database. It was first backed up to {path}", file=sys.stderr)
     return path

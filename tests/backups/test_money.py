@@ -1,0 +1,140 @@
+"""A ledger that has gone back in time. The stand-ins' own books say what was paid and published."""
+
+from contextlib import contextmanager
+from decimal import Decimal
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from evalsite.backups.holding import hold_everything
+from evalsite.errors import InputError
+from evalsite.recruiting import budget, places, publishing, restored, review
+from evalsite.recruiting.models import Posting
+from marketplace.standin import Fault
+from tests.crowd import opened
+from tests.recruiting.conftest import market  # noqa: F401
+from tests.recruiting.market import only_mturk, only_prolific
+
+# ruff: noqa: F811
+
+
+@contextmanager
+def lost(market):
+    """What is done within reaches the service, and then the database is as it was."""
+    taken_at = timezone.now()
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+    # By then MTurk has forgotten its request tokens.
+    market.wait(days=2)
+    hold_everything(taken_at)
+
+
+def books(market):
+    return market.paid(), market.standin.places()
+
+
+def assert_nothing_is_done_twice(market, repeat=lambda: None):
+    before = books(market)
+    assert "recruit reconcile" in market.sync().problem
+    restored.reconcile(yes=True)
+    repeat()
+    market.sync()
+    assert (books(market), market.posting.problem) == (before, "")
+    spent = sum(each.amount + each.fee for each in market.standin.payments)
+    # A bonus that was found is booked with the most that its fee can be.
+    assert spent <= budget.spending_of(market.posting).paid <= spent + Decimal("0.05")
+    assert budget.places_of(market.posting) == sum(market.standin.places())
+
+
+def test_rewards_and_bonuses_that_were_paid_after_the_backup_are_not_paid_again(market):
+    def thank():
+        market.bonus("A2", "0.50")
+        market.bonus("A2", "0.50", "And again")
+
+    opened()
+    market.publish(places=2)
+    market.accept("A1").work()
+    market.sync()
+    market.accept("A2").work()
+    market.bonus("A1", "0.25")
+    with lost(market):
+        market.sync()
+        thank()
+        market.sync()
+    with pytest.raises(InputError, match="on hold"):
+        market.bonus("A1", "0.30")
+    assert_nothing_is_done_twice(market, thank)
+    market.bonus("A2", "0.30")
+    market.sync()
+    assert [amount for _, _, amount in market.paid()] == ["0.25", "1.00", "0.30", "0.50", "0.50", "1.00"]
+
+
+@only_prolific
+def test_a_reward_that_was_made_up_by_a_bonus_is_not_made_up_again(market):
+    opened()
+    market.publish(places=1)
+    market.accept("A1").enter().finish()
+    places.stop(market.posting, "tester")
+    with lost(market):
+        market.wait(days=2)
+        market.sync()
+    assert_nothing_is_done_twice(market, lambda: review.approve(market.submission("A1"), "tester"))
+    assert market.paid() == [("A1", "bonus", "1.00")]
+
+
+def test_what_was_published_and_extended_after_the_backup_is_not_so_again(market):
+    opened()
+    publishing.publish(market.propose(places=2), "tester")
+    with lost(market):
+        publishing.extend(publishing.propose_more(market.sync(), 9), "tester")
+        market.sync()
+    assert_nothing_is_done_twice(market)
+    assert market.accept("A1").work() and market.sync().submissions.get().status == "approved"  # noqa: PT018
+
+
+def test_a_posting_that_was_stopped_after_the_backup_is_not_listed_again_for_the_lost_answers(market):
+    opened()
+    market.publish(places=2)
+    with lost(market):
+        market.accept("A1").work()
+        places.stop(market.sync(), "tester")
+        market.sync()
+    assert_nothing_is_done_twice(market)
+    assert market.accept("A2") is None
+
+
+@only_prolific
+def test_what_the_service_never_did_is_done_after_reconciling(market):
+    opened()
+    publishing.publish(market.propose(places=2), "tester")
+    hold_everything(timezone.now())
+    market.sync()
+    assert market.standin.places() == []
+    restored.reconcile(yes=True)
+    market.sync()
+    assert market.standin.places() == [2]
+
+
+@only_mturk
+def test_the_hold_outlasts_a_real_services_lag_a_no_and_a_service_that_is_down(market, monkeypatch):
+    opened()
+    market.publish(places=1)
+    market.accept("A1").work()
+    hold_everything(timezone.now())
+    monkeypatch.setattr(Posting, "is_rehearsal", False)
+    with pytest.raises(InputError, match="Run this again after"):
+        restored.reconcile(yes=True)
+    market.wait(hours=1)
+    monkeypatch.setattr("sys.stdin.readline", lambda: "no", raising=False)
+    with pytest.raises(InputError, match="Not confirmed"):
+        restored.reconcile(yes=False)
+    market.standin.faults = lambda _: Fault.ERROR_BEFORE
+    assert "except" in restored.reconcile(yes=True)
+    market.standin.faults = lambda _: None
+    market.sync()
+    assert market.paid() == []
+    restored.reconcile(yes=True)
+    market.sync()
+    assert market.paid() == [("A1", "reward", "1.00")]
