@@ -16,6 +16,7 @@ from analysis.scores.meteor_program import Meteor, meteor_problem
 from analysis.scores.ngrams import Counts, Floats, Sets, count_ngrams
 
 METRICS = {"bleu1": "BLEU-1", "cider": "CIDEr", "meteor": "METEOR", "self_cider": "Self-CIDEr"}
+HIGHEST = {"bleu1": 1, "cider": 10, "meteor": 1, "self_cider": 1}
 
 
 class Scores(NamedTuple):

@@ -11,15 +11,13 @@ import pandas as pd
 
 from analysis import __version__, stats
 from analysis.scores import meteor_program, tokens
-from analysis.scores.measuring import METRICS, Scores, averaged, measure
+from analysis.scores.measuring import HIGHEST, METRICS, Scores, averaged, measure
 from analysis.scores.meteor_program import Meteor
 from analysis.scores.report_tables import comparison_table, score_table
 from analysis.scores.uncertainty import estimate
 from analysis.studies.measures import compare
 from analysis.studies.record import Report
 from analysis.tables import jsonable, signature
-
-HIGHEST = {"bleu1": 1, "cider": 10, "meteor": 1, "self_cider": 1}
 
 
 class Target(NamedTuple):
@@ -114,7 +112,7 @@ def _describe(sets: list[Sequence[str]], scores: dict[str, Scores], pictures: li
         "n": len(sets),
         **{metric: each.value for metric, each in estimates.items()},
         "intervals": {
-            metric: None if np.isnan(each.error) else np.clip(each.interval(), 0, HIGHEST[metric]).tolist()
+            metric: None if np.isnan(each.error) else list(each.interval_up_to(HIGHEST[metric]))
             for metric, each in estimates.items()
         },
         "self_cider_n": np.count_nonzero(~np.isnan(scores["self_cider"].items)),

@@ -33,6 +33,11 @@ class Estimate(NamedTuple):
         bounds = self.value - self.error * np.append(ends, 3 * shifted / (root**2 + root + 1))
         return float(bounds.min()), float(bounds.max())
 
+    def interval_up_to(self, highest: float) -> tuple[float, float]:
+        """For a score that runs from 0 to `highest`."""
+        low, high = np.clip(self.interval(), 0, highest)
+        return float(low), float(high)
+
     def p(self) -> float:
         """Two-sided, against a true value of 0. It is under 0.05 just when the interval leaves 0 out."""
         t, skew = self.value / self.error, self.skew

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from analysis import figures, stats
+from analysis.scores.measuring import HIGHEST, averaged
+from analysis.scores.uncertainty import estimate
 from analysis.studies.correlations import correlation_table, correlations
 from analysis.studies.distributions import distribution_chart, distribution_table
 from analysis.studies.measures import (
@@ -74,7 +76,7 @@ def _split(
     rows: pd.DataFrame, design: Mapping[str, Any], quality: Measure, diversity: Measure
 ) -> dict[str, Any]:
     def agreement(within: pd.DataFrame) -> dict[str, float]:
-        once = within.drop_duplicates(["stimulus", "worker"])
+        once = within[["stimulus", "worker", *_members(design)]].drop_duplicates(["stimulus", "worker"])
         verdicts = once.melt("stimulus", _members(design), "member", "verdict")
         units = verdicts.groupby(["stimulus", "member"]).ngroup()
         on_members = stats.krippendorff_alpha(units, verdicts["verdict"].astype(float))
@@ -156,8 +158,8 @@ def _automatic_chart(record: Record) -> figures.Chart | None:
         return None
     points = pd.DataFrame(
         {"split": split, "system": system, "decoder": decoder, "n": len(sets)}
-        | _mean_score("quality", sets, "cider", 10)
-        | _mean_score("diversity", sets, "self_cider", 1)
+        | _mean_score("quality", sets, "cider")
+        | _mean_score("diversity", sets, "self_cider")
         for (split, system, decoder), sets in scored.groupby(["split", "system", "decoder"], sort=False)
     )
     return figures.tradeoff(
@@ -166,12 +168,14 @@ def _automatic_chart(record: Record) -> figures.Chart | None:
         title="Quality against diversity, by automatic scores",
         quality_label="Mean CIDEr-D",
         diversity_label="Self-CIDEr",
-        notes=["All of the study's sets, with 95% intervals. Frequencies come from the whole split."],
+        notes=[
+            "All of the study's sets, with 95% intervals that allow for the draw of pictures.",
+            "Frequencies come from the whole split.",
+        ],
     )
 
 
-def _mean_score(name: str, sets: pd.DataFrame, score: str, highest: int) -> dict[str, float]:
-    sets = sets.dropna(subset=score)
-    # No worker is involved, which is the same as every set having one of its own.
-    interval = stats.crowd_interval(sets[score], sets["image_id"], range(len(sets)), (0, highest))
-    return {name: sets[score].mean(), **bounds(name, interval)}
+def _mean_score(name: str, sets: pd.DataFrame, score: str) -> dict[str, float]:
+    """No worker is involved and CIDEr is skewed, so the interval is that of `refstudy score`."""
+    found = estimate(averaged(sets[score].to_numpy(dtype=float)), sets["image_id"])
+    return {name: found.value, **bounds(name, found.interval_up_to(HIGHEST[score]))}
