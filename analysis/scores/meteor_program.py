@@ -36,7 +36,9 @@ class MeteorError(RuntimeError):
 
 def meteor_problem() -> str | None:
     """The one line that says how to get METEOR, or None if it is installed."""
-    steps = [] if _jar() else ["run `pip install '.[meteor]'` in Refstudy's folder"]
+    steps = (
+        [] if _jar() else ["add the extra [meteor] (`pip install pycocoevalcap`, in Refstudy's environment)"]
+    )
     if not shutil.which("java"):
         steps.append("install Java (such as `apt install default-jre-headless`)")
     return f"To get METEOR, {' and '.join(steps)}." if steps else None

@@ -33,7 +33,7 @@ def test_without_java_meteor_is_undefined_and_a_line_says_why(tmp_path, monkeypa
 
 def test_without_the_extra_a_line_says_how_to_install_it(monkeypatch):
     monkeypatch.setattr("analysis.scores.meteor_program.find_spec", lambda name: None)
-    with pytest.raises(MeteorError, match=r"pip install '\.\[meteor\]'"):
+    with pytest.raises(MeteorError, match=r"\[meteor\].*pip install pycocoevalcap"):
         Meteor()
 
 
