@@ -6,8 +6,7 @@ from collections.abc import Sequence
 def iou(a: Sequence[float], b: Sequence[float]) -> float:
     """Intersection over union, on continuous coordinates (UNC's notebook counts inclusive pixels)."""
     width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
-    height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
-    if width <= 0 or height <= 0:
+    if width <= 0 or (height := min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])) <= 0:
         return 0.0
     shared = width * height
     # Rounded so that floating-point noise cannot move an exact 0.5 or 1 across a threshold.

@@ -1,6 +1,8 @@
 """CSV that a spreadsheet opens without running anything, and that reads back exactly."""
 
+import hashlib
 import re
+from io import BytesIO
 from pathlib import Path
 
 import pandas as pd
@@ -14,15 +16,33 @@ def _defuse(cell: object) -> object:
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
-    """UTF-8 with the byte-order mark that Excel needs to recognise it."""
-    safe = frame.rename(columns=_defuse)
-    for column in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[column] = safe[column].map(_defuse)
-    return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+    _write(frame, file := BytesIO())
+    return file.getvalue()
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    path.write_bytes(csv_bytes(frame))
+    _write(frame, path)
+
+
+def _write(frame: pd.DataFrame, file: Path | BytesIO) -> None:
+    """UTF-8 with the byte-order mark that Excel needs to recognise it."""
+    safe = frame.rename(columns=_defuse)
+    for column in safe.select_dtypes(exclude=["number", "bool"]):
+        cells = safe[column]
+        # Texts repeat, and few need it.
+        if not isinstance(cells.dtype, pd.StringDtype) or any(
+            map(FORMULA.match, cells.dropna().unique().tolist())
+        ):
+            safe[column] = cells.map(_defuse)
+    safe.to_csv(file, index=False, lineterminator="\r\n", encoding="utf-8-sig", compression=None)
+
+
+def digest_of(*frames: pd.DataFrame) -> str:
+    """The SHA-256 of the frames as plain CSV, one after another."""
+    file = BytesIO()
+    for frame in frames:
+        frame.to_csv(file, index=False, lineterminator="\n")
+    return hashlib.sha256(file.getbuffer()).hexdigest()
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """A game as plain data, and which of its rounds count."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from analysis import __version__
+from analysis.spreadsheet import digest_of
 from analysis.tables import signature
 
 JUDGED = ("success", "miss", "timeout", "reported")
@@ -97,7 +97,6 @@ class GameRecord:
             ["round", "ann_id", "speaker", "listener", "expression", "outcome", "seconds_to_answer"]
         ]
         said = self.expressions[["expression", "system", "text", "verified", "withheld"]]
-        text = "".join(frame.to_csv(index=False, lineterminator="\n") for frame in (played, said))
         return signature(
             {"refstudy": __version__, "game": design["name"], "design": self.game["digest"][:12]}
             | {
@@ -108,5 +107,5 @@ class GameRecord:
                 "correction": "holm",
             }
             | {"seed": design["seed"], "rounds": len(ended)}
-            | {"data": hashlib.sha256(text.encode()).hexdigest()[:12]}
+            | {"data": digest_of(played, said)[:12]}
         )

@@ -18,6 +18,9 @@ FEWEST_SYSTEMS = 3
 def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, Any]]:
     """For every score that some counted stimulus has."""
     results = []
+    # Codes in the order of the names, which are slow to sort and compare again for every pair.
+    codes = {name: pd.factorize(rows[name], sort=True)[0] for name in ("image_id", "worker")}
+    rows = rows[["stimulus", "system", *METRICS, *(measure.column for measure in measures)]].assign(**codes)
     for score in METRICS:
         scored = rows.dropna(subset=score)
         once = scored.drop_duplicates(["stimulus", "worker"])

@@ -93,8 +93,8 @@ def _split(rows: pd.DataFrame, design: Mapping[str, Any], questions: list[Measur
 
 
 def _success(rows: pd.DataFrame, design: Mapping[str, Any]) -> dict[str, Any]:
-    stimuli = rows.drop_duplicates("stimulus")
-    n, successes = len(stimuli), int(stimuli["success"].sum())
+    outcomes = rows["success"][~rows["stimulus"].duplicated()]
+    n, successes = len(outcomes), int(outcomes.sum())
     return {
         "n": n,
         "successes": successes,
@@ -105,6 +105,7 @@ def _success(rows: pd.DataFrame, design: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _by(rows: pd.DataFrame, groups: "pd.Series[str]", design: Mapping[str, Any]) -> list[dict[str, Any]]:
+    rows = rows[["stimulus", "system", "image_id", "worker", "hit", "success"]]
     return [
         {"group": group, "system": system} | _success(within[within["system"] == system], design)
         for group, within in rows.groupby(groups)

@@ -91,10 +91,10 @@ def describe(rows: pd.DataFrame, measure: Measure) -> dict[str, Any]:
 
 def success_interval(rows: pd.DataFrame, measure: Measure, design: Mapping[str, Any]) -> Interval:
     """For one system's mean of a measure that a quorum decides."""
-    stimuli, most = rows.drop_duplicates("stimulus"), measure.scale[1]
+    first, most = ~rows["stimulus"].duplicated(), measure.scale[1]
     low, high = stats.quorum_interval(
-        stimuli[measure.column].astype(float) / most,
-        stimuli["image_id"],
+        rows[measure.column][first].astype(float) / most,
+        rows["image_id"][first],
         rows[measure.votes].astype(float) / most,
         rows["worker"],
         (design["quorum"], design["judgments"]),
@@ -103,7 +103,7 @@ def success_interval(rows: pd.DataFrame, measure: Measure, design: Mapping[str, 
 
 
 def alpha(rows: pd.DataFrame, measure: Measure) -> float:
-    once = rows.drop_duplicates(["stimulus", "worker"])
+    once = rows[["stimulus", "worker", measure.column]].drop_duplicates(["stimulus", "worker"])
     return stats.krippendorff_alpha(once["stimulus"], once[measure.column].astype(float), measure.level)
 
 

@@ -1,6 +1,5 @@
 """A study as plain data, and the report made from it."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,6 +9,7 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.figures import Chart
+from analysis.spreadsheet import digest_of
 from analysis.studies.findings import Finding
 from analysis.tables import Table, signature
 
@@ -111,12 +111,10 @@ class Record:
 
     def _digest(self) -> str:
         """Of who answered what, and whose text it was. It survives a trip through CSV, but not an edit."""
-        rows = self.judgments.sort_values(["stimulus", "worker"])
-        answers = rows.filter(regex="^(stimulus$|box_|rating_|unambiguous_)|iou$").astype(float)
-        text = answers.assign(worker=rows["worker"]).to_csv(index=False, lineterminator="\n")
+        rows = self.judgments.filter(regex="^(stimulus$|box_|rating_|unambiguous_)|iou$").astype(float)
+        answers = rows.assign(worker=self.judgments["worker"]).sort_values(["stimulus", "worker"])
         shown = self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]]
-        text += shown.sort_values(["stimulus", "system"]).to_csv(index=False, lineterminator="\n")
-        return hashlib.sha256(text.encode()).hexdigest()
+        return digest_of(answers, shown.sort_values(["stimulus", "system"]))
 
     def signed(self, rules: dict[str, str]) -> str:
         design = self.design
