@@ -1,8 +1,7 @@
 """Reading a study out of the database as plain data."""
 
 import math
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -10,17 +9,25 @@ import pandas as pd
 from analysis.scores.measuring import METRICS
 from analysis.studies import Record
 from evalsite.corpus.models import HUMAN
+from evalsite.reports.answers import WHO as WHO
+from evalsite.reports.answers import answers_to
 from evalsite.reports.columns import BOX, COLUMNS, Columns
-from evalsite.reports.stimulus_scores import score_stimuli
+from evalsite.reports.frames import frame_of
+from evalsite.reports.key_order import in_order
+from evalsite.reports.shown import Shown, shown_in
+from evalsite.reports.snapshot import snapshot
+from evalsite.reports.stimulus_scores import Scores, score_stimuli
 from evalsite.studies.exclusions import exclusions_of
 from evalsite.studies.lifecycle import require_opened
-from evalsite.studies.models import Answer, Exclusion, Stimulus, Study, pseudonym
+from evalsite.studies.models import Exclusion, Study
+from evalsite.studies.questions import Question
 from evalsite.studies.rules import rules_in_words
-from evalsite.studies.tasks import task_of
+from evalsite.studies.tasks import TASKS, task_of
 
 REASONS = ("excluded", "late", "unfinished")
-WHO = ["worker", "assignment", "position", "answered_at"]
 WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
+ABOUT_TARGET = ["category", "same_type_distractors", "image_width", "image_height"]
+ABOUT_TARGET += [f"target_{side}" for side in BOX]
 
 
 class Collected(NamedTuple):
@@ -29,45 +36,76 @@ class Collected(NamedTuple):
     """Answers that are stored but do not count, each with its `reason`."""
 
 
+class Stimuli(NamedTuple):
+    """The part of a study that workers cannot change."""
+
+    shown: list[Shown]
+    by_system: pd.DataFrame
+    score_notes: list[str]
+
+
 def collect(study: Study, *, meteor: bool = False, scored: bool = True) -> Collected:
+    return with_answers(study, stimuli_of(study, meteor=meteor, scored=scored))
+
+
+def stimuli_of(study: Study, *, meteor: bool = False, scored: bool = True) -> Stimuli:
     require_opened(study)
-    columns = COLUMNS[study.design["task"]](study.design)
-    stimuli = (
-        Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED)
-        .select_related("target__source", "target__picture")
-        .order_by("id")
-    )
-    # Numbered within the study, so that an export does not depend on what else the database holds.
-    known = {s.pk: (s, _identity(study, s, number)) for number, s in enumerate(stimuli, start=1)}
-    scores, score_notes = score_stimuli(study, list(stimuli) if scored else [], meteor)
-    shown = pd.DataFrame(
-        identity
-        | {"system": system, "decoder": study.origins.get(system, {}).get("decoder", "")}
-        | columns.of_stimulus(stimulus)
-        | _about_target(stimulus)
-        | (dict.fromkeys(METRICS, math.nan) if system == HUMAN or not scored else scores[stimulus.pk])
-        for stimulus, identity in known.values()
-        for system in stimulus.systems
-    )
-    answers = _answers(study, known, columns)
+    shown = shown_in(study)
+    scores, notes = score_stimuli(study, shown if scored else [], meteor)
+    names = [*WHAT, "system", "decoder", *_columns(study).stimulus, *ABOUT_TARGET, *METRICS]
+    return Stimuli(shown, frame_of(_by_system(study, shown, scores), dict.fromkeys(names)), notes)
+
+
+def with_answers(study: Study, stimuli: Stimuli) -> Collected:
+    columns = _columns(study)
+    with snapshot():
+        answers = answers_to(study, stimuli.shown, columns)
+        state = Study.objects.values_list("state", flat=True).get(pk=study.pk)
+        exclusions, screening = exclusions_of(study), _screening(study)
     counts = answers["reason"].value_counts()
-    counts_as_judgment = answers["reason"].isna()
-    judgments = answers[counts_as_judgment].drop(columns="reason").reset_index(drop=True)
     facts = {
-        "design": study.design,
+        "design": in_order(study.design, [*TASKS[study.design["task"]].model_fields, *Question.model_fields]),
         "digest": study.digest,
-        "state": study.state,
+        "state": state,
         "simulated": study.simulated,
         "notes": study.notes,
-        "origins": study.origins,
-        "score_notes": score_notes,
+        "origins": in_order(study.origins),
+        "score_notes": stimuli.score_notes,
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
-        "exclusions": exclusions_of(study),
+        "exclusions": exclusions,
         # Not among `uncounted`, where an older reader would fail on a reason that it does not know.
         "unconfirmed": int(counts.get("unconfirmed", 0)),
-        "screening": _screening(study),
+        "screening": screening,
     }
-    return Collected(Record(facts, shown, judgments), answers[~counts_as_judgment])
+    once = stimuli.by_system.drop_duplicates("stimulus")
+    once = once.assign(systems=[" | ".join(each.systems) for each in stimuli.shown])
+    once = once[[*WHAT, "systems", *columns.stimulus]]
+
+    def described(rows: pd.DataFrame) -> pd.DataFrame:
+        what = once.iloc[rows["stimulus"] - 1].set_axis(rows.index)
+        return pd.concat([what, rows.drop(columns="stimulus")], axis=1)
+
+    counted = answers["reason"].isna()
+    judgments = described(answers[counted].drop(columns="reason").reset_index(drop=True))
+    return Collected(Record(facts, stimuli.by_system, judgments), described(answers[~counted]))
+
+
+def _columns(study: Study) -> Columns:
+    return COLUMNS[study.design["task"]](study.design)
+
+
+def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
+    # Numbered within the study, so that an export does not depend on what else the database holds.
+    for number, (key, target, texts, systems) in enumerate(shown, start=1):
+        alike = sum(other["category"] == target.category for other in target.others)
+        for system in systems:
+            own = {} if system == HUMAN else scores.get(key, {})
+            yield [
+                *(study.name, study.simulated, number, target.split, target.ref_id, target.image_id),
+                *(system, study.origins.get(system, {}).get("decoder", ""), *texts),
+                *(target.category, alike, target.width, target.height, *target.box),
+                *(own.get(metric, math.nan) for metric in METRICS),
+            ]
 
 
 def _screening(study: Study) -> dict[str, Any] | None:
@@ -85,82 +123,3 @@ def _screening(study: Study) -> dict[str, Any] | None:
         ).count(),
         "reinstated": by_rule.filter(worker__excluded=False).count(),
     }
-
-
-def _identity(study: Study, stimulus: Stimulus, number: int) -> dict[str, Any]:
-    target = stimulus.target
-    values = (
-        study.name,
-        study.simulated,
-        number,
-        target.split,
-        target.source.source_id,
-        target.picture.source_id,
-    )
-    return dict(zip(WHAT, values, strict=True))
-
-
-def _about_target(stimulus: Stimulus) -> dict[str, Any]:
-    target = stimulus.target
-    return {
-        "category": target.category,
-        "same_type_distractors": sum(other["category"] == target.category for other in target.others),
-        "image_width": target.width,
-        "image_height": target.height,
-    } | {f"target_{side}": value for side, value in zip(BOX, target.box, strict=True)}
-
-
-def _answers(
-    study: Study, known: dict[int, tuple[Stimulus, dict[str, Any]]], columns: Columns
-) -> pd.DataFrame:
-    """One query, so that the rows agree with each other while workers go on answering."""
-    stored = (
-        Answer.objects.filter(trial__worker__study=study, trial__stimulus__role=Stimulus.Role.JUDGED)
-        .order_by("trial__stimulus", "trial", "id")
-        .values(
-            *("trial", "kind", "data", "seconds", "created_at"),
-            *("trial__stimulus", "trial__position", "trial__shown_at", "trial__finished_at", "trial__slot"),
-            *("trial__assignment__number", "trial__worker__number", "trial__worker__excluded"),
-            "trial__worker__unconfirmed",
-        )
-    )
-    rows = []
-    for _, group in groupby(stored.iterator(), itemgetter("trial")):
-        steps = list(group)
-        last = steps[-1]
-        stimulus, identity = known[last["trial__stimulus"]]
-        who = (
-            pseudonym(last["trial__worker__number"], study.simulated),
-            last["trial__assignment__number"],
-            last["trial__position"],
-            last["created_at"].isoformat(timespec="seconds"),
-        )
-        rows.append(
-            identity
-            | {"systems": " | ".join(stimulus.systems), **columns.of_stimulus(stimulus)}
-            | dict(zip(WHO, who, strict=True))
-            | columns.of_answers(stimulus, {step["kind"]: step["data"] for step in steps})
-            | {columns.seconds: _seconds(steps[0]), "reason": _reason(last)}
-        )
-    names = [*WHAT, "systems", *columns.stimulus, *WHO, *columns.answers, columns.seconds, "reason"]
-    return pd.DataFrame(rows, columns=names).astype(
-        columns.answers | {"stimulus": "int64", columns.seconds: "float64"}
-    )
-
-
-def _seconds(first: Any) -> float:
-    """The browser's figure leaves out loading. Clients that send none get the server's."""
-    seconds = first["seconds"]
-    if seconds is None:
-        seconds = (first["created_at"] - first["trial__shown_at"]).total_seconds()
-    return round(float(seconds), 3)
-
-
-def _reason(row: Any) -> str | None:
-    if row["trial__worker__excluded"]:
-        return "excluded"
-    if row["trial__worker__unconfirmed"]:
-        return "unconfirmed"
-    if row["trial__finished_at"] is None:
-        return "unfinished"
-    return None if row["trial__slot"] else "late"

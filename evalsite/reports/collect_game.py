@@ -1,19 +1,25 @@
 """Reading a game out of the database as plain data."""
 
 from collections import Counter, defaultdict
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 import pandas as pd
+from pydantic_core import from_json
 
 from analysis.games import GameRecord
 from evalsite.corpus.lookup import split_order
 from evalsite.errors import InputError
 from evalsite.game.counting import verified_in
+from evalsite.game.design import GameDesign
 from evalsite.game.harvest import ref_ids
 from evalsite.game.models import Game, Phrase
 from evalsite.game.quality import quality_of
 from evalsite.game.tally import TIMEOUT, has_failed
+from evalsite.reports.frames import as_text, frame_of
+from evalsite.reports.key_order import in_order
+from evalsite.reports.snapshot import snapshot
 from evalsite.studies.models import pseudonym
 
 Row = dict[str, Any]
@@ -30,6 +36,7 @@ ROUNDS = (
 PLAYERS = ["player", "nickname", "consented_at", "finished_at", "points", "credits", "tries"]
 PLAYERS += ["checks", "checks_passed", "found", "click_seconds", "same_spot"]
 PLAYERS += ["understood", "say_seconds", "same_text", "pasted", "unconfirmed", "excluded"]
+PHRASE = ["id", "target_id", "kind", "system", "author_id", "text", "void", "withheld"]
 LISTENING = {
     "player": "verify",
     "system": "system",
@@ -42,20 +49,18 @@ LISTENING = {
 def collect_game(game: Game) -> GameRecord:
     if game.state == Game.State.DRAFT:
         raise InputError(f"The game {game.name!r} has not been opened yet.")
-    # Play goes on meanwhile. Read in this order, every row that one refers to is there.
-    rounds = list(game.rounds.order_by("id").values())
-    phrases = list(game.phrases.order_by("id").values())
+    with snapshot():
+        return _collect(Game.objects.get(pk=game.pk))
+
+
+def _collect(game: Game) -> GameRecord:
+    phrases = list(game.phrases.order_by("id").values(*PHRASE))
     players = list(game.players.order_by("number").values())
     quality = {row["player"]: row for row in quality_of(game)}
     verified = set(verified_in(game).values_list("id", flat=True))
     targets = _targets(game)
     barred = {each["id"] for each in players if each["excluded"] or each["unconfirmed"] or each["erased"]}
     unsaid = {phrase["id"] for phrase in phrases if phrase["void"] or phrase["author_id"] in barred}
-    kept = {
-        number: row
-        for number, row in enumerate(rounds, 1)
-        if not (row["void"] or row["phrase_id"] in unsaid or {row["speaker_id"], row["listener_id"]} & barred)
-    }
     names = {player["id"]: pseudonym(player["number"], False) for player in players}
     compared = [phrase for phrase in phrases if phrase["kind"] in Phrase.STUDIED]
     numbers = {phrase["id"]: number for number, phrase in enumerate(compared, 1)}
@@ -65,21 +70,25 @@ def collect_game(game: Game) -> GameRecord:
         for phrase in phrases
     }
     heard = defaultdict[int | None, Counter[str]](Counter)
-    for row in kept.values():
-        if not (row["outcome"] == TIMEOUT and row["speaker_id"]):
-            heard[row["phrase_id"]][row["outcome"]] += 1
-    expressions = [
+
+    def kept() -> Iterator[Row]:
+        for number, row in enumerate(_stored_rounds(game), 1):
+            if row["void"] or row["phrase_id"] in unsaid or {row["speaker_id"], row["listener_id"]} & barred:
+                continue
+            if not (row["outcome"] == TIMEOUT and row["speaker_id"]):
+                heard[row["phrase_id"]][row["outcome"]] += 1
+            what = targets[row["target_id"]] | _round(row, said.get(row["phrase_id"], {}), names)
+            yield {"round": number} | what
+
+    played = _frame(kept(), ROUNDS)
+    expressions = (
         phrase
         | said[key]
         | targets[phrase["target_id"]]
         | {"verified": key in verified, "state": _state(phrase, key in verified, heard[key])}
         for phrase in compared
         if (key := phrase["id"]) not in unsaid
-    ]
-    played = [
-        {"round": number} | targets[row["target_id"]] | _round(row, said.get(row["phrase_id"], {}), names)
-        for number, row in kept.items()
-    ]
+    )
     people = [
         player
         | quality[names[player["id"]]]
@@ -87,20 +96,38 @@ def collect_game(game: Game) -> GameRecord:
         for player in players
     ]
     splits = Counter(game.targets.filter(reserved=False).values_list("split", flat=True))
-    facts = {"design": game.design, "digest": game.digest, "state": game.state, "notes": game.notes}
+    design = in_order(game.design, list(GameDesign.model_fields))
+    facts = {"design": design, "digest": game.digest, "state": game.state, "notes": game.notes}
     facts["set_aside"] = {
         "excluded_players": sum(each["excluded"] for each in players),
         "unconfirmed_players": sum(each["unconfirmed"] and not each["excluded"] for each in players),
         "erased_players": sum(each["erased"] for each in players),
-        "rounds": len(rounds) - len(kept),
+        "rounds": game.rounds.count() - len(played),
         "expressions": len(unsaid),
     }
     return GameRecord(
         facts | {"splits": {split: splits[split] for split in sorted(splits, key=split_order)}},
-        pd.DataFrame(played, columns=list(ROUNDS)).astype(ROUNDS),
-        pd.DataFrame(expressions, columns=list(EXPRESSIONS)).astype(EXPRESSIONS),
+        played,
+        _frame(expressions, EXPRESSIONS),
         pd.DataFrame(people, columns=PLAYERS),
     )
+
+
+def _frame(rows: Iterable[Row], types: Mapping[str, str]) -> pd.DataFrame:
+    return frame_of((list(map(row.get, types)) for row in rows), types)
+
+
+def _stored_rounds(game: Game) -> Iterator[Row]:
+    plain = ["target_id", "phrase_id", "speaker_id", "listener_id", "outcome", "left", "points", "refused"]
+    converted = ["click", "dealt_at", "started_at", "spoken_at", "ended_at"]
+    rows = game.rounds.order_by("id").values_list(*plain, "void", *map(as_text, converted))
+    names = [*plain, "void", *converted]
+    for *values, click, dealt, started, spoken, ended in rows.iterator():
+        times = [
+            text and datetime.fromisoformat(text).replace(tzinfo=UTC)
+            for text in (dealt, started, spoken, ended)
+        ]
+        yield dict(zip(names, [*values, click and from_json(click), *times], strict=True))
 
 
 def _targets(game: Game) -> dict[int, Row]:

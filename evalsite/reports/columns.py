@@ -5,9 +5,11 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from analysis.boxes import iou
+from evalsite.reports.shown import Shown
 from evalsite.studies.models import Stimulus
 
 BOX = ("x", "y", "width", "height")
+DRAWN = [f"box_{side}" for side in BOX]
 
 
 class Columns(ABC):
@@ -18,11 +20,11 @@ class Columns(ABC):
     seconds: str
     """The column for the time taken over the first step."""
 
-    def of_stimulus(self, stimulus: Stimulus) -> dict[str, str]:
+    def of_stimulus(self, stimulus: Stimulus | Shown) -> dict[str, str]:
         return dict(zip(self.stimulus, stimulus.texts, strict=True))
 
     @abstractmethod
-    def of_answers(self, stimulus: Stimulus, steps: Mapping[str, Any]) -> dict[str, Any]:
+    def of_answers(self, stimulus: Stimulus | Shown, steps: Mapping[str, Any]) -> dict[str, Any]:
         """From the stored answer to each step. An unfinished trial lacks the later ones."""
 
 
@@ -31,13 +33,13 @@ class LocateColumns(Columns):
     seconds = "seconds_to_locate"
 
     def __init__(self, design: Mapping[str, Any]) -> None:
-        self.answers = dict.fromkeys([*(f"box_{side}" for side in BOX), "iou", "best_other_iou"], "float64")
+        self.answers = dict.fromkeys([*DRAWN, "iou", "best_other_iou"], "float64")
         self.answers |= {f"rating_{question['name']}": "Int64" for question in design["questions"]}
 
-    def of_answers(self, stimulus: Stimulus, steps: Mapping[str, Any]) -> dict[str, Any]:
+    def of_answers(self, stimulus: Stimulus | Shown, steps: Mapping[str, Any]) -> dict[str, Any]:
         row: dict[str, Any] = {"iou": 0.0, "best_other_iou": 0.0}
         if box := steps["locate"]["box"]:
-            row |= {f"box_{side}": value for side, value in zip(BOX, box, strict=True)}
+            row.update(zip(DRAWN, box, strict=True))
             row["iou"] = iou(box, stimulus.target.box)
             row["best_other_iou"] = max((iou(box, o["box"]) for o in stimulus.target.others), default=0.0)
         ratings = steps["rate"]["ratings"] if "rate" in steps else {}
@@ -53,7 +55,7 @@ class RateSetColumns(Columns):
         self.answers = {f"unambiguous_{number}": "Int64" for number in numbers}
         self.answers |= {"rating_diversity": "Int64", "shown_order": "string"}
 
-    def of_answers(self, stimulus: Stimulus, steps: Mapping[str, Any]) -> dict[str, Any]:
+    def of_answers(self, stimulus: Stimulus | Shown, steps: Mapping[str, Any]) -> dict[str, Any]:
         answer = steps["rate-set"]
         verdicts = {f"unambiguous_{n}": int(each) for n, each in enumerate(answer["unambiguous"], start=1)}
         shown_order = " ".join(str(index + 1) for index in answer["order"])

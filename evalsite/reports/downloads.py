@@ -8,14 +8,14 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from analysis.attributes import Tagger
 from analysis.attributes.folder import write_analysis
 from analysis.games import folder as game_folder
-from analysis.spreadsheet import write_csv
+from analysis.spreadsheet import csv_bytes
 from analysis.studies import folder as study_folder
 from evalsite.game.counting import verified_in
 from evalsite.game.models import Game
 from evalsite.reports import analysing
 from evalsite.reports.collect import collect
 from evalsite.reports.collect_game import collect_game
-from evalsite.reports.export import export_game, export_study, workers_of
+from evalsite.reports.export import collect_with_workers, export_game, export_study
 from evalsite.reports.keeping import kept_results
 from evalsite.studies.models import Study
 
@@ -60,11 +60,12 @@ def export_file(subject: Study | Game, name: str) -> bytes:
         played = collect_game(subject)
         frames, facts = game_folder.data_files(played), ("game.json", played.game)
     else:
-        record, uncounted = collect(subject)
-        frames = study_folder.data_files(record, uncounted, workers_of(subject))
+        of_workers = name in ("workers.csv", "dictionary.csv")
+        (record, uncounted), workers = (
+            collect_with_workers(subject) if of_workers else (collect(subject), None)
+        )
+        frames = study_folder.data_files(record, uncounted, workers)
         facts = ("study.json", record.study)
     if name not in frames:
         return study_folder.json_files(kept_results(subject).report, facts)[name].encode()
-    with TemporaryDirectory() as place:
-        write_csv(frames[name], path := Path(place, name))
-        return path.read_bytes()
+    return csv_bytes(frames[name])

@@ -14,18 +14,25 @@ from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
 from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
-from evalsite.reports.collect import collect
+from evalsite.reports.collect import Collected, stimuli_of, with_answers
 from evalsite.reports.collect_game import collect_game
+from evalsite.reports.snapshot import snapshot
 from evalsite.studies import quality
 from evalsite.studies.models import Study
 
 
 def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
-    collected = collect(study, meteor=meteor)
-    workers = workers_of(study)
+    collected, workers = collect_with_workers(study, meteor=meteor)
     with drafted(lambda draft: studies.write_folder(*collected, draft, workers=workers), folder) as files:
         publish(files, folder, "study", replace=describes(folder / "study.json", study.digest))
+
+
+def collect_with_workers(study: Study, *, meteor: bool = False) -> tuple[Collected, pd.DataFrame]:
+    # Scoring can take minutes, and while a snapshot lasts the database must keep every old row.
+    stimuli = stimuli_of(study, meteor=meteor)
+    with snapshot():
+        return with_answers(study, stimuli), workers_of(study)
 
 
 def workers_of(study: Study) -> pd.DataFrame:
@@ -35,7 +42,8 @@ def workers_of(study: Study) -> pd.DataFrame:
 
 
 def export_game(game: Game, folder: Path, *, with_pictures: bool = True) -> None:
-    record, harvest = collect_game(game), records_of(game)
+    with snapshot():
+        record, harvest = collect_game(game), records_of(game)
     pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures if with_pictures})
     dataset = unc_contents(harvest, pictures, "dataset")
     earlier = describes(folder / "game.json", game.digest)

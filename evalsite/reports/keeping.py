@@ -5,14 +5,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 from django.core.cache.backends.filebased import FileBasedCache
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Sum
 
 from analysis import __version__, games
 from analysis.games.systems import judged_rounds
 from analysis.studies import Report
 from analysis.studies.build import report_as_ruled
 from analysis.studies.cells import Judged, judged_in
-from evalsite.caches import cache_folder
+from evalsite.caches import cache_folder, remove_older
 from evalsite.game.models import Game
 from evalsite.reports.collect_game import collect_game
 from evalsite.reports.results import record_under
@@ -44,6 +44,7 @@ def kept(kind: str, state: Callable[[], object], make: Callable[[], Made]) -> Ma
         # If the data moved meanwhile, this belongs to neither state.
         if key() == before:
             cache.set(before, made)
+        remove_older(kind, KEPT_SECONDS)
     return made
 
 
@@ -69,7 +70,7 @@ def _answered(study: Study) -> object:
     return (
         study.simulated,
         Answer.objects.filter(trial__worker__study=study).aggregate(Count("pk"), Max("pk")),
-        list(study.slots.filter(trial__finished_at__isnull=False).order_by("pk").values_list("pk", "trial")),
+        study.slots.filter(trial__finished_at__isnull=False).aggregate(Count("pk"), Sum("trial")),
         list(study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed")),
         list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
     )

@@ -4,13 +4,13 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from django.conf import settings
 from django.core.cache.backends.filebased import FileBasedCache
 from django.db.models import Count, Max
 
 from analysis import __version__
 from analysis.scores.report import ScoreReport
 from analysis.scores.report_files import score_chart
+from evalsite.caches import cache_folder
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.errors import InputError
 from evalsite.reports.scoring import score_systems
@@ -56,4 +56,4 @@ def _state(dataset: Dataset, names: Sequence[str], split: str, meteor: bool) -> 
 
 
 def _cache() -> FileBasedCache:
-    return FileBasedCache(str(settings.HOME / "cache" / "scores"), {"TIMEOUT": KEPT_SECONDS})
+    return FileBasedCache(str(cache_folder("scores")), {"TIMEOUT": KEPT_SECONDS})

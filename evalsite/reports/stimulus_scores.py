@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from analysis.scores import Meteor, MeteorError, item_scores
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
+from evalsite.reports.shown import Shown
 from evalsite.studies.models import Stimulus, Study
 
 Scores = dict[int, dict[str, float]]
 
 
-def score_stimuli(study: Study, stimuli: Sequence[Stimulus], meteor: bool) -> tuple[Scores, list[str]]:
+def score_stimuli(
+    study: Study, stimuli: Sequence[Stimulus | Shown], meteor: bool
+) -> tuple[Scores, list[str]]:
     """Scores by primary key for each stimulus that a system other than `human` wrote, and notes on them."""
     notes = ["CIDEr's frequencies come from the whole split."]
     own = [stimulus for stimulus in stimuli if stimulus.systems != [HUMAN]]
@@ -25,7 +28,7 @@ def score_stimuli(study: Study, stimuli: Sequence[Stimulus], meteor: bool) -> tu
     return _score(study, own, False), notes
 
 
-def _score(study: Study, stimuli: Sequence[Stimulus], meteor: Meteor | bool) -> Scores:
+def _score(study: Study, stimuli: Sequence[Stimulus | Shown], meteor: Meteor | bool) -> Scores:
     scores = {}
     for split in study.design["splits"]:
         if within := [stimulus for stimulus in stimuli if stimulus.target.split == split]:
@@ -35,6 +38,7 @@ def _score(study: Study, stimuli: Sequence[Stimulus], meteor: Meteor | bool) -> 
             found = item_scores(
                 [s.texts for s in within], theirs, corpus=list(references.values()), meteor=meteor
             )
+            metrics = list(found.columns)
             for stimulus, row in zip(within, found.to_numpy().tolist(), strict=True):
-                scores[stimulus.pk] = dict(zip(found.columns, row, strict=True))
+                scores[stimulus.pk] = dict(zip(metrics, row, strict=True))
     return scores

@@ -1,24 +1,20 @@
 import csv
+import json
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.management import call_command
 
 from analysis.studies import build_report, read_folder
+from evalsite.corpus.models import System
 from evalsite.errors import InputError
 from evalsite.reports.results import report_of
 from evalsite.studies.exclusions import exclude_worker
-from evalsite.studies.models import Assignment, Worker
+from evalsite.studies.models import Answer, Assignment, Study, Trial, Worker
 from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, fill, opened
 
-pytestmark = pytest.mark.usefixtures("blocks")
-
-
-@pytest.fixture(autouse=True)
-def _data_only(monkeypatch):
-    """Figures and workbooks take most of an export's time, and test_export_folder.py looks at them."""
-    monkeypatch.setattr("analysis.formats.FORMATS", ("tex",))
-    monkeypatch.setattr("analysis.studies.folder.write_charts", lambda *_: [])
+pytestmark = pytest.mark.usefixtures("blocks", "data_only")
 
 
 def export(folder, name="judgments.csv"):
@@ -63,29 +59,59 @@ def test_there_is_a_row_for_each_judgment_and_nothing_that_identifies_a_worker(t
     assert not [secret for secret in secrets if secret.encode() in everything]
 
 
-@pytest.mark.parametrize(
-    ("text", "cell"),
-    [
-        *((text, f"'{text}") for text in ("=1+1", "-bridge", "+2", "@home", "'tis")),
-        *((text, text) for text in ('the "big", red one', "café ☕", "a-b")),
-    ],
-)
-def test_text_cannot_become_a_formula(tmp_path, text, cell):
-    add_system(tmp_path, "=odd", [(ref, text) for ref in range(24)])
-    Participant(opened(systems=["=odd"], targets=1)).finish()
-    (row,) = export(tmp_path)
-    assert (row["text"], row["systems"]) == (cell, "'=odd")
+def test_text_cannot_become_a_formula(tmp_path):
+    risky, safe = ["=1+1", "-bridge", "+2", "@home", "'tis"], ['the "big", red one', "café ☕", "a-b"]
+    add_system(tmp_path, "=odd", [(ref, [*risky, *safe][ref // 2 % 8]) for ref in range(24)])
+    Participant(opened(systems=["=odd"], targets=12, questions=[])).finish()
+    cells = {(row["text"], row["systems"]) for row in export(tmp_path)}
+    assert cells == {(text, "'=odd") for text in [*(f"'{text}" for text in risky), *safe]}
 
 
-@pytest.mark.parametrize("name", ["007", "NA", "=1", "'x", "a | b", "True"])
-def test_the_tables_are_rebuilt_from_the_folder_whatever_the_names(tmp_path, name):
-    add_system(tmp_path, name, [(ref, ["", "nan", "-1", "12"][ref // 2 % 4]) for ref in range(24)])
-    study = opened(systems=[name, "alpha"], targets=6)
+def test_the_tables_are_rebuilt_from_the_folder_whatever_the_names(tmp_path):
+    names = ["007", "NA", "=1", "'x", "a | b", "True"]
+    for turn, name in enumerate(names):
+        add_system(
+            tmp_path, name, [(ref, ["", "nan", "-1", "12"][(ref // 2 + turn) % 4]) for ref in range(24)]
+        )
+    study = opened(systems=names, targets=6, questions=[])
     fill_directly("pilot")
     export(tmp_path)
     study.refresh_from_db()
     rebuilt, stored = build_report(read_folder(tmp_path / "out")), report_of(study)
     assert (rebuilt.summary, rebuilt.to_text()) == (stored.summary, stored.to_text())
+
+
+def test_the_files_depend_neither_on_the_order_of_stored_keys_nor_on_how_many_rows_are_read_at_once(
+    tmp_path, monkeypatch
+):
+    def as_jsonb(pairs):
+        return dict(sorted(pairs, key=lambda pair: (len(pair[0]), pair[0])))
+
+    def files(folder):
+        export(folder)
+        return {path.name: path.read_bytes() for path in (folder / "out").glob("*.*")}
+
+    System.objects.update(origin={"decoder": "greedy", "model": "m"})
+    study = opened(targets=2)
+    Participant(study).finish(lambda worker: worker.judge([-0.0, 1, 9, 9]))
+    Participant(study).send({"box": None})
+    before = files(tmp_path / "before")
+    for key in ("design", "origins"):
+        Study.objects.update(**{key: json.loads(json.dumps(getattr(study, key)), object_pairs_hook=as_jsonb)})
+    Answer.objects.filter(kind="locate", trial__worker__number=1).update(data={"box": [0.0, 1.0, 9.0, 9.0]})
+    monkeypatch.setattr("evalsite.reports.frames.AT_ONCE", 1)
+    assert files(tmp_path / "after") == before
+    assert list(json.loads(before["study.json"])["design"])[:3] == ["name", "task", "dataset"]
+
+
+def test_without_the_browsers_time_a_row_has_the_servers(tmp_path):
+    Participant(opened(targets=1)).finish()
+    shown = datetime(2025, 3, 1, 23, 59, 58, tzinfo=UTC)
+    Trial.objects.update(shown_at=shown)
+    for kind, seconds in (("locate", 1.25), ("rate", 7.9)):
+        Answer.objects.filter(kind=kind).update(created_at=shown + timedelta(seconds=seconds))
+    (row,) = export(tmp_path)
+    assert (row["seconds_to_locate"], row["answered_at"]) == ("1.25", "2025-03-02T00:00:05+00:00")
 
 
 def test_an_export_without_answers_can_be_read(tmp_path):
@@ -94,19 +120,15 @@ def test_an_export_without_answers_can_be_read(tmp_path):
     assert build_report(read_folder(tmp_path / "out")).summary == report_of(study).summary
 
 
-@pytest.mark.parametrize(
-    ("name", "old", "new"),
-    [("judgments.csv", b",4,2,5,1,", b",5,2,5,1,"), ("stimuli.csv", b",alpha,", b",gamma,")],
-)
-def test_an_edited_export_no_longer_has_the_signature(tmp_path, name, old, new):
-    study = opened()
-    fill(study)
+def test_an_edited_export_no_longer_has_the_signature(tmp_path):
+    fill(opened(targets=2))
     export(tmp_path)
-    path = tmp_path / "out" / name
-    path.write_bytes(path.read_bytes().replace(old, new, 1))
-    assert (
-        build_report(read_folder(path.parent)).summary["signature"] != report_of(study).summary["signature"]
-    )
+    signatures = {json.loads((tmp_path / "out" / "study.json").read_bytes())["signature"]}
+    for name, old, new in [("judgments", b",4,2,5,1,", b",5,2,5,1,"), ("stimuli", b",alpha,", b",gamma,")]:
+        path = tmp_path / "out" / f"{name}.csv"
+        path.write_bytes(path.read_bytes().replace(old, new, 1))
+        signatures.add(build_report(read_folder(path.parent)).summary["signature"])
+    assert len(signatures) == 3
 
 
 def test_only_the_same_studys_export_is_overwritten(tmp_path):

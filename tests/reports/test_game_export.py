@@ -12,7 +12,7 @@ from evalsite.game.harvest import cleaned, harvest_warnings, records_of, store_h
 from tests.reports.games import heard, said, staged
 from tests.samples import write_unc
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("data_only")]
 
 
 @pytest.fixture

@@ -87,19 +87,16 @@ def test_alpha_is_the_one_worked_by_hand(scripted):
     assert alpha["correctness"] is None
 
 
-@pytest.mark.parametrize(
-    ("options", "successes", "signed"),
-    [
+def test_another_rule_is_a_labelled_sensitivity_check(scripted):
+    for options, successes, signed in [
         (["--hit", "best-match"], 10, "hit:best-match"),
         (["--iou", "0.4"], 10, "hit:iou>=0.4"),
         (["--iou", "0.41"], 2, "hit:iou>=0.41"),
         (["--quorum", "1"], 6, "quorum:1of3"),
-    ],
-)
-def test_another_rule_is_a_labelled_sensitivity_check(scripted, options, successes, signed):
-    found = report(*options)
-    assert found["splits"]["testA"]["systems"]["beta"]["successes"] == successes
-    assert {signed, "check:sensitivity"} <= set(found["signature"].split("|"))
+    ]:
+        found = report(*options)
+        assert found["splits"]["testA"]["systems"]["beta"]["successes"] == successes, options
+        assert {signed, "check:sensitivity"} <= set(found["signature"].split("|"))
     assert call_command("report", "pilot", *options).count("SENSITIVITY CHECK") == TABLES
 
 

@@ -1,0 +1,30 @@
+"""From millions of stored rows to a frame, quickly and in little memory."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+AT_ONCE = 20_000
+"""A row takes ten times the memory as Python's objects that it takes in a frame."""
+
+
+def frame_of(rows: Iterable[Sequence[Any]], types: Mapping[str, Any]) -> pd.DataFrame:
+    """`types` names the columns. A type of None is left to pandas."""
+    left, parts = iter(rows), list[pd.DataFrame]()
+    given = {name: kind for name, kind in types.items() if kind}
+    while (chunk := list(islice(left, AT_ONCE))) or not parts:
+        parts.append(pd.DataFrame(chunk, columns=list(types)).astype(given))
+    frame = pd.concat(parts, ignore_index=True)
+    # PostgreSQL's JSON has no -0.0, and a file must not differ by database.
+    for name in frame.select_dtypes("float64"):
+        frame[name] += 0.0
+    return frame
+
+
+def as_text(field: str) -> Cast:
+    """The ORM takes longer to convert JSON and times than the database takes to find them."""
+    return Cast(field, TextField())
