@@ -23,6 +23,7 @@ from django.db.models import F  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
 from benchmarks.large_dataset import SPLITS, SYSTEMS, large_dataset  # noqa: E402
+from benchmarks.large_game import large_game  # noqa: E402
 from benchmarks.large_rows import Rows, moment, next_id  # noqa: E402
 from evalsite.database import migrate_if_needed, writing  # noqa: E402
 from evalsite.studies.lifecycle import create_study, open_study  # noqa: E402
@@ -104,7 +105,8 @@ def _work(
     )
     if excluded:
         rows.add(Exclusion, worker_id=worker, reason="Careless boxes.", created_at=joined)
-    assignment, made = rows.upcoming(Assignment), []
+    assignment = rows.upcoming(Assignment)
+    made: list[tuple[type[Answer | Trial], dict[str, Any]]] = []
     for position, (trial, place) in enumerate(trials.items(), start=1):
         shown, ease = moment(now), SYSTEMS[place.systems[0]] + skill + (place.picture % 7 - 3) / 25
         steps = _answers(study.design, place, ease, chance)
@@ -150,9 +152,13 @@ def main() -> None:
     parser.add_argument("name")
     parser.add_argument("slots", type=int)
     parser.add_argument("--filled", type=float, default=1, metavar="SHARE")
-    parser.add_argument("--task", choices=["locate", "rate-set"], default="locate")
+    parser.add_argument("--task", choices=["locate", "rate-set", "game"], default="locate")
     given = parser.parse_args()
-    print(large_study(given.name, given.slots, given.filled, task=given.task).key)
+    if given.task == "game":
+        migrate_if_needed()
+        print(large_game(given.name, given.slots).key)
+    else:
+        print(large_study(given.name, given.slots, given.filled, task=given.task).key)
 
 
 if __name__ == "__main__":
