@@ -60,6 +60,10 @@ def test_the_deployment_check_complains_only_of_a_public_site_without_https(sett
     assert (found.count(False), found.count(True)) == (shown, silenced)
 
 
+def test_pictures_can_be_kept_in_a_folder_outside_the_home(tmp_path):
+    assert settings_with(REFSTUDY_FILES=str(tmp_path))["MEDIA_ROOT"] == tmp_path
+
+
 def test_several_processes_are_refused_without_redis(settings):
     settings.REDIS_URL = ""
     with pytest.raises(InputError, match="REDIS_URL"):

@@ -17,7 +17,7 @@ import httpx
 import psutil
 import psycopg
 import pytest
-from django.test import override_settings
+from django.core.files.storage import default_storage
 from django.utils.crypto import salted_hmac
 from moto.server import ThreadedMotoServer
 from PIL import Image
@@ -25,6 +25,8 @@ from redis import Redis
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
+from evalsite.corpus.copies import LISTED_FROM, held_among, keep_copy
+from evalsite.errors import InputError
 from tests import samples
 from tests.game.test_sockets import Client, play_round
 from tests.installation import Installation
@@ -109,7 +111,8 @@ def lab(tmp_path_factory):
         upload_blocks(lab)
         design = {"dataset": "blocks", "splits": ["testA"], "systems": ["human"], "targets": 2}
         lab.study = site.open_study(name="pilot", judgments=9, quorum=5, **design).rpartition("/")[2]
-        lab.game = site.open_game(name="play", dataset="blocks", expressions=9).rpartition("/")[2]
+        patient = dict.fromkeys(("lobby_seconds", "idle_seconds", "round_seconds"), 600)
+        lab.game = site.open_game(name="play", dataset="blocks", expressions=9, **patient).rpartition("/")[2]
         lab.secrets = [link.rpartition("/")[2], lab.study, lab.game, WORKER_ID, SECRET_KEY]
         yield lab
 
@@ -174,17 +177,40 @@ def play(lab, client, certificate):
     assert Image.open(io.BytesIO(picture.content)).size == samples.SIZE
 
 
-def test_a_study_is_done_from_the_bucket_and_a_machine_with_its_own_home_can_take_over(lab, tmp_path):
+@pytest.fixture(scope="module")
+def other(lab):
+    """A further machine, with a home of its own and a proxy that is not on 127.0.0.1."""
+    with Installation(lab.folder / "other", REFSTUDY_PROXIES="127.0.0.4/31", **lab.settings) as site:
+        site.port = free_port()
+        site.start("serve", "--port", site.port, "--site-only").stdout.readline()
+        yield site
+
+
+def test_a_study_is_done_from_the_bucket_and_a_machine_with_its_own_home_can_take_over(lab, other):
     token, step = join(lab, lab.visitor)
     assert finish(lab.visitor, token, step) in lab.researcher.get("/studies/pilot/workers/").text
-    with Installation(tmp_path, **lab.settings) as other:
-        other.port = free_port()
-        other.start("serve", "--port", other.port, "--site-only").stdout.readline()
-        with browser(lab, other.url) as direct:
-            assert finish(direct, *join(lab, lab.visitor))
-    assert [path for home in (tmp_path, lab.site.home) for path in home.rglob("*.jpg")] == []
-    assert not (tmp_path / "secret-key").exists()
-    assert len(list(lab.bucket.objects.filter(Prefix="refstudy/pictures/"))) == 6 + 2
+    with browser(lab, other.url) as direct:
+        assert finish(direct, *join(lab, lab.visitor))
+    assert [path for home in (other.home, lab.site.home) for path in home.rglob("*.jpg")] == []
+    assert not (other.home / "secret-key").exists()
+    named = lab.site.query("select file from corpus_picture union select file from studies_studytarget")
+    assert {f"refstudy/{name}" for (name,) in named} <= {each.key for each in lab.bucket.objects.all()}
+
+
+def test_a_bucket_is_listed_under_its_prefix_and_its_faults_are_named(lab, settings):
+    options = {"bucket_name": "lab", "location": "a/b", "endpoint_url": lab.settings["AWS_ENDPOINT_URL_S3"]}
+    settings.STORAGES = {"default": {"BACKEND": "evalsite.s3.Bucket", "OPTIONS": options}}
+    kept = keep_copy(b"picture", "jpg")
+    assert lab.bucket.Object(f"a/b/{kept}").get()["Body"].read() == b"picture"
+    for count in (1, LISTED_FROM):
+        assert held_among([kept, *(f"pictures/{number}.jpg" for number in range(count))]) == {kept}
+    with pytest.raises(FileNotFoundError):
+        default_storage.open("pictures/0.jpg")
+    settings.STORAGES = {
+        "default": {"BACKEND": "evalsite.s3.Bucket", "OPTIONS": options | {"bucket_name": "x"}}
+    }
+    with pytest.raises(InputError, match=r"REFSTUDY_FILES.*NoSuchBucket"):
+        keep_copy(b"picture", "jpg")
 
 
 def test_players_on_two_processes_play_a_round_over_wss(lab):
@@ -222,15 +248,17 @@ def test_only_what_is_known_to_be_plain_http_is_redirected(lab):
     assert lab.visitor.get(f"{lab.site.url}/health/", headers=told).status_code == 200
 
 
-def test_a_visitor_is_known_by_their_own_address_whatever_they_claim(lab):
-    for number, url in ((2, lab.url), (3, lab.site.url)):
-        with (
-            browser(lab, url, address=f"127.0.0.{number}") as client,
-            override_settings(SECRET_KEY=SECRET_KEY),
-        ):
-            client.get("/accounts/link/1/wrong", headers={"X-Forwarded-For": "192.0.2.1"})
-            expected = salted_hmac("sign-in", f"127.0.0.{number}").hexdigest()
-        assert lab.site.query("select address from console_signinattempt order by id")[-1] == (expected,)
+def test_only_a_named_proxy_is_believed_about_a_visitors_address(lab, other, settings):
+    settings.SECRET_KEY, claimed = SECRET_KEY, "192.0.2.1"
+    for url, sender, known_as in (
+        (lab.url, "127.0.0.2", "127.0.0.2"),
+        (other.url, "127.0.0.3", "127.0.0.3"),
+        (other.url, "127.0.0.4", claimed),
+    ):
+        with browser(lab, url, address=sender) as client:
+            client.get("/accounts/link/1/wrong", headers={"X-Forwarded-For": claimed})
+        (stored,) = lab.site.query("select address from console_signinattempt order by id")[-1]
+        assert stored == salted_hmac("sign-in", known_as).hexdigest()
 
 
 def test_large_bodies_and_messages_are_refused(lab):
