@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from evalsite.audit.models import Action
-from evalsite.console.running import overview
+from evalsite.console.running import overview, worker_rows
 from evalsite.corpus.models import Dataset
 from evalsite.game.models import Complaint, Phrase
 from evalsite.studies.lifecycle import create_study, join_link
@@ -131,3 +131,24 @@ def test_a_games_reported_expression_is_restored_and_its_dataset_stored(research
     game.phrases.filter(pk=rude.pk).update(verified=True)
     reply = researcher.post("/studies/match/", {"dataset": "mine"})
     assert reply.url == f"/datasets/{Dataset.objects.get(name='mine').pk}/"
+
+
+def test_many_workers_are_measured_a_page_at_a_time_with_the_same_figures(blocks, researcher, monkeypatch):
+    def shown(sort):
+        pages = (researcher.get(HOME + "workers/", {"sort": sort, "page": n}).context["page"] for n in (1, 2))
+        return [row for page in pages for row in page]
+
+    study = opened(targets=2)
+    for _ in range(3):
+        Participant(study).finish()
+    Participant(study).judge()
+    study.workers.filter(number=3).update(number=1001)
+    study.workers.filter(number=4).update(number=10_000)
+    monkeypatch.setattr(worker_rows, "ON_A_PAGE", 2)
+    whole = {sort: shown(sort) for sort in ("worker", "-worker", "stimuli", "-agreement")}
+    assert [row["worker"] for row in whole["worker"]] == ["w0001", "w0002", "w1001", "w10000"]
+    assert any(row["agreement"] is not None for row in whole["worker"])
+    monkeypatch.setattr(worker_rows, "FEW", 1)
+    assert {sort: shown(sort) for sort in whole} == whole
+    researcher.post(HOME + "workers/", {"who": ["w10000"], "decision": "exclude", "reason": "Careless"})
+    assert [row["worker"] for row in shown("stimuli") if row["excluded"]] == ["w10000"]

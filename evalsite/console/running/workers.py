@@ -7,22 +7,18 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from evalsite.console.pages import Form, errors_shown, paged
+from evalsite.console.pages import Form, errors_shown
 from evalsite.console.roles import is_researcher
 from evalsite.console.running.subjects import of_opened
+from evalsite.console.running.worker_rows import ORDER_MINUTES, Row, page_of, roster_of
 from evalsite.game import exclusions as game_exclusions
-from evalsite.game import quality as game_quality
 from evalsite.game.models import Game
-from evalsite.game.progress import players_of
 from evalsite.recruiting.subjects import Subject
-from evalsite.studies import exclusions, quality
+from evalsite.studies import exclusions
 from evalsite.studies.models import Study
-from evalsite.studies.progress import assignments_of
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.tasks import task_of
 from evalsite.wording import counted
-
-Row = dict[str, Any]
 
 
 class Column(NamedTuple):
@@ -80,18 +76,17 @@ class DecisionForm(Form):
 
 @of_opened
 def page(request: HttpRequest, subject: Subject) -> HttpResponse:
-    rows = _rows_of(subject)
-    form = DecisionForm(request.POST if request.method == "POST" else None, rows)
+    roster = roster_of(subject)
+    form = DecisionForm(request.POST if request.method == "POST" else None, roster)
     if form.is_valid():
         with errors_shown(form):
-            messages.success(request, _decide(subject, rows, **form.cleaned_data))
+            messages.success(request, _decide(subject, roster, **form.cleaned_data))
             return redirect(request.get_full_path())
-        rows = _rows_of(subject)
     columns = OF_GAMES if isinstance(subject, Game) else OF_STUDIES
     labels = {"worker": "Worker", "standing": "State"} | {each.key: each.label for each in columns}
     sort = request.GET.get("sort", "")
     sort = sort if sort.removeprefix("-") in labels else "worker"
-    shown = paged(request, _sorted(rows, sort), 100)
+    shown, is_kept = page_of(request, subject, roster, sort)
     for row in shown:
         row["cells"] = [_cell(row, column) for column in columns]
         row["code"] = row["code"] if is_researcher(request) else None
@@ -99,50 +94,13 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
         "study": subject,
         "form": form,
         "page": shown,
+        "order_minutes": ORDER_MINUTES if is_kept else None,
         "columns": columns,
         "headings": [_heading(key, label, sort) for key, label in labels.items()],
         "ticked": request.POST.getlist("who"),
         "rules": rules_in_words(task_of(subject.design)) if isinstance(subject, Study) else [],
     }
     return render(request, "console/running/workers.html", context)
-
-
-def _rows_of(subject: Subject) -> list[Row]:
-    rows = _players(subject) if isinstance(subject, Game) else _workers(subject)
-    for row in rows:
-        row["passing"] = row["checks_passed"] / row["checks"] if row["checks"] else None
-        standing = row["state"] + ", unconfirmed" * row["unconfirmed"]
-        row["standing"] = "excluded" if row["excluded"] else standing
-    return rows
-
-
-def _players(game: Game) -> list[Row]:
-    # Somebody may join between the two readings.
-    pairs = zip(players_of(game), game_quality.quality_of(game), strict=False)
-    return [
-        who | measures | {"worker": who["player"], "state": "finished" if who["code"] else "unfinished"}
-        for who, measures in pairs
-    ]
-
-
-def _workers(study: Study) -> list[Row]:
-    rows = {
-        row["worker"]: row | {"state": "", "minutes": None, "code": ""} for row in quality.quality_of(study)
-    }
-    for sitting in assignments_of(study):
-        if row := rows.get(sitting["worker"]):
-            row["state"] = sitting["state"]
-            if sitting["code"]:
-                row["minutes"] = (row["minutes"] or 0) + sitting["minutes"]
-                row["code"] = f"{row['code']} {sitting['code']}".strip()
-    return list(rows.values())
-
-
-def _sorted(rows: list[Row], sort: str) -> list[Row]:
-    """What could not be measured comes last in either direction."""
-    key, descends = sort.removeprefix("-"), sort.startswith("-")
-    known = sorted((row for row in rows if row[key] is not None), key=lambda row: row[key], reverse=descends)
-    return known + [row for row in rows if row[key] is None]
 
 
 def _heading(key: str, label: str, sort: str) -> dict[str, str | None]:
