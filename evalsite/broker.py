@@ -18,6 +18,7 @@ GRACE_SECONDS = 10
 @cache
 def celery_app() -> Any:
     from celery import Celery
+    from kombu.transport import TRANSPORT_ALIASES
 
     app = Celery("refstudy")
     app.conf.update(
@@ -29,10 +30,11 @@ def celery_app() -> Any:
         broker_connection_max_retries=None,
     )
     # Each key is a URL of its own, since Celery lets CELERY_BROKER_URL override plain `broker_url`.
-    app.conf.broker_read_url = app.conf.broker_write_url = settings.REDIS_URL or "filesystem://localhost"
+    app.conf.broker_read_url = app.conf.broker_write_url = settings.REDIS_URL or "folder://localhost"
     if settings.REDIS_URL:
         app.conf.broker_transport_options = {"socket_connect_timeout": 5, "max_retries": 0}
     else:
+        TRANSPORT_ALIASES["folder"] = "evalsite.folder_transport:Transport"
         messages, control = settings.HOME / "broker" / "messages", settings.HOME / "broker" / "control"
         for folder in (messages, control):
             folder.mkdir(parents=True, exist_ok=True)

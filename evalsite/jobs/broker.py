@@ -12,11 +12,9 @@ RUN_JOB = "refstudy.run_job"
 
 
 def wake(number: int) -> None:
-    from kombu.exceptions import OperationalError
-
     try:
         celery_app().send_task(RUN_JOB, [number], queue=MODELS_QUEUE)
-    except (OperationalError, OSError) as error:
+    except Exception as error:  # Each transport has errors of its own, as for a full disk.
         logging.getLogger(__name__).warning(
             "The broker is away (%s). Job %d waits until it is back.", error, number
         )
