@@ -38,8 +38,11 @@ class Striker:
         await self._aim(fault)
         records.beat += 1
         ports = [self.plan.sites[fault]] if fault in self.plan.sites else list(self.plan.sites.values())
-        await self._catch_an_answer(ports)
-        answers, moves = (sum(records.under_way[kind, port] for port in ports) for kind in ("answer", "move"))
+        with suppress(TimeoutError):
+            async with asyncio.timeout(30):
+                await self._catch_in_flight(ports)
+        records.may_move.set()
+        answers, moves = self._in_flight(ports)
         failures = records.failures.total()
         await (self._fill_the_disk() if fault == DISK else self._kill(fault))
         back = time.monotonic()
@@ -65,14 +68,19 @@ class Striker:
             while await self.site.number(epochs) == before:
                 await asyncio.sleep(0.1)
 
-    async def _catch_an_answer(self, ports: list[int]) -> None:
-        """A few milliseconds after it was sent, so that blows fall before, within and after a commit."""
-        while True:
-            self.records.sent.clear()
-            await self.records.sent.wait()
-            await asyncio.sleep(max(0, random.uniform(-0.003, 0.006)))
-            if any(self.records.under_way["answer", port] for port in ports):
-                return
+    async def _catch_in_flight(self, ports: list[int]) -> None:
+        """A few milliseconds after sending, so that blows fall before, within and after a commit."""
+        records = self.records
+        while not all(self._in_flight(ports)):
+            records.may_move.clear()
+            while not (self._in_flight(ports)[0] and any(records.poised[port] for port in ports)):
+                records.sent.clear()
+                await records.sent.wait()
+            records.may_move.set()
+            await asyncio.sleep(random.uniform(0.001, 0.005))
+
+    def _in_flight(self, ports: list[int]) -> list[int]:
+        return [sum(self.records.under_way[kind, port] for port in ports) for kind in ("answer", "move")]
 
     async def _kill(self, name: str) -> None:
         self.site.servers[name].kill()

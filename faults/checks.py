@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from faults.blows import Blow
 from faults.markets import Markets
-from faults.plan import BONUS, REWARD, Plan
+from faults.plan import BONUS, DISK, REWARD, Plan
 from faults.records import Records
 from faults.servers import Installation
 
@@ -24,6 +25,15 @@ class Check(NamedTuple):
 
 def _parsed(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str) else value
+
+
+def faults(blows: list[Blow], plan: Plan) -> Iterator[Check]:
+    yield Check("Work goes on after each fault", len(plan.faults), plan.faults[len(blows) :])
+    idle = [each for each in blows if not (each.answers and each.moves)]
+    yield Check("Answers and game moves were in flight at each", len(blows), idle)
+    direct = [each for each in blows if each.fault in (DISK, "postgresql", *plan.sites)]
+    unfelt = [each for each in direct if not each.failures]
+    yield Check("Clients felt each of the site, database or disk", len(direct), unfelt)
 
 
 def answers(site: Installation, records: Records, plan: Plan) -> Iterator[Check]:

@@ -13,14 +13,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 import httpx
-from tabulate import tabulate
 
 from faults import checks, pages, players, sandbox, workers
 from faults.blows import Blow, Striker
 from faults.checks import Check
 from faults.markets import Markets
-from faults.plan import DISK, Plan, read_plan
+from faults.plan import Plan, read_plan
 from faults.records import Records, until
+from faults.report import report
 from faults.servers import STAFF, Installation
 
 SETTLING_SECONDS = 90
@@ -92,52 +92,15 @@ class Drill:
             await asyncio.sleep(0.5)
 
     def checks(self) -> list[Check]:
-        site, records, faults = self.site, self.records, self.plan.faults
-        felt = [each for each in self.blows if each.fault in (DISK, "postgresql", *self.plan.sites)]
+        site, records = self.site, self.records
         return [
-            Check("Work goes on after each fault", len(faults), faults[len(self.blows) :][:1]),
-            Check(
-                "Answers were in flight at each", len(self.blows), [b for b in self.blows if not b.answers]
-            ),
-            Check(
-                "Clients felt those of site, database and disk",
-                len(felt),
-                [b for b in felt if not b.failures],
-            ),
+            *checks.faults(self.blows, self.plan),
             *checks.answers(site, records, self.plan),
             *checks.moves(site, records),
             *checks.payments(records, self.markets),
             *checks.jobs(site, self.plan),
             *checks.recovery(site, records),
         ]
-
-
-def report(blows: list[Blow], results: list[Check]) -> str:
-    kinds = [[each for each in blows if each.fault == name] for name in sorted({b.fault for b in blows})]
-    faults = [
-        (
-            same[0].fault,
-            len(same),
-            *(sum(getattr(b, name) for b in same) for name in Blow._fields[1:4]),
-            max(b.seconds for b in same),
-        )
-        for same in kinds
-    ]
-    headers = [
-        "fault",
-        "times",
-        "answers in flight",
-        "moves in flight",
-        "failed calls",
-        "longest recovery, s",
-    ]
-    rows = [(each.claim, each.cases, "yes" if each.holds else f"NO ({len(each.faults)})") for each in results]
-    examples = [f"{each.claim}: not so for {each.faults[:3]}" for each in results if each.faults]
-    tables = [
-        tabulate(faults, headers, floatfmt=".1f"),
-        tabulate(rows, ["check", "cases", "holds"], intfmt=","),
-    ]
-    return "\n\n".join(tables + examples)
 
 
 async def main(scratch: Path, plan: Plan) -> bool:

@@ -27,6 +27,10 @@ class Records:
         self.under_way: Counter[tuple[str, int]] = Counter()
         """By `answer` or `move`, and port: sent whole, and not answered yet."""
         self.sent = asyncio.Event()
+        self.may_move = asyncio.Event()
+        """Cleared just before a fault, so that the players' moves set off together with an answer."""
+        self.may_move.set()
+        self.poised: Counter[int] = Counter()
         self.latest: defaultdict[tuple[str, int], float] = defaultdict(float)
         """By the same: when the last that was acknowledged had been sent."""
         self.failures: Counter[str] = Counter()

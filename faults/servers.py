@@ -92,7 +92,7 @@ class Installation:
 
     def _new_cluster(self) -> list[Any]:
         """Returns the command that serves it. PostgreSQL refuses to run as root, even a namespace's."""
-        programs, data = sandbox.postgres_programs(), ["-D", self.disk / "postgresql"]
+        programs, data = sandbox.postgres_programs(), ["-D", f"{self.disk}/postgresql"]
         # With small segments the log soon needs a new one, so a full disk stops the whole server.
         options = ["--auth=trust", "--username=drill", "--encoding=UTF8", "--no-locale", "--wal-segsize=1"]
         initdb = [*sandbox.AS_ANOTHER_USER, f"{programs}/initdb", *data, *options]
