@@ -6,13 +6,11 @@ from collections import Counter
 from contextlib import ExitStack
 
 import httpx
-import pytest
 from websockets.asyncio.client import connect
 
 from tests import samples
 from tests.installation import Installation
-from tests.postgres import postgres
-from tests.redis_server import redis_server
+from tests.services import ON_SERVICES
 
 
 class Client:
@@ -86,24 +84,21 @@ async def restart_and_return(sites, client):
     assert (await client.until("refused"))["error"] == "token"
 
 
-@pytest.mark.parametrize("processes", [1, 2])
-def test_ninety_arrivals_make_45_pairs_whose_rounds_outlive_a_crash(tmp_path, processes):
+def test_ninety_arrivals_make_45_pairs_whose_rounds_outlive_a_crash(tmp_path, installation):
     with ExitStack() as stack:
-        services = {}
-        if processes > 1:
-            services["DATABASE_URL"] = stack.enter_context(postgres())
-            services["REDIS_URL"] = stack.enter_context(redis_server(tmp_path))
-        sites = [stack.enter_context(Installation(tmp_path / "home", **services)) for _ in range(processes)]
+        sites = [installation]
+        if ON_SERVICES:
+            sites.append(stack.enter_context(Installation(installation.home, **installation.env)))
         sites[0].run("import_dataset", "blocks", samples.write_unc(tmp_path, pictures=10))
         key = sites[0].open_game(name="rush", dataset="blocks", expressions=5).rpartition("/")[2]
         for site in sites:
             site.serve()
         web = stack.enter_context(httpx.Client(trust_env=False, timeout=60))
-        clients = [Client(web, sites[number % processes], key) for number in range(90)]
+        clients = [Client(web, sites[number % len(sites)], key) for number in range(90)]
 
         async def everything():
             pairs = await crowd_plays(clients)
-            assert any(a.site is not b.site for a, b in pairs) == (processes > 1)
+            assert any(a.site is not b.site for a, b in pairs) == ON_SERVICES
             await restart_and_return(sites, clients[0])
 
         asyncio.run(everything())

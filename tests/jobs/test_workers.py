@@ -1,17 +1,14 @@
-"""Real Celery workers on both brokers."""
+"""Real Celery workers."""
 
 import os
 import signal
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
-
-import pytest
 
 from tests import samples
-from tests.installation import Installation
-from tests.redis_server import redis_server
+from tests.installation import prepared
+from tests.services import ON_SERVICES
 
 EPOCHS = 60
 
@@ -22,23 +19,20 @@ def until(condition):
     return found
 
 
-@pytest.mark.parametrize("broker", ["files", "redis"])
-def test_a_job_resumes_after_a_kill_and_repeated_messages_store_once(tmp_path, broker):
-    with ExitStack() as stack:
-        redis = {"REDIS_URL": stack.enter_context(redis_server(tmp_path))} if broker == "redis" else {}
-        site = stack.enter_context(Installation(tmp_path / "home", REFSTUDY_JOB_LEASE="3", **redis))
+def test_a_job_resumes_after_a_kill_and_repeated_messages_store_once(tmp_path):
+    with prepared(tmp_path / "home", REFSTUDY_JOB_LEASE="3") as site:
         site.run("import_dataset", "blocks", samples.write_unc(tmp_path, 12, ("train", "val", "testA")))
         tiny = ["--arch", "lstm", "--features", "geometry", "--width", 32, "--epochs", EPOCHS]
         site.run("train", "blocks", "m", *tiny, "--queue")
         site.run("generate", "blocks", "m", "--split", "testA", "--system", "ours", "--queue")
 
         # `serve` starts a worker on the folder, and starts it again. With Redis that is the operator's job.
-        worker = site.start("worker").pid if redis else site.serve()
+        worker = site.start("worker").pid if ON_SERVICES else site.serve()
         until(lambda: len(site.query("select 1 from jobs_logline")) > 10)
         worker = worker or int(subprocess.check_output(["pgrep", "-P", str(site.server.pid), "-f", "worker"]))
         os.kill(worker, signal.SIGKILL)
         assert site.query("select state from jobs_job order by id") == [("running",), ("queued",)]
-        if redis:
+        if ON_SERVICES:
             site.start("worker")
         assert "Stored the system 'ours'" in site.run("job", "wait", 2).stdout
 

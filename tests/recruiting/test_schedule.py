@@ -1,16 +1,11 @@
-"""Real Celery beat and workers, on both brokers."""
+"""Real Celery beat and workers."""
 
 import os
 import signal
 import subprocess
 import time
-from contextlib import ExitStack
-
-import pytest
 
 from tests import samples
-from tests.installation import Installation
-from tests.redis_server import redis_server
 
 ENDLESS_JOB = """
 import time
@@ -46,23 +41,20 @@ def until(condition):
     return found
 
 
-@pytest.mark.parametrize("broker", ["files", "redis"])
-def test_syncs_go_on_without_torch_while_a_job_holds_the_worker_and_overdue_ones_expire(tmp_path, broker):
-    with ExitStack() as stack:
-        redis = {"REDIS_URL": stack.enter_context(redis_server(tmp_path))} if broker == "redis" else {}
-        site = stack.enter_context(Installation(tmp_path / "home", **redis))
-        trainer = site.start("shell", "-v0", "-c", ENDLESS_JOB)
-        schedule = site.start("shell", "-v0", "-c", SLOW_FIRST_SYNC)
-        assert trainer.stdout.readline() == "training\n"
-        lines = (line.strip() for line in schedule.stdout)
-        assert "synced" in lines
-        assert "expired=True" in lines
-        # Skip what has been printed so far, so that the next sync is certainly during the job.
-        os.set_blocking(schedule.stdout.fileno(), False)
-        schedule.stdout.buffer.read()
-        os.set_blocking(schedule.stdout.fileno(), True)
-        assert "synced" in lines
-        assert trainer.poll() is None
+def test_syncs_go_on_without_torch_while_a_job_holds_the_worker_and_overdue_ones_expire(installation):
+    site = installation
+    trainer = site.start("shell", "-v0", "-c", ENDLESS_JOB)
+    schedule = site.start("shell", "-v0", "-c", SLOW_FIRST_SYNC)
+    assert trainer.stdout.readline() == "training\n"
+    lines = (line.strip() for line in schedule.stdout)
+    assert "synced" in lines
+    assert "expired=True" in lines
+    # Skip what has been printed so far, so that the next sync is certainly during the job.
+    os.set_blocking(schedule.stdout.fileno(), False)
+    schedule.stdout.buffer.read()
+    os.set_blocking(schedule.stdout.fileno(), True)
+    assert "synced" in lines
+    assert trainer.poll() is None
 
 
 def test_serve_starts_the_schedule_for_a_posting_starts_it_again_and_ends_it(installation, tmp_path):
