@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from io import BufferedReader
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeVar
+from typing import TypeVar
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -43,14 +44,13 @@ def read_picture(name: str) -> bytes:
 
 def over_pictures(work: Callable[[str], Result], names: Sequence[str]) -> Iterator[Result]:
     """A few at a time, since a bucket or a disk's flush spends its time waiting."""
+    starts = range(0, len(names), AT_ONCE)
     with ThreadPoolExecutor(8) as pool:
-        for start in tqdm(
-            range(0, len(names), AT_ONCE), "Pictures", unit_scale=AT_ONCE, delay=2, leave=False
-        ):
+        for start in tqdm(starts, "Pictures", unit_scale=AT_ONCE, delay=2, leave=False):
             yield from list(pool.map(work, names[start : start + AT_ONCE]))
 
 
-def home_files(folder: Path | None = None) -> Iterator[tuple[str, IO[bytes]]]:
+def home_files(folder: Path | None = None) -> Iterator[tuple[str, BufferedReader]]:
     """Each by its path within the home, and open until the next is asked for."""
     folder = folder or settings.HOME
     if folder.parent == settings.HOME / "models":
@@ -66,7 +66,7 @@ def home_files(folder: Path | None = None) -> Iterator[tuple[str, IO[bytes]]]:
                     yield _name(path), file
 
 
-def _model_files(folder: Path) -> Iterator[tuple[str, IO[bytes]]]:
+def _model_files(folder: Path) -> Iterator[tuple[str, BufferedReader]]:
     """Training removes tensors only after it has replaced the description, and an open file outlives that."""
     while True:
         described = _description(folder)

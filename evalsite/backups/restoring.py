@@ -12,12 +12,13 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.commands import migrate
-from django.db import connection, transaction
+from django.db import DatabaseError, InterfaceError, connection, transaction
 
 from evalsite.audit.log import record
 from evalsite.backups import archive, contents, disk, schema, sqlite
 from evalsite.backups.archive import Backup, Manifest, open_backup
 from evalsite.backups.holding import hold_everything
+from evalsite.backups.models import Hold
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
 from evalsite.wording import counted
@@ -46,8 +47,12 @@ def restore(path: Path) -> Manifest:
             _place_pictures(backup, undo)
             undo.callback(_set_secret, settings.SECRET_KEY.encode(), scratch)
             _set_secret(secret, scratch)
-            _load(copy, rows)
-            undo.pop_all()
+            try:
+                _load(copy, rows)
+            finally:
+                # Ctrl+C or a lost connection can come just after the commit, and then the files must stay.
+                if _may_be_loaded():
+                    undo.pop_all()
     return backup.manifest
 
 
@@ -67,7 +72,7 @@ def _require_empty_home(manifest: Manifest) -> None:
         with sqlite.standing_in(own):
             _require_empty_database(str(own))
     for name, file in contents.home_files():
-        if hashlib.file_digest(file, "sha256").hexdigest() != manifest.sha256.get(archive.HOME + name):  # type: ignore[arg-type]
+        if hashlib.file_digest(file, "sha256").hexdigest() != manifest.sha256.get(archive.HOME + name):
             raise InputError(
                 f"{settings.HOME} is not empty (it has {name}), and a restore replaces nothing. "
                 "Give a new REFSTUDY_HOME."
@@ -154,3 +159,10 @@ def _load(copy: Path, rows: dict[str, int]) -> None:
             if short := [table for table in rows.keys() - FRESH if loaded.get(table, 0) != rows[table]]:
                 raise InputError(f"Nothing was restored: this version has no place for all of {short[0]}.")
     ContentType.objects.clear_cache()
+
+
+def _may_be_loaded() -> bool:
+    try:
+        return Hold._meta.db_table in connection.introspection.table_names() and Hold.objects.exists()
+    except (DatabaseError, InterfaceError):
+        return True

@@ -49,7 +49,7 @@ def reconcile(yes: bool) -> str:
         except (ServiceError, InputError) as error:
             lines = [f"The service could not be read, so this posting stays on hold. {error}"]
             unread.append(posting.pk)
-        facts = overview.status_of(Posting.objects.get(pk=posting.pk)) | {"problems": []}
+        facts: overview.Row = overview.status_of(Posting.objects.get(pk=posting.pk)) | {"problems": []}
         print(wording.status(posting.subject.name, facts), *lines, "", sep="\n")
     settled = latest.restored_at + ledger.SETTLING
     if timezone.now() < settled and any(each.endpoint and not each.is_rehearsal for each in held):

@@ -150,6 +150,18 @@ def test_a_restore_that_fails_at_the_last_step_is_undone(homes, monkeypatch):
     assert everything_in(home) == before
 
 
+def test_ctrl_c_just_after_the_database_is_in_leaves_its_files_and_key_with_it(released, homes, monkeypatch):
+    def load_and_stop(copy, load=sqlite.load_from):
+        load(copy)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(sqlite, "load_from", load_and_stop)
+    with at(homes / "new") as home, pytest.raises(KeyboardInterrupt):
+        restore(BACKUP)
+    assert files_of(home) == files_of(released)
+    assert (home / "secret-key").read_text() == (released / "secret-key").read_text()
+
+
 def test_a_home_with_other_files_or_another_key_is_refused(homes, monkeypatch):
     with at(homes / "new") as home:
         monkeypatch.setenv("REFSTUDY_SECRET_KEY", (home / "secret-key").read_text())

@@ -11,7 +11,10 @@ from evalsite.backups import schema, sqlite
 from evalsite.backups.upgrading import keep_copy
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
+from evalsite.game import play
+from evalsite.game.models import Phrase
 from evalsite.jobs.models import Job, Speaker
+from evalsite.recruiting.models import Entry
 from evalsite.studies.exclusions import exclude_worker
 from generators.manifest import read_manifest
 from tests.backups.homes import RELEASES, assert_says_as_much, at, facts_of, rows_of, unpacked
@@ -35,6 +38,11 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
 
         for words, said in facts["said"].items():
             assert_says_as_much(json.loads(run(*words.split())), said, words)
+        paid = Entry.objects.filter(state="done").exclude(submission=None)
+        books = [[worker, amount] for worker, _, amount in facts["payments"]]
+        assert sorted([each.submission.worker_id, str(each.amount)] for each in paid) == books
+        seat = play.connect(facts["player"], "socket")[0]
+        assert Phrase.objects.get(author=seat.player).text == "the one on the left"
         assert set(Job.objects.values_list("state", flat=True)) == {"done"}
         model = Speaker.objects.get()
         assert read_manifest(model.folder).summary() == model.summary
