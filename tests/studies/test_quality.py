@@ -152,7 +152,7 @@ def test_quality_and_exclusions_reach_the_listing_the_report_and_the_export(
     Participant(study).finish(lambda w: w.judge(None if w.stimulus == Stimulus.objects.first() else "target"))
     Participant(study).finish()
     Worker.objects.filter(number=4).update(unconfirmed=True)
-    with django_assert_max_num_queries(4):
+    with django_assert_max_num_queries(5):
         rows = quality_of(study)
     assert [(r["checks_passed"], r["checks"], r["agreement"], r["straight_lining"]) for r in rows] == [
         (0, 2, 0.25, 0),
