@@ -24,6 +24,8 @@ from evalsite.studies.planning import Drawn, Plan, make_plan
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 
+KEYS_A_QUERY = 900  # SQLite limits a statement's variables
+
 
 def find_study(name: str) -> Study:
     require("study", name, Study.objects.values_list("name", flat=True))
@@ -91,8 +93,10 @@ def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int
     pictures = Picture.objects.in_bulk({picture for _, picture in chosen})
     sources = Target.objects.in_bulk([target for target, _ in chosen])
     scenes = defaultdict(list)
-    for thing in Object.objects.filter(picture__in=pictures).defer("mask").order_by("id"):
-        scenes[thing.picture_id].append(thing)
+    keys, things = list(pictures), Object.objects.defer("mask").order_by("id")
+    for start in range(0, len(keys), KEYS_A_QUERY):
+        for thing in things.filter(picture__in=keys[start : start + KEYS_A_QUERY]):
+            scenes[thing.picture_id].append(thing)
 
     targets = []
     for target_key, picture_key in chosen:
