@@ -10,11 +10,11 @@ from django.utils.cache import add_never_cache_headers
 
 from evalsite.audit.log import acting_as, record, set_actor
 from evalsite.errors import InputError
+from evalsite.front.headers import POLICY
 
 View = TypeVar("View", bound=Callable[..., Any])
 
 RESEARCHER, ANALYST = ROLES = ("researcher", "analyst")
-POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
 
 
 def role_of(user: Any) -> str:

@@ -6,7 +6,7 @@ from evalsite.front.replies import App, Message, Receive, Scope, Send, refuse
 
 FRAMED_PATHS = ("/s/", "/g/", "/r/")
 # For a response with no policy of its own. Django's error pages have inline styles.
-POLICY = b"default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
+POLICY = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'"
 
 
 def add_headers(site: App) -> App:
@@ -36,7 +36,7 @@ def add_headers(site: App) -> App:
 
 def _completed(headers: list[tuple[bytes, bytes]], path: str) -> list[tuple[bytes, bytes]]:
     given = {name.lower(): value for name, value in headers}
-    ours = {b"content-security-policy": given.get(b"content-security-policy", POLICY)}
+    ours = {b"content-security-policy": given.get(b"content-security-policy", POLICY.encode())}
     ours[b"x-content-type-options"] = b"nosniff"
     if not path.startswith(FRAMED_PATHS):
         ours[b"content-security-policy"] += b"; frame-ancestors 'none'"
