@@ -99,6 +99,7 @@ def jobs(site: Installation, plan: Plan) -> Iterator[Check]:
 
 
 def recovery(site: Installation, records: Records) -> Iterator[Check]:
+    yield Check("Nobody at work is refused", len(records.answers) + len(records.moves), records.refused)
     pages = records.pages
     stuck = [page for page in pages if not page["finished"] or page["loads"] != 1 or page["errors"]]
     yield Check("The pages finish without a reload", len(pages), stuck)

@@ -4,18 +4,20 @@ import asyncio
 import json
 import random
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from playwright.async_api import Browser, Page, Response, WebSocket, async_playwright
 from playwright.async_api import TimeoutError as NotThere
 
 from faults import sandbox
-from faults.plan import Plan
+from faults.plan import BLOCKS, SIZE, Plan
 from faults.records import Answer, Json, Moves, Records
 
 PAGES = 4
 SETTLED = "main:not(.settling)"
+CODE = "#finished[open] .code"
 WATCH_FOR_TROUBLE = """addEventListener("DOMContentLoaded", () => {
     const notice = document.getElementById("trouble");
     new MutationObserver(() => (window.sawTrouble ||= !notice.hidden)).observe(notice, { attributes: true });
@@ -74,7 +76,7 @@ async def _do_the_study(browser: Browser, records: Records, port: int, key: str,
             await page.wait_for_selector(f"{SETTLED} .locate:not([inert])")
             texts.append(await page.inner_text(".description"))
             await records.reach(position)
-            x, y = await _somewhere(page)
+            x, y = await _somewhere(page, "red")
             await page.mouse.move(x, y)
             await page.mouse.down()
             await page.mouse.move(x + 60, y + 50)
@@ -84,22 +86,24 @@ async def _do_the_study(browser: Browser, records: Records, port: int, key: str,
     records.answers += acknowledged.values()
 
 
-async def _somewhere(page: Page) -> tuple[float, float]:
+async def _somewhere(page: Page, colour: str) -> tuple[float, float]:
     frame = await page.locator("main .picture img").bounding_box()
     assert frame
+    (x, y, width, height), scale = BLOCKS[colour], frame["width"] / SIZE[0]
     return (
-        frame["x"] + frame["width"] * random.uniform(0.1, 0.6),
-        frame["y"] + frame["height"] * random.uniform(0.1, 0.6),
+        frame["x"] + scale * (x + width * random.uniform(0.2, 0.8)),
+        frame["y"] + scale * (y + height * random.uniform(0.2, 0.8)),
     )
 
 
 async def _play_the_game(browser: Browser, records: Records, port: int, key: str, plan: Plan) -> None:
-    moves, you = Moves(records, port), {"credits": 0, "needed": 1}
+    moves = Moves(records, port)
+    state: Json = {}
 
     def hear(frame: str | bytes) -> None:
         if (message := json.loads(frame))["type"] == "state":
             moves.note_state(message)
-            you.update(message["you"])
+            state.update(message)
 
     def watch(socket: WebSocket) -> None:
         socket.on("framesent", lambda frame: moves.note_sent(json.loads(frame)))
@@ -108,31 +112,28 @@ async def _play_the_game(browser: Browser, records: Records, port: int, key: str
     async with _visit(browser, records) as page:
         page.on("websocket", watch)
         await _begin(page, f"http://127.0.0.1:{port}/g/{key}/")
-        turn, played = "input:not([readonly]), .aiming, .next[aria-disabled=false], .go", 0
-        choices = page.locator(f"{SETTLED} :is({turn}):visible, #finished[open] .code")
+        turn = "input:not([readonly]), .aiming, .next[aria-disabled=false], .go"
         while True:
-            await choices.first.wait_for()
-            if await page.is_visible("#finished[open] .code"):
+            await page.locator(f"{SETTLED} :is({turn}):visible, {CODE}").first.wait_for()
+            if await page.is_visible(CODE):
                 return
             # The last round waits for the last beat, so that the page lives through every fault.
-            last = max(you["credits"], played // 3) >= you["needed"] - 1
+            done, needed = state["you"]["credits"], state["you"]["needed"]
+            beat = plan.beats if done >= needed - 1 else 3 * done + random.randint(1, 3)
             with suppress(NotThere):
-                played += await _take_turn(
-                    page, records, plan.beats if last else 3 * you["credits"] + random.randint(1, 3)
-                )
+                await _take_turn(page, state["round"], partial(records.reach, beat))
 
 
-async def _take_turn(page: Page, records: Records, beat: int) -> bool:
-    """Returns whether it was a move. The screen may change at any moment, so nothing is waited for long."""
-    if await page.is_visible("main input:not([readonly])"):
-        await records.reach(beat)
-        await page.fill("main input", f"block {secrets.token_hex(6)}", timeout=2000)
+async def _take_turn(page: Page, round: Json, cue: Callable[[], Awaitable[None]]) -> None:
+    """The screen may change at any moment, so nothing on it is waited for long."""
+    if await page.is_visible("main input:not([readonly])") and round["target"]:
+        colour = min(BLOCKS, key=lambda name: abs(BLOCKS[name][0] - round["target"]["box"][0]))
+        await cue()
+        await page.fill("main input", f"{colour} block {secrets.token_hex(6)}", timeout=2000)
         await page.keyboard.press("Enter")
-    elif await page.is_visible("main .aiming"):
-        await asyncio.gather(records.reach(beat), asyncio.sleep(0.4))
-        await page.mouse.click(*await _somewhere(page))
+    elif await page.is_visible("main .aiming") and round["text"]:
+        await asyncio.gather(cue(), asyncio.sleep(0.4))
+        await page.mouse.click(*await _somewhere(page, round["text"].split()[0]))
     else:
         await page.click("main :is(.next, .go):visible", timeout=2000)
-        await asyncio.sleep(0.7)
-        return False
-    return True
+        await asyncio.sleep(0.5)

@@ -9,6 +9,8 @@ from typing import Any
 DISK = "full disk"
 SERVICES = ("mturk", "prolific")
 REWARD, BONUS = "1.50", "0.25"
+SIZE = (320, 240)
+BLOCKS = {"red": (20, 30, 80, 100), "blue": (200, 100, 90, 110)}
 ARRIVALS = 4
 """Workers who join the plain study at each beat."""
 

@@ -11,7 +11,7 @@ import httpx
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
-from faults.plan import Plan
+from faults.plan import SIZE, Plan
 from faults.records import Json, Moves, Records
 from faults.workers import Caller
 
@@ -50,6 +50,9 @@ class Player:
                 message = json.loads(await socket.recv())
                 if message["type"] == "typing" and self.speakers.get(hearing, self.port) != self.port:
                     self.records.relayed_at = time.monotonic()
+                if message["type"] == "refused":
+                    self.records.refused.append(message["message"])
+                    return None
                 if message["type"] != "state":
                     continue
                 self.moves.note_state(message)
@@ -83,7 +86,7 @@ class Player:
                 await asyncio.sleep(0.1)
                 await self._move(socket, about | {"type": "say", "text": f"block {secrets.token_hex(6)}"})
             elif part == ("listener", "listening"):
-                point = [random.randint(0, 319), random.randint(0, 239)]
+                point = [random.randrange(side) for side in SIZE]
                 await self._move(socket, about | {"type": "click", "point": point})
 
     async def _move(self, socket: ClientConnection, move: Json) -> None:

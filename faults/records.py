@@ -22,6 +22,7 @@ class Records:
         self.answers: list[Answer] = []
         self.moves: list[tuple[str, str, Any]] = []
         """Round, `say` or `click`, and the text or the point."""
+        self.refused: list[str] = []
         self.handed_in: list[str] = []
         self.pages: list[Json] = []
         self.under_way: Counter[tuple[str, int]] = Counter()

@@ -13,7 +13,10 @@ def report(blows: list[Blow], results: list[Check]) -> str:
     for name in sorted({each.fault for each in blows}):
         _, answers, moves, failures, seconds = zip(*(b for b in blows if b.fault == name), strict=True)
         faults.append((name, len(seconds), sum(answers), sum(moves), sum(failures), max(seconds)))
-    rows = [(each.claim, each.cases, "yes" if each.holds else f"NO ({len(each.faults)})") for each in results]
+    rows = [
+        (each.claim, each.cases, "yes" if each.holds else f"NO ({len(each.faults) or 'untried'})")
+        for each in results
+    ]
     return "\n\n".join(
         [
             tabulate(faults, HEADERS, floatfmt=".1f", intfmt=","),

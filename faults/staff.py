@@ -16,9 +16,8 @@ from django.core.management import call_command
 from django.db import Error, close_old_connections
 from PIL import Image, ImageDraw
 
-from faults.plan import BONUS, REWARD, SERVICES, Plan
+from faults.plan import BLOCKS, BONUS, REWARD, SERVICES, SIZE, Plan
 
-BLOCKS = {"red": (20, 30, 80, 100), "blue": (200, 100, 90, 110)}
 TRAINING = {"arch": "lstm", "features": "geometry", "width": 32, "epochs": 20}
 
 
@@ -50,7 +49,7 @@ def _import_blocks(folder: Path, pictures: int) -> None:
     """No two expressions are alike, so a worker can tell stimuli apart by their text."""
     rows: list[list[Any]] = [["id", "split", "picture", "x", "y", "width", "height", "expression"]]
     for number, split in enumerate(["test"] * pictures + ["train"] * 8 + ["val"] * 4):
-        image = Image.new("RGB", (320, 240), (230, 230 - number // 200, 30 + number % 200))
+        image = Image.new("RGB", SIZE, (230, 230 - number // 200, 30 + number % 200))
         for colour, (x, y, width, height) in BLOCKS.items():
             ImageDraw.Draw(image).rectangle([x, y, x + width, y + height], fill=colour)
             rows.append([len(rows), split, f"{number}.png", x, y, width, height, f"{colour} block"])

@@ -57,13 +57,15 @@ class Caller:
         return dict((await self.call(f"/api/{route}/", body)).json())
 
     async def work(self, study: str, joined: Json) -> str:
-        """Returns the completion code. A step that came again would get another answer, and so show."""
+        """Returns the completion code, if any. A step that came again gets another answer, and so shows."""
         step, self.headers = joined["step"], {"Authorization": f"Bearer {joined['token']}"}
         while step["kind"] != "done":
             await asyncio.sleep(random.uniform(0.1, 0.5))
             given = _answer_to(step)
             reply = await self.call("/api/answer/", {"step": step["id"], "answer": given})
-            reply.raise_for_status()
+            if reply.is_error:
+                self.records.refused.append(reply.text)
+                return ""
             self.records.answers.append(Answer(study, step["id"], step["text"], given))
             step = reply.json()["step"]
         return str(step["code"])
