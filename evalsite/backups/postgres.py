@@ -20,8 +20,11 @@ from evalsite.errors import InputError
 
 Table = type[models.Model]
 BATCH = 2000
-ALIKE = (models.IntegerField, models.FloatField, models.BooleanField, models.CharField, models.TextField)
-"""Both databases take these as either gives them."""
+ALIKE = (
+    *(models.IntegerField, models.FloatField, models.BooleanField),
+    *(models.CharField, models.TextField, models.JSONField, models.DateTimeField),
+)
+"""SQLite takes these as they are selected: JSON as text, and times without their zone."""
 
 
 def save_to(copy: Path) -> None:
@@ -50,16 +53,20 @@ def _create_tables(migrations: Sequence[schema.Migration]) -> list[Table]:
 
 def _save_table(table: Table, source: psycopg.Connection[Any], advance: Callable[[int], object]) -> None:
     name, columns, target = table._meta.db_table, _columns(table), connections["default"]
-    # JSON arrives as text, and stays so.
+    fields = table._meta.local_concrete_fields
+    selected = [
+        f"{column} AT TIME ZONE 'UTC'" if isinstance(field, models.DateTimeField) else column
+        for column, field in zip(columns, fields, strict=True)
+    ]
     converters = [
         (index, partial(field.get_db_prep_save, connection=target))
-        for index, field in enumerate(table._meta.local_concrete_fields)
-        if not isinstance(getattr(field, "target_field", field), (*ALIKE, models.JSONField))
+        for index, field in enumerate(fields)
+        if not isinstance(getattr(field, "target_field", field), ALIKE)
     ]
     insert = f'INSERT INTO "{name}" ({", ".join(columns)}) VALUES ({", ".join("?" * len(columns))})'
     target.connection.execute(f'DELETE FROM "{name}"')
     with source.cursor(name="backup") as cursor:
-        cursor.execute(f'SELECT {", ".join(columns)} FROM "{name}" ORDER BY "{table._meta.pk.column}"')
+        cursor.execute(f'SELECT {", ".join(selected)} FROM "{name}" ORDER BY "{table._meta.pk.column}"')
         while rows := [list(row) for row in cursor.fetchmany(BATCH)]:
             for index, convert in converters:
                 for row in rows:
