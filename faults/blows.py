@@ -70,14 +70,18 @@ class Striker:
 
     async def _catch_in_flight(self, ports: list[int]) -> None:
         """A few milliseconds after sending, so that blows fall before, within and after a commit."""
-        records = self.records
+        records, delay = self.records, random.uniform(0, 0.005)
         while not all(self._in_flight(ports)):
             records.may_move.clear()
             while not (self._in_flight(ports)[0] and any(records.poised[port] for port in ports)):
                 records.sent.clear()
                 await records.sent.wait()
             records.may_move.set()
-            await asyncio.sleep(random.uniform(0.001, 0.005))
+            while any(records.poised[port] for port in ports):
+                await asyncio.sleep(0)
+            await asyncio.sleep(delay)
+            # A fast machine has answered by then, and the beat's answers would run out.
+            delay = 0
 
     def _in_flight(self, ports: list[int]) -> list[int]:
         return [sum(self.records.under_way[kind, port] for port in ports) for kind in ("answer", "move")]
