@@ -1,10 +1,11 @@
-"""A PostgreSQL server of a test's own, on loopback."""
+"""A PostgreSQL server of a test's or a benchmark's own, on loopback."""
 
 import os
 import shutil
 import socket
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import pytest
 
 
 @contextmanager
-def postgres(*initdb_options, durable=True):
+def postgres(*initdb_options: str, durable: bool = True) -> Iterator[str]:
     """Yields its DATABASE_URL."""
     initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if initdb is None:
@@ -25,8 +26,8 @@ def postgres(*initdb_options, durable=True):
         if owner:
             shutil.chown(folder, owner)
 
-        def run(program, *words):
-            command = [Path(initdb).with_name(program), "-D", "data", *words]
+        def run(program: str, *words: str) -> None:
+            command = [str(Path(initdb).with_name(program)), "-D", "data", *words]
             subprocess.run(command, cwd=folder, user=owner, check=True, stdout=subprocess.DEVNULL)
 
         plain = ["--auth=trust", "--username=refstudy", "--encoding=UTF8", "--no-locale", "--no-sync"]
