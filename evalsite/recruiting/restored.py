@@ -26,7 +26,7 @@ Kind, State = Entry.Kind, Entry.State
 FOUND = {"state": State.DONE, "error": "", "actor": "found on the service after a restore"}
 CHECKS = """\
 Before payments go on, make sure of these:
-- The installation that was backed up has stopped for good. Two of them would both pay.
+- The installation that was backed up stopped for good at least an hour ago. Two of them would both pay.
 - On each service's site, you have stopped and paid whatever was published after {:%Y-%m-%d %H:%M} UTC.
   Refstudy cannot know of it, nor of what you paid by hand for a plain link."""
 
@@ -42,20 +42,18 @@ def reconcile(yes: bool) -> str:
     """What is learnt stays, confirmed or not. A posting whose service cannot be read stays on hold."""
     if (latest := Hold.objects.order_by("id").last()) is None:
         return "Nothing is on hold."
-    held, unread = [each for each in Posting.objects.order_by("id") if hold_on(each.pk)], []
-    for posting in held:
-        try:
-            lines = list(_learn(posting)) if posting.endpoint else []
-        except (ServiceError, InputError) as error:
-            lines = [f"The service could not be read, so this posting stays on hold. {error}"]
-            unread.append(posting.pk)
-        facts: overview.Row = overview.status_of(Posting.objects.get(pk=posting.pk)) | {"problems": []}
-        print(wording.status(posting.subject.name, facts), *lines, "", sep="\n")
+    held = [each for each in Posting.objects.order_by("id") if hold_on(each.pk)]
+    unread = _read_services(held)
     settled = latest.restored_at + ledger.SETTLING
     if timezone.now() < settled and any(each.endpoint and not each.is_rehearsal for each in held):
         raise InputError(f"A service can show a payment late. Run this again after {settled:%H:%M} UTC.")
     print(CHECKS.format(latest.taken_at), flush=True)
     confirm("Let payments go on?", yes)
+    if not yes:
+        # The question may have sent someone off to stop the old installation, which paid on meanwhile.
+        unread = _read_services(
+            list(Posting.objects.filter(pk__in=[each.pk for each in held]).order_by("id"))
+        )
     with writing():
         Hold.objects.all().delete()
         for key in unread:
@@ -65,6 +63,20 @@ def reconcile(yes: bool) -> str:
     return "Paying and publishing go on" + (", except where a service could not be read." if unread else ".")
 
 
+def _read_services(held: list[Posting]) -> list[int]:
+    """Prints what was found. Returns the postings whose service could not be read."""
+    unread = []
+    for posting in held:
+        try:
+            lines = list(_learn(posting)) if posting.endpoint else []
+        except (ServiceError, InputError) as error:
+            lines = [f"The service could not be read, so this posting stays on hold. {error}"]
+            unread.append(posting.pk)
+        facts: overview.Row = overview.status_of(Posting.objects.get(pk=posting.pk)) | {"problems": []}
+        print(wording.status(posting.subject.name, facts), *lines, "", sep="\n")
+    return unread
+
+
 def _learn(posting: Posting) -> Iterator[str]:
     books, service = BOOKS[posting.service](posting), service_of(posting)
     snapshot = service.sync() if books.places else None
@@ -72,7 +84,8 @@ def _learn(posting: Posting) -> Iterator[str]:
         fresh = budget.locked(posting)
         added = _learn_places(fresh, books.places)
         # It may have been stopped on purpose, and a sync would list it again to replace the lost answers.
-        ends = bool(snapshot and not snapshot.listed and not fresh.stopped and (fresh.listed or added))
+        was_on = not fresh.stopped and (fresh.listed or fresh.paused or added)
+        ends = bool(snapshot and not snapshot.listed and was_on)
         if snapshot:
             is_down = fresh.entries.filter(kind=Kind.STOP, state=State.DONE).exists()
             syncing.store(fresh, snapshot, is_down)

@@ -4,10 +4,11 @@ from contextlib import contextmanager
 from decimal import Decimal
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from evalsite.backups.holding import hold_everything
+from evalsite.backups.models import Hold
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, places, publishing, restored, review
 from evalsite.recruiting.models import Posting
@@ -20,14 +21,14 @@ from tests.recruiting.market import only_mturk, only_prolific
 
 
 @contextmanager
-def lost(market):
+def lost(market, hours=48):
     """What is done within reaches the service, and then the database is as it was."""
     taken_at = timezone.now()
     with transaction.atomic():
         yield
         transaction.set_rollback(True)
-    # By then MTurk has forgotten its request tokens.
-    market.wait(days=2)
+    # After a day MTurk has forgotten its request tokens.
+    market.wait(hours=hours)
     hold_everything(taken_at)
 
 
@@ -138,3 +139,62 @@ def test_the_hold_outlasts_a_real_services_lag_a_no_and_a_service_that_is_down(m
     restored.reconcile(yes=True)
     market.sync()
     assert market.paid() == [("A1", "reward", "1.00")]
+
+
+@only_mturk
+def test_a_bonus_is_paid_though_another_submission_had_its_row_before_the_restore(market):
+    opened(judgments=5)
+    market.publish(places=9)
+    publishing.extend(publishing.propose_more(market.sync(), 2), "tester")
+    market.sync()
+    first, *_, last = (market.accept(f"A{number}") for number in range(1, 11))
+    with lost(market, hours=1):
+        for visitor in (last, first):
+            visitor.work()
+            market.sync()
+        row = market.submission("A10").pk
+        market.bonus("A10", "0.50")
+        market.sync()
+        if connection.vendor == "postgresql":  # a restore takes sequences back, and a rollback does not
+            connection.cursor().execute("SELECT setval('recruiting_submission_id_seq', %s, false)", [row])
+    restored.reconcile(yes=True)
+    # Submissions come back HIT by HIT, not in the order in which they were first seen.
+    assert market.submission("A1").pk == row
+    market.bonus("A1", "0.50")
+    market.sync()
+    assert [worker for worker, _, amount in market.paid() if amount == "0.50"] == ["A1", "A10"]
+
+
+def test_a_posting_that_was_paused_at_the_backup_and_then_stopped_stays_down(market):
+    opened(systems=["alpha"], targets=5, judgments=1, quorum=1, batch=5)
+    market.publish(places=2)
+    market.accept("A1").enter()
+    assert market.sync().paused
+    with lost(market):
+        places.stop(market.posting, "tester")
+        market.sync()
+    restored.reconcile(yes=True)
+    market.sync()
+    assert (market.sync().stopped, market.accept("A2")) == (True, None)
+
+
+@only_prolific
+def test_a_bonus_that_is_paid_while_the_question_waits_is_not_paid_again(market, monkeypatch):
+    def old_site_pays(*_):
+        with transaction.atomic():
+            Hold.objects.all().delete()
+            market.bonus("A1", "0.50")
+            market.sync()
+            transaction.set_rollback(True)
+        market.wait(hours=1)
+
+    opened()
+    market.publish(places=2)
+    market.accept("A1").work()
+    market.sync()
+    hold_everything(timezone.now())
+    monkeypatch.setattr(restored, "confirm", old_site_pays)
+    restored.reconcile(yes=False)
+    market.bonus("A1", "0.50")
+    market.sync()
+    assert sorted(amount for _, _, amount in market.paid()) == ["0.50", "1.00"]

@@ -1,5 +1,6 @@
 """Amazon Mechanical Turk, or a service with the same API."""
 
+import hashlib
 import logging
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
@@ -134,8 +135,12 @@ class MTurk(Service):
     def bonus(self, entry: Entry) -> None:
         if self.happened(entry):
             return
-        assignment = self._assignment(entry)
-        entry.remember(reference=f"(ref {entry.token[:10]})")
+        assignment, token = self._assignment(entry), entry.token
+        # The entry's token names the submission by row, and a restored database can give that row to another.
+        # One that has been sent under it keeps it.
+        if token[:10] not in entry.detail.get("reference", ""):
+            token = hashlib.sha256(f"{token}:{assignment['AssignmentId']}".encode()).hexdigest()[:32]
+        entry.remember(reference=f"(ref {token[:10]})")
         try:
             self._client.call(
                 "SendBonus",
@@ -143,7 +148,7 @@ class MTurk(Service):
                 AssignmentId=assignment["AssignmentId"],
                 BonusAmount=f"{entry.amount:.2f}",
                 Reason=f"{entry.reason} {entry.detail['reference']}".strip(),
-                UniqueRequestToken=entry.token,
+                UniqueRequestToken=token,
             )
         except Refused as error:
             if not is_repeat(error):
