@@ -25,7 +25,7 @@ class LeanSite(BaseHandler):
         self._view_middleware: list[Any] = []
         self._template_response_middleware: list[Any] = []
         self._exception_middleware: list[Any] = []
-        self.view = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
+        self.view: Any = convert_exception_to_response(self._get_response)  # type: ignore[attr-defined]
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         body, more = BytesIO(), True
@@ -37,7 +37,7 @@ class LeanSite(BaseHandler):
             more = message.get("more_body", False)
         body.seek(0)
         response = await asyncio.get_running_loop().run_in_executor(self.pool, self._respond, scope, body)
-        content = response.getvalue()  # type: ignore[attr-defined]
+        content = response.getvalue()
         headers = [(name.lower().encode(), value.encode("latin-1")) for name, value in response.items()]
         headers.append((b"content-length", b"%d" % len(content)))
         await send({"type": "http.response.start", "status": response.status_code, "headers": headers})

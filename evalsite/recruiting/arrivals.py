@@ -105,7 +105,9 @@ def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> 
     if posting.game_id:
         reply["token"] = play.join(key, nonce)
     else:
-        reply["token"], reply["step"] = protocol.join(key, nonce, address=address)
+        # Somebody whom the service vouches for has an account of their own, whatever their address.
+        unvouched = "" if holds_a_place and visit.confirmed else address
+        reply["token"], reply["step"] = protocol.join(key, nonce, address=unvouched)
     if visit.member is None:
         member = _member_of(reply["token"])
         visit.participant, visit.player = (None, member) if isinstance(member, Player) else (member, None)

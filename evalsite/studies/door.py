@@ -4,8 +4,10 @@ Their addresses look alike, but a classroom answers. So what counts against an a
 assignments that it holds and leaves idle. Callers hold the study's lock.
 """
 
+import logging
 from collections import Counter
 from datetime import timedelta
+from functools import cache
 from ipaddress import IPv6Address, ip_address
 
 from django.conf import settings
@@ -22,6 +24,10 @@ TIMES_THE_LIMIT = 10
 """So many times the limit bounds even an address that does answer."""
 LEAD = 3
 """An address gives way only if it has this many more idle assignments than the newcomer's."""
+FRESH_LEAD = 10
+"""The same for assignments that have just begun, whose workers may still be reading."""
+
+logger = logging.getLogger(__name__)
 
 
 def network_of(address: str, key: str) -> str:
@@ -40,7 +46,16 @@ def _subscriber(address: str) -> str:
     return str(parsed.ipv4_mapped or int(parsed) >> 64) if isinstance(parsed, IPv6Address) else address
 
 
+@cache
+def _advise() -> None:
+    logger.warning(
+        "An address has met the limit on joining. Behind a proxy, all visitors count as one "
+        "unless it sends X-Forwarded-For and is on loopback or in REFSTUDY_PROXIES."
+    )
+
+
 def busy() -> Refusal:
+    _advise()
     message = "Many people are joining from your network. You will be let in shortly."
     return Refusal("busy", message, 429)
 
@@ -64,15 +79,19 @@ def require_share(study: Study, address: str, free: int) -> None:
 
 def make_room(study: Study, network: str) -> bool:
     """End the lease of an idle assignment of the address that has most. False if none has to give way."""
+    if not network:
+        return False
     # One that has given way can be taken up again with no slots, and has nothing more to give.
     leased = Slot.objects.filter(trial__assignment=OuterRef("pk"), trial__finished_at=None)
-    idle = _idle(_held(study)).exclude(network="").filter(Exists(leased))
-    counts = Counter(idle.values_list("network", flat=True))
-    if not network or max(counts.values(), default=0) < counts[network] + LEAD:
-        return False
-    oldest = idle.filter(network=counts.most_common(1)[0][0]).earliest("id")
-    leasing.lapse(study, Assignment.objects.filter(pk=oldest.pk))
-    return True
+    held = _held(study).exclude(network="").filter(Exists(leased))
+    stale = _idle(held).filter(started_at__lt=timezone.now() - IDLE_AFTER)
+    for theirs, own, lead in ((stale, stale, LEAD), (_idle(held), held, FRESH_LEAD)):
+        counts = Counter(theirs.values_list("network", flat=True))
+        if max(counts.values(), default=0) >= own.filter(network=network).count() + lead:
+            oldest = theirs.filter(network=counts.most_common(1)[0][0]).earliest("id")
+            leasing.lapse(study, Assignment.objects.filter(pk=oldest.pk))
+            return True
+    return False
 
 
 def _held(study: Study) -> QuerySet[Assignment]:

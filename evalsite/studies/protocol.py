@@ -68,7 +68,7 @@ def answer(
         if trial is None or kind not in (steps := task.steps_of(trial.stimulus))[: trial.answered + 1]:
             raise Refusal("step", "This is not the step that you are on.")
         if steps.index(kind) < trial.answered:
-            return _resume(assignment, task, address)
+            return _advance(assignment, task, _renew(assignment, task, address))
         data = {} if kind == "feedback" else task.accept(kind, trial, given)
         now = assignment.answered_at = timezone.now()
         notice = _renew(assignment, task, address)
@@ -107,7 +107,8 @@ def _begin(worker: Worker, task: Task, number: int, address: str) -> Assignment:
         raise Refusal(study.state, NO_ENTRY[study.state])
     door.require_turn(study, network := _network(study, address))
     assignment = leasing.start_assignment(worker, task, number)
-    if not assignment.size and door.make_room(study, network):
+    # Answers that came late can take what one assignment gives up.
+    while not assignment.size and door.make_room(study, network):
         assignment.delete()
         assignment = leasing.start_assignment(worker, task, number)
     if not assignment.size:
@@ -117,6 +118,10 @@ def _begin(worker: Worker, task: Task, number: int, address: str) -> Assignment:
 
 
 def _resume(assignment: Assignment, task: Task, address: str) -> Step:
+    """Taking up a lapsed lease counts as joining, unless it comes with an answer."""
+    if assignment.state == Assignment.State.LAPSED:
+        study = assignment.worker.study
+        door.require_turn(study, _network(study, address))
     return _advance(assignment, task, _renew(assignment, task, address))
 
 

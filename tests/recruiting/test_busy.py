@@ -4,8 +4,10 @@ from evalsite.recruiting import arrivals
 from evalsite.recruiting.models import Visit
 from evalsite.studies.refusal import Refusal
 from tests.crowd import opened
+from tests.recruiting.market import only_mturk, only_prolific
 
 
+@only_mturk
 def test_a_paid_worker_who_must_wait_is_not_turned_away(blocks, market, settings):
     settings.JOIN_LIMIT = 1
     opened()
@@ -18,3 +20,13 @@ def test_a_paid_worker_who_must_wait_is_not_turned_away(blocks, market, settings
         arrivals.arrive(second, address="192.0.2.1")
     assert Visit.objects.count() == 1
     assert arrivals.arrive(second, address="192.0.2.2")["step"]["kind"] == "locate"
+
+
+@only_prolific
+def test_workers_whom_the_service_vouches_for_meet_no_limit(blocks, market, settings):
+    settings.JOIN_LIMIT = 1
+    opened()
+    posting = market.publish()
+    for name in ("A1", "A2", "A3"):
+        ticket = arrivals.ticket_for(posting, market.accept(name).arrival)
+        assert arrivals.arrive(ticket, address="192.0.2.1")["step"]["kind"] == "locate"

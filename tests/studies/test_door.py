@@ -29,6 +29,15 @@ def limit(settings):
     throttle._arrivals.clear()
 
 
+@pytest.fixture
+def wait(monkeypatch):
+    def move_clock(minutes):
+        later = timezone.now() + timedelta(minutes=minutes)
+        monkeypatch.setattr(timezone, "now", lambda: later)
+
+    return move_clock
+
+
 def study_for(places):
     return opened(systems=["alpha"], targets=1, judgments=places, questions=[], batch=1)
 
@@ -70,12 +79,11 @@ def test_a_class_larger_than_the_limit_gets_in_as_the_first_answer():
     assert statuses(study.key, SCHOOL, 9) == {200: 8, 429: 1}
 
 
-def test_one_answer_does_not_buy_an_assignment_for_good(monkeypatch):
+def test_one_answer_does_not_buy_an_assignment_for_good(wait):
     study = two_steps_for(20)
     for _ in range(8):
         admitted(knock(study.key, HOARDER)).send({"box": None})
-    later = timezone.now() + timedelta(minutes=3)
-    monkeypatch.setattr(timezone, "now", lambda: later)
+    wait(3)
     assert knock(study.key, HOARDER).status_code == 429
 
 
@@ -94,9 +102,10 @@ def test_joining_again_with_the_same_nonce_is_never_refused():
     assert knock(study.key, SCHOOL, nonce=nonce).json()["token"] == token
 
 
-def test_a_study_smaller_than_the_limit_is_taken_back_from_a_hoarder():
+def test_a_study_smaller_than_the_limit_is_taken_back_from_a_hoarder(wait):
     study = study_for(7)
     hoard = [admitted(knock(study.key, HOARDER)) for _ in range(7)]
+    wait(3)
     for number in range(5):
         newcomer = knock(study.key, f"203.0.113.{number}")
         assert knock(study.key, HOARDER).json()["error"] == "full"
@@ -106,6 +115,41 @@ def test_a_study_smaller_than_the_limit_is_taken_back_from_a_hoarder():
     assert (progress_of(study).filled, progress_of(study).leased) == (5, 2)
 
 
+def test_a_few_who_are_still_reading_keep_their_places():
+    study = study_for(6)
+    assert statuses(study.key, SCHOOL, 6) == {200: 6}
+    assert knock(study.key, HOME).json()["error"] == "full"
+
+
+def test_many_fresh_assignments_give_way_at_once_but_not_all_to_one_address(settings):
+    settings.JOIN_LIMIT = 60
+    study = two_steps_for(16)
+    assert statuses(study.key, HOARDER, 17) == {200: 16, 409: 1}
+    for _ in range(4):  # 16 to 0, 15 to 1, 14 to 2, 13 to 3
+        admitted(knock(study.key, HOME)).send({"box": None})
+    assert knock(study.key, HOME).json()["error"] == "full"
+
+
+def test_a_late_answer_that_takes_the_freed_slot_does_not_keep_the_newcomer_out(wait):
+    study = study_for(5)
+    late = admitted(knock(study.key, SCHOOL))
+    wait(31)
+    assert statuses(study.key, HOARDER, 5) == {200: 5}
+    late.finish()
+    wait(3)
+    admitted(knock(study.key, HOME)).finish()
+    assert (progress_of(study).filled, progress_of(study).leased) == (2, 3)
+
+
+def test_taking_up_a_lapsed_lease_counts_as_joining_but_an_answer_is_always_taken(wait):
+    study = study_for(20)
+    first = admitted(knock(study.key, "127.0.0.1"))
+    wait(31)
+    assert statuses(study.key, "127.0.0.1", 8) == {200: 8}
+    assert Client().get("/api/step/", headers={"Authorization": f"Bearer {first.token}"}).status_code == 429
+    assert first.send({"box": None}).status_code == 200
+
+
 def test_a_class_at_work_keeps_its_places():
     study = two_steps_for(5)
     for _ in range(5):
@@ -113,9 +157,10 @@ def test_a_class_at_work_keeps_its_places():
     assert knock(study.key, HOME).json()["error"] == "full"
 
 
-def test_someone_who_gave_way_still_has_their_answer_kept_and_gets_a_code():
+def test_someone_who_gave_way_still_has_their_answer_kept_and_gets_a_code(wait):
     study = study_for(3)
     pupils = [admitted(knock(study.key, SCHOOL)) for _ in range(3)]
+    wait(3)
     admitted(knock(study.key, HOME)).finish()
     assert all(pupil.finish().step["code"] for pupil in pupils)
     assert (Answer.objects.count(), progress_of(study).filled) == (4, 3)
