@@ -1,12 +1,10 @@
 import json
 from collections import Counter
-from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 from django.db import OperationalError
 from django.test import Client
-from django.utils import timezone
 
 from evalsite.recruiting import arrivals, publishing
 from evalsite.recruiting.models import Visit
@@ -27,15 +25,6 @@ def limit(settings):
     settings.JOIN_LIMIT = 8
     yield
     throttle._arrivals.clear()
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    def move_clock(minutes):
-        later = timezone.now() + timedelta(minutes=minutes)
-        monkeypatch.setattr(timezone, "now", lambda: later)
-
-    return move_clock
 
 
 def study_for(places):

@@ -1,9 +1,7 @@
 import random
 from collections import Counter
-from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from evalsite.studies import lifecycle
 from evalsite.studies.exclusions import exclude_worker, reinstate_worker
@@ -14,15 +12,6 @@ from tests.crowd import RATINGS, Participant, fill, knock, opened
 pytestmark = pytest.mark.usefixtures("blocks")
 
 ALONE = {"systems": ["alpha"], "judgments": 1, "quorum": 1}
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    def move_clock(minutes):
-        later = timezone.now() + timedelta(minutes=minutes)
-        monkeypatch.setattr(timezone, "now", lambda: later)
-
-    return move_clock
 
 
 def test_a_quitters_slots_return_after_the_lease_and_their_judgments_stay(wait):
