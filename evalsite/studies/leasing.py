@@ -2,10 +2,11 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from django.db.models import QuerySet, TextField
+from django.db.models import OuterRef, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -114,6 +115,17 @@ def slots_open_to(worker: Worker) -> QuerySet[Slot]:
     return worker.study.slots.filter(trial=None).exclude(stimulus__target__picture__in=met)
 
 
+def has_slot_for(worker: Worker, task: Task) -> bool:
+    met = set(worker.trials.values_list("picture", flat=True))
+    first = _first_free(worker.study, len(met) * _slots_per_picture(task) + 1)
+    return any(picture not in met for _, _, picture, _ in first)
+
+
+def _slots_per_picture(task: Task) -> int:
+    """At most."""
+    return task.judgments * len(task.systems) * task.targets_per_picture
+
+
 def _take_back_expired(study: Study) -> None:
     lapse(study, Assignment.objects.filter(expires_at__lt=timezone.now()))
 
@@ -160,9 +172,21 @@ def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
     from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
 
     # Dealing only compares lists of systems, so they stay text.
-    columns = ("stimulus", "stimulus__target__picture", Cast("stimulus__systems", TextField()))
-    had = worker.trials.filter(stimulus__role=Role.JUDGED).values_list(columns[-1], flat=True)
-    slots_per_picture = task.judgments * len(task.systems) * task.targets_per_picture
+    trials = list(
+        worker.trials.values_list("picture", "stimulus__role", Cast("stimulus__systems", TextField()))
+    )
+    met, had = {each[0] for each in trials}, [systems for _, role, systems in trials if role == Role.JUDGED]
+    slots_per_picture = _slots_per_picture(task)
     window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
-    free = slots_open_to(worker).order_by("id").values_list("id", *columns)[:window]
-    return deal([FreeSlot(*row) for row in free], count, list(had), spread=task.assignments_per_worker > 1)
+    first = map(FreeSlot._make, _first_free(worker.study, window + len(met) * slots_per_picture))
+    free = [slot for slot in first if slot.picture not in met][:window]
+    return deal(free, count, had, spread=task.assignments_per_worker > 1)
+
+
+def _first_free(study: Study, count: int) -> Iterable[tuple[int, int, int, str]]:
+    """Given joins, or an order that is not the index's, PostgreSQL reads all of a nearly full study."""
+    stimulus = Stimulus.objects.filter(pk=OuterRef("stimulus"))
+    picture = Subquery(stimulus.values("target__picture"))
+    systems = Subquery(stimulus.values(text=Cast("systems", TextField())))
+    free = study.slots.filter(trial=None).order_by("trial", "id")
+    return free.values_list("id", "stimulus", picture, systems)[:count]

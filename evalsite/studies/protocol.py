@@ -183,6 +183,6 @@ def _may_do_more(assignment: Assignment, task: Task) -> bool:
         assignment.number < task.assignments_per_worker
         and worker.study.state == Study.State.OPEN
         and not worker.excluded
-        and leasing.slots_open_to(worker).exists()
+        and leasing.has_slot_for(worker, task)
         and leasing.has_checks_left(worker, task)
     )
