@@ -1,7 +1,6 @@
 """Drawing a game's targets and recordings. Nothing here writes."""
 
 from collections import Counter, defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -13,6 +12,7 @@ from evalsite.errors import InputError
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Phrase
 from evalsite.game.words import banned_in
+from evalsite.studies.held import draw_from_held
 from evalsite.studies.lots import lot
 from evalsite.studies.offensive import offensive_in
 from evalsite.studies.review import note_on_dropped, require_droppable
@@ -58,13 +58,8 @@ class Plan:
 
 
 def make_plan(design: GameDesign) -> Plan:
-    """Once the pictures of the whole dataset's draw are held, it makes no difference that others are not."""
     dataset = find_dataset(design.dataset)
-    if absent := set(dataset.pictures.filter(file="").values_list("pk", flat=True)):
-        with suppress(InputError):
-            if absent.isdisjoint((whole := plan_with_every_picture(design)).pictures):
-                return whole
-    return _plan(design, dataset, held_only=True)
+    return draw_from_held(dataset, lambda held_only: _plan(design, dataset, held_only=held_only))
 
 
 def plan_with_every_picture(design: GameDesign) -> Plan:

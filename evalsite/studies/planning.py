@@ -3,7 +3,6 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.errors import InputError
+from evalsite.studies.held import draw_from_held
 from evalsite.studies.known import Known, draw_known
 from evalsite.studies.lots import lot
 from evalsite.studies.review import note_on_dropped, require_droppable
@@ -78,13 +78,8 @@ class Plan:
 
 
 def make_plan(design: Task) -> Plan:
-    """Once the pictures of the whole dataset's draw are held, it makes no difference that others are not."""
     dataset = find_dataset(design.dataset)
-    if absent := set(dataset.pictures.filter(file="").values_list("pk", flat=True)):
-        with suppress(InputError):
-            if absent.isdisjoint((whole := plan_with_every_picture(design)).pictures):
-                return whole
-    return _plan(design, dataset, held_only=True)
+    return draw_from_held(dataset, lambda held_only: _plan(design, dataset, held_only=held_only))
 
 
 def plan_with_every_picture(design: Task) -> Plan:
