@@ -1,15 +1,18 @@
 import asyncio
+import gzip
 import logging
 import os
 import runpy
 import sqlite3
 import threading
 from importlib.util import find_spec
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
 import httpx
 import pytest
+from django.contrib.staticfiles import finders
 from django.core.checks import run_checks
 from django.core.management import call_command
 from hypothesis import given
@@ -171,3 +174,11 @@ def test_a_log_gives_an_errors_place_and_kind_but_no_value():
 )
 def test_a_message_that_was_put_together_elsewhere_is_cut(message):
     assert WORKER_ID not in logged(message)
+
+
+def test_a_script_is_sent_compressed_and_not_again_to_a_browser_that_has_it(client, db):
+    path, headers = "studies/js/api.js", {"Accept-Encoding": "gzip"}
+    reply = client.get(f"/static/{path}", headers=headers)
+    assert gzip.decompress(reply.getvalue()) == Path(finders.find(path)).read_bytes()
+    again = client.get(f"/static/{path}", headers=headers | {"If-None-Match": reply["ETag"]})
+    assert again.status_code == 304

@@ -18,6 +18,7 @@ from tests.browser.worker import (
     ready,
     welcome,
 )
+from tests.loopback import serving
 
 BOX = [100, 100, 200, 150]
 
@@ -75,12 +76,12 @@ def test_a_new_tab_resumes_and_the_old_one_cannot_answer_twice(new_page, plain_l
     assert [answer["box"] for answer in answers()] == [None]
 
 
-def test_the_page_works_in_another_sites_frame(new_page, site, rated_link, answers):
+def test_the_page_works_in_another_sites_frame(new_page, rated_link, answers):
     page = new_page()
     page.add_init_script(BLOCK_STORAGE)
-    # Any page under another host name will do as the other site.
-    page.goto(f"http://localhost:{site.port}/elsewhere")
-    page.set_content(f'<iframe src="{escape(rated_link)}" width="1000" height="600"></iframe>')
+    framing = f'<iframe src="{escape(rated_link)}" width="1000" height="600"></iframe>'.encode()
+    with serving(lambda *_: (200, {"Content-Type": "text/html"}, framing)) as elsewhere:
+        page.goto(elsewhere.replace("127.0.0.1", "localhost"))
     frame = page.frames[1]
     welcome(frame)
     for position in (1, 2):
