@@ -109,6 +109,8 @@ def _run(listener: socket.socket) -> None:
         ws_per_message_deflate=False,
         ws_ping_interval=5,
         ws_ping_timeout=10,
+        # Longer than people think, and than clients keep a connection: an answer must not meet one closing.
+        timeout_keep_alive=130,
         timeout_graceful_shutdown=5,
     )
     uvicorn.Server(config).run(sockets=[listener])
