@@ -24,7 +24,9 @@ def celery_app() -> Any:
     app.conf.update(
         task_ignore_result=True,
         task_publish_retry=False,
-        worker_prefetch_multiplier=1,
+        # No limit. A message whose acknowledgement failed, as when Redis dies during its task, counts against
+        # a limit for good, and the worker never reads again. The solo pool reads one at a time in any case.
+        worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,

@@ -58,8 +58,8 @@ class Striker:
         await until(lambda: all(self.records.latest[each] > moment for each in watched))
 
     async def _aim(self, fault: str) -> None:
-        """A worker is killed in the middle of its work, and the database in the middle of a payment."""
-        if fault in ("schedule", "postgresql"):
+        """A worker is killed in the middle of its work, and a store in the middle of a payment."""
+        if fault in ("schedule", "postgresql", "redis"):
             self.markets.open.clear()
             await until(lambda: self.markets.is_holding)
         elif fault == "job worker":

@@ -11,7 +11,6 @@ from evalsite.jobs import running, states
 from evalsite.jobs.broker import MODELS_QUEUE, RUN_JOB, wake
 
 LOOK_SECONDS = 2
-MOST_UNHEARD = 5
 
 _busy = threading.Lock()
 
@@ -35,14 +34,8 @@ def work(*, ends_with_input: bool = False) -> None:
 
 def _look_for_work() -> None:
     """Stands in for messages that were lost, or whose job's runner died or had to wait for another."""
-    unheard = 0
     while not running.shutting_down.wait(LOOK_SECONDS):
         close_old_connections()
         with suppress(Error):
-            job = None if _busy.locked() else states.waiting(about_models=True).first()
-            unheard = unheard + 1 if job else 0
-            if job and unheard > MOST_UNHEARD:
-                # The broker is away, or Celery has not found it again.
-                run_job(job.pk)
-            elif job:
+            if not _busy.locked() and (job := states.waiting(about_models=True).first()):
                 wake(job.pk)

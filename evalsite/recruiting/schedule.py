@@ -1,8 +1,6 @@
 """Syncing postings by the clock, on a queue and a worker that no model job uses."""
 
-import logging
 import threading
-import time
 from datetime import timedelta
 
 from django.db import close_old_connections
@@ -15,9 +13,6 @@ from evalsite.supervisor import keep_beside_site
 QUEUE = "recruiting"
 SYNC = "refstudy.sync_postings"
 SECONDS = 60
-MOST_MISSED = 3
-
-_syncing, _synced = threading.Lock(), threading.Event()
 
 
 def run_schedule(*, seconds: float = SECONDS, ends_with_input: bool = False) -> None:
@@ -38,7 +33,6 @@ def run_schedule(*, seconds: float = SECONDS, ends_with_input: bool = False) -> 
     }
     # The plain scheduler keeps no file, so there is none to lock or to be left corrupt.
     threading.Thread(target=Service(app, scheduler_cls=Scheduler).start, daemon=True).start()
-    threading.Thread(target=_stand_by, args=[seconds], daemon=True).start()
     consume(QUEUE, threading.Event(), ends_with_input=ends_with_input)
 
 
@@ -47,24 +41,6 @@ def supervise_schedule() -> None:
     keep_beside_site(["recruit", "schedule"], lambda: syncing.postings_to_sync().exists())
 
 
-def _stand_by(seconds: float) -> None:
-    """Pay must not depend on the broker: it may be away, and Celery does not always find it again."""
-    while True:
-        time.sleep(MOST_MISSED * seconds)
-        _make_up()
-
-
-def _make_up() -> None:
-    if not _synced.is_set() and not _syncing.locked():
-        try:
-            _sync()
-        except Exception:
-            logging.getLogger("django.recruiting").exception("Postings could not be synced")
-    _synced.clear()
-
-
 def _sync() -> None:
-    with _syncing:
-        close_old_connections()
-        syncing.sync_all()
-        _synced.set()
+    close_old_connections()
+    syncing.sync_all()

@@ -1,6 +1,7 @@
 """Processes that start while Redis is away, and that lose it later, find it by themselves."""
 
 import asyncio
+import select
 import shutil
 import socket
 import subprocess
@@ -19,6 +20,11 @@ from evalsite.recruiting import schedule, syncing
 import time
 syncing.sync_all = lambda: print(time.time(), flush=True)
 print("starting", flush=True)
+schedule.run_schedule(seconds=0.5)
+"""
+HELD_SCHEDULE = """
+from evalsite.recruiting import schedule, syncing
+syncing.sync_all = lambda: input("syncing\\n")
 schedule.run_schedule(seconds=0.5)
 """
 
@@ -50,6 +56,18 @@ def test_the_schedule_syncs_each_time_redis_comes(tmp_path, port):
             with redis_on(port, tmp_path):
                 back = time.time()
                 assert any(float(line) > back for line in schedule.stdout)
+
+
+def test_a_worker_takes_more_tasks_after_redis_died_in_the_middle_of_one(tmp_path, port):
+    with Installation(tmp_path / "home", REDIS_URL=f"redis://127.0.0.1:{port}/0") as site:
+        schedule = site.start("shell", "-v0", "-c", HELD_SCHEDULE, stdin=subprocess.PIPE)
+        for _ in range(3):
+            with redis_on(port, tmp_path):
+                assert select.select([schedule.stdout], [], [], 40)[0], "The worker has gone deaf."
+                assert schedule.stdout.readline() == "syncing\n"
+            # The task ends, and its acknowledgement fails.
+            print(file=schedule.stdin, flush=True)
+            time.sleep(1)
 
 
 def test_players_on_two_servers_play_without_redis_and_see_each_other_type_each_time_it_comes(tmp_path, port):
