@@ -64,6 +64,12 @@ def test_a_backup_overwrites_nothing_even_if_the_name_is_taken_meanwhile(release
         assert path.read_text() == "mine"
 
 
+def test_a_folder_that_is_not_there_is_not_taken_for_a_files_name(released, homes):
+    with at(released), pytest.raises(InputError, match="no folder"):
+        run("backup", f"{homes}/unmounted/")
+    assert list(homes.iterdir()) == [released]
+
+
 def test_a_full_disk_is_named_and_nothing_is_left(released, homes, monkeypatch):
     def fill(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

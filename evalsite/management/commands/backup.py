@@ -1,3 +1,4 @@
+import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -6,6 +7,7 @@ from django.core.management import BaseCommand
 
 from evalsite.backups.disk import ending_tidily
 from evalsite.backups.taking import back_up
+from evalsite.errors import InputError
 
 
 class Command(BaseCommand):
@@ -13,11 +15,14 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("path", metavar="PATH", type=Path, help="a new file, or a folder to make one in")
+        parser.add_argument("path", metavar="PATH", help="a new file, or a folder to make one in")
 
-    def handle(self, *, path: Path, **_: Any) -> str:
+    def handle(self, *, path: str, **_: Any) -> str:
+        # As a Path it has lost its slash, and would name a file where a disk is not mounted.
+        if path.endswith(("/", os.sep)) and not Path(path).is_dir():
+            raise InputError(f"There is no folder {path} to write the backup in.")
         with ending_tidily():
-            taken = back_up(path)
+            taken = back_up(Path(path))
         for warning in taken.warnings:
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
         return (
