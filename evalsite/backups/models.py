@@ -7,3 +7,9 @@ class Hold(models.Model):
     posting = models.PositiveBigIntegerField(null=True, blank=True, help_text="Empty: all, and new ones.")
     taken_at = models.DateTimeField(help_text="When the backup was taken.")
     restored_at = models.DateTimeField()
+
+
+class KeyMark(models.Model):
+    """The one row that tells which secret key the site signs with."""
+
+    digest = models.CharField(max_length=64)

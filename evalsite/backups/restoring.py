@@ -18,6 +18,7 @@ from evalsite.audit.log import record
 from evalsite.backups import archive, contents, disk, schema, sqlite
 from evalsite.backups.archive import Backup, Manifest, open_backup
 from evalsite.backups.holding import hold_everything
+from evalsite.backups.keys import mark_key
 from evalsite.backups.models import Hold
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
@@ -101,6 +102,7 @@ def _bring_up_to_date(copy: Path, backup: Backup) -> dict[str, int]:
             raise InputError(f"{backup.path} is damaged: its database is not the one that it describes.")
         call_command(migrate.Command(), verbosity=0, interactive=False)
         hold_everything(backup.manifest.taken_at)
+        mark_key(backup.read(archive.SECRET))
         record("", f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
         return sqlite.row_counts()
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from evalsite.backups import archive, contents, disk, schema, sqlite
 from evalsite.backups.archive import Manifest
+from evalsite.backups.keys import require_sites_key
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
 
@@ -31,6 +32,7 @@ def back_up(path: Path) -> Taken:
     if not schema.applied():
         migrate_if_needed()
     schema.refuse_newer(schema.applied(), "The database")
+    require_sites_key()
     with disk.explaining("No backup was written", path):
         if path.is_dir():
             path /= f"refstudy-{timezone.now():%Y%m%d-%H%M%S}.zip"

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evalsite.audit.log import current_actor, record
 from evalsite.backups.holding import hold_on
+from evalsite.backups.keys import require_sites_key
 from evalsite.backups.models import Hold
 from evalsite.database import writing
 from evalsite.errors import InputError
@@ -42,6 +43,7 @@ def reconcile(yes: bool) -> str:
     """What is learnt stays, confirmed or not. A posting whose service cannot be read stays on hold."""
     if (latest := Hold.objects.order_by("id").last()) is None:
         return "Nothing is on hold."
+    require_sites_key()
     held = [each for each in Posting.objects.order_by("id") if hold_on(each.pk)]
     unread = _read_services(held)
     settled = latest.restored_at + ledger.SETTLING

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from evalsite.audit.log import acting_as
 from evalsite.backups.holding import require_reconciled
+from evalsite.backups.keys import require_sites_key
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, ledger, places, review, visits
@@ -94,6 +95,7 @@ def _lease(posting: Posting) -> Iterator[Callable[[], bool]]:
 
 
 def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]) -> list[str | None]:
+    require_sites_key()
     require_reconciled(key)
     service = service_of(Posting.objects.get(pk=key))
     posting = service.posting

@@ -20,6 +20,7 @@ from tests.postgres import postgres
 
 FACTS = facts_of(FIRST)
 NAMES = [words.split()[1] for words in FACTS["said"] if words.startswith("report")]
+OF_THE_RESTORE = {"audit_action", "backups_hold", "backups_keymark", "django_migrations", "sqlite_sequence"}
 # In one process, since each would spend longer on loading libraries than on its work.
 TELL_ALL = """
 from django.core.management import call_command
@@ -78,7 +79,7 @@ def values_in(path):
     tables = rows_of(path)
     return {
         name: [{column: plain(value) for column, value in row.items()} for row in tables[name]]
-        for name in tables.keys() - {"audit_action", "backups_hold", "django_migrations", "sqlite_sequence"}
+        for name in tables.keys() - OF_THE_RESTORE
     }
 
 

@@ -26,11 +26,17 @@ class Command(BaseCommand):
             action="store_true",
             help="run no jobs and no schedule: for a further machine with a REFSTUDY_HOME of its own",
         )
+        parser.add_argument(
+            "--new-key",
+            action="store_true",
+            help="once, if the secret key is lost: stop every posting first, since its work will not match",
+        )
 
     def handle(
-        self, *, host: str, port: int, worker: bool, processes: int, site_only: bool, **_: Any
+        self, *, host: str, port: int, worker: bool, processes: int, site_only: bool, new_key: bool, **_: Any
     ) -> None:
         server.require_room_for(processes)
+        server.claim_database(new_key=new_key)
         listener = server.listen(host, port)
         if not site_only:
             supervise_plain_jobs()

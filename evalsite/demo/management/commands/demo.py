@@ -25,6 +25,7 @@ class Command(BaseCommand):
         add_worker_option(parser, default=True)
 
     def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
+        server.claim_database()
         listener = server.listen(host, port)
         print("Preparing the demo ...", file=sys.stderr)
         locate, rate_set = prepare_demo()
