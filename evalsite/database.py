@@ -6,7 +6,10 @@ from contextlib import contextmanager, nullcontext
 
 from django.core.management import call_command
 from django.db import connection, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
+from django.dispatch import receiver
 
 from evalsite.backups import schema
 
@@ -22,6 +25,20 @@ def writing() -> Iterator[None]:
     """
     with _writer, transaction.atomic():
         yield
+
+
+@receiver(connection_created)
+def _let_locks_go_with_their_host(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """Otherwise a machine that loses power in mid-answer holds its study for two hours, and all wait on it.
+
+    Not among the connection's options, which PgBouncer would refuse.
+    """
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; "
+                "SET tcp_keepalives_count = 4; SET tcp_user_timeout = 30000"
+            )
 
 
 def migrate_if_needed() -> None:

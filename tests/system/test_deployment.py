@@ -197,6 +197,18 @@ def test_a_study_is_done_from_the_bucket_and_a_machine_with_its_own_home_can_tak
     assert {f"refstudy/{name}" for (name,) in named} <= {each.key for each in lab.bucket.objects.all()}
 
 
+def test_postgresql_gives_up_on_a_silent_machine_within_half_a_minute(lab):
+    program = """
+from django.db import connection
+cursor = connection.cursor()
+for name in ("keepalives_idle", "keepalives_interval", "keepalives_count", "user_timeout"):
+    print(cursor.execute(f"SHOW tcp_{name}").fetchone()[0])
+"""
+    idle, interval, count, unanswered = map(int, lab.site.run("shell", "-v0", "-c", program).stdout.split())
+    assert idle + interval * count <= 30
+    assert 0 < unanswered <= 30_000
+
+
 def test_a_bucket_is_listed_under_its_prefix_and_its_faults_are_named(lab, settings):
     options = {"bucket_name": "lab", "location": "a/b", "endpoint_url": lab.settings["AWS_ENDPOINT_URL_S3"]}
     settings.STORAGES = {"default": {"BACKEND": "evalsite.s3.Bucket", "OPTIONS": options}}
