@@ -78,8 +78,11 @@ def require_share(study: Study, address: str, free: int) -> None:
 
 
 def make_room(study: Study, network: str) -> bool:
-    """End the lease of an idle assignment of the address that has most. False if none has to give way."""
-    if not network:
+    """End the lease of an idle assignment of the address that has most. False if none has to give way.
+
+    A newcomer with no `network`, whom a crowd service vouches for, counts as holding none.
+    """
+    if not settings.JOIN_LIMIT:
         return False
     # One that has given way can be taken up again with no slots, and has nothing more to give.
     leased = Slot.objects.filter(trial__assignment=OuterRef("pk"), trial__finished_at=None)

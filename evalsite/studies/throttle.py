@@ -16,7 +16,7 @@ _arrivals = LocMemCache("arrivals", {"TIMEOUT": WINDOW_SECONDS, "OPTIONS": {"MAX
 
 @contextmanager
 def counted(address: str, scope: str) -> Iterator[None]:
-    """Each web process counts for itself. Being told to wait does not count, or waiting would never end."""
+    """Each web process counts alone. What a page tries again by itself is free, or it might never get in."""
     if not (network := door.network_of(address, scope)):
         yield
         return
@@ -25,8 +25,8 @@ def counted(address: str, scope: str) -> Iterator[None]:
     _count(network, 1)
     try:
         yield
-    except Refusal as refusal:
-        if refusal.code == "busy":
+    except Exception as error:
+        if not isinstance(error, Refusal) or error.code == "busy":
             _count(network, -1)
         raise
 

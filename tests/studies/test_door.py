@@ -1,6 +1,7 @@
 import json
 from collections import Counter
 from decimal import Decimal
+from unittest import mock
 
 import pytest
 from django.db import OperationalError
@@ -191,6 +192,14 @@ def test_players_from_one_address_are_limited_too(settings):
     game = players.opened()
     assert statuses(game.key, HOARDER, 12, "game/join") == {200: 10, 429: 2}
     assert knock(game.key, HOME, "game/join").status_code == 200
+
+
+def test_tries_while_the_database_is_away_do_not_keep_players_out_afterwards(settings):
+    settings.JOIN_LIMIT = 1
+    game = players.opened()
+    with mock.patch("evalsite.game.play.join", side_effect=OperationalError("connection refused")):
+        assert statuses(game.key, SCHOOL, 12, "game/join") == {503: 12}
+    assert statuses(game.key, SCHOOL, 12, "game/join") == {200: 10, 429: 2}
 
 
 def test_a_database_that_is_away_asks_the_worker_to_send_again(monkeypatch):
