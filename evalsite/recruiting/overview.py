@@ -10,6 +10,8 @@ from evalsite.recruiting.models import Entry, Posting, Submission
 
 Row = dict[str, Any]
 
+NOT_YET_DOWN = "The stop has not reached the service, so workers can still come. Stop it on its site too."
+
 
 def state_of(posting: Posting) -> str:
     if not posting.entries.filter(kind=Entry.Kind.PUBLISH, state=Entry.State.DONE).exists():
@@ -23,6 +25,8 @@ def status_of(posting: Posting) -> Row:
     submissions = review.submissions_of(posting.subject.name).filter(posting=posting)
     spending = budget.spending_of(posting)
     troubled = posting.entries.exclude(state=Entry.State.DONE).exclude(error="").order_by("id")
+    stops = posting.entries.filter(kind=Entry.Kind.STOP, state__in=ledger.OPEN)
+    is_stop_stuck = posting.endpoint and (stops if posting.problem else stops.exclude(error="")).exists()
     return {
         "posting": posting.pk,
         "service": posting.service,
@@ -42,7 +46,7 @@ def status_of(posting: Posting) -> Row:
         "under_way": posting.entries.filter(state__in=ledger.OPEN).count(),
         "synced_at": posting.synced_at,
         "problems": [
-            *filter(None, [posting.problem]),
+            *filter(None, [NOT_YET_DOWN if is_stop_stuck else "", posting.problem]),
             *(f"{e.key} ({e.state}): {e.error}" for e in troubled),
         ],
     }

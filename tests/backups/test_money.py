@@ -14,6 +14,7 @@ from evalsite.recruiting import budget, places, publishing, restored, review
 from evalsite.recruiting.models import Posting
 from marketplace.standin import Fault
 from tests.crowd import opened
+from tests.judgments.files import run
 from tests.recruiting.conftest import market  # noqa: F401
 from tests.recruiting.market import only_mturk, only_prolific
 
@@ -198,3 +199,14 @@ def test_a_bonus_that_is_paid_while_the_question_waits_is_not_paid_again(market,
     market.bonus("A1", "0.50")
     market.sync()
     assert sorted(amount for _, _, amount in market.paid()) == ["0.50", "1.00"]
+
+
+def test_a_stop_that_the_hold_keeps_back_says_that_workers_can_still_come(market):
+    opened()
+    market.publish(places=3)
+    hold_everything(timezone.now())
+    assert "workers can still come" in run("recruit", "stop", "pilot")
+    assert market.accept("A1")
+    restored.reconcile(yes=True)
+    assert "workers can still come" not in run("recruit", "sync", "pilot")
+    assert not market.accept("A2")
