@@ -7,9 +7,11 @@ from django.utils import timezone
 
 from evalsite.errors import InputError
 from evalsite.recruiting import arrivals, budget, overview, places, publishing, review, syncing, wages
+from evalsite.recruiting.models import Submission
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.progress import progress_of
 from tests.crowd import opened
+from tests.judgments.files import run
 from tests.recruiting.market import REASON, only_mturk, only_prolific
 
 
@@ -212,3 +214,17 @@ def test_coming_back_after_the_deadline_earns_nothing_by_itself(market, study):
     market.accept("A1").work()
     market.sync()
     assert (market.paid(), overview.workers_of("pilot")[0]["note"]) == ([], "stopped early by an exclusion")
+
+
+def test_the_command_approves_all_who_are_named_or_none(market, study):
+    market.publish(review="manual")
+    market.accept("A1").work()
+    market.accept("A2").work()
+    market.sync()
+    Submission.objects.filter(worker_id="A2").update(status=Submission.Status.WORKING)
+    with pytest.raises(InputError, match="not been handed in"):
+        run("recruit", "approve", "pilot", "A1", "A2", "--yes")
+    market.sync()
+    assert market.paid() == []
+    run("recruit", "approve", "pilot", "A1", "A2", "--yes")
+    assert market.paid() == [("A1", "reward", "1.00"), ("A2", "reward", "1.00")]

@@ -24,6 +24,7 @@ from evalsite.recruiting import (
 )
 from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.offer import Offer
+from evalsite.recruiting.services import service_of
 from evalsite.recruiting.subjects import find_subject
 from evalsite.terminal import ActionCommand, confirm, listing
 from marketplace.errors import ServiceError
@@ -103,8 +104,8 @@ class Command(ActionCommand):
     def approve(self, name: str, who: list[str], all: bool, yes: bool, **_: Any) -> str:
         chosen = _chosen(name, who, list(review.undecided(review.submissions_of(name))) if all else None)
         confirm(f"Pay the reward for {len(chosen):,} submissions?", yes or not chosen)
-        for submission in chosen:
-            review.approve(submission, current_actor())
+        services = {each.pk: service_of(each) for each in {each.posting for each in chosen}}
+        review.approve_all(chosen, current_actor(), services)
         return _synced(name)
 
     def reject(self, name: str, who: list[str], reason: str, yes: bool, **_: Any) -> str:
