@@ -1,4 +1,7 @@
-"""Running the site, and knowing its address."""
+"""Running the site, and knowing its address.
+
+A further web process imports this before Django is set up, so it must import no models.
+"""
 
 import socket
 from argparse import ArgumentParser
@@ -9,7 +12,6 @@ import uvicorn
 from django.conf import settings
 from django.db import connection
 
-from evalsite.backups import keys
 from evalsite.errors import InputError
 from evalsite.logs import log_uncaught
 from evalsite.processes import chosen_settings, keep_running, most_connections, set_up_child
@@ -57,17 +59,6 @@ def _remember(address: str) -> None:
     remembered = settings.HOME / "address"
     if not remembered.exists() or remembered.read_text() != address:
         remembered.write_text(address)
-
-
-def claim_database(*, new_key: bool = False) -> None:
-    """From here on, whatever depends on the secret key is refused under another one."""
-    if new_key:
-        keys.replace_mark()
-    keys.mark_key()
-    try:
-        keys.require_sites_key()
-    except InputError as error:
-        raise InputError(f"{error} If that key is lost, see `serve --new-key` in the manual.") from error
 
 
 def require_room_for(processes: int) -> None:

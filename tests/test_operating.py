@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 from evalsite.errors import InputError
 from evalsite.front import bodies, guarded, health
 from evalsite.logs import Discreet
+from tests.redis_server import redis_server
 
 WORKER_ID = "A2SECRETWORKER"
 
@@ -71,6 +72,15 @@ def test_several_processes_are_refused_without_redis(settings):
     settings.REDIS_URL = ""
     with pytest.raises(InputError, match="REDIS_URL"):
         call_command("serve", "--port", 0, "--processes", 2)
+
+
+def test_several_processes_serve_the_console(installation, tmp_path):
+    with redis_server(tmp_path) as installation.env["REDIS_URL"]:
+        installation.serve("--processes", 2, "--site-only")
+        link = installation.server.stdout.readline().split()[-1]
+        with httpx.Client(trust_env=False, timeout=60) as browser:
+            assert browser.get(link, follow_redirects=True).url == f"{installation.url}/"
+            assert browser.get(f"{installation.url}/").status_code == 200
 
 
 def test_an_empty_home_is_named_in_case_it_is_the_wrong_one(installation):

@@ -20,8 +20,15 @@ def mark_key(secret: bytes | None = None) -> None:
     KeyMark.objects.get_or_create(pk=1, defaults={"digest": _digest(secret)})
 
 
-def replace_mark() -> None:
-    KeyMark.objects.update_or_create(pk=1, defaults={"digest": _digest()})
+def claim_database(*, new_key: bool = False) -> None:
+    """From here on, whatever depends on the secret key is refused under another one."""
+    if new_key:
+        KeyMark.objects.update_or_create(pk=1, defaults={"digest": _digest()})
+    mark_key()
+    try:
+        require_sites_key()
+    except InputError as error:
+        raise InputError(f"{error} If that key is lost, see `serve --new-key` in the manual.") from error
 
 
 def require_sites_key() -> None:

@@ -3,7 +3,7 @@
 import pytest
 from django.test import override_settings
 
-from evalsite import server
+from evalsite.backups.keys import claim_database
 from evalsite.backups.restoring import restore
 from evalsite.backups.taking import back_up
 from evalsite.database import migrate_if_needed
@@ -23,7 +23,7 @@ def another_key():
 
 
 def test_a_sync_under_another_key_buys_no_places_and_sets_nobody_aside(market):
-    server.claim_database()
+    claim_database()
     opened()
     market.publish(places=3)
     for worker in ("A1", "A2"):
@@ -42,7 +42,7 @@ def test_a_command_from_the_wrong_folder_neither_marks_the_database_nor_is_kept_
         with another_key():
             migrate_if_needed()
             before = run("report", "boxes")
-        server.claim_database()
+        claim_database()
         with another_key():
             assert run("report", "boxes") == before
 
@@ -50,7 +50,7 @@ def test_a_command_from_the_wrong_folder_neither_marks_the_database_nor_is_kept_
 def test_another_key_can_neither_serve_nor_back_up_unless_it_is_made_the_new_one(released, homes):
     with at(released):
         migrate_if_needed()
-        server.claim_database()
+        claim_database()
         with another_key():
             for refused in (lambda: run("serve", "--port=-1"), lambda: back_up(homes / "backup.zip")):
                 with pytest.raises(InputError, match=rf"secret-key is {REFUSAL}"):
@@ -59,13 +59,13 @@ def test_another_key_can_neither_serve_nor_back_up_unless_it_is_made_the_new_one
                 run("serve", "--port=-1", "--new-key")
             back_up(homes / "backup.zip")
         with pytest.raises(InputError, match=REFUSAL):
-            server.claim_database()
+            claim_database()
 
 
 def test_nothing_is_restored_under_a_site_that_has_started(homes):
     with at(homes / "new"):
         migrate_if_needed()
-        server.claim_database()
+        claim_database()
         with pytest.raises(InputError, match="before any `serve`"):
             restore(BACKUP)
 
@@ -76,4 +76,4 @@ def test_a_process_that_began_before_a_restore_may_not_go_on_with_its_own_key(ho
         with pytest.raises(InputError, match=REFUSAL):
             run("recruit", "reconcile", "--yes")
     with at(home):
-        server.claim_database()
+        claim_database()

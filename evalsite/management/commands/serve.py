@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core.management import BaseCommand
 
 from evalsite import server
+from evalsite.backups.keys import claim_database
 from evalsite.console.signin import signin_link
 from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.recruiting.schedule import supervise_schedule
@@ -36,7 +37,7 @@ class Command(BaseCommand):
         self, *, host: str, port: int, worker: bool, processes: int, site_only: bool, new_key: bool, **_: Any
     ) -> None:
         server.require_room_for(processes)
-        server.claim_database(new_key=new_key)
+        claim_database(new_key=new_key)
         listener = server.listen(host, port)
         if not site_only:
             supervise_plain_jobs()

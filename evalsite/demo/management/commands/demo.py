@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from evalsite import server
+from evalsite.backups.keys import claim_database
 from evalsite.console.signin import signin_link
 from evalsite.demo.game import prepare_game
 from evalsite.demo.studies import prepare_demo
@@ -25,7 +26,7 @@ class Command(BaseCommand):
         add_worker_option(parser, default=True)
 
     def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
-        server.claim_database()
+        claim_database()
         listener = server.listen(host, port)
         print("Preparing the demo ...", file=sys.stderr)
         locate, rate_set = prepare_demo()
