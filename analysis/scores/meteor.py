@@ -2,11 +2,15 @@
 target language".
 
 Meteor 1.5 itself aligns the words. Its English formula is applied here, so that counts can be pooled over
-any choice of items without asking Java again.
+any choice of items without asking Java again. A character of a script without spaces counts as one
+content word, which matches only itself.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 
+from analysis import unspaced
 from analysis.scores.meteor_program import STATISTICS, Meteor
 from analysis.scores.ngrams import Floats, Sets, as_lists
 from analysis.scores.tokens import spaced
@@ -25,8 +29,8 @@ def meteor_statistics(program: Meteor, sets: Sets, references: Sets) -> Floats:
     requests: dict[tuple[str, ...], int] = {}
     places = []
     for candidates, texts in zip(as_lists(sets), as_lists(references), strict=True):
-        theirs = spaced(texts)
-        for ours in spaced(candidates):
+        theirs = _for_java(texts)
+        for ours in _for_java(candidates):
             places.append(requests.setdefault((*theirs, ours), len(requests)) if theirs else -1)
     raw = np.vstack([program.align(list(requests)), np.full(STATISTICS, np.nan)])[places]
 
@@ -35,6 +39,18 @@ def meteor_statistics(program: Meteor, sets: Sets, references: Sets) -> Floats:
     whole = (matched == lengths).all(axis=1) & (chunks == 1)
     weighted = CONTENT * (lengths - function_words) + FUNCTION * function_words
     return np.column_stack([weighted, matches, np.where(whole, 0, chunks), matched.mean(axis=1)])
+
+
+def _for_java(texts: Iterable[str]) -> list[str]:
+    """Tokenizes the texts so that Meteor's English normaliser leaves each character and its marks whole."""
+    return [
+        " ".join(map(_in_ascii, text.split())) if unspaced.occurs_in(text) else text for text in spaced(texts)
+    ]
+
+
+def _in_ascii(token: str) -> str:
+    """Spells an unspaced character as a number that has no stem, synonym or paraphrase but itself."""
+    return "".join(f"u{ord(each):07d}" for each in token) if unspaced.occurs_in(token) else token
 
 
 def meteor_from(statistics: Floats) -> Floats:

@@ -1,14 +1,23 @@
 """Words as the Penn Treebank counts them (Marcus, Santorini and Marcinkiewicz, 1993).
 
 The aim is the result of pycocoevalcap's tokenizer: Stanford's rules, lower case, and no loose punctuation.
+Scripts without spaces have no words to find, so there each character is a token, as in sacreBLEU's Chinese.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from analysis import unspaced
+
 NAME = "ptb-1"
 """For signatures. It must change whenever a rule does."""
+CHARACTER_NAME = f"{NAME}+char"
+"""The same, where some text is in a script without spaces."""
+CHARACTER_NOTE = (
+    "Scripts without spaces, such as Chinese, are scored by character, which is not comparable with scores "
+    "by word; METEOR matches such characters only exactly, and keeps its English weights."
+)
 
 _FUSED = "cannot|gonna|wanna|gotta|lemme|gimme"
 _is_plain = re.compile(rf"(?:(?!{_FUSED})[a-z0-9]++ ?+)*+").fullmatch
@@ -71,6 +80,8 @@ _DROPPED = re.compile(
     r"[.,:;?!'`\"«»\u2012-\u201f\u2024-\u2027\u2039\u203a\ufe00-\ufe0f\U00010000-\U0010ffff]|-{1,4}|\.+|''"
 )
 _NEXT = re.compile(r"\S+")
+# No space follows a stop in Chinese, so a stop is loose unless it is inside 1,000, 3:00, 3.5 or an address.
+_LOOSE = re.compile(r"[?!;]|(?<!\d)[,:](?!//)|,(?!\d{3}(?!\d))|:(?!\d|//)|(?<!\w)\.|\.(?!\w)")
 
 
 def tokenize(text: str) -> list[str]:
@@ -83,10 +94,40 @@ def spaced(texts: Iterable[str]) -> list[str]:
     return [text if _is_plain(text) else _respaced(text) for text in texts]
 
 
+def name_for(texts: Iterable[str]) -> str:
+    """Names the rules that these texts are tokenized by, for a signature."""
+    return CHARACTER_NAME if unspaced.occurs_in_any(texts) else NAME
+
+
+def note_for(texts: Iterable[str]) -> list[str]:
+    """Gives a table's note on scoring by character, if any of these texts is scored so."""
+    return [CHARACTER_NOTE] if unspaced.occurs_in_any(texts) else []
+
+
+def treebank_words(text: str) -> list[str]:
+    """Tokenizes by the Treebank's rules alone, which take a run of Chinese characters for one word."""
+    return _by_word(_unescaped(text)).split()
+
+
 @lru_cache(maxsize=1 << 16)
 def _respaced(text: str) -> str:
+    text = _unescaped(text)
+    return _by_character(text) if unspaced.occurs_in(text) else _by_word(text)
+
+
+def _unescaped(text: str) -> str:
     for entity, character in _ENTITIES.items():
         text = text.replace(entity, character)
+    return text
+
+
+def _by_character(text: str) -> str:
+    pieces = unspaced.split(text)
+    pieces[::2] = [between and _by_word(_LOOSE.sub(" ", between)) for between in pieces[::2]]
+    return " ".join(piece for piece in pieces if piece and piece.isprintable())
+
+
+def _by_word(text: str) -> str:
     text = text.translate(_RESPELT)
     if not text.isprintable():
         text = "".join(character if character.isprintable() else " " for character in text)
