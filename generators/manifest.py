@@ -70,6 +70,8 @@ class Manifest(BaseModel):
     state: Digest | None = None
     scales: Scales
     words: list[str]
+    by_character: bool = False
+    """Whether scripts without spaces were learnt by character. Otherwise each run is one word."""
 
     def summary(self) -> dict[str, Any]:
         best = self.best

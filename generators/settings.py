@@ -12,6 +12,8 @@ from generators.presets import preset_values
 
 _TERM = re.compile(r"\s*(?:(\d+\.?\d*|\.\d+)\s*\*\s*)?(cider|bleu1|meteor)\s*")
 
+MOST_TOKENS = 200
+
 INHERITED = (
     *("arch", "features", "location", "grid"),
     *("width", "layers", "heads", "connection", "min_count", "max_length"),
@@ -69,7 +71,11 @@ class Settings(BaseModel):
     location: bool = Field(description="Add the target's place, and its neighbours', to a ResNet's features.")
     grid: int = Field(ge=1, le=28, description="The side of the grid of ResNet regions that attention sees.")
     min_count: int = Field(ge=1, description="How often a word must occur in training to be learnt.")
-    max_length: int = Field(ge=2, le=200, description="The most words in an expression.")
+    max_length: int = Field(
+        ge=2,
+        le=MOST_TOKENS,
+        description="The most words in an expression; in Chinese and the like, characters.",
+    )
 
     @property
     def needs_pictures(self) -> bool:

@@ -51,7 +51,7 @@ def speak(
     inputs = Inputs(examples, manifest.settings, manifest.scales, place)
     model = model_for(manifest, inputs)
     model.load_state_dict(weights)
-    said = say(model, inputs, Vocabulary(manifest.words), decoders, n, seed, Room(BATCH, observer), observer)
+    said = say(model, inputs, Vocabulary.of(manifest), decoders, n, seed, Room(BATCH, observer), observer)
     ids = [example.id for example in examples]
     return Spoken(best.checkpoint, [dict(zip(ids, sets, strict=True)) for sets in said])
 
@@ -60,7 +60,7 @@ def model_for(manifest: Manifest, inputs: Inputs) -> Speaker:
     """Untrained, on the device of `inputs`."""
     target, regions = inputs.batch([0])
     config = ModelConfig(
-        vocabulary=len(Vocabulary(manifest.words)),
+        vocabulary=len(Vocabulary.of(manifest)),
         target_size=target.shape[1],
         regions=regions.shape[1],
         region_size=regions.shape[2],

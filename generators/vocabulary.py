@@ -2,19 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 from torch import Tensor
 
-from analysis.scores import tokenize
+from analysis import unspaced
+from analysis.scores.tokens import treebank_words
 from generators.errors import GeneratorError
+from generators.manifest import Manifest
 from generators.models import EOS, UNK
+from generators.tokens import model_tokens
 
 FIRST_WORD = UNK + 1
 
 
 def common_words(texts: Iterable[str], min_count: int) -> list[str]:
     """Commonest first, then in alphabetical order."""
-    counts = Counter(word for text in texts for word in tokenize(text))
+    counts = Counter(word for text in texts for word in model_tokens(text))
     words = sorted((word for word in counts if counts[word] >= min_count), key=lambda w: (-counts[w], w))
     if not words:
         raise GeneratorError(
@@ -24,20 +28,28 @@ def common_words(texts: Iterable[str], min_count: int) -> list[str]:
 
 
 class Vocabulary:
-    def __init__(self, words: Sequence[str]) -> None:
+    """Numbers a model's words. `by_character` is as in its manifest."""
+
+    def __init__(self, words: Sequence[str], *, by_character: bool = True) -> None:
+        self._split = model_tokens if by_character else treebank_words
+        self._join = unspaced.join if by_character and unspaced.occurs_in_any(words) else " ".join
         self._words = [""] * FIRST_WORD + list(words)
         self._numbers = {word: number for number, word in enumerate(words, FIRST_WORD)}
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> Self:
+        return cls(manifest.words, by_character=manifest.by_character)
 
     def __len__(self) -> int:
         return len(self._words)
 
     def numbers(self, text: str, max_length: int) -> list[int]:
-        return [*(self._numbers.get(word, UNK) for word in tokenize(text)[:max_length]), EOS]
+        return [*(self._numbers.get(word, UNK) for word in self._split(text)[:max_length]), EOS]
 
     def texts(self, sequences: Tensor) -> list[list[str]]:
         """From `[targets, n, length]`."""
-        words = self._words
+        words, join = self._words, self._join
         return [
-            [" ".join([words[number] for number in row if number >= FIRST_WORD]) for row in rows]
+            [join([words[number] for number in row if number >= FIRST_WORD]) for row in rows]
             for rows in sequences.tolist()
         ]

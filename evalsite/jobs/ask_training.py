@@ -2,13 +2,14 @@
 
 import secrets
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from django.db.models import Q
 
-from evalsite.corpus.lookup import find_dataset, require_split
-from evalsite.corpus.models import Dataset
+from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
+from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.names import check_name
 from evalsite.database import writing
 from evalsite.errors import InputError
@@ -85,7 +86,18 @@ def _start_afresh(speaker: Speaker, given: Mapping[str, Any], fields: Mapping[st
     for split in (speaker.train_split, speaker.val_split):
         require_split(speaker.dataset, split)
         require_pictures(settings, speaker.dataset, split)
+    if not parent and given.get("max_length") is None:
+        settings = settings.model_copy(update={"max_length": _length_for(speaker, settings.max_length)})
     speaker.settings = settings.model_dump(mode="json")
+
+
+def _length_for(speaker: Speaker, usual: int) -> int:
+    """Chooses a limit on length that does not cut the training references of a script without spaces."""
+    # The tokenizer's package loads pandas, which most requests do without.
+    from generators.tokens import length_for
+
+    references = texts_by_target(speaker.dataset, HUMAN, speaker.train_split)
+    return length_for(chain.from_iterable(references.values()), usual)
 
 
 def _require_idle(speaker: Speaker) -> None:

@@ -36,12 +36,16 @@ def begin(
         check_start(settings, None)
         words = common_words((text for each in training for text in each.references), settings.min_count)
         inputs = Inputs(training, settings, None, place)
-        return Manifest(settings=settings, data=data, scales=inputs.scales, words=words), inputs, None
+        manifest = Manifest(
+            settings=settings, data=data, scales=inputs.scales, words=words, by_character=True
+        )
+        return manifest, inputs, None
     theirs, best, weights = read_best(start)
     check_start(settings, theirs.settings)
     _check_weights(settings, theirs, place)
     origin = Start(name=start.name, checkpoint=best.checkpoint)
-    manifest = Manifest(settings=settings, data=data, start=origin, scales=theirs.scales, words=theirs.words)
+    inherited = {name: getattr(theirs, name) for name in ("scales", "words", "by_character")}
+    manifest = Manifest(settings=settings, data=data, start=origin, **inherited)
     return manifest, Inputs(training, settings, theirs.scales, place), weights
 
 

@@ -90,7 +90,7 @@ def train(
 
 
 def _objective(manifest: Manifest, inputs: Inputs, stack: ExitStack) -> Objective:
-    settings, vocabulary = manifest.settings, Vocabulary(manifest.words)
+    settings, vocabulary = manifest.settings, Vocabulary.of(manifest)
     if not settings.reinforces:
         return cross_entropy(inputs, vocabulary, settings)
     weights = reward_weights(settings.reward)
@@ -167,7 +167,7 @@ class _Run:
     def _validate(self) -> float | None:
         if self._checks is None:
             return None
-        model, vocabulary = self._learner.result, Vocabulary(self._manifest.words)
+        model, vocabulary = self._learner.result, Vocabulary.of(self._manifest)
         [sets] = say(
             model, self._checks, vocabulary, [GREEDY], 1, 0, self._room, self._observer, "Validating"
         )

@@ -6,7 +6,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from evalsite.corpus.models import Picture, System, Target
+from evalsite.corpus.models import Picture, Reference, System, Target
 from evalsite.corpus.outputs import export_outputs
 from evalsite.errors import InputError
 from evalsite.jobs import states
@@ -65,6 +65,13 @@ def test_no_expression_is_longer_than_the_limit():
     train(*TINY, "--epochs", "1", "--max-length", "2")
     generate("--decoder", "sample:temperature=5", "--n", "20")
     assert {len(row["sent"].split()) for row in export_outputs("blocks", "ours")} == {1, 2}
+
+
+def test_the_default_limit_fits_references_that_go_by_character():
+    Reference.objects.update(text="红色的方块" * 5)
+    train(*TINY, "--epochs", "1")
+    train(*TINY, "--epochs", "1", "--max-length", "4", name="short")
+    assert {each.name: each.settings["max_length"] for each in Speaker.objects.all()} == {"m": 25, "short": 4}
 
 
 def test_a_system_keeps_to_one_origin(tmp_path):
