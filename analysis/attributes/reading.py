@@ -5,9 +5,13 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from analysis import unspaced
+
 NOUNS = frozenset({"noun", "person", "part", "portion"})
 LINKS = frozenset({"relation", "having", "facing"})
-_WORD = re.compile(r"o'clock|'s\b|#|[^\W_]+")
+# Vowel signs and accents are part of their word, though `\w` leaves them out.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c)[0] == "M")
+_WORD = re.compile(rf"o'clock|'s\b|#|[^\W_]+(?:[{_MARKS}{unspaced.MARKS}]+[^\W_]*)*")
 _SHARPENED = frozenset(
     {"next", "next to", "beside", "behind", "under", "underneath", "beneath", "below", "above", "by", "there"}
     | {"here", "in front of", "on top of", "over", "after", "before", "between", "near", "against"}
@@ -26,8 +30,8 @@ def split(text: str) -> list[str]:
     return _WORD.findall(plain)
 
 
-def read(text: str, kinds: Mapping[str, str], longest: int, category: str | None) -> list[Word]:
-    words = _look_up(split(text), kinds, longest)
+def read(tokens: Sequence[str], kinds: Mapping[str, str], longest: int, category: str | None) -> list[Word]:
+    words = _look_up(tokens, kinds, longest)
     edge = Word("", "")
     padded = [edge, edge, *words, edge, edge]
     for at, word in enumerate(words):
@@ -50,6 +54,8 @@ def _look_up(tokens: Sequence[str], kinds: Mapping[str, str], longest: int) -> l
 def _unlisted(text: str) -> str:
     if text.endswith("ing") and len(text) > 4:
         return "verb"
+    if not text.isascii() and (unspaced.occurs_in(text) or any(mark in _MARKS for mark in text)):
+        return "noun"
     is_adjective = len(text) > 5 and text.endswith("ed")
     return "noun" if text.isalpha() and len(text) > 1 and not is_adjective else "other"
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.attributes import dice, tables, usage
+from analysis.attributes.language import LanguageError, foreign_in
 from analysis.attributes.record import Said, Target, tagged
 from analysis.attributes.tagger import Tagger
 from analysis.attributes.word_file import words_name
@@ -23,6 +24,10 @@ INTERVALS = "Intervals are 95%, and allow for expressions that share a picture."
 NO_CATEGORIES = (
     "The targets have no categories, so these are left out: number words by same-type count, non-human "
     "targets described by way of a person, and the type-only baseline's Dice on values."
+)
+LISTS = (
+    "or put the text's words in word lists of your own (`--words FILE`, or an upload on the analysis page), "
+    'such as: colour = ["rot"], location = ["links"], noun = ["Hund"] and other = ["der"], a line for each.'
 )
 DICE_NOTES = [
     "Mention agreement is the paper's measure: of type, colour, size and location, the share that both say "
@@ -51,11 +56,16 @@ def analyse(
     tagger: Tagger | None = None,
     progress: Callable[[int], object] = lambda _: None,
 ) -> Analysis:
-    """Only targets that people and every system described count. `progress` hears of tagged expressions."""
+    """Tags what people and systems said of the targets that all of them described, and tabulates the tags.
+
+    `progress` hears of tagged expressions. Text that is neither English nor in the tagger's word lists
+    raises LanguageError.
+    """
     tagger, speakers = tagger or Tagger(), {HUMAN: references, **(systems or {})}
     common = [target for target in targets if all(said.get(target.id) for said in speakers.values())]
     if not common:
         raise ValueError("There is no target that people and every system described.")
+    warnings = _check_language(common, speakers, tagger)
     said = tagged(common, speakers, tagger, progress)
     words = words_name(tagger)
     fields = {"dataset": dataset, "split": split or "all", "targets": len(common), "words": words}
@@ -63,7 +73,7 @@ def analyse(
     notes = [f"Tags come from rules and {'a model-labelled' if words == 'built-in' else 'your'} word list."]
     if left_out := len(targets) - len(common):
         notes.append(f"Left out: {left_out:,} of {len(targets):,} targets, which not every system described.")
-    warnings = [] if said["category"].notna().any() else [NO_CATEGORIES]
+    warnings += [] if said["category"].notna().any() else [NO_CATEGORIES]
     parts = [*_usage(said), _positions(said), *_dice(said, common, tagger)]
     made = {t.name: replace(t, signature=signed, notes=[*t.notes, *notes]) for t, _ in parts}
     charts = {c.name: replace(c, signature=signed, notes=[*c.notes, *notes]) for _, c in parts if c}
@@ -72,6 +82,27 @@ def analyse(
     summary |= {"notes": notes, "warnings": warnings}
     summary |= {"tables": {name: table.data.to_dict("records") for name, table in made.items()}}
     return Analysis(jsonable(summary), made, charts=charts, expressions=said)
+
+
+def _check_language(targets: Sequence[Target], speakers: Mapping[str, Said], tagger: Tagger) -> list[str]:
+    """Refuses speakers whom the tagger cannot read, and gives a warning for each with a few such texts."""
+    categories = {target.category for target in targets}
+    found = {
+        name: foreign_in((text for target in targets for text in said[target.id]), tagger, categories)
+        for name, said in speakers.items()
+    }
+    whose = {name: "the references" if name == HUMAN else f"the system {name!r}" for name in speakers}
+    if refused := [name for name, foreign in found.items() if foreign.is_sizeable]:
+        where = " and in ".join(f"{whose[name]} ({found[name]})" for name in refused)
+        advice = "Analyse an English translation" if HUMAN in refused else "Leave out what is not English"
+        raise LanguageError(
+            f"Some text is neither English nor in the word lists: in {where}. {advice}, {LISTS}"
+        )
+    return [
+        f"Some text in {whose[name]} may not be English, and its tags may be wrong: {foreign}."
+        for name, foreign in found.items()
+        if foreign.expressions
+    ]
 
 
 def _shares(name: str, title: str, data: pd.DataFrame, level: str, axis: str, note: str) -> Part:

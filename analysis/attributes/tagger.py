@@ -1,7 +1,9 @@
 """Finds what an expression says of its target, and keeps that apart from what it says of other things."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from analysis import unspaced
 from analysis.attributes.builtin_words import BUILT_IN
 from analysis.attributes.reading import LINKS, NOUNS, Word, read, split
 from analysis.attributes.tags import Tags
@@ -22,6 +24,15 @@ class Tagger:
         self._kinds = {" ".join(split(w)): kind for kind, listed in (kept | given).items() for w in listed}
         self._longest = max((phrase.count(" ") + 1 for phrase in self._kinds), default=1)
         self.words = {kind: tuple(w for w, its in self._kinds.items() if its == kind) for kind in BUILT_IN}
+        self.listed = frozenset(word for phrase in self._kinds for word in phrase.split())
+        runs = sorted(filter(unspaced.occurs_in, self.listed), key=lambda word: (-len(word), word))
+        self._runs = re.compile(f"({'|'.join(map(re.escape, runs))})(?![{unspaced.MARKS}])") if runs else None
+
+    def split(self, text: str) -> list[str]:
+        """Gives the text's words. A script without spaces is cut around the longest words in the lists."""
+        if self._runs is None:
+            return split(text)
+        return [part for word in split(text) for part in self._runs.split(word) if part]
 
     def is_person(self, noun: str) -> bool:
         return self._kinds.get(noun) == "person"
@@ -34,7 +45,7 @@ class Tagger:
         head: Word | None = None
         about_target = True
         previous: Sequence[Word] = ()
-        for link, phrase in _phrases(read(text, self._kinds, self._longest, category)):
+        for link, phrase in _phrases(read(self.split(text), self._kinds, self._longest, category)):
             owner, phrase = _owner(phrase)
             noun = _head(phrase, category)
             named = head is not None or any(word.kind == "pronoun" for word in previous)

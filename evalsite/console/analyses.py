@@ -49,7 +49,9 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
         "file_route": f"{kind}-analysis-file",
     }
     try:
-        report = kept_analysis(source, chosen, split, kept_words(words))
+        tagger = kept_words(words)
+        context["own_words"] = bool(words)
+        report = kept_analysis(source, chosen, split, tagger)
     except InputError as error:
         return render(request, TEMPLATE, context | {"error": error}, status=400)
     parts = [(table, report.charts.get(key)) for key, table in report.tables.items()]

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from analysis.attributes import Tagger
 from analysis.attributes.dice import BASELINE, PEOPLE
+from analysis.attributes.language import LanguageError
 from analysis.attributes.record import Said, Target
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
@@ -69,9 +70,12 @@ def analysis_of(
         )
     total = sum(len(said[target]) for said in speakers for target in common)
     with tqdm(total=total, desc="Tagging", unit="expression", leave=False, delay=1, disable=None) as bar:
-        return analyse(
-            source.name, targets, references, systems, split=split, tagger=tagger, progress=bar.update
-        )
+        try:
+            return analyse(
+                source.name, targets, references, systems, split=split, tagger=tagger, progress=bar.update
+            )
+        except LanguageError as error:
+            raise InputError(str(error)) from error
 
 
 def keep_words(content: bytes) -> str:

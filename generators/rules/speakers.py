@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from analysis.attributes import Tagger, Tags
+from analysis.attributes.language import foreign_in
 from generators.errors import GeneratorError
 from generators.examples import Example, Thing
 from generators.observer import Observer
@@ -40,6 +41,7 @@ def make_speaker(
         return _over_scenes({}, lambda scene, _: scene.properties(()))
     if name not in FITTED:
         return _visible_objects(voa.KAZEMZADEH)
+    _require_english(name, corpus)
     tags = _tag(corpus, observer or Observer())
     if not any(tags):
         raise GeneratorError(f"{name} is fitted on references, and there are none.")
@@ -63,6 +65,16 @@ def describe(
     """Independent runs, which depend on the seed and the target alone."""
     random, known = Random(seed_from(seed, example.id)), (colours or {}).get(example.picture, {})
     return [realise(speaker.choose(example, known, random)) for _ in range(n)]
+
+
+def _require_english(name: str, corpus: Sequence[Example]) -> None:
+    references = (text for example in corpus for text in example.references)
+    foreign = foreign_in(references, Tagger(), {example.target.category for example in corpus})
+    if foreign.is_sizeable:
+        raise GeneratorError(
+            f"{name} is fitted on English references, and some of these are not English ({foreign}). "
+            "Fit it on an English dataset with --trained-on, or use voa or type-only, which are not fitted."
+        )
 
 
 def _tag(corpus: Sequence[Example], observer: Observer) -> list[list[Tags]]:

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
@@ -88,3 +89,25 @@ def test_the_page_follows_replaced_outputs(admin_client, tmp_path):
     assert colours(admin_client.get(page).json())["alpha"] == (4, 4)
     add_system(tmp_path, "alpha", [(ref, "block") for ref in range(4)], replace=True)
     assert colours(admin_client.get(page).json())["alpha"] == (0, 4)
+
+
+def test_a_system_that_is_not_english_is_refused_by_the_command_and_the_page(admin_client, tmp_path):
+    add_system(tmp_path, "german", [(ref, "der rote Würfel links") for ref in range(4)])
+    with pytest.raises(InputError, match=r"in the system 'german' \(4 of 4 .*'würfel'.*--words"):
+        run("blocks", "alpha", "german")
+    page = admin_client.get(reverse("dataset-analysis", args=["blocks"]), {"system": "german"})
+    assert page.status_code == 400
+    assert re.search(r'role="alert">Some text is neither English[^<]*german', page.text)
+
+
+def test_an_uploaded_list_outlasts_a_refusal_and_can_lift_it(admin_client, tmp_path):
+    add_system(tmp_path, "chinese", [(ref, "左边的红色方块") for ref in range(4)])
+    page = reverse("dataset-analysis", args=["blocks"]) + "?system=chinese"
+
+    def uploaded(lists):
+        return admin_client.post(page, {"words": SimpleUploadedFile("w.toml", lists.encode())}, follow=True)
+
+    refused = uploaded('colour = ["红色"]')
+    assert (refused.status_code, 'type="hidden" name="words"' in refused.text) == (400, True)
+    shown = uploaded('colour = ["红色"]\nlocation = ["左边"]\nother = ["的"]')
+    assert colours(shown.context["report"].summary)["chinese"] == (4, 4)

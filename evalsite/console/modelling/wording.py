@@ -22,6 +22,7 @@ _ADVICE = {
     ),
     r" \S+ is fitted on the split that --fit-split names\.": "",
     r"no --fit-split or --trained-on": "no data to fit on",
+    r" with --trained-on": "",
 }
 _FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)")
 

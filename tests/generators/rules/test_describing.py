@@ -3,9 +3,11 @@ import io
 import pytest
 from PIL import Image, ImageDraw
 
+from generators.errors import GeneratorError
 from generators.examples import Example, Thing
 from generators.rules.colours import colours_in
 from generators.rules.geometry import places, sizes
+from generators.rules.names import FITTED
 from generators.rules.perception import perceive, recount
 from generators.rules.realiser import realise
 from generators.rules.speakers import describe, make_speaker
@@ -75,3 +77,9 @@ def test_a_landmark_is_added_only_where_attributes_do_not_single_the_target_out(
     assert describe(speaker, example(column[1], [*column[:2], dog])) == ["the lowest car"]
     dogs = [dog, Thing("dog", (150, 20, 40, 40))]
     assert describe(speaker, example(column[1], column + dogs)) == ["the car"]
+
+
+@pytest.mark.parametrize("name", FITTED)
+def test_a_speaker_is_not_fitted_on_references_that_are_not_english(name):
+    with pytest.raises(GeneratorError, match=r"not English \(2 of 2 .*--trained-on"):
+        make_speaker(name, [example(ROW[0], ROW, ["左边的车", "红车"])])
