@@ -1,6 +1,5 @@
 """CSV that a spreadsheet opens without running anything, and that reads back exactly."""
 
-import hashlib
 import re
 from io import BytesIO
 from pathlib import Path
@@ -35,14 +34,6 @@ def _write(frame: pd.DataFrame, file: Path | BytesIO) -> None:
         ):
             safe[column] = cells.map(_defuse)
     safe.to_csv(file, index=False, lineterminator="\r\n", encoding="utf-8-sig", compression=None)
-
-
-def digest_of(*frames: pd.DataFrame) -> str:
-    """The SHA-256 of the frames as plain CSV, one after another."""
-    file = BytesIO()
-    for frame in frames:
-        frame.to_csv(file, index=False, lineterminator="\n")
-    return hashlib.sha256(file.getbuffer()).hexdigest()
 
 
 def read_csv(path: Path) -> pd.DataFrame:

@@ -11,7 +11,10 @@ from typing import Any
 import pandas as pd
 from tabulate import tabulate
 
+from analysis.stats.families import LEVEL
+
 MISSING = "\N{EN DASH}"
+LINE_WIDTH, HEADER_WIDTH = 110, 17
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Table:
     signature: str = ""
     warnings: Sequence[str] = ()
     """What a reader must know before looking at any number."""
+    export_only: bool = False
+    """Whether pages and the terminal leave it out."""
 
     def groups(self) -> list[list[list[str]]]:
         """The shown rows, in runs that share their split, and their measure where there is one."""
@@ -40,13 +45,19 @@ class Table:
         return min(2, self.labels - 1)
 
     def to_text(self) -> str:
+        return "\n".join([self.title, *self.warnings, "", self.body(), f"Signature: {self.signature}"])
+
+    def body(self) -> str:
+        """The rows and the notes, for a terminal."""
         align = ["left"] * self.labels + ["right"] * (self.shown.shape[1] - self.labels)
         rows = self.shown.to_numpy().tolist()
-        grid = tabulate(
-            rows, list(self.shown.columns), disable_numparse=True, colalign=align if rows else None
-        )
-        notes = "\n".join(textwrap.fill(note, 110) for note in self.notes)
-        return "\n".join([self.title, *self.warnings, "", grid, "", notes, f"Signature: {self.signature}"])
+        header = [textwrap.fill(name, HEADER_WIDTH, break_long_words=False) for name in self.shown.columns]
+        grid = tabulate(rows, header, disable_numparse=True, colalign=align if rows else None)
+        return "\n".join([grid, "", wrapped(" ".join(self.notes))])
+
+
+def wrapped(text: str, indent: str = "") -> str:
+    return textwrap.fill(text, LINE_WIDTH, initial_indent=indent, subsequent_indent=indent)
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -63,8 +74,20 @@ def span(low: float, high: float, *, share: bool = False) -> str:
     return f"[{100 * low:z.1f}, {100 * high:z.1f}]" if share else f"[{low:z.2f}, {high:z.2f}]"
 
 
+def gap_end(value: float, digits: int) -> str:
+    """An end of a difference's interval, with as many more digits as it takes not to round it to 0."""
+    while value and not round(value, digits):
+        digits += 1
+    return number(value, digits)
+
+
+def gap_span(low: float, high: float, digits: int) -> str:
+    return MISSING if pd.isna(low) else f"[{gap_end(low, digits)}, {gap_end(high, digits)}]"
+
+
 def p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else number(value, 3)
+    """Three decimals, but never rounded up to the level, which would read as the other verdict."""
+    return "<0.001" if value < 0.001 else number(min(value, LEVEL - 0.001) if value < LEVEL else value, 3)
 
 
 def signature(fields: Mapping[str, object]) -> str:
@@ -73,9 +96,12 @@ def signature(fields: Mapping[str, object]) -> str:
 
 def jsonable(value: Any) -> Any:
     """Plain Python for `json.dumps`, with None for whatever is undefined or infinite."""
+    if type(value) in (str, int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, Mapping):
         return {key: jsonable(each) for key, each in value.items()}
     if isinstance(value, Sequence) and not isinstance(value, str):
         return [jsonable(each) for each in value]
-    value = value.item() if hasattr(value, "item") else value
-    return None if value is pd.NA or (isinstance(value, float) and not math.isfinite(value)) else value
+    return jsonable(value.item()) if hasattr(value, "item") else None if value is pd.NA else value

@@ -18,10 +18,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.games.systems import compare_systems
-from benchmarks.bench_trust import JUDGMENTS, SYSTEMS, TEXT_SD, WORKER_SD, Floats, Ids, holds
+from benchmarks.bench_trust import holds
+from benchmarks.simulated_studies import JUDGMENTS, NAMES, SYSTEMS, TEXT_SD, WORKER_SD, Floats, Ids
 
 GAMES = 1000
-NAMES = ["A", "B", "C"]
 STAYS = {"short": 6, "long": 40}
 """The median number of systems' expressions that a listener hears."""
 SCENE_SD, TARGETS_A_PICTURE, LIMIT = 0.5, 2, 60

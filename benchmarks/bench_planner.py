@@ -1,33 +1,46 @@
 """Is the planner's power within 3 points of what simulated studies have?
 
 The simulation shares no code with the planner. It draws single judgments from normal effects of target,
-text and worker, lets systems share stimuli, applies the quorum, and runs the report's tests and correction.
+text and worker, lets systems share stimuli, deals them as a study does, and runs the report's comparison.
 One system leads and the rest are level. The planner is told only what its user would state: the rate and
 the gap, as measured on 2,000,000 simulated targets, and the variances' shares.
 
 Usage: python -m benchmarks.bench_planner [STUDIES_PER_CELL]
 """
 
+import math
 import sys
 from collections.abc import Iterator
-from itertools import combinations, product
-from typing import NamedTuple
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis import stats
 from analysis.planning.assumptions import Assumptions
 from analysis.planning.pilot import spread_of
 from analysis.planning.power import power
-from analysis.studies.measures import TESTS
-
-Floats = NDArray[np.float64]
+from analysis.studies.comparisons import compare_judgments
+from analysis.studies.measures import Measure
+from benchmarks.simulated_studies import (
+    BATCH,
+    CUTS,
+    NOISE_SD,
+    SET_SIZE,
+    TARGET_SD,
+    TEXT_SD,
+    WORKER_SD,
+    Floats,
+    Ids,
+    dealt,
+)
 
 STUDIES, MOST_MISSED, POPULATION = 4000, 0.03, 2_000_000
-TARGET_SD, TEXT_SD, WORKER_SD, NOISE_SD = 0.7, 0.7, 0.6, 1.0
-CUTS, SET_SIZE, BATCH = np.array([-1.8, -0.8, 0.2, 1.3]), 5, 20
+DEALT_TARGETS = 10_000
+"""A cell draws its shared targets and deals them again, until it has dealt about so many."""
 
 
 class Cell(NamedTuple):
@@ -44,16 +57,8 @@ class Cell(NamedTuple):
     batch: int = BATCH
 
 
-def seating(cell: Cell) -> NDArray[np.int64]:
-    """Who makes each judgment. A worker meets a picture once, and the systems in turn."""
-    system, target, turn = np.indices((cell.systems, cell.targets, cell.judgments))
-    seat = (system + target) % cell.systems * cell.judgments + turn
-    return np.asarray(target // cell.batch * cell.systems * cell.judgments + seat)
-
-
-def judge(random: np.random.Generator, cell: Cell, workers: NDArray[np.int64]) -> tuple[Floats, Floats]:
-    """The answers by system, target and judgment, and which targets have one stimulus for all."""
-    same = random.random(cell.targets) < cell.shared
+def judge(random: np.random.Generator, cell: Cell, workers: Ids, same: NDArray[np.bool_]) -> Floats:
+    """The answers by system, target and judgment. The `same` targets have one stimulus for all systems."""
     merit = random.normal(0, TARGET_SD, cell.targets) + random.normal(0, TEXT_SD, workers.shape[:2])
     merit[0] += cell.lead * np.where(same, 0.5, 1)
     latent = cell.level + merit[..., None] + random.normal(0, WORKER_SD, workers.max() + 1)[workers]
@@ -62,7 +67,14 @@ def judge(random: np.random.Generator, cell: Cell, workers: NDArray[np.int64]) -
     latent = latent + random.normal(0, NOISE_SD, latent.shape)
     answers = (1 + np.searchsorted(CUTS, latent) if cell.measure == "rating" else latent > 0).astype(float)
     answers[1:, same] = answers[0, same]
-    return answers, same.astype(float)
+    return np.asarray(answers)
+
+
+def seated(random: np.random.Generator, cell: Cell) -> tuple[Ids, NDArray[np.bool_]]:
+    """Who makes each judgment, and which targets are shared."""
+    same = random.random(cell.targets) < cell.shared
+    shared = frozenset(np.flatnonzero(same).tolist())
+    return dealt(cell.systems, cell.targets, cell.judgments, cell.batch, 1, shared), same
 
 
 def by_target(cell: Cell, answers: Floats) -> Floats:
@@ -72,19 +84,44 @@ def by_target(cell: Cell, answers: Floats) -> Floats:
     return np.asarray(passed.mean(2) if cell.measure == "quality" else passed)
 
 
+def reported(cell: Cell, workers: Ids, studies: list[Floats]) -> list[dict[str, Any]]:
+    """The report's comparison of the leader with the next system, in each of these studies."""
+    system, target, _ = (axis.ravel() for axis in np.indices(workers.shape))
+    columns = {"system": system.astype(str), "ref_id": target, "image_id": target, "worker": workers.ravel()}
+    by_quorum, members = (
+        cell.measure in ("task_success", "quality"),
+        SET_SIZE if cell.measure == "quality" else 1,
+    )
+    measures = []
+    for number, answers in enumerate(studies):
+        votes = f"votes {number}"
+        columns[votes] = answers.reshape(workers.size, -1).sum(1)
+        columns[f"outcome {number}"] = members * by_target(cell, answers).repeat(cell.judgments)
+        measure = Measure("", f"outcome {number}", (0, members), votes=votes)
+        measures.append(measure if by_quorum else Measure("", votes, (0, 5)))
+    names = list(map(str, range(cell.systems)))
+    rows = compare_judgments(pd.DataFrame(columns), measures, names, (cell.quorum, cell.judgments))
+    return rows[:: math.comb(cell.systems, 2)]
+
+
 def simulated_power(cell: Cell, studies: int, seed: int) -> float:
-    random, workers, found = np.random.default_rng(seed), seating(cell), 0
-    test = TESTS["mcnemar" if cell.measure == "task_success" else "paired_t"]
-    for _ in range(studies):
-        results = [test(a, b) for a, b in combinations(by_target(cell, judge(random, cell, workers)[0]), 2)]
-        found += stats.holm([each["p"] for each in results])[0] < 0.05 and results[0]["difference"] > 0
-    return float(found / studies)
+    random, found = np.random.default_rng(seed), []
+    # Which targets are shared matters more, the fewer there are.
+    deals = min(studies, max(10, DEALT_TARGETS // cell.targets))
+    for _ in range(deals):
+        workers, same = seated(random, cell)
+        rows = reported(
+            cell, workers, [judge(random, cell, workers, same) for _ in range(math.ceil(studies / deals))]
+        )
+        found += [row["p_holm"] < 0.05 and row["difference"] > 0 for row in rows]
+    return float(np.mean(found))
 
 
-def population(cell: Cell, targets: int) -> tuple[Floats, Floats]:
-    """The leader and one other, on targets that each have workers of their own."""
-    everyone = cell._replace(targets=targets, systems=2, batch=1)
-    return judge(np.random.default_rng(0), everyone, seating(everyone))
+def population(cell: Cell, targets: int) -> tuple[Floats, NDArray[np.bool_]]:
+    """The leader and one other, on targets that each have workers of their own, and which are shared."""
+    random, everyone = np.random.default_rng(0), cell._replace(targets=targets, systems=2)
+    workers, same = np.arange(2 * targets * cell.judgments), random.random(targets) < cell.shared
+    return judge(random, everyone, workers.reshape(2, targets, -1), same), same
 
 
 def stated(cell: Cell, targets: int = POPULATION) -> Assumptions:
@@ -94,11 +131,13 @@ def stated(cell: Cell, targets: int = POPULATION) -> Assumptions:
     of_text = TARGET_SD**2 + TEXT_SD**2
     sd, agreement, correlation = 1.0, of_text / (of_text + WORKER_SD**2 + NOISE_SD**2), TARGET_SD**2 / of_text
     if cell.measure in ("rating", "quality"):
-        seen = answers[:, same == 0, 0] if cell.measure == "rating" else values[:, same == 0]
+        seen = answers[:, ~same, 0] if cell.measure == "rating" else values[:, ~same]
         sd, correlation = np.sqrt(seen.var(1).mean()), np.asarray(np.corrcoef(seen))[0, 1]
     if cell.measure == "rating":
-        agreement = np.mean([np.corrcoef(own[same == 0, :2].T)[0, 1] for own in answers])
+        agreement = np.mean([np.corrcoef(own[~same, :2].T)[0, 1] for own in answers])
         correlation /= agreement
+    # A worker's effect shows in the answers as a text's does, in proportion to its variance.
+    consistency = agreement * WORKER_SD**2 / of_text
     return Assumptions(
         cell.measure,
         gap=better - worse,
@@ -111,6 +150,8 @@ def stated(cell: Cell, targets: int = POPULATION) -> Assumptions:
         sd=sd,
         agreement=agreement,
         correlation=correlation,
+        consistency=consistency,
+        batch=cell.batch,
     )
 
 
@@ -133,22 +174,26 @@ def grid() -> Iterator[tuple[str, Cell]]:
 def pilot_coverage(cell: Cell, pilots: int) -> float:
     """How often a pilot's interval holds the true SD, of those that give one."""
     true = np.subtract(*by_target(cell, population(cell, POPULATION)[0])).std()
-    random, workers, held = np.random.default_rng(1), seating(cell), []
+    random, held = np.random.default_rng(1), []
     for _ in range(pilots):
-        differences = np.subtract(*by_target(cell, judge(random, cell, workers)[0]))
+        differences = np.subtract(*by_target(cell, judge(random, cell, *seated(random, cell))))
         if np.ptp(differences):
             low, high = spread_of(differences).interval
             held.append(low <= true <= high)
     return float(np.mean(held))
 
 
+def measured(seed: int, studies: int) -> dict[str, Any]:
+    group, cell = list(grid())[seed]
+    assumed = stated(cell)
+    found = {"planned": power(assumed, cell.targets), "simulated": simulated_power(cell, studies, seed)}
+    return {"group": group, **cell._asdict(), "gap": assumed.gap, **found}
+
+
 def main() -> None:
     studies = int(sys.argv[1]) if sys.argv[1:] else STUDIES
-    rows = []
-    for seed, (group, cell) in enumerate(grid()):
-        assumed = stated(cell)
-        found = {"planned": power(assumed, cell.targets), "simulated": simulated_power(cell, studies, seed)}
-        rows.append({"group": group, **cell._asdict(), "gap": assumed.gap, **found})
+    with ProcessPoolExecutor(2) as pool:
+        rows = list(pool.map(partial(measured, studies=studies), range(len(list(grid())))))
     table = pd.DataFrame(rows).assign(error=lambda each: 100 * (each["planned"] - each["simulated"]))
     print(f"Planned less simulated power, in points, over {studies:,} studies a cell")
     print(table.groupby("group", sort=False)["error"].agg(["count", "min", "mean", "max"]).round(1))

@@ -10,7 +10,8 @@ from pathlib import Path
 import pandas as pd
 from scipy import stats as scipy_stats
 
-from analysis.studies.measures import Measure, alpha, compare_judgments, describe
+from analysis.studies.comparisons import compare_judgments
+from analysis.studies.measures import Measure, alpha, coded, describe
 from benchmarks.real_data import real_data
 
 
@@ -60,11 +61,10 @@ def main() -> None:
         for measure in measures:
             ratios = []
             for _, within in rows.groupby("system"):
-                low, high = describe(within, measure)["interval"]
+                low, high = describe(coded(within, [measure.column]), measure)["interval"]
                 usual = scipy_stats.ttest_1samp(within[measure.column], 0).confidence_interval()
                 ratios.append((high - low) / (usual.high - usual.low))
-            pairs = compare_judgments(rows, measure, {"systems": list(rows["system"].unique())})
-            told_apart = [pair for pair in pairs if pair["p_holm"] < 0.05]
+            pairs = compare_judgments(rows, [measure], list(rows["system"].unique()))
             lines.append(
                 {
                     "study": name,
@@ -73,14 +73,11 @@ def main() -> None:
                     "workers": rows["worker"].nunique(),
                 }
                 | {
-                    "alpha": alpha(rows, measure),
+                    "alpha": alpha(coded(rows, [measure.column]), measure),
                     "width ratio": pd.Series(ratios).median(),
-                    "pairs": len(pairs),
                 }
-                | {
-                    "Holm < 0.05": len(told_apart),
-                    "interval without 0 too": sum(p["low"] * p["high"] > 0 for p in told_apart),
-                }
+                | {"pairs": len(pairs), "told apart": sum(pair["p_holm"] < 0.05 for pair in pairs)}
+                | {"by the classical test": sum(pair["p_classical_holm"] < 0.05 for pair in pairs)}
             )
     print(pd.DataFrame(lines).round(3).to_string(index=False))
 

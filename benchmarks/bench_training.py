@@ -7,14 +7,13 @@ to keep the models there, so that a second run goes on from the first.
 import sys
 import tempfile
 import zipfile
-from itertools import combinations
 from pathlib import Path
 from typing import IO
 
 import pandas as pd
 
 from analysis.scores import cider, corpus_scores
-from analysis.stats.paired import holm, paired_t
+from analysis.scores.report import Outputs, Target, score_report
 from benchmarks.real_data import REFCOCO, real_data
 from benchmarks.training_data import unc_examples
 from generators.decoders import parse_decoder
@@ -50,7 +49,7 @@ def main(scratch: Path, models: Path) -> None:
     data = unc_examples(scratch / "refcoco")
     given = {"arch": "lstm", "features": "geometry", "epochs": 3}
     first = resolve(given, targets=len(data["train"]))
-    items, rows = {}, []
+    items, said, rows = {}, {}, []
     for objective, changes in RUNS.items():
         folder, start = models / objective, None if objective == first.objective else models / first.objective
         settings = resolve(given | changes, targets=len(data["train"]), start=first if start else None)
@@ -68,6 +67,7 @@ def main(scratch: Path, models: Path) -> None:
             spoken = speak(folder, data[split], greedy, n=1, seed=1, cache=scratch, open_picture=no_picture)
             sets, references = list(spoken.sets[0].values()), [each.references for each in data[split]]
             items[objective, split] = cider(sets, references)
+            said[objective, split] = Outputs(spoken.sets[0])
             scores = corpus_scores(sets, references)
             row = {"split": split, "n": len(sets), "objective": objective}
             distinct = len({text for [text] in sets})
@@ -75,12 +75,12 @@ def main(scratch: Path, models: Path) -> None:
     print(
         "", pd.DataFrame(rows).sort_values("split", kind="stable").round(3).to_string(index=False), sep="\n"
     )
-    tests = pd.DataFrame(
-        {"split": split, "a": a, "b": b, **paired_t(items[a, split], items[b, split])._asdict()}
-        for split in FLOORS
-        for b, a in combinations(RUNS, 2)
-    )
-    print("", tests.assign(p_holm=holm(tests["p"])).to_string(index=False), sep="\n")
+    for split in FLOORS:
+        targets = [Target(each.id, each.picture, each.references) for each in data[split]]
+        report = score_report(
+            targets, {name: said[name, split] for name in RUNS}, "refcoco", split, "No METEOR."
+        )
+        print("", report.tables["score_comparisons"].to_text(), sep="\n")
     if any(items[first.objective, split].mean() < floor for split, floor in FLOORS.items()):
         sys.exit(f"Cross-entropy fell short of {FLOORS}.")
 

@@ -1,197 +1,171 @@
-"""Do the default tests keep their level, and do the 95% intervals cover?
+"""Does a report's test keep its level, do its 95% intervals cover, and what does that cost in power?
 
-Each judgment is cut from a latent sum of normal effects: of the target, of the system's text for it, of
-the worker, and noise. Workers get their stimuli from the product's own dealer. Systems A and B are
-equally good, and C is worse. The truth comes from a million targets, each with workers of its own.
+Simulated studies go through the functions that fill a report, many at a time, as columns of one table.
+The first study of each cell also goes through `build_report` whole, and must get the same numbers. The peer
+is the classical test of the same studies. The truth comes from a million targets with workers of their own.
 
-Usage: python -m benchmarks.bench_trust [STUDIES_PER_CELL]
+Usage: python -m benchmarks.bench_trust [STUDIES_PER_CELL [CSV_OF_EVERY_CELL]]
 """
 
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.stats import spearmanr
+from tqdm import tqdm
 
-from analysis import stats
-from analysis.studies.measures import TESTS
-from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
+from analysis.stats import LEVEL
+from analysis.stats.correlation import Correlations
+from analysis.studies import Record, build_report
+from analysis.studies.comparisons import compare_judgments
+from analysis.studies.locate import ACCURACY, SUCCESS
+from analysis.studies.measures import Measure, by_system, describe, success_interval
+from analysis.studies.rate_set import quality_measure
+from benchmarks import simulated_studies as simulated
+from benchmarks.simulated_studies import NAMES, Cell, Ids, Study, columns_of, seating, simulate
 
-Floats = NDArray[np.float64]
-Ids = NDArray[np.int64]
-
-STUDIES = 4000
-MOST_REJECTED, LEAST_COVERED = 0.06, 0.93
-QUORUM, JUDGMENTS, SET_SIZE, BATCH = 2, 3, 5, 20
-SYSTEMS = np.array([0, 0, -0.5])
-TARGET_SD, TEXT_SD, WORKER_SD, NOISE_SD = 0.7, 0.7, 0.6, 1.0
-CUTS = np.array([-1.8, -0.8, 0.2, 1.3])
-
-LEVELS = {"middling": 0.8, "near the ceiling": 2.0}
-TASTE_SD = 0.3
-"""For the stress test alone: each worker also likes some systems more than others."""
-
-
-class Cell(NamedTuple):
-    targets: int
-    crowd: str
-    level: str
-    taste: float = 0
-
-
-class Study(NamedTuple):
-    """Arrays by system, target and judgment."""
-
-    hit: Floats
-    rating: Floats
-    unambiguous: Floats
-    """With a further axis for the members of the set."""
-    score: Floats
-    """An automatic score, by system and target: skewed, often 0, and loosely tied to the text's merit."""
-
-    def votes(self, measure: str) -> Floats:
-        return (
-            self.unambiguous.mean(3)
-            if measure == "set quality"
-            else self.rating
-            if measure == "rating"
-            else self.hit
-        )
-
-    def by_target(self) -> dict[str, Floats]:
-        return {
-            "task success": (self.hit.sum(2) >= QUORUM).astype(float),
-            "set quality": (self.unambiguous.sum(2) >= QUORUM).mean(2),
-            "accuracy": self.hit.mean(2),
-            "rating": self.rating.mean(2),
-        }
+STUDIES, AT_ONCE = 8000, 250
+MOST_REJECTED, LEAST_COVERED, MOST_POWER_LOST = 0.06, 0.935, 0.06
+MEASURES = [SUCCESS, ACCURACY, Measure("rating", "rating", (1, 5)), quality_measure({"set_size": 5})]
+GRID = [
+    Cell(*each)
+    for each in product(
+        (3, 1), (25, 60, 300), ("nine", "many"), (0, simulated.TASTE_SD), (1, 3), simulated.LEVELS
+    )
+]
 
 
 @cache
-def seating(targets: int, crowd: str) -> Ids:
-    """Who makes each judgment. Few: nine workers see every picture. Many: twenty pictures each."""
-    workers = np.zeros((len(SYSTEMS), targets, JUDGMENTS), dtype=np.int64)
-    places = list(product(range(targets), range(len(SYSTEMS)), range(JUDGMENTS)))
-    free = [FreeSlot(i, i // JUDGMENTS, target, system) for i, (target, system, _) in enumerate(places)]
-    size = targets if crowd == "few" else BATCH
-    worker = 0
-    while free:
-        hand = set(deal(free[: LOOKAHEAD * size * len(SYSTEMS) * JUDGMENTS], size))
-        for slot in hand:
-            target, system, turn = places[slot.id]
-            workers[system, target, turn] = worker
-        free, worker = [slot for slot in free if slot not in hand], worker + 1
-    return workers
+def truth(judgments: int, taste: float, level: str, targets: int) -> dict[str, Any]:
+    cell = Cell(judgments, targets, "", taste, 1, level)
+    everyone_new = np.arange(len(NAMES) * cell.targets * judgments).reshape(len(NAMES), -1, judgments)
+    study = simulate(np.random.default_rng(0), everyone_new, cell)
+    means = {name: values.mean((1, 2)) for name, values in columns_of(study, cell.rule[0]).items()}
+    return means | {"correlation": spearmanr(study.score.ravel(), study.hit.mean(2).ravel()).statistic}
 
 
-def simulate(random: np.random.Generator, workers: Ids, cell: Cell) -> Study:
-    systems, targets, _ = workers.shape
-    crowd = int(workers.max()) + 1
-    merit = (
-        SYSTEMS[:, None]
-        + random.normal(0, TARGET_SD, targets)
-        + random.normal(0, TEXT_SD, (systems, targets))
-    )
-    leaning = random.normal(0, WORKER_SD, crowd) + random.normal(0, cell.taste, (systems, crowd))
-    latent = LEVELS[cell.level] + merit[..., None] + leaning[np.arange(systems)[:, None, None], workers]
-    members = latent[..., None] + random.normal(0, TEXT_SD, (systems, targets, 1, SET_SIZE))
-    return Study(
-        hit=(random.normal(latent, NOISE_SD) > 0).astype(float),
-        rating=1.0 + np.searchsorted(CUTS, random.normal(latent, NOISE_SD)),
-        unambiguous=(random.normal(members, NOISE_SD) > 0).astype(float),
-        score=np.maximum(0, random.normal(merit + 0.5, 1.5)) ** 2,
-    )
-
-
-def correlation_interval(study: Study, workers: Ids) -> tuple[float, float]:
+def keys_of(workers: Ids, cell: Cell) -> pd.DataFrame:
     system, target, _ = (axis.ravel() for axis in np.indices(workers.shape))
-    scores, stimuli = study.score[system, target], target * len(SYSTEMS) + system
-    return stats.crowd_correlation(scores, study.hit.ravel(), stimuli, target, workers.ravel()).interval
+    return pd.DataFrame(
+        {"system": np.array(NAMES)[system], "ref_id": target, "image_id": target // cell.per_picture}
+        | {"stimulus": target * len(NAMES) + system, "worker": workers.ravel()}
+    )
 
 
-@cache
-def truth(level: str, taste: float) -> dict[str, Floats]:
-    everyone_new = np.arange(len(SYSTEMS) * 10**6 * JUDGMENTS).reshape(len(SYSTEMS), -1, JUDGMENTS)
-    study = simulate(np.random.default_rng(0), everyone_new, Cell(0, "", level, taste))
-    means = {name: values.mean(1) for name, values in study.by_target().items()}
-    return means | {
-        "correlation": np.array([spearmanr(study.score.ravel(), study.hit.mean(2).ravel()).statistic])
+def table_of(keys: pd.DataFrame, studies: list[Study], cell: Cell) -> tuple[pd.DataFrame, list[Measure]]:
+    """The studies side by side, with a copy of each measure for each."""
+    columns = {
+        f"{name} {number}": values.ravel()
+        for number, study in enumerate(studies)
+        for name, values in columns_of(study, cell.rule[0]).items()
     }
+    measures = [
+        each._replace(column=f"{each.column} {number}", votes=each.votes and f"{each.votes} {number}")
+        for number, each in product(range(len(studies)), MEASURES)
+    ]
+    return keys.join(pd.DataFrame(columns)), measures
 
 
-def checks(study: Study, workers: Ids, true: dict[str, Floats]) -> Iterator[tuple[str, bool]]:
-    """An undefined interval counts as a miss."""
-    values, who = study.by_target(), workers[0].ravel()
-    targets, rule = np.arange(workers.shape[1]), (QUORUM, JUDGMENTS)
-    judged, success = targets.repeat(JUDGMENTS), values["task success"][0]
-    intervals = {
-        "task success": stats.quorum_interval(success, targets, study.hit[0].ravel(), who, rule),
-        "set quality": stats.quorum_interval(
-            values["set quality"][0], targets, study.votes("set quality")[0].ravel(), who, rule
-        ),
-        "accuracy": stats.crowd_interval(study.hit[0].ravel(), judged, who, (0, 1)),
-        "rating": stats.crowd_interval(study.rating[0].ravel(), judged, who, (1, 5)),
-        "correlation": correlation_interval(study, workers),
-    }
-    for name, (low, high) in intervals.items():
-        yield f"covers: {name}", low <= true[name][0] <= high
-    low, high = stats.wilson(int(success.sum()), len(success))
-    yield "for comparison, Wilson covers", low <= true["task success"][0] <= high
-    for name, (a, b, c) in values.items():
-        test = TESTS["mcnemar" if name == "task success" else "paired_t"]
-        yield f"rejects: {name}", test(a, b)["p"] < 0.05
-        found = test(a, c)
-        votes, by_quorum = study.votes(name)[[0, 2]].ravel(), name in ("task success", "set quality")
-        low, high = stats.crowd_difference(
-            (found.get("low", np.nan), found.get("high", np.nan)),
-            votes,
-            np.arange(len(votes)) < len(who),
-            np.tile(judged, 2),
-            workers[[0, 2]].ravel(),
-            rule if by_quorum else (1, 1),
+def checks(
+    keys: pd.DataFrame, studies: list[Study], cell: Cell, true: dict[str, Any]
+) -> Iterator[tuple[str, str, bool]]:
+    """Each measure, what is checked, and whether it happened. An undefined interval counts as a miss."""
+    rows, measures = table_of(keys, studies, cell)
+    own = by_system(rows, rows.columns[5:], ["A"])["A"]
+    level, apart = (compare_judgments(rows, measures, ["A", other], cell.rule) for other in "BC")
+    for measure, null, real in zip(measures, level, apart, strict=True):
+        a, _, c = true[measure.column.split()[0]]
+        low, high = (
+            success_interval(own, measure, cell.rule) if measure.votes else describe(own, measure)["interval"]
         )
-        yield f"covers: difference in {name}", low <= true[name][0] - true[name][2] <= high
+        yield measure.name, "system covered", low <= a <= high
+        yield measure.name, "difference covered", real["low"] <= a - c <= real["high"]
+        for prefix, key in (("", "p"), ("classical ", "p_classical")):
+            yield measure.name, f"{prefix}false positives", null[key] < LEVEL
+            yield measure.name, f"{prefix}power", real[key] < LEVEL and real["difference"] > 0
+    for study in studies[::5]:
+        scores = study.score.repeat(cell.judgments)
+        found = Correlations(scores, keys["stimulus"], keys["image_id"], keys["worker"]).to(study.hit.ravel())
+        yield "accuracy", "correlation covered", found.interval[0] <= true["correlation"] <= found.interval[1]
 
 
-def rates(job: tuple[int, Cell, int]) -> dict[str, float]:
-    seed, cell, studies = job
-    random, workers = np.random.default_rng(seed), seating(cell.targets, cell.crowd)
-    counts: Counter[str] = Counter()
-    for _ in range(studies):
-        for name, outcome in checks(simulate(random, workers, cell), workers, truth(cell.level, cell.taste)):
-            counts[name] += bool(outcome)
-    return {name: count / studies for name, count in counts.items()}
+def assert_as_reported(keys: pd.DataFrame, study: Study, cell: Cell) -> None:
+    """The whole report of a `locate` study has the numbers that `checks` goes by."""
+    question = {"name": "rating", "scale": list("12345"), "better": "high"}
+    design: dict[str, Any] = {
+        "name": "trust",
+        "task": "locate",
+        "dataset": "",
+        "splits": ["test"],
+        "systems": ["A", "C"],
+    }
+    design |= {"quorum": cell.rule[0], "judgments": cell.judgments, "seed": 1, "hit": "iou", "iou": 0.5}
+    facts = {"design": design | {"questions": [question]}, "digest": "", "state": "closed", "simulated": True}
+    given = keys.assign(split="test", iou=study.hit.ravel(), rating_rating=study.rating.ravel())
+    given = given[given["system"] != "B"].assign(box_x=0, seconds_to_locate=1)
+    stimuli = given[["stimulus", "system", "split", "ref_id", "image_id"]].drop_duplicates()
+    unscored = dict.fromkeys(["bleu1", "cider", "meteor", "self_cider"], np.nan)
+    record = Record(
+        facts | {"notes": [], "score_notes": [], "uncounted": {}},
+        stimuli.assign(category="", same_type_distractors=0, **unscored),
+        given.drop(columns="system"),
+    )
+    reported = build_report(record).summary["splits"]["test"]["comparisons"]
+    rows, measures = table_of(keys, [study], cell)
+    ours = compare_judgments(rows, measures[:3], ["A", "C"], cell.rule)
+    numbers = [[[row[key] for key in ("p", "low", "high")] for row in each] for each in (reported, ours)]
+    np.testing.assert_allclose(numbers[0], numbers[1])
+
+
+def rates(cell: Cell, studies: int, truth_targets: int = 10**6) -> list[dict[str, Any]]:
+    random, workers = np.random.default_rng(GRID.index(cell)), seating(cell)
+    keys, found = keys_of(workers, cell), defaultdict(list)
+    true = truth(cell.judgments, cell.taste, cell.level, truth_targets)
+    assert_as_reported(keys, simulate(random, workers, cell), cell)
+    for start in range(0, studies, AT_ONCE):
+        some = [simulate(random, workers, cell) for _ in range(min(AT_ONCE, studies - start))]
+        for measure, check, happened in checks(keys, some, cell, true):
+            found[measure, check].append(happened)
+    return [
+        cell._asdict()
+        | {"crowd": workers.max() + 1, "measure": measure.name}
+        | {check: np.mean(each) for (name, check), each in found.items() if name == measure.name}
+        for measure in MEASURES
+    ]
 
 
 def holds(check: str, found: list[float]) -> bool:
-    if check.startswith("rejects"):
+    if "rejects" in check or check == "false positives":
         return max(found) <= MOST_REJECTED
-    return not check.startswith("covers") or min(found) >= LEAST_COVERED
+    return "cover" not in check or min(found) >= LEAST_COVERED
 
 
 def main() -> None:
     studies = int(sys.argv[1]) if sys.argv[1:] else STUDIES
-    designs = list(product((25, 60, 300), ("few", "many")))
-    groups = {level: [Cell(*design, level) for design in designs] for level in LEVELS}
-    groups["stress"] = [Cell(*design, "middling", TASTE_SD) for design in designs]
-    failed = []
     with ProcessPoolExecutor(2) as pool:
-        for number, (label, cells) in enumerate(groups.items(), start=1):
-            jobs = [(100 * number + i, cell, studies) for i, cell in enumerate(cells)]
-            table = pd.DataFrame(pool.map(rates, jobs), index=[f"{c.targets} {c.crowd}" for c in cells]).T
-            print(f"\n{label}: percent of {studies:,} studies")
-            print((100 * table.sort_index()).round(1).to_string(), flush=True)
-            if label != "stress":
-                failed += [
-                    f"{label}, {name}" for name, row in table.iterrows() if not holds(str(name), list(row))
-                ]
+        cells = tqdm(pool.map(partial(rates, studies=studies), GRID), total=len(GRID), disable=None)
+        table = pd.DataFrame([row for rows in cells for row in rows])
+    if sys.argv[2:]:
+        table.to_csv(sys.argv[2], index=False)
+    worst = {
+        name: "min" if "covered" in name else "max" for name in table.filter(regex="covered|false").columns
+    }
+    print(f"The worst of each group of cells, in percent of {studies:,} studies a cell")
+    print((100 * table.groupby(["judgments", "workers", "targets"]).agg(worst)).round(1).to_string())
+    # Elsewhere the classical tests reject too often, so their power is no yardstick.
+    fair = table.query("workers == 'many' and taste == 0 and per_picture == 1")
+    fair = fair.assign(lost=fair["classical power"] - fair["power"])
+    print("\nPower lost to the classical tests with many workers, in points")
+    lost = fair.pivot_table("lost", ["judgments", "targets", "crowd"], "measure", aggfunc="max")
+    print((100 * lost).round(1).to_string())
+    failed = [name for name in worst if not holds(name, list(table[name].dropna()))]
+    failed += ["power"] * bool(fair.query("crowd > 9")["lost"].max() > MOST_POWER_LOST)
     sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)
 
 

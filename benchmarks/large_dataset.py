@@ -1,6 +1,7 @@
 """A seeded dataset of any size, whose pictures share one small file."""
 
 import random
+from collections.abc import Iterable
 from io import BytesIO
 
 from PIL import Image
@@ -22,11 +23,16 @@ LOOKS = ["red", "blue", "green", "white", "black", "striped", "small", "large", 
 PLACES = ["on the left", "on the right", "in front", "at the back", "in the middle", "by the wall", "on top"]
 
 
-def large_dataset(name: str, targets: int, texts: int = 1) -> Dataset:
+def systems_of(count: int) -> dict[str, float]:
+    """`SYSTEMS`, and as many further ones as make up the count."""
+    return SYSTEMS | {f"sweep-{n}": 0.55 + 0.25 * n / count for n in range(count - len(SYSTEMS))}
+
+
+def large_dataset(name: str, targets: int, texts: int = 1, systems: Iterable[str] = SYSTEMS) -> Dataset:
     """`targets` in each split, a picture each. No two systems say the same of one."""
     chance = random.Random(1)
     pictures, objects, described = [], [], []
-    said: dict[str, list[tuple[str, int, str]]] = {system: [] for system in SYSTEMS if system != HUMAN}
+    said: dict[str, list[tuple[str, int, str]]] = {system: [] for system in systems if system != HUMAN}
     references = max(texts, 3)
     for number in range(targets * len(SPLITS)):
         key = str(number + 1)

@@ -22,10 +22,11 @@ from django.db import connection  # noqa: E402
 from django.db.models import F  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
-from benchmarks.large_dataset import SPLITS, SYSTEMS, large_dataset  # noqa: E402
+from benchmarks.large_dataset import SPLITS, large_dataset, systems_of  # noqa: E402
 from benchmarks.large_game import large_game  # noqa: E402
 from benchmarks.large_rows import Rows, moment, next_id  # noqa: E402
 from evalsite.database import migrate_if_needed, writing  # noqa: E402
+from evalsite.studies import protocol  # noqa: E402
 from evalsite.studies.lifecycle import create_study, open_study  # noqa: E402
 from evalsite.studies.models import Answer, Assignment, Exclusion, Study, Trial, Worker  # noqa: E402
 from evalsite.studies.studyfile import parse_design  # noqa: E402
@@ -40,19 +41,26 @@ class Place(NamedTuple):
     stimulus: int
     picture: int
     box: list[float]
-    systems: list[str]
+    ease: float
+    """How often its system is understood."""
 
 
-def large_study(name: str, slots: int, filled: float = 1, **keys: Any) -> Study:
-    """An open study of `slots` slots, or up to 23 more, on a new dataset of the same name.
+def large_study(name: str, slots: int, filled: float = 1, systems: int = 4, **keys: Any) -> Study:
+    """An open study of `slots` slots, or a few more, on a new dataset of the same name.
 
     `keys` are those of a study file. The first `filled` of the slots are judged.
     """
     migrate_if_needed()
-    design = {"name": name, "task": "locate", "dataset": name, "splits": SPLITS, "systems": list(SYSTEMS)}
+    design = {
+        "name": name,
+        "task": "locate",
+        "dataset": name,
+        "splits": SPLITS,
+        "systems": list(systems_of(systems)),
+    }
     task = parse_design(design | keys)
     targets = math.ceil(slots / (len(task.splits) * len(task.systems) * task.judgments))
-    large_dataset(name, targets, task.texts_shown)
+    large_dataset(name, targets, task.texts_shown, task.systems)
     create_study(parse_design(design | keys | {"targets": targets}))
     study = open_study(name)
     fill(study, filled)
@@ -62,9 +70,10 @@ def large_study(name: str, slots: int, filled: float = 1, **keys: Any) -> Study:
 def fill(study: Study, share: float) -> None:
     """Judge the first slots of a study that nobody has joined, as workers who finished would have."""
     task, chance = task_of(study.design), random.Random(1)
+    eases = systems_of(len(task.systems))
     columns = ("id", "stimulus", "stimulus__target__picture", "stimulus__target__box", "stimulus__systems")
     first = study.slots.order_by("id").values_list(*columns)[: round(share * study.slots.count())]
-    if not (places := [Place(*row) for row in first]):
+    if not (places := [Place._make([*row, eases[systems[0]]]) for *row, systems in first]):
         return
     began, numbers = timezone.now() - timedelta(days=1), count(1)
     # A trial's id follows from its slot's, so that one statement seats them all.
@@ -82,6 +91,14 @@ def fill(study: Study, share: float) -> None:
         # Its own background process would have done so while the workers worked.
         with connection.cursor() as cursor:
             cursor.execute("VACUUM ANALYZE")
+
+
+def answer_once_more(study: Study) -> None:
+    """A new worker does an assignment through the real protocol."""
+    (token, step), chance = protocol.join(study.key), random.Random(1)
+    while step["kind"] != "done":
+        answers = _answers(study.design, Place(0, 0, 0, [20, 20, 40, 40], 0.7), 0.7, chance)
+        step = protocol.answer(token, step["id"], answers[step["kind"]], 3)
 
 
 def _hands(places: Sequence[Place], batch: int) -> Iterator[list[Place]]:
@@ -108,7 +125,7 @@ def _work(
     assignment = rows.upcoming(Assignment)
     made: list[tuple[type[Answer | Trial], dict[str, Any]]] = []
     for position, (trial, place) in enumerate(trials.items(), start=1):
-        shown, ease = moment(now), SYSTEMS[place.systems[0]] + skill + (place.picture % 7 - 3) / 25
+        shown, ease = moment(now), place.ease + skill + (place.picture % 7 - 3) / 25
         steps = _answers(study.design, place, ease, chance)
         for kind, data in steps.items():
             seconds = round(chance.lognormvariate(1.6, 0.5), 3)

@@ -1,31 +1,125 @@
-"""Where results are kept between requests."""
+"""Results kept on disk between requests, since a page and its files are asked of several processes.
 
+Django's file cache would compress a large study's answers for longer than it takes to analyse them, and
+would let a result that was being made outlive an erasure.
+"""
+
+import hashlib
+import os
+import pickle
+import secrets
 import shutil
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from django.conf import settings
 from django.db import transaction
 
+from analysis import __version__
 
-def cache_folder(name: str) -> Path:
-    return settings.HOME / "cache" / name
+Made = TypeVar("Made")
+Keep = Callable[[str, object], None]
+HOUR, DAY = 3600, 24 * 3600
+MOST_BYTES = 1 << 30
+"""Of each cache. Beyond it, what was used longest ago goes first."""
 
 
-def remove_older(name: str, seconds: float) -> None:
-    """Django removes an expired file only when it is asked for, which an outdated result never is."""
-    for path in cache_folder(name).glob("*"):
+def key_of(state: object) -> str:
+    """A name for whatever is made from `state` by this version."""
+    return hashlib.sha256(repr((__version__, state)).encode()).hexdigest()[:24]
+
+
+class Cache(NamedTuple):
+    """A folder of values, each kept until it has not been used for so many seconds."""
+
+    name: str
+    seconds: int
+
+    @property
+    def folder(self) -> Path:
+        return settings.HOME / "cache" / self.name
+
+    def get(self, key: str) -> Any:
+        """None if nothing is kept under this key, which may come from a request."""
+        if self.renew(key):
+            # A file that a power cut left short is as good as none.
+            with suppress(OSError, EOFError, pickle.UnpicklingError), (self.folder / key).open("rb") as file:
+                return pickle.load(file)
+        return None
+
+    def renew(self, key: str) -> bool:
+        """Mark a value as used now, and say whether it is there."""
+        if key.isalnum():
+            with suppress(OSError):
+                os.utime(self.folder / key)
+                return True
+        return False
+
+    def set(self, key: str, value: object) -> None:
+        with self.filling() as keep:
+            keep(key, value)
+
+    @contextmanager
+    def filling(self) -> Iterator[Keep]:
+        """Enter this before reading the data. If the cache is cleared meanwhile, nothing is kept."""
+        draft = self.folder / f"draft-{secrets.token_hex(8)}"
+
+        def keep(key: str, value: object) -> None:
+            # On a full disk too, a result is still shown.
+            with suppress(OSError):
+                with (draft / key).open("wb") as file:
+                    pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+                self._make_room()
+                (draft / key).replace(self.folder / key)
+
+        with suppress(OSError):
+            draft.mkdir(parents=True)
+        try:
+            yield keep
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def kept(self, state: Callable[[], object], make: Callable[[], Made]) -> Made:
+        """What `make` gives, from the cache if it is there. `state` must differ whenever that would."""
+        made: Made | None = self.get(key := key_of(state()))
+        if made is None:
+            with self.filling() as keep:
+                made = make()
+                # If the data moved meanwhile, this belongs to neither state.
+                if key_of(state()) == key:
+                    keep(key, made)
+        return made
+
+    def clear(self) -> None:
+        # Moved away first, so that no draft can be put in its place while it is being emptied.
         with suppress(FileNotFoundError):
-            if path.stat().st_mtime < time.time() - seconds:
-                path.unlink()
+            self.folder.rename(self.folder.with_name(f"{self.name}-{secrets.token_hex(8)}"))
+        for folder in self.folder.parent.glob(f"{self.name}-*"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _make_room(self) -> None:
+        found, used = [], 0
+        for path in self.folder.iterdir():
+            with suppress(FileNotFoundError):
+                found.append((path.stat(), path))
+        for stat, path in sorted(found, key=lambda each: -each[0].st_mtime):
+            used += stat.st_size
+            is_old = stat.st_mtime < time.time() - self.seconds
+            if path.is_dir():
+                if is_old:
+                    shutil.rmtree(path, ignore_errors=True)
+            elif is_old or used > MOST_BYTES:
+                path.unlink(missing_ok=True)
+
+
+REPORTS, ANALYSES, ANSWERS = Cache("reports", HOUR), Cache("analyses", HOUR), Cache("answers", 7 * DAY)
+STIMULI, SCORES, WORDS = Cache("stimuli", 30 * DAY), Cache("scores", 30 * DAY), Cache("words", 7 * DAY)
 
 
 def forget_answers() -> None:
-    """Kept results hold workers' answers, and an outdated one would stay on disk unread."""
-
-    def clear() -> None:
-        for name in ("reports", "analyses"):
-            shutil.rmtree(cache_folder(name), ignore_errors=True)
-
-    transaction.on_commit(clear)
+    """Clear the caches that hold workers' answers, once the erasure of some is committed."""
+    for cache in (REPORTS, ANALYSES, ANSWERS):
+        transaction.on_commit(cache.clear)

@@ -1,18 +1,55 @@
-"""What the commands with several actions share."""
+"""What the commands share."""
 
+import argparse
 import json
 import sys
-from argparse import ArgumentParser
+from argparse import Action, ArgumentError, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.core.management import BaseCommand
+from django.core.management import BaseCommand, CommandParser
 from tabulate import tabulate
 
 from evalsite.errors import InputError
 
 
-class ActionCommand(BaseCommand):
+class Command(BaseCommand):
+    """The base of every command. A repeated option adds to its list, or is refused if it takes one value."""
+
+    def create_parser(self, prog_name: str, subcommand: str, **keys: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **keys)
+        _guard_repeats(parser)
+        return parser
+
+
+class _Repeatable(Action):
+    """Put before one of argparse's actions, which would keep only the last value."""
+
+    seen_in: Namespace | None = None
+
+    def __call__(
+        self, parser: ArgumentParser, namespace: Namespace, values: Any, flag: str | None = None
+    ) -> None:
+        before, is_repeat = getattr(namespace, self.dest, None), self.seen_in is namespace
+        super().__call__(parser, namespace, values, flag)
+        self.seen_in, now = namespace, getattr(namespace, self.dest)
+        if is_repeat and self.nargs in ("+", "*"):
+            setattr(namespace, self.dest, list(dict.fromkeys([*(before or []), *now])))
+        elif is_repeat and now != before:
+            raise ArgumentError(self, f"given twice, as {before} and as {now}. Give it once in each command.")
+
+
+def _guard_repeats(parser: ArgumentParser) -> None:
+    # argparse has no public way to reach its actions.
+    for action in parser._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            for inner in action.choices.values():
+                _guard_repeats(inner)
+        elif type(action) in (argparse._StoreAction, BooleanOptionalAction):
+            action.__class__ = type(type(action).__name__, (_Repeatable, type(action)), {})
+
+
+class ActionCommand(Command):
     """Each action is a method, and what it returns is printed."""
 
     actions: Mapping[str, str]

@@ -80,3 +80,32 @@ def blocks(db, tmp_path):
     from tests.crowd import import_blocks
 
     import_blocks(tmp_path)
+
+
+@pytest.fixture
+def data_only(monkeypatch):
+    """Figures and workbooks take most of an export's time, and test_export_folder.py looks at them."""
+    monkeypatch.setattr("analysis.formats.FORMATS", ("tex",))
+    monkeypatch.setattr("analysis.studies.folder.write_charts", lambda *_: [])
+
+
+def signed_in(role):
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from evalsite.console.roles import set_role
+
+    user, client = User.objects.create(username=role), Client()
+    set_role(user, role)
+    client.force_login(user)
+    return client
+
+
+@pytest.fixture
+def researcher(db):
+    return signed_in("researcher")
+
+
+@pytest.fixture
+def analyst(db):
+    return signed_in("analyst")

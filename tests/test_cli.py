@@ -1,10 +1,13 @@
 """What the command says of itself."""
 
+import argparse
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 
-from django.core.management import get_commands
+import pytest
+from django.core.management import CommandError, call_command, get_commands, load_command_class
 
 from analysis import __version__
 from evalsite import extras
@@ -40,3 +43,43 @@ def test_the_advice_on_an_extra_names_what_the_project_declares(monkeypatch):
     assert extras.install_command("postgres") == "'/my lab/bin/python' -m pip install 'psycopg[binary]>=3.2'"
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     assert extras.install_command("s3").startswith("uv pip install --python '/my lab/bin/python' 'django-")
+
+
+def parsers():
+    for name in sorted(name for name, app in get_commands().items() if app.startswith("evalsite")):
+        parser = load_command_class(get_commands()[name], name).create_parser("refstudy", name)
+        yield parser
+        for action in parser._actions:
+            yield from action.choices.values() if isinstance(action, argparse._SubParsersAction) else ()
+
+
+def test_in_every_command_a_repeated_option_is_used_in_full_or_refused():
+    outcomes = Counter()
+    for parser in parsers():
+        for action in parser._actions:
+            if action.option_strings and action.nargs != 0:
+                namespace, (first, second) = argparse.Namespace(), [["x"], ["y"]] if action.nargs else "xy"
+                action(parser, namespace, first)
+                try:
+                    action(parser, namespace, second)
+                except argparse.ArgumentError:
+                    outcomes["refused"] += 1
+                else:
+                    outcomes["used"] += 1
+                    assert getattr(namespace, action.dest) == ["x", "y"], (parser.prog, action.dest)
+    assert outcomes["refused"] > 100
+    assert outcomes["used"] >= 6
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("score d s --split testA --split testB", "--split: given twice, as testA and as testB"),
+        ("generate d m --split a --system s --decoder greedy --decoder beam", "--decoder: given twice"),
+        ("train d m --location --no-location", "given twice, as True and as False"),
+        ("study exclude s w0001 --reason a --reason b", "--reason: given twice"),
+    ],
+)
+def test_a_repeat_is_refused_by_name_before_anything_runs(words, message):
+    with pytest.raises(CommandError, match=message):
+        call_command(*words.split())

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from analysis.attributes import estimates
 from analysis.attributes.overlap import mention_dice, set_dice
 from analysis.attributes.tags import ATTRIBUTES, Tags
-from analysis.stats.paired import holm
+from analysis.stats import holm, holm_levels
 
 Properties = frozenset[tuple[str, str]]
 """Attribute-value pairs, such as ("colour", "red")."""
@@ -82,13 +82,26 @@ def compare(
     scores[["low", "high"]] = scores[["low", "high"]].clip(0, 1)
     tests = pd.DataFrame(
         [
-            (a, b, measure, *estimates.mean(items[a][:, at] - items[b][:, at], pictures))
+            row
             for at, measure in enumerate(MEASURES)
-            for a, b in combinations(items, 2)
+            for row in _family({system: values[:, at] for system, values in items.items()}, measure, pictures)
         ],
-        columns=["a", "b", "measure", "n", "difference", "low", "high", "p"],
+        columns=["a", "b", "measure", "n", "difference", "low", "high", "p", "p_holm"],
     )
-    return DiceResult(scores, tests.assign(p_holm=tests.groupby("measure")["p"].transform(holm)))
+    tests[["low", "high"]] = tests[["low", "high"]].clip(-1, 1)
+    return DiceResult(scores, tests)
+
+
+def _family(
+    items: Mapping[str, NDArray[np.float64]], measure: str, pictures: NDArray[np.intp]
+) -> list[tuple[object, ...]]:
+    """Every pair on one measure, with Holm's correction of both p and the interval."""
+    gaps = {(a, b): items[a] - items[b] for a, b in combinations(items, 2)}
+    p = [estimates.mean(gap, pictures).p for gap in gaps.values()]
+    return [
+        (*pair, measure, *estimates.mean(gap, pictures, level), corrected)
+        for (pair, gap), level, corrected in zip(gaps.items(), holm_levels(p), holm(p), strict=True)
+    ]
 
 
 def _stack(rows: Sequence[Sequence[float]]) -> NDArray[np.float64]:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from analysis.stats import LEVEL
 from analysis.stats.intervals import score_interval
 from analysis.stats.paired import NOISE
 
@@ -34,12 +35,12 @@ def _error(values: ArrayLike, pictures: ArrayLike) -> tuple[int, float, float, i
     return len(numbers), mean, math.sqrt((pulls**2).sum() * groups / (groups - 1)) / len(numbers), groups
 
 
-def mean(values: ArrayLike, pictures: ArrayLike) -> Mean:
+def mean(values: ArrayLike, pictures: ArrayLike, level: float = LEVEL) -> Mean:
     """Student's interval on the cluster-robust error. Undefined with one picture, or if all are alike."""
     n, estimate, error, groups = _error(values, pictures)
     if not error > NOISE:
         return Mean(n, estimate)
-    margin = float(special.stdtrit(groups - 1, 0.975)) * error
+    margin = float(special.stdtrit(groups - 1, 1 - level / 2)) * error
     p = float(2 * special.stdtr(groups - 1, -abs(estimate) / error))
     return Mean(n, estimate, estimate - margin, estimate + margin, p)
 

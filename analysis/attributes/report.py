@@ -16,7 +16,7 @@ from analysis.attributes.word_file import words_name
 from analysis.figures import Chart
 from analysis.figures.positions import positions
 from analysis.figures.shares import shares
-from analysis.studies.record import Report
+from analysis.studies.report import Report
 from analysis.tables import Table, jsonable, signature
 
 HUMAN = "human"

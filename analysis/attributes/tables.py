@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.tables import Table, number, p_value, percent, span
+from analysis.tables import Table, gap_span, number, p_value, percent, span
 
 MEASURE_NAMES = {"mention": "Mention agreement", "names": "Dice on names", "values": "Dice on values"}
 
@@ -47,9 +47,10 @@ def dice(title: str, data: pd.DataFrame, notes: list[str]) -> Table:
 def dice_comparisons(data: pd.DataFrame) -> Table:
     shown: dict[str, Any] = {"Measure": data["measure"].map(MEASURE_NAMES), "A": data["a"], "B": data["b"]}
     shown |= {"n": _counts(data["n"]), "A - B": [number(100 * each, 1) for each in data["difference"]]}
-    shown |= {"95% interval": _spans(data), "p (Holm)": list(map(p_value, data["p_holm"]))}
+    ends = zip(100 * data["low"], 100 * data["high"], strict=True)
+    shown |= {"95% interval": [gap_span(*each, 1) for each in ends], "p": list(map(p_value, data["p_holm"]))}
     note = (
         "Differences are in points, paired by target. The t-test takes pictures as its units, and Holm's "
-        "correction is within each measure."
+        "correction, of p and the interval alike, covers the pairs of one measure."
     )
     return Table("dice_comparisons", "Differences in agreement", data, pd.DataFrame(shown), 3, [note])

@@ -1,9 +1,11 @@
 """How ratings are distributed, as stacked bars that diverge from the middle of the scale."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from analysis.figures.chart import Chart
 
@@ -92,20 +94,25 @@ def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
     return scale
 
 
-def left_of_middle(shares: list[float]) -> float:
-    """The lower half of the scale, with half of a middle point."""
-    half, odd = divmod(len(shares), 2)
-    return sum(shares[:half]) + (shares[half] / 2 if odd else 0)
+def _counts(data: pd.DataFrame, bars: list[str]) -> pd.DataFrame:
+    """A row for each bar, and a column for each value."""
+    return data.groupby([*bars, "value"])["count"].sum().astype(float).unstack(fill_value=0)
+
+
+def _left_of_middle(shares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each row, the lower half of the scale, with half of a middle point."""
+    half, odd = divmod(shares.shape[1], 2)
+    return np.asarray(shares[:, :half].sum(axis=1) + odd * shares[:, half] / 2)
 
 
 def _reach(data: pd.DataFrame) -> tuple[float, float]:
     """The ends of an axis that all panels share, so that equal shares have equal lengths."""
-    lefts = [
-        left_of_middle((100 * bar["count"] / bar["count"].sum()).tolist())
-        for _, bar in data.sort_values("value").groupby(["question", "split", "system"])
-        if bar["count"].sum()
-    ] or [50]
-    return -max(lefts) - 3, 103 - min(lefts)
+    lefts: list[float] = []
+    for _, asked in data.groupby("question"):
+        counts = _counts(asked, ["split", "system"]).to_numpy()
+        counts = counts[counts.any(axis=1)]
+        lefts += _left_of_middle(100 * counts / counts.sum(axis=1, keepdims=True)).tolist()
+    return -max(lefts, default=50) - 3, 103 - min(lefts, default=50)
 
 
 def _bars(
@@ -117,10 +124,7 @@ def _bars(
     count_room: float,
     wide: float,
 ) -> None:
-    from matplotlib.patches import Rectangle
-
-    from analysis.figures.lettering import width
-    from analysis.figures.sheet import GREY, INK, TINY
+    from analysis.figures.sheet import GREY, TINY
 
     scale = _scale(asked)
     per_percent = (wide - count_room) / (reach[1] - reach[0])
@@ -131,21 +135,42 @@ def _bars(
     axes.set_xticks(ticks, [f"{abs(tick)}%" for tick in ticks])
     axes.set_xlim(reach[0], right)
     axes.axvline(0, color=GREY, linewidth=0.6, zorder=0.9)
-    for system, bar in asked[asked["split"] == split].groupby("system", sort=False):
-        y, total = rows.middle[str(system)], bar["count"].sum()
+    counts = _counts(asked[asked["split"] == split], ["system"]).reindex(columns=list(scale), fill_value=0)
+    ys, totals = counts.index.map(rows.middle).to_numpy(dtype=float), counts.sum(axis=1).to_numpy()
+    for y, total in zip(ys, totals, strict=True):
         axes.text(right, y, f"n = {total:.0f}", size=TINY, color=GREY, ha="right", va="center_baseline")
-        if not total:
-            continue
-        shares = [100 * bar.loc[bar["value"] == value, "count"].sum() / total for value in scale]
-        x = -left_of_middle(shares)
-        for share, (_, look) in zip(shares, scale.values(), strict=True):
-            if share:
-                axes.add_artist(Rectangle((x, y - BAR / 2), share, BAR, **look))
-            if share * per_percent > width(f"{share:.0f}", TINY) + 3:
-                colour = "white" if sum(look["facecolor"][:3]) < 1.4 else INK
-                behind = (
-                    {"facecolor": look["facecolor"], "linewidth": 0, "pad": 0.6} if "hatch" in look else None
-                )
-                place: dict[str, Any] = {"ha": "center", "va": "center_baseline", "bbox": behind}
-                axes.text(x + share / 2, y, f"{share:.0f}", size=TINY, color=colour, **place)
-            x += share
+    shares = 100 * counts.to_numpy()[totals > 0] / totals[totals > 0, None]
+    starts = shares.cumsum(axis=1) - shares - _left_of_middle(shares)[:, None]
+    for place, (_, look) in enumerate(scale.values()):
+        _segments(
+            axes, zip(starts[:, place], ys[totals > 0], shares[:, place], strict=True), look, per_percent
+        )
+
+
+def _segments(
+    axes: "Axes", segments: Iterable[tuple[float, float, float]], look: dict[str, Any], per_percent: float
+) -> None:
+    """Draw one answer's part of every bar, given its left, middle and share, as a single artist."""
+    from matplotlib.collections import PolyCollection
+
+    from analysis.figures.lettering import width
+    from analysis.figures.sheet import INK, TINY
+
+    bars, labels, colour = [], [], "white" if sum(look["facecolor"][:3]) < 1.4 else INK
+    for x, y, share in segments:
+        if share:
+            bars.append(_corners(x + share / 2, y, share, BAR))
+        if share * per_percent > (room := width(f"{share:.0f}", TINY)) + 3:
+            labels.append(_corners(x + share / 2, y, (room + 1.2) / per_percent, TINY + 1))
+            axes.text(
+                x + share / 2, y, f"{share:.0f}", size=TINY, color=colour, ha="center", va="center_baseline"
+            )
+    axes.add_collection(PolyCollection(bars, **look), autolim=False)
+    if "hatch" in look:
+        axes.add_collection(PolyCollection(labels, facecolor=look["facecolor"], linewidth=0), autolim=False)
+
+
+def _corners(x: float, y: float, wide: float, tall: float) -> list[tuple[float, float]]:
+    return [
+        (x + across * wide / 2, y + down * tall / 2) for across, down in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    ]

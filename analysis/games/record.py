@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from analysis import __version__
-from analysis.spreadsheet import digest_of
+from analysis.digests import digest_of
+from analysis.studies.record import METHOD
 from analysis.tables import signature
 
 JUDGED = ("success", "miss", "timeout", "reported")
@@ -93,19 +94,8 @@ class GameRecord:
 
     def signed(self) -> str:
         design, ended = self.design, self.rounds[self.rounds["outcome"] != "running"]
-        played = ended[
-            ["round", "ann_id", "speaker", "listener", "expression", "outcome", "seconds_to_answer"]
-        ]
-        said = self.expressions[["expression", "system", "text", "verified", "withheld"]]
         return signature(
             {"refstudy": __version__, "game": design["name"], "design": self.game["digest"][:12]}
-            | {
-                "task": "game",
-                "hit": "click",
-                "tests": "paired-t",
-                "intervals": "crowd",
-                "correction": "holm",
-            }
-            | {"seed": design["seed"], "rounds": len(ended)}
-            | {"data": digest_of(played, said)[:12]}
+            | {"task": "game", "hit": "click", **METHOD, "seed": design["seed"], "rounds": len(ended)}
+            | {"data": digest_of(ended, self.expressions)[:12]}
         )

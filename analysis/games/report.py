@@ -6,11 +6,15 @@ from typing import Any
 from analysis.games import systems
 from analysis.games.collection import collection, collection_table, rounds_table
 from analysis.games.record import REASONS, GameRecord
-from analysis.studies.record import Report, omissions_in
-from analysis.studies.reporting import pairs_table, signed_report
-from analysis.tables import Table
+from analysis.studies.record import omissions_in
+from analysis.studies.report import Report
+from analysis.studies.reporting import signed_report
 
 GOING_ON = "INTERIM: the game is not over, so these figures may change."
+COMPARED = [
+    "n counts the targets fully judged for every system.",
+    "Seconds are compared as means, on the targets that got a click for both systems.",
+]
 
 
 def build_report(record: GameRecord) -> Report:
@@ -31,16 +35,10 @@ def build_report(record: GameRecord) -> Report:
         "splits": splits,
         "collection": collected,
     }
-    compared: list[Table] = [systems.results_table(splits, record)] if splits else []
-    if splits and len(design["systems"]) > 1:
-        pairs = pairs_table(
-            splits, [systems.SUCCESS, systems.TIME], record.counted, "listeners", "every system"
-        )
-        time = "Seconds are compared as means, on the targets that got a click for both systems."
-        compared.append(replace(pairs, notes=[*pairs.notes, time]))
+    compared = [systems.results_table(splits, record)] if splits else []
     charts = [systems.success_chart(splits)] if splits else []
-    measures = [systems.SUCCESS, systems.TIME]
-    report = signed_report(summary, omissions_in(record.left_out, REASONS), compared, charts, measures)
+    omissions, measures = omissions_in(record.left_out, REASONS), [systems.SUCCESS, systems.TIME]
+    report = signed_report(summary, omissions, compared, charts, measures, COMPARED)
     # These count everything, so the comparison's warnings and omissions are not theirs.
     counts = [collection_table(collected, design["expressions"])] if design["expressions"] else []
     signed = {

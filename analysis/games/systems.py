@@ -8,12 +8,14 @@ import pandas as pd
 from analysis import figures, stats
 from analysis.games.record import GameRecord
 from analysis.studies.cells import Judged
-from analysis.studies.measures import Measure, compare_judgments, describe
-from analysis.studies.reporting import Splits, bounds, each_system
+from analysis.studies.comparisons import compare_judgments
+from analysis.studies.measures import Measure, coded, describe
+from analysis.studies.ranking import Estimate, rank
+from analysis.studies.reporting import Splits, bounds, each_system, estimates_chart
 from analysis.tables import Table, number, percent, span
 
 SUCCESS = Measure("click_success", "hit", (0, 1))
-TIME = Measure("seconds_to_click", "seconds_to_answer", (0, 24 * 3600), better="low")
+TIME = Measure("seconds_to_click", "seconds_to_answer", (0, 24 * 3600), better="low", unit="seconds")
 CROWD_NOTE = "The 95% intervals allow for the draw of both pictures and listeners."
 
 
@@ -29,14 +31,18 @@ def results_by_split(record: GameRecord) -> Splits:
 def compare_systems(rounds: pd.DataFrame, systems: Sequence[str]) -> dict[str, Any]:
     """`rounds` are the counted judgments of one split."""
     rows = _as_judgments(rounds)
-    design = {"systems": systems}
+    found = {name: _system(rows[rows["system"] == name]) for name in systems}
+    comparisons = compare_judgments(rows, [SUCCESS], systems) + compare_judgments(
+        _clicks(rows), [TIME], systems
+    )
+    estimates = {
+        name: Estimate(own["targets"], own["click_success"], own["interval"]) for name, own in found.items()
+    }
     return {
         "n": rows["ann_id"].nunique(),
-        "systems": {name: _system(rows[rows["system"] == name]) for name in systems},
-        "comparisons": [
-            *compare_judgments(rows, SUCCESS, design),
-            *compare_judgments(_clicks(rows), TIME, design),
-        ],
+        "ranking": rank(estimates, comparisons, SUCCESS),
+        "systems": found,
+        "comparisons": comparisons,
     }
 
 
@@ -57,7 +63,7 @@ def _clicks(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _system(rows: pd.DataFrame) -> dict[str, Any]:
-    success, clicks = describe(rows, SUCCESS), _clicks(rows)
+    success, clicks = describe(coded(rows, [SUCCESS.column]), SUCCESS), _clicks(rows)
     seconds = clicks[TIME.column]
     return {
         "n": len(rows),
@@ -104,9 +110,4 @@ def results_table(splits: Splits, record: GameRecord) -> Table:
 
 
 def success_chart(splits: Splits) -> figures.Chart:
-    points = pd.DataFrame(
-        {"split": split, "system": system, "n": found["n"], "estimate": found["click_success"]}
-        | dict(zip(("low", "high"), found["interval"], strict=True))
-        for split, system, found in each_system(splits)
-    )
-    return figures.task_success(points, notes=["n counts judgments.", CROWD_NOTE], title="Click success")
+    return estimates_chart(splits, SUCCESS, ["n counts targets.", CROWD_NOTE])

@@ -25,18 +25,22 @@ In CSV files, text that a spreadsheet would run as a formula has an apostrophe i
 """
 MEANINGS = {
     "source": "Always IMPORTED: the judgment was collected elsewhere.",
+    "study": "The name that the judgments were imported under.",
+    "simulated": "True if programs, not people, made them.",
+    "picture": "The picture that the item is in.",
     "split": "The group that is reported apart.",
     "item": "What systems are compared on.",
     "system": "Whose output was judged.",
-    "stimulus": "A number for one output for one item.",
+    "stimulus": "A number for one output for one item. Systems that shared it each have its rows.",
     "worker": "A pseudonym, which holds within this import only.",
     "boxes": "The boxes drawn, as a JSON list of [x, y, width, height].",
 }
 
 
 def write_folder(record: Imported, folder: Path) -> None:
-    judgments = record.frame()
-    judgments.insert(0, "source", "IMPORTED")
+    about = {"source": "IMPORTED", "study": record.name, "simulated": record.simulated}
+    rows = record.frame()
+    judgments = pd.DataFrame(about, index=rows.index).join(rows)
     meanings = MEANINGS | {
         m.column: f"{m.label}, from {m.scale[0]} to {m.scale[1]}. Empty if not given."
         for m in record.measures

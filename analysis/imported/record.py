@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.studies.measures import Measure
-from analysis.studies.record import omissions_in
+from analysis.studies.record import METHOD, SIMULATED, omissions_in
 from analysis.tables import signature
 
 IMPORTED = "IMPORTED: these judgments were collected elsewhere, and Refstudy did not check how."
@@ -19,6 +19,7 @@ REASONS = {
     "blank_ratings": "blank ratings in other answers",
     "empty_boxes": "boxes with no area",
     "unscored": "the scores of answers whose item has no true boxes",
+    "not_fully_judged": "judgments of stimuli not fully judged",
 }
 MOST_POINTS = 11
 
@@ -43,11 +44,21 @@ class Imported:
         return [_measure(each) for each in self.facts["measures"]]
 
     @property
+    def compared(self) -> list[Measure]:
+        """Those on which one system can be better than another."""
+        return [_measure(each) for each in self.facts["measures"] if each["compared"]]
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.facts.get("simulated"))
+
+    @property
     def left_out(self) -> dict[str, int]:
         return {reason: self.facts["left_out"].get(reason, 0) for reason in REASONS}
 
     def frame(self) -> pd.DataFrame:
         keys = ["split", "item", "system", "stimulus", "worker"]
+        keys += ["picture"] * all("picture" in each for each in self.judgments)
         rows = pd.DataFrame([[each[key] for key in keys] for each in self.judgments], columns=keys)
         for measure in self.measures:
             values = [each["ratings"].get(measure.name) for each in self.judgments]
@@ -58,6 +69,9 @@ class Imported:
 
     def omissions(self) -> str:
         return omissions_in(self.left_out, REASONS)
+
+    def warnings(self) -> list[str]:
+        return [*[SIMULATED] * self.simulated, IMPORTED, *self.doubts()]
 
     def doubts(self) -> list[str]:
         if self.left_out["repeated"] * 4 < len(self.judgments):
@@ -80,9 +94,10 @@ class Imported:
 
     def signed(self) -> str:
         return signature(
-            {"refstudy": __version__, "import": self.name, "tests": "paired-t", "intervals": "crowd"}
-            | {"correction": "holm", "judgments": len(self.judgments), "data": self.digest[:12]}
+            {"refstudy": __version__, "import": self.name, **METHOD}
+            | {"judgments": self.facts["counts"]["judgments"], "data": self.digest[:12]}
             | {"source": "IMPORTED"}
+            | ({"workers": "simulated"} if self.simulated else {})
         )
 
 

@@ -1,31 +1,44 @@
-"""The statistics of a study's ratings. An item stands in for both the target and its picture."""
+"""The statistics of a study's ratings. An item is a target, and its own picture unless one is named."""
 
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis.imported.record import IMPORTED, Imported
+from analysis import figures
+from analysis.imported.record import Imported
+from analysis.studies.comparisons import compare_judgments
 from analysis.studies.distributions import distribution_chart, distribution_table
-from analysis.studies.measures import Measure, alpha, compare_judgments, describe
-from analysis.studies.record import Report
-from analysis.studies.reporting import agreement_table, pairs_table, rating_table, signed_report
+from analysis.studies.measures import Measure, Rows, alpha, by_system, coded, describe, distinct, once, some
+from analysis.studies.ranking import Estimate, rank
+from analysis.studies.report import Report
+from analysis.studies.reporting import (
+    CROWD_NOTE,
+    Splits,
+    agreement_table,
+    estimates_chart,
+    rating_table,
+    signed_report,
+)
 
 COUNTS = "Counts of judgments."
+COMPARED = ["n counts the targets (items) judged for both systems."]
 STEPS = 1000
 """Alpha's memory grows with the square of the distinct values, so finer ones are rounded for it."""
 
 
 def build_report(record: Imported) -> Report:
-    rows, measures = record.frame(), record.measures
-    rows = rows.assign(ref_id=rows["item"], image_id=rows["item"])
-    compared = [m for m, facts in zip(measures, record.facts["measures"], strict=True) if facts["compared"]]
-    splits = {str(name): _split(within, measures, compared) for name, within in rows.groupby("split")}
+    rows, measures, compared = record.frame(), record.measures, record.compared
+    rows = rows.assign(ref_id=rows["item"], image_id=rows.get("picture", rows["item"]))
+    main = (compared or measures)[0]
+    splits = {str(name): _split(within, measures, compared, main) for name, within in rows.groupby("split")}
     summary = {
         "import": record.name,
         "task": "imported",
         "signature": record.signed(),
-        "warnings": [IMPORTED, *record.doubts()],
+        "simulated": record.simulated,
+        "warnings": record.warnings(),
         "notes": record.notes(),
         "counts": record.facts["counts"],
         "left_out": record.left_out,
@@ -33,49 +46,63 @@ def build_report(record: Imported) -> Report:
     }
     ratings = rating_table(splits, measures)
     tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
-    if any(results["comparisons"] for results in splits.values()):
-        pairs = pairs_table(splits, measures, rows)
-        notes = [note.replace("targets fully judged", "targets (items) judged") for note in pairs.notes]
-        tables.append(replace(pairs, notes=notes))
     tables.append(agreement_table(splits, measures))
-    charts = []
+    charts = [_main_chart(splits, main)]
     if pointed := [measure for measure in measures if measure.points]:
         notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
         tables.append(replace(distribution_table(splits, pointed), notes=notes))
         charts.append(replace(distribution_chart(splits, pointed), notes=[COUNTS, *record.notes()]))
-    return signed_report(summary, record.omissions(), tables, charts, measures)
+    main_first = sorted(measures, key=lambda measure: measure != main)
+    report = signed_report(summary, record.omissions(), tables, charts, main_first, COMPARED)
+    # A count of boxes has no better end.
+    return report if compared else replace(report, rankings=[])
 
 
-def _split(rows: pd.DataFrame, measures: list[Measure], compared: list[Measure]) -> dict[str, Any]:
-    systems = {str(name): _system(own, measures) for name, own in rows.groupby("system")}
-    design = {"systems": list(systems)}
+def _split(
+    rows: pd.DataFrame, measures: list[Measure], compared: list[Measure], main: Measure
+) -> dict[str, Any]:
+    names, columns = sorted(rows["system"].unique()), [measure.column for measure in measures]
+    own = by_system(rows, columns, names)
+    systems = {name: _system(theirs, measures) for name, theirs in own.items()}
+    comparisons = [
+        row for m in compared for row in compare_judgments(rows.dropna(subset=m.column), [m], names)
+    ]
+    estimates = {
+        name: Estimate(distinct(_given(own[name], main)["ref_id"]), rating["mean"], rating["interval"])
+        for name in names
+        for rating in [systems[name]["ratings"][main.name]]
+    }
+    judgments = once(coded(rows, columns))
     return {
         "n": rows["stimulus"].nunique(),
+        "ranking": rank(estimates, comparisons, main),
         "systems": systems,
-        "comparisons": [row for m in compared for row in compare_judgments(_given(rows, m), m, design)],
-        "alpha": {measure.name: _alpha(rows, measure) for measure in measures},
+        "comparisons": comparisons,
+        "alpha": {measure.name: _alpha(judgments, measure) for measure in measures},
     }
 
 
-def _system(rows: pd.DataFrame, measures: list[Measure]) -> dict[str, Any]:
+def _system(rows: Rows, measures: list[Measure]) -> dict[str, Any]:
     return {
-        "n": rows["stimulus"].nunique(),
-        "judgments": len(rows),
-        "workers": rows["worker"].nunique(),
-        "ratings": {
-            m.name: describe(_given(rows, m), m) | ({} if m.points else {"counts": None}) for m in measures
-        },
+        "n": distinct(rows["stimulus"]),
+        "judgments": len(rows["worker"]),
+        "workers": distinct(rows["worker"]),
+        "ratings": {measure.name: describe(_given(rows, measure), measure) for measure in measures},
         "alpha": {measure.name: _alpha(rows, measure) for measure in measures},
     }
 
 
-def _alpha(rows: pd.DataFrame, measure: Measure) -> float:
+def _alpha(rows: Rows, measure: Measure) -> float:
     rows = _given(rows, measure)
-    if rows[measure.column].nunique() > STEPS:
-        steps = rows[measure.column] * STEPS / (measure.scale[1] - measure.scale[0])
-        rows = rows.assign(**{measure.column: steps.round()})
+    if distinct(values := rows[measure.column]) > STEPS:
+        rows[measure.column] = (values * STEPS / (measure.scale[1] - measure.scale[0])).round()
     return alpha(rows, measure)
 
 
-def _given(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
-    return rows.dropna(subset=measure.column)
+def _given(rows: Rows, measure: Measure) -> Rows:
+    return some(rows, ~np.isnan(rows[measure.column]))
+
+
+def _main_chart(splits: Splits, measure: Measure) -> figures.Chart:
+    notes = [f"n counts items. The 95% intervals {CROWD_NOTE}."]
+    return replace(estimates_chart(splits, measure, notes), name="means")

@@ -29,8 +29,13 @@ class Assumptions:
     """Of success, midway between the two systems."""
     per_judgment: bool = False
     """Whether `rate` and `gap` of task success count single judgments, and not targets after the quorum."""
-    agreement: float = 0.5
-    """The correlation of two workers' judgments of one stimulus; for hits, on a latent normal scale."""
+    agreement: float = 0.33
+    """The correlation of two workers' judgments of one stimulus; for hits, on a latent normal scale.
+
+    This and `consistency` were fitted to real listeners: docs/researcher/planner.md#assumptions.
+    """
+    consistency: float = 0.08
+    """The same for one worker's judgments of two pictures: how far workers differ in skill or strictness."""
     correlation: float = 0.5
     """The correlation, over targets, of how good two systems' different texts are."""
     shared: float = 0.1

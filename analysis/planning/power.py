@@ -1,4 +1,8 @@
-"""The chance that the report finds the better system better, after Holm's correction."""
+"""The chance that the report finds the better system better, after Holm's correction.
+
+The report's margin has a part for pictures and one for workers (`analysis.stats.differences`). The second is
+often 0, and grows as the workers are fewer. It is integrated out over the draws that it can have.
+"""
 
 import math
 from functools import lru_cache
@@ -7,20 +11,78 @@ import numpy as np
 from scipy import special
 
 from analysis.planning.assumptions import LEVEL, Assumptions
+from analysis.planning.effort import effort
 from analysis.planning.spread import Differences, Floats, differences
+from analysis.quorum import steepest_slope
 
-HOLM_DRAWS = 4000
+HOLM_DRAWS, SET_SIZE = 4000, 5
+QUANTILES = (np.arange(24) + 0.5) / 24
+COUPLING = 0.9
+"""The gap's correlation with the workers' part, over the relative SD of tastes. Fitted by simulation."""
 
 
 def power(assumed: Assumptions, targets: int) -> float:
-    test = mcnemar_power if assumed.measure == "task_success" else paired_t_power
+    if targets < 2:
+        return 0.0
     found = differences(assumed)
-    steps = np.array([test(found, targets, LEVEL / (assumed.pairs - n)) for n in range(assumed.systems - 1)])
+    steps = np.array(
+        [_at(LEVEL / (assumed.pairs - n), assumed, found, targets) for n in range(assumed.systems - 1)]
+    )
     return float(steps[0]) if assumed.systems == 2 else _after_holm(steps)
 
 
-def mcnemar_power(found: Differences, targets: int, level: float) -> float:
-    """Exact: a sum over the number of targets on which the systems disagree."""
+def _at(level: float, assumed: Assumptions, found: Differences, targets: int) -> float:
+    """The power of one comparison, at a two-sided level."""
+    by_quorum = assumed.measure in ("task_success", "quality")
+    slope = steepest_slope(assumed.quorum, assumed.judgments) if by_quorum else 1
+    step = {"task_success": 1, "quality": 1 / SET_SIZE}.get(assumed.measure, 1 / assumed.judgments)
+    critical = float(special.stdtrit(targets - 1, 1 - level / 2))
+    rest = (critical * step / targets) ** 2 + slope**2 * _of_workers(level, assumed, found, targets)
+    if assumed.measure == "task_success":
+        return power_of_shares(found, targets, critical, rest, _drift(found, targets))
+    # A worker's leaning falls on both systems alike, and so cancels from the gap though not from its margin.
+    cancelled = 2 * (1 - assumed.shared) * found.of_workers / assumed.judgments
+    return power_of_means(found, targets, critical, rest, min(cancelled, found.variance / 2))
+
+
+def _of_workers(level: float, assumed: Assumptions, found: Differences, targets: int) -> Floats:
+    """Equally likely values of the workers' part of the squared margin, before the quorum's slope."""
+    judgments = 2 * assumed.judgments * targets * (1 - assumed.shared)
+    workers = max(2, min(_crowd(assumed, targets), judgments))
+    each, unit = judgments / workers, (assumed.judgments * targets) ** -2
+    by_meeting = judgments * found.of_votes * unit
+    # A worker gets the two systems evenly, to within one stimulus, so little of their skill is left.
+    own = (
+        each * (found.of_votes - found.of_workers) + found.of_workers / 2 + (each / 2) ** 2 * found.of_tastes
+    )
+    by_worker = workers * own * unit * special.chdtri(workers - 1, QUANTILES) / (workers - 1)
+    t, z = special.stdtrit(workers - 1, 1 - level / 2), special.ndtri(1 - level / 2)
+    return np.asarray(np.maximum(0, t * (t * by_worker - z * by_meeting)))
+
+
+def _drift(found: Differences, targets: int) -> Floats:
+    """How far the gap is from its mean at each value of the workers' part.
+
+    A crowd that is further from the ceiling both sees a wider gap and disagrees more about it.
+    """
+    correlation = COUPLING * math.sqrt(found.of_tastes / max(found.of_votes, 1e-12))
+    return np.asarray(-special.ndtri(QUANTILES) * correlation * math.sqrt(max(0, found.variance) / targets))
+
+
+def _crowd(assumed: Assumptions, targets: int) -> float:
+    """How many workers there are in effect, where one with a short share counts for less."""
+    judgments = effort(assumed, targets).judgments
+    most = min(assumed.batch * assumed.assignments_per_worker, targets * assumed.splits)
+    whole, rest = divmod(judgments, most)
+    return max(assumed.systems * assumed.judgments, judgments**2 / (whole * most**2 + rest**2))
+
+
+def power_of_shares(found: Differences, targets: int, critical: float, rest: Floats, drift: Floats) -> float:
+    """For outcomes of 0 or 1: an exact sum over the number of targets on which the systems disagree.
+
+    A gap is clear if its square is over `critical`² times its variance plus `rest`. That has several equally
+    likely values, each with its `drift` of the gap.
+    """
     share = found.discordant
     if share <= 0:
         return 0.0
@@ -33,27 +95,27 @@ def mcnemar_power(found: Differences, targets: int, level: float) -> float:
         + special.xlogy(n, share)
         + special.xlog1py(targets - n, -share)
     )
-    # The most targets that the worse system may win: from above the normal guess, down to the exact test's.
-    most = np.floor((n + special.ndtri(level / 2) * np.sqrt(n)) / 2).astype(int) + 3
-    most = np.minimum(most, n)
-    while (too_many := (most >= 0) & (2 * special.bdtr(np.maximum(most, 0), n, 0.5) >= level)).any():
-        most -= too_many
-    significant = special.bdtr(np.maximum(most, 0), n, (1 - found.mean / share) / 2)
-    return min(1.0, float(chances @ np.where(most >= 0, significant, 0)))
+    # With a lead of k targets in n, the variance is (n - k² / targets) / (targets (targets - 1)).
+    ratio = critical**2 / (targets - 1)
+    lead = np.sqrt((ratio * n * targets + rest[:, None] * targets**2) / (1 + ratio))
+    most_lost = np.ceil((n - lead) / 2).astype(int) - 1
+    losing = np.clip((1 - (found.mean + drift[:, None]) / share) / 2, 0, 1)
+    clear = np.where(most_lost >= 0, special.bdtr(np.maximum(most_lost, 0), n, losing), 0)
+    return min(1.0, float(clear.mean(axis=0) @ chances))
 
 
-def paired_t_power(found: Differences, targets: int, level: float) -> float:
-    if targets < 2:
-        return 0.0
-    shift = found.mean * math.sqrt(targets / max(found.variance, 1e-12))
-    critical = special.stdtrit(targets - 1, 1 - level / 2)
-    missed = float(special.nctdtr(targets - 1, shift, critical))
-    # SciPy gives NaN far out in a tail.
-    return float(shift > critical) if math.isnan(missed) else 1 - missed
+def power_of_means(
+    found: Differences, targets: int, critical: float, rest: Floats, cancelled: float = 0
+) -> float:
+    """The same for normal differences. Their mean is free of the part of their variance `cancelled`."""
+    variance = max(found.variance, 1e-12) / targets
+    estimated = variance * special.chdtri(targets - 1, QUANTILES) / (targets - 1)
+    margins = np.sqrt(critical**2 * estimated + rest[:, None])
+    return float(special.ndtr((found.mean - margins) / math.sqrt(variance - cancelled / targets)).mean())
 
 
 def _after_holm(steps: Floats) -> float:
-    """From the power at each of Holm's thresholds in turn; an exact test gains nothing at some of them.
+    """From the power at each of Holm's thresholds in turn.
 
     One system leads and the rest are level, so its other wins can ease the threshold.
     """

@@ -5,6 +5,7 @@ worker's own. The last three have a variance of 1 together, and are integrated o
 """
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ WEIGHTS = np.exp(-(NODES**2) / 2) / np.exp(-(NODES**2) / 2).sum()
 class Differences(NamedTuple):
     mean: float
     variance: float
+    of_votes: float = 0
+    """The variance of a single judgment."""
+    of_workers: float = 0
+    """The part of that which comes from who made it."""
+    of_tastes: float = 0
+    """The variance, over workers, of the gap that they see. Skill counts for less near the ceiling."""
 
     @property
     def discordant(self) -> float:
@@ -41,19 +48,29 @@ class Curves(NamedTuple):
 
 def differences(assumed: Assumptions) -> Differences:
     if assumed.measured_sd is not None:
-        return Differences(assumed.gap, assumed.measured_sd**2)
+        # A pilot's judgments are taken to vary, beside their differences, as they do by default.
+        usual = differences(replace(assumed, measured_sd=None, gap=0))
+        variance = assumed.measured_sd**2
+        return Differences(assumed.gap, variance, *(each * variance / usual.variance for each in usual[2:]))
     apart = 1 - assumed.shared
     if assumed.measure in ("rating", "quality"):
         of_text = assumed.agreement if assumed.measure == "rating" else 1
         own = of_text * (1 - assumed.correlation) + (1 - of_text) / assumed.judgments
         variance = 2 * apart * assumed.sd**2 * own + assumed.gap**2 * assumed.shared / apart
-        return Differences(assumed.gap, variance)
+        return Differences(assumed.gap, variance, assumed.sd**2, assumed.sd**2 * assumed.consistency)
     curves, levels = _curves_of(assumed), _levels(assumed)
     of_target = math.sqrt(assumed.agreement * assumed.correlation) * NODES
     worse, better = (np.interp(level + of_target, GRID, curves.given_target) for level in levels)
     mean = apart * float((better - worse) @ WEIGHTS)
     square = apart * float(np.interp(levels, GRID, curves.square).sum() - 2 * (better * worse) @ WEIGHTS)
-    return Differences(mean, square - mean**2)
+    of_votes = float(np.mean(special.ndtr(levels) * special.ndtr(-levels)))
+    # How far each worker's chance of a hit is from the crowd's, with either system.
+    leanings = special.ndtr(
+        (levels[:, None] + math.sqrt(assumed.consistency) * NODES) / math.sqrt(1 - assumed.consistency)
+    )
+    leanings -= special.ndtr(levels)[:, None]
+    of_workers, of_tastes = (leanings**2 @ WEIGHTS).mean(), (leanings[0] - leanings[1]) ** 2 @ WEIGHTS
+    return Differences(mean, square - mean**2, of_votes, float(of_workers), float(of_tastes))
 
 
 def largest_gap(assumed: Assumptions) -> float:

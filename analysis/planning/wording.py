@@ -62,15 +62,18 @@ def what_it_detects(assumed: Assumptions, size: Size) -> str:
 
 def method_in_words(assumed: Assumptions) -> list[str]:
     quorum = f"at least {assumed.quorum} of {assumed.judgments} workers"
-    test = {
-        "task_success": f"A target is a success if {quorum} hit it. The test is McNemar's exact one",
-        "rating": f"The test is a paired t-test on each target's mean of {assumed.judgments} ratings",
-        "quality": f"A set's quality is the share of its expressions that {quorum} pass. "
-        "The test is a paired t-test",
-        "click_success": "Click success is per judgment, with no quorum. "
-        f"The test is a paired t-test on each target's share of {assumed.judgments} clicks",
+    measured = {
+        "task_success": f"A target is a success if {quorum} hit it.",
+        "rating": f"A target counts with its mean of {assumed.judgments} ratings.",
+        "quality": f"A set's quality is the share of its expressions that {quorum} pass.",
+        "click_success": f"A target counts with its share of {assumed.judgments} clicks, with no quorum.",
     }[assumed.measure]
-    lines = [f"{test}, two-sided at {LEVEL:.0%}, in each split apart, with one target a picture."]
+    lines = [
+        f"{measured} The test is the report's: paired, two-sided at {LEVEL:.0%}, in each split apart, and "
+        "allowing for the draw of pictures and of workers.",
+        f"Each target has a picture of its own. One worker's judgments correlate by {assumed.consistency:g}, "
+        "and no worker has a taste for a system.",
+    ]
     if assumed.systems > 2:
         lines.append(
             f"Holm's correction covers the {assumed.pairs} pairs of {assumed.systems} systems. One leads by "

@@ -2,11 +2,12 @@
 target language".
 
 Meteor 1.5 itself aligns the words. Its English formula is applied here, so that counts can be pooled over
-any choice of items without asking Java again. A character of a script without spaces counts as one
-content word, which matches only itself.
+any choice of items without asking Java again. A token of another script, be it a word or a character,
+counts as one content word, which matches only itself.
 """
 
 from collections.abc import Iterable
+from unicodedata import category
 
 import numpy as np
 
@@ -19,6 +20,8 @@ ALPHA, BETA, GAMMA = 0.85, 0.2, 0.6
 MATCHERS = np.array([1.0, 0.6, 0.8, 0.6])
 """Exact, stem, synonym, paraphrase."""
 CONTENT, FUNCTION = 0.75, 0.25
+LAST_LATIN = "\u017e"
+"""Meteor takes most letters after this one for punctuation, and splits words at them."""
 
 
 def meteor_statistics(program: Meteor, sets: Sets, references: Sets) -> Floats:
@@ -42,15 +45,16 @@ def meteor_statistics(program: Meteor, sets: Sets, references: Sets) -> Floats:
 
 
 def _for_java(texts: Iterable[str]) -> list[str]:
-    """Tokenizes the texts so that Meteor's English normaliser leaves each character and its marks whole."""
-    return [
-        " ".join(map(_in_ascii, text.split())) if unspaced.occurs_in(text) else text for text in spaced(texts)
-    ]
+    """Tokenizes the texts so that Meteor's English normaliser leaves the tokens of other scripts whole."""
+    return [text if text.isascii() else " ".join(map(_in_ascii, text.split())) for text in spaced(texts)]
 
 
 def _in_ascii(token: str) -> str:
-    """Spells an unspaced character as a number that has no stem, synonym or paraphrase but itself."""
-    return "".join(f"u{ord(each):07d}" for each in token) if unspaced.occurs_in(token) else token
+    """Spells such a token as a number that has no stem, synonym or paraphrase but itself."""
+    is_foreign = any(each > LAST_LATIN and category(each)[0] in "LM" for each in token)
+    return (
+        "".join(f"u{ord(each):07d}" for each in token) if is_foreign or unspaced.occurs_in(token) else token
+    )
 
 
 def meteor_from(statistics: Floats) -> Floats:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +14,10 @@ from analysis import __version__, stats
 from analysis.scores import meteor_program, tokens
 from analysis.scores.measuring import HIGHEST, METRICS, Scores, averaged, measure
 from analysis.scores.meteor_program import Meteor
-from analysis.scores.report_tables import comparison_table, score_table
+from analysis.scores.report_tables import comparison_tables, score_table
 from analysis.scores.uncertainty import estimate
-from analysis.studies.measures import compare
-from analysis.studies.record import Report
+from analysis.stats.paired import classical
+from analysis.studies.report import Report
 from analysis.tables import jsonable, signature
 
 
@@ -76,16 +77,21 @@ def score_report(
             for name, outputs in systems.items()
         },
     }
+    texts = [text for said in (references, *sets.values()) for own in said for text in own]
     digest = hashlib.sha256(json.dumps([common, sorted(sets.items())]).encode()).hexdigest()
     signed = signature(
         {"refstudy": __version__, "dataset": dataset, "split": split, "targets": len(common)}
-        | {"tokenizer": tokens.NAME, "cider": "D", "self-cider": "luo"}
+        | {"tokenizer": tokens.name_for(texts), "cider": "D", "self-cider": "luo"}
         | {"frequencies": "scored-references", "meteor": meteor_program.VERSION if program else "none"}
-        | {"interval": "picture-jackknife", "correction": "holm", "data": digest[:12]}
+        | {"tests": "by-picture", "interval": "picture-jackknife", "correction": "holm", "data": digest[:12]}
     )
     warnings = _warnings(found)
-    notes = [_omissions(left_out, len(targets)), *([meteor] if isinstance(meteor, str) else [])]
-    tables = [score_table(found, dataset, split), *([comparison_table(comparisons)] if comparisons else [])]
+    notes = [
+        _omissions(left_out, len(targets)),
+        *tokens.note_for(texts),
+        *([meteor] if isinstance(meteor, str) else []),
+    ]
+    tables = [score_table(found, dataset, split), *comparison_tables(comparisons)]
     summary = {
         "dataset": dataset,
         "split": split,
@@ -122,19 +128,29 @@ def _describe(sets: list[Sequence[str]], scores: dict[str, Scores], pictures: li
 
 
 def _compare(scores: dict[str, dict[str, Scores]], metric: str, pictures: list[str]) -> list[dict[str, Any]]:
-    values = pd.DataFrame({name: each[metric].items for name, each in scores.items()})
-    rows = []
-    for row in compare(values.dropna(axis="columns", how="all"), metric, "paired_t"):
-        difference = estimate(averaged((values[row["a"]] - values[row["b"]]).to_numpy()), pictures)
-        low, high = difference.interval()
-        rows.append(
-            {"a": row["a"], "b": row["b"], "metric": metric, "n": row["n"], "difference": row["difference"]}
-            | {"low": low, "high": high}
-            | {key: row[key] for key in ("test", "t", "df", "p", "p_holm")}
-            | {"p_pictures": difference.p()}
-        )
-    adjusted = stats.holm([row["p_pictures"] for row in rows])
-    return [row | {"p_pictures_holm": p} for row, p in zip(rows, adjusted, strict=True)]
+    """One score's pairs are a family for Holm's correction, which the intervals follow too."""
+    values = {
+        name: each[metric].items for name, each in scores.items() if not np.isnan(each[metric].items).all()
+    }
+    rows: list[dict[str, Any]] = []
+    gaps = []
+    for (a, first), (b, second) in combinations(values.items(), 2):
+        both = ~np.isnan(first - second)
+        test = {
+            key: value for key, value in classical(first[both], second[both]).items() if "only" not in key
+        }
+        rows.append({"a": a, "b": b, "metric": metric, "n": int(both.sum())} | test)
+        gaps.append(estimate(averaged(first - second), pictures))
+    p = [gap.p() for gap in gaps]
+    corrected = zip(
+        p, stats.holm(p), stats.holm_levels(p), stats.holm([row["p_classical"] for row in rows]), strict=True
+    )
+    for row, gap, (alone, p_holm, level, classical_holm) in zip(rows, gaps, corrected, strict=True):
+        low, high = np.clip(gap.interval(level), -HIGHEST[metric], HIGHEST[metric])
+        row |= {"difference": gap.value, "low": low, "high": high, "confidence": 1 - level}
+        row |= {"p": alone, "p_holm": p_holm, "p_pictures": alone, "p_pictures_holm": p_holm}
+        row["p_classical_holm"] = classical_holm
+    return rows
 
 
 def _warnings(found: dict[str, dict[str, Any]]) -> list[str]:

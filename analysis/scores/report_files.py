@@ -1,6 +1,7 @@
 """A report of automatic scores as a folder."""
 
 import json
+from itertools import product
 from pathlib import Path
 
 from analysis.figures import FORMATS as PICTURE_FORMATS
@@ -15,8 +16,8 @@ FIGURE = "score_tradeoff"
 
 def write_scores(report: ScoreReport, folder: Path) -> list[Path]:
     # Not every report has these, and an earlier run's would pass for this one's.
-    for format in TABLE_FORMATS:
-        (folder / "tables" / f"score_comparisons.{format}").unlink(missing_ok=True)
+    for name, format in product(("score_comparisons", "score_classical_tests"), TABLE_FORMATS):
+        (folder / "tables" / f"{name}.{format}").unlink(missing_ok=True)
     for format in PICTURE_FORMATS:
         (folder / "figures" / f"{FIGURE}.{format}").unlink(missing_ok=True)
     paths = write_tables(report.tables.values(), folder / "tables")

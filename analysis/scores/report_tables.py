@@ -6,9 +6,18 @@ from typing import Any
 import pandas as pd
 
 from analysis.scores.measuring import METRICS
-from analysis.tables import MISSING, Table, number, p_value
+from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL, CLASSICAL_NOTES, VERDICT, classical_cells
+from analysis.tables import MISSING, Table, gap_span, number, p_value
 
 Row = dict[str, Any]
+
+POOLED = "BLEU-1 and METEOR pool counts over the corpus, so A - B is not the gap between their corpus scores."
+COMPARISON_NOTES = [
+    "The test is a two-sided paired t-test on each target's score, clustered by picture.",
+    "Holm's correction, of p and the interval alike, covers the pairs of one score.",
+    AGREEMENT,
+    POOLED,
+]
 
 
 def score_table(systems: dict[str, Row], dataset: str, split: str) -> Table:
@@ -40,24 +49,37 @@ def score_table(systems: dict[str, Row], dataset: str, split: str) -> Table:
     return Table("scores", title, pd.DataFrame(data), pd.DataFrame(shown), 1, notes + remarks)
 
 
-def comparison_table(rows: list[Row]) -> Table:
-    shown = [
-        {"Score": METRICS[row["metric"]], "A": row["a"], "B": row["b"], "n": str(row["n"])}
-        | {"A - B": number(row["difference"], 3), "95% interval": _span(row["low"], row["high"])}
-        | {"t": number(row["t"]), "p": p_value(row["p"]), "p (Holm)": p_value(row["p_holm"])}
-        | {"By picture": p_value(row["p_pictures_holm"])}
-        for row in rows
+def comparison_tables(rows: list[Row]) -> list[Table]:
+    """The verdicts, and the classical tests for the export."""
+    if not rows:
+        return []
+    data, pair = pd.DataFrame(rows), ["metric", "a", "b", "n", "difference"]
+    header = ["Score", "A", "B", "n", "A - B"]
+    cells = [[METRICS[r["metric"]], r["a"], r["b"], str(r["n"]), number(r["difference"], 3)] for r in rows]
+    verdicts = pd.DataFrame(
+        [
+            [*own, gap_span(r["low"], r["high"], 3), p_value(r["p_holm"])]
+            for own, r in zip(cells, rows, strict=True)
+        ],
+        columns=[*header, "95% interval", "p"],
+    )
+    tests = pd.DataFrame(
+        [[*own, *classical_cells(row)] for own, row in zip(cells, rows, strict=True)],
+        columns=[*header, "Test", "p", "p (Holm)"],
+    )
+    title, classical = "Pairwise comparisons of automatic scores", [*pair, *CLASSICAL]
+    return [
+        Table("score_comparisons", title, data[[*pair, *VERDICT]], verdicts, 3, COMPARISON_NOTES),
+        Table(
+            "score_classical_tests",
+            "Classical tests of automatic scores",
+            data.filter(classical),
+            tests,
+            3,
+            [*CLASSICAL_NOTES, POOLED],
+            export_only=True,
+        ),
     ]
-    notes = [
-        "Two-sided paired t-tests on each target's score; Holm's correction covers the pairs of one score.",
-        "They take targets as independent. The intervals and By picture (p after Holm) allow for targets that"
-        " share a picture: go by these where the two disagree.",
-        "BLEU-1 and METEOR pool counts over the corpus, so A - B is not the gap between their corpus scores.",
-    ]
-    if any(row["test"] == "sign" for row in rows):
-        notes.append("Where every target differs by the same amount, p is from the sign test.")
-    title = "Pairwise comparisons of automatic scores"
-    return Table("score_comparisons", title, pd.DataFrame(rows), pd.DataFrame(shown), 3, notes)
 
 
 def _span(low: float, high: float) -> str:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from analysis.scores.measuring import Scores
+from analysis.stats import LEVEL
 
 
 class Estimate(NamedTuple):
@@ -21,13 +22,13 @@ class Estimate(NamedTuple):
     skew: float = math.nan
     df: int = 0
 
-    def interval(self) -> tuple[float, float]:
-        """At 95%: Student's interval, stretched to include Hall's.
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        """Student's interval at a two-sided level, stretched to include Hall's.
 
         A few targets earn much of a CIDEr score, and a sample that misses them looks both low and certain.
         Hall's interval alone would shorten the other side too far, as the skew is itself an estimate.
         """
-        ends = np.array([1, -1]) * special.stdtrit(self.df, 0.975)
+        ends = np.array([1, -1]) * special.stdtrit(self.df, 1 - level / 2)
         shifted = ends - self.skew / 6
         root = np.cbrt(1 + self.skew * shifted)
         bounds = self.value - self.error * np.append(ends, 3 * shifted / (root**2 + root + 1))
@@ -39,7 +40,7 @@ class Estimate(NamedTuple):
         return float(low), float(high)
 
     def p(self) -> float:
-        """Two-sided, against a true value of 0. It is under 0.05 just when the interval leaves 0 out."""
+        """Two-sided, against a true value of 0. It is under a level just when that interval leaves 0 out."""
         t, skew = self.value / self.error, self.skew
         hall = t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
         return float(2 * special.stdtr(self.df, -min(abs(t), max(hall * np.sign(t), 0))))

@@ -15,15 +15,15 @@ def krippendorff_alpha(units: ArrayLike, values: ArrayLike, level: Level = "nomi
 
     Missing values and units rated once are ignored. Undefined if only one value remains.
     """
-    ratings = pd.DataFrame({"unit": np.asarray(units), "value": np.asarray(values)}).dropna()
-    ratings = ratings[ratings["unit"].duplicated(keep=False)]
-    rows, _ = pd.factorize(ratings["unit"])
-    columns, scale = pd.factorize(ratings["value"], sort=True)
-    if len(scale) < 2:
-        return math.nan
-    counts = np.zeros((rows.max() + 1, len(scale)))
-    np.add.at(counts, (rows, columns), 1)
+    rows, (columns, scale) = pd.factorize(np.asarray(units))[0], pd.factorize(np.asarray(values), sort=True)
+    known = (rows >= 0) & (columns >= 0)
+    shape = (rows.max(initial=-1) + 1, len(scale))
+    cells = np.bincount(rows[known] * len(scale) + columns[known], minlength=math.prod(shape))
+    counts = cells.reshape(shape).astype(float)
+    counts = counts[counts.sum(axis=1) > 1]
     totals = counts.sum(axis=0)
+    if np.count_nonzero(totals) < 2:
+        return math.nan
 
     if level == "nominal":
         distance = 1 - np.eye(len(scale))

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 
 FEWEST_TARGETS = 5
 WORKER_GROUPS = 12
+TIED = 9
+"""Means are rounded to this many decimals, so that those which are equal on paper tie."""
 
 
 class Correlation(NamedTuple):
@@ -21,53 +23,56 @@ class Correlation(NamedTuple):
     interval: Interval
 
 
-def crowd_correlation(
-    scores: ArrayLike, values: ArrayLike, stimuli: ArrayLike, targets: ArrayLike, workers: ArrayLike
-) -> Correlation:
-    """Spearman's rho between stimuli's scores and mean judgments. Each array has an entry per judgment.
+class Correlations:
+    """Spearman's rho between stimuli's `scores` and mean judgments. Each array has an entry per judgment.
 
     The 95% interval is the wider of two jackknives on Fisher's scale: one leaves out a target at a time,
     the other a group of workers. Rho is undefined if either side is constant, and the interval also with
     too few targets or workers to go by.
     """
-    _, first, stimulus = np.unique(np.asarray(stimuli), return_index=True, return_inverse=True)
-    if len(first) < 3:
-        return Correlation(math.nan, UNDEFINED)
-    score = _ranks(np.asarray(scores, dtype=float)[first])
-    target = pd.factorize(np.asarray(targets)[first])[0]
-    group = pd.factorize(np.asarray(workers), sort=True)[0] % WORKER_GROUPS
-    cells, shape = group * len(first) + stimulus, (group.max() + 1, len(first))
-    sums = np.bincount(cells, np.asarray(values, dtype=float), math.prod(shape)).reshape(shape)
-    counts = np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
 
-    with np.errstate(divide="ignore", invalid="ignore"):
-        terms = _terms(score, _ranked_means(sums.sum(0), counts.sum(0)))
-        total = terms.sum(axis=-1)
-        rho = float(_pearson(total))
-        by_target = _pearson(total[:, None] - np.array([np.bincount(target, term) for term in terms]))
-        without = _terms(score, _ranked_means(sums.sum(0) - sums, counts.sum(0) - counts))
-        jackknives = [np.arctanh(by_target), np.arctanh(_pearson(without.sum(axis=-1)))]
-    if len(by_target) < FEWEST_TARGETS or not all(np.isfinite(z).all() for z in jackknives):
-        return Correlation(rho, UNDEFINED)
-    margin = max(special.stdtrit(len(z) - 1, 0.975) * math.sqrt((len(z) - 1) * z.var()) for z in jackknives)
-    return Correlation(rho, (math.tanh(math.atanh(rho) - margin), math.tanh(math.atanh(rho) + margin)))
+    def __init__(self, scores: ArrayLike, stimuli: ArrayLike, targets: ArrayLike, workers: ArrayLike) -> None:
+        _, first, stimulus = np.unique(np.asarray(stimuli), return_index=True, return_inverse=True)
+        self._score = _ranks(np.asarray(scores, dtype=float)[first])
+        self._target = pd.factorize(np.asarray(targets)[first])[0]
+        group = pd.factorize(np.asarray(workers), sort=True)[0] % WORKER_GROUPS
+        self._cells, self._shape = group * len(first) + stimulus, (group.max(initial=0) + 1, len(first))
+        self._counts = self._by_group(np.ones(len(stimulus)))
 
+    def to(self, values: ArrayLike) -> Correlation:
+        if len(self._score) < 3:
+            return Correlation(math.nan, UNDEFINED)
+        sums, counts = self._by_group(np.asarray(values, dtype=float)), self._counts
+        with np.errstate(divide="ignore", invalid="ignore"):
+            a, b = self._score, _ranks(np.round(sums.sum(0) / counts.sum(0), TIED))
+            terms = np.array([np.ones(len(a)), a, b, a * a, b * b, a * b])
+            total = terms.sum(axis=1)
+            rho = float(_pearson(total))
+            by_target = _pearson(total[:, None] - [np.bincount(self._target, term) for term in terms])
+            by_group = [self._without(means) for means in (sums.sum(0) - sums) / (counts.sum(0) - counts)]
+            jackknives = [np.arctanh(by_target), np.arctanh(by_group)]
+        if len(by_target) < FEWEST_TARGETS or not all(np.isfinite(z).all() for z in jackknives):
+            return Correlation(rho, UNDEFINED)
+        margin = max(
+            special.stdtrit(len(z) - 1, 0.975) * math.sqrt((len(z) - 1) * z.var()) for z in jackknives
+        )
+        return Correlation(rho, (math.tanh(math.atanh(rho) - margin), math.tanh(math.atanh(rho) + margin)))
 
-def _ranked_means(sums: Floats, counts: Floats) -> Floats:
-    """Rounded, so that means which are equal on paper tie. NaN where no judgment is left."""
-    means = np.round(sums / counts, 9)
-    return np.where(counts > 0, _ranks(np.nan_to_num(means, nan=np.inf)), np.nan)
+    def _by_group(self, values: Floats) -> Floats:
+        return np.asarray(np.bincount(self._cells, values, math.prod(self._shape))).reshape(self._shape)
+
+    def _without(self, means: Floats) -> Floats:
+        """Rho from the `means` of all but one group of workers. They are NaN where no judgment is left."""
+        left = ~np.isnan(means)
+        a, b = self._score[left], _ranks(np.round(means[left], TIED))
+        return _pearson(np.array([len(a), a.sum(), b.sum(), *np.einsum("in,in->i", [a, b, a], [a, b, b])]))
 
 
 def _ranks(values: Floats) -> Floats:
-    """Mid-ranks within each row, undefined if any of its values is. scipy.stats is slow to load."""
-    ranks = pd.DataFrame(np.atleast_2d(values).T).rank().to_numpy().T.reshape(values.shape)
-    return np.ascontiguousarray(np.where(np.isnan(values).any(axis=-1, keepdims=True), np.nan, ranks))
-
-
-def _terms(a: Floats, b: Floats) -> Floats:
-    a = np.where(np.isnan(b), np.nan, a)
-    return np.asarray(np.nan_to_num([~np.isnan(b), a, b, a * a, b * b, a * b]))
+    """Mid-ranks, from a count of each distinct value, since mean judgments have few."""
+    codes = pd.factorize(values, sort=True)[0]
+    counts = np.bincount(codes)
+    return np.asarray((counts.cumsum() - (counts - 1) / 2)[codes])
 
 
 def _pearson(sums: Floats) -> Floats:

@@ -9,10 +9,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from analysis.quorum import steepest_slope
+from analysis.stats.clusters import Clusters
 from analysis.stats.intervals import UNDEFINED, Z95, Interval, score_interval
 
 
@@ -58,59 +59,15 @@ def quorum_interval(
     """
     shares = np.asarray(successes, dtype=float)
     by_worker = _variance(np.asarray(votes, dtype=float), workers)
-    return _interval(shares, _variance(shares, targets), by_worker, _steepest_slope(*rule))
+    return _interval(shares, _variance(shares, targets), by_worker, steepest_slope(*rule))
 
 
-def crowd_difference(
-    interval: Interval,
-    votes: ArrayLike,
-    is_a: ArrayLike,
-    targets: ArrayLike,
-    workers: ArrayLike,
-    rule: tuple[int, int] = (1, 1),
-) -> Interval:
-    """Widen a paired `interval` for a minus b by how far workers differ in the gap that they see.
-
-    The arrays have an entry for each judgment of either system on their common targets. `rule` is
-    given if the interval is about successes that a quorum of votes decides.
-    """
-    worker, distinct = pd.factorize(np.asarray(workers))
-    if len(distinct) < 2:
-        return UNDEFINED
-    target, side = pd.factorize(np.asarray(targets))[0], np.asarray(is_a, dtype=int)
-    rest = np.asarray(votes, dtype=float)
-    for group in (target, side):
-        rest = rest - (np.bincount(group, rest) / np.bincount(group))[group]
-    influence = rest * (2 * side - 1) / np.bincount(side)[side]
-    # A judgment that both systems share cancels within its cell.
-    independent = (np.bincount(pd.factorize(target * len(distinct) + worker)[0], influence) ** 2).sum()
-    clustered, df = _sandwich(worker, influence)
-    excess = special.stdtrit(df, 0.975) ** 2 * clustered - Z95**2 * independent
-    centre, half = (interval[0] + interval[1]) / 2, (interval[1] - interval[0]) / 2
-    half = math.sqrt(half**2 + _steepest_slope(*rule) ** 2 * max(0, excess))
-    return centre - half, centre + half
-
-
-def _steepest_slope(quorum: int, judgments: int) -> float:
-    """Of the chance of a quorum against the chance of one vote: 1.5 for two of three."""
-    others, needed = judgments - 1, quorum - 1
-    chance = needed / others if others else 0
-    return judgments * math.comb(others, needed) * chance**needed * (1 - chance) ** (others - needed)
-
-
-def _sandwich(clusters: NDArray[np.intp], influence: NDArray[np.float64]) -> tuple[float, float]:
-    """The bias-reduced estimate (CR2), and degrees of freedom that fall as clusters grow unequal."""
-    weights = np.bincount(clusters) / len(clusters)
-    variance = (np.bincount(clusters, influence) ** 2 / (1 - weights)).sum()
-    return float(variance), max(1.0, float(1 / (weights**2).sum()) - 1)
-
-
-def _variance(values: NDArray[np.float64], clusters: ArrayLike) -> Variance | None:
-    codes, distinct = pd.factorize(np.asarray(clusters))
-    if len(distinct) < 2:
+def _variance(values: NDArray[np.float64], labels: ArrayLike) -> Variance | None:
+    if len(clusters := Clusters(labels)) < 2:
         return None
-    clustered, df = _sandwich(codes, (values - values.mean()) / len(values))
-    return Variance(clustered, float(values.var(ddof=1)) / len(values), len(distinct), df)
+    n, deviations = len(values), values - values.mean()
+    independent = float(deviations @ deviations) / (n - 1) / n
+    return Variance(clusters.variance(deviations / n), independent, len(clusters), clusters.df)
 
 
 def _interval(

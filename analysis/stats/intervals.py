@@ -16,18 +16,6 @@ def wilson(successes: int, n: int, confidence: float = 0.95) -> Interval:
     return score_interval(successes / n, n, float(special.ndtri((1 + confidence) / 2))) if n else UNDEFINED
 
 
-def paired_share_interval(only_a: int, only_b: int, n: int) -> Interval:
-    """A 95% interval for a's share of successes minus b's on the same n targets.
-
-    Bonett and Price's adjusted Wald interval: one is added to each discordant count.
-    """
-    if not n:
-        return UNDEFINED
-    a, b = (only_a + 1) / (n + 2), (only_b + 1) / (n + 2)
-    margin = Z95 * math.sqrt((a + b - (a - b) ** 2) / (n + 2))
-    return max(-1.0, a - b - margin), min(1.0, a - b + margin)
-
-
 def score_interval(share: float, n: float, z: float) -> Interval:
     """Wilson's formula, for any sample size and quantile."""
     centre = share + z * z / (2 * n)

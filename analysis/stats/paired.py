@@ -1,7 +1,10 @@
-"""Tests of two systems on the same targets, and the correction for making several."""
+"""The classical tests of two systems on the same targets, kept for comparison with published work.
+
+They take targets as independent and workers as given, so no verdict rests on them.
+"""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,7 +32,7 @@ def _differences(a: ArrayLike, b: ArrayLike) -> NDArray[np.float64]:
     first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
     if first.ndim != 1 or first.shape != second.shape:
         raise ValueError(f"Paired values need two lists of one length, not {first.shape} and {second.shape}.")
-    return np.where(np.isclose(first, second, rtol=NOISE, atol=0), 0.0, first - second)
+    return np.where(np.abs(first - second) <= NOISE * np.abs(second), 0.0, first - second)
 
 
 def paired_t(a: ArrayLike, b: ArrayLike) -> PairedT:
@@ -66,15 +69,17 @@ def wilcoxon(a: ArrayLike, b: ArrayLike, method: Literal["exact", "normal"] = "n
     return SignedRank(float(result.statistic), float(result.pvalue), method)
 
 
-def holm(p_values: ArrayLike) -> NDArray[np.float64]:
-    """Holm's (1979) adjusted p-values.
-
-    An undefined one stays undefined but still counts in the family, whose size must not depend on the data.
-    """
-    p = np.asarray(p_values, dtype=float)
-    # Not statsmodels' multipletests, which runs a full garbage collection on every call.
-    known = np.nan_to_num(p, nan=1.0)
-    order = np.argsort(known)
-    adjusted = np.empty_like(known)
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(known[order] * np.arange(len(p), 0, -1)))
-    return np.where(np.isnan(p), np.nan, adjusted)
+def classical(a: NDArray[np.float64], b: NDArray[np.float64], *, binary: bool = False) -> dict[str, Any]:
+    """The test that papers report, as keys of a comparison: McNemar's if `binary`, or else paired t."""
+    found: dict[str, Any] = {"test": "mcnemar" if binary else "paired_t"}
+    found |= dict.fromkeys(["only_a", "only_b", "t", "df", "p_classical"], math.nan)
+    if not len(a):
+        return found
+    if binary:
+        only_a, only_b = int((a > b).sum()), int((b > a).sum())
+        return found | {"only_a": only_a, "only_b": only_b, "p_classical": mcnemar(only_a, only_b)}
+    t, p, df, *_ = paired_t(a, b)
+    if math.isinf(t):
+        # Every target differs by the same amount, so t has no spread to go by, and would say p = 0 of two.
+        return found | {"test": "sign", "p_classical": mcnemar(len(a), 0)}
+    return found | {"t": t, "df": df, "p_classical": p}

@@ -2,6 +2,7 @@
 
 from analysis.studies.build import build_report
 from analysis.studies.folder import read_folder, write_folder
-from analysis.studies.record import Record, Report
+from analysis.studies.record import Record
+from analysis.studies.report import Report
 
 __all__ = ["Record", "Report", "build_report", "read_folder", "write_folder"]

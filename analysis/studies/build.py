@@ -1,6 +1,7 @@
 from analysis.studies.locate import locate_report
 from analysis.studies.rate_set import rate_set_report
-from analysis.studies.record import Record, Report
+from analysis.studies.record import Record
+from analysis.studies.report import Report
 
 REPORTS = {"locate": locate_report, "rate-set": rate_set_report}
 

@@ -10,7 +10,7 @@ from analysis.stats.paired import NOISE
 from analysis.studies import locate, rate_set
 from analysis.studies.measures import Measure, by_target, question_measure, questions_of
 from analysis.studies.record import Record
-from analysis.tables import Table, number, percent
+from analysis.tables import Table, number
 
 
 class Judged(NamedTuple):
@@ -79,13 +79,12 @@ def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure) -> Opened:
     if cell.distractors:
         rows = rows[locate.distractor_groups(rows) == cell.distractors]
     values = by_target(rows, measure.column, cell.systems)
-    sign = 1 if measure.better == "high" else -1
     if not cell.versus:
-        order = (sign * values[cell.system]).sort_values(kind="stable")
+        order = (measure.sign * values[cell.system]).sort_values(kind="stable")
         return Opened(rows, values.loc[order.index], _counts(rows, measure))
     values = values.dropna()
     a, b = values[cell.system], values[cell.versus]
-    gaps = (sign * (a - b)).mask(np.isclose(a, b, rtol=NOISE, atol=0), 0)
+    gaps = (measure.sign * (a - b)).mask(np.isclose(a, b, rtol=NOISE, atol=0), 0)
     counts: Mapping[str, Any] = {
         "Targets": len(gaps),
         f"Better for {cell.system}": gaps.gt(0).sum(),
@@ -114,9 +113,5 @@ def _counts(rows: pd.DataFrame, measure: Measure) -> dict[str, str]:
     if measure.name == "seconds_to_click":
         counts["Median seconds"] = number(values.median())
     else:
-        counts[measure.label] = as_printed(values.mean(), measure)
+        counts[measure.label] = measure.printed(values.mean())
     return {label: str(count) for label, count in counts.items()}
-
-
-def as_printed(value: float, measure: Measure) -> str:
-    return percent(value) if measure.is_share else number(value)

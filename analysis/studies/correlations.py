@@ -2,11 +2,12 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis import stats
 from analysis.scores.measuring import METRICS
-from analysis.studies.measures import Measure
+from analysis.stats.correlation import Correlations
+from analysis.studies.measures import Measure, coded, distinct, once, some
 from analysis.studies.record import Record
 from analysis.studies.reporting import CROWD_NOTE, Splits
 from analysis.tables import Table, number, span
@@ -18,24 +19,21 @@ FEWEST_SYSTEMS = 3
 def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, Any]]:
     """For every score that some counted stimulus has."""
     results = []
-    # Codes in the order of the names, which are slow to sort and compare again for every pair.
-    codes = {name: pd.factorize(rows[name], sort=True)[0] for name in ("image_id", "worker")}
-    rows = rows[["stimulus", "system", *METRICS, *(measure.column for measure in measures)]].assign(**codes)
+    system = pd.factorize(rows["system"])[0]
+    numbers = coded(rows.assign(system=system), ["system", *METRICS, *(each.column for each in measures)])
     for score in METRICS:
-        scored = rows.dropna(subset=score)
-        once = scored.drop_duplicates(["stimulus", "worker"])
-        for measure in measures if len(once) else []:
-            rho, interval = stats.crowd_correlation(
-                once[score],
-                once[measure.column].astype(float),
-                once["stimulus"],
-                once["image_id"],
-                once["worker"],
+        scored = some(numbers, ~np.isnan(numbers[score]))
+        judgments = once(scored)
+        if not (n := distinct(judgments["stimulus"])):
+            continue
+        correlation = Correlations(*(judgments[name] for name in (score, "stimulus", "image_id", "worker")))
+        means = pd.DataFrame(scored).groupby("system").mean().round(9)
+        for measure in measures:
+            rho, interval = correlation.to(judgments[measure.column])
+            overall = means[[score, measure.column]].corr("spearman", FEWEST_SYSTEMS).iloc[0, 1]
+            results.append(
+                dict(zip(FIELDS, (score, measure.name, n, rho, *interval, len(means), overall), strict=True))
             )
-            means = scored[[score, measure.column]].astype(float).groupby(scored["system"]).mean().round(9)
-            overall = means.corr("spearman", FEWEST_SYSTEMS).iloc[0, 1]
-            values = (score, measure.name, once["stimulus"].nunique(), rho, *interval, len(means), overall)
-            results.append(dict(zip(FIELDS, values, strict=True)))
     return results
 
 

@@ -20,7 +20,7 @@ COLUMNS = {
     "ref_id": ("text", "The target's id in the dataset's own files."),
     "image_id": ("text", "The picture's id in the dataset's own files."),
     "system": ("text", "The system. human is the dataset's references."),
-    "systems": ("text", "Every system behind the stimulus, for reading. To join, use stimuli.csv."),
+    "systems": ("text", "Every system behind the stimulus, with | between. A | in a name is doubled."),
     "decoder": ("text", "How the system's text was decoded, if that was recorded."),
     "text": ("text", "The expression, as shown."),
     r"text_(\d)": ("text", "Member {} of the set. Workers saw the members shuffled."),

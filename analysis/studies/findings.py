@@ -1,23 +1,23 @@
-"""Each comparison as a plain sentence."""
+"""Each comparison's verdict, as a plain sentence that names the leader first."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from analysis.stats import LEVEL
 from analysis.studies.measures import Measure
-from analysis.tables import number, p_value
-
-LEVEL = 0.05
-UNITS = {"seconds_to_click": " seconds"}
+from analysis.tables import gap_end, p_value
 
 
 class Finding(NamedTuple):
     split: str
     measure: Measure
-    a: str
-    b: str
-    better: str | None
-    """The system that did better, if the study can tell."""
+    ahead: str
+    behind: str
+    is_clear: bool
+    """Whether the study can tell that `ahead` does better."""
+    verdict: str
+    """The sentence without its measure and split."""
     sentence: str
 
 
@@ -25,43 +25,40 @@ def is_interim(warnings: Sequence[str]) -> bool:
     return any(warning.startswith("INTERIM") for warning in warnings)
 
 
-def findings_of(summary: Mapping[str, Any], measures: Sequence[Measure]) -> list[Finding]:
+def findings_of(
+    splits: Mapping[str, Mapping[str, Any]], measures: Sequence[Measure], warnings: Sequence[str]
+) -> list[Finding]:
     known = {measure.name: measure for measure in measures}
-    crowd = "listeners" if summary["task"] == "game" else "workers"
-    start = "So far, on" if is_interim(summary["warnings"]) else "On"
+    start = "So far, on" if is_interim(warnings) else "On"
     found = []
-    for split, results in summary["splits"].items():
+    for split, results in splits.items():
         for row in results["comparisons"]:
             measure = known[row["measure"]]
-            better, verdict = _verdict(row, measure, crowd)
-            sentence = f"{start} {measure.label.lower()} in {split}, {verdict} ({_evidence(row, measure)})."
-            found.append(Finding(split, measure, row["a"], row["b"], better, sentence))
+            # With a factor of -1, B's lead over A is told in place of A's over B.
+            factor = -1 if measure.sign * row["difference"] < 0 else 1
+            ahead, behind = (row["a"], row["b"])[::factor]
+            is_clear = bool(row["p_holm"] < LEVEL)
+            lead = _lead(row, measure, factor * measure.sign, corrected=len(results["systems"]) > 2)
+            verdict = alone = f"{ahead} did better than {behind} {lead}."
+            if not is_clear:
+                doubt = f"{ahead} leads {lead}" if abs(row["difference"]) > 0 else lead
+                verdict = f"this study cannot tell whether {ahead} or {behind} does better: {doubt}."
+                alone = f"T{verdict[1:]}"
+            sentence = f"{start} {measure.label.lower()} in {split}, {verdict}"
+            found.append(Finding(split, measure, ahead, behind, is_clear, alone, sentence))
     return found
 
 
-def _verdict(row: Mapping[str, Any], measure: Measure, crowd: str) -> tuple[str | None, str]:
-    a, b = row["a"], row["b"]
-    if row["p_holm"] is None or row["p_holm"] >= LEVEL:
-        return None, f"this study cannot tell whether {a} or {b} does better"
-    ahead, behind = (a, b) if (row["difference"] > 0) == (measure.better == "high") else (b, a)
-    if row["low"] is None or row["low"] <= 0 <= row["high"]:
-        doubt = f"but this study cannot tell whether it would with other {crowd}"
-        return None, f"{ahead} did better than {behind} with these {crowd}, {doubt}"
-    return ahead, f"{ahead} did better than {behind}"
-
-
-def _evidence(row: Mapping[str, Any], measure: Measure) -> str:
+def _lead(row: Mapping[str, Any], measure: Measure, sign: int, *, corrected: bool) -> str:
     if not row["n"]:
         return "no target can be compared"
-
-    def amount(key: str) -> str:
-        value = math.nan if row[key] is None else row[key]
-        return number(100 * value, 1) if measure.is_share else number(value)
-
-    unit = " percentage points" if measure.is_share else UNITS.get(measure.name, "")
-    interval = "no interval" if row["low"] is None else f"95% interval {amount('low')} to {amount('high')}"
-    test = "no test is possible"
-    if row["p_holm"] is not None:
-        test = f"corrected p = {p_value(row['p_holm'])}".replace("= <", "< ")
+    factor, digits = measure.gap_format
+    gap, *ends = (sign * factor * row[key] for key in ("difference", "low", "high"))
+    unit = "percentage points" if measure.is_share else measure.unit
+    size = f"by {gap_end(gap, digits)} {unit}".rstrip() if gap else "they are level"
     targets = f"{row['n']:,} target{'s' * (row['n'] != 1)}"
-    return f"{row['a']} minus {row['b']}: {amount('difference')}{unit}, {interval}, {test}, {targets}"
+    if math.isnan(row["p_holm"]):
+        return f"{size} on {targets}, but a test needs two pictures and two people"
+    interval = " to ".join(gap_end(end, digits) for end in sorted(ends))
+    test = f"p = {p_value(row['p_holm'])}".replace("= <", "< ")
+    return f"{size} (95% interval {interval}, {test}{', Holm-corrected' * corrected}; {targets})"

@@ -14,7 +14,8 @@ from analysis.spreadsheet import read_csv, write_csv
 from analysis.studies.build import build_report
 from analysis.studies.dictionary import README, dictionary, explain
 from analysis.studies.locate import hits
-from analysis.studies.record import Record, Report
+from analysis.studies.record import Record
+from analysis.studies.report import Report
 
 FORMAT = 1
 """Rises only with a change that an older reader would misread."""

@@ -1,31 +1,40 @@
 """Results of a `locate` study: Table 6 of Panagiaris, Hart and Gkatzia, with its uncertainty."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis import figures, stats
+from analysis import stats
 from analysis.studies import locate_tables
+from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
 from analysis.studies.distributions import distribution_chart, distribution_table
 from analysis.studies.measures import (
     Measure,
+    Rows,
     alpha,
-    compare_judgments,
+    by_system,
+    coded,
     describe,
+    distinct,
+    firsts,
+    mean,
+    middle,
+    once,
     question_measure,
+    some,
     success_interval,
 )
-from analysis.studies.record import Record, Report
+from analysis.studies.ranking import Estimate, rank
+from analysis.studies.record import Record
+from analysis.studies.report import Report
 from analysis.studies.reporting import (
     CROWD_NOTE,
-    Splits,
     agreement_table,
     assemble,
-    comparison_table,
-    each_system,
+    estimates_chart,
     rating_table,
 )
 
@@ -58,84 +67,83 @@ def locate_report(record: Record) -> Report:
         locate_tables.results_table(splits, design, questions),
         locate_tables.locating_table(splits, design),
         questions and rating_table(splits, questions),
-        len(design["systems"]) > 1 and comparison_table(splits, [SUCCESS, *measures], record),
         agreement_table(splits, measures),
         locate_tables.breakdown_table(splits, "by_distractors", "Same-type distractors"),
         locate_tables.breakdown_table(splits, "by_category", "Category"),
         correlation_table(splits, measures, record),
         questions and distribution_table(splits, questions),
     ]
-    charts = [_success_chart(splits), questions and distribution_chart(splits, questions)]
+    success = estimates_chart(splits, SUCCESS, [f"n counts targets. The 95% intervals {CROWD_NOTE}."])
+    charts = [success, questions and distribution_chart(splits, questions)]
     rule = f"iou>={design['iou']:g}" if design["hit"] == "iou" else design["hit"]
-    rules = {"hit": rule, "tests": "mcnemar-exact,paired-t"}
-    return assemble(record, rules, splits, tables, charts, [SUCCESS, *measures])
+    return assemble(record, {"hit": rule}, splits, tables, charts, [SUCCESS, *measures])
 
 
 def distractor_groups(rows: pd.DataFrame) -> "pd.Series[str]":
-    counts = rows["same_type_distractors"].clip(upper=MANY_DISTRACTORS).astype(str)
-    return counts.replace(str(MANY_DISTRACTORS), f"{MANY_DISTRACTORS}+")
+    names = pd.array([*map(str, range(MANY_DISTRACTORS)), f"{MANY_DISTRACTORS}+"], dtype=str)
+    counts = rows["same_type_distractors"].to_numpy(dtype=int).clip(max=MANY_DISTRACTORS)
+    return pd.Series(names.take(counts), index=rows.index)
 
 
 def _split(rows: pd.DataFrame, design: Mapping[str, Any], questions: list[Measure]) -> dict[str, Any]:
-    systems, measures = design["systems"], [ACCURACY, *questions]
-    comparisons = compare_judgments(rows, SUCCESS, design, "mcnemar")
-    for measure in measures:
-        comparisons += compare_judgments(rows, measure, design)
+    measures, rule = [ACCURACY, *questions], (design["quorum"], design["judgments"])
+    columns = [measure.column for measure in measures]
+    own = by_system(rows, [*columns, "success", "box_x", "seconds_to_locate"], design["systems"])
+    systems = {name: _system(theirs, rule, questions) for name, theirs in own.items()}
+    comparisons = compare_judgments(rows, [SUCCESS, *measures], design["systems"], rule)
+    estimates = {
+        name: Estimate(each["n"], each["task_success"], each["interval"]) for name, each in systems.items()
+    }
+    judgments = once(coded(rows, columns))
     return {
         "n": rows["stimulus"].nunique(),
-        "systems": {name: _system(rows[rows["system"] == name], design, questions) for name in systems},
+        "ranking": rank(estimates, comparisons, SUCCESS),
+        "systems": systems,
         "comparisons": comparisons,
-        "alpha": {measure.name: alpha(rows, measure) for measure in measures},
-        "by_distractors": _by(rows, distractor_groups(rows), design),
-        "by_category": _by(rows, rows["category"], design),
+        "alpha": {measure.name: alpha(judgments, measure) for measure in measures},
+        "by_distractors": _by(rows, distractor_groups(rows), design["systems"], rule),
+        "by_category": _by(rows, rows["category"], design["systems"], rule),
         "correlations": correlations(rows, measures),
     }
 
 
-def _success(rows: pd.DataFrame, design: Mapping[str, Any]) -> dict[str, Any]:
-    outcomes = rows["success"][~rows["stimulus"].duplicated()]
+def _success(rows: Rows, rule: tuple[int, int]) -> dict[str, Any]:
+    outcomes, interval = rows["success"][firsts(rows["stimulus"])], success_interval(rows, SUCCESS, rule)
     n, successes = len(outcomes), int(outcomes.sum())
     return {
         "n": n,
         "successes": successes,
-        "task_success": successes / n if n else math.nan,
-        "interval": stats.wilson(successes, n),
-        "crowd_interval": success_interval(rows, SUCCESS, design),
+        "task_success": mean(outcomes),
+        "interval": interval,
+        "crowd_interval": interval,
+        "wilson_interval": stats.wilson(successes, n),
     }
 
 
-def _by(rows: pd.DataFrame, groups: "pd.Series[str]", design: Mapping[str, Any]) -> list[dict[str, Any]]:
-    rows = rows[["stimulus", "system", "image_id", "worker", "hit", "success"]]
+def _by(
+    rows: pd.DataFrame, groups: "pd.Series[str]", systems: Sequence[str], rule: tuple[int, int]
+) -> list[dict[str, Any]]:
+    codes, names = pd.factorize(groups, sort=True)
+    own = by_system(rows.assign(group=codes), ["hit", "success", "group"], systems)
     return [
-        {"group": group, "system": system} | _success(within[within["system"] == system], design)
-        for group, within in rows.groupby(groups)
-        for system in design["systems"]
+        {"group": group, "system": system} | _success(some(theirs, theirs["group"] == code), rule)
+        for code, group in enumerate(names)
+        for system, theirs in own.items()
     ]
 
 
-def _system(rows: pd.DataFrame, design: Mapping[str, Any], questions: list[Measure]) -> dict[str, Any]:
+def _system(rows: Rows, rule: tuple[int, int], questions: list[Measure]) -> dict[str, Any]:
     accuracy = describe(rows, ACCURACY)
     ratings = {question.name: describe(rows, question) for question in questions}
     natural = any(question.name == "naturalness" and question.is_share for question in questions)
-    return _success(rows, design) | {
-        "judgments": len(rows),
-        "workers": rows["worker"].nunique(),
+    return _success(rows, rule) | {
+        "judgments": accuracy["n"],
+        "workers": distinct(rows["worker"]),
         "accuracy": accuracy["mean"],
         "accuracy_interval": accuracy["interval"],
-        "not_found": rows["box_x"].isna().astype(float).mean(),
-        "seconds_to_locate": rows["seconds_to_locate"].astype(float).median(),
+        "not_found": mean(np.isnan(rows["box_x"])),
+        "seconds_to_locate": middle(rows["seconds_to_locate"]),
         "naturalness": ratings["naturalness"]["mean"] if natural else None,
         "ratings": ratings,
         "alpha": {measure.name: alpha(rows, measure) for measure in [ACCURACY, *questions]},
     }
-
-
-def _success_chart(splits: Splits) -> figures.Chart:
-    points = pd.DataFrame(
-        [
-            (split, system, found["n"], found["task_success"], *found["crowd_interval"])
-            for split, system, found in each_system(splits)
-        ],
-        columns=["split", "system", "n", "estimate", "low", "high"],
-    )
-    return figures.task_success(points, notes=[f"n counts targets. The 95% intervals {CROWD_NOTE}."])

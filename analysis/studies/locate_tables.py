@@ -16,10 +16,6 @@ def _hit_rule(design: Mapping[str, Any]) -> str:
     return "A box hits if it overlaps the target, and no other object has a higher IoU with it."
 
 
-def _intervals(found: Mapping[str, Any]) -> dict[str, float]:
-    return bounds("task_success", found["crowd_interval"]) | bounds("wilson", found["interval"])
-
-
 def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Measure]) -> Table:
     questions = sorted(questions, key=lambda question: not question.is_share)
     data, shown = [], []
@@ -27,9 +23,9 @@ def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Mea
         numbers = {"split": split, "system": system} | {
             k: found[k] for k in ("n", "successes", "task_success")
         }
-        numbers |= _intervals(found)
+        numbers |= bounds("task_success", found["interval"])
         cells = [split, system, str(found["n"]), percent(found["task_success"])]
-        cells += [span(*found[key], share=True) for key in ("crowd_interval", "interval")]
+        cells.append(span(*found["interval"], share=True))
         for question in questions:
             rating = found["ratings"][question.name]
             kept = ("mean",) if question.is_share else ("median", "mean", "sd")
@@ -43,13 +39,12 @@ def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Mea
         "n",
         "Task success",
         "95% interval",
-        "Wilson",
         *(question.label for question in questions),
     ]
     notes = [
         f"n counts targets. One is a success if at least {design['quorum']} of its {design['judgments']} "
         f"workers hit it. {_hit_rule(design)}",
-        f"The 95% intervals {CROWD_NOTE}; Wilson's take these workers as given.",
+        f"The 95% intervals {CROWD_NOTE}.",
     ]
     if questions:
         notes.append("Scales show median (mean, SD) over judgments, and yes/no questions the share of yes.")
@@ -92,8 +87,8 @@ def breakdown_table(splits: Splits, name: str, heading: str) -> Table:
     rows = [(split, found) for split, results in splits.items() for found in results[name]]
     plain = ["group", "system", "n", "successes", "task_success"]
     data = pd.DataFrame(
-        [{"split": split} | found | _intervals(found) for split, found in rows],
-        columns=["split", *plain, "task_success_low", "task_success_high", "wilson_low", "wilson_high"],
+        [{"split": split} | found | bounds("task_success", found["interval"]) for split, found in rows],
+        columns=["split", *plain, "task_success_low", "task_success_high"],
     )
     shown = pd.DataFrame(
         [
@@ -103,7 +98,7 @@ def breakdown_table(splits: Splits, name: str, heading: str) -> Table:
                 found["system"],
                 str(found["n"]),
                 percent(found["task_success"]),
-                span(*found["crowd_interval"], share=True),
+                span(*found["interval"], share=True),
             ]
             for split, found in rows
         ],

@@ -1,33 +1,21 @@
-"""Describing and comparing systems on one measure, the same way for every kind of study."""
+"""Describing systems on one measure, the same way for every kind of study."""
 
 import math
-from collections.abc import Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from analysis import stats
 from analysis.stats.agreement import Level
 from analysis.stats.intervals import Interval
+from analysis.tables import number, percent
 
-COMPARISON = [
-    "a",
-    "b",
-    "measure",
-    "test",
-    "n",
-    "difference",
-    "low",
-    "high",
-    "only_a",
-    "only_b",
-    "t",
-    "df",
-    "p",
-]
+Rows = dict[str, NDArray[Any]]
+"""Judgments as an array for each column, since a report takes thousands of slices and frames are slow."""
+KEYS = ("stimulus", "ref_id", "image_id", "worker")
 
 
 class Measure(NamedTuple):
@@ -41,6 +29,8 @@ class Measure(NamedTuple):
     """The labels of a question's scale, lowest first."""
     votes: str = ""
     """For what a quorum decides: the column of the single workers' votes."""
+    unit: str = ""
+    """Of a difference, if it is not a share or a number of scale points."""
 
     @property
     def is_share(self) -> bool:
@@ -58,6 +48,19 @@ class Measure(NamedTuple):
     def label(self) -> str:
         return self.title + (" (lower is better)" if self.better == "low" else "")
 
+    @property
+    def sign(self) -> int:
+        """Turns a difference into a lead."""
+        return 1 if self.better == "high" else -1
+
+    @property
+    def gap_format(self) -> tuple[int, int]:
+        """The factor and the decimals with which a difference is printed."""
+        return (100, 1) if self.is_share else (1, 2)
+
+    def printed(self, value: float) -> str:
+        return percent(value) if self.is_share else number(value)
+
 
 def questions_of(design: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """What a study's workers rated. A set study spells its one question as keys of its own."""
@@ -73,96 +76,78 @@ def question_measure(question: Mapping[str, Any]) -> Measure:
     return Measure(question["name"], f"rating_{question['name']}", scale, question["better"], points)
 
 
-def describe(rows: pd.DataFrame, measure: Measure) -> dict[str, Any]:
+def coded(rows: pd.DataFrame, columns: Iterable[str]) -> Rows:
+    """These columns as floats, and the `KEYS` as whole numbers in the order of their names."""
+    keys = {name: pd.factorize(rows[name], sort=True)[0] for name in KEYS if name in rows}
+    return keys | {name: rows[name].to_numpy(dtype=float, na_value=np.nan) for name in columns}
+
+
+def some(rows: Rows, which: ArrayLike) -> Rows:
+    """The rows where `which` is true."""
+    places = np.flatnonzero(which)
+    return {name: column[places] for name, column in rows.items()}
+
+
+def by_system(rows: pd.DataFrame, columns: Iterable[str], systems: Sequence[str]) -> dict[str, Rows]:
+    numbers, system = coded(rows, columns), pd.Index(systems).get_indexer(pd.Index(rows["system"]))
+    return {name: some(numbers, system == place) for place, name in enumerate(systems)}
+
+
+def distinct(codes: NDArray[Any]) -> int:
+    return len(pd.unique(codes))
+
+
+def firsts(codes: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each code first occurs."""
+    return np.unique(codes, return_index=True)[1]
+
+
+def once(rows: Rows) -> Rows:
+    """Each judgment once, though it has a row for every system behind its stimulus."""
+    pairs = rows["stimulus"] * (rows["worker"].max(initial=0) + 1) + rows["worker"]
+    return some(rows, ~pd.Index(pairs).duplicated())
+
+
+def mean(values: NDArray[Any]) -> float:
+    return float(values.mean()) if len(values) else math.nan
+
+
+def middle(values: NDArray[Any]) -> float:
+    """The median of those that are known."""
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else math.nan
+
+
+def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
     """Over judgments, as in the paper's Table 6."""
-    values = rows[measure.column].astype(float)
+    values, points = rows[measure.column], range(measure.scale[0], measure.scale[0] + len(measure.points))
     return {
         "n": len(values),
-        "median": values.median(),
-        "mean": values.mean(),
-        "sd": values.std(),
+        "median": middle(values),
+        "mean": mean(values),
+        "sd": float(values.std(ddof=1)) if len(values) > 1 else math.nan,
         # Targets in one picture resemble each other too, so the picture is the cluster.
         "interval": stats.crowd_interval(values, rows["image_id"], rows["worker"], measure.scale),
-        "counts": {str(v): int(values.eq(v).sum()) for v in range(measure.scale[0], measure.scale[1] + 1)},
+        "counts": {str(point): int((values == point).sum()) for point in points} or None,
         "scale": measure.scale,
         "better": measure.better,
     }
 
 
-def success_interval(rows: pd.DataFrame, measure: Measure, design: Mapping[str, Any]) -> Interval:
-    """For one system's mean of a measure that a quorum decides."""
-    first, most = ~rows["stimulus"].duplicated(), measure.scale[1]
-    low, high = stats.quorum_interval(
-        rows[measure.column][first].astype(float) / most,
-        rows["image_id"][first],
-        rows[measure.votes].astype(float) / most,
-        rows["worker"],
-        (design["quorum"], design["judgments"]),
-    )
+def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Interval:
+    """For one system's mean of a measure that a quorum decides. `rule` is that, and the judgments."""
+    first, most = firsts(rows["stimulus"]), measure.scale[1]
+    outcomes, votes = rows[measure.column][first] / most, rows[measure.votes] / most
+    low, high = stats.quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule)
     return low * most, high * most
 
 
-def alpha(rows: pd.DataFrame, measure: Measure) -> float:
-    once = rows[["stimulus", "worker", measure.column]].drop_duplicates(["stimulus", "worker"])
-    return stats.krippendorff_alpha(once["stimulus"], once[measure.column].astype(float), measure.level)
+def alpha(rows: Rows, measure: Measure) -> float:
+    """Krippendorff's alpha, of rows that hold each judgment once."""
+    return stats.krippendorff_alpha(rows["stimulus"], rows[measure.column], measure.level)
 
 
 def by_target(rows: pd.DataFrame, column: str, systems: Sequence[str]) -> pd.DataFrame:
     """The mean of a column, with a row for each target and a column for each system."""
     means = rows[column].astype(float).groupby([rows["ref_id"], rows["system"]]).mean()
     return means.unstack().reindex(columns=list(systems))
-
-
-def compare(values: pd.DataFrame, measure: str, test: str) -> list[dict[str, Any]]:
-    """Every pair of columns, on the rows that both have. The pairs are one family for Holm's correction."""
-    results = []
-    for a, b in combinations(values.columns, 2):
-        both = values[[a, b]].dropna()
-        result = dict.fromkeys(COMPARISON, float("nan")) | {"a": a, "b": b, "measure": measure, "test": test}
-        results.append(result | {"n": len(both)} | TESTS[test](*both.to_numpy(dtype=float).T))
-    adjusted = stats.holm([result["p"] for result in results])
-    return [result | {"p_holm": p} for result, p in zip(results, adjusted, strict=True)]
-
-
-def compare_judgments(
-    rows: pd.DataFrame, measure: Measure, design: Mapping[str, Any], test: str = "paired_t"
-) -> list[dict[str, Any]]:
-    """As `compare`, on each target's mean, with intervals that allow for the draw of workers too."""
-    values = by_target(rows, measure.column, design["systems"])
-    rule = (design["quorum"], design["judgments"]) if measure.votes else (1, 1)
-    votes = rows[measure.votes or measure.column].to_numpy(dtype=float)
-    system, worker = values.columns.get_indexer(pd.Index(rows["system"])), pd.factorize(rows["worker"])[0]
-    target, judged = values.index.get_indexer(pd.Index(rows["ref_id"])), values.notna().to_numpy()
-    reach = measure.scale[1] - measure.scale[0]
-    results = compare(values, measure.name, test)
-    for result, (a, b) in zip(results, combinations(range(values.shape[1]), 2), strict=True):
-        both = np.isin(system, (a, b)) & judged[target, a] & judged[target, b]
-        paired = (result["low"], result["high"])
-        wide = stats.crowd_difference(
-            paired, votes[both], system[both] == a, target[both], worker[both], rule
-        )
-        result["low"], result["high"] = np.clip(wide, -reach, reach)
-    return results
-
-
-def _mcnemar(a: NDArray[np.float64], b: NDArray[np.float64]) -> dict[str, Any]:
-    if not len(a):
-        return {}
-    only_a, only_b = int((a > b).sum()), int((b > a).sum())
-    low, high = stats.paired_share_interval(only_a, only_b, len(a))
-    found = {"difference": (only_a - only_b) / len(a), "low": low, "high": high}
-    return found | {"only_a": only_a, "only_b": only_b, "p": stats.mcnemar(only_a, only_b)}
-
-
-def _paired_t(a: NDArray[np.float64], b: NDArray[np.float64]) -> dict[str, Any]:
-    t, p, df, difference, (low, high) = stats.paired_t(a, b)
-    if math.isinf(t):
-        # Every target differs by the same amount, so t has no spread to go by, and would say p = 0 of two.
-        return {"test": "sign", "difference": difference, "p": stats.mcnemar(len(a), 0)}
-    if math.isnan(t):
-        # No target differs, which does not show that none would.
-        low = high = math.nan
-    return {"difference": difference, "low": low, "high": high, "t": t, "df": df, "p": p}
-
-
-TESTS = {"mcnemar": _mcnemar, "paired_t": _paired_t}

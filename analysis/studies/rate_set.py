@@ -3,30 +3,40 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis import figures, stats
 from analysis.scores.measuring import HIGHEST, averaged
 from analysis.scores.uncertainty import estimate
+from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
 from analysis.studies.distributions import distribution_chart, distribution_table
 from analysis.studies.measures import (
     Measure,
+    Rows,
     alpha,
-    compare_judgments,
+    by_system,
+    coded,
     describe,
+    distinct,
+    firsts,
+    mean,
+    middle,
+    once,
     question_measure,
     questions_of,
     success_interval,
 )
-from analysis.studies.record import Record, Report
+from analysis.studies.ranking import Estimate, rank
+from analysis.studies.record import Record
+from analysis.studies.report import Report
 from analysis.studies.reporting import (
     CROWD_NOTE,
     Splits,
     agreement_table,
     assemble,
     bounds,
-    comparison_table,
     each_system,
     rating_table,
 )
@@ -49,7 +59,7 @@ def judged(record: Record) -> pd.DataFrame:
 
 
 def quality_measure(design: Mapping[str, Any]) -> Measure:
-    return Measure("quality", "quality", (0, design["set_size"]), votes="votes")
+    return Measure("quality", "quality", (0, design["set_size"]), votes="votes", unit="expressions")
 
 
 def rate_set_report(record: Record) -> Report:
@@ -62,29 +72,28 @@ def rate_set_report(record: Record) -> Report:
     tables = [
         _results_table(splits, design),
         rating_table(splits, [diversity]),
-        len(design["systems"]) > 1 and comparison_table(splits, [quality, diversity], record),
         agreement_table(splits, [UNAMBIGUOUS, diversity]),
         correlation_table(splits, [UNAMBIGUOUS, diversity], record),
         distribution_table(splits, [diversity]),
     ]
     charts = [_human_chart(splits, record), _automatic_chart(record), distribution_chart(splits, [diversity])]
-    rules = {"set": design["set_size"], "tests": "paired-t"}
-    return assemble(record, rules, splits, tables, charts, [quality, diversity])
+    return assemble(record, {"set": design["set_size"]}, splits, tables, charts, [quality, diversity])
 
 
 def _split(
     rows: pd.DataFrame, design: Mapping[str, Any], quality: Measure, diversity: Measure
 ) -> dict[str, Any]:
-    def agreement(within: pd.DataFrame) -> dict[str, float]:
-        once = within[["stimulus", "worker", *_members(design)]].drop_duplicates(["stimulus", "worker"])
-        verdicts = once.melt("stimulus", _members(design), "member", "verdict")
-        units = verdicts.groupby(["stimulus", "member"]).ngroup()
-        on_members = stats.krippendorff_alpha(units, verdicts["verdict"].astype(float))
+    members, rule = _members(design), (design["quorum"], design["judgments"])
+    columns = [*members, diversity.column, quality.column, quality.votes, "seconds_to_rate"]
+
+    def agreement(within: Rows) -> dict[str, float]:
+        units = [within["stimulus"] * len(members) + place for place in range(len(members))]
+        on_members = stats.krippendorff_alpha(np.ravel(units), np.ravel([within[name] for name in members]))
         return {"unambiguous": on_members, "diversity": alpha(within, diversity)}
 
-    def system(within: pd.DataFrame) -> dict[str, Any]:
-        sets, rating = within.drop_duplicates("stimulus"), describe(within, diversity)
-        count, interval = sets["quality"].astype(float).mean(), success_interval(within, quality, design)
+    def system(within: Rows) -> dict[str, Any]:
+        sets, rating = within["quality"][firsts(within["stimulus"])], describe(within, diversity)
+        count, interval = mean(sets), success_interval(within, quality, rule)
         return {
             "n": len(sets),
             "quality": count,
@@ -93,20 +102,24 @@ def _split(
             "quality_share_interval": [end / design["set_size"] for end in interval],
             "diversity": rating["mean"],
             "diversity_interval": rating["interval"],
-            "judgments": len(within),
-            "workers": within["worker"].nunique(),
-            "seconds_to_rate": within["seconds_to_rate"].astype(float).median(),
+            "judgments": rating["n"],
+            "workers": distinct(within["worker"]),
+            "seconds_to_rate": middle(within["seconds_to_rate"]),
             "ratings": {"diversity": rating},
             "alpha": agreement(within),
         }
 
+    systems = {name: system(own) for name, own in by_system(rows, columns, design["systems"]).items()}
+    comparisons = compare_judgments(rows, [quality, diversity], design["systems"], rule)
+    estimates = {
+        name: Estimate(own["n"], own["quality"], own["quality_interval"]) for name, own in systems.items()
+    }
     return {
         "n": rows["stimulus"].nunique(),
-        "systems": {name: system(rows[rows["system"] == name]) for name in design["systems"]},
-        "comparisons": [
-            row for each in (quality, diversity) for row in compare_judgments(rows, each, design)
-        ],
-        "alpha": agreement(rows),
+        "ranking": rank(estimates, comparisons, quality),
+        "systems": systems,
+        "comparisons": comparisons,
+        "alpha": agreement(once(coded(rows, columns))),
         "correlations": correlations(rows, [UNAMBIGUOUS, diversity]),
     }
 

@@ -1,4 +1,4 @@
-"""A study as plain data, and the report made from it."""
+"""A study as plain data."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -8,10 +8,14 @@ from typing import Any
 import pandas as pd
 
 from analysis import __version__
-from analysis.figures import Chart
-from analysis.spreadsheet import digest_of
-from analysis.studies.findings import Finding
-from analysis.tables import Table, signature
+from analysis.digests import digest_of
+from analysis.tables import signature
+
+SIMULATED = "SIMULATED: these judgments were made by a program, not by people."
+METHOD = {"tests": "crowd", "intervals": "crowd", "correction": "holm"}
+"""How a signature names the statistics."""
+NO_ANSWERS = ["study", "hit", "fully_judged"]
+"""The signature names the study itself, and an export works the others out from the rest."""
 
 
 def omissions_in(left_out: Mapping[str, int], words: Mapping[str, str]) -> str:
@@ -58,6 +62,16 @@ class Record:
         further = self.stimuli.columns.difference(whole.columns).tolist()
         return pd.merge(whole, self.stimuli[["stimulus", *further]], on="stimulus")
 
+    @property
+    def counts(self) -> dict[str, int]:
+        """How far the study has got."""
+        return {
+            "slots": self.stimuli["stimulus"].nunique() * self.design["judgments"],
+            "judgments": len(self.judgments),
+            "workers": self.judgments["worker"].nunique(),
+            "fully_judged": self.counted["stimulus"].nunique(),
+        }
+
     @cached_property
     def left_out(self) -> dict[str, int]:
         stimuli, judged = self.stimuli["stimulus"].nunique(), self.counted["stimulus"].nunique()
@@ -72,7 +86,7 @@ class Record:
         """What a reader must know before looking at any number."""
         warnings = []
         if self.study["simulated"]:
-            warnings.append("SIMULATED: these judgments were made by a program, not by people.")
+            warnings.append(SIMULATED)
         if self.changes:
             frozen = self.study["design"]
             changes = ", ".join(
@@ -110,40 +124,18 @@ class Record:
         )
 
     def _digest(self) -> str:
-        """Of who answered what, and whose text it was. It survives a trip through CSV, but not an edit."""
-        rows = self.judgments.filter(regex="^(stimulus$|box_|rating_|unambiguous_)|iou$").astype(float)
-        answers = rows.assign(worker=self.judgments["worker"]).sort_values(["stimulus", "worker"])
-        shown = self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]]
-        return digest_of(answers, shown.sort_values(["stimulus", "system"]))
+        """Of every cell of the judgments, and whose text each was. It survives a trip through CSV."""
+        given = self.judgments.drop(columns=NO_ANSWERS, errors="ignore")
+        return digest_of(given, self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]])
 
     def signed(self, rules: dict[str, str]) -> str:
         design = self.design
         return signature(
             {"refstudy": __version__, "study": design["name"], "design": self.study["digest"][:12]}
             | {"task": design["task"], **rules, "quorum": f"{design['quorum']}of{design['judgments']}"}
-            | {
-                "intervals": "crowd",
-                "correction": "holm",
-                "seed": design["seed"],
-                "judgments": len(self.judgments),
-            }
+            | METHOD
+            | {"seed": design["seed"], "judgments": len(self.judgments)}
             | {"data": self._digest()[:12]}
             | {"workers": "simulated" if self.study["simulated"] else "people"}
             | ({"check": "sensitivity"} if self.changes else {})
         )
-
-
-@dataclass(frozen=True)
-class Report:
-    summary: dict[str, Any]
-    """Everything, ready for `json.dumps`."""
-    tables: dict[str, Table]
-    charts: dict[str, Chart] = field(default_factory=dict, kw_only=True)
-    findings: list[Finding] = field(default_factory=list, kw_only=True)
-
-    def to_text(self) -> str:
-        texts = {name: table.to_text() for name, table in self.tables.items()}
-        if self.findings:
-            sentences = "\n".join(f"- {finding.sentence}" for finding in self.findings)
-            texts["comparisons"] += f"\n\nIn plain words:\n{sentences}"
-        return "\n\n\n".join(texts.values())

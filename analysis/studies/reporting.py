@@ -1,23 +1,25 @@
 """The tables that every kind of study has, and putting a report together."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import pandas as pd
 
-from analysis.figures import Chart
-from analysis.studies.findings import LEVEL, findings_of
+from analysis.figures import Chart, estimates
+from analysis.studies.comparison_tables import classical_table, comparison_table
+from analysis.studies.findings import findings_of
 from analysis.studies.measures import Measure
-from analysis.studies.record import Record, Report
-from analysis.tables import MISSING, Table, jsonable, number, p_value, percent, span
+from analysis.studies.ranking import ranking_table, rankings_of
+from analysis.studies.record import Record
+from analysis.studies.report import Report
+from analysis.tables import MISSING, Table, jsonable, number, percent, span
 
 Splits = dict[str, dict[str, Any]]
 Row = dict[str, Any]
 Part = TypeVar("Part", Table, Chart)
 
-DAGGER = "\N{DAGGER}"
-CROWD_NOTE = "allow for the draw of both targets and workers"
+CROWD_NOTE = "allow for the draw of both pictures and workers"
 
 
 def assemble(
@@ -26,8 +28,9 @@ def assemble(
     splits: Splits,
     tables: Iterable[object],
     charts: Iterable[object],
-    measures: Iterable[Measure] = (),
+    measures: list[Measure],
 ) -> Report:
+    """A study's report, from its results. The first table, chart and measure are the main ones."""
     summary = {
         "study": record.design["name"],
         "task": record.design["task"],
@@ -37,11 +40,12 @@ def assemble(
         "sensitivity_check": record.changes or None,
         "warnings": record.warnings(),
         "notes": record.study["notes"],
+        "counts": record.counts,
         "left_out": record.left_out,
         **({"screening": record.study["screening"]} if record.study.get("screening") else {}),
         "splits": splits,
     }
-    return signed_report(summary, record.omissions(), tables, charts, list(measures))
+    return signed_report(summary, record.omissions(), tables, charts, measures)
 
 
 def signed_report(
@@ -50,22 +54,30 @@ def signed_report(
     tables: Iterable[object],
     charts: Iterable[object],
     measures: list[Measure],
+    comparison_notes: Sequence[str] = ("n counts the targets fully judged for both systems.",),
 ) -> Report:
-    """Sign every table and chart, and have each say what was left out, since each may be copied alone.
+    """Add the verdicts. Every table and chart is signed and says what was left out, as it may be copied.
 
     Entries that are neither stand for those that this design does not have.
     """
-    signature, warnings = summary["signature"], summary["warnings"]
+    signature, warnings, splits = summary["signature"], summary["warnings"], summary["splits"]
 
     def sign(part: Part) -> Part:
         return replace(part, warnings=warnings, notes=[*part.notes, omissions], signature=signature)
 
-    plain = jsonable(summary)
+    findings = findings_of(splits, measures, warnings)
+    rankings = rankings_of(splits, measures[0], findings)
+    made = [table for table in tables if isinstance(table, Table)]
+    if findings:
+        made.insert(1, comparison_table(splits, measures, comparison_notes))
+        made += [ranking_table(rankings), classical_table(splits, measures)]
     return Report(
-        plain,
-        {table.name: sign(table) for table in tables if isinstance(table, Table)},
+        jsonable(summary | {"measure": measures[0].name}),
+        {table.name: sign(table) for table in made},
         charts={chart.name: sign(chart) for chart in charts if isinstance(chart, Chart)},
-        findings=findings_of(plain, measures),
+        findings=findings,
+        rankings=rankings,
+        measures=measures,
     )
 
 
@@ -77,6 +89,22 @@ def each_system(splits: Splits) -> Iterator[tuple[str, str, Row]]:
 
 def bounds(name: str, interval: tuple[float, float]) -> Row:
     return {f"{name}_low": interval[0], f"{name}_high": interval[1]}
+
+
+def estimates_chart(splits: Splits, measure: Measure, notes: list[str]) -> Chart:
+    """The main figure: each system's value of the measure that it is ranked by, with its interval."""
+    points = pd.DataFrame(
+        [
+            (split, system, row["n"], row["value"], *row["interval"])
+            for split, results in splits.items()
+            for system in results["systems"]
+            for row in results["ranking"]
+            if row["system"] == system
+        ],
+        columns=["split", "system", "n", "estimate", "low", "high"],
+    )
+    scale = None if measure.is_share else measure.scale
+    return estimates(points, name=measure.name, title=measure.label, scale=scale, notes=notes)
 
 
 def rating_table(splits: Splits, measures: list[Measure]) -> Table:
@@ -106,61 +134,6 @@ def rating_table(splits: Splits, measures: list[Measure]) -> Table:
 
 def median(value: float) -> str:
     return number(value, 1).removesuffix(".0")
-
-
-def comparison_table(splits: Splits, measures: list[Measure], record: Record) -> Table:
-    return pairs_table(splits, measures, record.stimuli)
-
-
-def pairs_table(
-    splits: Splits,
-    measures: list[Measure],
-    shown_targets: pd.DataFrame,
-    crowd: str = "workers",
-    judged_for: str = "both systems",
-) -> Table:
-    known = {measure.name: measure for measure in measures}
-    data = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
-    shown = []
-    for row in data:
-        measure = known[row["measure"]]
-        difference = number(100 * row["difference"], 1) if measure.is_share else number(row["difference"])
-        shown.append(
-            {
-                "Split": row["split"],
-                "Measure": measure.label,
-                "A": row["a"],
-                "B": row["b"],
-                "n": str(row["n"]),
-            }
-            | {"A - B": difference, "95% interval": span(row["low"], row["high"], share=measure.is_share)}
-            | {"Test": _test(row), "p": p_value(row["p"]), "p (Holm)": p_value(row["p_holm"]) + _mark(row)}
-        )
-    notes = [
-        f"n counts the targets fully judged for {judged_for}. Shares differ in percentage points.",
-        "Tests are two-sided. Paired t-tests compare each target's mean judgment.",
-        "Holm's correction covers the pairs of one measure in one split.",
-        f"The intervals are not corrected, but allow for the draw of both targets and {crowd}.",
-    ]
-    if shown_targets.groupby("image_id")["ref_id"].nunique().max() > 1:
-        notes.append("Some targets share a picture, which can make these p-values and intervals too small.")
-    if any(map(_mark, data)):
-        notes.append(f"{DAGGER} The interval holds 0: other {crowd} might not see this difference.")
-    if any(row["test"] == "mcnemar" for row in data):
-        notes.append("McNemar's test is exact, and shows the targets on which only A and only B succeeded.")
-    return Table("comparisons", "Pairwise comparisons", pd.DataFrame(data), pd.DataFrame(shown), 4, notes)
-
-
-def _mark(row: Row) -> str:
-    return f" {DAGGER}" if row["p_holm"] < LEVEL and row["low"] <= 0 <= row["high"] else ""
-
-
-def _test(row: Row) -> str:
-    if pd.isna(row["p"]):
-        return MISSING
-    if row["test"] == "mcnemar":
-        return f"McNemar {row['only_a']}:{row['only_b']}"
-    return "sign test" if row["test"] == "sign" else f"t({row['df']}) = {number(row['t'])}"
 
 
 def agreement_table(splits: Splits, measures: list[Measure]) -> Table:

@@ -1,5 +1,5 @@
 from analysis.writeup import people, protocol
-from analysis.writeup.criteria import MCNEMAR, T_TEST, criteria_of
+from analysis.writeup.criteria import criteria_of
 from analysis.writeup.datasheet import CREDIT, datasheet
 from analysis.writeup.document import Blank, Prose, WriteUp
 from analysis.writeup.facts import Facts
@@ -36,8 +36,7 @@ def _analysis(facts: Facts) -> Prose:
     if not criteria:
         return []
     is_located = design["task"] == "locate"
-    test = f"{MCNEMAR} for task success and otherwise {T_TEST}" if is_located else T_TEST
-    prose = [protocol.scoring(design), *protocol.statistics(design, test)]
+    prose = [protocol.scoring(design), *protocol.statistics(design)]
     if main := criteria[0].alpha:
         what = "hits" if is_located else "whether an expression is unambiguous"
         prose.append(f"Agreement on {what} (Krippendorff's alpha) is {protocol.alphas(facts, main)}.")

@@ -8,14 +8,10 @@ from analysis.writeup import protocol
 from analysis.writeup.document import Blank, Entry, Prose, Section, listed, quoted
 from analysis.writeup.facts import Facts
 
-T_TEST = "paired t-tests on each target's mean"
-MCNEMAR = "the exact McNemar test"
-
 
 class Criterion(NamedTuple):
     title: str
     scoring: str
-    test: str = T_TEST
     alpha: str = ""
     """The measure whose agreement the report gives, if any."""
     question: str = ""
@@ -36,7 +32,7 @@ def criteria_of(design: Mapping[str, Any]) -> list[Criterion]:
         question = design["unambiguous_question"]
         main = Criterion("Quality", scoring, alpha="unambiguous", question=question, points=("No", "Yes"))
     else:
-        main = Criterion("Task success", scoring, MCNEMAR, "accuracy", recorded="their box is recorded")
+        main = Criterion("Task success", scoring, alpha="accuracy", recorded="their box is recorded")
     return [main, *map(_rated, questions_of(design))]
 
 
@@ -46,7 +42,7 @@ def _rated(question: Mapping[str, Any]) -> Criterion:
     if measure.is_share:
         scoring = "The share of judgments that answer yes."
     scoring += " Lower is better." * (measure.better == "low")
-    return Criterion(measure.title, scoring, T_TEST, measure.name, question["text"], tuple(measure.points))
+    return Criterion(measure.title, scoring, measure.name, question["text"], tuple(measure.points))
 
 
 def criterion_section(facts: Facts, criterion: Criterion) -> Section:
@@ -94,7 +90,7 @@ def criterion_section(facts: Facts, criterion: Criterion) -> Section:
         ("4.3.7", "What exactly are they asked?", asked),
         ("4.3.8", "What kind of response is it?", form),
         ("4.3.9", "How do responses become a score?", [criterion.scoring]),
-        ("4.3.10", "How are differences sized and tested?", protocol.statistics(design, criterion.test)),
+        ("4.3.10", "How are differences sized and tested?", protocol.statistics(design)),
         ("4.3.11", "How well do evaluators agree?", [agreement]),
     ]
     return Section(f"4. Criterion: {criterion.title}", [Entry(*each) for each in answers])

@@ -108,14 +108,16 @@ def scoring(design: Design) -> str:
     return f"A box hit if {hit}; task success is the share of targets on which {quorum} judgments hit."
 
 
-def statistics(design: Design, test: str) -> Prose:
+def statistics(design: Design) -> Prose:
     crowd = "listeners" if design["task"] == "game" else "workers"
-    prose: Prose = [f"The 95% intervals allow for the draw of both targets and {crowd}."]
+    prose: Prose = [f"The 95% intervals allow for the draw of both pictures and {crowd}."]
     if len(design["systems"]) > 1:
         prose.append(
-            f"Systems were compared on the same targets, two-sided, with {test}; Holm's correction covers "
-            "the pairs of systems for each measure and split."
+            "Systems were compared on the same targets by a two-sided paired test, with cluster-robust (CR2) "
+            f"variances by picture and by {crowd[:-1]}; a difference's interval and p come from one margin."
         )
+    if len(design["systems"]) > 2:
+        prose.append("Holm's correction, of both, covers the pairs of systems for each measure and split.")
     return prose
 
 

@@ -45,7 +45,7 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
         "splits": splits_of(source),
         "chosen": chosen,
         "split": split,
-        "rules": urlencode(asked | ({"words": words} if words else {}), doseq=True),
+        "query": urlencode(asked | ({"words": words} if words else {}), doseq=True),
         "file_route": f"{kind}-analysis-file",
     }
     try:

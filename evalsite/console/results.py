@@ -1,4 +1,4 @@
-"""The results of a study or a game as a page, and each table and figure as a file.
+"""The results of a study, a game or imported judgments as a page, and each table and figure as a file.
 
 Every command loads the URLs, so pandas and SciPy are imported only once a page needs them.
 """
@@ -8,20 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.utils.http import urlencode
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from evalsite.console.forms import RulesForm
 from evalsite.console.pages import attachment, named
-from evalsite.console.reading.layout import laid_out
+from evalsite.console.reading.layout import Layout, files_of
+from evalsite.console.reading.subjects import of_one_moment, results_of
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
-from evalsite.studies.progress import progress_of
 
 if TYPE_CHECKING:
     from analysis.studies import Report
-    from evalsite.reports.keeping import Results
 
 Subject = TypeVar("Subject", Study, Game)
 
@@ -30,35 +27,26 @@ def _opened(kind: type[Subject], name: str) -> Subject:
     return named(kind.objects.exclude(state=Study.State.DRAFT), name)
 
 
-def results_of(subject: Study | Game, **rules: Any) -> "Results":
-    from evalsite.reports.keeping import kept_results
-
-    return kept_results(subject, **rules)
-
-
 @require_safe
-@never_cache
+@of_one_moment
 def page(request: HttpRequest, name: str) -> HttpResponse:
     study = _opened(Study, name)
     form = RulesForm(study.design, request.GET)
-    context = {"study": study, "form": form}
     if not form.is_valid():
-        return render(request, "console/report.html", context, status=400)
-    shown = {"progress": progress_of(study), "rules": urlencode(form.rules()), "file_route": "report-file"}
-    results = results_of(study, **form.rules())
-    shown |= laid_out(study, results, form.rules())
-    return report_page(request, results.report, "console/report.html", context | shown)
+        return render(request, "console/report.html", {"study": study, "form": form}, status=400)
+    layout = Layout(study, results_of(request, study, **form.rules()), "report")
+    return results_page(request, layout, "console/report.html", form=form, files=files_of(study))
 
 
 @require_safe
-@never_cache
+@of_one_moment
 def game_page(request: HttpRequest, name: str) -> HttpResponse:
+    from evalsite.reports.downloads import has_too_many_pictures
+
     game = _opened(Game, name)
-    context = {"study": game, "rules": "", "file_route": "game-report-file"}
-    results = results_of(game)
-    return report_page(
-        request, results.report, "console/game_report.html", context | laid_out(game, results, {})
-    )
+    context = {"files": files_of(game), "without_pictures": has_too_many_pictures(game)}
+    layout = Layout(game, results_of(request, game), "game-report")
+    return results_page(request, layout, "console/game_report.html", **context)
 
 
 def report_page(
@@ -72,20 +60,36 @@ def report_page(
     return render(request, template, context | shown)
 
 
+def results_page(request: HttpRequest, layout: Layout, template: str, **context: Any) -> HttpResponse:
+    return report_page(request, layout.report, template, layout.context() | context)
+
+
 @require_safe
-@never_cache
+@of_one_moment
 def file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
     study = _opened(Study, name)
     form = RulesForm(study.design, request.GET)
     if not form.is_valid():
         raise Http404
-    return report_file(results_of(study, **form.rules()).report, name, part, format)
+    return report_part(
+        request, Layout(study, results_of(request, study, **form.rules()), "report"), part, format
+    )
 
 
 @require_safe
-@never_cache
+@of_one_moment
 def game_file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    return report_file(results_of(_opened(Game, name)).report, name, part, format)
+    game = _opened(Game, name)
+    return report_part(request, Layout(game, results_of(request, game), "game-report"), part, format)
+
+
+def report_part(request: HttpRequest, layout: Layout, part: str, format: str) -> HttpResponse:
+    """A table or a figure as a file, or a table on a page of its own."""
+    if format != "html":
+        return report_file(layout.report, layout.stem, part, format)
+    if (table := layout.report.tables.get(part)) is None or table.export_only:
+        raise Http404
+    return results_page(request, layout, "console/reading/table.html", part=layout.part(table))
 
 
 def report_file(report: "Report", name: str, part: str, format: str) -> HttpResponse:
@@ -100,13 +104,18 @@ def report_file(report: "Report", name: str, part: str, format: str) -> HttpResp
     return download(content, report, f"{name}-{part}", format)
 
 
-def download(content: bytes, report: "Report", stem: str, format: str) -> HttpResponse:
-    """The name is marked too, since a file of raw data has no place for a warning."""
+def download(
+    content: bytes, report: "Report", stem: str, format: str, *, frozen: bool = False
+) -> HttpResponse:
+    """The name is marked too, since a file of raw data has no place for a warning.
+
+    `frozen` says that the content follows the frozen rule, whatever the report does.
+    """
     from analysis.studies.findings import is_interim
 
     marks = {
         "interim": is_interim(report.summary["warnings"]),
-        "sensitivity": report.summary.get("sensitivity_check"),
+        "sensitivity": report.summary.get("sensitivity_check") and not frozen,
     }
     filename = "-".join([stem, *filter(marks.get, marks)]) + f".{format}"
     return attachment(content, filename, guess_type(f"file.{format}")[0] or "application/octet-stream")

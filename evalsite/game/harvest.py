@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Collection
 
 from evalsite.corpus.exporting import scenes_of
 from evalsite.corpus.models import Dataset
@@ -34,10 +35,16 @@ def ref_ids(game: Game) -> dict[int, str]:
     return {key: source or str(number) for number, (key, source) in enumerate(drawn, first)}
 
 
-def records_of(game: Game) -> DatasetRecords:
+def harvested_in(game: Game) -> set[int]:
+    """The primary keys of the expressions that go into the dataset."""
+    return set(verified_in(game).filter(withheld=False).values_list("id", flat=True))
+
+
+def records_of(game: Game, verified: Collection[int] | None = None) -> DatasetRecords:
+    """The dataset of the expressions that `harvested_in` gave earlier, or else gives now."""
     said = game.phrases.filter(kind=Phrase.Kind.PLAYER).order_by("id")
     references = defaultdict(list)
-    verified = set(verified_in(game).filter(withheld=False).values_list("id", flat=True))
+    verified = harvested_in(game) if verified is None else verified
     for number, (key, target, text) in enumerate(said.values_list("id", "target_id", "text")):
         if key in verified:
             references[target].append(ReferenceRecord(str(number), cleaned(text), text))

@@ -14,7 +14,10 @@ LARGEST = 1000
 
 def label(row: Row, column: str) -> str:
     """Of a system or a split. It is printed in tables and figures."""
-    text = row.id(column) if column else ALL
+    return checked_label(row, column, row.id(column) if column else ALL)
+
+
+def checked_label(row: Row, column: str, text: str) -> str:
     if len(text) > LONGEST or not text.isprintable():
         raise row.fault(f"{column} should be a name, on one line and of at most {LONGEST} characters")
     return text

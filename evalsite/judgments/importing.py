@@ -41,15 +41,17 @@ def import_judgments(
         stored = stored or Import(name=name)
         stored.digest, stored.facts, stored.judgments = digest, facts, judgments
         stored.save()
-        record(name, f"Imported {len(judgments):,} judgments.")
+        record(name, f"Imported {facts['counts']['judgments']:,} judgments.")
     return stored, True
 
 
 def _content(path: Path, options: Options) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    found = read_judgments(path, options)
+    found, options = read_judgments(path, options)
     found.answers = _first_answers(found)
     if not found.answers:
-        raise InputError(f"{path}: every answer is blank or rejected, so there is nothing to import.")
+        raise InputError(
+            f"{path}: every answer is blank, rejected or not fully judged, so there is nothing to import."
+        )
     _refuse_lookalikes(path, found.answers)
     measure_boxes(found)
     measures = measures_of(path, found, options)
@@ -66,8 +68,9 @@ def _content(path: Path, options: Options) -> tuple[dict[str, Any], list[dict[st
         raise InputError(
             f"{path}: {options.split} names {counts['splits']:,} splits; the limit is {MOST_SPLITS}."
         )
-    facts = {"measures": measures, "counts": {"judgments": len(judgments)} | counts, "notes": found.notes}
-    return facts | {"left_out": dict(+found.left_out)}, judgments
+    counts = {"judgments": len({(each["stimulus"], each["worker"]) for each in judgments})} | counts
+    facts = {"measures": measures, "counts": counts, "notes": found.notes, "left_out": dict(+found.left_out)}
+    return facts | ({"simulated": True} if found.simulated else {}), judgments
 
 
 def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:
@@ -86,7 +89,7 @@ def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:
 def _first_answers(found: Found) -> list[Answer]:
     kept: dict[tuple[str, ...], Answer] = {}
     for answer in found.answers:
-        key = answer.split, answer.item, answer.system, answer.worker
+        key = answer.identity
         blanks = sum(value is None for value in answer.ratings.values())
         if blanks == len(answer.ratings) and answer.boxes is None:
             found.left_out["blank_answers"] += 1
@@ -107,10 +110,13 @@ def _under_pseudonyms(answers: list[Answer], system_before: str) -> list[dict[st
             "split": each.split,
             "item": each.item,
             "system": (system_before and each.system.rpartition(system_before)[0]) or each.system,
-            "stimulus": stimuli.setdefault((each.split, each.item, each.system), len(stimuli) + 1),
+            "stimulus": stimuli.setdefault(
+                (each.split, each.item, each.stimulus or each.system), len(stimuli) + 1
+            ),
             "worker": f"w{workers.setdefault(each.worker, len(workers) + 1):04}",
             "ratings": each.ratings,
             "boxes": each.boxes,
         }
+        | ({"picture": each.picture} if each.picture else {})
         for each in answers
     ]

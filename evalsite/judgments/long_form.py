@@ -1,12 +1,13 @@
 """Long-form tables: a row for each judgment, or for each box that was drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet, read_table
 from evalsite.errors import InputError
+from evalsite.judgments import own_export
 from evalsite.judgments.cells import WORKER, is_blank, label, rating
 from evalsite.judgments.records import CONVENTIONS, Answer, Box, Found, Options
 
@@ -32,15 +33,16 @@ def read_long_form(path: Path, header: list[str], options: Options) -> Found:
             f"A box has four columns. Say what they mean with --boxes: {', '.join(CONVENTIONS)}."
         )
     required = _columns(options) | worker_names(options)
+    found = Found()
+    rows = _rows(path, read_table(path, required, OPTIONAL if options.box else None), options, found)
     if options.box:
-        found = _drawn(read_table(path, required, OPTIONAL), options)
+        found.answers = _drawn(rows, options)
         if options.true_boxes_file:
             _add_true_boxes(found, options.true_boxes_file, options)
         return found
-    found = Found()
-    for row in read_table(path, required).rows:
-        values = {plain(name): rating(row, name, plain(name), found) for name in options.ratings}
-        found.answers.append(Answer(row.number, *_whose(row, options, row.id(WORKER)), values))
+    for row, answer in rows:
+        answer.ratings = {plain(name): rating(row, name, plain(name), found) for name in options.ratings}
+        found.answers.append(answer)
     return found
 
 
@@ -48,20 +50,35 @@ def _columns(options: Options) -> dict[str, Sequence[str]]:
     return {name: [name] for name in options.columns}
 
 
-def _whose(row: Row, options: Options, worker: str) -> tuple[str, str, str, str]:
-    return label(row, options.split), row.id(options.item), label(row, options.system), worker
+def _rows(path: Path, sheet: Sheet, options: Options, found: Found) -> Iterator[tuple[Row, Answer]]:
+    """Each row with whose answer it is. A row of Refstudy's own comes once for each system behind it."""
+    if WORKER in sheet.fields and own_export.is_export(sheet):
+        for row in own_export.counted_rows(path, sheet, found):
+            yield from ((row, answer) for answer in own_export.answers_in(row, options))
+        return
+    for row in sheet.rows:
+        worker = row.id(WORKER) if WORKER in sheet.fields else ""
+        yield (
+            row,
+            Answer(
+                row.number,
+                label(row, options.split),
+                row.id(options.item),
+                label(row, options.system),
+                worker,
+            ),
+        )
 
 
-def _drawn(sheet: Sheet, options: Options) -> Found:
+def _drawn(rows: Iterable[tuple[Row, Answer]], options: Options) -> list[Answer]:
     """A worker's rows for one item, in one assignment, are one answer."""
     answers: dict[object, Answer] = {}
-    for row in sheet.rows:
-        whose = _whose(row, options, row.id(WORKER) if WORKER in sheet.fields else "")
-        key = whose, row.id(ASSIGNMENT) if row.has(ASSIGNMENT) else ""
-        answer = answers.setdefault(key, Answer(row.number, *whose, boxes=[]))
+    for row, whose in rows:
+        key = whose.identity, row.id(ASSIGNMENT) if row.has(ASSIGNMENT) else ""
+        answer = answers.setdefault(key, replace(whose, boxes=[]))
         if answer.boxes is not None and not all(is_blank(row, name) for name in options.box):
             answer.boxes.append(_box(row, options))
-    return Found(list(answers.values()))
+    return list(answers.values())
 
 
 def _box(row: Row, options: Options) -> Box:
@@ -76,9 +93,8 @@ def _add_true_boxes(found: Found, path: Path, options: Options) -> None:
     options = replace(options, system="", split="")
     true: dict[str, list[Box] | None] = {}
     several = set()
-    for answer in _drawn(
-        read_table(path, _columns(options), worker_names(options) | OPTIONAL), options
-    ).answers:
+    sheet = read_table(path, _columns(options), worker_names(options) | OPTIONAL)
+    for answer in _drawn(_rows(path, sheet, options, Found()), options):
         if answer.item in true:
             several.add(answer.item)
         true.setdefault(answer.item, answer.boxes)

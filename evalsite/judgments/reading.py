@@ -8,10 +8,12 @@ from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER
 from evalsite.judgments.long_form import read_long_form, worker_names
 from evalsite.judgments.mturk import is_batch, read_batch
+from evalsite.judgments.own_export import is_export, with_defaults
 from evalsite.judgments.records import Found, Options
 
 
-def read_judgments(path: Path, options: Options) -> Found:
+def read_judgments(path: Path, options: Options) -> tuple[Found, Options]:
+    """Also returns the options, with whatever the file itself settles."""
     try:
         sheet = read_table(path, worker_names(options))
     except InputError as error:
@@ -22,12 +24,14 @@ def read_judgments(path: Path, options: Options) -> Found:
         _refuse_wide(path, survey)
         raise
     _refuse_wide(path, sheet)
+    if is_export(sheet):
+        options = with_defaults(path, sheet, options)
     names = [sheet.fields[WORKER], *(_column_of(name, sheet) for name in options.columns)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{path}: the column {twice[0]} is named for two purposes. Give each its own.")
-    return (
-        read_batch(path, sheet, options) if is_batch(sheet) else read_long_form(path, sheet.header, options)
-    )
+    if is_batch(sheet):
+        return read_batch(path, sheet, options), options
+    return read_long_form(path, sheet.header, options), options
 
 
 def _column_of(name: str, sheet: Sheet) -> str:

@@ -1,7 +1,7 @@
 """What the user says of a file, and what its readers find."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -32,6 +32,9 @@ class Options:
     """One of `CONVENTIONS`."""
     true_boxes: str = ""
     true_boxes_file: Path | None = None
+    known_scales: Mapping[str, str] = field(default_factory=dict)
+    """By rating, where the file's own design says. What the user gives goes first, as with `known_better`."""
+    known_better: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
@@ -51,6 +54,14 @@ class Answer:
     ratings: dict[str, float | None] = field(default_factory=dict)
     boxes: list[Box] | None = None
     true_boxes: list[Box] | None = None
+    stimulus: str = ""
+    """What was shown, if the file tells that apart from the item and the system."""
+    picture: str = ""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """A second answer with the same one is a repeat."""
+        return self.split, self.item, self.system, self.worker, self.stimulus
 
 
 @dataclass
@@ -60,3 +71,4 @@ class Found:
     notes: list[str] = field(default_factory=list)
     yes_no: dict[str, bool] = field(default_factory=dict)
     """For each rating, whether it was answered in words."""
+    simulated: bool = False

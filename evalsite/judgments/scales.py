@@ -14,7 +14,8 @@ from evalsite.judgments.records import Found, Options
 
 def measures_of(path: Path, found: Found, options: Options) -> list[dict[str, Any]]:
     rated = [_name(name) for name in options.ratings]
-    better, scales = _by_rating(options.better, rated), _by_rating(options.scales, rated)
+    better = {**options.known_better, **_by_rating(options.better, rated)}
+    scales = {**options.known_scales, **_by_rating(options.scales, rated)}
     if wrong := set(better.values()) - {"high", "low"}:
         raise InputError(f"--better is high or low, not {min(wrong)!r}.")
     measures = []
@@ -55,10 +56,15 @@ def _name(column: str) -> str:
 def _by_rating(settings: Sequence[str], rated: list[str]) -> dict[str, str]:
     """`VALUE` is for every rating, and `RATING=VALUE` for one."""
     chosen: dict[str, str] = {}
+    given: dict[str, str] = {}
     for setting in sorted(settings, key=lambda setting: "=" in setting):
         name, _, value = setting.rpartition("=")
         if name and _name(name) not in rated:
             raise InputError(f"{setting}: {name} is not one of the ratings.")
+        if (earlier := given.setdefault(_name(name), setting)) != setting:
+            raise InputError(
+                f"Both {earlier} and {setting} are given for {name or 'every rating'}. Keep one."
+            )
         chosen |= dict.fromkeys([_name(name)] if name else rated, value.strip())
     return chosen
 

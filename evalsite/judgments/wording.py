@@ -1,6 +1,7 @@
 """What the command and the console say after an import."""
 
 from analysis.imported.record import Imported
+from analysis.studies.record import SIMULATED
 from evalsite.judgments.models import Import
 from evalsite.wording import counted
 
@@ -15,4 +16,6 @@ def summary(stored: Import, changed: bool) -> str:
         counted(counts[f"{what}s"], what) for what in ("judgment", "item", "system", "worker")
     )
     start = f"Imported {stored.name!r}:" if changed else f"Nothing changed: {stored.name!r} already has these"
-    return f"{start} {judgments} of {items} and {systems}, by {workers}. {record_of(stored).omissions()}"
+    record = record_of(stored)
+    said = f"{start} {judgments} of {items} and {systems}, by {workers}. {record.omissions()}"
+    return f"{said} {SIMULATED}" if record.simulated else said

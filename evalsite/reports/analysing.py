@@ -1,6 +1,5 @@
 """How people and systems refer, for the command and the page alike."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,17 +14,16 @@ from analysis.attributes.record import Said, Target
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
 from analysis.studies import Report
+from evalsite.caches import ANALYSES, WORDS
 from evalsite.corpus.lookup import require, require_split, require_targets, split_order, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Object
 from evalsite.errors import InputError
 from evalsite.game.counting import verified_in
 from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
-from evalsite.reports.keeping import kept, shelf
 from evalsite.studies.studyfile import keys_in, read_keys
 
 Source = Dataset | Game
-WORDS_SECONDS = 7 * 24 * 3600
 
 
 def find_source(name: str) -> Source:
@@ -84,14 +82,14 @@ def keep_words(content: bytes) -> str:
         tagger = tagger_from(keys_in(content))
     except ValueError as error:
         raise InputError(str(error)) from error
-    shelf("words").set(name := words_digest(tagger), tagger.words, WORDS_SECONDS)
+    WORDS.set(name := words_digest(tagger), tagger.words)
     return name
 
 
 def kept_words(name: str) -> Tagger:
     if not name:
         return Tagger()
-    words = shelf("words").get(name) if re.fullmatch("[0-9a-f]{12}", name) else None
+    words = WORDS.get(name)
     if words is None:
         raise InputError("That word list is no longer kept. Upload it again.")
     return Tagger(words)
@@ -111,7 +109,7 @@ def kept_analysis(source: Source, names: Sequence[str], split: str | None, tagge
         made = analysis_of(source, names, split, tagger)
         return Report(made.summary, made.tables, charts=made.charts)
 
-    return kept("analyses", state, make)
+    return ANALYSES.kept(state, make)
 
 
 def _said(dataset: Dataset, system: str, split: str | None) -> Said:

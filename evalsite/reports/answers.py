@@ -1,62 +1,116 @@
 """A study's stored answers as a table, with a row for each trial."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from itertools import groupby
-from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
-from pydantic_core import from_json
+from django.db.models import F, Max, QuerySet, Sum
+from django.db.models.lookups import IsNull
 
-from evalsite.reports.columns import Columns
+from evalsite.reports.columns import columns_of
 from evalsite.reports.frames import as_text, frame_of
-from evalsite.reports.shown import Shown
-from evalsite.studies.models import Answer, Stimulus, Study, pseudonym
+from evalsite.reports.stimuli import Stimuli
+from evalsite.studies.models import Answer, Stimulus, Study, Trial, pseudonym
+from evalsite.studies.roster import Roster
 
-WHO = ["worker", "assignment", "position", "answered_at"]
-
-
-def answers_to(study: Study, stimuli: Sequence[Shown], columns: Columns) -> pd.DataFrame:
-    """`stimulus` counts `stimuli` from 1, and `reason` is missing where the trial is a judgment."""
-    types = {"stimulus": "int64"} | dict.fromkeys(WHO) | columns.answers | {columns.seconds: "float64"}
-    answers = frame_of(_rows(study, stimuli, columns), types | {"reason": "object"})
-    names, barred = {}, {}
-    for key, number, *flags in study.workers.values_list("id", "number", "excluded", "unconfirmed"):
-        names[key] = pseudonym(number, study.simulated)
-        if any(flags):
-            barred[key] = "excluded" if flags[0] else "unconfirmed"
-    workers = answers["worker"]
-    reasons = answers["reason"].mask(workers.isin(barred), workers.map(barred))
-    return answers.assign(worker=workers.map(names), reason=reasons.infer_objects())
+STEP = {"trial": "int64", "kind": "str", "data": "str", "seconds": "float64", "at": "str"}
+TRIAL = dict.fromkeys(["trial", "stimulus", "worker", "assignment", "position"], "int64")
 
 
-def _rows(study: Study, stimuli: Sequence[Shown], columns: Columns) -> Iterator[list[Any]]:
-    numbers = {stimulus.pk: number for number, stimulus in enumerate(stimuli, start=1)}
-    stored = (
-        Answer.objects.filter(trial__worker__study=study, trial__stimulus__role=Stimulus.Role.JUDGED)
-        .order_by("trial__stimulus", "trial", "id")
-        .values_list(
-            *("trial", "kind", as_text("data"), "seconds", as_text("created_at"), as_text("trial__shown_at")),
-            *("trial__stimulus", "trial__worker", "trial__assignment__number", "trial__position"),
-            *("trial__slot", as_text("trial__finished_at")),
-        )
+class Mark(NamedTuple):
+    """How far a study's answers have got. None is ever changed, so this tells of any that come or go."""
+
+    answers: int
+    last: int
+    """The primary key of the last one."""
+    last_at: str
+    """Its time, since keys are used again after a backup is restored."""
+
+
+class Answers(NamedTuple):
+    """What workers sent up to a mark. It can be kept, and added to later."""
+
+    rows: pd.DataFrame
+    """By primary key of the trial. `stimulus` counts from 1, and `worker` is a primary key."""
+    mark: Mark
+
+
+def mark_of(study: Study) -> Mark:
+    count = Trial.objects.filter(worker__study=study).aggregate(count=Sum("answered", default=0))["count"]
+    last = Answer.objects.filter(trial__worker__study=study).aggregate(key=Max("pk", default=0))["key"]
+    return Mark(count, last, _time_of(last))
+
+
+def answers_to(study: Study, stimuli: Stimuli, earlier: Answers | None = None) -> Answers:
+    """Call this within a snapshot. If `earlier` still holds, only the trials answered since are read."""
+    mark = mark_of(study)
+    if earlier and _time_of(earlier.mark.last) == earlier.mark.last_at:
+        since = Answer.objects.filter(pk__gt=earlier.mark.last)
+        trials = Trial.objects.filter(pk__in=since.values("trial"), worker__study=study)
+        # The counts do not add up if an earlier answer was erased.
+        if earlier.mark.answers + since.filter(trial__in=trials).count() == mark.answers:
+            new = _read(study, stimuli, trials)
+            return _sorted(pd.concat([earlier.rows.drop(new.index, errors="ignore"), new]), mark)
+    return _sorted(_read(study, stimuli, Trial.objects.filter(worker__study=study)), mark)
+
+
+def _time_of(answer: int) -> str:
+    return Answer.objects.filter(pk=answer).values_list(as_text("created_at"), flat=True).first() or ""
+
+
+def _sorted(rows: pd.DataFrame, mark: Mark) -> Answers:
+    return Answers(rows.take(np.lexsort([rows.index.to_numpy(), rows["stimulus"].to_numpy()])), mark)
+
+
+def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFrame:
+    trials, columns = trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0), columns_of(study)
+    who = trials.values_list(
+        "pk", "stimulus", "worker", "assignment__number", "position", IsNull(F("finished_at"), True)
     )
-    for _, group in groupby(stored.iterator(), itemgetter(0)):
-        steps = list(group)
-        stimulus, *who, slot, finished = steps[-1][6:]
-        number, at = numbers[stimulus], steps[-1][4]
-        given = columns.of_answers(stimuli[number - 1], {step[1]: from_json(step[2]) for step in steps})
-        yield [
-            *(number, *who, f"{at[:10]}T{at[11:19]}+00:00"),
-            *map(given.get, columns.answers),
-            _seconds(*steps[0][3:6]),
-            "unfinished" if finished is None else None if slot else "late",
-        ]
+    rows = frame_of(who.iterator(), TRIAL | {"unfinished": "bool"}).set_index("trial")
+    sent = Answer.objects.filter(trial__in=trials).values_list(
+        "trial", "kind", as_text("data"), "seconds", as_text("created_at")
+    )
+    steps = frame_of(sent.iterator(), STEP).set_index("trial")
+    each = {kind: steps[steps["kind"] == kind].reindex(rows.index) for kind in columns.steps}
+    rows["stimulus"] = np.searchsorted(stimuli.keys, rows["stimulus"]) + 1
+    first, *later = each.values()
+    at = first["at"]
+    for step in later:
+        at = step["at"].fillna(at)
+    given = columns.of_answers(
+        stimuli.scenes, rows["stimulus"].to_numpy() - 1, {k: s["data"] for k, s in each.items()}
+    )
+    return rows.assign(
+        answered_at=at.str.slice(0, 19).str.replace(" ", "T") + "+00:00",
+        **given,
+        **{columns.seconds: _seconds(first, trials)},
+    )
 
 
-def _seconds(by_browser: float | None, stored_at: str, shown_at: str) -> float:
+def _seconds(first: pd.DataFrame, trials: QuerySet[Trial]) -> "pd.Series[float]":
     """The browser's figure leaves out loading. Clients that send none get the server's."""
-    if by_browser is not None:
-        return round(by_browser, 3)
-    return round((datetime.fromisoformat(stored_at) - datetime.fromisoformat(shown_at)).total_seconds(), 3)
+    seconds = first["seconds"]
+    if len(untimed := first["at"][seconds.isna()]):
+        times = trials.filter(answers__seconds=None).values_list("pk", as_text("shown_at")).distinct()
+        shown = frame_of(times.iterator(), {"trial": "int64", "at": "str"}).set_index("trial")["at"]
+        began, ended = (pd.to_datetime(at, format="ISO8601", utc=True) for at in (shown, untimed))
+        seconds = seconds.fillna((ended - began).dt.total_seconds())
+    return seconds.round(3)
+
+
+def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame:
+    """The rows under pseudonyms, each with the `reason` why it is no judgment, or none if it is one."""
+    rows, workers = answers.rows, roster.workers
+    worker = pd.Index([each.pk for each in workers]).get_indexer(pd.Index(rows["worker"]))
+    seated = np.fromiter(study.slots.exclude(trial=None).values_list("trial", flat=True), dtype=int)
+    applies: dict[str, Any] = {
+        "excluded": np.array([each.excluded for each in workers], dtype=bool)[worker],
+        "unconfirmed": np.array([each.unconfirmed for each in workers], dtype=bool)[worker],
+        "unfinished": rows["unfinished"],
+        "late": ~rows.index.isin(seated),
+    }
+    reason = np.select(list(applies.values()), range(len(applies)), -1)
+    names = pd.array([pseudonym(each.number, study.simulated) for each in workers], dtype=str)
+    reasons = pd.array(list(applies), dtype=str).take(reason, allow_fill=True)
+    return rows.drop(columns="unfinished").assign(worker=names.take(worker), reason=reasons)

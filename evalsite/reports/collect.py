@@ -1,111 +1,66 @@
 """Reading a study out of the database as plain data."""
 
-import math
-from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.scores.measuring import METRICS
 from analysis.studies import Record
-from evalsite.corpus.models import HUMAN
-from evalsite.reports.answers import WHO as WHO
-from evalsite.reports.answers import answers_to
-from evalsite.reports.columns import BOX, COLUMNS, Columns
-from evalsite.reports.frames import frame_of
+from evalsite.reports.answers import Answers, answers_to, with_reasons
 from evalsite.reports.key_order import in_order
-from evalsite.reports.shown import Shown, shown_in
 from evalsite.reports.snapshot import snapshot
-from evalsite.reports.stimulus_scores import Scores, score_stimuli
-from evalsite.studies.exclusions import exclusions_of
-from evalsite.studies.lifecycle import require_opened
+from evalsite.reports.stimuli import Stimuli, stimuli_of
 from evalsite.studies.models import Exclusion, Study
 from evalsite.studies.questions import Question
+from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.tasks import TASKS, task_of
 
 REASONS = ("excluded", "late", "unfinished")
-WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
-ABOUT_TARGET = ["category", "same_type_distractors", "image_width", "image_height"]
-ABOUT_TARGET += [f"target_{side}" for side in BOX]
 
 
 class Collected(NamedTuple):
+    """A study at one moment."""
+
     record: Record
     uncounted: pd.DataFrame
     """Answers that are stored but do not count, each with its `reason`."""
-
-
-class Stimuli(NamedTuple):
-    """The part of a study that workers cannot change."""
-
-    shown: list[Shown]
-    by_system: pd.DataFrame
-    score_notes: list[str]
+    roster: Roster
 
 
 def collect(study: Study, *, meteor: bool = False, scored: bool = True) -> Collected:
-    return with_answers(study, stimuli_of(study, meteor=meteor, scored=scored))
-
-
-def stimuli_of(study: Study, *, meteor: bool = False, scored: bool = True) -> Stimuli:
-    require_opened(study)
-    shown = shown_in(study)
-    scores, notes = score_stimuli(study, shown if scored else [], meteor)
-    names = [*WHAT, "system", "decoder", *_columns(study).stimulus, *ABOUT_TARGET, *METRICS]
-    return Stimuli(shown, frame_of(_by_system(study, shown, scores), dict.fromkeys(names)), notes)
-
-
-def with_answers(study: Study, stimuli: Stimuli) -> Collected:
-    columns = _columns(study)
+    # Scoring can take minutes, and while a snapshot lasts the database must keep every old row.
+    stimuli = stimuli_of(study, meteor=meteor, scored=scored)
     with snapshot():
-        answers = answers_to(study, stimuli.shown, columns)
-        state = Study.objects.values_list("state", flat=True).get(pk=study.pk)
-        exclusions, screening = exclusions_of(study), _screening(study)
-    counts = answers["reason"].value_counts()
+        return assembled(study, stimuli, answers_to(study, stimuli))
+
+
+def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
+    """Call this within the snapshot that the answers were read in."""
+    roster = roster_of(study, answers.mark.last)
+    rows = with_reasons(study, answers, roster)
+    counts = rows["reason"].value_counts()
     facts = {
         "design": in_order(study.design, [*TASKS[study.design["task"]].model_fields, *Question.model_fields]),
         "digest": study.digest,
-        "state": state,
+        "state": Study.objects.values_list("state", flat=True).get(pk=study.pk),
         "simulated": study.simulated,
         "notes": study.notes,
         "origins": in_order(study.origins),
         "score_notes": stimuli.score_notes,
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
-        "exclusions": exclusions,
+        "exclusions": roster.exclusions,
         # Not among `uncounted`, where an older reader would fail on a reason that it does not know.
         "unconfirmed": int(counts.get("unconfirmed", 0)),
-        "screening": screening,
+        "screening": _screening(study),
     }
-    once = stimuli.by_system.drop_duplicates("stimulus")
-    once = once.assign(systems=[" | ".join(each.systems) for each in stimuli.shown])
-    once = once[[*WHAT, "systems", *columns.stimulus]]
 
-    def described(rows: pd.DataFrame) -> pd.DataFrame:
-        what = once.iloc[rows["stimulus"] - 1].set_axis(rows.index)
-        return pd.concat([what, rows.drop(columns="stimulus")], axis=1)
+    def described(some: pd.DataFrame) -> pd.DataFrame:
+        parts = [stimuli.described.iloc[some["stimulus"] - 1], some.drop(columns="stimulus")]
+        return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)
 
-    counted = answers["reason"].isna()
-    judgments = described(answers[counted].drop(columns="reason").reset_index(drop=True))
-    return Collected(Record(facts, stimuli.by_system, judgments), described(answers[~counted]))
-
-
-def _columns(study: Study) -> Columns:
-    return COLUMNS[study.design["task"]](study.design)
-
-
-def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
-    # Numbered within the study, so that an export does not depend on what else the database holds.
-    for number, (key, target, texts, systems) in enumerate(shown, start=1):
-        alike = sum(other["category"] == target.category for other in target.others)
-        for system in systems:
-            own = {} if system == HUMAN else scores.get(key, {})
-            yield [
-                *(study.name, study.simulated, number, target.split, target.ref_id, target.image_id),
-                *(system, study.origins.get(system, {}).get("decoder", ""), *texts),
-                *(target.category, alike, target.width, target.height, *target.box),
-                *(own.get(metric, math.nan) for metric in METRICS),
-            ]
+    counted = rows["reason"].isna()
+    judgments = described(rows[counted].drop(columns="reason"))
+    return Collected(Record(facts, stimuli.by_system, judgments), described(rows[~counted]), roster)
 
 
 def _screening(study: Study) -> dict[str, Any] | None:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from pydantic_core import from_json
@@ -13,7 +13,7 @@ from evalsite.corpus.lookup import split_order
 from evalsite.errors import InputError
 from evalsite.game.counting import verified_in
 from evalsite.game.design import GameDesign
-from evalsite.game.harvest import ref_ids
+from evalsite.game.harvest import harvested_in, ref_ids
 from evalsite.game.models import Game, Phrase
 from evalsite.game.quality import quality_of
 from evalsite.game.tally import TIMEOUT, has_failed
@@ -44,6 +44,19 @@ LISTENING = {
     "practice": "practice",
     "check": "check",
 }
+
+
+class Played(NamedTuple):
+    """A game at one moment."""
+
+    record: GameRecord
+    harvested: set[int]
+    """The primary keys of the expressions that go into its dataset."""
+
+
+def played_in(game: Game) -> Played:
+    with snapshot():
+        return Played(collect_game(game), harvested_in(game))
 
 
 def collect_game(game: Game) -> GameRecord:

@@ -1,5 +1,6 @@
-"""Exports as bytes: one data file, or a whole folder as a zip."""
+"""Exports as bytes: one data file, or a whole folder as a zip. They follow the frozen rule."""
 
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,14 +10,16 @@ from analysis.attributes import Tagger
 from analysis.attributes.folder import write_analysis
 from analysis.games import folder as game_folder
 from analysis.spreadsheet import csv_bytes
+from analysis.studies import build_report
 from analysis.studies import folder as study_folder
 from evalsite.game.counting import verified_in
 from evalsite.game.models import Game
+from evalsite.judgments.models import Import
 from evalsite.reports import analysing
-from evalsite.reports.collect import collect
-from evalsite.reports.collect_game import collect_game
-from evalsite.reports.export import collect_with_workers, export_game, export_study
-from evalsite.reports.keeping import kept_results
+from evalsite.reports.collect import Collected
+from evalsite.reports.export import export_game, export_import, export_study, workers_of
+from evalsite.reports.keeping import Results
+from evalsite.reports.stimuli import stimuli_of
 from evalsite.studies.models import Study
 
 MOST_PICTURES = 1000
@@ -29,14 +32,22 @@ def has_too_many_pictures(subject: Study | Game) -> bool:
     return verified_in(subject).values("target__picture").distinct().count() > MOST_PICTURES
 
 
-def export_zip(subject: Study | Game, *, meteor: bool = False) -> bytes:
+def export_zip(subject: Study | Game | Import, results: Results, *, meteor: bool = False) -> bytes:
     with TemporaryDirectory() as place:
         folder = Path(place, "export")
         if isinstance(subject, Game):
-            export_game(subject, folder, with_pictures=not has_too_many_pictures(subject))
+            export_game(subject, folder, results.data, with_pictures=not has_too_many_pictures(subject))
+        elif isinstance(subject, Import):
+            export_import(results.data, folder)
         else:
-            export_study(subject, folder, meteor=meteor)
+            export_study(subject, folder, _with_meteor(subject, results.data) if meteor else results.data)
         return zipped(folder)
+
+
+def _with_meteor(study: Study, collected: Collected) -> Collected:
+    stimuli, record = stimuli_of(study, meteor=True), collected.record
+    facts = record.study | {"score_notes": stimuli.score_notes}
+    return collected._replace(record=replace(record, study=facts, stimuli=stimuli.by_system))
 
 
 def analysis_zip(source: analysing.Source, names: list[str], split: str | None, tagger: Tagger) -> bytes:
@@ -54,18 +65,18 @@ def zipped(folder: Path) -> bytes:
     return packed.getvalue()
 
 
-def export_file(subject: Study | Game, name: str) -> bytes:
+def export_file(subject: Study | Game, results: Results, name: str) -> bytes:
     """A CSV or JSON file of the folder's top level, without the wait for tables and figures."""
+    record, report = results.data.record, results.report
     if isinstance(subject, Game):
-        played = collect_game(subject)
-        frames, facts = game_folder.data_files(played), ("game.json", played.game)
+        frames, facts = game_folder.data_files(record), ("game.json", record.game)
     else:
         of_workers = name in ("workers.csv", "dictionary.csv")
-        (record, uncounted), workers = (
-            collect_with_workers(subject) if of_workers else (collect(subject), None)
+        workers = workers_of(subject, results.data.roster) if of_workers else None
+        frames, facts = (
+            study_folder.data_files(record, results.data.uncounted, workers),
+            ("study.json", record.study),
         )
-        frames = study_folder.data_files(record, uncounted, workers)
-        facts = ("study.json", record.study)
-    if name not in frames:
-        return study_folder.json_files(kept_results(subject).report, facts)[name].encode()
-    return csv_bytes(frames[name])
+    if name in frames:
+        return csv_bytes(frames[name])
+    return study_folder.json_files(build_report(record) if results.rules else report, facts)[name].encode()

@@ -1,49 +1,45 @@
-"""The export folder of a study or a game."""
+"""The export folder of a study, a game or imported judgments."""
 
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from analysis import games, studies
+from analysis.imported import folder as imported_folder
+from analysis.imported.record import Imported
 from evalsite.corpus.publishing import Contents, publish, writing_to
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
 from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
-from evalsite.reports.collect import Collected, stimuli_of, with_answers
-from evalsite.reports.collect_game import collect_game
-from evalsite.reports.snapshot import snapshot
+from evalsite.reports.collect import Collected
+from evalsite.reports.collect_game import Played
 from evalsite.studies import quality
 from evalsite.studies.models import Study
+from evalsite.studies.roster import Roster
 
 
-def export_study(study: Study, folder: Path, *, meteor: bool = True) -> None:
+def export_study(study: Study, folder: Path, collected: Collected) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
-    collected, workers = collect_with_workers(study, meteor=meteor)
-    with drafted(lambda draft: studies.write_folder(*collected, draft, workers=workers), folder) as files:
+    record, uncounted, roster = collected
+    write = partial(studies.write_folder, record, uncounted, workers=workers_of(study, roster))
+    with drafted(write, folder) as files:
         publish(files, folder, "study", replace=describes(folder / "study.json", study.digest))
 
 
-def collect_with_workers(study: Study, *, meteor: bool = False) -> tuple[Collected, pd.DataFrame]:
-    # Scoring can take minutes, and while a snapshot lasts the database must keep every old row.
-    stimuli = stimuli_of(study, meteor=meteor)
-    with snapshot():
-        return with_answers(study, stimuli), workers_of(study)
-
-
-def workers_of(study: Study) -> pd.DataFrame:
-    workers = pd.DataFrame(quality.quality_of(study), columns=list(quality.COLUMNS))
+def workers_of(study: Study, roster: Roster) -> pd.DataFrame:
+    workers = pd.DataFrame(quality.quality_of(study, roster=roster), columns=list(quality.COLUMNS))
     workers.insert(0, "simulated", study.simulated)
     return workers
 
 
-def export_game(game: Game, folder: Path, *, with_pictures: bool = True) -> None:
-    with snapshot():
-        record, harvest = collect_game(game), records_of(game)
+def export_game(game: Game, folder: Path, played: Played, *, with_pictures: bool = True) -> None:
+    record, harvest = played.record, records_of(game, played.harvested)
     pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures if with_pictures})
     dataset = unc_contents(harvest, pictures, "dataset")
     earlier = describes(folder / "game.json", game.digest)
@@ -53,6 +49,11 @@ def export_game(game: Game, folder: Path, *, with_pictures: bool = True) -> None
             # Whatever the earlier export held has been withheld since.
             for path in [*(folder / "dataset").glob("refs(*).p"), folder / "dataset" / "instances.json"]:
                 path.unlink(missing_ok=True)
+
+
+def export_import(record: Imported, folder: Path) -> None:
+    with drafted(partial(imported_folder.write_folder, record), folder) as files:
+        publish(files, folder, "import", replace=describes(folder / "import.json", record.digest))
 
 
 @contextmanager

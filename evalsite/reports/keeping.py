@@ -1,76 +1,125 @@
-"""Results kept on disk until their data change, since a page's figures are asked of several processes."""
+"""The results that a visit to the console computed, kept with the data that they were made from.
 
-import hashlib
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+A page links to its figures, downloads and stimuli by the key of its results, so all are of one moment
+however many answers come meanwhile.
+"""
 
-from django.core.cache.backends.filebased import FileBasedCache
-from django.db.models import Count, Max, Sum
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-from analysis import __version__, games
+from django.db.models import Count, Sum
+
+from analysis import games
 from analysis.games.systems import judged_rounds
+from analysis.imported.report import build_report as imported_report
 from analysis.studies import Report
 from analysis.studies.build import report_as_ruled
 from analysis.studies.cells import Judged, judged_in
-from evalsite.caches import cache_folder, remove_older
+from evalsite.caches import ANSWERS, REPORTS, STIMULI, Keep, key_of
+from evalsite.errors import OutdatedError
 from evalsite.game.models import Game
-from evalsite.reports.collect_game import collect_game
-from evalsite.reports.results import record_under
-from evalsite.studies.models import Answer, Exclusion, Study
+from evalsite.judgments.models import Import
+from evalsite.reports.answers import answers_to, mark_of
+from evalsite.reports.collect import Collected, assembled
+from evalsite.reports.collect_game import Played, played_in
+from evalsite.reports.results import imported_record, under
+from evalsite.reports.snapshot import snapshot
+from evalsite.reports.stimuli import stimuli_of
+from evalsite.studies.models import Exclusion, Study
 
-Made = TypeVar("Made")
-KEPT_SECONDS = 3600
+Subject = Study | Game | Import
 
 
-class Results(NamedTuple):
+@dataclass(frozen=True)
+class Results:
+    key: str
+    name: str
+    rules: dict[str, Any]
+    """Those that differ from the frozen ones."""
     report: Report
-    judged: Judged
+
+    @cached_property
+    def data(self) -> Any:
+        """The `Collected`, `Played` or `Imported` behind the report. It is read only if it is used."""
+        if (data := REPORTS.get(f"{self.key}data")) is None:
+            raise OutdatedError
+        return data
+
+    @property
+    def judged(self) -> Judged:
+        if isinstance(self.data, Played):
+            return judged_rounds(self.data.record)
+        return judged_in(self.data.record.under(**self.rules))
 
 
-def shelf(name: str) -> FileBasedCache:
-    return FileBasedCache(str(cache_folder(name)), {"TIMEOUT": KEPT_SECONDS})
+def kept_results(subject: Subject, key: str = "", **rules: Any) -> Results:
+    """The results under `key`, or the current ones without it.
+
+    Raises OutdatedError if those are no longer kept and cannot be made again, because the data have changed.
+    """
+    if found := _kept(subject, key):
+        return found
+    if isinstance(subject, Study):
+        rules = {name: value for name, value in rules.items() if value != subject.design[name]}
+    with REPORTS.filling() as keep, ANSWERS.filling() as keep_answers:
+        with snapshot():
+            # As it is in this snapshot. An import's judgments are read only if they are needed.
+            subject.refresh_from_db()
+            now = key_of([subject.name, subject.created_at, subject.digest, rules, _state(subject)])
+            if key not in ("", now):
+                raise OutdatedError
+            if found := _kept(subject, now):
+                return found
+            data = _read(subject, keep_answers)
+        keep(f"{now}data", data)
+        keep(now, results := Results(now, subject.name, rules, _report(data, rules)))
+    vars(results)["data"] = data
+    return results
 
 
-def kept(kind: str, state: Callable[[], object], make: Callable[[], Made]) -> Made:
-    """`state` must differ whenever what is made would."""
-
-    def key() -> str:
-        return hashlib.sha256(repr((__version__, state())).encode()).hexdigest()
-
-    cache = shelf(kind)
-    made: Made | None = cache.get(before := key())
-    if made is None:
-        made = make()
-        # If the data moved meanwhile, this belongs to neither state.
-        if key() == before:
-            cache.set(before, made)
-        remove_older(kind, KEPT_SECONDS)
-    return made
+def _kept(subject: Subject, key: str) -> Results | None:
+    found = REPORTS.get(key)
+    is_whole = isinstance(found, Results) and REPORTS.renew(f"{key}data")
+    return found if is_whole and found.name == subject.name else None
 
 
-def kept_results(subject: Study | Game, **rules: Any) -> Results:
-    rules = {name: value for name, value in rules.items() if value != subject.design[name]}
+def _read(subject: Subject, keep: Keep) -> Any:
+    if isinstance(subject, Import):
+        return imported_record(subject)
+    if isinstance(subject, Game):
+        return played_in(subject)
+    frozen = (
+        subject.name,
+        subject.created_at,
+        subject.digest,
+        subject.simulated,
+        subject.dataset.fingerprint,
+    )
+    stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(subject))
+    keep(key_of(frozen), answers := answers_to(subject, stimuli, ANSWERS.get(key_of(frozen))))
+    return assembled(subject, stimuli, answers)
 
-    def state() -> object:
-        own = (subject.name, subject.created_at, subject.digest, subject.state, subject.dataset.fingerprint)
-        return own, rules, _played(subject) if isinstance(subject, Game) else _answered(subject)
 
-    def make() -> Results:
-        if isinstance(subject, Game):
-            played = collect_game(subject)
-            return Results(games.build_report(played), judged_rounds(played))
-        record = record_under(subject, **rules)
-        return Results(report_as_ruled(record), judged_in(record))
+def _report(data: Any, rules: dict[str, Any]) -> Report:
+    if isinstance(data, Collected):
+        return report_as_ruled(under(data.record, **rules))
+    return games.build_report(data.record) if isinstance(data, Played) else imported_report(data)
 
-    return kept("reports", state, make)
+
+def _state(subject: Subject) -> object:
+    """Whatever can change after opening, and so change a result."""
+    if isinstance(subject, Import):
+        return None
+    changes = _played(subject) if isinstance(subject, Game) else _answered(subject)
+    return subject.state, subject.dataset.fingerprint, changes
 
 
 def _answered(study: Study) -> object:
-    """Answers are never changed, so their count and the last id tell of any that came or were erased."""
     return (
         study.simulated,
-        Answer.objects.filter(trial__worker__study=study).aggregate(Count("pk"), Max("pk")),
-        study.slots.filter(trial__finished_at__isnull=False).aggregate(Count("pk"), Sum("trial")),
+        mark_of(study),
+        study.slots.aggregate(Count("trial"), Sum("trial")),
         list(study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed")),
         list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
     )

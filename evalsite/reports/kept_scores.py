@@ -1,28 +1,24 @@
 """Scores kept on disk until their data change, as a page's files are asked of several processes."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from django.core.cache.backends.filebased import FileBasedCache
 from django.db.models import Count, Max
 
-from analysis import __version__
 from analysis.scores.report import ScoreReport
 from analysis.scores.report_files import score_chart
-from evalsite.caches import cache_folder
+from evalsite.caches import SCORES, key_of
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.errors import InputError
 from evalsite.reports.scoring import score_systems
 
-KEPT_SECONDS = 30 * 24 * 3600
 QUICK_EXPRESSIONS = 100_000
 
 
 def quick_scores(dataset: Dataset, names: Sequence[str], split: str, meteor: bool) -> ScoreReport | None:
     """None if they are not kept, and would take more than seconds."""
     key, expressions = _state(dataset, names, split, meteor)
-    report: ScoreReport | None = _cache().get(key)
+    report: ScoreReport | None = SCORES.get(key)
     if report is None and not meteor and expressions <= QUICK_EXPRESSIONS:
         return keep_scores(dataset, names, split, meteor)
     return report
@@ -42,7 +38,7 @@ def keep_scores(
         raise InputError(report.summary["notes"][-1])
     if chart := score_chart(report):
         report = replace(report, charts={chart.name: chart})
-    _cache().set(key, report)
+    SCORES.set(key, report)
     return report
 
 
@@ -51,9 +47,5 @@ def _state(dataset: Dataset, names: Sequence[str], split: str, meteor: bool) -> 
     systems = list(dataset.systems.filter(name__in=names).order_by("pk").values_list("pk", "origin"))
     outputs = Expression.objects.filter(system__in=[key for key, _ in systems], target__split=split)
     found = outputs.aggregate(count=Count("pk"), last=Max("pk"))
-    state = [__version__, dataset.name, dataset.created_at, dataset.fingerprint, list(names), split, meteor]
-    return hashlib.sha256(repr([state, systems, found]).encode()).hexdigest(), found["count"]
-
-
-def _cache() -> FileBasedCache:
-    return FileBasedCache(str(cache_folder("scores")), {"TIMEOUT": KEPT_SECONDS})
+    state = [dataset.name, dataset.created_at, dataset.fingerprint, list(names), split, meteor]
+    return key_of([state, systems, found]), found["count"]

@@ -47,6 +47,13 @@ SETTINGS = {
     "agreement": Setting(
         "Agreement of workers", float, 0, 0.95, "The correlation of two judgments of one text."
     ),
+    "consistency": Setting(
+        "Differences between workers",
+        float,
+        0,
+        0.5,
+        "The correlation of one worker's judgments of two pictures.",
+    ),
     "correlation": Setting(
         "Likeness of systems",
         float,

@@ -58,11 +58,10 @@ def report_of(study: Study | Game | Import, *, meteor: bool = False, **rules: An
         if isinstance(study, Import):
             return imported_report(imported_record(study))
         return games.build_report(collect_game(study))
-    return report_as_ruled(record_under(study, meteor=meteor, **rules))
+    return report_as_ruled(under(collect(study, meteor=meteor).record, **rules))
 
 
-def record_under(study: Study, *, meteor: bool = False, **rules: Any) -> Record:
-    record = collect(study, meteor=meteor).record
+def under(record: Record, **rules: Any) -> Record:
     try:
         return record.under(**rules)
     except ValueError as error:

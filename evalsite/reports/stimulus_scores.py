@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from analysis.scores import Meteor, MeteorError, item_scores
+from analysis.scores.tokens import note_for
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
 from evalsite.reports.shown import Shown
@@ -17,6 +18,7 @@ def score_stimuli(
     """Scores by primary key for each stimulus that a system other than `human` wrote, and notes on them."""
     notes = ["CIDEr's frequencies come from the whole split."]
     own = [stimulus for stimulus in stimuli if stimulus.systems != [HUMAN]]
+    notes += note_for(text for stimulus in own for text in stimulus.texts)
     if not meteor:
         notes.append("METEOR was not run; `export` and `report --meteor` can.")
     elif own:

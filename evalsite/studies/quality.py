@@ -10,28 +10,35 @@ from typing import Any
 from django.db.models import Q
 
 from evalsite.studies.attempts import attempts_in
-from evalsite.studies.exclusions import exclusions_of
-from evalsite.studies.models import Stimulus, Study, Trial, pseudonym
+from evalsite.studies.models import Answer, Stimulus, Study, Trial, pseudonym
+from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.tasks import task_of
 
 MEASURES = ("checks_passed", "checks", "seconds", "server_seconds", "straight_lining", "agreement")
 COLUMNS = ("worker", "stimuli", *MEASURES, "unconfirmed", "excluded")
 
 
-def quality_of(study: Study, numbers: Collection[int] | None = None) -> list[dict[str, Any]]:
-    """A row of `COLUMNS` for each worker, or these, practice aside. What cannot be measured is None."""
-    task, reasons = task_of(study.design), exclusions_of(study)
-    workers = study.workers.order_by("number")
+def quality_of(
+    study: Study, numbers: Collection[int] | None = None, *, roster: Roster | None = None
+) -> list[dict[str, Any]]:
+    """A row of `COLUMNS` for each worker, or these, practice aside. What cannot be measured is None.
+
+    It is as of the `roster`, or else as of now.
+    """
+    task, (members, reasons, last_answer) = task_of(study.design), roster or roster_of(study)
+    trusted = {each.pk for each in members if not (each.excluded or each.unconfirmed)}
     trials = Trial.objects.filter(worker__study=study)
     if numbers is not None:
-        workers = workers.filter(number__in=numbers)
+        members = [each for each in members if each.number in numbers]
+        workers = [each.pk for each in members]
         theirs = Trial.objects.filter(worker__in=workers)
         shared = theirs.exclude(stimulus__role=Stimulus.Role.CHECK).values("stimulus")
         trials = Trial.objects.filter(Q(worker__in=workers) | Q(stimulus__in=shared))
     trials = trials.exclude(stimulus__role=Stimulus.Role.PRACTICE)
+    if last_answer is not None:
+        trials = trials.exclude(pk__in=Answer.objects.filter(pk__gt=last_answer).values("trial"))
     pool = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.CHECK)
     checks = pool.select_related("target").in_bulk()
-    trusted = set(study.workers.filter(excluded=False, unconfirmed=False).values_list("pk", flat=True))
     found: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     # Only one stimulus's answers are held at a time.
     for stimulus, group in groupby(attempts_in(trials), attrgetter("stimulus")):
@@ -51,7 +58,7 @@ def quality_of(study: Study, numbers: Collection[int] | None = None) -> list[dic
                     found[one.worker]["agreement"].append(alike)
 
     rows = []
-    for worker in workers:
+    for worker in members:
         name, own = pseudonym(worker.number, study.simulated), found[worker.pk]
         rows.append(
             {

@@ -5,35 +5,42 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import sem, t
 from statsmodels.stats.power import TTestPower
 
-from analysis import stats
 from analysis.planning.assumptions import MEASURES, assume
 from analysis.planning.effort import effort
 from analysis.planning.pilot import spread_of
 from analysis.planning.plan import smallest_gap, targets_affordable, targets_needed
-from analysis.planning.power import mcnemar_power, paired_t_power, power
+from analysis.planning.power import power, power_of_means, power_of_shares
 from analysis.planning.spread import Differences, largest_gap, success_rates
 from benchmarks.bench_planner import Cell, simulated_power, stated
 
 
 @pytest.mark.parametrize(("n", "wins", "losses", "level"), [(40, 0.3, 0.1, 0.05), (25, 0.6, 0.02, 0.05 / 6)])
-def test_mcnemars_power_is_the_chance_of_every_table_that_the_report_calls_significant(
+def test_the_power_for_shares_is_the_chance_of_every_table_whose_gap_passes_its_margin(
     n, wins, losses, level
 ):
+    critical, gap = t.isf(level / 2, n - 1), wins - losses
     expected = sum(
         comb(n, a) * comb(n - a, b) * wins**a * losses**b * (1 - wins - losses) ** (n - a - b)
         for a in range(n + 1)
         for b in range(min(a, n - a + 1))
-        if stats.mcnemar(a, b) < level
+        if (a - b) / n > np.hypot(critical * sem([1] * a + [-1] * b + [0] * (n - a - b)), 0.1)
     )
-    gap = wins - losses
-    assert mcnemar_power(Differences(gap, wins + losses - gap**2), n, level) == pytest.approx(expected)
+    found = Differences(gap, wins + losses - gap**2)
+    assert power_of_shares(found, n, critical, np.array([0.01]), np.zeros(1)) == pytest.approx(expected)
 
 
-def test_the_t_tests_power_is_that_of_statsmodels():
+def test_without_a_part_for_workers_the_power_for_means_is_that_of_statsmodels():
     expected = TTestPower().power(0.4, 30, 0.025, alternative="larger")
-    assert paired_t_power(Differences(0.2, 0.25), 30, 0.05) == pytest.approx(expected)
+    found = power_of_means(Differences(0.2, 0.25), 30, t.isf(0.025, 29), np.zeros(1))
+    assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_few_workers_who_do_everything_have_less_power_than_many():
+    many = assume(gap=0.2)
+    assert power(replace(many, assignments_per_worker=5), 100) < power(many, 100) - 0.05
 
 
 @pytest.mark.parametrize(
@@ -54,7 +61,9 @@ def test_the_power_is_within_three_points_of_simulated_studies(cell):
 
 def test_sixty_targets_rarely_show_five_points_and_many_hundreds_are_needed():
     assert 0.05 < power(assume(), 60) < 0.15
-    assert 600 <= targets_needed(assume()) <= 900
+    # Simulated elsewhere, with SDs of 0.7, 0.7 and 0.6 under noise of 1, this took 4,670 judgments.
+    simulated = assume(rate=0.775, agreement=0.98 / 2.34, consistency=0.36 / 2.34)
+    assert effort(simulated, targets_needed(simulated)).judgments == pytest.approx(4670, rel=0.05)
 
 
 def test_independent_workers_reach_a_quorum_by_the_binomial_law():

@@ -1,7 +1,7 @@
 import pytest
 import statsmodels.api as sm
 
-from analysis.studies.measures import alpha, describe
+from analysis.studies.measures import alpha, coded, describe
 from benchmarks.bench_ratings import real_ratings
 
 pytestmark = pytest.mark.realdata
@@ -17,7 +17,9 @@ ALPHAS = {
 
 def test_agreement_on_real_ratings(data):
     for name, (rows, measures) in real_ratings(data).items():
-        assert [alpha(rows, measure) for measure in measures] == pytest.approx(ALPHAS[name])
+        assert [alpha(coded(rows, [measure.column]), measure) for measure in measures] == pytest.approx(
+            ALPHAS[name]
+        )
 
 
 def test_intervals_are_about_those_of_statsmodels_clustered_both_ways(data):
@@ -26,4 +28,4 @@ def test_intervals_are_about_those_of_statsmodels_clustered_both_ways(data):
         groups = within[["ref_id", "worker"]].apply(lambda column: column.factorize()[0]).to_numpy()
         model = sm.OLS(within["fluency"].to_numpy(), [1] * len(within))
         peer = model.fit(cov_type="cluster", cov_kwds={"groups": groups}, use_t=True).conf_int()[0]
-        assert describe(within, fluency)["interval"] == pytest.approx(peer, abs=0.08)
+        assert describe(coded(within, ["fluency"]), fluency)["interval"] == pytest.approx(peer, abs=0.08)

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
 from analysis import stats
-from analysis.boxes import iou
+from analysis.boxes import Scenes, iou
+from analysis.stats.correlation import Correlations
 
 boxes = st.tuples(st.integers(0, 12), st.integers(0, 12), st.integers(1, 12), st.integers(1, 12))
 
@@ -16,6 +17,17 @@ boxes = st.tuples(st.integers(0, 12), st.integers(0, 12), st.integers(1, 12), st
 def test_iou_is_the_share_of_pixels_in_both_boxes(a, b):
     first, second = ({(x + i, y + j) for i in range(w) for j in range(h)} for x, y, w, h in (a, b))
     assert iou(a, b) == pytest.approx(len(first & second) / len(first | second))
+
+
+@given(st.lists(st.tuples(boxes, st.lists(boxes, min_size=1, max_size=4)), min_size=1, max_size=4))
+def test_many_boxes_at_once_get_the_overlaps_of_each_alone(cases):
+    drawn = np.array([*(box for box, _ in cases), [math.nan] * 4], dtype=float)
+    places = np.array([*range(len(cases)), 0])
+    found = Scenes([scene for _, scene in cases]).overlaps(places, drawn)
+    expected = [
+        [iou(box, own), max((iou(box, o) for o in others), default=0)] for box, (own, *others) in cases
+    ]
+    assert np.transpose(found).tolist() == [*expected, [0, 0]]
 
 
 def test_rounding_does_not_turn_an_exact_half_into_a_miss():
@@ -28,11 +40,6 @@ def test_rounding_is_no_difference_between_systems():
 
 def test_an_undefined_p_stays_so_and_still_counts_in_the_family():
     assert list(stats.holm([0.01, math.nan, 0.02])) == pytest.approx([0.03, math.nan, 0.04], nan_ok=True)
-
-
-def test_the_interval_of_a_paired_difference_is_the_one_worked_by_hand():
-    # 10 and 2 of 60: (11 - 3) / 62 = 0.1290, and 1.96 * sqrt((14 / 62 - 0.1290^2) / 62) = 0.1138.
-    assert stats.paired_share_interval(10, 2, 60) == pytest.approx((0.0152, 0.2428), abs=1e-4)
 
 
 def test_independent_judgments_get_about_wilsons_interval():
@@ -66,23 +73,13 @@ def test_task_success_never_gets_a_narrower_interval_than_wilsons():
         assert low <= narrow[0] <= narrow[1] <= high
 
 
-def test_a_difference_widens_when_workers_disagree_about_it_and_not_when_they_are_merely_strict():
-    targets = np.arange(1800) // 6
-    is_a, workers = np.arange(1800) % 6 < 3, (np.arange(1800) + targets) % 6
-    assert stats.crowd_difference((0.4, 0.6), workers + is_a, is_a, targets, workers) == pytest.approx(
-        (0.4, 0.6)
-    )
-    low, high = stats.crowd_difference((0.4, 0.6), is_a * (workers % 2), is_a, targets, workers)
-    assert (low < 0.2, high > 0.8) == (True, True)
-
-
 def test_the_correlation_is_spearmans_between_scores_and_mean_judgments():
     random = np.random.default_rng(2)
     scores = random.integers(0, 6, 80)
     votes = random.random((80, 3)) < scores[:, None] / 6
     stimuli = np.arange(240) // 3
-    rho, (low, high) = stats.crowd_correlation(
-        scores[stimuli], votes.ravel(), stimuli, stimuli // 2, np.arange(240) % 18
+    rho, (low, high) = Correlations(scores[stimuli], stimuli, stimuli // 2, np.arange(240) % 18).to(
+        votes.ravel()
     )
     assert low < rho < high
     assert rho == pytest.approx(spearmanr(scores, votes.mean(1)).statistic)

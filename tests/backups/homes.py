@@ -50,9 +50,20 @@ def files_of(home):
     return {p.relative_to(home): p.read_bytes() for p in found if p.is_file() and p.name != "lock"}
 
 
+def as_named_today(then):
+    """A figure of 0.2.0 under the key that CHANGELOG.md gives it, and without those whose method changed."""
+    if "crowd_interval" in then:
+        return then | {"interval": then["crowd_interval"], "wilson_interval": then["interval"]}
+    if "p_holm" in then:
+        kept = {key: value for key, value in then.items() if key not in ("low", "high", "p", "p_holm")}
+        return kept | {"p_classical": then["p"], "p_classical_holm": then["p_holm"]}
+    return then
+
+
 def assert_says_as_much(now, then, where=""):
-    """A later version may add fields and sign with its own number; nothing may go or change."""
+    """A later version may add fields and sign with its own number and methods; nothing may go or change."""
     if isinstance(then, dict):
+        then = as_named_today(then)
         for key in then.keys() - {"signature"}:
             assert_says_as_much(now[key], then[key], f"{where}/{key}")
         if "signature" in then:
@@ -62,8 +73,12 @@ def assert_says_as_much(now, then, where=""):
         for number, pair in enumerate(zip(now, then, strict=True)):
             assert_says_as_much(*pair, f"{where}/{number}")
     else:
-        assert now == (pytest.approx(then, rel=1e-9) if isinstance(then, float) else then), where
+        assert now == (pytest.approx(then, rel=1e-9, abs=1e-12) if isinstance(then, float) else then), where
 
 
 def _unversioned(signature):
-    return {part for part in signature.split("|") if not part.startswith(("version:", "refstudy"))}
+    return {
+        part
+        for part in signature.split("|")
+        if not part.startswith(("version:", "refstudy", "tests:", "data:"))
+    }

@@ -29,10 +29,11 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
     with at(home):
         migrate_if_needed()
         migrate_if_needed()
-        [copy] = (home / "backups").iterdir()
-        assert str(copy) in capsys.readouterr().err
-        assert (rows_of(copy), copy.stat().st_mode & 0o777) == (before, 0o600)
-        after = rows_of(home / "refstudy.sqlite3")
+        after, copies = rows_of(home / "refstudy.sqlite3"), list(home.glob("backups/*"))
+        assert len(copies) == (after["django_migrations"] != before["django_migrations"])
+        for copy in copies:
+            assert str(copy) in capsys.readouterr().err
+            assert (rows_of(copy), copy.stat().st_mode & 0o777) == (before, 0o600)
         for table in before.keys() - {"sqlite_sequence"}:
             assert_says_as_much(after[table][: len(before[table])], before[table], table)
 

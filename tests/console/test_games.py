@@ -25,8 +25,9 @@ def test_a_game_is_listed_and_its_results_can_be_downloaded(game, admin_client):
     assert "No studies yet" not in listing
     page = admin_client.get(reverse("game-report", args=["match"])).text
     assert "100.0%" in page
-    links = re.findall(r'href="([^"]+\.(?:csv|svg))\?"', page)
-    assert [link.rpartition("/")[2] for link in links] == ["results.csv", "rounds.csv", "click_success.svg"]
+    links = re.findall(r'href="([^"]+\.(?:csv|svg))\?snapshot', page)
+    links = [link for link in links if "/report/" in link]
+    assert [link.rpartition("/")[2] for link in links] == ["click_success.svg", "results.csv", "rounds.csv"]
     assert all(b"game:match" in admin_client.get(link).content for link in links)
 
 

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from evalsite.caches import cache_folder
+from evalsite.caches import ANSWERS, REPORTS
 from evalsite.studies.withdrawal import withdraw
 from tests.crowd import add_system, fill, opened
 
@@ -67,10 +67,10 @@ def test_erased_answers_leave_the_kept_reports_and_the_write_up_says_so(
 ):
     fill(study := opened())
     researcher.get(REPORT)
-    assert list(cache_folder("reports").iterdir())
+    assert all(list(cache.folder.iterdir()) for cache in (REPORTS, ANSWERS))
     with django_capture_on_commit_callbacks(execute=True):
         withdraw(study.workers.first(), erase=True)
-    assert not cache_folder("reports").exists()
+    assert not any(cache.folder.exists() for cache in (REPORTS, ANSWERS))
     assert "No answers are held of 1 worker" in researcher.get("/studies/pilot/write-up.md").text
 
 

@@ -56,8 +56,8 @@ def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(anal
     assert counts(shown) == totals | {"Task success": "66.7%"}
     assert [shown.count(f'<rect class="{kind}"') for kind in ("target", "hit", "miss")] == [3, 6, 3]
     assert re.findall(r"(?:Success|Failure): \d", shown)[0] == "Failure: 1"
-    assert beta[5][0].startswith("5 (4.00")
-    assert counts(analyst.get(beta[5][1]).text)["Grammaticality"] == "4.00"
+    assert beta[4][0].startswith("5 (4.00")
+    assert counts(analyst.get(beta[4][1]).text)["Grammaticality"] == "4.00"
     for table, column, label in [("accuracy", 2, "Accuracy"), ("by_category", 1, "Task success")]:
         text, address = cells(page, table)[-1][column]
         assert counts(analyst.get(address).text)[label] == text
@@ -143,7 +143,7 @@ def test_an_unfinished_games_zip_is_marked_and_holds_the_files_that_are_offered_
     archive = ZipFile(BytesIO(analyst.get("/studies/play/export.zip").content))
     assert all(b"INTERIM" in archive.read(name) for name in ("README.md", "tables/collection.tex"))
     assert any(name.startswith("images/") for name in archive.namelist())
-    offered = re.findall(r'href="/studies/play/export/([^"]+)"', analyst.get("/games/play/report/").text)
+    offered = re.findall(r'href="/studies/play/export/([^"?]+)', analyst.get("/games/play/report/").text)
     assert {*offered, "README.md"} == {name for name in archive.namelist() if "/" not in name}
     for name in ("rounds.csv", "game.json"):
         assert analyst.get(f"/studies/play/export/{name}").content == archive.read(name)

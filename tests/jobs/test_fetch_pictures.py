@@ -13,7 +13,7 @@ from evalsite.jobs import running, states
 from evalsite.jobs.models import Job
 from evalsite.studies.lifecycle import create_study, open_study
 from evalsite.studies.studyfile import read_study_file
-from tests.console.conftest import signed_in
+from tests.conftest import signed_in
 from tests.loopback import serving
 from tests.samples import write_unc
 

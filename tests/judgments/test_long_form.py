@@ -20,7 +20,10 @@ def test_systems_are_described_on_all_their_items_and_compared_on_shared_ones(tm
     assert (fluency["n"], fluency["mean"], fluency["median"], fluency["scale"]) == (5, 4, 4, [1, 7])
     assert (errors["n"], errors["better"], fluency["better"]) == (3, "low", "high")
     pair = report["splits"]["all"]["comparisons"][0]
-    assert (pair["n"], pair["p"]) == (3, pytest.approx(stats.ttest_rel([4.5, 4, 5], [2.5, 1, 4]).pvalue))
+    assert (pair["n"], pair["p_classical"]) == (
+        3,
+        pytest.approx(stats.ttest_rel([4.5, 4, 5], [2.5, 1, 4]).pvalue),
+    )
     left_out = {reason: count for reason, count in report["left_out"].items() if count}
     assert left_out == {"repeated": 1, "blank_answers": 1, "blank_ratings": 1}
 
@@ -59,7 +62,7 @@ def test_splits_are_reported_apart_even_where_a_system_or_a_rating_is_missing(tm
 
 def test_a_table_whose_rows_are_not_told_apart_is_doubted_in_every_table(tmp_path):
     imported(written(tmp_path, TABLE), "--item item --rating fluency")
-    text = run("report", "x")
+    text = run("report", "x", "--all")
     assert text.count("MANY REPEATS") == text.count("Signature") == 3
 
 
@@ -102,3 +105,9 @@ def test_boxes_in_a_table_are_scored_under_the_convention_given(tmp_path, boxes,
     report = imported(drawn, f"{options} --boxes {boxes}")
     assert rating(report, "all", "overlap")["mean"] == pytest.approx(overlap)
     assert (rating(report, "all", "boxes_drawn")["mean"], report["left_out"]["unscored"]) == (0.5, 1)
+
+
+def test_two_scales_for_one_rating_are_refused(tmp_path):
+    for twice in ("--scale 1-5 --scale 0-7", "--better errors=low --better Errors=high"):
+        with pytest.raises(InputError, match="are given for"):
+            imported(written(tmp_path, TABLE), f"{COLUMNS} {twice}")

@@ -48,5 +48,5 @@ def test_the_folder_is_whole_and_rebuilds_its_tables_without_django(tmp_path, ta
     documented = re.search(r"```python\n(.*?)```", (out / "README.md").read_text(), re.S)[1]
     program = f"import sys; sys.modules['django'] = sys.modules['sqlite3'] = None\n{documented}"
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=out, text=True)
-    assert printed.strip() in call_command("report", "pilot")
+    assert printed.strip() in call_command("report", "pilot", "--all")
     assert signature in printed

@@ -45,8 +45,10 @@ def test_systems_are_compared_on_the_targets_that_are_fully_judged_for_all(teste
     assert [good[key] for key in keys] == [10, 5, 9 / 10, 0, 3, 0]
     assert [poor[key] for key in keys] == [10, 5, 4 / 10, 1, 6, 1]
     success, time = report["splits"]["testA"]["comparisons"]
-    assert success["p_holm"] == pytest.approx(stats.ttest_rel([1, 1, 0.5, 1, 1], [0.5, 0, 0, 1, 0.5]).pvalue)
-    assert time["p"] == pytest.approx(stats.ttest_rel([1, 2, 3, 4, 6], [2, 4, 6, 8, 12]).pvalue)
+    assert success["p_classical"] == pytest.approx(
+        stats.ttest_rel([1, 1, 0.5, 1, 1], [0.5, 0, 0, 1, 0.5]).pvalue
+    )
+    assert time["p_classical"] == pytest.approx(stats.ttest_rel([1, 2, 3, 4, 6], [2, 4, 6, 8, 12]).pvalue)
     assert (success["difference"], time["difference"]) == pytest.approx((0.5, -3.2))
     assert report["left_out"] == {
         **dict.fromkeys(["targets_not_fully_judged", "surplus", "abandoned"], 1),

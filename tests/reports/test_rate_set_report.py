@@ -72,7 +72,7 @@ def test_systems_are_compared_set_by_set(scripted):
         "quality": ttest_rel(*QUALITY.values()).pvalue,
         "diversity": ttest_rel(*means.values()).pvalue,
     }
-    assert {row["measure"]: row["p"] for row in results()["comparisons"]} == pytest.approx(expected)
+    assert {row["measure"]: row["p_classical"] for row in results()["comparisons"]} == pytest.approx(expected)
 
 
 def test_agreement_is_over_the_members_of_sets(scripted):

@@ -1,15 +1,19 @@
 import json
+import math
+import re
 import statistics
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from django.core.management import call_command
 from scipy.stats import ttest_rel
 
 from evalsite.errors import InputError
+from evalsite.reports.collect import collect
 from evalsite.studies import lifecycle
 from evalsite.studies.exclusions import exclude_worker
-from evalsite.studies.models import StudyTarget
+from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, design, fill, opened
 from tests.samples import BOXES, colour_of
@@ -53,7 +57,9 @@ def test_each_systems_figures_are_those_of_the_script(scripted):
     alpha, beta = systems["alpha"], systems["beta"]
     assert (alpha["n"], alpha["successes"], alpha["task_success"]) == (10, 8, 0.8)
     assert (beta["n"], beta["successes"], beta["task_success"]) == (10, 2, 0.2)
-    assert alpha["interval"] == pytest.approx([0.4902, 0.9433], abs=1e-4)
+    assert alpha["wilson_interval"] == pytest.approx([0.4902, 0.9433], abs=1e-4)
+    assert alpha["interval"] == alpha["crowd_interval"]
+    assert alpha["interval"][0] < 0.49
     assert [alpha["accuracy"], beta["accuracy"], beta["not_found"]] == pytest.approx(
         [23 / 30, 9 / 30, 4 / 30]
     )
@@ -66,18 +72,18 @@ def test_each_systems_figures_are_those_of_the_script(scripted):
         )
 
 
-def test_the_tests_are_paired_by_target(scripted):
+def test_the_classical_tests_are_paired_by_target(scripted):
     tests = {row["measure"]: row for row in report()["splits"]["testA"]["comparisons"]}
     success = tests["task_success"]
     assert (success["test"], success["only_a"], success["only_b"]) == ("mcnemar", 7, 1)
-    assert success["p"] == success["p_holm"] == pytest.approx(2 * (1 + 8) / 2**8)
+    assert success["p_classical"] == success["p_classical_holm"] == pytest.approx(2 * (1 + 8) / 2**8)
     expected = ttest_rel(
         *([statistics.mean(triple) for triple in GRAMMAR[name]] for name in ("alpha", "beta"))
     )
-    assert [tests["grammaticality"][key] for key in "tp"] == pytest.approx(
+    assert [tests["grammaticality"][key] for key in ("t", "p_classical")] == pytest.approx(
         [expected.statistic, expected.pvalue]
     )
-    assert [tests["correctness"][key] for key in ("difference", "p", "low", "high")] == [0, None, None, None]
+    assert [tests["correctness"][key] for key in ("difference", "p", "p_classical")] == [0, 1, None]
 
 
 def test_alpha_is_the_one_worked_by_hand(scripted):
@@ -97,7 +103,7 @@ def test_another_rule_is_a_labelled_sensitivity_check(scripted):
         found = report(*options)
         assert found["splits"]["testA"]["systems"]["beta"]["successes"] == successes, options
         assert {signed, "check:sensitivity"} <= set(found["signature"].split("|"))
-    assert call_command("report", "pilot", *options).count("SENSITIVITY CHECK") == TABLES
+    assert call_command("report", "pilot", "--all", *options).count("SENSITIVITY CHECK") == TABLES
 
 
 def test_naming_the_frozen_rule_is_no_sensitivity_check(scripted):
@@ -121,7 +127,7 @@ def test_a_shared_stimulus_counts_for_each_system_and_holm_covers_every_pair(tmp
     split = report()["splits"]["testA"]
     assert split["systems"]["alpha"] == split["systems"]["echo"]
     assert (split["n"], split["systems"]["echo"]["successes"]) == (16, 8)
-    adjusted = [row["p_holm"] for row in split["comparisons"] if row["test"] == "mcnemar"]
+    adjusted = [row["p_classical_holm"] for row in split["comparisons"] if row["test"] == "mcnemar"]
     assert adjusted == pytest.approx([3 * 2 / 2**8, 1, 3 * 2 / 2**8])
 
 
@@ -152,13 +158,13 @@ def test_a_study_without_answers_has_undefined_figures(keys):
     opened(**keys)
     for found in report()["splits"]["testA"]["systems"].values():
         assert (found["n"], found["task_success"], found["interval"]) == (0, None, [None, None])
-    assert "nan" not in call_command("report", "pilot")
+    assert "nan" not in call_command("report", "pilot", "--all")
 
 
 def test_every_table_of_a_simulated_study_says_so():
     opened()
     fill_directly("pilot")
-    text = call_command("report", "pilot")
+    text = " ".join(call_command("report", "pilot", "--all").split())
     assert (
         text.count("SIMULATED")
         == text.count("workers:simulated")
@@ -191,12 +197,9 @@ def test_the_same_difference_on_a_few_targets_proves_nothing():
         lambda worker: worker.judge(None if worker.stimulus.systems == ["beta"] else "target"),
     )
     (accuracy,) = (row for row in report()["splits"]["testA"]["comparisons"] if row["measure"] == "accuracy")
-    assert (accuracy["test"], accuracy["difference"], accuracy["p"], accuracy["low"]) == (
-        "sign",
-        1,
-        0.5,
-        None,
-    )
+    assert (accuracy["test"], accuracy["difference"], accuracy["p_classical"]) == ("sign", 1, 0.5)
+    # The margin is t(1) times a third of a hit in two targets, and t(1) is the Cauchy distribution.
+    assert (accuracy["low"], accuracy["p"]) == (-1, pytest.approx(1 - 2 * math.atan(6) / math.pi))
 
 
 def test_success_is_broken_down_by_distractors_and_category(scripted):
@@ -230,10 +233,27 @@ def test_without_java_the_report_says_how_to_get_meteor(monkeypatch):
     assert "Java" in call_command("report", "pilot", "--meteor")
 
 
-@pytest.mark.parametrize("per_picture", [1, 2])
-def test_the_comparisons_warn_when_targets_share_pictures(per_picture):
-    opened(targets=12 * per_picture, targets_per_picture=per_picture)
-    assert ("share a picture" in call_command("report", "pilot")) == (per_picture == 2)
+def test_the_report_is_the_ranking_and_the_main_table_signed_once(scripted):
+    brief, whole = (call_command("report", "pilot", *more) for more in ([], ["--all"]))
+    assert re.match(r"Task success in testA\n +1 +alpha +80\.0%.*\n +2 +beta +20\.0%", brief)
+    assert (brief.count("Signature"), len(brief.splitlines()) < 24) == (1, True)
+    assert whole.startswith(brief.rpartition("\n")[0])
+    assert ("Krippendorff" in whole, "McNemar" in whole, "Wilson" in whole) == (True, False, False)
+    assert [row["system"] for row in report()["splits"]["testA"]["ranking"]] == ["alpha", "beta"]
+
+
+def test_every_cell_of_an_answer_is_in_the_signature_even_of_a_new_kind(scripted):
+    record = collect(Study.objects.get()).record
+    record = replace(record, judgments=record.judgments.assign(choice=1, comment="fine"))
+    signatures = {record.signed({})}
+    for name in (columns := record.judgments.columns.drop("study")):
+        edited = record.judgments.copy()
+        cell = edited[name].dropna().iloc[0]
+        edited.loc[edited[name].first_valid_index(), name] = (
+            f"{cell}!" if isinstance(cell, str) else not cell if name == "simulated" else cell + 1
+        )
+        signatures.add(replace(record, judgments=edited).signed({}))
+    assert len(signatures) == 1 + len(columns) > 20
 
 
 def test_a_draft_has_no_report():

@@ -1,12 +1,16 @@
 import json
 import math
+import random
 from io import StringIO
 
 import pandas as pd
 import pytest
 from django.core.management import call_command
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
+from analysis.scores.report import Outputs, Target, score_report
 from evalsite.corpus.datasets import import_dataset
 from evalsite.errors import InputError
 from tests.analysis.scores.java import fake_java
@@ -50,7 +54,7 @@ def test_systems_are_scored_on_common_targets_and_the_rest_is_reported(add):
     assert "2 of 6 targets (half lacks 2)" in " ".join(score("exact", "half").split())
 
 
-def test_pairs_get_paired_t_tests_with_holms_correction(add, tmp_path):
+def test_pairs_are_tested_by_picture_and_the_plain_t_test_is_kept_apart(add, tmp_path):
     texts = ["red block", "blue thing", "cat dog", "blue block", "red block", "a block"]
     add_system(tmp_path, "mixed", list(zip(TEST_A, texts, strict=True)))
     add("wrong", ["cat dog"])
@@ -61,13 +65,42 @@ def test_pairs_get_paired_t_tests_with_holms_correction(add, tmp_path):
         ("mixed", "wrong"),
     ]
     expected = stats.ttest_rel([1, 0.5, 0, 1, 1, 0.5], [0] * 6)
-    assert (rows[2]["t"], rows[2]["p"]) == pytest.approx((expected.statistic, expected.pvalue))
-    assert rows[2]["p_holm"] == pytest.approx(3 * expected.pvalue)
-    assert (
-        rows[2]["p_pictures"]
-        >= stats.ttest_1samp([0.75, 0.5, 0.75], 0).pvalue - 1e-12
-        > rows[2]["p_holm"] / 3
-    )
+    assert (rows[2]["t"], rows[2]["p_classical"]) == pytest.approx((expected.statistic, expected.pvalue))
+    assert rows[2]["p_classical_holm"] == pytest.approx(3 * expected.pvalue)
+    assert rows[2]["p"] >= stats.ttest_1samp([0.75, 0.5, 0.75], 0).pvalue - 1e-12 > expected.pvalue
+    assert (rows[2]["p_pictures"], rows[2]["p_pictures_holm"]) == (rows[2]["p"], rows[2]["p_holm"])
+    # Three pictures say little, but no BLEU-1 is more than 1 from another.
+    assert (rows[0]["high"], rows[2]["high"]) == (1, 1)
+    assert "By picture" not in (text := score("exact", "mixed", "wrong"))
+    assert "Classical" not in text
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.integers(2, 5), st.integers(2, 40))
+def test_a_scores_verdict_and_interval_never_disagree_or_leave_the_scale(seed, systems, targets):
+    chance, words = random.Random(seed), ["red", "blue", "big", "small", "cat", "dog"]
+    described = [Target(str(n), str(n // 2), [" ".join(chance.sample(words, 3))]) for n in range(targets)]
+    said = {
+        f"s{n}": Outputs(
+            {
+                t.ref_id: t.references if chance.random() < n / systems else [chance.choice(words)]
+                for t in described
+            }
+        )
+        for n in range(systems)
+    }
+    for row in score_report(described, said, "d", "val", "No METEOR.").summary["comparisons"]:
+        assert (row["p_holm"] is None) == (row["low"] is None)
+        if row["low"] is not None:
+            assert (row["p_holm"] < 0.05) == (row["low"] > 0 or row["high"] < 0)
+            assert max(-row["low"], row["high"]) <= {"bleu1": 1, "cider": 10}[row["metric"]]
+
+
+def test_scoring_by_character_is_in_the_signature_and_the_notes(add):
+    add("chinese", ["左边的 {}"])
+    found = summary("chinese")
+    assert "tokenizer:ptb-1+char" in found["signature"].split("|")
+    assert any("character" in note for note in found["notes"])
 
 
 def test_one_target_has_no_cider_and_empty_sets_no_diversity(add):

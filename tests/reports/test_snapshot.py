@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 
 from analysis.spreadsheet import read_csv
-from evalsite.reports import collect, export
+from evalsite.reports import collect, collect_game, export
 from evalsite.reports.snapshot import snapshot
 from evalsite.studies.exclusions import exclude_worker
 from evalsite.studies.lifecycle import close_study
@@ -46,7 +46,7 @@ def test_what_happens_during_a_studys_export_is_in_none_of_its_files(monkeypatch
         close_study("pilot")
 
     afterwards(monkeypatch, collect, "answers_to", meanwhile)
-    export.export_study(study, out, meteor=False)
+    export.export_study(study, out, collect.collect(study))
     facts = json.loads((out / "study.json").read_bytes())
     assert (facts["state"], facts["exclusions"]) == ("open", {})
     assert list(read_csv(out / "judgments.csv")["worker"]) == ["w0001"] * 2
@@ -59,11 +59,11 @@ def test_a_games_rounds_and_dataset_are_of_the_same_moment(monkeypatch, tmp_path
     heard(said(game, 0, "early", verified=True), 1, "success")
     afterwards(
         monkeypatch,
-        export,
+        collect_game,
         "collect_game",
         lambda: heard(said(game, 2, "belated", verified=True), 1, "success"),
     )
-    export.export_game(game, out)
+    export.export_game(game, out, collect_game.played_in(game))
     (refs,) = (out / "dataset").glob("refs*")
     assert (b"early" in refs.read_bytes(), b"belated" in refs.read_bytes()) == (True, False)
     assert (list(read_csv(out / "rounds.csv")["text"]), game.rounds.count()) == (["early"], 2)

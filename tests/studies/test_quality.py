@@ -60,7 +60,7 @@ def test_practice_comes_first_with_feedback_and_checks_look_like_any_trial():
     assert sorted(role for role, _ in seen) == ["check"] * 3 + ["judged"] * 2
     assert len({keys for _, keys in seen}) == 1
     assert (progress_of(study).slots, progress_of(study).filled, progress_of(study).excluded) == (24, 2, 0)
-    record, uncounted = collect(study)
+    record, uncounted, _ = collect(study)
     assert (len(record.judgments), len(record.stimuli), len(uncounted)) == (2, 8, 0)
     assert len({target.picture_id for target in study.targets.all()}) == study.targets.count() == 12
 
@@ -162,7 +162,7 @@ def test_quality_and_exclusions_reach_the_listing_the_report_and_the_export(
     ]
     listed = json.loads(call_command("study", "workers", "pilot", "--format", "json"))
     assert [row["agreement"] for row in listed] == [0.25, 0.5, 0.5, 0.75]
-    export_study(study, tmp_path / "out", meteor=False)
+    export_study(study, tmp_path / "out", collect(study))
     with (tmp_path / "out" / "workers.csv").open(encoding="utf-8-sig") as file:
         assert [row["checks_passed"] for row in csv.DictReader(file)] == ["0", "2", "2", "2"]
     record = read_folder(tmp_path / "out")

@@ -10,7 +10,7 @@ from scipy.stats import chisquare
 
 from evalsite.database import writing
 from evalsite.errors import InputError
-from evalsite.reports.columns import COLUMNS
+from evalsite.reports.collect import collect
 from evalsite.studies.models import Answer, Stimulus, StudyTarget, Trial
 from evalsite.studies.planning import make_plan
 from evalsite.studies.simulation.crowd import fill_directly
@@ -118,11 +118,8 @@ def test_a_full_studys_columns_pair_each_text_with_its_verdict(sets):
 
     fill(study, act)
     assert len(screens) == 4 * 2 * 3
-    columns = COLUMNS["rate-set"](study.design)
-    for answer, shown in zip(Answer.objects.order_by("id"), screens, strict=True):
-        stimulus = answer.trial.stimulus
-        row = columns.of_stimulus(stimulus) | columns.of_answers(stimulus, {answer.kind: answer.data})
-        assert list(row) == [*columns.stimulus, *columns.answers]
+    rows = collect(study).record.judgments.sort_values(["worker", "position"]).to_dict("records")
+    for row, shown in zip(rows, screens, strict=True):
         assert all(row[f"unambiguous_{n}"] == names_a_colour(row[f"text_{n}"]) for n in range(1, 6))
         assert [row[f"text_{n}"] for n in row["shown_order"].split()] == shown
         assert row["rating_diversity"] == len(set(shown))

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -12,20 +12,18 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.importing.form import JudgmentsForm
 from evalsite.console.pages import named, sent_with
-from evalsite.console.reading.layout import by_measure
-from evalsite.console.results import download, report_file, report_page
+from evalsite.console.reading.layout import Layout
+from evalsite.console.reading.subjects import of_one_moment, results_of
+from evalsite.console.results import download, report_part, results_page
 from evalsite.console.roles import researchers_only
 from evalsite.errors import InputError
 from evalsite.jobs.transfers import room
-from evalsite.judgments.importing import import_judgments
 from evalsite.judgments.models import Import
-
-if TYPE_CHECKING:
-    from analysis.studies import Report
 
 
 @researchers_only
 def upload(request: HttpRequest) -> HttpResponse:
+    from evalsite.judgments.importing import import_judgments
     from evalsite.judgments.wording import summary
 
     form = JudgmentsForm(*sent_with(request))
@@ -52,30 +50,27 @@ def _saved(upload: Any, folder: str) -> Path:
     return path
 
 
-def _results(name: str) -> tuple[Import, "Report"]:
-    from evalsite.reports.imported import kept_report
-
+def _layout(request: HttpRequest, name: str) -> Layout:
     stored = named(Import.objects.defer("judgments"), name)
-    return stored, kept_report(stored)
+    return Layout(stored, results_of(request, stored), "import-report")
 
 
 @require_safe
+@of_one_moment
 def page(request: HttpRequest, name: str) -> HttpResponse:
-    stored, report = _results(name)
-    findings = by_measure(report.findings, [each["name"] for each in stored.facts["measures"]], lambda _: "")
-    context = {"study": stored, "rules": "", "file_route": "import-report-file", "findings": findings}
-    tables = [(table, table.groups()) for table in report.tables.values()]
-    return report_page(request, report, "console/importing/report.html", context | {"tables": tables})
+    return results_page(request, _layout(request, name), "console/importing/report.html")
 
 
 @require_safe
+@of_one_moment
 def file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    return report_file(_results(name)[1], f"{name}-imported", part, format)
+    return report_part(request, _layout(request, name), part, format)
 
 
 @require_safe
+@of_one_moment
 def folder(request: HttpRequest, name: str) -> HttpResponse:
-    from evalsite.reports.imported import import_zip
+    from evalsite.reports.downloads import export_zip
 
-    stored, report = _results(name)
-    return download(import_zip(stored), report, f"{name}-imported", "zip")
+    layout = _layout(request, name)
+    return download(export_zip(layout.subject, layout.results), layout.report, layout.stem, "zip")

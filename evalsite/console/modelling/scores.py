@@ -75,7 +75,7 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
             return redirect("job", _ask(dataset, *form.choice()).pk)
         return render(request, TEMPLATE, context | {"slow": True})
     # The shared parts put `study.name` in the address of a file.
-    files = {"study": {"name": key}, "file_route": "scores-file", "rules": _query(*form.choice())}
+    files = {"study": {"name": key}, "file_route": "scores-file", "query": _query(*form.choice())}
     return report_page(request, report, TEMPLATE, context | files | {"few": len(form.choice()[0]) <= 4})
 
 

@@ -15,7 +15,7 @@ from evalsite.studies.models import Study
 MAIN = ("measure", "gap", "systems", "targets", "budget", "pilot", "first", "second", "question")
 FOLDED = {
     "Design": ("power", "splits", "judgments", "quorum"),
-    "What you expect": ("rate", "shared", "per_judgment", "agreement", "correlation", "sd"),
+    "What you expect": ("rate", "shared", "per_judgment", "agreement", "consistency", "correlation", "sd"),
     "Work and pay": (
         "batch",
         "practice",

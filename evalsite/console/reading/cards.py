@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from django.urls import reverse
 
-from analysis.studies.cells import Opened, as_printed
+from analysis.studies.cells import Opened
 from analysis.studies.measures import Measure, question_measure, questions_of
 from analysis.tables import MISSING, number
 from evalsite.game.models import Game
@@ -32,7 +32,7 @@ def cards_of(
         for system in opened.values.columns:
             side = side_of(rows[rows["system"] == system].to_dict("records"), design)
             # The verdict says as much of a measure that a quorum decides.
-            value = "" if measure.votes else as_printed(opened.values[system][target], measure)
+            value = "" if measure.votes else measure.printed(opened.values[system][target])
             sides.append(side | {"system": system, "value": value})
         cards.append(scenes[target] | {"sides": sides, "category": rows["category"].iloc[0]})
     return cards

@@ -6,27 +6,30 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import errors_flashed
 from evalsite.console.reading.layout import files_of
-from evalsite.console.reading.subjects import opened_named, results_address
-from evalsite.console.results import download, results_of
+from evalsite.console.reading.subjects import of_one_moment, opened_named, results_address, results_of
+from evalsite.console.results import download
 
 
 @require_safe
+@of_one_moment
 def folder(request: HttpRequest, name: str) -> HttpResponse:
     from evalsite.reports.downloads import export_zip
 
-    subject = opened_named(name)
-    report = results_of(subject).report
+    results = results_of(request, subject := opened_named(name))
     with errors_flashed(request):
-        return download(export_zip(subject, meteor="meteor" in request.GET), report, name, "zip")
+        content = export_zip(subject, results, meteor="meteor" in request.GET)
+        return download(content, results.report, name, "zip", frozen=True)
     return redirect(results_address(subject))
 
 
 @require_safe
+@of_one_moment
 def file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
     from evalsite.reports.downloads import export_file
 
     subject = opened_named(name)
     if f"{part}.{format}" not in files_of(subject):
         raise Http404
-    report = results_of(subject).report
-    return download(export_file(subject, f"{part}.{format}"), report, f"{name}-{part}", format)
+    results = results_of(request, subject)
+    content = export_file(subject, results, f"{part}.{format}")
+    return download(content, results.report, f"{name}-{part}", format, frozen=True)

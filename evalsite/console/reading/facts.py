@@ -16,14 +16,14 @@ from mturk.client import ENDPOINTS
 
 
 def facts_of(subject: Study | Game) -> Facts:
-    report, judged = kept_results(subject)
+    results = kept_results(subject)
     people = subject.players if isinstance(subject, Game) else subject.workers
     published = subject.postings.filter(entries__kind=Entry.Kind.PUBLISH, entries__state=Entry.State.DONE)
     return Facts(
         design=subject.design,
-        summary=report.summary,
+        summary=results.report.summary,
         joined=people.count(),
-        counted=judged.rows["worker"].nunique(),
+        counted=results.judged.rows["worker"].nunique(),
         erased=_without_answers(subject),
         excluded=people.filter(excluded=True).count(),
         rules=_rules(subject),

@@ -9,8 +9,7 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.forms import RulesForm
 from evalsite.console.pages import paged
-from evalsite.console.reading.subjects import opened_named, results_address
-from evalsite.console.results import results_of
+from evalsite.console.reading.subjects import of_one_moment, opened_named, results_address, results_of
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
@@ -18,13 +17,14 @@ PAGE = 12
 
 
 @require_safe
+@of_one_moment
 def page(request: HttpRequest, name: str) -> HttpResponse:
     from analysis.studies.cells import Cell, open_cell
     from evalsite.console.reading.cards import cards_of
 
     subject = opened_named(name)
-    design, rules = subject.design, _rules(request, subject)
-    report, judged = results_of(subject, **rules)
+    results = results_of(request, subject, **_rules(request, subject))
+    design, rules, report, judged = subject.design, results.rules, results.report, results.judged
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
     measures = {measure.name: measure for measure in judged.measures}
     if (
@@ -47,7 +47,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "measures": judged.measures,
         "counts": opened.counts,
         "findings": [
-            each for each in report.findings if (each.split, each.measure, {each.a, each.b}) == asked
+            each for each in report.findings if (each.split, each.measure, {each.ahead, each.behind}) == asked
         ],
         "page": shown,
         "cards": cards_of(subject, design | rules, opened, list(shown), measure),

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import attachment
-from evalsite.console.reading.subjects import opened_named
+from evalsite.console.reading.subjects import of_one_moment, opened_named
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
@@ -25,6 +25,7 @@ def write_up_of(subject: Study | Game) -> "WriteUp":
 
 
 @require_safe
+@of_one_moment
 def page(request: HttpRequest, name: str) -> HttpResponse:
     subject = opened_named(name)
     return render(
@@ -33,6 +34,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
 
 
 @require_safe
+@of_one_moment
 def file(request: HttpRequest, name: str, format: str) -> HttpResponse:
     from analysis.writeup import FORMATS
 

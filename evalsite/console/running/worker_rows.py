@@ -7,6 +7,7 @@ from typing import Any
 from django.core.paginator import Page
 from django.http import HttpRequest
 
+from evalsite.caches import REPORTS
 from evalsite.console.pages import paged
 from evalsite.game import quality as game_quality
 from evalsite.game.models import Game
@@ -48,10 +49,8 @@ def page_of(request: HttpRequest, subject: Subject, roster: list[Row], sort: str
 
 
 def _measured_lately(study: Study) -> dict[str, Row]:
-    from evalsite.reports.keeping import kept
-
     state = ("workers", study.key, time.time() // (60 * ORDER_MINUTES))
-    return kept("reports", lambda: state, lambda: {row["worker"]: row for row in _rows_of(study)})
+    return REPORTS.kept(lambda: state, lambda: {row["worker"]: row for row in _rows_of(study)})
 
 
 def _sorted(rows: list[Row], sort: str) -> list[Row]:

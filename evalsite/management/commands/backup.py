@@ -3,14 +3,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.backups.disk import ending_tidily
 from evalsite.backups.taking import back_up
 from evalsite.errors import InputError
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Write the database, secret key, pictures and models to one file. The site can go on running."
     requires_system_checks = []
 

@@ -4,11 +4,12 @@ from typing import Any
 from django.core.management.commands import migrate
 from django.db import connection
 
+from evalsite import terminal
 from evalsite.backups import schema
 from evalsite.backups.upgrading import keep_copy
 
 
-class Command(migrate.Command):
+class Command(terminal.Command, migrate.Command):
     help = "Bring the database's schema up to date. A SQLite database is backed up first."
     copy: Path | None = None
 

@@ -2,13 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.backups.disk import ending_tidily
 from evalsite.backups.restoring import restore
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Restore a backup into an empty REFSTUDY_HOME and database, which may be SQLite or PostgreSQL."
     requires_system_checks = []
 

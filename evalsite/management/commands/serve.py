@@ -4,16 +4,15 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.management import BaseCommand
 
-from evalsite import server
+from evalsite import server, terminal
 from evalsite.backups.keys import claim_database
 from evalsite.console.signin import signin_link
 from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.recruiting.schedule import supervise_schedule
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Run the site."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

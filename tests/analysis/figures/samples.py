@@ -1,6 +1,6 @@
 import pandas as pd
 
-from analysis.figures import likert, task_success, tradeoff
+from analysis.figures import estimates, likert, tradeoff
 
 TABLE_8 = [
     *(f"sample:temperature={value}" for value in (0.3, 0.5, 0.7, 0.9)),
@@ -14,7 +14,9 @@ TABLE_8 = [
 def success_of(systems, estimate=0.75, splits=("testA",)):
     rows = [(split, system, 60, estimate, 0.6, 0.85) for split in splits for system in systems]
     columns = ["split", "system", "n", "estimate", "low", "high"]
-    return task_success(pd.DataFrame(rows, columns=columns), notes=["A note."])
+    return estimates(
+        pd.DataFrame(rows, columns=columns), name="success", title="Task success", notes=["A note."]
+    )
 
 
 def ratings_of(systems, counts=(1, 2, 7), better="high", splits=("testA",)):

@@ -83,9 +83,15 @@ def test_undefined_values_are_said_to_be_missing_and_not_drawn_as_zero():
 
 def test_success_is_drawn_in_percent_with_its_interval():
     with drawn(success_of(["a"])) as figure:
-        drawn_at = [list(line.get_xdata()) for line in figure.axes[0].lines]
-    assert [75] in drawn_at
-    assert [60, 85] in drawn_at
+        axes = figure.axes[0]
+        assert [list(line.get_xdata()) for line in axes.lines] == [[0.6], [0.85], [0.75]]
+        assert (axes.get_xlim(), axes.get_xticklabels()[-1].get_text()) == ((0, 1), "100%")
+        assert axes.collections[-1].get_segments()[0][:, 0].tolist() == [0.6, 0.85]
+
+
+def segments(figure):
+    """Each answer's part of the bars, without the plain ground that a hatched one has under its number."""
+    return [each for each in figure.axes[0].collections if each.get_linewidth()[0]]
 
 
 @pytest.mark.parametrize(
@@ -93,14 +99,15 @@ def test_success_is_drawn_in_percent_with_its_interval():
 )
 def test_bars_diverge_from_the_middle_of_the_scale(counts, spans):
     with drawn(ratings_of(["a"], counts)) as figure:
-        assert [(bar.get_x(), bar.get_width()) for bar in figure.axes[0].patches] == spans
+        extents = [bar.get_paths()[0].get_extents() for bar in segments(figure)]
+        assert [(each.x0, each.width) for each in extents] == spans
 
 
 @pytest.mark.parametrize(("better", "good"), [("high", [False, True]), ("low", [True, False])])
 def test_good_answers_are_blue_and_bad_ones_hatched(better, good):
     with drawn(ratings_of(["a"], (1, 1), better)) as figure:
-        bars = figure.axes[0].patches
-        assert [bar.get_facecolor()[2] > bar.get_facecolor()[0] for bar in bars] == good
+        bars = segments(figure)
+        assert [bar.get_facecolor()[0, 2] > bar.get_facecolor()[0, 0] for bar in bars] == good
         assert [not bar.get_hatch() for bar in bars] == good
 
 

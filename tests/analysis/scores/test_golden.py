@@ -91,5 +91,6 @@ def test_the_report_has_scipys_paired_tests(golden, meteor):
     assert column(summary["comparisons"], "metric") == list(COLUMNS)
     for row in summary["comparisons"]:
         expected = real["paired_t_b_minus_a"][COLUMNS[row["metric"]][0]]
-        assert {key: row[key] for key in expected} == pytest.approx(expected, rel=1e-6, abs=0)
+        classical = row | {"p": row["p_classical"]}
+        assert {key: classical[key] for key in expected} == pytest.approx(expected, rel=1e-6, abs=0)
     assert "meteor:1.5" in summary["signature"]

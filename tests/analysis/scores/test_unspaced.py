@@ -111,3 +111,10 @@ def test_meteor_counts_each_character_with_its_marks_as_one_word(meteor):
     # Five matches in two chunks, of five characters and six. The synonym weighs 0.8.
     near = (5 / 6) / (0.85 + 0.15 * 5 / 6) * (1 - 0.6 * (2 / 5) ** 0.2)
     assert found["meteor"].tolist() == pytest.approx([near, 0, 0, 0.9])
+
+
+@pytest.mark.parametrize(
+    ("man", "dog"), [("الرجل", "الكلب"), ("आदमी", "आदत"), ("남자", "남쪽"), ("người", "ngươi")]
+)
+def test_meteor_keeps_the_words_of_other_spaced_scripts_whole(meteor, man, dog):
+    assert item_scores([man, man], [dog, man], meteor=meteor)["meteor"].tolist() == [0, 1]

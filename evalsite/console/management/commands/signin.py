@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.console.roles import ROLES
 from evalsite.console.signin import signin_link
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Print a link that signs someone in. It works once, within three days."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
+from evalsite import terminal
 
 FORMATS = {"markdown": "md", "latex": "tex"}
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Print a draft methods paragraph and a datasheet for a study or a game."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

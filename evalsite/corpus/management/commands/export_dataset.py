@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
+from evalsite import terminal
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Write a dataset and its pictures in the UNC layout."
     requires_system_checks = []
 

@@ -2,15 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_summary, dataset_warnings
 from evalsite.corpus.readers.choosing import FORMATS
 from evalsite.corpus.records import BOX_CONVENTIONS
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Import RefCOCO, its relatives or your own pictures, in any format of docs/researcher/formats.md."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []

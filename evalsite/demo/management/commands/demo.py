@@ -2,9 +2,7 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
-from evalsite import server
+from evalsite import server, terminal
 from evalsite.backups.keys import claim_database
 from evalsite.console.signin import signin_link
 from evalsite.demo.game import prepare_game
@@ -18,7 +16,7 @@ from evalsite.studies.lifecycle import join_link
 TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the Models page lists them."
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Run the site with drawn scenes, studies filled by simulated workers, two to try, and a game."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
 from tqdm import tqdm
 
+from evalsite import terminal
 from evalsite.corpus import fetching
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import Dataset
@@ -16,7 +16,7 @@ from evalsite.studies.studyfile import checked, parse_design, read_keys
 from evalsite.terminal import confirm
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Download just the COCO pictures that a study, a game or a split needs. Run it again to resume."
     requires_system_checks = []
 

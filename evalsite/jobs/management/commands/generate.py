@@ -2,8 +2,7 @@ from argparse import ArgumentParser
 from difflib import get_close_matches
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.errors import InputError
 from evalsite.jobs.ask_generation import ask_generation
 from evalsite.jobs.models import Speaker
@@ -11,7 +10,7 @@ from evalsite.jobs.terminal import Display, add_job_options, see_through
 from generators.rules.names import NAMES
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Describe every target of a split with a model or by rule, and store that as a system."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

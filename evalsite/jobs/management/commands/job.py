@@ -2,9 +2,9 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
 from tabulate import tabulate
 
+from evalsite import terminal
 from evalsite.jobs import states
 from evalsite.jobs.asking import retry
 from evalsite.jobs.models import Job
@@ -19,7 +19,7 @@ ACTIONS = {
 }
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Watch and steer training and generation."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

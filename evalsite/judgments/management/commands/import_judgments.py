@@ -3,13 +3,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.judgments.importing import import_judgments
 from evalsite.judgments.records import CONVENTIONS, Options
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Import judgments from elsewhere: MTurk batch results, or a table with a row for each judgment."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []
@@ -60,7 +59,7 @@ class Command(BaseCommand):
     def handle(self, *, name: str, file: Path, replace: bool, **given: Any) -> str:
         from evalsite.judgments.wording import record_of, summary
 
-        options = Options(**{each.name: given[each.name] for each in fields(Options) if given[each.name]})
+        options = Options(**{each.name: given[each.name] for each in fields(Options) if given.get(each.name)})
         stored, changed = import_judgments(name, file, options, replace=replace)
         for warning in record_of(stored).doubts():
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)

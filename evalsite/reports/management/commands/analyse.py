@@ -3,12 +3,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.errors import InputError
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Show which attributes and words people use to refer, and systems beside them."
     # The checks load every page of the site, which is slow.
     requires_system_checks = []

@@ -3,16 +3,16 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.game.models import Game
 from evalsite.judgments.models import Import
-from evalsite.reports.export import export_game, export_study
-from evalsite.reports.imported import export_import
-from evalsite.reports.results import find_reported
+from evalsite.reports.collect import collect
+from evalsite.reports.collect_game import played_in
+from evalsite.reports.export import export_game, export_import, export_study
+from evalsite.reports.results import find_reported, imported_record
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Write a study's judgments or a game's rounds, with design, tables and figures to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -24,11 +24,11 @@ class Command(BaseCommand):
         found = find_reported(study)
         if isinstance(found, Game):
             print("Making tables, figures and the dataset ...", file=sys.stderr)
-            export_game(found, out)
+            export_game(found, out, played_in(found))
         elif isinstance(found, Import):
             print("Making tables and figures ...", file=sys.stderr)
-            export_import(found, out)
+            export_import(imported_record(found), out)
         else:
             print("Scoring, and making tables and figures ...", file=sys.stderr)
-            export_study(found, out, meteor=meteor)
+            export_study(found, out, collect(found, meteor=meteor))
         return f"Exported {study!r} to {out}. Its README.md lists the files."

@@ -2,10 +2,10 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
 from tabulate import tabulate
 
 from analysis.planning.assumptions import MEASURES, assume
+from evalsite import terminal
 from evalsite.errors import InputError
 from evalsite.reports.plan_settings import SETTINGS, SettingError, per_unit
 
@@ -14,7 +14,7 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Say how many targets a comparison needs, or what a size or a budget can detect."
     requires_system_checks = []
 

@@ -2,18 +2,19 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from analysis.tables import wrapped
+from evalsite import terminal
 from evalsite.reports.results import find_reported, report_of
 
 
-class Command(BaseCommand):
-    help = "Print the results of a study, a game or imported judgments."
+class Command(terminal.Command):
+    help = "Print the ranking and the main table of a study, a game or imported judgments."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="NAME", help="a study, a game or imported judgments")
         parser.add_argument("--format", choices=["text", "json"], default="text")
-        parser.add_argument("--meteor", action="store_true", help="correlate METEOR too; starts Java")
+        parser.add_argument("--all", action="store_true", help="every table, and each comparison in words")
+        parser.add_argument("--meteor", action="store_true", help="--all, with METEOR too; starts Java")
         check = parser.add_argument_group("sensitivity check", "Apply a rule other than the frozen one.")
         check.add_argument("--hit", choices=["iou", "best-match"])
         check.add_argument("--iou", type=float, metavar="THRESHOLD")
@@ -27,4 +28,8 @@ class Command(BaseCommand):
         )
         if format == "json":
             return json.dumps(report.summary, indent=2, allow_nan=False)
-        return "\n\n".join([report.to_text(), *(f"Note: {note}" for note in report.summary["notes"])])
+        main = report.shown_tables[0]
+        notes = [wrapped(f"Note: {note}") for note in report.summary["notes"] if note not in main.notes]
+        if options["all"] or meteor:
+            return "\n\n".join([report.to_text(), *notes])
+        return "\n".join([report.to_brief_text(), *notes, "Add --all for the other tables."])

@@ -3,12 +3,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from evalsite import terminal
 from evalsite.errors import InputError
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Score systems against a dataset's references, and compare them on their common targets."
     # The checks load every page of the site, which takes longer than scoring does.
     requires_system_checks = []

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
 from tqdm import tqdm
 
+from evalsite import terminal
 from evalsite.errors import InputError
 from evalsite.server import site_url
 from evalsite.studies.progress import progress_of
@@ -13,7 +13,7 @@ from evalsite.studies.simulation.spammers import HONEST, MOST_SPAMMERS, caught
 MOST_WORKERS = 1000
 
 
-class Command(BaseCommand):
+class Command(terminal.Command):
     help = "Fill an open study with simulated workers. The study is marked so, and then turns people away."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,0 +1,157 @@
+"""Each split's systems in order of the main measure, and who is clearly ahead of whom."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import pandas as pd
+from tabulate import tabulate
+
+from analysis.stats import LEVEL
+from analysis.stats.intervals import Interval
+from analysis.studies.findings import Finding
+from analysis.studies.measures import Measure
+from analysis.tables import MISSING, Table, span, wrapped
+
+MOST_NAMED = 3
+"""Beyond this many systems, "clearly ahead of" gives their places and not their names."""
+NOTE = (
+    f"A system is clearly ahead of another if their paired comparison has p under {LEVEL} after Holm's "
+    "correction, which can be so though their own intervals overlap. Otherwise the study cannot tell, which "
+    "does not show that they are equal."
+)
+
+
+class Estimate(NamedTuple):
+    """One system's figure for the main measure."""
+
+    n: int
+    """Targets."""
+    value: float
+    interval: Interval
+
+
+class Standing(NamedTuple):
+    """One row of a ranking, as it is printed."""
+
+    place: str
+    system: str
+    value: str
+    interval: str
+    ahead_of: str
+
+
+class Ranking(NamedTuple):
+    split: str
+    measure: Measure
+    rows: list[dict[str, Any]]
+    """As `rank` gives them."""
+    standings: list[Standing]
+    headline: Finding | None
+    """The verdict on the first two."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.measure.label} in {self.split}"
+
+    def to_text(self) -> str:
+        rows = [
+            [*each[:-1], f"clearly ahead of {each.ahead_of}" if each.ahead_of else ""]
+            for each in self.standings
+        ]
+        align = ["right", "left", "right", "right", "left"]
+        lines = tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=align).splitlines()
+        verdict = [wrapped(self.headline.verdict, "  ")] if self.headline else []
+        return "\n".join([self.title, *(f"  {line}" for line in lines), *verdict])
+
+
+def rank(
+    estimates: Mapping[str, Estimate], comparisons: Sequence[Mapping[str, Any]], measure: Measure
+) -> list[dict[str, Any]]:
+    """A split's `ranking`, best first, from each system's estimate. Those with no value go last."""
+    wins = {
+        (row["a"], row["b"]) if measure.sign * row["difference"] > 0 else (row["b"], row["a"])
+        for row in comparisons
+        if row["measure"] == measure.name and row["p_holm"] < LEVEL
+    }
+    # Rounded, so that values which are equal on paper share a place.
+    merit = {system: round(measure.sign * each.value, 9) for system, each in estimates.items()}
+    order = sorted(merit, key=lambda system: math.inf if math.isnan(merit[system]) else -merit[system])
+    return [
+        {
+            "place": None
+            if math.isnan(merit[system])
+            else 1 + sum(m > merit[system] for m in merit.values()),
+            "system": system,
+            **estimates[system]._asdict(),
+            "ahead_of": [other for other in order if (system, other) in wins],
+        }
+        for system in order
+    ]
+
+
+def rankings_of(
+    splits: Mapping[str, Mapping[str, Any]], measure: Measure, findings: Sequence[Finding]
+) -> list[Ranking]:
+    verdicts = {
+        (each.split, frozenset((each.ahead, each.behind))): each
+        for each in findings
+        if each.measure == measure
+    }
+    rankings = []
+    for split, results in splits.items():
+        rows = results["ranking"]
+        headline = verdicts.get((split, frozenset(row["system"] for row in rows[:2])))
+        rankings.append(
+            Ranking(split, measure, rows, [_standing(row, rows, measure) for row in rows], headline)
+        )
+    return rankings
+
+
+def _standing(row: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], measure: Measure) -> Standing:
+    interval = span(*row["interval"], share=measure.is_share)
+    place, value = str(row["place"] or MISSING), measure.printed(row["value"])
+    return Standing(place, row["system"], value, interval, _beaten(row["ahead_of"], rows))
+
+
+def _beaten(systems: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
+    """Their names, or for many of them, runs of places. A shared place stands for all who share it."""
+    if len(systems) <= MOST_NAMED:
+        return ", ".join(systems)
+    spared = {row["place"] for row in rows if row["system"] not in systems}
+    parts = []
+    for is_whole, run in groupby(rows, lambda row: row["place"] not in spared):
+        beaten = [row for row in run if row["system"] in systems]
+        if is_whole and len(beaten) > 2:
+            parts.append(f"places {beaten[0]['place']} to {rows.index(beaten[-1]) + 1}")
+        else:
+            parts += [row["system"] for row in beaten]
+    return ", ".join(parts)
+
+
+def ranking_table(rankings: Sequence[Ranking]) -> Table:
+    measure = rankings[0].measure
+    data = [
+        {"split": each.split, "measure": measure.name, "place": row["place"], "system": row["system"]}
+        | {"n": row["n"], "value": row["value"], "low": row["interval"][0], "high": row["interval"][1]}
+        | {"ahead_of": "\n".join(row["ahead_of"])}
+        for each in rankings
+        for row in each.rows
+    ]
+    shown = [
+        [
+            each.split,
+            standing.system,
+            standing.ahead_of or MISSING,
+            standing.place,
+            str(row["n"]),
+            *standing[2:4],
+        ]
+        for each in rankings
+        for row, standing in zip(each.rows, each.standings, strict=True)
+    ]
+    header = ["Split", "System", "Clearly ahead of", "Place", "n", measure.label, "95% interval"]
+    frames = pd.DataFrame(data), pd.DataFrame(shown, columns=header)
+    title = f"Systems ranked by {measure.title.lower()}"
+    return Table("ranking", title, *frames, 3, ["n counts targets.", NOTE], export_only=True)

@@ -1,0 +1,97 @@
+"""The `judgments.csv` that Refstudy exports, alone or with those of other studies joined below it.
+
+Its pseudonyms hold only within a study, a row counts for every system behind its stimulus, and it says
+whether people made it.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from analysis.imported.record import Imported
+from analysis.studies.measures import Measure, question_measure, questions_of
+from analysis.studies.system_names import split_names
+from evalsite.corpus.readers.headers import plain
+from evalsite.corpus.readers.tables import Row, Sheet
+from evalsite.errors import InputError
+from evalsite.judgments.cells import WORKER, checked_label, label
+from evalsite.judgments.records import Answer, Found, Options
+
+PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
+UNREADABLE = (OSError, ValueError, LookupError, TypeError)
+USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": ("split",)}
+
+
+def is_export(sheet: Sheet) -> bool:
+    first = sheet.rows[0]
+    return first.has("stimulus") and bool(PSEUDONYM.fullmatch(first.text(WORKER).strip()))
+
+
+def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
+    """Fill in the usual columns, and the ratings' scales and directions if the design is beside the file."""
+    header = list(map(plain, sheet.header))
+    if "reason" in header:
+        raise InputError(f"{path}: these are the answers that do not count. Import judgments.csv instead.")
+    usual: dict[str, Any] = {
+        key: getattr(options, key) or next((name for name in names if name in header), "")
+        for key, names in USUAL.items()
+    }
+    measures = _measures_beside(path)
+    if measures and not (options.ratings or options.box):
+        usual["ratings"] = [name for name in ("hit", *(each.column for each in measures)) if name in header]
+    options = replace(options, **usual)
+    rated = [each for each in measures if each.column in map(plain, options.ratings)]
+    scales = {each.column: f"{each.scale[0]}-{each.scale[1]}" for each in rated}
+    return replace(options, known_scales=scales, known_better={each.column: each.better for each in rated})
+
+
+def _measures_beside(path: Path) -> list[Measure]:
+    with suppress(*UNREADABLE):
+        design = json.loads(path.with_name("study.json").read_bytes())["design"]
+        return [question_measure(question) for question in questions_of(design)]
+    with suppress(*UNREADABLE):
+        return Imported("", "", json.loads(path.with_name("import.json").read_bytes()), []).measures
+    return []
+
+
+def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
+    """The rows that the study's own report counts. This also notes whether they were simulated."""
+    rows = [row for row in sheet.rows if plain(row.raw("stimulus")) != "stimulus"]
+    kinds = {_says(row, "simulated", "true") or row.text(WORKER).startswith("simulated-") for row in rows}
+    if len(kinds) > 1:
+        raise InputError(
+            f"{path}: it has both simulated workers and people, who never mix. Import them apart."
+        )
+    found.simulated = kinds == {True}
+    counted = [row for row in rows if not _says(row, "fully_judged", "false")]
+    found.left_out["not_fully_judged"] += len(rows) - len(counted)
+    return counted
+
+
+def answers_in(row: Row, options: Options) -> Iterator[Answer]:
+    """An answer for each system behind the row's stimulus, with no ratings yet."""
+    study, picture = row.text("study"), row.text("image_id") or row.text("picture")
+    systems = _unescaped(row.id(options.system)) if options.system else label(row, "")
+    for system in split_names(systems) if plain(options.system) == "systems" else [systems]:
+        yield Answer(
+            row.number,
+            _unescaped(label(row, options.split)),
+            _unescaped(row.id(options.item)),
+            checked_label(row, options.system, system),
+            json.dumps([study, row.id(WORKER)]),
+            stimulus=json.dumps([study, row.id("stimulus")]),
+            picture=_unescaped(picture),
+        )
+
+
+def _says(row: Row, column: str, word: str) -> bool:
+    return str(row.raw(column)).strip().casefold() == word
+
+
+def _unescaped(text: str) -> str:
+    """Without the apostrophe that an export puts before whatever looks like a formula."""
+    return text.removeprefix("'")
