@@ -53,7 +53,7 @@ class Ranking(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{self.measure.label} in {self.split}"
+        return self.measure.label + ("" if self.split == "all" else f" in {self.split}")
 
     def to_text(self) -> str:
         rows = [
