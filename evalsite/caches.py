@@ -51,9 +51,9 @@ class Cache(NamedTuple):
         return None
 
     def renew(self, key: str) -> bool:
-        """Mark a value as used now, and say whether it is there."""
-        if key.isalnum():
-            with suppress(OSError):
+        """Mark a value as used now, and say whether it is still kept."""
+        with suppress(OSError):
+            if key.isalnum() and (self.folder / key).stat().st_mtime > time.time() - self.seconds:
                 os.utime(self.folder / key)
                 return True
         return False
@@ -119,7 +119,18 @@ REPORTS, ANALYSES, ANSWERS = Cache("reports", HOUR), Cache("analyses", HOUR), Ca
 STIMULI, SCORES, WORDS = Cache("stimuli", 30 * DAY), Cache("scores", 30 * DAY), Cache("words", 7 * DAY)
 
 
+WITH_ANSWERS = (REPORTS, ANALYSES, ANSWERS)
+
+
 def forget_answers() -> None:
     """Clear the caches that hold workers' answers, once the erasure of some is committed."""
-    for cache in (REPORTS, ANALYSES, ANSWERS):
+    for cache in WITH_ANSWERS:
         transaction.on_commit(cache.clear)
+
+
+def heed_erasures(count: int) -> None:
+    """Do the same for erasures that another machine made, given how many the database knows of."""
+    if STIMULI.get("erasures") != count:
+        for cache in WITH_ANSWERS:
+            cache.clear()
+        STIMULI.set("erasures", count)

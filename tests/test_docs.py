@@ -9,7 +9,7 @@ import pytest
 from django.core.management import get_commands, load_command_class
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SOURCE_SUFFIXES = {".py", ".html", ".js", ".toml", ".yaml", ".conf", ".service", ""}
 NOT_SOURCE = {"docs", "tests", "node_modules", "build", "dist", "refstudy-data"}
 
@@ -94,7 +94,9 @@ def test_every_page_that_the_source_names_exists():
 
 def test_the_index_leads_to_every_page():
     index = ROOT / "docs" / "README.md"
-    linked = {index.parent / link.partition("#")[0] for link in LINK.findall(index.read_text("utf-8"))}
+    linked = {
+        (index.parent / link.partition("#")[0]).resolve() for link in LINK.findall(index.read_text("utf-8"))
+    }
     assert set(PAGES) - linked == {ROOT / "README.md", index}
 
 

@@ -3,7 +3,9 @@
 import csv
 import json
 import pickle
+import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from pycocotools import mask
@@ -52,6 +54,26 @@ def test_from_import_to_result_table(installation, data, tmp_path):
             successes = sum(count >= 2 for key, count in hits.items() if key[:2] == (split, system))
             found = report["splits"][split]["systems"][system]
             assert (found["n"], found["successes"]) == (8, successes)
-            assert found["interval"] == pytest.approx(
+            assert found["wilson_interval"] == pytest.approx(
                 list(binomtest(successes, 8).proportion_ci(method="wilson"))
             )
+
+
+@pytest.mark.realdata
+def test_the_readmes_study_file_opens_on_the_sample_and_its_report_leads_with_a_ranking(
+    installation, data, tmp_path
+):
+    site, readme = installation, (Path(__file__).parents[1] / "README.md").read_text()
+    (tmp_path / "pilot.toml").write_text(re.search(r"<<END\n(.*?)END", readme, re.S)[1])
+    site.run("import_dataset", "refcoco", data / "refcoco-real" / "refcoco")
+    site.run(
+        "import_outputs", "refcoco", "unc", data / "text/model-outputs/unc_sample_expressions_testA.json"
+    )
+    assert "CIDEr" in site.run("score", "refcoco", "unc", "--split", "testA", "--no-meteor").stdout
+    site.run("study", "create", tmp_path / "pilot.toml")
+    site.run("study", "open", "pilot")
+    site.serve()
+    site.run("simulate", "pilot", "--url", site.url, "--workers", 5)
+    printed = site.run("report", "pilot").stdout
+    assert re.match(r"SIMULATED.*\n\nTask success in testA\n +1 +(human|unc)", printed)
+    assert len(printed.splitlines()) < 25

@@ -53,9 +53,11 @@ def build_report(record: Imported) -> Report:
         tables.append(replace(distribution_table(splits, pointed), notes=notes))
         charts.append(replace(distribution_chart(splits, pointed), notes=[COUNTS, *record.notes()]))
     main_first = sorted(measures, key=lambda measure: measure != main)
-    report = signed_report(summary, record.omissions(), tables, charts, main_first, COMPARED)
-    # A count of boxes has no better end.
-    return report if compared else replace(report, rankings=[])
+    if not compared:
+        # A count of boxes has no better end.
+        for results in splits.values():
+            results["ranking"] = []
+    return signed_report(summary, record.omissions(), tables, charts, main_first, COMPARED)
 
 
 def _split(

@@ -12,10 +12,10 @@ import pandas as pd
 
 from analysis import __version__, stats
 from analysis.scores import meteor_program, tokens
-from analysis.scores.measuring import HIGHEST, METRICS, Scores, averaged, measure
+from analysis.scores.measuring import HIGHEST, METRICS, Scores, measure
 from analysis.scores.meteor_program import Meteor
 from analysis.scores.report_tables import comparison_tables, score_table
-from analysis.scores.uncertainty import estimate
+from analysis.scores.uncertainty import difference, estimate
 from analysis.stats.paired import classical
 from analysis.studies.report import Report
 from analysis.tables import jsonable, signature
@@ -140,7 +140,7 @@ def _compare(scores: dict[str, dict[str, Scores]], metric: str, pictures: list[s
             key: value for key, value in classical(first[both], second[both]).items() if "only" not in key
         }
         rows.append({"a": a, "b": b, "metric": metric, "n": int(both.sum())} | test)
-        gaps.append(estimate(averaged(first - second), pictures))
+        gaps.append(difference(first - second, pictures))
     p = [gap.p() for gap in gaps]
     corrected = zip(
         p, stats.holm(p), stats.holm_levels(p), stats.holm([row["p_classical"] for row in rows]), strict=True

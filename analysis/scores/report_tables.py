@@ -13,7 +13,8 @@ Row = dict[str, Any]
 
 POOLED = "BLEU-1 and METEOR pool counts over the corpus, so A - B is not the gap between their corpus scores."
 COMPARISON_NOTES = [
-    "The test is a two-sided paired t-test on each target's score, clustered by picture.",
+    "The test is a two-sided paired t-test of targets' scores, clustered by picture and allowing for skew.",
+    "There is none with a single picture, or if no target differs.",
     "Holm's correction, of p and the interval alike, covers the pairs of one score.",
     AGREEMENT,
     POOLED,

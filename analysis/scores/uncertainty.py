@@ -12,8 +12,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.scores.measuring import Scores
-from analysis.stats import LEVEL
+from analysis.scores.measuring import Scores, averaged
+from analysis.scores.ngrams import Floats
+from analysis.stats import LEVEL, mcnemar
+from analysis.stats.paired import NOISE
 
 
 class Estimate(NamedTuple):
@@ -44,6 +46,31 @@ class Estimate(NamedTuple):
         t, skew = self.value / self.error, self.skew
         hall = t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
         return float(2 * special.stdtr(self.df, -min(abs(t), max(hall * np.sign(t), 0))))
+
+
+class Unanimous(NamedTuple):
+    """A gap that is the same in every picture, and so has no spread. The exact sign test stands in."""
+
+    value: float
+    pictures: int
+
+    def interval(self, level: float = LEVEL) -> tuple[float, float]:
+        """As many pictures as could have gone unseen are taken to have the opposite gap."""
+        margin = 2 * abs(self.value) * (1 - (level / 2) ** (1 / self.pictures))
+        return self.value - margin, self.value + margin
+
+    def p(self) -> float:
+        return mcnemar(self.pictures, 0)
+
+
+def difference(gaps: Floats, pictures: ArrayLike) -> Estimate | Unanimous:
+    """The mean of targets' differences, which are NaN where undefined."""
+    found, count = estimate(averaged(gaps), pictures), len(set(np.asarray(pictures)[~np.isnan(gaps)]))
+    return (
+        Unanimous(found.value, count)
+        if math.isnan(found.error) and abs(found.value) > NOISE and count > 1
+        else found
+    )
 
 
 def estimate(scores: Scores, pictures: ArrayLike) -> Estimate:

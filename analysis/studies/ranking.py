@@ -21,6 +21,7 @@ NOTE = (
     "correction, which can be so though their own intervals overlap. Otherwise the study cannot tell, which "
     "does not show that they are equal."
 )
+UNEVEN = "Not all systems have the same targets. Places and verdicts rest on those that each pair shares."
 
 
 class Estimate(NamedTuple):
@@ -50,6 +51,12 @@ class Ranking(NamedTuple):
     standings: list[Standing]
     headline: Finding | None
     """The verdict on the first two."""
+    is_uneven: bool
+    """Whether some systems have targets that others lack."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [UNEVEN] * self.is_uneven
 
     @property
     def title(self) -> str:
@@ -62,21 +69,30 @@ class Ranking(NamedTuple):
         ]
         align = ["right", "left", "right", "right", "left"]
         lines = tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=align).splitlines()
-        verdict = [wrapped(self.headline.verdict, "  ")] if self.headline else []
-        return "\n".join([self.title, *(f"  {line}" for line in lines), *verdict])
+        said = [*([self.headline.verdict] if self.headline else []), *self.notes]
+        return "\n".join(
+            [self.title, *(f"  {line}" for line in lines), *(wrapped(each, "  ") for each in said)]
+        )
 
 
 def rank(
     estimates: Mapping[str, Estimate], comparisons: Sequence[Mapping[str, Any]], measure: Measure
 ) -> list[dict[str, Any]]:
-    """A split's `ranking`, best first, from each system's estimate. Those with no value go last."""
-    wins = {
-        (row["a"], row["b"]) if measure.sign * row["difference"] > 0 else (row["b"], row["a"])
-        for row in comparisons
-        if row["measure"] == measure.name and row["p_holm"] < LEVEL
+    """A split's `ranking`, best first. Systems with no value go last.
+
+    The order is by each system's mean lead over the others, on the targets that each pair shares. That is the
+    order of their values, unless some have targets that others lack.
+    """
+    own = [row for row in comparisons if row["measure"] == measure.name and row["n"]]
+    leads = {(row["a"], row["b"]): measure.sign * row["difference"] for row in own}
+    leads |= {(b, a): -lead for (a, b), lead in leads.items()}
+    clear = {frozenset((row["a"], row["b"])) for row in own if row["p_holm"] < LEVEL}
+    wins = {pair for pair, lead in leads.items() if lead > 0 and frozenset(pair) in clear}
+    values = {system: measure.sign * each.value for system, each in estimates.items() if each.n}
+    # Rounded, so that systems which are equal on paper share a place.
+    merit = dict.fromkeys(estimates, math.nan) | {
+        a: round(sum(leads.get((a, b), values[a] - values[b]) for b in values), 9) for a in values
     }
-    # Rounded, so that values which are equal on paper share a place.
-    merit = {system: round(measure.sign * each.value, 9) for system, each in estimates.items()}
     order = sorted(merit, key=lambda system: math.inf if math.isnan(merit[system]) else -merit[system])
     return [
         {
@@ -101,11 +117,14 @@ def rankings_of(
     }
     rankings = []
     for split, results in splits.items():
-        rows = results["ranking"]
+        if not (rows := results["ranking"]):
+            continue
         headline = verdicts.get((split, frozenset(row["system"] for row in rows[:2])))
-        rankings.append(
-            Ranking(split, measure, rows, [_standing(row, rows, measure) for row in rows], headline)
-        )
+        counts = {
+            row["n"] for row in [*rows, *(r for r in results["comparisons"] if r["measure"] == measure.name)]
+        }
+        standings = [_standing(row, rows, measure) for row in rows]
+        rankings.append(Ranking(split, measure, rows, standings, headline, len(counts) > 1))
     return rankings
 
 
@@ -154,4 +173,5 @@ def ranking_table(rankings: Sequence[Ranking]) -> Table:
     header = ["Split", "System", "Clearly ahead of", "Place", "n", measure.label, "95% interval"]
     frames = pd.DataFrame(data), pd.DataFrame(shown, columns=header)
     title = f"Systems ranked by {measure.title.lower()}"
-    return Table("ranking", title, *frames, 3, ["n counts targets.", NOTE], export_only=True)
+    notes = ["n counts targets.", NOTE, *[UNEVEN] * any(each.is_uneven for each in rankings)]
+    return Table("ranking", title, *frames, 3, notes, export_only=True)

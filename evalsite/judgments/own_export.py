@@ -20,6 +20,7 @@ from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER, checked_label, label
 from evalsite.judgments.records import Answer, Found, Options
+from evalsite.studies.tasks.locate import QUESTIONS
 
 PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
 UNREADABLE = (OSError, ValueError, LookupError, TypeError)
@@ -28,7 +29,8 @@ USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": (
 
 def is_export(sheet: Sheet) -> bool:
     first = sheet.rows[0]
-    return first.has("stimulus") and bool(PSEUDONYM.fullmatch(first.text(WORKER).strip()))
+    is_ours = (first.has("systems") and first.has("ref_id")) or first.raw("source") == "IMPORTED"
+    return is_ours and first.has("stimulus") and bool(PSEUDONYM.fullmatch(first.text(WORKER).strip()))
 
 
 def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
@@ -40,13 +42,22 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
         key: getattr(options, key) or next((name for name in names if name in header), "")
         for key, names in USUAL.items()
     }
-    measures = _measures_beside(path)
-    if measures and not (options.ratings or options.box):
-        usual["ratings"] = [name for name in ("hit", *(each.column for each in measures)) if name in header]
-    options = replace(options, **usual)
-    rated = [each for each in measures if each.column in map(plain, options.ratings)]
-    scales = {each.column: f"{each.scale[0]}-{each.scale[1]}" for each in rated}
-    return replace(options, known_scales=scales, known_better={each.column: each.better for each in rated})
+    measures, rated = _measures_beside(path), [name for name in header if name.startswith("rating_")]
+    if not (options.ratings or options.box):
+        usual["ratings"] = ["hit"] * ("hit" in header) + rated
+        if set(rated) - {each.column for each in measures}:
+            raise InputError(
+                f"{path}: its study.json or import.json is not beside it, so name the columns to compare "
+                f"(--rating), with their --scale and --better. It has: {', '.join(usual['ratings'])}."
+            )
+    # Without the design, the paper's questions still point the way that they always do.
+    better = {f"rating_{each.name}": each.better for each in QUESTIONS}
+    return replace(
+        options,
+        **usual,
+        known_scales={each.column: f"{each.scale[0]}-{each.scale[1]}" for each in measures},
+        known_better={**better, **{each.column: each.better for each in measures}},
+    )
 
 
 def _measures_beside(path: Path) -> list[Measure]:
@@ -60,16 +71,31 @@ def _measures_beside(path: Path) -> list[Measure]:
 
 def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
     """The rows that the study's own report counts. This also notes whether they were simulated."""
-    rows = [row for row in sheet.rows if plain(row.raw("stimulus")) != "stimulus"]
-    kinds = {_says(row, "simulated", "true") or row.text(WORKER).startswith("simulated-") for row in rows}
+    rows = list(_joined(sheet))
+    kinds = {_is_true(row, "simulated", False) or row.text(WORKER).startswith("simulated-") for row in rows}
     if len(kinds) > 1:
         raise InputError(
             f"{path}: it has both simulated workers and people, who never mix. Import them apart."
         )
     found.simulated = kinds == {True}
-    counted = [row for row in rows if not _says(row, "fully_judged", "false")]
+    counted = [row for row in rows if _is_true(row, "fully_judged", True)]
     found.left_out["not_fully_judged"] += len(rows) - len(counted)
     return counted
+
+
+def _joined(sheet: Sheet) -> Iterator[Row]:
+    """The rows without the headers of further files, which must be the same and be of other studies."""
+    header, targets = list(map(plain, sheet.header)), dict[tuple[str, str], str]()
+    for row in sheet.rows:
+        if "stimulus" in (cells := list(map(plain, row.cells))) and "worker" in cells:
+            if list(filter(None, cells)) != list(filter(None, header)):
+                raise row.fault("another file begins here, and its columns differ from the first one's")
+            continue
+        if targets.setdefault((row.text("study"), row.id("stimulus")), row.text("ref_id")) != row.text(
+            "ref_id"
+        ):
+            raise row.fault("this seems to be another study of the same name. Give it its own under study")
+        yield row
 
 
 def answers_in(row: Row, options: Options) -> Iterator[Answer]:
@@ -88,8 +114,11 @@ def answers_in(row: Row, options: Options) -> Iterator[Answer]:
         )
 
 
-def _says(row: Row, column: str, word: str) -> bool:
-    return str(row.raw(column)).strip().casefold() == word
+def _is_true(row: Row, column: str, default: bool) -> bool:
+    word = str(row.raw(column)).strip().casefold()
+    if word not in ("", "true", "1", "false", "0"):
+        raise row.fault(f"{column} should be True or False (found {word[:40]!r})")
+    return word in ("true", "1") if word else default
 
 
 def _unescaped(text: str) -> str:

@@ -96,7 +96,8 @@ def _seconds(first: pd.DataFrame, trials: QuerySet[Trial]) -> "pd.Series[float]"
         shown = frame_of(times.iterator(), {"trial": "int64", "at": "str"}).set_index("trial")["at"]
         began, ended = (pd.to_datetime(at, format="ISO8601", utc=True) for at in (shown, untimed))
         seconds = seconds.fillna((ended - began).dt.total_seconds())
-    return seconds.round(3)
+    # NumPy would round a half differently.
+    return pd.Series([round(each, 3) for each in seconds.tolist()], seconds.index, float)
 
 
 def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame:

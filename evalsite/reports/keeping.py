@@ -16,9 +16,9 @@ from analysis.imported.report import build_report as imported_report
 from analysis.studies import Report
 from analysis.studies.build import report_as_ruled
 from analysis.studies.cells import Judged, judged_in
-from evalsite.caches import ANSWERS, REPORTS, STIMULI, Keep, key_of
+from evalsite.caches import ANSWERS, REPORTS, STIMULI, Keep, heed_erasures, key_of
 from evalsite.errors import OutdatedError
-from evalsite.game.models import Game
+from evalsite.game.models import Game, Player
 from evalsite.judgments.models import Import
 from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled
@@ -26,7 +26,7 @@ from evalsite.reports.collect_game import Played, played_in
 from evalsite.reports.results import imported_record, under
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimuli import stimuli_of
-from evalsite.studies.models import Exclusion, Study
+from evalsite.studies.models import Exclusion, Study, Worker
 
 Subject = Study | Game | Import
 
@@ -58,6 +58,7 @@ def kept_results(subject: Subject, key: str = "", **rules: Any) -> Results:
 
     Raises OutdatedError if those are no longer kept and cannot be made again, because the data have changed.
     """
+    heed_erasures(sum(kind.objects.filter(erased=True).count() for kind in (Worker, Player)))
     if found := _kept(subject, key):
         return found
     if isinstance(subject, Study):

@@ -64,6 +64,7 @@ class Worker(models.Model):
     consented_at = models.DateTimeField(auto_now_add=True)
     excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
     unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
+    erased = models.BooleanField(default=False, help_text="They withdrew, and had their answers deleted.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="worker_numbered_once")]

@@ -19,8 +19,8 @@ def withdraw(worker: Worker, *, erase: bool = False) -> None:
         leasing.lapse(study, worker.assignments.all())
         unfinished = worker.assignments.filter(finished_at=None)
         unfinished.update(state=Assignment.State.STOPPED, finished_at=timezone.now())
-        worker.key = secrets.token_hex(32)
-        worker.save(update_fields=["key"])
+        worker.key, worker.erased = secrets.token_hex(32), erase
+        worker.save(update_fields=["key", "erased"])
         if erase:
             _erase(study, worker)
             forget_answers()

@@ -51,11 +51,15 @@ def test_rounding_does_not_make_a_clear_verdict_look_like_the_other():
 
 
 def standings(values, wins, measure=SHARE):
-    estimates = {name: Estimate(9, value, (0, 1)) for name, value in values.items()}
+    estimates = {
+        name: Estimate(0 if math.isnan(value) else 9, value, (0, 1)) for name, value in values.items()
+    }
     rows = [
-        {"a": a, "b": b, "measure": measure.name, "difference": measure.sign, "p_holm": 0} for a, b in wins
+        {"a": a, "b": b, "measure": measure.name, "n": 9, "difference": values[a] - values[b], "p_holm": 0}
+        for a, b in wins
     ]
-    (ranking,) = rankings_of({"val": {"ranking": rank(estimates, rows, measure)}}, measure, [])
+    split = {"ranking": rank(estimates, rows, measure), "comparisons": rows}
+    (ranking,) = rankings_of({"val": split}, measure, [])
     return [(row.place, row.system, row.ahead_of) for row in ranking.standings]
 
 

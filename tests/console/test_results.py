@@ -87,7 +87,7 @@ def test_a_games_download_has_the_dataset_of_the_pages_moment(analyst):
 
 def test_a_link_whose_results_are_gone_works_only_while_nothing_has_changed(analyst):
     Participant(study := opened(judgments=1, quorum=1)).finish()
-    (address,) = links(analyst.get(REPORT).text, r"results\.csv")
+    (address,) = links(analyst.get(REPORT + "?iou=0.3").text, r"judgments\.csv")
     before = analyst.get(address).content
     REPORTS.clear()
     assert analyst.get(address).content == before
@@ -143,6 +143,15 @@ def test_kept_answers_are_not_trusted_after_an_erasure_or_a_restore():
     assert len(keeping.kept_results(study).data.record.judgments) == 4
     # The commit that would clear the caches never comes in a test.
     withdraw(study.workers.order_by("number").first(), erase=True)
+    study.workers.update(erased=False)
     assert keeping.kept_results(study).data.record.judgments["worker"].tolist() == ["w0002"] * 2
     Answer.objects.update(data={"box": None}, created_at="2030-01-01T00:00:00Z")
     assert keeping.kept_results(study).data.record.judgments["iou"].tolist() == [0, 0]
+
+
+def test_an_erasure_on_another_machine_ends_the_links_of_this_one(analyst):
+    fill(study := opened())
+    (address,) = links(analyst.get(REPORT).text, r"judgments\.csv")
+    withdraw(study.workers.first(), erase=True)
+    assert analyst.get(address).status_code == 410
+    assert not any(path.is_file() for cache in (REPORTS, ANSWERS) for path in cache.folder.rglob("*"))

@@ -111,3 +111,23 @@ def test_two_scales_for_one_rating_are_refused(tmp_path):
     for twice in ("--scale 1-5 --scale 0-7", "--better errors=low --better Errors=high"):
         with pytest.raises(InputError, match="are given for"):
             imported(written(tmp_path, TABLE), f"{COLUMNS} {twice}")
+
+
+def test_further_easy_items_do_not_put_a_system_above_one_that_is_clearly_ahead_of_it(tmp_path):
+    rows = [
+        (item, system, item % 7, r + item % 2) for item in range(20) for system, r in (("a", 2), ("b", 1))
+    ]
+    path = written(
+        tmp_path, [("item", "system", "worker", "r"), *rows, *((20 + n, "b", n, 5) for n in range(30))]
+    )
+    first, second = imported(path, "--item item --system system --rating r")["splits"]["all"]["ranking"]
+    assert (first["system"], first["ahead_of"], first["value"], second["value"]) == ("a", ["b"], 2.5, 3.6)
+    assert "Not all systems have the same targets" in run("report", "x")
+
+
+def test_another_tools_file_with_some_of_our_column_names_is_read_as_it_is(tmp_path):
+    rows = [(n, n, "a | b", f"w100{n}", 1 + n, "why") for n in range(3)]
+    path = written(tmp_path, [("stimulus", "item", "systems", "worker", "r", "reason"), *rows])
+    assert list(imported(path, "--item item --system systems --rating r")["splits"]["all"]["systems"]) == [
+        "a | b"
+    ]

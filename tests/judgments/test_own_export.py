@@ -113,3 +113,34 @@ def test_what_the_study_did_not_count_is_not_counted(tmp_path):
 @given(st.lists(st.text("a |", min_size=1).filter(lambda name: name == name.strip()), min_size=1, max_size=4))
 def test_any_names_come_back_from_their_cell(names):
     assert split_names(joined_names(names)) == names
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "rating_grammaticality,rating_main_aspects",
+            "rating_main_aspects,rating_grammaticality",
+            "columns differ",
+        ),
+        ("two,", "one,", "another study of the same name"),
+        (",True\r\n", ",WAHR\r\n", "fully_judged should be True or False"),
+    ],
+)
+def test_a_joined_file_that_could_be_misread_is_refused(tmp_path, old, new, message):
+    for seed, name in enumerate(("one", "two")):
+        fill(opened(name=name, seed=seed, targets=2))
+    first, second = (exported(name, tmp_path).read_bytes() for name in ("one", "two"))
+    (tmp_path / "all.csv").write_bytes(first + second.replace(old.encode(), new.encode()))
+    with pytest.raises(InputError, match=message):
+        imported(tmp_path / "all.csv", COLUMNS)
+
+
+def test_without_its_design_the_ratings_are_asked_for_and_the_papers_keep_their_direction(tmp_path):
+    fill(opened(), varied())
+    with pytest.raises(InputError, match=r"name the columns to compare.*hit, rating_grammaticality"):
+        imported(path := joined(tmp_path, "pilot"), "")
+    systems = imported(path, "--rating rating_main_aspects")["splits"]["testA"]["systems"]
+    assert systems["beta"]["ratings"]["rating_main_aspects"]["better"] == "low"
+    fill(opened(name="boxes", questions=[]))
+    assert imported(joined(tmp_path, "boxes"), "", "y")["measure"] == "hit"

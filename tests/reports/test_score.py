@@ -158,3 +158,10 @@ def test_what_cannot_be_scored_gets_one_message(add, tmp_path):
     ]:
         with pytest.raises(InputError, match=message):
             score(*words, split=split)
+
+
+def test_a_gap_that_every_picture_shares_gets_the_sign_test_over_pictures(add):
+    add("wrong", ["cat dog"])
+    row = summary("exact", "wrong")["comparisons"][0]
+    assert (row["difference"], row["p"], row["high"]) == (1, stats.binomtest(3, 3).pvalue, 1)
+    assert row["low"] == pytest.approx(2 * stats.binomtest(3, 3).proportion_ci().low - 1)

@@ -6,7 +6,13 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import errors_flashed
 from evalsite.console.reading.layout import files_of
-from evalsite.console.reading.subjects import of_one_moment, opened_named, results_address, results_of
+from evalsite.console.reading.subjects import (
+    of_one_moment,
+    opened_named,
+    results_address,
+    results_of,
+    rules_in,
+)
 from evalsite.console.results import download
 
 
@@ -15,7 +21,8 @@ from evalsite.console.results import download
 def folder(request: HttpRequest, name: str) -> HttpResponse:
     from evalsite.reports.downloads import export_zip
 
-    results = results_of(request, subject := opened_named(name))
+    subject = opened_named(name)
+    results = results_of(request, subject, **rules_in(request, subject))
     with errors_flashed(request):
         content = export_zip(subject, results, meteor="meteor" in request.GET)
         return download(content, results.report, name, "zip", frozen=True)
@@ -30,6 +37,6 @@ def file(request: HttpRequest, name: str, part: str, format: str) -> HttpRespons
     subject = opened_named(name)
     if f"{part}.{format}" not in files_of(subject):
         raise Http404
-    results = results_of(request, subject)
+    results = results_of(request, subject, **rules_in(request, subject))
     content = export_file(subject, results, f"{part}.{format}")
     return download(content, results.report, f"{name}-{part}", format, frozen=True)

@@ -1,17 +1,19 @@
 """The stimuli behind a cell of a result table."""
 
-from typing import Any
-
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
-from evalsite.console.forms import RulesForm
 from evalsite.console.pages import paged
-from evalsite.console.reading.subjects import of_one_moment, opened_named, results_address, results_of
+from evalsite.console.reading.subjects import (
+    of_one_moment,
+    opened_named,
+    results_address,
+    results_of,
+    rules_in,
+)
 from evalsite.game.models import Game
-from evalsite.studies.models import Study
 
 PAGE = 12
 
@@ -23,7 +25,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     from evalsite.console.reading.cards import cards_of
 
     subject = opened_named(name)
-    results = results_of(request, subject, **_rules(request, subject))
+    results = results_of(request, subject, **rules_in(request, subject))
     design, rules, report, judged = subject.design, results.rules, results.report, results.judged
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
     measures = {measure.name: measure for measure in judged.measures}
@@ -54,12 +56,3 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "back": f"{results_address(subject)}?{urlencode(rules)}",
     }
     return render(request, "console/reading/stimuli.html", context)
-
-
-def _rules(request: HttpRequest, subject: Study | Game) -> dict[str, Any]:
-    if isinstance(subject, Game):
-        return {}
-    form = RulesForm(subject.design, request.GET)
-    if not form.is_valid():
-        raise Http404
-    return form.rules()

@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from evalsite.console.forms import RulesForm
 from evalsite.console.pages import subject_named
 from evalsite.errors import OutdatedError
 from evalsite.game.models import Game
@@ -49,3 +50,13 @@ def of_one_moment(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
             return render(request, "console/reading/outdated.html", {"back": back}, status=410)
 
     return guarded
+
+
+def rules_in(request: HttpRequest, subject: Study | Game) -> dict[str, Any]:
+    """The rules of the sensitivity check that the address asks for."""
+    if isinstance(subject, Game):
+        return {}
+    form = RulesForm(subject.design, request.GET)
+    if not form.is_valid():
+        raise Http404
+    return form.rules()
