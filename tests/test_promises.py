@@ -9,8 +9,6 @@ from evalsite.corpus.readers.predictions import read_predictions
 from tests.samples import write_outputs
 
 RELEASED = {
-    "analysis.studies.reporting.assemble": "record rules splits tables charts",
-    "analysis.studies.reporting.comparison_table": "splits measures record",
     "evalsite.console.views.follow_signin_link": "request user_id token",
     "evalsite.corpus.datasets.import_dataset": "name path images scheme progress",
     "evalsite.corpus.outputs.import_outputs": "dataset_name system path replace decoder",

@@ -2,15 +2,16 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from matplotlib import get_data_path
 from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.textpath import TextPath
 
 from analysis.formats.text import code_point, one_line
 
-LEADING = 1.25
+LEADING, DIGIT_HEIGHT = 1.25, 0.73
 PIECE = re.compile(r"[^ |\]]*[ |\]]|[^ |\]]+")
 
 
@@ -37,9 +38,16 @@ def legible(text: str) -> str:
     return "".join(each if ord(each) in _characters() else code_point(each) for each in composed)
 
 
+@lru_cache(maxsize=4096)
 def width(text: str, size: float, *, bold: bool = False) -> float:
     """In points, of the longest line."""
     return size * max(sum(_advance(each, bold) for each in legible(line)) for line in text.split("\n"))
+
+
+@cache
+def outline(number: str, size: float) -> TextPath:
+    """A number as a shape about its centre, in points. Shapes are far quicker to draw than texts."""
+    return TextPath((-width(number, size) / 2, -DIGIT_HEIGHT * size / 2), number, size)
 
 
 def height(text: str, size: float) -> float:

@@ -151,23 +151,32 @@ def _segments(
     axes: "Axes", segments: Iterable[tuple[float, float, float]], look: dict[str, Any], per_percent: float
 ) -> None:
     """Draw one answer's part of every bar, given its left, middle and share, as a single artist."""
-    from matplotlib.collections import PolyCollection
+    from matplotlib.collections import PathCollection, PolyCollection
+    from matplotlib.transforms import Affine2D
 
-    from analysis.figures.lettering import width
+    from analysis.figures.lettering import outline, width
     from analysis.figures.sheet import INK, TINY
 
-    bars, labels, colour = [], [], "white" if sum(look["facecolor"][:3]) < 1.4 else INK
+    bars, labels = [], []
     for x, y, share in segments:
         if share:
             bars.append(_corners(x + share / 2, y, share, BAR))
-        if share * per_percent > (room := width(f"{share:.0f}", TINY)) + 3:
-            labels.append(_corners(x + share / 2, y, (room + 1.2) / per_percent, TINY + 1))
-            axes.text(
-                x + share / 2, y, f"{share:.0f}", size=TINY, color=colour, ha="center", va="center_baseline"
-            )
+        if share * per_percent > width(f"{share:.0f}", TINY) + 3:
+            labels.append((f"{share:.0f}", x + share / 2, y))
     axes.add_collection(PolyCollection(bars, **look), autolim=False)
     if "hatch" in look:
-        axes.add_collection(PolyCollection(labels, facecolor=look["facecolor"], linewidth=0), autolim=False)
+        grounds = [_corners(x, y, (width(text, TINY) + 1.2) / per_percent, TINY + 1) for text, x, y in labels]
+        axes.add_collection(PolyCollection(grounds, facecolor=look["facecolor"], linewidth=0), autolim=False)
+    if labels:
+        numbers = PathCollection(
+            [outline(text, TINY) for text, _, _ in labels],
+            offsets=[(x, y) for _, x, y in labels],
+            offset_transform=axes.transData,
+            transform=Affine2D().scale(1 / 72) + axes.figure.dpi_scale_trans,
+            facecolor="white" if sum(look["facecolor"][:3]) < 1.4 else INK,
+            linewidth=0,
+        )
+        axes.add_collection(numbers, autolim=False)
 
 
 def _corners(x: float, y: float, wide: float, tall: float) -> list[tuple[float, float]]:

@@ -5,11 +5,20 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 
+def numbered(labels: ArrayLike) -> NDArray[np.intp]:
+    """A number from 0 for each label, the same for equal ones."""
+    given = np.asarray(labels)
+    # Counting is several times quicker than hashing, where the labels are small numbers already.
+    if given.dtype.kind == "i" and len(given) and 0 <= given.min() <= given.max() < 4 * len(given):
+        return np.asarray(((np.bincount(given) > 0).cumsum() - 1)[given])
+    return pd.factorize(given)[0]
+
+
 class Clusters:
     """A grouping of observations, such as by picture or by worker, given as a label for each."""
 
     def __init__(self, labels: ArrayLike) -> None:
-        self.codes = pd.factorize(np.asarray(labels))[0]
+        self.codes = numbered(labels)
         self.shares = np.bincount(self.codes) / len(self.codes)
 
     def __len__(self) -> int:

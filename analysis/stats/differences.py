@@ -13,11 +13,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
-from analysis.stats.clusters import Clusters
+from analysis.stats.clusters import Clusters, numbered
 from analysis.stats.paired import NOISE
 
 Floats = NDArray[np.float64]
@@ -47,13 +46,12 @@ class Pairing:
     """
 
     def __init__(self, is_b: ArrayLike, targets: ArrayLike, pictures: ArrayLike, workers: ArrayLike) -> None:
-        target, distinct = pd.factorize(np.asarray(targets))
-        self.targets = len(distinct)
+        target, picture = numbered(targets), numbered(pictures)
+        self.targets = int(target.max(initial=-1)) + 1
         self._side = np.asarray(is_b, dtype=int)
         self._stimulus = 2 * target + self._side
         self._judgments = np.bincount(self._stimulus)
         self._weights = (1 - 2 * self._side) / (self.targets * self._judgments[self._stimulus])
-        picture = pd.factorize(np.asarray(pictures))[0]
         of_target = np.zeros(self.targets, dtype=int)
         of_target[target] = picture
         self._pictures, self._workers = Clusters(of_target), Clusters(workers)

@@ -41,9 +41,8 @@ def mark_of(study: Study) -> Mark:
     return Mark(count, last, _time_of(last))
 
 
-def answers_to(study: Study, stimuli: Stimuli, earlier: Answers | None = None) -> Answers:
-    """Call this within a snapshot. If `earlier` still holds, only the trials answered since are read."""
-    mark = mark_of(study)
+def answers_to(study: Study, stimuli: Stimuli, mark: Mark, earlier: Answers | None = None) -> Answers:
+    """Call this within the snapshot of `mark`. If `earlier` still holds, only later trials are read."""
     if earlier and _time_of(earlier.mark.last) == earlier.mark.last_at:
         since = Answer.objects.filter(pk__gt=earlier.mark.last)
         trials = Trial.objects.filter(pk__in=since.values("trial"), worker__study=study)
@@ -104,12 +103,12 @@ def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame
     """The rows under pseudonyms, each with the `reason` why it is no judgment, or none if it is one."""
     rows, workers = answers.rows, roster.workers
     worker = pd.Index([each.pk for each in workers]).get_indexer(pd.Index(rows["worker"]))
-    seated = np.fromiter(study.slots.exclude(trial=None).values_list("trial", flat=True), dtype=int)
+    unseated = Trial.objects.filter(worker__study=study, stimulus__role=Stimulus.Role.JUDGED, slot=None)
     applies: dict[str, Any] = {
         "excluded": np.array([each.excluded for each in workers], dtype=bool)[worker],
         "unconfirmed": np.array([each.unconfirmed for each in workers], dtype=bool)[worker],
         "unfinished": rows["unfinished"],
-        "late": ~rows.index.isin(seated),
+        "late": rows.index.isin(list(unseated.values_list("pk", flat=True))),
     }
     reason = np.select(list(applies.values()), range(len(applies)), -1)
     names = pd.array([pseudonym(each.number, study.simulated) for each in workers], dtype=str)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.studies import Record
-from evalsite.reports.answers import Answers, answers_to, with_reasons
+from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
 from evalsite.reports.key_order import in_order
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimuli import Stimuli, stimuli_of
@@ -31,7 +31,7 @@ def collect(study: Study, *, meteor: bool = False, scored: bool = True) -> Colle
     # Scoring can take minutes, and while a snapshot lasts the database must keep every old row.
     stimuli = stimuli_of(study, meteor=meteor, scored=scored)
     with snapshot():
-        return assembled(study, stimuli, answers_to(study, stimuli))
+        return assembled(study, stimuli, answers_to(study, stimuli, mark_of(study)))
 
 
 def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:

@@ -67,12 +67,13 @@ def kept_results(subject: Subject, key: str = "", **rules: Any) -> Results:
         with snapshot():
             # As it is in this snapshot. An import's judgments are read only if they are needed.
             subject.refresh_from_db()
-            now = key_of([subject.name, subject.created_at, subject.digest, rules, _state(subject)])
+            state = _state(subject)
+            now = key_of([subject.name, subject.created_at, subject.digest, rules, state])
             if key not in ("", now):
                 raise OutdatedError
             if found := _kept(subject, now):
                 return found
-            data = _read(subject, keep_answers)
+            data = _read(subject, state, keep_answers)
         keep(f"{now}data", data)
         keep(now, results := Results(now, subject.name, rules, _report(data, rules)))
     vars(results)["data"] = data
@@ -85,7 +86,7 @@ def _kept(subject: Subject, key: str) -> Results | None:
     return found if is_whole and found.name == subject.name else None
 
 
-def _read(subject: Subject, keep: Keep) -> Any:
+def _read(subject: Subject, state: dict[str, Any], keep: Keep) -> Any:
     if isinstance(subject, Import):
         return imported_record(subject)
     if isinstance(subject, Game):
@@ -98,7 +99,9 @@ def _read(subject: Subject, keep: Keep) -> Any:
         subject.dataset.fingerprint,
     )
     stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(subject))
-    keep(key_of(frozen), answers := answers_to(subject, stimuli, ANSWERS.get(key_of(frozen))))
+    keep(
+        key_of(frozen), answers := answers_to(subject, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
+    )
     return assembled(subject, stimuli, answers)
 
 
@@ -108,30 +111,30 @@ def _report(data: Any, rules: dict[str, Any]) -> Report:
     return games.build_report(data.record) if isinstance(data, Played) else imported_report(data)
 
 
-def _state(subject: Subject) -> object:
+def _state(subject: Subject) -> dict[str, Any]:
     """Whatever can change after opening, and so change a result."""
     if isinstance(subject, Import):
-        return None
+        return {}
     changes = _played(subject) if isinstance(subject, Game) else _answered(subject)
-    return subject.state, subject.dataset.fingerprint, changes
+    return {"state": subject.state, "dataset": subject.dataset.fingerprint, **changes}
 
 
-def _answered(study: Study) -> object:
-    return (
-        study.simulated,
-        mark_of(study),
-        study.slots.aggregate(Count("trial"), Sum("trial")),
-        list(study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed")),
-        list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
-    )
+def _answered(study: Study) -> dict[str, Any]:
+    return {
+        "simulated": study.simulated,
+        "answers": mark_of(study),
+        "slots": study.slots.aggregate(Count("trial"), Sum("trial")),
+        "workers": list(study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed")),
+        "exclusions": list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
+    }
 
 
-def _played(game: Game) -> object:
+def _played(game: Game) -> dict[str, Any]:
     players = game.players.order_by("pk").values_list(
         "pk", "finished_at", "excluded", "unconfirmed", "erased"
     )
-    return [
-        list(players),
-        list(game.rounds.order_by("pk").values_list()),
-        list(game.phrases.order_by("pk").values_list()),
-    ]
+    return {
+        "players": list(players),
+        "rounds": list(game.rounds.order_by("pk").values_list()),
+        "phrases": list(game.phrases.order_by("pk").values_list()),
+    }

@@ -2,11 +2,13 @@ import json
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
+from zipfile import ZipFile
 
 import pytest
 from django.db import connection, migrations
 from django.test import Client
 
+from analysis.studies import build_report, read_folder
 from evalsite.backups import schema, sqlite
 from evalsite.backups.upgrading import keep_copy
 from evalsite.database import migrate_if_needed
@@ -17,7 +19,7 @@ from evalsite.jobs.models import Job, Speaker
 from evalsite.recruiting.models import Entry
 from evalsite.studies.exclusions import exclude_worker
 from generators.manifest import read_manifest
-from tests.backups.homes import RELEASES, assert_says_as_much, at, facts_of, rows_of, unpacked
+from tests.backups.homes import FIRST, RELEASES, assert_says_as_much, at, facts_of, rows_of, unpacked
 from tests.crowd import Participant
 from tests.judgments.files import run
 
@@ -33,7 +35,9 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
         assert len(copies) == (after["django_migrations"] != before["django_migrations"])
         for copy in copies:
             assert str(copy) in capsys.readouterr().err
-            assert (rows_of(copy), copy.stat().st_mode & 0o777) == (before, 0o600)
+            # Its payments are held, where the release knows of holds.
+            held = {"backups_hold": None, "sqlite_sequence": None}
+            assert (rows_of(copy) | held, copy.stat().st_mode & 0o777) == (before | held, 0o600)
         for table in before.keys() - {"sqlite_sequence"}:
             assert_says_as_much(after[table][: len(before[table])], before[table], table)
 
@@ -54,6 +58,14 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
         assert midway.finish().step["code"]
         exclude_worker("boxes", "w0001", "To make room.")
         assert Participant(SimpleNamespace(key=facts["key"])).step["kind"] == "locate"
+
+
+@pytest.mark.parametrize("name", ["boxes", "sets"])
+def test_an_export_folder_of_format_1_gives_the_numbers_that_it_gave(name, tmp_path):
+    with ZipFile(FIRST / "exports-format-1.zip") as archive:
+        archive.extractall(tmp_path)
+    said = facts_of(FIRST)["said"][f"report {name} --format json"]
+    assert_says_as_much(build_report(read_folder(tmp_path / name)).summary, said)
 
 
 def test_migrating_by_hand_keeps_a_copy_too_but_asking_for_the_plan_does_not(released):

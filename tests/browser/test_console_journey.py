@@ -75,7 +75,7 @@ def test_a_researcher_needs_no_command_but_serve(installation, new_page, tmp_pat
     follow(page, "Close")
     follow(page, "Results")
     with page.expect_download() as download:
-        page.get_by_role("link", name="TEX of").first.click()
+        page.get_by_role("link", name="TEX of Human evaluation").click()
     table = Path(download.value.path()).read_text()
     assert r"\begin{tabular}" in table
     assert "SIMULATED" in table
