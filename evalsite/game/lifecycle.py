@@ -20,6 +20,7 @@ from evalsite.game.planning import Plan, known_of, make_plan, warm_ups_of
 from evalsite.game.table import seated
 from evalsite.server import site_url
 from evalsite.studies.names import require_name_free
+from evalsite.studies.signals import announced
 from evalsite.studies.studyfile import checked, read_keys
 
 TARGET_COLUMNS = (
@@ -77,7 +78,7 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
         game.save()
         complaints.apply_late_reports(table)
         game.players.filter(stopped=True, excluded=False).update(stopped=False, version=F("version") + 1)
-    return game
+    return announced(game)
 
 
 def _freeze(game: Game, plan: Plan) -> None:
@@ -116,7 +117,7 @@ def pause_game(name: str) -> Game:
             raise InputError(f"The game {name!r} is closed.")
         table.game.state = Game.State.PAUSED
         table.game.save()
-    return table.game
+    return announced(table.game)
 
 
 def close_game(name: str) -> Game:
@@ -129,4 +130,4 @@ def close_game(name: str) -> Game:
             for key in table.game.rounds.filter(ended_at=None).values_list("id", flat=True):
                 rounds.end(table, table.round(key), Round.Outcome.ABANDONED)
         table.game.players.update(partner=None, waits_until=None, stopped=True, version=F("version") + 1)
-    return table.game
+    return announced(table.game)

@@ -1,4 +1,4 @@
-"""Somebody comes from a crowd service, and may withdraw again."""
+"""Somebody comes from a crowd service."""
 
 from typing import Any
 
@@ -8,15 +8,13 @@ from django.utils.crypto import salted_hmac
 
 from evalsite.database import writing
 from evalsite.game import play
-from evalsite.game import withdrawal as game_withdrawal
 from evalsite.game.models import Player
 from evalsite.recruiting import budget, subjects, visits
-from evalsite.recruiting.models import Posting, Submission, Visit
+from evalsite.recruiting.models import Posting, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Arrival
-from evalsite.studies import door, protocol, tokens, withdrawal
+from evalsite.studies import door, protocol, tokens
 from evalsite.studies.leasing import CODE_LETTERS, new_code
-from evalsite.studies.models import Worker
 from evalsite.studies.refusal import Refusal
 from marketplace.errors import ServiceError
 
@@ -109,7 +107,7 @@ def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> 
         unvouched = "" if holds_a_place and visit.confirmed else address
         reply["token"], reply["step"] = protocol.join(key, nonce, address=unvouched)
     if visit.member is None:
-        member = _member_of(reply["token"])
+        member = subjects.member_of(reply["token"])
         visit.participant, visit.player = (None, member) if isinstance(member, Player) else (member, None)
         visit.save()
         subjects.set_unconfirmed(member, not visit.confirmed)
@@ -118,31 +116,3 @@ def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> 
             codes = Player.objects.filter(pk=member.pk) if isinstance(member, Player) else member.assignments
             codes.update(code=visit.code)
     return reply
-
-
-def _member_of(token: str) -> Worker | Player:
-    key = tokens.identity_in(token)
-    member = Worker.objects.filter(key=key).first() or Player.objects.filter(key=key).first()
-    if member is None:
-        raise tokens.unknown()
-    return member
-
-
-def withdraw(token: str, erase: bool) -> None:
-    """Forget who this was. The ledger keeps the assignment's id, by which finished work is still paid."""
-    with writing():
-        member = _member_of(token)
-        if visit := getattr(member, "visit", None):
-            visits.note_finishes(budget.locked(visit.posting))
-            visit.refresh_from_db()
-            visit.withdrawn, visit.person = True, ""
-            visit.code = (member if isinstance(member, Player) else member.assignments.latest("number")).code
-            # Otherwise the answers stay linked until the service has said whether they may count.
-            if erase or (visit.confirmed and visit.finished_at) or not visit.posting.endpoint:
-                visits.unlink(visit, counts=not erase)
-            visit.save()
-            Submission.objects.filter(visit=visit).update(worker_id="")
-        if isinstance(member, Player):
-            game_withdrawal.withdraw(member, erase=erase)
-        else:
-            withdrawal.withdraw(member, erase=erase)

@@ -51,9 +51,7 @@ def spending_of(posting: Posting) -> Spending:
     if not posting.endpoint:  # A plain link approves nothing by itself.
         undecided = undecided.none()
     rewards = _cents(entries.filter(kind=Kind.APPROVE))
-    rewards += sum(
-        to_cents(posting.offer.reward) + fee for fee in undecided.values_list("fee_cents", flat=True)
-    )
+    rewards += sum(to_cents(posting.reward) + fee for fee in undecided.values_list("fee_cents", flat=True))
     if not (posting.stopped and posting.in_progress == 0):
         rewards = max(rewards, _cents(entries.filter(kind__in=PLACES)))
     committed = rewards + _cents(entries.filter(kind=Kind.BONUS))

@@ -16,6 +16,7 @@ from evalsite.audit.log import record
 from evalsite.backups.holding import require_reconciled
 from evalsite.database import writing
 from evalsite.recruiting import budget
+from evalsite.recruiting.log_lines import described
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services.base import Service
 from marketplace.errors import Busy, Refused, ServiceError
@@ -66,18 +67,8 @@ def note(
     sums = {"amount_cents": to_cents(amount), "fee_cents": to_cents(fee)}
     fields = {"kind": kind, "actor": actor, "state": State.PLANNED, "error": "", **sums, **more}
     entry, _ = posting.entries.update_or_create(key=key, defaults=fields)
-    record(posting.subject.name, _described(entry, posting), actor)
+    record(posting.subject.name, described(entry, posting), actor)
     return entry
-
-
-def _described(entry: Entry, posting: Posting) -> str:
-    parts = [
-        entry.places and f"{entry.places} places",
-        entry.submission and f"submission {entry.submission.remote_id}",
-        entry.amount and f"{entry.amount} {posting.offer.currency} and {entry.fee} in fees",
-        entry.reason,
-    ]
-    return f"{entry.kind.capitalize()} on {posting.service}" + "".join(f", {part}" for part in parts if part)
 
 
 def carry_out(service: Service, still_ours: Callable[[], bool]) -> None:

@@ -21,6 +21,10 @@ from marketplace.money import from_cents
 class Posting(models.Model):
     """One offer of a study or game on one service. Amounts are in cents: SQLite has no exact decimals."""
 
+    class Halt(models.TextChoices):
+        BY_HAND = "by-hand"  # somebody paused it on the service's own site
+        UNCLEAR = "unclear"  # they did, or else the service did
+
     study = models.ForeignKey(Study, models.PROTECT, null=True, blank=True, related_name="postings")
     game = models.ForeignKey(Game, models.PROTECT, null=True, blank=True, related_name="postings")
     service = models.CharField(max_length=20)
@@ -33,6 +37,9 @@ class Posting(models.Model):
     remote = models.JSONField(default=dict, help_text="The service module's own notes, such as ids.")
     stopped = models.BooleanField(default=False)
     paused = models.BooleanField(default=False, help_text="Taken off the list while nobody is needed.")
+    halt = models.CharField(max_length=10, choices=Halt, blank=True, help_text="A pause that is not ours.")
+    reward_cents = models.PositiveBigIntegerField(null=True, blank=True, help_text="As last synced, if said.")
+    allowed = models.PositiveIntegerField(null=True, blank=True, help_text="Minutes, likewise.")
     in_progress = models.PositiveIntegerField(null=True, blank=True, help_text="Places held, as last synced.")
     listed = models.BooleanField(default=False, help_text="Whether workers could take it, as last synced.")
     problem = models.TextField(blank=True, help_text="What the last sync could not do.")
@@ -66,6 +73,16 @@ class Posting(models.Model):
     @property
     def budget(self) -> Decimal:
         return from_cents(self.budget_cents)
+
+    @property
+    def reward(self) -> Decimal:
+        """What the service pays for a submission, which an adjustment there can raise above the offer."""
+        return self.offer.reward if self.reward_cents is None else from_cents(self.reward_cents)
+
+    @property
+    def minutes_allowed(self) -> int:
+        """The service may set its own limit in place of the offer's."""
+        return self.allowed or self.offer.minutes_allowed
 
     @property
     def is_rehearsal(self) -> bool:

@@ -39,7 +39,7 @@ def status_of(posting: Posting) -> Row:
         "submissions": dict(Counter(submissions.values_list("status", flat=True))),
         "undecided": review.undecided(submissions).count(),
         "currency": posting.offer.currency,
-        "reward": posting.offer.reward,
+        "reward": posting.reward,
         "budget": posting.budget,
         **spending._asdict(),
         "hourly_wage": wages.summary_of(wages.wages_of(submissions).values()),

@@ -19,7 +19,7 @@ def is_changing(posting: Posting) -> bool:
 def add_places(posting: Posting, places: int, quote: Quote, actor: str) -> Entry | None:
     total = budget.places_of(posting) + places
     kind, key = (Kind.PUBLISH, "publish") if total == places else (Kind.EXTEND, f"extend:{total}")
-    cost = {"amount": places * posting.offer.reward, "fee": places * quote.fee_each}
+    cost = {"amount": places * posting.reward, "fee": places * quote.fee_each}
     return ledger.plan(posting, key, kind, actor, places=places, **cost)
 
 
@@ -53,7 +53,7 @@ def adjust(posting: Posting, service: Service) -> str | None:
     short = lacking(posting, service) if room and not is_changing(posting) else 0
     if short:
         quote = service.quote(short)
-        places = min(short, int(budget.spending_of(posting).left // (posting.offer.reward + quote.fee_each)))
+        places = min(short, int(budget.spending_of(posting).left // (posting.reward + quote.fee_each)))
         if places > 0:
             add_places(posting, places, quote if places == short else service.quote(places), SYNC)
             short -= places

@@ -135,7 +135,7 @@ def _learn_bonuses(submission: Submission, amount: Decimal, shown: int, fee: Dec
                 ledger.finish(entry)
                 continue
             keys = [review.found_key(submission, amount), f"{review.found_key(submission, amount)}:{number}"]
-            if submission.status in LAPSED and amount == posting.offer.reward:
+            if submission.status in LAPSED and amount == posting.reward:
                 keys.insert(0, f"pay:{submission.pk}")
             key = next(each for each in keys if not budget.standing(posting).filter(key=each).exists())
             sums = {"amount_cents": to_cents(amount), "fee_cents": to_cents(fee)}

@@ -101,7 +101,7 @@ def approve_all(
 def _reward_for(submission: Submission, service: Service) -> dict[str, Any]:
     if submission.status == Status.WORKING:
         raise InputError(f"{submission.remote_id} has not been handed in yet.")
-    reward = submission.posting.offer.reward
+    reward = submission.posting.reward
     terms = {"key": f"pay:{submission.pk}", "submission": submission, "amount": reward}
     if submission.status in LAPSED:
         return terms | {"kind": Kind.BONUS, "fee": service.bonus_fee(reward), "reason": MAKING_UP}

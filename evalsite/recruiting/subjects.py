@@ -9,7 +9,7 @@ from analysis.planning.pace import SECONDS, minutes_with_reading
 from evalsite.game import exclusions as game_exclusions
 from evalsite.game.lookup import find_subject as find_subject
 from evalsite.game.models import Game, Phrase, Player
-from evalsite.studies import exclusions
+from evalsite.studies import exclusions, tokens
 from evalsite.studies.models import Assignment, Study, Worker, pseudonym
 from evalsite.studies.tasks import task_of
 
@@ -80,3 +80,11 @@ def set_unconfirmed(member: Worker | Player, unconfirmed: bool) -> None:
         Study.objects.select_for_update().get(pk=member.study_id)
     member.unconfirmed = unconfirmed
     member.save(update_fields=["unconfirmed"])
+
+
+def member_of(token: str) -> Worker | Player:
+    key = tokens.identity_in(token)
+    member = Worker.objects.filter(key=key).first() or Player.objects.filter(key=key).first()
+    if member is None:
+        raise tokens.unknown()
+    return member

@@ -176,7 +176,7 @@ def _record_approval(posting: Posting, submission: Submission, work: Work) -> No
             key=f"also-{key}" if submission.entries.filter(key=key).exists() else key,
             kind=Entry.Kind.APPROVE,
             submission=submission,
-            amount_cents=to_cents(posting.offer.reward),
+            amount_cents=to_cents(posting.reward),
             fee_cents=to_cents(work.fee),
             actor="the service",
         )

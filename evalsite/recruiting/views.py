@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from evalsite.errors import InputError
 from evalsite.game.models import Game
 from evalsite.game.views import game_context
-from evalsite.recruiting import arrivals
+from evalsite.recruiting import arrivals, withdrawal
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.services import service_of
@@ -58,7 +58,7 @@ def join(request: HttpRequest) -> dict[str, Any]:
 
 @endpoint("POST")
 def withdraw(request: HttpRequest) -> dict[str, Any]:
-    arrivals.withdraw(bearer_token(request), read_body(request, Withdrawing).erase)
+    withdrawal.withdraw(bearer_token(request), read_body(request, Withdrawing).erase)
     return {"withdrawn": True}
 
 

@@ -38,7 +38,7 @@ def has_taken_part(posting: Posting, person: str, names: list[str], but: int | N
 
 
 def at_work(posting: Posting) -> int:
-    since = timezone.now() - timedelta(minutes=posting.offer.minutes_allowed)
+    since = timezone.now() - timedelta(minutes=posting.minutes_allowed)
     return posting.visits.filter(finished_at=None, withdrawn=False, arrived_at__gt=since).count()
 
 
@@ -94,7 +94,7 @@ def unlink(visit: Visit, counts: bool) -> None:
 
 
 def _doubt_about(posting: Posting, visit: Visit) -> str | None:
-    deadline = visit.arrived_at + timedelta(minutes=posting.offer.minutes_allowed) + GRACE
+    deadline = visit.arrived_at + timedelta(minutes=posting.minutes_allowed) + GRACE
     if not hasattr(visit, "submission"):
         return NEVER_CONFIRMED if not visit.confirmed and timezone.now() > deadline else None
     if visit.submission.status == Submission.Status.RETURNED:

@@ -22,7 +22,7 @@ def hours_of(submission: Submission) -> Decimal | None:
     if visit is None or visit.finished_at is None or visit.turned_away:
         return None
     start = max(min(submission.started_at or visit.arrived_at, visit.arrived_at), visit.arrived_at - READING)
-    seconds = min((visit.finished_at - start).total_seconds(), 60 * submission.posting.offer.minutes_allowed)
+    seconds = min((visit.finished_at - start).total_seconds(), 60 * submission.posting.minutes_allowed)
     return Decimal(max(1, round(seconds))) / 3600
 
 

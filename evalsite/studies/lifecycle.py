@@ -21,6 +21,7 @@ from evalsite.studies.display import store_display_copy
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
 from evalsite.studies.names import require_name_free
 from evalsite.studies.planning import Drawn, Plan, make_plan
+from evalsite.studies.signals import announced
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 
@@ -85,7 +86,7 @@ def open_study(name: str, *, reopen: bool = False) -> Study:
         study.save()
         if was_closed:
             leasing.seat_late_answers(Trial.objects.filter(worker__study=study))
-    return study
+    return announced(study)
 
 
 def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int, str]) -> list[StudyTarget]:
@@ -157,7 +158,7 @@ def pause_study(name: str) -> Study:
             raise InputError(f"The study {name!r} is closed.")
         study.state = Study.State.PAUSED
         study.save()
-    return study
+    return announced(study)
 
 
 def close_study(name: str) -> Study:
@@ -167,4 +168,4 @@ def close_study(name: str) -> Study:
         leasing.lapse(study, Assignment.objects.all())
         study.state = Study.State.CLOSED
         study.save()
-    return study
+    return announced(study)

@@ -3,13 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from evalsite.studies.exclusions import exclusions_of
-from evalsite.studies.models import Assignment, Slot, Study, Worker, pseudonym
+from evalsite.studies.models import Slot, Study, Worker
 
 RECENT = timedelta(minutes=30)
 FEWEST_FOR_PACE = 10
@@ -71,28 +69,3 @@ def time_left(study: Study, progress: Progress) -> timedelta | None:
     recent = study.slots.filter(trial__finished_at__gt=timezone.now() - RECENT)
     moments = recent.values_list("trial__finished_at", flat=True)
     return time_for(progress.slots - progress.filled, list(filter(None, moments)))
-
-
-def assignments_of(study: Study, numbers: Collection[int] | None = None) -> list[dict[str, Any]]:
-    """A row for each assignment, to check completion codes against. A code is listed once shown."""
-    now, reasons = timezone.now(), exclusions_of(study)
-    workers = study.workers.all() if numbers is None else study.workers.filter(number__in=numbers)
-    assignments = (
-        Assignment.objects.filter(worker__in=workers)
-        .select_related("worker")
-        .annotate(done=Count("trials__finished_at"))
-        .order_by("worker__number", "number")
-    )
-    return [
-        {
-            "worker": pseudonym(each.worker.number, study.simulated),
-            "state": "lapsed" if each.finished_at is None and each.expires_at < now else each.state,
-            "answered": each.done,
-            "dealt": each.size,
-            "minutes": each.finished_at
-            and round((each.finished_at - each.started_at).total_seconds() / 60, 1),
-            "code": each.finished_at and each.code,
-            "excluded": reasons.get(pseudonym(each.worker.number, study.simulated)),
-        }
-        for each in assignments
-    ]

@@ -11,6 +11,7 @@ from evalsite.game.models import Player
 from evalsite.recruiting import arrivals, budget, publishing, syncing
 from evalsite.recruiting.models import Posting, Submission, Visit
 from evalsite.recruiting.services.base import Arrival
+from evalsite.recruiting.withdrawal import withdraw
 from evalsite.reports.collect import collect
 from evalsite.studies.models import Answer
 from evalsite.studies.progress import progress_of
@@ -78,7 +79,7 @@ def test_prolific_is_asked_at_the_door_and_a_returned_submission_stops_counting(
 def test_withdrawing_erases_the_identity_and_finished_work_is_still_paid(market, study, erase):
     market.publish()
     visitor = market.accept("A1").enter().finish()
-    arrivals.withdraw(visitor.token, erase)
+    withdraw(visitor.token, erase)
     visitor.submit()
     market.sync()
     assert market.paid() == [("A1", "reward", "1.00")]

@@ -6,8 +6,9 @@ import pytest
 from django.utils import timezone
 
 from evalsite.errors import InputError
-from evalsite.recruiting import arrivals, budget, overview, places, publishing, review, syncing, wages
+from evalsite.recruiting import budget, overview, places, publishing, review, syncing, wages
 from evalsite.recruiting.models import Submission
+from evalsite.recruiting.withdrawal import withdraw
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.progress import progress_of
 from tests.crowd import opened
@@ -199,7 +200,7 @@ def test_withdrawing_buys_no_place_and_settles_no_doubt(market, study):
     kept.finish(), excluded.finish()
     exclusions.exclude_worker("pilot", "w0002", "careless")
     for visitor in (kept, excluded, early):
-        arrivals.withdraw(visitor.token, erase=False)
+        withdraw(visitor.token, erase=False)
         visitor.submit()
     market.sync(), market.sync()
     assert (market.paid(), market.standin.places()) == ([("A1", "reward", "1.00")], [5])

@@ -6,9 +6,10 @@ from django.core.management import call_command
 from evalsite.corpus.models import Picture
 from evalsite.errors import InputError
 from evalsite.studies import lifecycle
+from evalsite.studies.assignments import assignments_of
 from evalsite.studies.exclusions import exclude_worker, reinstate_worker
 from evalsite.studies.models import Answer, Slot, Study
-from evalsite.studies.progress import assignments_of, progress_of
+from evalsite.studies.progress import progress_of
 from evalsite.studies.protocol import simulation_pass
 from evalsite.studies.simulation.crowd import fill_directly, reserve_for_simulation
 from tests.crowd import RATINGS, Participant, add_system, design, fill, knock, opened

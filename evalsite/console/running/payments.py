@@ -39,7 +39,7 @@ def approve(subject: Subject, who: QuerySet[Submission], everyone: bool) -> Deal
     payments = [
         (
             each,
-            reward := each.posting.offer.reward,
+            reward := each.posting.reward,
             services[each.posting_id].bonus_fee(reward)
             if each.status in LAPSED
             else from_cents(each.fee_cents),
@@ -121,7 +121,7 @@ def reject(subject: Subject, who: QuerySet[Submission], everyone: bool, reason: 
     [submission], reason = who, reason.replace("\r\n", "\n")
     service_of(submission.posting).check_rejection(reason)
     return Deal(
-        lines=[("Reward that is withheld", money(submission.posting.offer.reward, submission.posting))],
+        lines=[("Reward that is withheld", money(submission.posting.reward, submission.posting))],
         facts=[("Worker", _names([submission])), ("Reason", reason)],
         button="Reject",
         terms=[submission.pk, reason],

@@ -14,8 +14,8 @@ from evalsite.game.models import Game
 from evalsite.game.progress import players_of
 from evalsite.recruiting.subjects import Subject
 from evalsite.studies import quality
+from evalsite.studies.assignments import assignments_of
 from evalsite.studies.models import Study, pseudonym
-from evalsite.studies.progress import assignments_of
 
 Row = dict[str, Any]
 

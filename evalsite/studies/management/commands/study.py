@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from evalsite.studies import exclusions, lifecycle
+from evalsite.studies.assignments import assignments_of
 from evalsite.studies.commands import LifecycleCommand, status_text
 from evalsite.studies.models import Study
 from evalsite.studies.needs import exhibits_of, needs_of, notes_of
-from evalsite.studies.progress import assignments_of, progress_of
+from evalsite.studies.progress import progress_of
 from evalsite.studies.quality import MEASURES, quality_of
 from evalsite.studies.review import warning_of
 from evalsite.studies.studyfile import read_study_file

@@ -1,0 +1,35 @@
+"""A study's assignments as plain rows, for the command and the console alike."""
+
+from collections.abc import Collection
+from typing import Any
+
+from django.db.models import Count
+from django.utils import timezone
+
+from evalsite.studies.exclusions import exclusions_of
+from evalsite.studies.models import Assignment, Study, pseudonym
+
+
+def assignments_of(study: Study, numbers: Collection[int] | None = None) -> list[dict[str, Any]]:
+    """A row for each assignment, to check completion codes against. A code is listed once shown."""
+    now, reasons = timezone.now(), exclusions_of(study)
+    workers = study.workers.all() if numbers is None else study.workers.filter(number__in=numbers)
+    assignments = (
+        Assignment.objects.filter(worker__in=workers)
+        .select_related("worker")
+        .annotate(done=Count("trials__finished_at"))
+        .order_by("worker__number", "number")
+    )
+    return [
+        {
+            "worker": pseudonym(each.worker.number, study.simulated),
+            "state": "lapsed" if each.finished_at is None and each.expires_at < now else each.state,
+            "answered": each.done,
+            "dealt": each.size,
+            "minutes": each.finished_at
+            and round((each.finished_at - each.started_at).total_seconds() / 60, 1),
+            "code": each.finished_at and each.code,
+            "excluded": reasons.get(pseudonym(each.worker.number, study.simulated)),
+        }
+        for each in assignments
+    ]

@@ -1,0 +1,17 @@
+"""What studies and games tell the packages above them."""
+
+from functools import partial
+from typing import TypeVar
+
+from django.db import models, transaction
+from django.dispatch import Signal
+
+Subject = TypeVar("Subject", bound=models.Model)
+
+state_changed = Signal()
+"""Sent with the `subject`, a study or a game, once its opening, pause or close is committed."""
+
+
+def announced(subject: Subject) -> Subject:
+    transaction.on_commit(partial(state_changed.send, type(subject), subject=subject))
+    return subject
