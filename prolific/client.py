@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import count
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -27,10 +26,10 @@ class Client:
     """Whether to wait and try again when throttled."""
 
     def workspaces(self) -> list[records.Named]:
-        return _rows(records.Named, self._call("GET", "workspaces"))
+        return self._pages(records.Named, "workspaces", by_offset=True)
 
     def projects(self, workspace: str) -> list[records.Named]:
-        return _rows(records.Named, self._call("GET", "workspaces", workspace, "projects"))
+        return self._pages(records.Named, "workspaces", workspace, "projects", by_offset=True)
 
     def project(self, project: str) -> records.Project:
         return _read(records.Project, self._call("GET", "projects", project))
@@ -40,11 +39,6 @@ class Client:
 
     def filters(self) -> list[records.Filter]:
         return _rows(records.Filter, self._call("GET", "filters"))
-
-    def cost(self, reward: int, places: int) -> Decimal:
-        """Rewards, fees and VAT together."""
-        body = {"reward": reward, "total_available_places": places}
-        return _read(records.Cost, self._call("POST", "study-cost-calculator", body=body)).total_cost
 
     def create_draft(self, fields: Mapping[str, object]) -> records.Study:
         return _read(records.Study, self._call("POST", "studies", body=fields))
@@ -66,6 +60,11 @@ class Client:
 
     def submissions(self, study: str) -> list[records.Submission]:
         return self._pages(records.Submission, "submissions", study=study, ordering="started_at")
+
+    def latest_submissions(self, study: str) -> list[records.Submission]:
+        """One page of them."""
+        query = {"study": study, "ordering": "-started_at", "page_size": PAGE_SIZE}
+        return _rows(records.Submission, self._call("GET", "submissions", body=None, **query))
 
     def submission(self, submission: str) -> records.SubmissionDetail:
         return _read(records.SubmissionDetail, self._call("GET", "submissions", submission))
@@ -90,9 +89,11 @@ class Client:
         path = "".join(quote(part, safe="") + "/" for part in parts)
         return send(self.endpoint, method, path, body, query, self.timeout, self.patient)
 
-    def _pages(self, kind: type[Record], *parts: str, **query: Any) -> list[Record]:
+    def _pages(self, kind: type[Record], *parts: str, by_offset: bool = False, **query: Any) -> list[Record]:
+        """Some lists are paged `by_offset`. Which ones is not documented, so those are asked in both ways."""
         found: dict[str, Record] = {}
         for page in count(1):
+            query |= {"limit": PAGE_SIZE, "offset": len(found)} if by_offset else {}
             try:
                 reply = self._call("GET", *parts, page=page, page_size=PAGE_SIZE, **query)
             except Refused as error:

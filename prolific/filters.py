@@ -1,27 +1,16 @@
 """Who may take part, as Prolific's filters."""
 
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
 
 from marketplace.errors import Refused
 from prolific.client import Client
+from prolific.countries import choice_for
 from prolific.records import Filter
 
 COUNTRY = "current-country-of-residence"
 APPROVAL_RATE = "approval_rate"
 APPROVALS = "approval_numbers"
 BLOCK_LIST = "custom_blocklist"
-
-USUAL_NAMES = {"GB": ["United Kingdom"], "KR": ["Korea", "South Korea"], "RU": ["Russian Federation"]}
-
-
-@cache
-def country_names() -> dict[str, list[str]]:
-    """By ISO 3166 code. Prolific numbers its countries, so they can be found only by name."""
-    table = files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    return {code: [*USUAL_NAMES.get(code, []), name.replace("&", "and")] for code, name in rows}
 
 
 def build_filters(
@@ -41,7 +30,7 @@ def build_filters(
 
     chosen: list[dict[str, object]] = []
     if countries:
-        values = [_choice(named(COUNTRY), code) for code in dict.fromkeys(countries)]
+        values = [choice_for(code, named(COUNTRY).choices or {}) for code in dict.fromkeys(countries)]
         chosen.append({"filter_id": COUNTRY, "selected_values": values})
     for name, least in ((APPROVAL_RATE, approval_rate), (APPROVALS, approvals)):
         if least:
@@ -53,13 +42,3 @@ def build_filters(
     if blocked:
         chosen.append({"filter_id": BLOCK_LIST, "selected_values": list(blocked)})
     return chosen
-
-
-def _choice(countries: Filter, code: str) -> str:
-    if code not in country_names():
-        raise Refused(f"{code} is not an ISO 3166 country code, such as US or GB.")
-    names = country_names()[code]
-    for choice, label in (countries.choices or {}).items():
-        if str(label).casefold() in map(str.casefold, names):
-            return choice
-    raise Refused(f"Prolific lists no country named {names[0]} ({code}).")

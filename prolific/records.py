@@ -20,10 +20,6 @@ class Balance(BaseModel):
     available_balance: Decimal
 
 
-class Cost(BaseModel):
-    total_cost: Decimal
-
-
 class ListedStudy(BaseModel):
     id: str
     internal_name: str | None = None
@@ -32,7 +28,10 @@ class ListedStudy(BaseModel):
 class Study(ListedStudy):
     status: str
     total_available_places: int
-    total_cost: Decimal | None = None
+    reward: Decimal
+    total_cost: Decimal
+    """Rewards, fees and VAT of all its places."""
+    maximum_allowed_time: Decimal | None = None
 
 
 class Submission(BaseModel):

@@ -9,12 +9,13 @@ from django.utils.crypto import salted_hmac
 from evalsite.database import writing
 from evalsite.game import play
 from evalsite.game.models import Player
-from evalsite.recruiting import budget, subjects, visits
+from evalsite.recruiting import budget, departures, subjects, visits
 from evalsite.recruiting.models import Posting, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Arrival
 from evalsite.studies import door, protocol, tokens
 from evalsite.studies.leasing import CODE_LETTERS, new_code
+from evalsite.studies.models import Assignment
 from evalsite.studies.refusal import Refusal
 from marketplace.errors import ServiceError
 
@@ -36,12 +37,13 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
     service = service_of(posting)
     arrival = Arrival(*ids) if service.has_accounts else Arrival("", _code_for(posting, nonce))
     identity = visits.identity_of(posting, arrival.worker, arrival.assignment)
-    confirmed = None
+    confirmed, departed = None, []
     if not Visit.objects.filter(identity=identity).exists():
         try:
             confirmed = service.confirm(arrival)
         except ServiceError:
             confirmed = None
+        departed = departures.reported_by(service) if confirmed else []
     if confirmed is False:
         raise Refusal("unconfirmed", f"{service.title} does not show you on this task. Start it from there.")
     with writing():
@@ -49,6 +51,7 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
         visit = Visit.objects.filter(identity=identity).first()
         if visit is None:
             visit = _new_visit(posting, arrival, identity, bool(confirmed), address)
+            departures.release(posting, arrival, departed)
         return _enter(posting, visit, service.has_accounts, address)
 
 
@@ -77,6 +80,7 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
         posting=posting,
         identity=identity,
         person=person,
+        place=visits.place_of(posting, arrival.assignment) if arrival.worker else "",
         code=code,
         confirmed=confirmed,
         arrived_at=timezone.now(),
@@ -105,7 +109,12 @@ def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> 
     else:
         # Somebody whom the service vouches for has an account of their own, whatever their address.
         unvouched = "" if holds_a_place and visit.confirmed else address
-        reply["token"], reply["step"] = protocol.join(key, nonce, address=unvouched)
+        pay = Assignment.Pay.BY_SERVICE if holds_a_place else Assignment.Pay.BY_LINK
+        # Without the service's word, it is enough that it may still have a place out.
+        was_invited = holds_a_place and (visit.confirmed or posting.in_progress != 0)
+        reply["token"], reply["step"] = protocol.join(
+            key, nonce, address=unvouched, pay=pay, was_invited=was_invited
+        )
     if visit.member is None:
         member = subjects.member_of(reply["token"])
         visit.participant, visit.player = (None, member) if isinstance(member, Player) else (member, None)

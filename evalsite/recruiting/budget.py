@@ -1,6 +1,8 @@
 """What a posting has spent and promised. Whatever adds to that holds the posting's row lock."""
 
+import math
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
 from django.db.models import F, QuerySet, Sum
@@ -42,6 +44,13 @@ def _cents(entries: QuerySet[Entry]) -> int:
     return int(entries.aggregate(n=Sum(F("amount_cents") + F("fee_cents"), default=0))["n"])
 
 
+def _held(posting: Posting) -> int:
+    """For all the places, at today's reward. The fee rises with that in proportion."""
+    rows = standing(posting).filter(kind__in=PLACES).values_list("places", "amount_cents", "fee_cents")
+    reward = to_cents(posting.reward)
+    return sum(math.ceil(Fraction((amount + fee) * places * reward, amount)) for places, amount, fee in rows)
+
+
 def spending_of(posting: Posting) -> Spending:
     entries = standing(posting)
     # The service approves by itself what nobody decides, so undecided work is owed too.
@@ -53,7 +62,7 @@ def spending_of(posting: Posting) -> Spending:
     rewards = _cents(entries.filter(kind=Kind.APPROVE))
     rewards += sum(to_cents(posting.reward) + fee for fee in undecided.values_list("fee_cents", flat=True))
     if not (posting.stopped and posting.in_progress == 0):
-        rewards = max(rewards, _cents(entries.filter(kind__in=PLACES)))
+        rewards = max(rewards, _held(posting))
     committed = rewards + _cents(entries.filter(kind=Kind.BONUS))
     paid = _cents(entries.filter(kind__in=PAYMENTS, state=State.DONE))
     return Spending(from_cents(paid), from_cents(committed), from_cents(posting.budget_cents - committed))

@@ -3,7 +3,7 @@
 An entry is marked uncertain before its call, and only an answer or the service's own records clear that.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
@@ -71,10 +71,12 @@ def note(
     return entry
 
 
-def carry_out(service: Service, still_ours: Callable[[], bool]) -> None:
+def carry_out(service: Service, still_ours: Callable[[], bool], kinds: Sequence[str] = Kind.values) -> None:
     """In order within each lane. An entry that hangs holds up only its own."""
     posting, held_up = service.posting, set()
-    for key in posting.entries.filter(state__in=OPEN).order_by("id").values_list("id", flat=True):
+    for key in (
+        posting.entries.filter(state__in=OPEN, kind__in=kinds).order_by("id").values_list("id", flat=True)
+    ):
         if not still_ours():
             return
         entry = Entry.objects.select_related("submission").get(pk=key)

@@ -81,8 +81,8 @@ class Posting(models.Model):
 
     @property
     def minutes_allowed(self) -> int:
-        """The service may set its own limit in place of the offer's."""
-        return self.allowed or self.offer.minutes_allowed
+        """The service may set its own limit. If that is shorter, work that is finished in ours is paid."""
+        return max(self.allowed or 0, self.offer.minutes_allowed)
 
     @property
     def is_rehearsal(self) -> bool:
@@ -117,6 +117,7 @@ class Visit(models.Model):
     person = models.CharField(
         max_length=64, blank=True, db_index=True, help_text="The same of the worker id."
     )
+    place = models.CharField(max_length=64, blank=True, db_index=True, help_text="And of the assignment's.")
     participant = models.OneToOneField(Worker, models.PROTECT, null=True, blank=True, related_name="visit")
     player = models.OneToOneField(Player, models.PROTECT, null=True, blank=True, related_name="visit")
     code = models.CharField(max_length=20, help_text="For someone who has no participant's code.")

@@ -2,14 +2,15 @@
 
 from django.db.models import Q
 
+from evalsite.audit.log import record
 from evalsite.database import writing
 from evalsite.recruiting import budget, ledger, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
-from evalsite.recruiting.services.base import Quote, Service
+from evalsite.recruiting.services.base import OWN_PAUSE, Quote, Service, Snapshot
 from evalsite.studies.models import Study
 
 Kind, Status = Entry.Kind, Submission.Status
-SYNC = "sync"
+SYNC, ELSEWHERE = "sync", "the service's site"
 
 
 def is_changing(posting: Posting) -> bool:
@@ -24,7 +25,10 @@ def add_places(posting: Posting, places: int, quote: Quote, actor: str) -> Entry
 
 
 def lacking(posting: Posting, service: Service) -> int:
-    """Places to add. It errs low: somebody who has finished but not submitted counts as yet to come."""
+    """Places to add, or if negative, how many more are on offer than are needed.
+
+    It errs low: somebody who has finished but not submitted counts as yet to come.
+    """
     using = [Status.SUBMITTED, Status.APPROVED, *([Status.REJECTED] if service.keeps_rejected_places else [])]
     used = posting.submissions.filter(status__in=using)
     to_come, needs = budget.places_of(posting) - used.count(), []
@@ -34,23 +38,20 @@ def lacking(posting: Posting, service: Service) -> int:
         needs.append(posting.wanted - counting.exclude(visit__finished_at=None).count())
     if posting.study:
         needs.append(subjects.workers_needed(posting.study))
-    return max(0, min(needs) - to_come)
+    return min(needs) - to_come
 
 
 def adjust(posting: Posting, service: Service) -> str | None:
     """Plan the one change of listing or places that is due. Returns what the budget does not allow."""
-    if posting.entries.filter(kind=Kind.STOP, state__in=ledger.OPEN).exists():
+    if posting.stopped or posting.subject.state != Study.State.OPEN:
+        take_down(posting)
         return None
-    if posting.stopped:
-        # A full Prolific study takes no stop, and is listed again when somebody gives a place back.
-        if posting.listed:
-            _change_listing(posting, Kind.STOP)
+    if posting.halt:
         return None
-    if posting.subject.state == Study.State.CLOSED:
-        stop(posting, SYNC)
-        return None
-    room = subjects.has_room(posting.subject)
-    short = lacking(posting, service) if room and not is_changing(posting) else 0
+    short = lacking(posting, service)
+    # While every place is needed, one that is given back should pass to the next worker at once.
+    room = subjects.has_room(posting.subject) or (short >= 0 and subjects.is_unfinished(posting.subject))
+    short = max(0, short) if room and not is_changing(posting) else 0
     if short:
         quote = service.quote(short)
         places = min(short, int(budget.spending_of(posting).left // (posting.reward + quote.fee_each)))
@@ -60,6 +61,36 @@ def adjust(posting: Posting, service: Service) -> str | None:
     if (room and posting.paused and not is_changing(posting)) or (not room and posting.listed):
         _change_listing(posting, Kind.RESUME if room else Kind.PAUSE)
     return f"Places still needed: {short}, but the budget does not cover them." if short else None
+
+
+def take_down(posting: Posting, actor: str = SYNC) -> None:
+    """Plan the unlisting of a posting that is stopped, or whose study or game is paused or closed."""
+    if posting.entries.filter(kind=Kind.STOP, state__in=ledger.OPEN).exists():
+        return
+    if posting.stopped:
+        # A full Prolific study takes no stop, and can come back when somebody gives a place back.
+        if posting.listed:
+            _change_listing(posting, Kind.STOP)
+    elif posting.subject.state == Study.State.CLOSED:
+        stop(posting, actor)
+    elif posting.listed:
+        _change_listing(posting, Kind.PAUSE, actor)
+
+
+def heed(posting: Posting, snapshot: Snapshot) -> None:
+    """Note what a person has done to the listing on the service's own site. Callers hold the lock."""
+    if posting.stopped:
+        return
+    if snapshot.stopped_by_hand:
+        stop(posting, ELSEWHERE)
+    elif snapshot.halt != posting.halt:
+        record(
+            posting.subject.name,
+            f"{'Paused' if snapshot.halt else 'Resumed'} on {posting.service}.",
+            ELSEWHERE,
+        )
+        posting.halt = snapshot.halt
+        posting.save(update_fields=["halt"])
 
 
 def _change_listing(posting: Posting, kind: Entry.Kind, actor: str = SYNC) -> None:
@@ -79,3 +110,13 @@ def stop(posting: Posting, actor: str) -> None:
             posting.save(update_fields=["stopped", "in_progress"])
             if was_published:
                 _change_listing(posting, Kind.STOP, actor)
+
+
+def resume(posting: Posting, actor: str) -> None:
+    """Lift a pause that was not ours, on a person's word. The next sync lists it, if workers are needed."""
+    with writing():
+        posting = budget.locked(posting)
+        if posting.halt and not posting.stopped:
+            record(posting.subject.name, f"Lifted the pause on {posting.service}.", actor)
+            Posting.objects.filter(pk=posting.pk).update(halt="", paused=True)
+            posting.remember(**{OWN_PAUSE: True})

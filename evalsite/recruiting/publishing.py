@@ -37,7 +37,7 @@ class Proposal:
 
     @property
     def rewards(self) -> Decimal:
-        return self.places * self.posting.offer.reward
+        return self.places * self.posting.reward
 
     @property
     def fees(self) -> Decimal:
@@ -182,6 +182,8 @@ def extend(proposal: Proposal, actor: str) -> None:
         posting = budget.locked(proposal.posting)
         if posting.stopped or places.is_changing(posting):
             raise InputError("It is stopped, or an earlier change is still under way. See `recruit status`.")
+        if posting.halt:
+            raise InputError("It was paused on the service's own site. Resume it before you add places.")
         places.add_places(posting, proposal.places, proposal.quote, actor)
         if posting.wanted is not None:
             posting.wanted += proposal.places

@@ -1,16 +1,15 @@
 """What recruiting needs to know of a study or a game."""
 
-import math
-
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from analysis.planning.pace import SECONDS, minutes_with_reading
 from evalsite.game import exclusions as game_exclusions
 from evalsite.game.lookup import find_subject as find_subject
 from evalsite.game.models import Game, Phrase, Player
-from evalsite.studies import exclusions, tokens
+from evalsite.studies import exclusions, racing, tokens
 from evalsite.studies.models import Assignment, Study, Worker, pseudonym
+from evalsite.studies.racing import workers_needed as workers_needed
 from evalsite.studies.tasks import task_of
 
 Subject = Study | Game
@@ -26,15 +25,13 @@ def expected_minutes(subject: Subject) -> int:
     return minutes_with_reading(seconds)
 
 
-def workers_needed(study: Study) -> int:
-    """At least this many must still finish, counting those at work."""
-    unfilled = study.slots.filter(trial__finished_at=None).values("stimulus__target__picture")
-    by_picture = list(unfilled.annotate(n=Count("id")).values_list("n", flat=True))
-    return int(max([math.ceil(sum(by_picture) / study.design["batch"]), *by_picture]))
+def is_unfinished(subject: Subject) -> bool:
+    """Whether a study still needs workers, if only those who are at work."""
+    return isinstance(subject, Study) and workers_needed(subject) > 0
 
 
 def has_room(subject: Subject) -> bool:
-    """Whether somebody who came now would get work."""
+    """Whether somebody who came now would get work that nobody else is doing."""
     if subject.state != Study.State.OPEN:
         return False
     if isinstance(subject, Game):
@@ -42,7 +39,7 @@ def has_room(subject: Subject) -> bool:
         overdue = subject.rounds.filter(due_at__lt=timezone.now())
         return subject.targets.filter(open=True).exists() or waiting.exists() or overdue.exists()
     lapsed = Q(trial__finished_at=None, trial__assignment__expires_at__lt=timezone.now())
-    return subject.slots.filter(Q(trial=None) | lapsed).exists()
+    return subject.slots.filter(Q(trial=None) | lapsed).exists() or bool(racing.abandoned(subject))
 
 
 def name_of(member: Worker | Player) -> str:

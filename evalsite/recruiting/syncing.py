@@ -15,7 +15,7 @@ from evalsite.backups.holding import require_reconciled
 from evalsite.backups.keys import require_sites_key
 from evalsite.database import writing
 from evalsite.errors import InputError
-from evalsite.recruiting import budget, ledger, places, review, visits
+from evalsite.recruiting import adjustments, budget, ledger, places, review, visits
 from evalsite.recruiting.models import Entry, Posting, Submission, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Snapshot, Work
@@ -130,6 +130,8 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
 
 
 def store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
+    if snapshot.terms:
+        adjustments.follow(posting, snapshot.terms)
     known = {each.remote_id: each for each in posting.submissions.all()}
     came = {visit.identity: visit for visit in posting.visits.all()}
     recorded = set(
@@ -159,7 +161,9 @@ def store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
         None if posting.stopped and (snapshot.listed or not is_down) else snapshot.in_progress
     )
     posting.listed, posting.synced_at = snapshot.listed, timezone.now()
-    posting.save(update_fields=["in_progress", "listed", "synced_at"])
+    posting.paused = snapshot.paused or (posting.paused and not snapshot.halt)
+    posting.save(update_fields=["in_progress", "listed", "paused", "synced_at"])
+    places.heed(posting, snapshot)
 
 
 def _record_approval(posting: Posting, submission: Submission, work: Work) -> None:

@@ -25,6 +25,10 @@ def identity_of(posting: Posting, worker: str, assignment: str) -> str:
     return salted_hmac("visit", repr((posting.key, worker, assignment)), algorithm="sha256").hexdigest()
 
 
+def place_of(posting: Posting, assignment: str) -> str:
+    return salted_hmac("place", repr((posting.key, assignment)), algorithm="sha256").hexdigest()
+
+
 def person_of(posting: Posting, worker: str) -> str:
     who = repr((posting.service, posting.endpoint, worker))
     return salted_hmac("person", who, algorithm="sha256").hexdigest() if worker else ""
@@ -53,8 +57,12 @@ def vouch(posting: Posting) -> None:
     """Let confirmed work count, and reopen the slots of work that the service does not stand behind."""
     settled = Q(confirmed=True, set_aside=False, withdrawn=False) & ~Q(submission__status__in=LAPSED)
     visits = posting.visits.exclude(settled).exclude(participant=None, player=None)
+    handed_in = set(
+        posting.visits.filter(submission__isnull=False).exclude(place="").values_list("place", flat=True)
+    )
     for visit in visits.select_related("participant__study", "player__game", "submission").order_by("id"):
-        member, doubt = visit.member, _doubt_about(posting, visit)
+        has_passed_on = visit.place in handed_in and not (visit.confirmed or hasattr(visit, "submission"))
+        member, doubt = visit.member, RETURNED if has_passed_on else _doubt_about(posting, visit)
         assert member
         if doubt and not visit.set_aside and not member.excluded:
             subjects.exclude(member, doubt)

@@ -8,8 +8,8 @@ from decimal import ROUND_CEILING, Decimal
 
 from django.db.models import QuerySet
 
-from evalsite.recruiting import budget, review
-from evalsite.recruiting.models import Entry, Submission
+from evalsite.recruiting import adjustments, budget, ledger, review
+from evalsite.recruiting.models import Entry, Posting, Submission
 from marketplace.money import ZERO, from_cents, rounded
 
 READING = timedelta(minutes=5)
@@ -55,7 +55,13 @@ def top_up_reason(wage: Decimal) -> str:
 
 def top_ups(submissions: QuerySet[Submission], wage: Decimal) -> list[tuple[Submission, Decimal]]:
     """What brings each paid worker up to this hourly wage."""
+    for posting in Posting.objects.filter(pk__in=submissions.values("posting")):
+        adjustments.read_back(posting)
     earned = earnings_of(submissions)
+    # An approval that is still on its way will be paid at the reward of the day.
+    coming = Entry.objects.filter(submission__in=submissions, kind=Entry.Kind.APPROVE, state__in=ledger.OPEN)
+    for entry in coming.select_related("posting"):
+        earned[entry.submission_id] += entry.posting.reward - entry.amount
     timed = ((each, hours_of(each)) for each in review.paid(submissions))
     due = (
         (each, rounded(round(wage * hours, 8), ROUND_CEILING) - earned[each.pk])

@@ -11,6 +11,7 @@ from django.db.models.functions import Cast
 from django.utils import timezone
 
 from evalsite import rows
+from evalsite.studies import racing
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
 from evalsite.studies.rules import broken_rules
@@ -33,10 +34,10 @@ def lease_end(task: Task) -> datetime:
     return timezone.now() + timedelta(minutes=task.lease_minutes)
 
 
-def start_assignment(worker: Worker, task: Task, number: int) -> Assignment:
-    """A new assignment with up to a batch of slots; none, if none is free for this worker."""
+def start_assignment(worker: Worker, task: Task, number: int, pay: str = "") -> Assignment:
+    """A new assignment with up to a batch of stimuli; none, if there is no work for this worker."""
     assignment = Assignment.objects.create(
-        worker=worker, number=number, code=new_code(), expires_at=lease_end(task)
+        worker=worker, number=number, code=new_code(), expires_at=lease_end(task), pay=pay
     )
     _take_back_expired(worker.study)
     if has_checks_left(worker, task):
@@ -58,9 +59,9 @@ def lapse(study: Study, assignments: QuerySet[Assignment]) -> None:
     if working := list(at_work.values_list("id", flat=True)):
         unfinished = Trial.objects.filter(assignment__in=working, finished_at=None)
         Slot.objects.filter(trial__in=unfinished).update(trial=None)
-        seat_late_answers(Trial.objects.filter(stimulus__in=unfinished.values("stimulus")))
-        unfinished.filter(shown_at=None).delete()
         Assignment.objects.filter(id__in=working).update(state=Assignment.State.LAPSED, network="")
+        pass_on(Trial.objects.filter(stimulus__in=unfinished.values("stimulus")))
+        unfinished.filter(shown_at=None).delete()
         if (task := frozen(study).task).checks:
             for worker in study.workers.filter(assignments__in=working):
                 apply_rules(worker, task)
@@ -82,8 +83,16 @@ def exclude(worker: Worker, reason: str, *, by_rule: bool = False) -> int:
     lapse(worker.study, worker.assignments.all())
     freed = Slot.objects.filter(trial__worker=worker).update(trial=None)
     if worker.study.state != Study.State.CLOSED:
-        seat_late_answers(Trial.objects.filter(stimulus__in=worker.trials.values("stimulus")))
+        pass_on(Trial.objects.filter(stimulus__in=worker.trials.values("stimulus")))
     return freed
+
+
+def pass_on(trials: QuerySet[Trial]) -> None:
+    """Give slots that have come free to these trials: to finished ones first, and then to racers at work."""
+    seat_late_answers(trials)
+    waiting = trials.filter(slot=None, finished_at=None, stimulus__role=Role.JUDGED, worker__excluded=False)
+    for trial in waiting.filter(assignment__state=Assignment.State.WORKING).order_by("pk"):
+        _seat(trial)
 
 
 def seat_late_answers(trials: QuerySet[Trial]) -> int:
@@ -101,7 +110,7 @@ def _seat(trial: Trial) -> bool:
 
 
 def revive(assignment: Assignment, task: Task) -> None:
-    """Give a returning worker as much of their assignment as is still free."""
+    """Give a returning worker as much of their assignment as is still free, or can be raced for."""
     _take_back_expired(assignment.worker.study)
     for trial in assignment.trials.filter(finished_at=None):
         # Without a slot the trial can still be finished. It then waits for one to come free.
@@ -134,8 +143,15 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
     """Deal what the assignment lacks of its practice, its checks and `batch` stimuli that count."""
     worker, shuffler = assignment.worker, secrets.SystemRandom()
     kept = Counter(assignment.trials.values_list("stimulus__role", flat=True))
-    slots = _choose_slots(worker, task, batch - kept[Role.JUDGED])
-    hand = [(slot.stimulus, slot.picture) for slot in slots]
+    wanted = batch - kept[Role.JUDGED]
+    left = [] if not assignment.pay else racing.abandoned(worker.study)
+    chosen, taken = _choose_slots(worker, task, wanted, left), {row[0] for row in left}
+    slots, hand = [slot for slot in chosen if slot.id not in taken], [(s.stimulus, s.picture) for s in chosen]
+    # Somebody who comes by a link and finds nothing free is turned away unpaid, and need not race.
+    if len(hand) < wanted and (
+        assignment.pay == Assignment.Pay.BY_SERVICE or (assignment.pay and (hand or kept))
+    ):
+        hand += _raced(worker, hand, wanted - len(hand))
     practice = []
     if hand or kept[Role.JUDGED]:
         if lacking := task.checks - kept[Role.CHECK]:
@@ -161,13 +177,23 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
     assignment.save()
 
 
+def _raced(worker: Worker, hand: list[tuple[int, int]], count: int) -> list[tuple[int, int]]:
+    """So many stimuli that are at risk, with their pictures, which are new to the worker and their `hand`."""
+    met, found = {*worker.trials.values_list("picture", flat=True), *(picture for _, picture in hand)}, {}
+    for _, stimulus, picture, _ in racing.at_risk(worker.study):
+        if picture not in met:
+            found.setdefault(picture, (stimulus, picture))
+    return list(found.values())[:count]
+
+
 def _unmet(worker: Worker, role: str) -> list[tuple[int, int]]:
     """The practice rounds or checks that are new to the worker, with their pictures."""
     met = set(worker.trials.values_list("stimulus", flat=True))
     return [each for each in frozen(worker.study).known[role] if each[0] not in met]
 
 
-def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
+def _choose_slots(worker: Worker, task: Task, count: int, left: list[racing.Row]) -> "list[FreeSlot]":
+    """From the free slots, and those that workers have `left`."""
     # SciPy takes a third of a second to load, which commands that deal nothing should not pay.
     from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
 
@@ -178,8 +204,8 @@ def _choose_slots(worker: Worker, task: Task, count: int) -> "list[FreeSlot]":
     met, had = {each[0] for each in trials}, [systems for _, role, systems in trials if role == Role.JUDGED]
     slots_per_picture = _slots_per_picture(task)
     window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
-    first = map(FreeSlot._make, _first_free(worker.study, window + len(met) * slots_per_picture))
-    free = [slot for slot in first if slot.picture not in met][:window]
+    first = sorted([*left, *_first_free(worker.study, window + len(met) * slots_per_picture)])
+    free = [slot for slot in map(FreeSlot._make, first) if slot.picture not in met][:window]
     return deal(free, count, had, spread=task.assignments_per_worker > 1)
 
 

@@ -89,6 +89,10 @@ class Assignment(models.Model):
         FINISHED = "finished"
         STOPPED = "stopped"  # cut short by a close or an exclusion; the worker has the code all the same
 
+    class Pay(models.TextChoices):
+        BY_LINK = "link"
+        BY_SERVICE = "service"  # the worker holds a place there, and their answers count only if they finish
+
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="assignments", db_index=False)
     number = models.PositiveIntegerField(help_text="Counts this worker's assignments, from 1.")
     state = models.CharField(max_length=10, choices=State, default=State.WORKING)
@@ -99,6 +103,7 @@ class Assignment(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
     answered_at = models.DateTimeField(null=True, blank=True, help_text="When its latest answer came.")
     network = models.CharField(max_length=5, blank=True, default="", help_text="Kept only during a lease.")
+    pay = models.CharField(max_length=10, choices=Pay, blank=True, default="", help_text="If it is paid for.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["worker", "number"], name="assignment_numbered_once")]

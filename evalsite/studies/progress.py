@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from evalsite.studies.models import Slot, Study, Worker
+from evalsite.studies.models import Assignment, Slot, Study, Worker
 
 RECENT = timedelta(minutes=30)
 FEWEST_FOR_PACE = 10
@@ -17,6 +17,11 @@ FEWEST_FOR_PACE = 10
 class Progress:
     slots: int
     filled: int
+    """With judgments that count, as in the report."""
+    unconfirmed: int
+    """Filled by workers whom a crowd service has yet to vouch for."""
+    provisional: int
+    """Among `filled`: by a service's workers who have not finished, and whose work goes if they never do."""
     leased: int
     stimuli: int
     fully_judged: int
@@ -25,21 +30,30 @@ class Progress:
 
     @property
     def free(self) -> int:
-        return self.slots - self.filled - self.leased
+        return self.slots - self.filled - self.unconfirmed - self.leased
+
+    @property
+    def is_complete(self) -> bool:
+        return self.filled == self.slots and not self.provisional
 
 
 def progress_of(study: Study) -> Progress:
-    unfilled = Q(trial__finished_at=None)
+    unfilled, doubted = Q(trial__finished_at=None), Q(trial__worker__unconfirmed=True)
+    unfinished = Q(trial__assignment__pay=Assignment.Pay.BY_SERVICE, trial__assignment__finished_at=None)
     counts = study.slots.aggregate(
         slots=Count("id"),
         unfilled=Count("id", filter=unfilled),
+        unconfirmed=Count("id", filter=~unfilled & doubted),
+        provisional=Count("id", filter=~unfilled & ~doubted & unfinished),
         leased=Count("id", filter=unfilled & Q(trial__assignment__expires_at__gte=timezone.now())),
         stimuli=Count("stimulus", distinct=True),
-        waiting=Count("stimulus", distinct=True, filter=unfilled),
+        waiting=Count("stimulus", distinct=True, filter=unfilled | doubted),
     )
     return Progress(
         slots=counts["slots"],
-        filled=counts["slots"] - counts["unfilled"],
+        filled=counts["slots"] - counts["unfilled"] - counts["unconfirmed"],
+        unconfirmed=counts["unconfirmed"],
+        provisional=counts["provisional"],
         leased=counts["leased"],
         stimuli=counts["stimuli"],
         fully_judged=counts["stimuli"] - counts["waiting"],
@@ -51,7 +65,9 @@ def tallies_of(studies: Collection[int]) -> dict[int, dict[str, int]]:
     """`slots`, `filled` and `workers` by primary key, in two queries for any number of studies."""
     tallies = {key: {"slots": 0, "filled": 0, "workers": 0} for key in studies}
     slots = Slot.objects.filter(study__in=studies).values_list("study")
-    for key, total, filled in slots.annotate(Count("id"), Count("trial__finished_at")):
+    for key, total, filled in slots.annotate(
+        Count("id"), Count("trial__finished_at", filter=Q(trial__worker__unconfirmed=False))
+    ):
         tallies[key] |= {"slots": total, "filled": filled}
     for key, workers in Worker.objects.filter(study__in=studies).values_list("study").annotate(Count("id")):
         tallies[key]["workers"] = workers
@@ -68,4 +84,4 @@ def time_for(lacking: int, recent: Sequence[datetime]) -> timedelta | None:
 def time_left(study: Study, progress: Progress) -> timedelta | None:
     recent = study.slots.filter(trial__finished_at__gt=timezone.now() - RECENT)
     moments = recent.values_list("trial__finished_at", flat=True)
-    return time_for(progress.slots - progress.filled, list(filter(None, moments)))
+    return time_for(progress.slots - progress.filled - progress.unconfirmed, list(filter(None, moments)))

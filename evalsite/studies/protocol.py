@@ -34,8 +34,19 @@ def simulation_pass(study: Study) -> str:
     return Signer(salt="simulation").signature(study.key)
 
 
-def join(key: str, nonce: str | None = None, simulation: str = "", *, address: str = "") -> tuple[str, Step]:
-    """A token and the first step. The same nonce gives the same worker, should a reply get lost."""
+def join(
+    key: str,
+    nonce: str | None = None,
+    simulation: str = "",
+    *,
+    address: str = "",
+    pay: str = "",
+    was_invited: bool = False,
+) -> tuple[str, Step]:
+    """A token and the first step. The same nonce gives the same worker, should a reply get lost.
+
+    `pay` is an `Assignment.Pay`. Somebody who `was_invited` before a pause is let in during it.
+    """
     identity = tokens.identity_for(key, nonce)
     with writing():
         study = next(iter(rows.fetch(Study, "key", key, lock=True)), None)
@@ -47,7 +58,10 @@ def join(key: str, nonce: str | None = None, simulation: str = "", *, address: s
         if rows.fetch(Worker, "key", identity):
             return tokens.token_of(identity), _resume(sitting.locked_assignment(identity), task, address)
         number = study.workers.aggregate(last=Max("number", default=0))["last"] + 1
-        assignment = _begin(Worker.objects.create(study=study, number=number, key=identity), task, 1, address)
+        if not (was_invited and study.state == Study.State.PAUSED):
+            _require_open(study)
+        worker = Worker.objects.create(study=study, number=number, key=identity)
+        assignment = _begin(worker, task, 1, address, pay)
         return tokens.token_of(identity), _advance(assignment, task, None)
 
 
@@ -88,6 +102,7 @@ def another_assignment(token: str, *, address: str = "") -> Step:
             return _resume(assignment, task, address)
         if assignment.number >= task.assignments_per_worker or assignment.worker.excluded:
             raise Refusal("full", "There is nothing more for you to do in this study. Thank you.")
+        _require_open(assignment.worker.study)
         return _advance(_begin(assignment.worker, task, assignment.number + 1, address), task, None)
 
 
@@ -100,17 +115,20 @@ def _network(study: Study, address: str) -> str:
     return "" if study.simulated else door.network_of(address, study.key)
 
 
-def _begin(worker: Worker, task: Task, number: int, address: str) -> Assignment:
-    """Refusing rolls the transaction back, so that someone who is turned away leaves no rows."""
-    study = worker.study
+def _require_open(study: Study) -> None:
     if study.state in NO_ENTRY:
         raise Refusal(study.state, NO_ENTRY[study.state])
+
+
+def _begin(worker: Worker, task: Task, number: int, address: str, pay: str = "") -> Assignment:
+    """Refusing rolls the transaction back, so that someone who is turned away leaves no rows."""
+    study = worker.study
     door.require_turn(study, network := _network(study, address))
-    assignment = leasing.start_assignment(worker, task, number)
+    assignment = leasing.start_assignment(worker, task, number, pay)
     # Answers that came late can take what one assignment gives up.
     while not assignment.size and door.make_room(study, network):
         assignment.delete()
-        assignment = leasing.start_assignment(worker, task, number)
+        assignment = leasing.start_assignment(worker, task, number, pay)
     if not assignment.size:
         raise Refusal("full", "All places are taken at the moment. One may come free if you try again later.")
     rows.change(assignment, network=network)

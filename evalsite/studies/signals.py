@@ -1,9 +1,8 @@
 """What studies and games tell the packages above them."""
 
-from functools import partial
 from typing import TypeVar
 
-from django.db import models, transaction
+from django.db import models
 from django.dispatch import Signal
 
 Subject = TypeVar("Subject", bound=models.Model)
@@ -13,5 +12,6 @@ state_changed = Signal()
 
 
 def announced(subject: Subject) -> Subject:
-    transaction.on_commit(partial(state_changed.send, type(subject), subject=subject))
+    """Call this outside any transaction, since a receiver may wait for a crowd service."""
+    state_changed.send(type(subject), subject=subject)
     return subject

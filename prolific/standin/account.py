@@ -44,6 +44,9 @@ class Study:
     """Where the researcher's last transition put it."""
     submissions: list["Submission"] = field(default_factory=list)
     id: str = field(default_factory=new_id)
+    was_full: bool = False
+    busy_until: float = 0
+    """Until then, it shows as PROCESSING."""
 
     @property
     def places(self) -> int:
@@ -57,9 +60,14 @@ class Study:
         return sum(submission.status in statuses for submission in self.submissions)
 
     @property
+    def is_full(self) -> bool:
+        return self.count("AWAITING REVIEW", "APPROVED") >= self.places
+
+    @property
     def status(self) -> str:
-        filled = self.count("AWAITING REVIEW", "APPROVED") >= self.places
-        if self.state == "COMPLETED" or filled:
+        if self.busy_until:
+            return "PROCESSING"
+        if self.state == "COMPLETED" or self.is_full:
             return "AWAITING REVIEW" if self.count("ACTIVE", "AWAITING REVIEW") else "COMPLETED"
         return self.state
 
@@ -89,6 +97,15 @@ class Account:
     now: float = 0
     balance: Decimal = Decimal(0)
     fee_rate: Decimal = FEE_RATE
+    """The workspace's, which is what is charged."""
+    own_fee_rate: Decimal = FEE_RATE
+    """The account's, which is what the cost calculator goes by."""
+    relists: bool = False
+    """Whether a study that filled and then lost a submission is listed again. Prolific says it is paused."""
+    processing: float = 0
+    """The seconds for which a study takes no transition after one."""
+    other_workspaces: list[str] = field(default_factory=list)
+    """Their ids. They have no projects, and are listed first."""
     payments: list[Payment] = field(default_factory=list)
     projects: dict[str, str] = field(default_factory=lambda: {PROJECT: "Rehearsals"})
     profiles: dict[str, Profile] = field(default_factory=dict)
@@ -121,11 +138,22 @@ class Account:
         submission.status = "APPROVED"
         self._pay(submission, "reward", submission.study.reward)
 
+    def adjust(self, study: Study, reward: int) -> None:
+        """Raise the reward, as a researcher does to settle underpayment. Those already paid get the rest."""
+        for row in study.submissions:
+            if row.status == "APPROVED":
+                self._pay(row, "reward", reward - study.reward)
+        study.fields["reward"] = reward
+
     def advance(self, now: float) -> None:
         self.now = now
         for study in self.studies.values():
             if study.state == "SCHEDULED" and now >= study.fields["publish_at"].timestamp():
                 study.state = "ACTIVE"
+            if study.was_full and not study.is_full and study.state == "ACTIVE" and not self.relists:
+                study.state = "PAUSED"
+            study.was_full = study.is_full
+            study.busy_until = study.busy_until if now < study.busy_until else 0
         for row in self.submissions.values():
             allowed = 60 * row.study.fields["maximum_allowed_time"]
             if row.status == "ACTIVE" and now > row.started_at + allowed:

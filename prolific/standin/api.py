@@ -18,13 +18,15 @@ from prolific.standin.account import WORKSPACE, Account, ApiError, found
 LARGEST_PAGE = 100
 
 
-def _workspaces(account: Account, _: object) -> object:
-    return {"results": [{"id": WORKSPACE, "title": "Stand-in"}]}
+def _workspaces(account: Account, query: dict[str, str]) -> object:
+    keys, asked = [*account.other_workspaces, WORKSPACE], bodies.Window.model_validate(query)
+    chosen = keys[asked.offset :][: min(asked.limit, LARGEST_PAGE)]
+    return {"results": [{"id": key, "title": "Stand-in"} for key in chosen]}
 
 
-def _projects(account: Account, _: object, key: str) -> object:
-    projects = found({WORKSPACE: account.projects}, key)
-    return {"results": [{"id": project, "title": title} for project, title in projects.items()]}
+def _projects(account: Account, query: dict[str, str], key: str) -> object:
+    projects = found({other: {} for other in account.other_workspaces} | {WORKSPACE: account.projects}, key)
+    return _page([{"id": project, "title": title} for project, title in projects.items()], query)
 
 
 def _project(account: Account, _: object, key: str) -> object:
@@ -38,7 +40,7 @@ def _balance(account: Account, _: object, key: str) -> object:
 
 def _cost(account: Account, body: object) -> object:
     asked = bodies.Cost.model_validate(body)
-    return {"total_cost": account.cost(asked.reward, asked.total_available_places)}
+    return {"total_cost": float(asked.reward * (1 + account.own_fee_rate) * asked.total_available_places)}
 
 
 def _studies(account: Account, query: dict[str, str], project: str = "") -> object:

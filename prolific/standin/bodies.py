@@ -83,3 +83,8 @@ class Bonuses(BaseModel):
 class Paging(BaseModel):
     page: int = Field(default=1, ge=1)
     page_size: int = Field(default=20, ge=1)
+
+
+class Window(BaseModel):
+    offset: int = Field(default=0, ge=0)
+    limit: int = Field(default=20, ge=1)

@@ -2,8 +2,24 @@
 
 from typing import Any
 
-from prolific.filters import APPROVAL_RATE, APPROVALS, BLOCK_LIST, COUNTRY, country_names
+from prolific.countries import country_names
+from prolific.filters import APPROVAL_RATE, APPROVALS, BLOCK_LIST, COUNTRY
 from prolific.standin.account import Account, ApiError, Study
+
+LABELS = {
+    "AX": "Aland Islands",
+    "BN": "Brunei Darussalam",
+    "CD": "Congo the Democratic Republic of the",
+    "CG": "Congo",
+    "CI": "Cote d'Ivoire",
+    "FK": "Falkland Islands (Malvinas)",
+    "GB": "United Kingdom",
+    "KR": "Korea",
+    "MK": "Macedonia",
+    "RU": "Russian Federation",
+    "VE": "Venezuela, Bolivarian Republic of",
+}
+"""Some of Prolific's that are not today's usual names."""
 
 
 def _countries() -> dict[str, str]:
@@ -11,7 +27,7 @@ def _countries() -> dict[str, str]:
 
 
 def offered() -> list[dict[str, Any]]:
-    choices = {number: country_names()[code][0] for number, code in _countries().items()}
+    choices = {number: LABELS.get(code, country_names()[code][-1]) for number, code in _countries().items()}
     return [
         {"filter_id": COUNTRY, "type": "select", "data_type": "ChoiceID", "choices": choices},
         {"filter_id": APPROVAL_RATE, "type": "range", "min": 0, "max": 100},

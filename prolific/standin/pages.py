@@ -9,10 +9,11 @@ from marketplace.pages import page, redirect
 from marketplace.standin import Request, Response
 from prolific.standin import participants
 from prolific.standin.account import HOLDS_A_PLACE, Account, Study, Submission
+from prolific.standin.studies import TAGS
 
 COMPLETE = "/submissions/complete"
 COOKIE = "prolific_participant"
-PLAIN_TAG = r"(</?(?:p|br|b|strong|i|em|u|ol|ul|li)>)"
+PLAIN_TAG = rf"(</?(?:{TAGS})>)"
 WRAPS = 'style="overflow-wrap: anywhere"'
 
 

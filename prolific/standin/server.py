@@ -3,10 +3,11 @@ from contextlib import contextmanager
 from decimal import Decimal
 from urllib.parse import parse_qsl, urlsplit
 
+from marketplace.money import to_cents
 from marketplace.standin import Fault, Payment, Request, Response, StandIn
 from prolific.rules import LEAST_HOURLY
-from prolific.standin import api, pages, participants
-from prolific.standin.account import Account
+from prolific.standin import api, pages, participants, studies
+from prolific.standin.account import Account, Study
 
 
 class ProlificStandIn(StandIn):
@@ -33,6 +34,7 @@ class ProlificStandIn(StandIn):
         with self.lock:
             self.account.advance(self.clock())
             yield self.account
+            self.account.advance(self.account.now)
 
     @property
     def balance(self) -> Decimal:
@@ -85,3 +87,17 @@ class ProlificStandIn(StandIn):
     def give_back(self, worker: str) -> None:
         with self._present() as account:
             participants.give_back(account, worker)
+
+    def by_hand(self, action: str) -> None:
+        """PAUSE, START or STOP the latest published study, as a researcher would on Prolific's own site."""
+        with self._present() as account:
+            studies.transition(account, {"action": action}, _latest(account).id)
+
+    def adjust(self, reward: Decimal) -> None:
+        """Raise that study's reward there."""
+        with self._present() as account:
+            account.adjust(_latest(account), to_cents(reward))
+
+
+def _latest(account: Account) -> Study:
+    return [study for study in account.studies.values() if study.state != "UNPUBLISHED"][-1]

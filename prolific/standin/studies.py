@@ -1,5 +1,6 @@
 """Drafts, their transitions, and what may change after publishing."""
 
+import re
 from math import ceil, sqrt
 from typing import Any
 
@@ -18,6 +19,7 @@ TRANSITIONS = {
     ("PAUSED", "START"): "ACTIVE",
     ("PAUSED", "STOP"): "COMPLETED",
 }
+TAGS = "b|strong|i|em|s|u|h1|h2|ol|ul|li|p"
 OPEN_TO_CHANGE = {"internal_name", "total_available_places", "submissions_config"}
 
 
@@ -53,7 +55,7 @@ def update(account: Account, body: dict[str, Any], key: str) -> object:
             funded = study.count(*HOLDS_A_PLACE) if study.state == "COMPLETED" else study.places
             account.need(account.cost(study.reward, total - funded))
             if study.status in ("COMPLETED", "AWAITING REVIEW"):
-                study.state = "ACTIVE"
+                study.state, study.was_full = "ACTIVE", False
     study.fields = fields
     return shown(account, study)
 
@@ -76,7 +78,7 @@ def transition(account: Account, body: object, key: str) -> object:
         study.fields["publish_at"] = asked.publish_at or study.fields["publish_at"]
         if not study.fields["publish_at"]:
             raise ApiError({"publish_at": ["This field is required."]})
-    study.state = state
+    study.state, study.busy_until = state, account.processing and account.now + account.processing
     return shown(account, study)
 
 
@@ -84,9 +86,11 @@ def _checked(account: Account, body: dict[str, Any]) -> dict[str, Any]:
     draft = bodies.Draft.model_validate(body)
     minutes, hourly = draft.estimated_completion_time, LEAST_HOURLY[account.currency]
     least_time = ceil(2 + 2 * minutes + 2 * sqrt(minutes))
-    draft.maximum_allowed_time = draft.maximum_allowed_time or least_time
-    if draft.maximum_allowed_time < least_time:
+    if (draft.maximum_allowed_time or least_time) < least_time:
         raise ApiError({"maximum_allowed_time": [f"It must be at least {least_time} minutes."]})
+    # Whatever was asked for, Prolific sets its own.
+    draft.maximum_allowed_time = least_time
+    draft.description = re.sub(rf"</?(?!(?:{TAGS})>)\w[^>]*>", "", draft.description)
     if draft.reward * 60 < to_cents(hourly) * minutes:
         raise ApiError({"reward": [f"It must be at least {hourly} {account.currency} an hour."]})
     if len({code.code for code in draft.completion_codes}) < len(draft.completion_codes):

@@ -62,7 +62,7 @@ def test_growing_past_ten_makes_a_further_hit_with_its_own_fee(service, standin)
     for number in range(2, 11):
         do_work(standin, f"A{number}")
     standin.accept("A11")
-    work, in_progress, listed = service.sync()
+    work, in_progress, listed, *_ = service.sync()
     assert [str(row.fee) for row in work] == ["0.30"] * 9 + ["0.60"]
     assert (in_progress, listed) == (1, True)
     assert standin.accept("A2") is None

@@ -9,7 +9,6 @@ from evalsite.recruiting.services.base import Arrival
 from evalsite.recruiting.services.prolific import Prolific
 from marketplace.errors import Busy, Refused, Uncertain
 from marketplace.standin import Fault
-from prolific.client import Client
 from tests.crowd import opened
 from tests.prolific.setting import REASON, fail, finished, published, started
 
@@ -17,7 +16,9 @@ TERMS = {"title": "Find it", "description": "Is 1 < 2?\n\n<b>Say</b>\nso", "rewa
 
 
 def unsaved(endpoint, **terms):
-    return Prolific(Posting(service="prolific", endpoint=endpoint, key="k", terms=TERMS | terms))
+    return Prolific(
+        Posting(service="prolific", endpoint=endpoint, site="http://127.0.0.1", key="k", terms=TERMS | terms)
+    )
 
 
 def entry_of(service, kind, **fields):
@@ -32,7 +33,7 @@ def publishing(service):
 @pytest.fixture
 def service(standin, blocks):
     made = unsaved(standin.url)
-    vars(made.posting).update(study_id=opened().pk, site="http://127.0.0.1", budget_cents=5000)
+    vars(made.posting).update(study_id=opened().pk, budget_cents=5000)
     made.posting.save()
     return made
 
@@ -69,9 +70,9 @@ def test_check_says_what_is_wrong_with_an_offer(standin):
     assert unsaved(standin.url, project="second").check() == []
 
 
-def test_a_fraction_of_a_cent_in_the_fee_is_rounded_up(standin, monkeypatch):
+def test_a_fraction_of_a_cent_in_the_fee_is_rounded_up(standin):
     assert unsaved(standin.url).quote(3) == (1, 10000)
-    monkeypatch.setattr(Client, "cost", lambda _, reward, places: Decimal("1.428") * reward * places)
+    standin.account.fee_rate = Decimal("0.428")
     assert unsaved(standin.url).quote(3).fee_each == Decimal("1.29")
     assert unsaved(standin.url).bonus_fee(Decimal("0.50")) == Decimal("0.23")
 
@@ -85,8 +86,8 @@ def test_publishing_through_lost_replies_makes_one_study(service, standin):
         assert Prolific(Posting.objects.get()).happened(entry) == done
     service.publish(entry)
     (study,) = standin.account.studies.values()
-    assert study.fields["description"] == "<p>Is 1 &lt; 2?</p><p>&lt;b&gt;Say&lt;/b&gt;<br>so</p>"
-    assert service.sync() == ([], 0, True)
+    assert study.fields["description"] == "<p>Is 1 &lt; 2?</p><p>&lt;b&gt;Say&lt;/b&gt;</p><p>so</p>"
+    assert service.sync()[:3] == ([], 0, True)
 
 
 def test_a_study_that_costs_more_than_its_quote_is_not_published(service, standin):

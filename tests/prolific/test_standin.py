@@ -67,6 +67,7 @@ def test_returned_timed_out_and_rejected_people_free_their_place_unpaid(api, sta
     with pytest.raises(Refused, match="100 characters"):
         api.reject(third, REASON[:99])
     api.reject(third, REASON[:100])
+    api.transition(study, "START")
     started(standin, "w4")
     assert [row.status for row in api.submissions(study)] == ["RETURNED", "TIMED-OUT", "REJECTED", "ACTIVE"]
     assert standin.payments == []
@@ -136,7 +137,7 @@ def test_a_participant_previews_starts_submits_and_sees_their_earnings(api, stan
         assert browser.post("/participant", data={"participant": "no good"}).status_code == 400
         front = browser.post("/participant", data={"participant": "w1"}, follow_redirects=True).text
         assert "&lt;b&gt;Find" in front
-        assert "<p>1 &lt; 2</p>&lt;script&gt;" in front
+        assert "<p>1 &lt; 2</p>go()" in front
         submission = browser.post("/start", data={"study": study}).headers["location"].rpartition("=")[2]
         assert "awaiting review" in browser.get("/submissions/complete?cc=DONE").text
         api.approve(submission)

@@ -35,7 +35,7 @@ def test_work_counts_once_the_service_confirms_it_and_forged_work_never_does(mar
     market.publish()
     Visitor(market, "A1", Arrival("A1", "MADEUP")).enter().finish()
     market.accept("A1").work()
-    assert (progress_of(study).filled, counted(study)) == (4, 0)
+    assert (progress_of(study).unconfirmed, progress_of(study).filled, counted(study)) == (4, 0, 0)
     market.sync()
     market.wait(hours=1)
     market.sync()

@@ -103,7 +103,8 @@ def recruit_and_pay(market, downtime, name="pilot"):
             exclusions.exclude_worker(name, "w0001", "careless")
     for reason in ("Thank you", "The same amount again"):
         survive(market, lambda reason=reason: market.bonus("A2", "0.50", reason), downtime)
-    lifecycle.close_study(name)
+    with suppress(Crash):
+        lifecycle.close_study(name)
     settle(market, downtime)
     market.mishaps.nested, market.mishaps.fault = True, None
 

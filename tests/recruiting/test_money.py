@@ -87,14 +87,15 @@ def test_only_a_person_with_a_reason_rejects(market, study):
     assert (market.submission("A1").status, market.paid()) == ("rejected", [])
 
 
-def test_somebody_who_finds_no_slot_is_paid(market, study):
+def test_somebody_who_finds_the_study_complete_is_paid(market, study):
     market.publish(places=5)
     *early, late = [market.accept(f"A{n}") for n in range(5)]
     for visitor in early:
-        visitor.enter()
+        visitor.work()
+    market.sync()
     assert late.work().reply["turned_away"]
     market.sync()
-    assert market.paid() == [("A4", "reward", "1.00")]
+    assert market.paid() == [(f"A{n}", "reward", "1.00") for n in range(5)]
 
 
 @only_prolific

@@ -21,7 +21,7 @@ from evalsite.game import lifecycle as game_lifecycle
 from evalsite.game import progress as game_progress
 from evalsite.game.counting import omission_of
 from evalsite.game.models import Game
-from evalsite.recruiting import budget, publishing
+from evalsite.recruiting import budget, publishing, unlisting
 from evalsite.recruiting.subjects import Subject
 from evalsite.studies import lifecycle, progress
 from evalsite.studies.models import Study
@@ -79,10 +79,11 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
 
 def _of_study(request: HttpRequest, study: Study) -> dict[str, Any]:
     made = progress.progress_of(study)
-    is_full = made.filled == made.slots
+    is_full = made.is_complete
     may_simulate = study.state == Study.State.OPEN and not is_full and (study.simulated or not made.workers)
     return {
         "progress": made,
+        "awaited": made.unconfirmed + made.provisional,
         "is_full": is_full,
         "time_left": _time_left(study, is_full, progress.time_left(study, made)),
         "link": lifecycle.join_link(study),
@@ -168,6 +169,9 @@ def change_state(request: HttpRequest, subject: Subject) -> HttpResponse:
         done, effect = CHANGES[change]
         _log(subject, f"{done} it.")
         messages.success(request, f"{done}. {effect}")
+        subject.refresh_from_db()
+        if unlisting.is_still_up(subject):
+            messages.warning(request, reworded(unlisting.STILL_UP))
     return redirect("overview", subject.name)
 
 

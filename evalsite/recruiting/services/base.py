@@ -8,6 +8,10 @@ from typing import ClassVar, NamedTuple
 
 from evalsite.recruiting.models import Entry, Posting, Submission
 
+OWN_PAUSE = "own_pause"
+"""A posting's note: whether the pause that it is in, or is about to be in, is ours to lift."""
+HALTED = "It was paused or stopped on the service's own site, and that holds."
+
 
 class Quote(NamedTuple):
     fee_each: Decimal
@@ -23,11 +27,25 @@ class Work(NamedTuple):
     submitted_at: datetime | None
 
 
+class Terms(NamedTuple):
+    """What a service says of a published posting, which need not be what was asked for."""
+
+    reward: Decimal
+    fee_each: Decimal
+    minutes_allowed: int | None
+
+
 class Snapshot(NamedTuple):
     work: list[Work]
     in_progress: int
     """Places that are held by somebody who has not submitted."""
     listed: bool
+    terms: Terms | None = None
+    halt: str = ""
+    """A `Posting.Halt`, if it is paused and we may not lift that."""
+    paused: bool = False
+    """Whether it is paused and we may."""
+    stopped_by_hand: bool = False
 
 
 class Arrival(NamedTuple):
@@ -67,6 +85,15 @@ class Service(ABC):
         self.posting, self.offer = posting, posting.offer
 
     @property
+    def owns_pause(self) -> bool:
+        return bool(self.posting.remote.get(OWN_PAUSE, self.posting.paused))
+
+    def note(self, **notes: object) -> None:
+        """Remember these, unless the posting's notes have them already."""
+        if any(self.posting.remote.get(key) != value for key, value in notes.items()):
+            self.posting.remember(**notes)
+
+    @property
     def frame_ancestors(self) -> list[str]:
         """The origins that may frame the task's page, if the service frames it."""
         return []
@@ -87,12 +114,20 @@ class Service(ABC):
     def sync(self) -> Snapshot:
         """Everything, through all pages."""
 
+    def terms(self) -> Terms | None:
+        """Those of `sync` alone, from a service on which they can change."""
+        return None
+
+    def departed(self) -> list[Arrival]:
+        """Who has lately given up a place or run out of time, as far as the service can say in a moment."""
+        return []
+
     @abstractmethod
     def publish(self, entry: Entry) -> None: ...
 
     @abstractmethod
     def extend(self, entry: Entry) -> None:
-        """Add `entry.places`, and see that the posting is listed."""
+        """Add `entry.places`, and see that it is listed. Like `resume`, it undoes no person's stop."""
 
     @abstractmethod
     def pause(self, entry: Entry) -> None:

@@ -8,10 +8,21 @@ from decimal import Decimal
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from django.utils import timezone
+
 from evalsite.errors import InputError
-from evalsite.recruiting.models import Entry, Submission
-from evalsite.recruiting.services.base import Arrival, Handover, Quote, Service, Snapshot, Work
-from evalsite.recruiting.services.mturk_hits import SETTLED, Hits, is_open
+from evalsite.recruiting.models import Entry, Posting, Submission
+from evalsite.recruiting.services.base import (
+    HALTED,
+    OWN_PAUSE,
+    Arrival,
+    Handover,
+    Quote,
+    Service,
+    Snapshot,
+    Work,
+)
+from evalsite.recruiting.services.mturk_hits import SETTLED, Hits, Json, is_open
 from marketplace.errors import Busy, Refused, ServiceError
 from mturk import fees, questions
 from mturk.client import ENDPOINTS, Client, credentials_for, is_repeat
@@ -102,7 +113,14 @@ class MTurk(Service):
                 self._hits.keep_out(row.worker for row in work)
             except ServiceError as error:  # Pay must not wait for this, and the next sync tries again.
                 logger.warning("Earlier workers are not all kept out yet (%s).", type(error).__name__)
-        return Snapshot(work, in_progress, listed)
+        if (
+            hits
+            and all(map(is_open, hits))
+            and not self.posting.entries.filter(kind="pause", state="uncertain").exists()
+        ):
+            self.note(**{OWN_PAUSE: False})
+        halt = Posting.Halt.BY_HAND if self._was_expired_by_hand(hits) else ""
+        return Snapshot(work, in_progress, listed, halt=halt)
 
     def publish(self, entry: Entry) -> None:
         if not self.happened(entry):
@@ -112,14 +130,20 @@ class MTurk(Service):
     def extend(self, entry: Entry) -> None:
         if not self.happened(entry):
             # The step that adds places is the last, so that a failure before it has added none.
-            self._hits.reopen()
+            self.resume(entry)
             self._hits.add(entry)
 
     def pause(self, entry: Entry) -> None:
+        self.note(**{OWN_PAUSE: not self._was_expired_by_hand(self._hits.current())})
         self._hits.expire()
 
     def resume(self, entry: Entry) -> None:
+        if self._was_expired_by_hand(self._hits.current()):
+            raise Refused(HALTED)
+        # Until every HIT is open again, those that are not are our doing.
+        self.note(**{OWN_PAUSE: True})
         self._hits.reopen()
+        self.note(**{OWN_PAUSE: False})
 
     def stop(self, entry: Entry) -> None:
         self._hits.expire()
@@ -200,6 +224,14 @@ class MTurk(Service):
     def handover(self, arrival: Arrival) -> Handover:
         url = self._submit_origin(arrival.submit_to) + questions.SUBMIT_PATH
         return Handover("POST", url, {"assignmentId": arrival.assignment}, "Submit the HIT")
+
+    def _was_expired_by_hand(self, hits: list[Json]) -> bool:
+        """Whether a HIT has ended well before its time, and not by us. That holds until a person lifts it."""
+        has_ended = not all(map(is_open, hits)) or len(hits) < len(self.posting.remote.get("hits", []))
+        is_early = timezone.now().timestamp() < self.posting.remote.get("until", 0) - 3600
+        if hits and all(map(is_open, hits)):
+            return False
+        return bool(self.posting.halt) or (has_ended and is_early and not self.owns_pause)
 
     def _submit_origin(self, claimed: str) -> str:
         origin = claimed.removesuffix("/")

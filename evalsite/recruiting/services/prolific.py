@@ -12,9 +12,20 @@ from evalsite.errors import InputError
 from evalsite.recruiting.models import Entry, Submission
 from evalsite.recruiting.services import prolific_bonuses as bonuses
 from evalsite.recruiting.services import prolific_draft as drafts
-from evalsite.recruiting.services.base import Arrival, Handover, Quote, Service, Snapshot, Work
+from evalsite.recruiting.services import prolific_listing as listing
+from evalsite.recruiting.services.base import (
+    HALTED,
+    OWN_PAUSE,
+    Arrival,
+    Handover,
+    Quote,
+    Service,
+    Snapshot,
+    Terms,
+    Work,
+)
 from marketplace.errors import Busy, Refused, ServiceError, Uncertain
-from marketplace.money import from_cents, to_cents
+from marketplace.money import CENT, from_cents, to_cents
 from prolific import records
 from prolific.client import Client
 from prolific.rules import SHORTEST_REJECTION
@@ -31,15 +42,14 @@ STATUSES = {
     "SCREENED OUT": Status.RETURNED,
     "TIMED-OUT": Status.TIMED_OUT,
 }
-LISTED = ("ACTIVE", "PUBLISHING")
+LISTED = ("ACTIVE", *listing.CHANGING)
 # Each action, and the statuses in which it is still to be done.
 TRANSITIONS: dict[str, tuple[str, tuple[str, ...]]] = {
     Kind.PAUSE: ("PAUSE", LISTED),
-    Kind.RESUME: ("START", ("PAUSED",)),
+    Kind.RESUME: ("START", ("PAUSED", *listing.CHANGING)),
     Kind.STOP: ("STOP", (*LISTED, "PAUSED")),
 }
-CONFIRM_TIMEOUT = 3
-SAMPLE_CENTS = 10_000
+QUICK_SECONDS = 3
 
 
 class Prolific(Service):
@@ -54,9 +64,14 @@ class Prolific(Service):
     def _project(self) -> records.Project:
         return drafts.find_project(self._client, self.posting.remote.get("project") or self.offer.project)
 
+    @property
+    def _quick_client(self) -> Client:
+        """For calls that a worker waits for."""
+        return Client(self.posting.endpoint, QUICK_SECONDS, patient=False)
+
     @cached_property
-    def _fee_rate(self) -> Decimal:
-        return self._client.cost(SAMPLE_CENTS, 1) / SAMPLE_CENTS - 1
+    def _priced(self) -> Terms:
+        return self.terms() or _terms_of(drafts.priced(self._client, self.posting, self._project.id, 1))
 
     @property
     def _study_id(self) -> str:
@@ -82,30 +97,49 @@ class Prolific(Service):
 
     def quote(self, places: int) -> Quote:
         available = self._client.balance(self._project.workspace).available_balance
-        return Quote(from_cents(self._fee_cents(places)), from_cents(floor(available)))
+        return Quote(self._priced.fee_each, from_cents(floor(available)))
 
     def bonus_fee(self, amount: Decimal) -> Decimal:
         # The spare cent is for VAT, which is rounded apart from the fee.
-        return from_cents(ceil(to_cents(amount) * self._fee_rate) + 1)
+        rate = (self._priced.fee_each + CENT / 2) / self._priced.reward
+        return from_cents(ceil(to_cents(amount) * rate) + 1)
+
+    def terms(self) -> Terms | None:
+        return _terms_of(self._client.study(self._study_id)) if self._study_id else None
 
     def sync(self) -> Snapshot:
         if not self._study_id:
             return Snapshot([], 0, listed=False)
-        listed = self._client.study(self._study_id).status in LISTED
-        fee = from_cents(self.posting.remote["fee_cents"])
+        (study, halt, stopped_by_hand), rows = listing.look(self, self._client, self._study_id)
+        terms = _terms_of(study)
         work = [
-            Work(row.id, row.participant, _status(row), fee, _aware(row.started_at), _aware(row.completed_at))
-            for row in self._client.submissions(self._study_id)
+            Work(
+                row.id,
+                row.participant,
+                _status(row),
+                terms.fee_each,
+                _aware(row.started_at),
+                _aware(row.completed_at),
+            )
+            for row in rows
         ]
-        return Snapshot(work, sum(row.status == Status.WORKING for row in work), listed)
+        working, paused = (
+            sum(row.status == Status.WORKING for row in work),
+            study.status == "PAUSED" and not halt,
+        )
+        return Snapshot(work, working, study.status in LISTED, terms, halt, paused, stopped_by_hand)
+
+    def departed(self) -> list[Arrival]:
+        rows = self._quick_client.latest_submissions(self._study_id) if self._study_id else []
+        gone = (row for row in rows if _status(row) in (Status.RETURNED, Status.TIMED_OUT))
+        return [Arrival(row.participant, row.id) for row in gone]
 
     def publish(self, entry: Entry) -> None:
         study = self._find(entry) or self._create(entry)
         if study.status != "UNPUBLISHED":
             return
         try:
-            # The calculator is not told the workspace, whose fee may differ.
-            if (cost := study.total_cost or 0) > entry.amount_cents + entry.fee_cents:
+            if (cost := study.total_cost) > entry.amount_cents + entry.fee_cents:
                 quoted = entry.amount + entry.fee
                 raise Refused(f"Prolific would charge {cost / 100:.2f}, not the {quoted} that it quoted.")
             self._client.transition(study.id, "PUBLISH")
@@ -118,18 +152,29 @@ class Prolific(Service):
 
     def extend(self, entry: Entry) -> None:
         with _perhaps_half_done("total" in entry.detail):
-            study = self._client.study(self._study_id)
+            found, _ = listing.look(self, self._client, self._study_id)
+        study = found.study
         if "total" not in entry.detail:
             entry.remember(total=study.total_available_places + entry.places)
         if study.total_available_places < entry.detail["total"]:
+            # More places would make a stopped study active again.
+            _require_steady(study)
+            if found.is_held:
+                raise Refused(HALTED)
             self._client.set_places(study.id, entry.detail["total"])
+            self.note(was_full=False)
         with _perhaps_half_done():
-            self._move(Kind.RESUME)
+            if self.owns_pause:
+                self._move(Kind.RESUME)
 
     def pause(self, entry: Entry) -> None:
+        # If it is paused already, that does not become ours.
+        self.note(**{OWN_PAUSE: self.owns_pause})
         self._move(Kind.PAUSE)
 
     def resume(self, entry: Entry) -> None:
+        if self._study_id and listing.look(self, self._client, self._study_id)[0].is_held:
+            raise Refused(HALTED)
         self._move(Kind.RESUME)
 
     def stop(self, entry: Entry) -> None:
@@ -153,7 +198,8 @@ class Prolific(Service):
                 return study is not None and study.status != "UNPUBLISHED"
             case Kind.EXTEND if "total" in entry.detail:
                 study = self._client.study(self._study_id)
-                return study.total_available_places >= entry.detail["total"] and study.status != "PAUSED"
+                is_still_paused = self.owns_pause and study.status in TRANSITIONS[Kind.RESUME][1]
+                return study.total_available_places >= entry.detail["total"] and not is_still_paused
             case Kind.PAUSE | Kind.RESUME | Kind.STOP:
                 return not self._is_to_do(entry.kind)
             case Kind.APPROVE:
@@ -186,7 +232,7 @@ class Prolific(Service):
         if not self._study_id:
             return None
         try:
-            row = Client(self.posting.endpoint, CONFIRM_TIMEOUT, patient=False).submission(arrival.assignment)
+            row = self._quick_client.submission(arrival.assignment)
         except ServiceError as error:
             return False if isinstance(error, Refused) and error.code == "404" else None
         holds = _status(row) in (Status.WORKING, Status.SUBMITTED, Status.APPROVED)
@@ -197,10 +243,6 @@ class Prolific(Service):
         fields = {"cc": drafts.completion_code(self.posting)}
         return Handover("GET", f"{site}/submissions/complete", fields, "Return to Prolific")
 
-    def _fee_cents(self, places: int) -> int:
-        reward, places = to_cents(self.offer.reward), max(places, 1)
-        return ceil(self._client.cost(reward, places) / places) - reward
-
     def _find(self, entry: Entry) -> records.Study | None:
         if not self._study_id and (project := self.posting.remote.get("project")):
             for row in self._client.studies(project):
@@ -209,8 +251,9 @@ class Prolific(Service):
         return self._client.study(self._study_id) if self._study_id else None
 
     def _create(self, entry: Entry) -> records.Study:
-        fields = drafts.draft_of(self._client, self.posting, entry.places)
-        self.posting.remember(project=self._project.id, fee_cents=self._fee_cents(entry.places))
+        filters = drafts.filters_of(self._client, self.offer, self.posting.earlier_workers())
+        fields = drafts.draft_of(self.posting, entry.places, filters)
+        self.posting.remember(project=self._project.id)
         name = f"refstudy {self.posting.subject.name[:40]} {entry.token}"
         study = self._client.create_draft(fields | {"project": self._project.id, "internal_name": name})
         try:
@@ -231,15 +274,27 @@ class Prolific(Service):
         if not self._study_id:
             return
         action, statuses = TRANSITIONS[kind]
-        status = self._client.study(self._study_id).status
-        if status == "PUBLISHING" and status in statuses:
-            raise Busy("Prolific is still publishing the study.")
-        if status in statuses:
+        _require_steady(study := self._client.study(self._study_id))
+        if study.status in statuses:
+            if kind == Kind.PAUSE:
+                self.note(**{OWN_PAUSE: True})
             self._client.transition(self._study_id, action)
+            self.note(**{OWN_PAUSE: kind == Kind.PAUSE}, was_full=False)
 
     def _status_of(self, entry: Entry) -> Submission.Status:
         assert entry.submission
         return _status(self._client.submission(entry.submission.remote_id))
+
+
+def _require_steady(study: records.Study) -> None:
+    if study.status in listing.CHANGING:
+        raise Busy(f"Prolific is still {study.status.lower()} the study.")
+
+
+def _terms_of(study: records.Study) -> Terms:
+    fee = ceil(study.total_cost / study.total_available_places - study.reward)
+    minutes = study.maximum_allowed_time
+    return Terms(from_cents(ceil(study.reward)), from_cents(fee), ceil(minutes) if minutes else None)
 
 
 @contextmanager

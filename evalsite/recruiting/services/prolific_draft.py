@@ -1,6 +1,6 @@
 """An offer in Prolific's terms: whether it will do there, and the draft study that is made of it."""
 
-import re
+from contextlib import suppress
 from decimal import ROUND_UP
 from html import escape
 
@@ -9,14 +9,15 @@ from django.utils.crypto import salted_hmac
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.offer import Offer
-from marketplace.errors import Refused
+from marketplace.errors import Refused, ServiceError
 from marketplace.money import rounded, to_cents
 from prolific.client import Client
 from prolific.filters import build_filters
-from prolific.records import Project
+from prolific.records import Project, Study
 from prolific.rules import LEAST_HOURLY, RECOMMENDED_HOURLY
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+PRICE_CHECK = "refstudy price check; safe to delete"
 
 
 def check_pay(offer: Offer) -> list[str]:
@@ -68,7 +69,7 @@ def filters_of(client: Client, offer: Offer, blocked: list[str]) -> list[dict[st
     return build_filters(client, offer.countries, offer.min_approval_rate, offer.min_approved, blocked)
 
 
-def draft_of(client: Client, posting: Posting, places: int) -> dict[str, object]:
+def draft_of(posting: Posting, places: int, filters: list[dict[str, object]]) -> dict[str, object]:
     offer = posting.offer
     query = "&".join(name + "={{%" + name + "%}}" for name in PARAMETERS)
     # Everyone gets the same code, so it proves no work and must not release any pay.
@@ -84,10 +85,26 @@ def draft_of(client: Client, posting: Posting, places: int) -> dict[str, object]
         "reward": to_cents(offer.reward),
         "completion_codes": [code | {"actions": [{"action": "MANUALLY_REVIEW"}]}],
         "device_compatibility": ["desktop", "tablet", "mobile"],
-        "filters": filters_of(client, offer, posting.earlier_workers()),
+        "filters": filters,
     }
 
 
 def _as_html(text: str) -> str:
-    paragraphs = re.split(r"\n\s*\n", escape(text.strip()))
-    return "".join(f"<p>{'<br>'.join(paragraph.splitlines())}</p>" for paragraph in paragraphs)
+    """A paragraph for each line, since Prolific removes `<br>`."""
+    return "".join(f"<p>{line}</p>" for line in escape(text).splitlines() if line.strip())
+
+
+def priced(client: Client, posting: Posting, project: str, places: int) -> Study:
+    """A draft of the offer, which is deleted again. Only a study shows its workspace's own fee.
+
+    The cost calculator goes by the account's fee and currency.
+    """
+    fields = draft_of(posting, places, []) | {"project": project, "internal_name": PRICE_CHECK}
+    try:
+        return client.create_draft(fields)
+    finally:
+        # Also any that a lost reply left behind.
+        with suppress(ServiceError):
+            for row in client.studies(project):
+                if row.internal_name == PRICE_CHECK:
+                    client.delete_draft(row.id)

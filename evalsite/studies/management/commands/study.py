@@ -106,9 +106,11 @@ def _summary(study: Study) -> str:
     if study.state == Study.State.DRAFT:
         return f"The study {study.name!r} is a draft."
     made = progress_of(study)
+    awaited = f", {made.unconfirmed:,} not yet confirmed by the crowd service" if made.unconfirmed else ""
     return (
         f"The study {study.name!r} is {study.state}{' (SIMULATED workers)' if study.simulated else ''}.\n"
-        f"Judgments: {made.filled:,} of {made.slots:,} ({made.leased:,} slots leased, {made.free:,} free)\n"
+        f"Judgments: {made.filled:,} of {made.slots:,} "
+        f"({made.leased:,} slots leased, {made.free:,} free{awaited})\n"
         f"Stimuli fully judged: {made.fully_judged:,} of {made.stimuli:,}\n"
         f"Workers: {made.workers:,} ({made.excluded:,} excluded)"
     )

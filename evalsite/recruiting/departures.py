@@ -1,0 +1,38 @@
+"""Noticing, when a worker arrives, whose place they have taken, so that they get that worker's stimuli.
+
+This only ends the earlier worker's lease. Whether their answers count is for a sync to say.
+"""
+
+from contextlib import suppress
+
+from django.db.models import Q
+
+from evalsite.recruiting import visits
+from evalsite.recruiting.models import Posting
+from evalsite.recruiting.services.base import Arrival, Service
+from evalsite.studies import leasing
+from evalsite.studies.models import Assignment, Study
+from marketplace.errors import ServiceError
+
+LAST_HANDS = 8
+"""The service is asked only while the free slots would fill fewer assignments than this."""
+
+
+def reported_by(service: Service) -> list[Arrival]:
+    """Call this outside any transaction."""
+    study = service.posting.study
+    if study and not study.slots.filter(trial=None)[LAST_HANDS * study.design["batch"] :].exists():
+        with suppress(ServiceError):
+            return service.departed()
+    return []
+
+
+def release(posting: Posting, newcomer: Arrival, departed: list[Arrival]) -> None:
+    """End the leases of the `departed`, and of whoever had the newcomer's assignment id before them."""
+    if posting.study_id and newcomer.worker:
+        named = [visits.identity_of(posting, each.worker, each.assignment) for each in departed]
+        gone = posting.visits.filter(
+            Q(identity__in=named) | Q(place=visits.place_of(posting, newcomer.assignment))
+        )
+        study = Study.objects.select_for_update().get(pk=posting.study_id)
+        leasing.lapse(study, Assignment.objects.filter(worker__in=gone.values("participant")))

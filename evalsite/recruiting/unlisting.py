@@ -1,0 +1,49 @@
+"""Unlisting a study or game as soon as it is paused or closed, so that nobody accepts it for nothing."""
+
+import logging
+from typing import Any
+
+from evalsite.audit.log import current_actor
+from evalsite.backups.holding import require_reconciled
+from evalsite.backups.keys import require_sites_key
+from evalsite.errors import InputError
+from evalsite.recruiting import ledger, places
+from evalsite.recruiting.models import Entry, Posting
+from evalsite.recruiting.services import service_of
+from evalsite.recruiting.subjects import Subject
+from evalsite.studies.models import Study
+
+LISTING = (Entry.Kind.PAUSE, Entry.Kind.RESUME, Entry.Kind.STOP)
+STILL_UP = (
+    "The listing could not be taken down yet, so workers can still accept it. Each sync tries again, and "
+    "`recruit status` says why. To be sure, pause it on the service's own site."
+)
+
+
+def on_state_changed(subject: Subject, **_: Any) -> None:
+    if subject.state != Study.State.OPEN:
+        for posting in subject.postings.filter(stopped=False):
+            _unlist(posting)
+        if is_still_up(subject):
+            logging.getLogger(__name__).warning(STILL_UP)
+
+
+def _unlist(posting: Posting) -> None:
+    """This needs no sync's lease: the ledger sends each entry once, and these cost nothing."""
+    try:
+        require_sites_key()
+        require_reconciled(posting.pk)
+    except InputError:
+        return
+    # A place may have come free since the last sync found it full.
+    posting.listed = posting.listed or not (posting.paused or posting.halt)
+    places.take_down(posting, current_actor())
+    posting.refresh_from_db()
+    ledger.carry_out(service_of(posting), lambda: True, LISTING)
+
+
+def is_still_up(subject: Subject) -> bool:
+    """Whether a study or game that is not open may still be listed by a service."""
+    postings = subject.postings.exclude(endpoint="")
+    unsent = postings.filter(entries__kind__in=LISTING, entries__state__in=ledger.OPEN)
+    return subject.state != Study.State.OPEN and (postings.filter(listed=True).exists() or unsent.exists())
