@@ -18,6 +18,7 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of
 from evalsite.studies import protocol
 from evalsite.studies.models import Study, Trial
+from evalsite.studies.tasks import task_of
 from marketplace.standin import StandIn
 
 BETWEEN_ARRIVALS = 10
@@ -91,7 +92,8 @@ class Crowd:
         service, pace = service_of(posting), chance.lognormvariate(0, 0.25)
         arrival = service.arrival(dict(parse_qsl(urlsplit(url).query)))
         assert arrival
-        leaves, steps = chance.random() < self.abandoning, 2 * self.study.design["batch"]
+        task = task_of(self.study.design)
+        leaves, steps = chance.random() < self.abandoning, len(task.steps) * task.batch
         leaves_at = chance.randrange(steps) if leaves else None
         yield SECONDS["reading"] * pace
         reply = arrivals.arrive(arrivals.ticket_for(posting, arrival))
@@ -106,6 +108,7 @@ class Crowd:
             yield SECONDS[step["kind"]] * pace
             step = protocol.answer(reply["token"], step["id"], _answer_to(step))
         handover = service.handover(arrival)
+        assert handover
         self.standin.submit(worker, handover.url, handover.fields | {"code": "ANY"})
 
     def _outcome(self, proposal: publishing.Proposal) -> Outcome:

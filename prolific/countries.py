@@ -30,6 +30,7 @@ OTHER_NAMES = {
     "SZ": ["Eswatini", "Swaziland"],
     "TL": ["Timor-Leste"],
     "TR": ["Turkiye", "Turkey"],
+    "UM": ["United States Minor Outlying Islands"],
     "VA": ["Holy See (Vatican City State)"],
     "VC": ["Saint Vincent and the Grenadines"],
     "VG": ["Virgin Islands, British", "British Virgin Islands"],
@@ -55,8 +56,8 @@ def choice_for(code: str, choices: Mapping[str, object]) -> str:
     names = set(map(_plain, country_names()[code]))
     others = {_plain(name) for key, theirs in country_names().items() if key != code for name in theirs}
     labels = {key: str(label) for key, label in choices.items() if _plain(str(label)) not in others}
-    for part in (lambda label: label, lambda label: re.split(r"[,(]", label)[0]):
-        if len(found := [key for key, label in labels.items() if _plain(part(label)) in names]) == 1:
+    for texts in (labels, {key: re.split(r"[,(]", label)[0] for key, label in labels.items()}):
+        if len(found := [key for key, text in texts.items() if _plain(text) in names]) == 1:
             return found[0]
     raise Refused(f"Prolific lists no country named {country_names()[code][-1]} ({code}).")
 

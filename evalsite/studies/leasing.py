@@ -179,7 +179,8 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
 
 def _raced(worker: Worker, hand: list[tuple[int, int]], count: int) -> list[tuple[int, int]]:
     """So many stimuli that are at risk, with their pictures, which are new to the worker and their `hand`."""
-    met, found = {*worker.trials.values_list("picture", flat=True), *(picture for _, picture in hand)}, {}
+    met = {*worker.trials.values_list("picture", flat=True), *(picture for _, picture in hand)}
+    found: dict[int, tuple[int, int]] = {}
     for _, stimulus, picture, _ in racing.at_risk(worker.study):
         if picture not in met:
             found.setdefault(picture, (stimulus, picture))

@@ -65,9 +65,8 @@ def tallies_of(studies: Collection[int]) -> dict[int, dict[str, int]]:
     """`slots`, `filled` and `workers` by primary key, in two queries for any number of studies."""
     tallies = {key: {"slots": 0, "filled": 0, "workers": 0} for key in studies}
     slots = Slot.objects.filter(study__in=studies).values_list("study")
-    for key, total, filled in slots.annotate(
-        Count("id"), Count("trial__finished_at", filter=Q(trial__worker__unconfirmed=False))
-    ):
+    counting = Count("trial__finished_at", filter=Q(trial__worker__unconfirmed=False))
+    for key, total, filled in slots.annotate(Count("id"), filled=counting):
         tallies[key] |= {"slots": total, "filled": filled}
     for key, workers in Worker.objects.filter(study__in=studies).values_list("study").annotate(Count("id")):
         tallies[key]["workers"] = workers

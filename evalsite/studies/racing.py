@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from django.db.models import Case, Count, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast, Coalesce
 
-from evalsite.studies.models import Assignment, Stimulus, Study, Trial
+from evalsite.studies.models import Assignment, Study, Trial
 
 Row = tuple[int, int, int, str]
 """A slot, with its stimulus, picture and systems."""
@@ -59,7 +59,7 @@ def _uncovered(slots: list[Row]) -> tuple[list[Row], list[Row]]:
     return parts
 
 
-def _unseated(stimuli: Iterable[int] | QuerySet[Stimulus]) -> QuerySet[Trial]:
+def _unseated(stimuli: Iterable[int]) -> QuerySet[Trial]:
     return Trial.objects.filter(stimulus__in=stimuli, slot=None, worker__excluded=False)
 
 
@@ -73,7 +73,9 @@ def workers_needed(study: Study) -> int:
         trial__assignment__pay=Assignment.Pay.BY_SERVICE, trial__assignment__finished_at=None
     )
     slots = study.slots.filter(unsafe)
-    spare = _counted(_unseated(slots.values("stimulus")).exclude(finished_at=None).exclude(_UNFINISHED))
+    spare = _counted(
+        _unseated(slots.values_list("stimulus", flat=True)).exclude(finished_at=None).exclude(_UNFINISHED)
+    )
     by_picture = Counter[int]()
     for stimulus, picture, count in slots.values_list("stimulus", "stimulus__target__picture").annotate(
         Count("pk")

@@ -72,7 +72,7 @@ def test_check_says_what_is_wrong_with_an_offer(standin):
 
 def test_a_fraction_of_a_cent_in_the_fee_is_rounded_up(standin):
     assert unsaved(standin.url).quote(3) == (1, 10000)
-    standin.account.fee_rate = Decimal("0.428")
+    standin.account.cost = lambda reward, places=1: round(1.428 * reward * places)
     assert unsaved(standin.url).quote(3).fee_each == Decimal("1.29")
     assert unsaved(standin.url).bonus_fee(Decimal("0.50")) == Decimal("0.23")
 

@@ -145,3 +145,30 @@ def test_a_participant_previews_starts_submits_and_sees_their_earnings(api, stan
         browser.post("/participant", data={"participant": "w2"})
         browser.post("/start", data={"study": study})
         assert "Returned" in browser.post("/return", follow_redirects=True).text
+
+
+def test_a_study_that_filled_is_paused_when_it_loses_a_submission(api, standin):
+    study = published(api, total_available_places=1)
+    api.reject(finished(standin, "w1"), REASON)
+    assert (api.study(study).status, standin.accept("w2")) == ("PAUSED", None)
+
+
+def test_more_places_make_a_stopped_study_active_again(api, standin):
+    study = published(api)
+    api.transition(study, "STOP")
+    api.set_places(study, 3)
+    assert api.study(study).status == "ACTIVE"
+
+
+def test_no_transition_applies_to_a_study_that_is_processing(api, standin, clock):
+    standin.account.processing = 30
+    study = published(api)
+    with pytest.raises(Refused, match="PROCESSING"):
+        api.transition(study, "PAUSE")
+    clock.pass_minutes(1)
+    assert api.study(study).status == "ACTIVE"
+
+
+def test_workspaces_come_twenty_at_a_time(api, standin):
+    standin.account.other_workspaces = [f"other{n}" for n in range(30)]
+    assert (len(api._call("GET", "workspaces")["results"]), len(api.workspaces())) == (20, 31)

@@ -1,6 +1,7 @@
 """A posting on a stand-in, with workers who come through it, and a clock that tests move."""
 
 import time
+from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 from urllib.parse import parse_qsl, urlsplit
@@ -11,6 +12,7 @@ from django.utils import timezone
 from evalsite.recruiting import arrivals, publishing, review, syncing
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of
+from marketplace.standin import Fault
 from mturk.standin import MTurkStandIn
 from prolific.standin import ProlificStandIn
 from tests.crowd import Participant
@@ -33,6 +35,12 @@ class Market:
 
     def wait(self, **time):
         self.ahead += timedelta(**time)
+
+    @contextmanager
+    def outage(self):
+        self.standin.faults = lambda operation: Fault.ERROR_BEFORE
+        yield
+        self.standin.faults = lambda operation: None
 
     @property
     def posting(self):

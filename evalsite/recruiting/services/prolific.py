@@ -70,8 +70,14 @@ class Prolific(Service):
         return Client(self.posting.endpoint, QUICK_SECONDS, patient=False)
 
     @cached_property
-    def _priced(self) -> Terms:
-        return self.terms() or _terms_of(drafts.priced(self._client, self.posting, self._project.id, 1))
+    def _published(self) -> Terms | None:
+        return self.terms()
+
+    def _priced(self, places: int) -> Terms:
+        """Prolific rounds the fee of all places together."""
+        return self._published or _terms_of(
+            drafts.priced(self._client, self.posting, self._project.id, places)
+        )
 
     @property
     def _study_id(self) -> str:
@@ -97,11 +103,12 @@ class Prolific(Service):
 
     def quote(self, places: int) -> Quote:
         available = self._client.balance(self._project.workspace).available_balance
-        return Quote(self._priced.fee_each, from_cents(floor(available)))
+        return Quote(self._priced(places).fee_each, from_cents(floor(available)))
 
     def bonus_fee(self, amount: Decimal) -> Decimal:
         # The spare cent is for VAT, which is rounded apart from the fee.
-        rate = (self._priced.fee_each + CENT / 2) / self._priced.reward
+        terms = self._priced(1)
+        rate = (terms.fee_each + CENT / 2) / terms.reward
         return from_cents(ceil(to_cents(amount) * rate) + 1)
 
     def terms(self) -> Terms | None:
