@@ -1,5 +1,10 @@
+ifeq ($(OS),Windows_NT)
+$(error Refstudy does not run on Windows itself. Run `wsl --install` in PowerShell, and use the Linux terminal that it adds)
+endif
+
 PYTHON ?= python3
 # PyTorch takes several gigabytes. `make demo EXTRAS=` does without it, and so without training.
+# So does a machine that it has no wheel for.
 EXTRAS ?= [models]
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
@@ -45,7 +50,7 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
 	@echo "Installing Refstudy$(EXTRAS) into .venv. The first time can take some minutes."
-	$(PIP) --editable '.$(EXTRAS)'
+	@$(BIN)/python install.py '$(EXTRAS)' $(PIP)
 	@touch $@
 
 .venv/.developing: pyproject.toml requirements.txt | $(BIN)/python

@@ -1,1 +1,10 @@
 """Refstudy's Django project."""
+
+import sys
+
+# Every way of starting passes here first, before an import or a system call can fail in a puzzling way.
+if sys.platform == "win32":
+    sys.exit(
+        "Refstudy does not run on Windows itself. It runs on Linux, on macOS, and on Windows through WSL.\n"
+        "Run `wsl --install` in PowerShell, open the Linux terminal that it adds, and install Refstudy there."
+    )

@@ -14,6 +14,7 @@ from evalsite.recruiting.schedule import supervise_schedule
 from evalsite.studies.lifecycle import join_link
 
 TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the Models page lists them."
+NO_TRAINING = f"The demo runs without models, so it trains no speaker. {INSTALL_MODELS}"
 
 
 class Command(terminal.Command):
@@ -41,7 +42,7 @@ class Command(terminal.Command):
             f"Or one that rates sets of descriptions:\n  {join_link(rate_set)}\n\n"
             f"Play the ReferIt game, alone or from two browsers:\n  {game_link}\n\n"
             f"Sign in to see results (the link works once):\n  {signin_link('demo')}\n\n"
-            f"{TRAINING if can_run_models() else INSTALL_MODELS}\n",
+            f"{TRAINING if can_run_models() else NO_TRAINING}\n",
             flush=True,
         )
         server.serve(listener)
