@@ -31,10 +31,19 @@ def held_among(names: Collection[str]) -> set[str]:
     return set(filter(default_storage.exists, names))
 
 
+def read_stored(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        return bytes(file.read())
+
+
 def keep_copy(content: bytes, extension: str) -> str:
-    """Returns the name in storage. A file under that name is always whole."""
+    """Stores a picture under its digest, and returns that name."""
     digest = hashlib.sha256(content).hexdigest()
-    name = f"pictures/{digest[:2]}/{digest}.{extension}"
+    return keep_as(f"pictures/{digest[:2]}/{digest}.{extension}", content)
+
+
+def keep_as(name: str, content: bytes) -> str:
+    """Stores a file unless its name is taken, and returns the name. A file under it is always whole."""
     if default_storage.exists(name):
         return name
     if not isinstance(default_storage, FileSystemStorage):
@@ -43,7 +52,7 @@ def keep_copy(content: bytes, extension: str) -> str:
     incoming = Path(settings.MEDIA_ROOT) / "incoming"
     incoming.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=incoming) as folder:
-        draft = Path(folder) / digest
+        draft = Path(folder) / "draft"
         with draft.open("wb") as out:
             out.write(content)
             out.flush()

@@ -44,7 +44,8 @@ def discard_upload(job: Job) -> None:
 
 
 def export_of(job: Job) -> Path:
-    return place(f"export-{job.pk}.zip")
+    # Not export-N.zip, as up to 0.2.0: those hold the pictures' metadata, and must not be served.
+    return place(f"dataset-{job.pk}.zip")
 
 
 def sweep() -> None:

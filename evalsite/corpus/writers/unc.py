@@ -9,11 +9,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
-from django.core.files.storage import default_storage
-
+from evalsite.corpus.copies import read_stored
+from evalsite.corpus.decoding import UnusablePictureError
+from evalsite.corpus.metadata import without_metadata
 from evalsite.corpus.publishing import Contents
 from evalsite.corpus.records import DatasetRecords
 from evalsite.corpus.writers.coco import category_ids, instances, written_id
+from evalsite.errors import InputError
 
 PICTURES = "images/mscoco/images/train2014"
 REFCLEF_PICTURES = "images/saiapr_tc-12"
@@ -34,7 +36,8 @@ def unc_contents(records: DatasetRecords, stored: Mapping[str, str], name: str) 
     file_names = _file_names(records, stored)
     place = REFCLEF_PICTURES if name == "refclef" else PICTURES
     contents: dict[str, Callable[[], bytes]] = {
-        f"{place}/{file_names[picture]}": partial(_read, file) for picture, file in stored.items()
+        f"{place}/{file_names[picture]}": partial(_picture, file, file_names[picture])
+        for picture, file in stored.items()
     }
     if records.targets:
         refs = f"{name}/refs({safe_name(records.scheme or 'unc')}).p"
@@ -44,9 +47,12 @@ def unc_contents(records: DatasetRecords, stored: Mapping[str, str], name: str) 
     return contents
 
 
-def _read(file: str) -> bytes:
-    with default_storage.open(file) as opened:
-        return bytes(opened.read())
+def _picture(file: str, name: str) -> bytes:
+    """We store a picture as it came, so every export removes its metadata."""
+    try:
+        return without_metadata(read_stored(file))
+    except UnusablePictureError as error:
+        raise InputError(f"The picture {name} cannot be exported: our copy {error}.") from error
 
 
 def _file_names(records: DatasetRecords, stored: Mapping[str, str]) -> dict[str, str]:
