@@ -4,58 +4,42 @@ Python runs one thread at a time. While a thread computes a report, a worker's a
 after every query, and takes many times as long. In a process of its own the report cannot do that.
 """
 
-import multiprocessing
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from functools import cached_property
+from functools import cache
 from io import BytesIO
 from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from django.core.wsgi import get_wsgi_application
 
-from evalsite.processes import chosen_settings, set_up_child
+from evalsite.processes import ChildProcesses
 
 Reply = tuple[str, list[tuple[str, str]], bytes]
-
-_site: Any = None
 
 
 class SiteApart:
     """A WSGI application that hands each whole request to one of a few copies of the site."""
 
     def __init__(self, processes: int) -> None:
-        self.processes = processes
-
-    @cached_property
-    def pool(self) -> ProcessPoolExecutor:
-        context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self.processes, context, _start, (chosen_settings(),))
+        self.processes = ChildProcesses(processes)
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         plain = {key: value for key, value in environ.items() if isinstance(value, str)}
         body = environ["wsgi.input"].read(int(environ.get("CONTENT_LENGTH") or 0))
-        try:
-            reply = self.pool.submit(_respond, plain, body)
-        except BrokenProcessPool:
-            vars(self).pop("pool", None)
-            reply = self.pool.submit(_respond, plain, body)
-        status, headers, content = reply.result()
+        status, headers, content = self.processes.run(_respond, plain, body)
         start_response(status, headers)
         return [content]
 
 
-def _start(chosen: dict[str, Any]) -> None:
-    global _site
-    set_up_child(chosen)
-    _site = get_wsgi_application()
+@cache
+def _site() -> Any:
+    return get_wsgi_application()
 
 
 def _respond(environ: WSGIEnvironment, body: bytes) -> Reply:
     started = []
     streams = {"wsgi.input": BytesIO(body), "wsgi.errors": sys.stderr}
-    response = _site(environ | streams, lambda status, headers: started.append((status, headers)))
+    response = _site()(environ | streams, lambda status, headers: started.append((status, headers)))
     try:
         return (*started[0], b"".join(response))
     finally:

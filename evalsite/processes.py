@@ -9,14 +9,18 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import Any, TypeVar
 
 import django
 from django.conf import settings
 
 from evalsite.logs import log_uncaught
+
+Result = TypeVar("Result")
 
 STOP_SECONDS = 8
 THREADS = {"pictures": 6, "workers": 10, "transfers": 8}
@@ -54,6 +58,28 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(0)
+
+
+class ChildProcesses:
+    """Processes that run functions for this one. They start when first needed, and again if one dies."""
+
+    def __init__(self, count: int) -> None:
+        self.count, self.lock = count, threading.Lock()
+        self.pool: ProcessPoolExecutor | None = None
+
+    def run(self, function: Callable[..., Result], *arguments: object) -> Result:
+        with self.lock:
+            self.pool = self.pool or self._new_pool()
+            try:
+                reply = self.pool.submit(function, *arguments)
+            except BrokenProcessPool:
+                self.pool = self._new_pool()
+                reply = self.pool.submit(function, *arguments)
+        return reply.result()
+
+    def _new_pool(self) -> ProcessPoolExecutor:
+        context = multiprocessing.get_context("spawn")
+        return ProcessPoolExecutor(self.count, context, set_up_child, (chosen_settings(),))
 
 
 def keep_running(count: int, target: Callable[..., None], *arguments: Any) -> None:

@@ -3,6 +3,9 @@
 import hashlib
 import json
 import secrets
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from django.db.models import F
@@ -11,6 +14,7 @@ from django.utils import timezone
 
 from evalsite.corpus.bulk import insert
 from evalsite.corpus.lookup import require
+from evalsite.corpus.screen_copies import copies_of
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.game import complaints, rounds
@@ -19,10 +23,12 @@ from evalsite.game.models import Game, GameTarget, Phrase, Round
 from evalsite.game.planning import Plan, known_of, make_plan, warm_ups_of
 from evalsite.game.table import seated
 from evalsite.server import site_url
+from evalsite.studies.lifecycle import Opening
 from evalsite.studies.names import require_name_free
 from evalsite.studies.signals import announced
 from evalsite.studies.studyfile import checked, read_keys
 
+FIRST_PICTURES = 200
 TARGET_COLUMNS = (
     "game_id object_id picture_id source_id split file alone references expressions open reserved"
 )
@@ -64,8 +70,36 @@ def create_game(design: GameDesign) -> Plan:
 def open_game(name: str, *, reopen: bool = False) -> Game:
     """Freeze a draft and let players in, or resume a paused game."""
     seen = find_game(name)
-    # The slow part runs outside the transaction, so that nobody at work waits for it.
-    plan = make_plan(GameDesign.model_validate(seen.design)) if seen.state == Game.State.DRAFT else None
+    if seen.state != Game.State.DRAFT:
+        return _open(seen, None, {}, reopen=reopen)
+    opening = plan_opening(seen, reopen=reopen)
+    opening.prepare()
+    return opening.finish()
+
+
+def plan_opening(draft: Game, *, reopen: bool = False) -> Opening[Game]:
+    """A game can have tens of thousands of pictures, so it waits only for the first. A job does the rest."""
+    plan = make_plan(GameDesign.model_validate(draft.design))
+    targets = [(t.picture, True, t.alone, 0) for t in plan.reserved]
+    targets += [(t.picture, False, t.alone, len(t.references)) for t in plan.drawn]
+    copies = copies_of(in_order_of_play(targets)[:FIRST_PICTURES])
+    files = {picture: copy.name for picture, copy in copies.items()}
+    return Opening(copies, partial(_open, draft, plan, files, reopen=reopen))
+
+
+def in_order_of_play(targets: Sequence[tuple[int, bool, bool, int]]) -> list[int]:
+    """Returns the pictures of these targets, roughly as `dealing` will come to them.
+
+    Each target is its picture, `reserved`, `alone` and `expressions`, and they come in the order of the draw.
+    """
+    reserved = [each for each in targets if each[1]]
+    for_speakers = sorted(targets, key=lambda each: each[2:])
+    in_turn = chain.from_iterable(zip(for_speakers, targets, strict=True))
+    return list(dict.fromkeys(each[0] for each in chain(reserved, in_turn)))
+
+
+def _open(seen: Game, plan: Plan | None, files: dict[int, str], *, reopen: bool) -> Game:
+    name = seen.name
     with seated(seen.pk) as table:
         game = table.game
         if game.state == Game.State.CLOSED and not reopen:
@@ -73,7 +107,7 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
         if game.state == Game.State.DRAFT:
             if plan is None or game.design != seen.design:
                 raise InputError(f"The game {name!r} was changed while it was being opened. Open it again.")
-            _freeze(game, plan)
+            _freeze(game, plan, files)
         game.state = Game.State.OPEN
         game.save()
         complaints.apply_late_reports(table)
@@ -81,11 +115,20 @@ def open_game(name: str, *, reopen: bool = False) -> Game:
     return announced(game)
 
 
-def _freeze(game: Game, plan: Plan) -> None:
+def _freeze(game: Game, plan: Plan, files: dict[int, str]) -> None:
     collects = plan.design.expressions > 0
     for targets, is_open, reserved in ((plan.drawn, collects, False), (plan.reserved, False, True)):
         rows = [
-            (game.pk, t.object, t.picture, t.source, t.split, "", t.alone, *[len(t.references)] * 2)
+            (
+                game.pk,
+                t.object,
+                t.picture,
+                t.source,
+                t.split,
+                files.get(t.picture, ""),
+                t.alone,
+                *[len(t.references)] * 2,
+            )
             for t in targets
         ]
         insert(GameTarget, TARGET_COLUMNS.split(), ((*row, is_open, reserved) for row in rows))

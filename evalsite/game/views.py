@@ -6,12 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
-from evalsite.database import writing
 from evalsite.game import play
 from evalsite.game.models import Game, GameTarget
 from evalsite.studies import throttle
 from evalsite.studies.api import address_of, consented, endpoint
-from evalsite.studies.display import store_display_copy
+from evalsite.studies.display import ready_content, unready_content
 from evalsite.studies.views import POLICY, picture_response, public_page, public_picture, unknown_link
 
 SHOWN = ("title", "consent", "instructions", "rounds", "banned", "max_length", "round_seconds", "live")
@@ -40,10 +39,5 @@ def join(request: HttpRequest) -> dict[str, Any]:
 
 @public_picture
 def picture(request: HttpRequest, key: str) -> HttpResponse:
-    """A game can have far more pictures than will be played, so each is prepared when first needed."""
     target = get_object_or_404(GameTarget.objects.only("file", "picture"), rounds__key=key)
-    if not target.file:
-        target.file = store_display_copy(target.picture)
-        with writing():
-            target.save(update_fields=["file"])
-    return picture_response(target.file)
+    return picture_response(ready_content(target.file) or unready_content(target.picture, target.file))

@@ -41,6 +41,8 @@ class Job(models.Model):
         IMPORT_OUTPUTS = "import-outputs"
         EXPORT_DATASET = "export-dataset"
         FETCH_PICTURES = "fetch-pictures"
+        PREPARE_PICTURES = "prepare-pictures"
+        OPEN_DRAFT = "open-draft"
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -5,6 +5,7 @@ import threading
 
 from evalsite.broker import end_with_input
 from evalsite.jobs import running, states
+from evalsite.jobs.models import Job
 from evalsite.jobs.transfers import discard_upload
 from evalsite.logs import log_uncaught
 
@@ -16,9 +17,15 @@ def work_off_plain_jobs() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
     threading.Thread(target=end_with_input, args=[stopping], daemon=True).start()
-    while not stopping.is_set() and (job := states.waiting(about_models=False).first()):
+    while not stopping.is_set() and (job := _next_job()):
         if claimed := states.claim(job.pk, foreground=False):
             running.run(claimed)
             # A job that was cancelled may have unpacked more since its files were removed.
             if (job := states.find_job(job.pk)).ended:
                 discard_upload(job)
+
+
+def _next_job() -> Job | None:
+    """Preparing pictures comes last, since nobody waits for it."""
+    waiting = states.waiting(about_models=False)
+    return waiting.exclude(kind=Job.Kind.PREPARE_PICTURES).first() or waiting.first()

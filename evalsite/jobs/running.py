@@ -29,6 +29,8 @@ WORK: dict[str, str] = {
     Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.data_work.import_outputs",
     Job.Kind.EXPORT_DATASET: "evalsite.jobs.data_work.export_dataset",
     Job.Kind.FETCH_PICTURES: "evalsite.jobs.picture_work.fetch_pictures",
+    Job.Kind.PREPARE_PICTURES: "evalsite.jobs.screen_work.prepare_pictures",
+    Job.Kind.OPEN_DRAFT: "evalsite.jobs.opening.open_draft",
     Job.Kind.GENERATE_BY_RULE: "evalsite.jobs.rules.work",
     Job.Kind.SCORE: "evalsite.console.modelling.scores.work",
 }

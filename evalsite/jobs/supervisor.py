@@ -1,9 +1,11 @@
 """The workers that `serve` keeps beside the site."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
+from contextlib import suppress
 
 from evalsite.jobs import states
 from evalsite.jobs.asking import can_run_models
+from evalsite.jobs.screen_work import Backlog
 from evalsite.supervisor import keep_beside_site
 
 
@@ -21,4 +23,12 @@ def supervise() -> None:
 
 def supervise_plain_jobs() -> None:
     """Whatever other workers there are, since uploads arrive on this machine."""
-    keep_beside_site(["worker", "--plain"], lambda: states.waiting(about_models=False).exists())
+    backlog = Backlog()
+
+    def is_needed() -> bool:
+        # A bucket that is out of reach must not hold up the jobs that do without it.
+        with suppress(OSError):
+            backlog.queue_if_needed()
+        return states.waiting(about_models=False).exists()
+
+    keep_beside_site(["worker", "--plain"], is_needed)

@@ -1,27 +1,43 @@
-"""The copy of a picture that workers get."""
+"""Giving workers and players a picture, without ever decoding a large one in the web process."""
 
-from io import BytesIO
+from contextlib import suppress
 
-from django.core.files.storage import default_storage
-
-from evalsite.corpus.copies import keep_copy
-from evalsite.corpus.decoding import UnusablePictureError, opened
+from evalsite.corpus.copies import read_stored
 from evalsite.corpus.models import Picture
+from evalsite.corpus.screen_copies import SUFFIX, ScreenCopy, copies_of, is_large, read_or_make
 from evalsite.errors import InputError
-from generators.flattening import on_white
+from evalsite.processes import ChildProcesses
+
+_copier = ChildProcesses(1)
 
 
-def store_display_copy(picture: Picture) -> str:
-    return keep_copy(display_copy(picture), "jpg")
+def ready_content(file: str) -> bytes | None:
+    """Returns the bytes of the copy that a target names, if it is screen-sized and stored."""
+    with suppress(FileNotFoundError):
+        if file.endswith(SUFFIX):
+            return read_stored(file)
+    return None
 
 
-def display_copy(picture: Picture) -> bytes:
-    """The annotated pixels alone: metadata could name the source, or make a browser turn the picture."""
+def unready_content(picture: Picture, file: str) -> bytes:
+    """Returns the bytes for a target that the job which prepares pictures has not reached.
+
+    `file` is what the target names: nothing, a copy that was lost, or an earlier release's at full size.
+    """
+    with suppress(FileNotFoundError):
+        if file and not is_large(picture.width, picture.height):
+            return read_stored(file)
+    copy = copies_of([picture.pk])[picture.pk]
     try:
-        with default_storage.open(picture.file) as file, opened(file.read()) as original:
-            pixels = on_white(original)
-    except (OSError, UnusablePictureError) as error:
-        raise InputError(f"The picture {picture.file_name} cannot be shown: {error}.") from error
-    encoded = BytesIO()
-    pixels.save(encoded, "JPEG", quality=92, subsampling=0)
-    return encoded.getvalue()
+        return _content(copy)
+    except InputError:
+        if not file or file.endswith(SUFFIX):
+            raise
+        # The original is lost, but the full-size copy has the same pixels.
+        return _content(copy._replace(original=file))
+
+
+def _content(copy: ScreenCopy) -> bytes:
+    return ready_content(copy.name) or (
+        _copier.run(read_or_make, copy) if copy.is_large else read_or_make(copy)
+    )

@@ -4,20 +4,21 @@ import hashlib
 import json
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
 
 from django.urls import reverse
 from django.utils import timezone
-from tqdm import tqdm
 
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import Object, Picture, Target
+from evalsite.corpus.screen_copies import Progress, ScreenCopy, copies_of, make_all
 from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.server import site_url
 from evalsite.studies import leasing
-from evalsite.studies.display import store_display_copy
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
 from evalsite.studies.names import require_name_free
 from evalsite.studies.planning import Drawn, Plan, make_plan
@@ -25,7 +26,20 @@ from evalsite.studies.signals import announced
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 
+Opened = TypeVar("Opened", covariant=True)
+
 KEYS_A_QUERY = 900  # SQLite limits a statement's variables
+
+
+class Opening(NamedTuple, Generic[Opened]):
+    """The opening of a drafted study or game, in steps, so that the slow one holds no lock."""
+
+    copies: dict[int, ScreenCopy]
+    """Of the pictures that must be ready first, by their primary keys."""
+    finish: Callable[[], Opened]
+
+    def prepare(self, progress: Progress = lambda *_: None) -> None:
+        make_all(self.copies.values(), progress)
 
 
 def find_study(name: str) -> Study:
@@ -67,14 +81,22 @@ def create_study(design: Task) -> Plan:
 def open_study(name: str, *, reopen: bool = False) -> Study:
     """Freeze a draft and let workers in, or resume a paused study."""
     seen = find_study(name)
-    plan, files = None, {}
-    if seen.state == Study.State.DRAFT:
-        # The slow part runs outside the transaction, so that other studies' workers do not wait for it.
-        plan = make_plan(task_of(seen.design))
-        shown = {each.target.picture for each in plan.drawn} | {each.picture for each in plan.known}
-        pictures = Picture.objects.in_bulk(shown).values()
-        progress = tqdm(pictures, desc="Preparing pictures", disable=None, leave=False)
-        files = {picture.pk: store_display_copy(picture) for picture in progress}
+    if seen.state != Study.State.DRAFT:
+        return _open(seen, None, {}, reopen=reopen)
+    opening = plan_opening(seen, reopen=reopen)
+    opening.prepare()
+    return opening.finish()
+
+
+def plan_opening(draft: Study, *, reopen: bool = False) -> Opening[Study]:
+    plan = make_plan(task_of(draft.design))
+    copies = copies_of({each.target.picture for each in plan.drawn} | {each.picture for each in plan.known})
+    files = {picture: copy.name for picture, copy in copies.items()}
+    return Opening(copies, partial(_open, draft, plan, files, reopen=reopen))
+
+
+def _open(seen: Study, plan: Plan | None, files: dict[int, str], *, reopen: bool) -> Study:
+    name = seen.name
     with changing(name) as study:
         if study.state == Study.State.CLOSED and not reopen:
             raise InputError(f"The study {name!r} is closed. Add --reopen to collect more judgments.")

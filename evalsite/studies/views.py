@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
-from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from evalsite.studies.models import Study
+from evalsite.studies.display import ready_content, unready_content
+from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.sitting import picture_file
 from evalsite.studies.tasks import task_of
 
@@ -31,9 +31,8 @@ def public_picture(view: View) -> View:
     )
 
 
-def picture_response(name: str) -> HttpResponse:
-    with default_storage.open(name) as file:
-        return HttpResponse(file.read(), content_type="image/jpeg")
+def picture_response(content: bytes) -> HttpResponse:
+    return HttpResponse(content, content_type="image/jpeg")
 
 
 def unknown_link() -> HttpResponse:
@@ -61,4 +60,6 @@ def worker_page(request: HttpRequest, key: str) -> HttpResponse:
 def picture(request: HttpRequest, key: str) -> HttpResponse:
     if (file := picture_file(key)) is None:
         raise Http404
-    return picture_response(file)
+    if (content := ready_content(file)) is None:
+        content = unready_content(StudyTarget.objects.get(stimuli__trials__key=key).picture, file)
+    return picture_response(content)

@@ -12,10 +12,10 @@ from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Dataset, Object
 from evalsite.corpus.readers.choosing import read_dataset
 from evalsite.corpus.records import ReadOptions
+from evalsite.corpus.screen_copies import copies_of, read_or_make
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
 from evalsite.errors import InputError
-from evalsite.studies.display import display_copy
 from generators.examples import Thing
 from generators.flattening import on_white
 from generators.rules.colours import colours_in
@@ -46,6 +46,10 @@ def scene():
 
 def red_corners(picture):
     return picture.getchannel("R").point(lambda level: 255 * (level > 128)).getbbox()
+
+
+def display_copy(picture):
+    return read_or_make(copies_of([picture.pk])[picture.pk])
 
 
 def shown(thing):

@@ -1,9 +1,11 @@
 import pytest
 
+from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, ReferenceRecord, TargetRecord
 from evalsite.corpus.store import store_dataset
 from evalsite.errors import InputError
 from tests import crowd
+from tests.photos import encoded, noise
 from tests.players import Room, opened
 
 THINGS = {"cat": ("cat", 50), "known": ("dog", 50), "new": ("dog", 50), "speck": ("dog", 2)}
@@ -12,7 +14,7 @@ THINGS = {"cat": ("cat", 50), "known": ("dog", 50), "new": ("dog", 50), "speck":
 def store(name, targets):
     objects = [ObjectRecord(key, "1", kind, (0, 0, side, side)) for key, (kind, side) in THINGS.items()]
     records = DatasetRecords([PictureRecord("1", "1.jpg", 100, 100)], objects, targets)
-    store_dataset(name, records, lambda _: {"1": "unused.jpg"})
+    store_dataset(name, records, lambda _: {"1": keep_copy(encoded(noise((100, 100))), "jpg")})
 
 
 def described(table):

@@ -6,14 +6,16 @@ from functools import wraps
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from evalsite.console.designing.drafts import delete_draft, design_from, open_draft, outline_of
+from evalsite.console.designing.drafts import delete_draft, design_from, outline_of
 from evalsite.console.designing.presets import PRESETS
 from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.console.roles import researchers_only
 from evalsite.errors import InputError
 from evalsite.game.models import Game
+from evalsite.jobs.opening import OPENED, open_or_queue, opening_job
 from evalsite.studies.models import Study
 from evalsite.studies.studyfile import file_text
 
@@ -41,7 +43,12 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     draft = subject_named(name)
     if draft.state != Study.State.DRAFT:
         return redirect("overview", draft.name)
-    context = {"study": draft, "is_game": isinstance(draft, Game), "preset": PRESETS[draft.design["task"]]}
+    context = {
+        "study": draft,
+        "is_game": isinstance(draft, Game),
+        "preset": PRESETS[draft.design["task"]],
+        "opening": opening_job(draft),
+    }
     try:
         needs, notes, exhibits = outline_of(draft)
     except InputError as error:
@@ -70,8 +77,9 @@ def file(request: HttpRequest, name: str) -> HttpResponse:
 @of_draft
 def freeze(request: HttpRequest, draft: Study | Game) -> HttpResponse:
     with errors_flashed(request):
-        open_draft(draft)
-        messages.success(request, "It is open. Share the join link, or post it on a crowd service.")
+        if job := open_or_queue(draft, reverse("overview", args=[draft.name])):
+            return redirect("job", job.pk)
+        messages.success(request, OPENED)
         return redirect("overview", draft.name)
     return redirect("draft", draft.name)
 

@@ -52,13 +52,6 @@ def save_draft(design: Design) -> None:
         studies.create_study(design)
 
 
-def open_draft(draft: Study | Game) -> None:
-    if isinstance(draft, Game):
-        games.open_game(draft.name)
-    else:
-        studies.open_study(draft.name)
-
-
 def set_dropped(draft: Study | Game, dropped: Collection[str]) -> None:
     save_draft(design_from(draft.design | {"dropped": list(dropped)}))
 
