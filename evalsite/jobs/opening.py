@@ -33,7 +33,8 @@ def open_or_queue(draft: Study | Game, next_page: str) -> Job | None:
         return None
     with writing():
         asked = _identity(draft) | {"next": next_page}
-        return opening_job(draft) or submit_plain(Job.Kind.OPEN_DRAFT, f"Open {draft.name}", asked)
+        title = f"Open the {asked['kind']} {draft.name}"
+        return opening_job(draft) or submit_plain(Job.Kind.OPEN_DRAFT, title, asked)
 
 
 def opening_job(draft: Study | Game) -> Job | None:

@@ -106,6 +106,19 @@ def test_a_file_cut_anywhere_is_cleaned_or_refused(format, share):
     assert SECRET[:8] not in clean
 
 
+@pytest.mark.realdata
+def test_cocos_pictures_keep_their_pixels_and_colours(data):
+    with_profile = 0
+    for path in (data / "refcoco-real").rglob("*.jpg"):
+        original = path.read_bytes()
+        before, after = decoded(original), decoded(clean := without_metadata(original))
+        assert (after.format, after.tobytes(), dict(after.getexif())) == ("JPEG", before.tobytes(), {})
+        if before.info.get("icc_profile") != after.info.get("icc_profile"):
+            assert as_seen(clean).tobytes() == as_seen(original).tobytes()
+        with_profile += "icc_profile" in after.info
+    assert with_profile
+
+
 @pytest.fixture
 def plain(blocks):
     """Makes every stored picture a private one, and gives the file that should leave in its place."""
