@@ -52,7 +52,7 @@ def pay_through_a_link(study: Any) -> None:
 def visit(client: Any, address: str) -> tuple[float, int]:
     """CPU seconds, and the page's bytes."""
     start = time.process_time()
-    page = client.get(address)
+    page = client.get(address, follow=True)
     assert page.status_code == 200, address
     return time.process_time() - start, len(page.content)
 

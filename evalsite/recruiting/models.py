@@ -155,6 +155,7 @@ class Submission(models.Model):
     fee_cents = models.PositiveIntegerField(help_text="What the service adds to its reward.")
     started_at = models.DateTimeField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)
+    declined = models.BooleanField(default=False, help_text="Returned or timed out, and not to be paid.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["posting", "remote_id"], name="submission_once")]
@@ -173,6 +174,7 @@ class Entry(models.Model):
         REJECT = "reject"
         BONUS = "bonus"
         BUDGET = "budget"  # only a record; the service is not told
+        DECLINE = "decline"  # likewise
 
     class State(models.TextChoices):
         PLANNED = "planned"  # certainly not done yet
@@ -199,6 +201,10 @@ class Entry(models.Model):
     first_sent_at = models.DateTimeField(null=True, blank=True)
     sent_at = models.DateTimeField(null=True, blank=True)
     done_at = models.DateTimeField(null=True, blank=True)
+    dismissed_attempt = models.PositiveIntegerField(null=True, blank=True, help_text="Its failure was seen.")
+    owed = models.BooleanField(default=False, help_text="The researcher has yet to pay it by hand.")
+    paid_at = models.DateTimeField(null=True, blank=True, help_text="When it was marked as paid by hand.")
+    paid_by = models.TextField(blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["posting", "key"], name="entry_once")]
@@ -210,6 +216,13 @@ class Entry(models.Model):
     @property
     def fee(self) -> Decimal:
         return from_cents(self.fee_cents)
+
+    @property
+    def shown_state(self) -> str:
+        """The state that a researcher reads, in which a payment by hand is "owed" and then "paid"."""
+        if self.state != self.State.DONE:
+            return self.state
+        return "owed" if self.owed else "paid" if self.paid_at else self.state
 
     @property
     def token(self) -> str:

@@ -16,8 +16,12 @@ ACTIONS = {
     "extend": "add places",
     "budget": "change the cap on spending",
     "stop": "take the posting down; those at work can finish and are paid",
+    "resume": "list a posting again that was paused on the service's own site",
     "approve": "pay submissions that await a decision",
     "reject": "refuse to pay a submission",
+    "decline": "leave work unpaid that was returned or timed out",
+    "mark-paid": "record that you have paid what is owed on a plain link",
+    "dismiss": "clear the notice of a ledger entry that failed",
     "bonus": "pay a bonus; the same amount for the same reason is paid once",
     "top-up": "bring every paid worker up to an hourly wage",
     "ledger": "list everything that was asked of the service",
@@ -26,6 +30,14 @@ ACTIONS = {
     "schedule": "sync every minute, until stopped",
     "stand-in": "run a local stand-in for a service, to rehearse on for free",
 }
+EVERYONE = {
+    "approve": "all that await a decision",
+    "decline": "all that were returned or timed out, and await a decision",
+    "bonus": "all who have been paid",
+    "mark-paid": "all who are owed anything",
+}
+"""The actions that take several workers, and what --all means for each."""
+CONFIRMED = (*EVERYONE, "publish", "extend", "budget", "resume", "reject", "top-up", "resend", "reconcile")
 
 
 def amount(text: str) -> Decimal:
@@ -40,22 +52,13 @@ def add_options(actions: Mapping[str, ArgumentParser]) -> None:
         actions[name].add_argument("name", nargs="?" if name == "sync" else None, help="a study or a game")
     for name in ("quote", "publish"):
         _add_offer(actions[name], is_binding=name == "publish")
-    for name in (
-        "publish",
-        "extend",
-        "budget",
-        "approve",
-        "reject",
-        "bonus",
-        "top-up",
-        "resend",
-        "reconcile",
-    ):
+    for name in CONFIRMED:
         actions[name].add_argument("--yes", action="store_true", help="do not ask for confirmation")
-    for name in ("approve", "bonus"):
+    for name, everyone in EVERYONE.items():
         actions[name].add_argument("who", nargs="*", help="workers or submissions, from `recruit workers`")
-    actions["approve"].add_argument("--all", action="store_true", help="all that await a decision")
-    actions["bonus"].add_argument("--all", action="store_true", help="all who have been paid")
+        actions[name].add_argument("--all", action="store_true", help=everyone)
+    actions["dismiss"].add_argument("keys", nargs="*", help="of entries, as `recruit status` gives them")
+    actions["dismiss"].add_argument("--all", action="store_true", help="every failure")
     actions["bonus"].add_argument("--amount", type=amount, required=True)
     actions["reject"].add_argument("who", nargs=1)
     for name in ("reject", "bonus"):

@@ -5,12 +5,24 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from evalsite.recruiting import budget, ledger, review, subjects, wages
+from evalsite.recruiting import budget, failures, ledger, owed, refusals, review, subjects, totals, wages
 from evalsite.recruiting.models import Entry, Posting, Submission
+from evalsite.recruiting.services import service_class
 
 Row = dict[str, Any]
 
 NOT_YET_DOWN = "The stop has not reached the service, so workers can still come. Stop it on its site too."
+HALTS = {
+    Posting.Halt.BY_HAND: "Somebody paused it on {0}'s own site. Resume it only if they meant it to go on.",
+    Posting.Halt.UNCLEAR: (
+        "{0} pauses a study that filled and then lost a submission, but somebody may also have paused it "
+        "there. If nobody did, resume it."
+    ),
+}
+UNRECORDED = (
+    "{0} {1} was approved before Refstudy recorded payments by hand. It counts as paid, though it may not "
+    "be: check your own records, and then mark it as paid."
+)
 
 
 def state_of(posting: Posting) -> str:
@@ -18,13 +30,22 @@ def state_of(posting: Posting) -> str:
         return "not published"
     if posting.stopped:
         return "stopped"
+    if posting.halt:
+        return f"paused on {service_class(posting.service).title}"
     return "paused" if posting.paused else "listed" if posting.listed else "taken or expired"
+
+
+def why_halted(posting: Posting) -> str:
+    """Explain a pause that only a person can lift, or return "" if there is none."""
+    if posting.stopped or not posting.halt:
+        return ""
+    return HALTS[Posting.Halt(posting.halt)].format(service_class(posting.service).title)
 
 
 def status_of(posting: Posting) -> Row:
     submissions = review.submissions_of(posting.subject.name).filter(posting=posting)
-    spending = budget.spending_of(posting)
-    troubled = posting.entries.exclude(state=Entry.State.DONE).exclude(error="").order_by("id")
+    spent, unrecorded = totals.spent_on(posting), owed.sum_unmarked(posting, owed=False)
+    troubles = {entry: failures.described(entry) for entry in failures.troubled([posting])}
     stops = posting.entries.filter(kind=Entry.Kind.STOP, state__in=ledger.OPEN)
     is_stop_stuck = posting.endpoint and (stops if posting.problem else stops.exclude(error="")).exists()
     return {
@@ -33,6 +54,7 @@ def status_of(posting: Posting) -> Row:
         "endpoint": posting.endpoint,
         "rehearsal": posting.is_rehearsal,
         "state": state_of(posting),
+        "halt": None if posting.stopped else posting.halt or None,
         "link": posting.task_url if not posting.endpoint else None,
         "places": budget.places_of(posting),
         "in_progress": posting.in_progress,
@@ -41,14 +63,23 @@ def status_of(posting: Posting) -> Row:
         "currency": posting.offer.currency,
         "reward": posting.reward,
         "budget": posting.budget,
-        **spending._asdict(),
+        "paid": spent.paid,
+        "owed": spent.owed,
+        "unrecorded": unrecorded,
+        "committed": spent.committed,
+        "left": spent.budget - spent.committed,
         "hourly_wage": wages.summary_of(wages.wages_of(submissions).values()),
         "under_way": posting.entries.filter(state__in=ledger.OPEN).count(),
         "synced_at": posting.synced_at,
+        "notices": {
+            "halt": why_halted(posting),
+            "unrecorded": UNRECORDED.format(unrecorded, spent.currency) if unrecorded else "",
+        },
         "problems": [
             *filter(None, [NOT_YET_DOWN if is_stop_stuck else "", posting.problem]),
-            *(f"{e.key} ({e.state}): {e.error}" for e in troubled),
+            *troubles.values(),
         ],
+        "failed": {entry.key: text for entry, text in troubles.items() if entry.state == Entry.State.FAILED},
     }
 
 
@@ -58,6 +89,10 @@ def workers_of(name: str, *, ids: bool = False) -> list[Row]:
 
 def rows_of(submissions: QuerySet[Submission], *, ids: bool = False) -> dict[int, Row]:
     earned, hourly = wages.earnings_of(submissions), wages.wages_of(submissions)
+    debts, declined = (
+        owed.owed_to(submissions),
+        set(refusals.declined(submissions).values_list("pk", flat=True)),
+    )
     return {
         each.pk: {"worker": review.name_of(each), "submission": each.remote_id}
         | ({"worker_id": each.worker_id} if ids else {})
@@ -68,6 +103,8 @@ def rows_of(submissions: QuerySet[Submission], *, ids: bool = False) -> dict[int
             "hourly": hourly.get(each.pk),
             "currency": each.posting.offer.currency,
             "note": "no slot was left" if each.visit and each.visit.turned_away else review.doubt_about(each),
+            "owed": debts[each.pk],
+            "declined": each.pk in declined,
         }
         for each in submissions.prefetch_related(
             "visit__participant__exclusions", "visit__player__exclusions"
@@ -75,14 +112,21 @@ def rows_of(submissions: QuerySet[Submission], *, ids: bool = False) -> dict[int
     }
 
 
-def ledger_of(name: str) -> list[Row]:
+def entries_of(name: str) -> QuerySet[Entry]:
+    """Fetch the ledger with all that is needed to name each entry's worker."""
     entries = Entry.objects.filter(posting__in=subjects.find_subject(name).postings.all())
+    return entries.select_related("submission__visit__participant", "submission__visit__player").order_by(
+        "id"
+    )
+
+
+def ledger_of(name: str) -> list[Row]:
     currencies = {each.pk: each.offer.currency for each in subjects.find_subject(name).postings.all()}
     return [
         {
             "key": entry.key,
             "kind": entry.kind,
-            "state": entry.state,
+            "state": entry.shown_state,
             "submission": entry.submission and entry.submission.remote_id,
             "places": entry.places or None,
             # Places only hold money. Keeping them out of these columns lets the columns be summed.
@@ -94,6 +138,20 @@ def ledger_of(name: str) -> list[Row]:
             "at": (entry.done_at or entry.created_at).isoformat(timespec="seconds"),
             "reason": entry.reason,
             "error": entry.error,
+            "worker": review.name_of(entry.submission) if entry.submission else None,
+            "posting": entry.posting_id,
+            "paid_by": entry.paid_by,
+            "paid_at": entry.paid_at and entry.paid_at.isoformat(timespec="seconds"),
         }
-        for entry in entries.select_related("submission").order_by("id")
+        for entry in entries_of(name)
     ]
+
+
+def csv_of(rows: list[Row]) -> bytes:
+    import pandas as pd
+
+    from analysis.spreadsheet import csv_bytes
+
+    # As text, or pandas would turn whole numbers into fractions in any column that has gaps.
+    cells = [{key: "" if value is None else str(value) for key, value in row.items()} for row in rows]
+    return csv_bytes(pd.DataFrame(cells))

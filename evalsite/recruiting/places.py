@@ -79,3 +79,8 @@ def stop(posting: Posting, actor: str) -> None:
             posting.save(update_fields=["stopped", "in_progress"])
             if was_published:
                 _change_listing(posting, Kind.STOP, actor)
+
+
+def resume(posting: Posting, actor: str) -> None:
+    """Lift a pause that was not ours, on a person's word."""
+    Posting.objects.filter(pk=posting.pk).update(halt="")

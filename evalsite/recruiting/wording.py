@@ -1,19 +1,17 @@
 """Prices and states, in the words that the `recruit` command prints."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-
+from evalsite.recruiting.deals.base import Deal
 from evalsite.recruiting.overview import Row
 from evalsite.recruiting.publishing import Proposal
-from evalsite.recruiting.review import Bonus
 from evalsite.recruiting.services import service_class
+from evalsite.recruiting.totals import Spent
 
 
 def price(proposal: Proposal) -> str:
     posting, offer = proposal.posting, proposal.posting.offer
     where = service_class(posting.service).title + (f" ({posting.endpoint})" if posting.endpoint else "")
     sums = [
-        (f"{proposal.places:,} places at {offer.reward}", proposal.rewards),
+        (f"{proposal.places:,} places at {posting.reward}", proposal.rewards),
         ("Fees", proposal.fees),
         ("Cost", proposal.cost),
         ("Budget, which exclusions may use up", posting.budget),
@@ -26,17 +24,26 @@ def price(proposal: Proposal) -> str:
     return "\n".join([f"{posting.subject.name!r} on {where}", *lines, *rehearsal, *warnings])
 
 
-def price_of_bonuses(bonuses: Sequence[Bonus]) -> str:
-    by_currency: dict[str, list[Bonus]] = defaultdict(list)
-    for each in bonuses:
-        by_currency[each.submission.posting.offer.currency].append(each)
-    lines = []
-    for currency, group in by_currency.items():
-        amount, fee = sum(each.amount for each in group), sum(each.fee for each in group)
-        lines.append(
-            f"Bonuses: {len(group):,}, of {amount} in all, and {fee} in fees: {amount + fee} {currency}"
-        )
-    return "\n".join(lines)
+def terms_of(deal: Deal) -> str:
+    sums = [*deal.lines, *([("Total", deal.total)] if deal.total else [])]
+    return "\n".join(
+        [
+            *(f"{what:<40}{amount:>16}" for what, amount in sums),
+            *(f"{what}: {value}" for what, value in deal.facts),
+            *deal.notes,
+            *(f"Warning: {each}" for each in deal.warnings),
+        ]
+    )
+
+
+def total(spent: Spent) -> str:
+    return f"{spent.name.capitalize()}{' (REHEARSAL)' * spent.is_rehearsal}:\n{_sums(spent._asdict())}"
+
+
+def _sums(facts: Row) -> str:
+    owed = f" owed {facts['owed']}," if facts["owed"] else ""
+    limit = f"of a budget of {facts['budget']} {facts['currency']}"
+    return f"Paid {facts['paid']},{owed} committed {facts['committed']}, {limit}."
 
 
 def status(name: str, facts: Row) -> str:
@@ -46,11 +53,18 @@ def status(name: str, facts: Row) -> str:
         f"{name!r} on {service_class(facts['service']).title}, posting {facts['posting']}: {facts['state']}"
         + (" (REHEARSAL)" if facts["rehearsal"] else ""),
         f"Places: {facts['places']:,}. Submissions: {handed_in}.",
-        f"Paid {facts['paid']}, committed {facts['committed']}, of a budget of {facts['budget']} {currency}.",
+        facts["halt"] and f"Nobody new can come until you run `recruit resume`. {facts['notices']['halt']}",
+        _sums(facts),
+        facts["owed"]
+        and "Pay the entries that `recruit ledger` lists as owed, then run `recruit mark-paid`.",
+        facts["notices"]["unrecorded"],
         wage and f"Hourly wage: median {wage['median']}, lowest {wage['lowest']} {currency}.",
         facts["undecided"] and f"Awaiting your decision: {facts['undecided']:,} (see `recruit workers`).",
         facts["under_way"] and f"Ledger entries still under way: {facts['under_way']:,}.",
         *(f"Problem: {each}" for each in facts["problems"]),
+        facts["problems"]
+        and facts["failed"]
+        and "`recruit dismiss` clears a failure that you have dealt with.",
         facts["link"] and not facts["state"].startswith("stopped") and f"Workers join at:\n{facts['link']}",
     ]
     return "\n".join(line for line in lines if line)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.utils import timezone
 
-from evalsite.console.running import pay, payments
+from evalsite.console.running import pay, steps
 from evalsite.recruiting import budget, places
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services.mturk import MTurk
@@ -29,7 +29,7 @@ def market(request, blocks, monkeypatch):
 
 def priced(client, step, **fields):
     """The price page, and the form that confirms it."""
-    page = client.post(f"{PAY}{step}/", fields)
+    page = client.post(f"{PAY}{step}/", fields, follow=True)
     assert "deal" in page.context, page.context["form"].errors
     return page.text, fields | {"agreed": page.context["seal"], "turn": page.context["turn"]}
 
@@ -58,24 +58,30 @@ def test_a_form_sent_again_never_publishes_or_extends_twice(market, researcher):
 
 def test_a_price_or_a_form_that_has_changed_is_shown_again(market, researcher, monkeypatch):
     _, form = priced(researcher, "publish", **rehearsal(market))
-    assert "changed since you saw it" in researcher.post(PAY + "publish/", form | {"budget": "500"}).text
+    assert (
+        "changed since you saw it"
+        in researcher.post(PAY + "publish/", form | {"budget": "500"}, follow=True).text
+    )
     quote = MTurk.quote
     monkeypatch.setattr(MTurk, "quote", lambda *given: quote(*given)._replace(fee_each=Decimal("0.50")))
-    assert "Publish (3.00 USD)" in researcher.post(PAY + "publish/", form).text
+    assert "Publish (3.00 USD)" in researcher.post(PAY + "publish/", form, follow=True).text
     assert not Posting.objects.exists()
 
 
 def test_mistakes_stay_on_the_form_and_no_address_can_be_given(blocks, researcher):
     opened()
     wrong = {"route": "prolific http://127.0.0.1:1", "port": "1@x", "reward": "1,50", "countries": "Wales"}
-    assert researcher.post(PAY + "publish/", OFFER | wrong).context["form"].errors.keys() == wrong.keys()
+    assert (
+        researcher.post(PAY + "publish/", OFFER | wrong, follow=True).context["form"].errors.keys()
+        == wrong.keys()
+    )
     text, form = priced(researcher, "publish", **OFFER | {"budget": "1"})
     assert "the budget has 1.00" in text
     assert "`" not in text
     researcher.post(PAY + "publish/", form)
     assert not Posting.objects.exists()
     for who in ("1", "9" * 30, "x"):
-        assert "not part of this study" in researcher.get(PAY + "approve/", {"who": who}).text
+        assert "not part of this study" in researcher.get(PAY + "approve/", {"who": who}, follow=True).text
 
 
 @only_prolific
@@ -136,7 +142,10 @@ def test_what_a_request_has_no_time_to_send_waits_for_the_next_sync(market, rese
     assert Entry.objects.get().state == "planned"
     assert market.sync().listed
     places.stop(market.posting, "tester")
-    assert "is stopped" in researcher.post(PAY + "extend/", {"posting": market.posting.pk, "places": 1}).text
+    assert (
+        "is stopped"
+        in researcher.post(PAY + "extend/", {"posting": market.posting.pk, "places": 1}, follow=True).text
+    )
 
 
 def test_a_published_study_is_not_given_to_simulated_workers(blocks, researcher):
@@ -148,7 +157,7 @@ def test_a_published_study_is_not_given_to_simulated_workers(blocks, researcher)
 
 @only_prolific
 def test_many_payments_are_made_in_turns_and_each_once(market, researcher, monkeypatch):
-    monkeypatch.setattr(payments, "AT_ONCE", 1)
+    monkeypatch.setattr(steps, "AT_ONCE", 1)
     market.publish(review="manual")
     for name in ("ANNA", "BORIS"):
         market.accept(name).work()

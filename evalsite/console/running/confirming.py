@@ -1,50 +1,36 @@
 """The way of every step that spends: its form, then its price, then doing exactly that, once."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from django.contrib import messages
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.crypto import salted_hmac
 
 from evalsite.audit.log import current_actor
 from evalsite.audit.models import Action
-from evalsite.console.pages import errors_shown
+from evalsite.console.pages import errors_flashed, errors_shown
 from evalsite.console.roles import researchers_only
+from evalsite.console.running import pending
 from evalsite.console.running.forms import PayForm
 from evalsite.console.running.pay import sync_briefly
 from evalsite.console.running.subjects import of_opened
 from evalsite.console.running.wording import reworded, rewording
 from evalsite.database import writing
+from evalsite.recruiting import failures
+from evalsite.recruiting.deals.base import Deal
 from evalsite.recruiting.subjects import Subject
 
 REPEATED = (
     "Nothing was done this time: that form had been sent already, or you have changed something here "
     "since it was shown. The ledger lists all that was done."
 )
-
-
-@dataclass(frozen=True)
-class Deal:
-    """What a step would do. Making one stores and spends nothing."""
-
-    lines: Sequence[tuple[str, str]]
-    button: str
-    terms: Any
-    """All that the researcher agrees to. If any of it differs on confirming, they are asked again."""
-    carry_out: Callable[[], object]
-    done: str
-    total: str = ""
-    facts: Sequence[tuple[str, str]] = ()
-    notes: Sequence[str] = ()
-    warnings: Sequence[str] = ()
-    refusal: str = ""
-    asks_the_service: bool = False
-    """Then it must guard against repeats itself, since no transaction may wait for a network."""
+CHANGED = "This has changed since you saw it, so nothing was done. Check it again."
 
 
 @dataclass(frozen=True)
@@ -58,25 +44,47 @@ class Step:
 @researchers_only
 @of_opened
 def page(request: HttpRequest, subject: Subject, step: Step) -> HttpResponse:
-    form = step.form(subject, request.POST if request.method == "POST" else None, request.GET)
-    if not form.is_bound and not form.visible_fields():
-        form = step.form(subject, request.GET, request.GET)
-    turn, agreed = _turn(subject), request.POST.get("agreed")
-    if "change" in request.POST:
-        agreed = None
-    if agreed and request.POST.get("turn") != turn:
-        messages.info(request, REPEATED)
-        return redirect("pay", subject.name)
+    """Answer every POST with a redirect, so that the browser's history holds nothing to send again."""
+    if request.method == "POST":
+        return ("agreed" in request.POST and _confirm(request, subject, step)) or _keep(request, request.POST)
+    if "form" in request.GET:
+        sent = pending.find(request, request.GET["form"])
+        return redirect("pay", subject.name) if sent is None else _show(request, subject, step, sent)
+    form = step.form(subject, None, request.GET)
+    if not form.visible_fields():
+        return _keep(request, request.GET)
+    return render(request, "console/running/step.html", {"study": subject, "step": step, "form": form})
+
+
+def _keep(request: HttpRequest, sent: QueryDict) -> HttpResponse:
+    return redirect(f"{quote(request.path)}?form={pending.keep(request, sent)}")
+
+
+def _show(request: HttpRequest, subject: Subject, step: Step, sent: QueryDict) -> HttpResponse:
+    """Show the price, or the form if it has mistakes or the researcher has gone back to it."""
+    form, turn = step.form(subject, sent, sent), _turn(subject)
     context: dict[str, Any] = {"study": subject, "step": step, "form": form}
-    if form.is_valid() and "change" not in request.POST:
+    if form.is_valid() and "change" not in request.GET:
         with errors_shown(form), rewording():
             deal = step.price(subject, **form.cleaned_data)
-            seal = _seal(request, deal, turn)
-            if agreed == seal:
-                return _carry_out(request, subject, deal, turn)
-            warnings = list(map(reworded, deal.warnings))
-            context |= {"deal": deal, "warnings": warnings, "seal": seal, "turn": turn, "has_changed": agreed}
+            context |= {"deal": deal, "seal": _seal(request, deal, turn), "turn": turn}
+            context |= {"warnings": list(map(reworded, deal.warnings)), "refusal": reworded(deal.refusal)}
     return render(request, "console/running/step.html", context)
+
+
+def _confirm(request: HttpRequest, subject: Subject, step: Step) -> HttpResponse | None:
+    """Carry out what was agreed. Returns None if it is to be shown again."""
+    form, turn = step.form(subject, request.POST, request.POST), _turn(subject)
+    if request.POST.get("turn") != turn:
+        messages.info(request, REPEATED)
+        return _leave(request, subject)
+    if form.is_valid():
+        with errors_flashed(request), rewording():
+            deal = step.price(subject, **form.cleaned_data)
+            if request.POST["agreed"] == _seal(request, deal, turn) and not deal.refusal:
+                return _carry_out(request, subject, deal, turn)
+            messages.error(request, CHANGED)
+    return None
 
 
 def _turn(subject: Subject) -> str:
@@ -98,8 +106,17 @@ def _carry_out(request: HttpRequest, subject: Subject, deal: Deal, turn: str) ->
             User.objects.select_for_update().get(username=request.user.get_username())
             if _turn(subject) != turn:
                 messages.info(request, REPEATED)
-                return redirect("pay", subject.name)
+                return _leave(request, subject)
             deal.carry_out()
-    messages.info(request, deal.done)
+    before = failures.troubles_in(subject)
     sync_briefly(request, subject)
+    if failures.troubles_in(subject) - before:
+        messages.error(request, failures.PARTLY)
+    else:
+        messages.info(request, deal.done)
+    return _leave(request, subject)
+
+
+def _leave(request: HttpRequest, subject: Subject) -> HttpResponse:
+    pending.forget(request)
     return redirect("pay", subject.name)

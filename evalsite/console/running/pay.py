@@ -13,10 +13,11 @@ from evalsite.console.pages import attachment, paged
 from evalsite.console.roles import is_researcher, researchers_only
 from evalsite.console.running.subjects import of_opened
 from evalsite.console.running.wording import reworded
-from evalsite.recruiting import overview, places, publishing, review, syncing
-from evalsite.recruiting.models import Entry, Posting
+from evalsite.recruiting import failures, overview, owed, publishing, review, stopping, syncing, totals
+from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import Subject
+from evalsite.recruiting.visits import LAPSED
 
 SENDING_SECONDS = 10
 """What a request has not sent by then is left to the schedule."""
@@ -25,12 +26,17 @@ SENDING_SECONDS = 10
 @require_safe
 @of_opened
 def page(request: HttpRequest, subject: Subject) -> HttpResponse:
-    postings = [_status(each, is_researcher(request)) for each in subject.postings.order_by("-id")]
-    context: dict[str, Any] = {"study": subject, "postings": postings}
+    postings = list(subject.postings.order_by("-id"))
+    context: dict[str, Any] = {
+        "study": subject,
+        "postings": [_status(each, is_researcher(request)) for each in postings],
+        "totals": totals.totals_of(map(totals.spent_on, postings)) if len(postings) > 1 else [],
+    }
     if is_researcher(request):
         submissions = review.submissions_of(subject.name)
         awaited = set(review.undecided(submissions).values_list("id", flat=True))
-        keys = sorted(submissions.values_list("id", flat=True), key=lambda key: key not in awaited)
+        first = awaited | owed.owed_to(submissions).keys()
+        keys = sorted(submissions.values_list("id", flat=True), key=lambda key: key not in first)
         shown = paged(request, keys)
         rows = overview.rows_of(submissions.filter(pk__in=list(shown)), ids=True)
         current = publishing.open_posting(subject.name)
@@ -38,16 +44,20 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
             "page": shown,
             "rows": [rows[key] | {"key": key, "is_awaited": key in awaited} for key in shown],
             "awaited": len(awaited),
+            "has_lapsed": submissions.filter(status__in=LAPSED).exists(),
+            "has_link": any(map(owed.is_paid_by_hand, postings)),
+            "has_service": not all(map(owed.is_paid_by_hand, postings)),
             "current": current and current.pk,
         }
     return render(request, "console/running/pay.html", context)
 
 
 def _status(posting: Posting, in_full: bool) -> overview.Row:
-    facts = overview.status_of(posting) | {"title": service_class(posting.service).title}
+    facts: overview.Row = overview.status_of(posting) | {"title": service_class(posting.service).title}
     if not in_full:
-        return facts | {"problems": [], "link": None, "endpoint": ""}
-    return facts | {"problems": list(map(reworded, facts["problems"]))}
+        return facts | {"problems": [], "failed": {}, "link": None, "endpoint": ""}
+    keys = {text: key for key, text in facts["failed"].items()}
+    return facts | {"problems": [(reworded(text), keys.get(text)) for text in facts["problems"]]}
 
 
 def sync_briefly(request: HttpRequest, subject: Subject) -> bool:
@@ -74,7 +84,7 @@ def stop(request: HttpRequest, subject: Subject) -> HttpResponse:
     # By number, so that a form sent again cannot stop a later posting.
     for posting in subject.postings.filter(stopped=False):
         if str(posting.pk) == request.POST.get("posting"):
-            places.stop(posting, current_actor())
+            stopping.stop_now(posting, current_actor())
             messages.success(
                 request, "Recruiting is stopped. Those who hold a place can finish, and are paid."
             )
@@ -82,12 +92,28 @@ def stop(request: HttpRequest, subject: Subject) -> HttpResponse:
     return redirect("pay", subject.name)
 
 
+@require_POST
+@of_opened
+def dismiss(request: HttpRequest, subject: Subject) -> HttpResponse:
+    postings = [each for each in subject.postings.all() if str(each.pk) == request.POST.get("posting")]
+    keys = request.POST.getlist("entry")
+    failures.dismiss([each for each in failures.dismissible(postings) if each.key in keys], current_actor())
+    return redirect("pay", subject.name)
+
+
 @researchers_only
 @require_safe
 @of_opened
 def ledger(request: HttpRequest, subject: Subject) -> HttpResponse:
-    entries = Entry.objects.filter(posting__in=subject.postings.all()).select_related("posting", "submission")
-    context = {"study": subject, "page": paged(request, entries.order_by("-id"), 100)}
+    shown = paged(request, overview.entries_of(subject.name).select_related("posting").reverse(), 100)
+    postings = list(subject.postings.all())
+    context = {
+        "study": subject,
+        "page": shown,
+        "rows": [(entry, review.name_of(entry.submission) if entry.submission else "") for entry in shown],
+        "has_link": any(map(owed.is_paid_by_hand, postings)),
+        "has_several": len(postings) > 1,
+    }
     return render(request, "console/running/ledger.html", context)
 
 
@@ -95,10 +121,5 @@ def ledger(request: HttpRequest, subject: Subject) -> HttpResponse:
 @require_safe
 @of_opened
 def table(request: HttpRequest, subject: Subject, what: str) -> HttpResponse:
-    import pandas as pd
-
-    from analysis.spreadsheet import csv_bytes
-
     rows = overview.ledger_of(subject.name) if what == "ledger" else overview.workers_of(subject.name)
-    content = csv_bytes(pd.DataFrame(rows, dtype=object))
-    return attachment(content, f"{subject.name}-{what}.csv", "text/csv; charset=utf-8")
+    return attachment(overview.csv_of(rows), f"{subject.name}-{what}.csv", "text/csv; charset=utf-8")

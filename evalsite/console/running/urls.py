@@ -12,6 +12,7 @@ urlpatterns = [
     path(f"{START}pay/", pay.page, name="pay"),
     path(f"{START}pay/sync/", pay.sync, name="pay-sync"),
     path(f"{START}pay/stop/", pay.stop, name="pay-stop"),
+    path(f"{START}pay/dismiss/", pay.dismiss, name="pay-dismiss"),
     path(f"{START}pay/ledger/", pay.ledger, name="ledger"),
     path(f"{START}pay/ledger.csv", pay.table, {"what": "ledger"}, name="ledger-csv"),
     path(f"{START}pay/submissions.csv", pay.table, {"what": "submissions"}, name="submissions-csv"),

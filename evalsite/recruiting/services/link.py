@@ -16,7 +16,10 @@ class Link(Service):
     keeps_rejected_places = True
 
     def check(self) -> list[str]:
-        warnings = ["No money moves through a link: pay by completion code, from `recruit ledger`."]
+        warnings = [
+            "No money moves through a link: pay by completion code, from `recruit ledger`, "
+            "and then mark it as paid."
+        ]
         offer = self.offer
         if offer.countries or offer.keep_out or offer.min_approval_rate or offer.min_approved:
             warnings.append("Anybody can follow a link, so the conditions on who may take part do nothing.")

@@ -3,30 +3,34 @@ import random
 import sys
 import threading
 from argparse import SUPPRESS, ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
 from evalsite.audit.log import current_actor
 from evalsite.errors import InputError
 from evalsite.recruiting import (
+    failures,
     options,
     overview,
-    places,
     publishing,
     restored,
     review,
+    stopping,
     syncing,
-    wages,
+    totals,
     wording,
 )
-from evalsite.recruiting.models import Posting, Submission
+from evalsite.recruiting.deals import payments, postings, withholding
+from evalsite.recruiting.deals.base import Deal, NothingDue
+from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.offer import Offer
-from evalsite.recruiting.services import service_of
 from evalsite.recruiting.subjects import find_subject
 from evalsite.terminal import ActionCommand, confirm, listing
+from evalsite.wording import counted
 from marketplace.errors import ServiceError
 from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault
@@ -73,7 +77,8 @@ class Command(ActionCommand):
     def status(self, name: str, format: str, **_: Any) -> str:
         if format == "json":
             return json.dumps([overview.status_of(each) for each in _postings(name)], indent=2, default=str)
-        return "\n\n".join(map(_status, _postings(name)))
+        together = totals.totals_of(map(totals.spent_on, _postings(name)))
+        return "\n\n".join([*map(_status, _postings(name)), *map(wording.total, together)])
 
     def workers(self, name: str, format: str, ids: bool, **_: Any) -> str:
         return _rows(overview.workers_of(name, ids=ids), format, "Nobody has submitted yet.")
@@ -82,53 +87,55 @@ class Command(ActionCommand):
         return _rows(overview.ledger_of(name), format, "It has not been published.")
 
     def extend(self, name: str, places: int, yes: bool, **_: Any) -> str:
-        proposal = publishing.propose_more(_postings(name)[-1], places)
-        print(wording.price(proposal), flush=True)
-        publishing.require_affordable(proposal)
-        confirm("Add them?", yes)
-        publishing.extend(proposal, current_actor())
-        return _synced(name)
+        return _agree(name, yes, postings.extend, _postings(name)[-1], places)
 
     def budget(self, name: str, amount: Decimal, yes: bool, **given: Any) -> str:
         if not (fitting := [each for each in _postings(name) if given["posting"] in (None, each.pk)]):
             raise InputError(f"{name!r} has no posting {given['posting']}. `recruit status` lists them.")
-        posting = fitting[-1]
-        confirm(f"Change the budget from {posting.budget} to {amount} {posting.offer.currency}?", yes)
-        publishing.set_budget(posting, amount, current_actor())
-        return _synced(name)
+        return _agree(name, yes, postings.change_budget, fitting[-1], amount)
 
     def stop(self, name: str, **_: Any) -> str:
-        places.stop(_postings(name)[-1], current_actor())
+        stopping.stop_now(_postings(name)[-1], current_actor())
         return _synced(name)
+
+    def resume(self, name: str, yes: bool, **_: Any) -> str:
+        return _agree(name, yes, postings.resume, _postings(name)[-1])
 
     def approve(self, name: str, who: list[str], all: bool, yes: bool, **_: Any) -> str:
-        chosen = _chosen(name, who, list(review.undecided(review.submissions_of(name))) if all else None)
-        confirm(f"Pay the reward for {len(chosen):,} submissions?", yes or not chosen)
-        services = {each.pk: service_of(each) for each in {each.posting for each in chosen}}
-        review.approve_all(chosen, current_actor(), services)
-        return _synced(name)
+        for submission in (chosen := _chosen(name, who, all)):
+            review.require_handed_in(submission)
+        return _agree(name, yes, payments.approve, chosen, all)
 
     def reject(self, name: str, who: list[str], reason: str, yes: bool, **_: Any) -> str:
-        [submission] = review.find_submissions(name, who)
-        confirm("This leaves the worker unpaid, and harms their record. Reject?", yes)
-        review.reject(submission, reason, current_actor())
-        return f"{_synced(name)}\nA rejected worker's answers count unless you exclude them too."
+        return _agree(name, yes, withholding.reject, _chosen(name, who, False), False, reason)
+
+    def decline(self, name: str, who: list[str], all: bool, yes: bool, **_: Any) -> str:
+        return _agree(name, yes, withholding.decline, _chosen(name, who, all), all)
 
     def bonus(
         self, name: str, who: list[str], all: bool, amount: Decimal, reason: str, yes: bool, **_: Any
     ) -> str:
-        chosen = _chosen(name, who, list(review.paid(review.submissions_of(name))) if all else None)
-        return _grant(name, [(each, amount) for each in chosen], reason, yes)
+        return _agree(name, yes, payments.bonus, _chosen(name, who, all), all, amount, reason)
 
     def top_up(self, name: str, wage: Decimal, yes: bool, **_: Any) -> str:
-        due = wages.top_ups(review.submissions_of(name), wage)
-        return _grant(name, due, wages.top_up_reason(wage), yes)
+        return _agree(name, yes, payments.top_up, wage)
+
+    def mark_paid(self, name: str, who: list[str], all: bool, yes: bool, **_: Any) -> str:
+        return _agree(name, yes, payments.mark_paid, _chosen(name, who, all), all)
 
     def resend(self, name: str, key: str, yes: bool, **_: Any) -> str:
-        holders = [each for each in _postings(name) if each.entries.filter(key=key).exists()]
-        confirm("If it was done after all, this pays twice. Have you checked on the service's site?", yes)
-        review.resend((holders or _postings(name))[-1], key, current_actor())
-        return _synced(name)
+        if not (entry := overview.entries_of(name).filter(key=key, state=Entry.State.UNCERTAIN).last()):
+            raise InputError(f"No entry {key!r} is uncertain. `recruit ledger` lists them.")
+        return _agree(name, yes, payments.resend, entry)
+
+    def dismiss(self, name: str, keys: list[str], all: bool, **_: Any) -> str:
+        if bool(keys) == all:
+            raise InputError("Name the entries, or give --all, but not both.")
+        chosen = [each for each in failures.dismissible(_postings(name)) if all or each.key in keys]
+        if unknown := sorted(set(keys) - {each.key for each in chosen}):
+            raise InputError(f"There is no failure of {unknown[0]!r} to dismiss. See `recruit status`.")
+        failures.dismiss(chosen, current_actor())
+        return f"Dismissed {counted(len(chosen), 'failure')}. The ledger keeps every entry."
 
     def reconcile(self, yes: bool, **_: Any) -> str:
         return restored.reconcile(yes)
@@ -164,9 +171,9 @@ def _proposal(
 
 
 def _postings(name: str) -> list[Posting]:
-    if not (postings := list(find_subject(name).postings.order_by("id"))):
+    if not (found := list(find_subject(name).postings.order_by("id"))):
         raise InputError(f"{name!r} has not been published. See `recruit publish --help`.")
-    return postings
+    return found
 
 
 def _status(posting: Posting) -> str:
@@ -181,27 +188,27 @@ def _synced(name: str) -> str:
     return "\n\n".join(_status(Posting.objects.get(pk=each.pk)) for each in due)
 
 
-def _chosen(name: str, who: list[str], everyone: list[Submission] | None) -> list[Submission]:
-    if bool(who) == (everyone is not None):
+def _chosen(name: str, who: list[str], everyone: bool) -> QuerySet[Submission]:
+    if bool(who) == everyone:
         raise InputError("Name the workers, or give --all, but not both.")
-    return review.find_submissions(name, who) if everyone is None else everyone
+    return review.submissions_of(name).filter(pk__in=[each.pk for each in review.find_submissions(name, who)])
 
 
-def _grant(name: str, amounts: list[tuple[Submission, Decimal]], reason: str, yes: bool) -> str:
-    bonuses = review.price_bonuses(amounts, reason)
-    if not bonuses:
-        return "Nobody is due this bonus, or all have had it."
-    print(wording.price_of_bonuses(bonuses), flush=True)
-    confirm("Pay them?", yes)
-    review.grant(bonuses, reason, current_actor())
-    return _synced(name)
+def _agree(name: str, yes: bool, price: Callable[..., Deal], *given: Any) -> str:
+    """Show what a step would do, as the console does, and then do it once it is confirmed."""
+    subject = find_subject(name)
+    try:
+        deal = price(subject, *given)
+    except NothingDue as nothing:
+        return f"{nothing}\n{_synced(name)}"
+    print(wording.terms_of(deal), flush=True)
+    if deal.refusal:
+        raise InputError(deal.refusal)
+    confirm(f"{deal.button}?", yes)
+    deal.carry_out()
+    before, status = failures.troubles_in(subject), _synced(name)
+    return f"{failures.PARTLY if failures.troubles_in(subject) - before else deal.done}\n{status}"
 
 
 def _rows(rows: list[overview.Row], format: str, empty: str) -> str:
-    if format != "csv":
-        return listing(rows, format, empty)
-    import pandas as pd
-
-    from analysis.spreadsheet import csv_bytes
-
-    return csv_bytes(pd.DataFrame(rows, dtype=object)).decode("utf-8-sig")
+    return overview.csv_of(rows).decode("utf-8-sig") if format == "csv" else listing(rows, format, empty)

@@ -1,25 +1,24 @@
-"""Pricing what changes a posting: publishing it, its places and its budget."""
+"""Pricing what changes a posting: publishing it, its places, its budget and resuming it."""
 
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from evalsite.audit.log import current_actor
-from evalsite.console.running.confirming import Deal
 from evalsite.errors import InputError
-from evalsite.recruiting import budget, publishing
-from evalsite.recruiting.models import Posting
+from evalsite.recruiting import budget, overview, publishing, subjects
+from evalsite.recruiting.deals.base import REHEARSAL, Deal, NothingDue, money, refusal_from
+from evalsite.recruiting.models import Posting, Submission
+from evalsite.recruiting.places import is_changing
+from evalsite.recruiting.places import resume as lift_halt
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import Subject
+from evalsite.studies.models import Study
 from evalsite.wording import counted
 
-REHEARSAL = "This is a rehearsal: no real money moves."
 REPLACING = (
     "Workers whose work does not count are replaced without asking, so the cost can rise to the budget."
 )
-
-
-def money(amount: Decimal, posting: Posting) -> str:
-    return f"{amount:,.2f} {posting.offer.currency}"
 
 
 def publish(subject: Subject, route: str, port: int | None, places: int | None, **given: Any) -> Deal:
@@ -40,21 +39,46 @@ def publish(subject: Subject, route: str, port: int | None, places: int | None, 
 def extend(subject: Subject, posting: Posting, places: int) -> Deal:
     if posting.stopped:
         raise InputError("This posting is stopped. Publish again for more workers.")
+    if posting.halt:
+        raise InputError(
+            f"It is {overview.state_of(posting)}, and more places would list it again. Resume it first."
+        )
+    if is_changing(posting):
+        raise InputError("An earlier change is still under way. See `recruit status`.")
     proposal = publishing.propose_more(posting, places)
     return _of_places(
-        proposal,
+        replace(proposal, warnings=[*proposal.warnings, *_on_surplus(subject, posting, places)]),
         button="Add the places",
         carry_out=lambda: publishing.extend(proposal, current_actor()),
         done=f"Confirmed: {counted(places, 'more place')}.",
     )
 
 
+def _on_surplus(subject: Subject, posting: Posting, places: int) -> list[str]:
+    """Warn of places that nobody is needed for."""
+    wasted = "hold money from the budget, and anybody who takes one is paid for no work."
+    needed = subjects.workers_needed(subject) if isinstance(subject, Study) else None
+    if needed == 0 or (
+        needed is None and subject.state == subject.State.OPEN and not subjects.has_room(subject)
+    ):
+        return [f"It is full. More places {wasted}"]
+    if subject.state != subject.State.OPEN:
+        return [f"It is {subject.state}. More places {wasted}"]
+    to_come = _places_to_come(posting)
+    if needed is not None and to_come + places > needed:
+        facts = f"It needs {counted(needed, 'more worker')}, and has {counted(to_come, 'place')} left."
+        return [f"{facts} Places beyond the need {wasted}"]
+    return []
+
+
+def _places_to_come(posting: Posting) -> int:
+    using = [Submission.Status.SUBMITTED, Submission.Status.APPROVED]
+    using += [Submission.Status.REJECTED] * service_class(posting.service).keeps_rejected_places
+    return max(0, budget.places_of(posting) - posting.submissions.filter(status__in=using).count())
+
+
 def _of_places(proposal: publishing.Proposal, **more: Any) -> Deal:
-    posting, offer, refusal = proposal.posting, proposal.posting.offer, ""
-    try:
-        publishing.require_affordable(proposal)
-    except InputError as error:
-        refusal = str(error)
+    posting, offer = proposal.posting, proposal.posting.offer
     facts = {
         "Budget": posting.budget,
         "Left of the budget before this": budget.spending_of(posting).left if posting.pk else None,
@@ -64,7 +88,7 @@ def _of_places(proposal: publishing.Proposal, **more: Any) -> Deal:
     where = [posting.pk, posting.service, posting.endpoint, posting.site]
     return Deal(
         lines=[
-            (f"{counted(proposal.places, 'place')} at {offer.reward}", money(proposal.rewards, posting)),
+            (f"{counted(proposal.places, 'place')} at {posting.reward}", money(proposal.rewards, posting)),
             ("Fees", money(proposal.fees, posting)),
         ],
         total=money(proposal.cost, posting),
@@ -75,7 +99,7 @@ def _of_places(proposal: publishing.Proposal, **more: Any) -> Deal:
         terms=[where, posting.terms, posting.budget_cents, posting.wanted, proposal.places],
         notes=[*([REHEARSAL] if posting.is_rehearsal else []), REPLACING],
         warnings=proposal.warnings,
-        refusal=refusal,
+        refusal=refusal_from(lambda: publishing.require_affordable(proposal)),
         **more,
     )
 
@@ -96,4 +120,28 @@ def change_budget(subject: Subject, posting: Posting, amount: Decimal) -> Deal:
         refusal="The budget cannot be less than what is committed." if amount < committed else "",
         carry_out=lambda: publishing.set_budget(posting, amount, current_actor()),
         done=f"The budget is now {money(amount, posting)}.",
+    )
+
+
+def resume(subject: Subject, posting: Posting) -> Deal:
+    if posting.stopped:
+        raise InputError("This posting is stopped. Publish again for more workers.")
+    if not posting.halt:
+        raise NothingDue("It is not paused on the service, so there is nothing to resume.")
+    return Deal(
+        lines=[
+            ("Places that are not used yet", f"{_places_to_come(posting):,}"),
+            ("Reward for each", money(posting.reward, posting)),
+            ("Budget", money(posting.budget, posting)),
+        ],
+        button="Resume",
+        terms=[posting.pk, posting.halt],
+        notes=[
+            *([REHEARSAL] if posting.is_rehearsal else []),
+            "It is listed again whenever workers are needed.",
+            REPLACING,
+        ],
+        warnings=[overview.why_halted(posting)],
+        carry_out=lambda: lift_halt(posting, current_actor()),
+        done="Resumed.",
     )
