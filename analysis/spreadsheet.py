@@ -32,7 +32,8 @@ def _write(frame: pd.DataFrame, file: Path | BytesIO) -> None:
         if not isinstance(cells.dtype, pd.StringDtype) or any(
             map(FORMULA.match, cells.dropna().unique().tolist())
         ):
-            safe[column] = cells.map(_defuse)
+            # `map` would turn whole numbers into fractions in a column that has gaps.
+            safe[column] = pd.Series(map(_defuse, cells), index=cells.index, dtype=object)
     safe.to_csv(file, index=False, lineterminator="\r\n", encoding="utf-8-sig", compression=None)
 
 

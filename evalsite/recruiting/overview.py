@@ -152,6 +152,4 @@ def csv_of(rows: list[Row]) -> bytes:
 
     from analysis.spreadsheet import csv_bytes
 
-    # As text, or pandas would turn whole numbers into fractions in any column that has gaps.
-    cells = [{key: "" if value is None else str(value) for key, value in row.items()} for row in rows]
-    return csv_bytes(pd.DataFrame(cells))
+    return csv_bytes(pd.DataFrame(rows, dtype=object))

@@ -1,6 +1,7 @@
-"""Unlisting a study or game as soon as it is paused or closed, so that nobody accepts it for nothing."""
+"""Taking a listing down as soon as a person pauses, closes or stops it, so that nobody accepts it in vain."""
 
 import logging
+from contextlib import suppress
 from typing import Any
 
 from evalsite.audit.log import current_actor
@@ -28,18 +29,30 @@ def on_state_changed(subject: Subject, **_: Any) -> None:
             logging.getLogger(__name__).warning(STILL_UP)
 
 
+def stop_now(posting: Posting, actor: str) -> None:
+    places.stop(posting, actor)
+    with suppress(InputError):  # The sync that follows reports it.
+        _require_ours(posting)
+        _send(posting)
+
+
 def _unlist(posting: Posting) -> None:
-    """This needs no sync's lease: the ledger sends each entry once, and these cost nothing."""
-    try:
-        require_sites_key()
-        require_reconciled(posting.pk)
-    except InputError:
-        return
-    # A place may have come free since the last sync found it full.
-    posting.listed = posting.listed or not (posting.paused or posting.halt)
-    places.take_down(posting, current_actor())
-    posting.refresh_from_db()
-    ledger.carry_out(service_of(posting), lambda: True, LISTING)
+    with suppress(InputError):
+        _require_ours(posting)
+        # A place may have come free since the last sync found it full.
+        posting.listed = posting.listed or not (posting.paused or posting.halt)
+        places.take_down(posting, current_actor())
+        _send(posting)
+
+
+def _require_ours(posting: Posting) -> None:
+    require_sites_key()
+    require_reconciled(posting.pk)
+
+
+def _send(posting: Posting) -> None:
+    """Ahead of queued payments, and without a sync's lease: the ledger sends each entry once."""
+    ledger.carry_out(service_of(Posting.objects.get(pk=posting.pk)), lambda: True, LISTING)
 
 
 def is_still_up(subject: Subject) -> bool:

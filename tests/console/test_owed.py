@@ -4,7 +4,6 @@ import json
 from decimal import Decimal
 
 import pytest
-from django.template import Context, Template
 
 from evalsite.audit.models import Action
 from evalsite.recruiting import arrivals, budget, overview, owed, places, publishing, syncing
@@ -12,6 +11,7 @@ from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services.base import Arrival
 from tests.console.desks import EVERYONE, Command, desk  # noqa: F401
 from tests.console.test_paying import PAY
+from tests.console.test_running import HOME
 from tests.crowd import Participant, opened
 from tests.judgments.files import run
 
@@ -47,17 +47,13 @@ def states():
     return [row["state"] for row in overview.ledger_of("pilot") if row["amount"]]
 
 
-def tiles(study):
-    return Template("{% load paying %}{% spending_tiles study %}").render(Context({"study": study}))
-
-
 def test_work_is_owed_until_it_is_marked_as_paid_and_the_budget_does_not_move(study, desk, researcher):
     first, second = finished_on_a_link(2)
     assert "lists this as owed" in desk.do("bonus", first, amount="0.25", reason="Thanks")[0]
     assert (sums(), states()) == (["0.00", "3.25", "3.25"], ["owed"] * 3)
     assert "owe 3.25" in desk.status().replace("owed", "owe")
     assert researcher.get(PAY + "ledger/").text.count(">Owed<") == 3
-    assert "3.25 owed" in tiles(study)
+    assert "3.25 owed" in researcher.get(HOME).text
 
     before, _ = desk.do("mark-paid", first)
     assert (f"w0001 ({first})" in before, "1.75 USD" in before, second in before) == (True, True, False)
@@ -117,7 +113,7 @@ def test_several_postings_are_named_and_added_up_by_currency(study, researcher, 
         places.stop(Posting.objects.latest("id"), "tester")
     Command().do("mark-paid", "w0001")
     names = [f"a plain link, posting {each.pk}" for each in Posting.objects.all()]
-    for page in (tiles(study), researcher.get(PAY).text, analyst.get(PAY).text):
+    for page in (researcher.get(HOME).text, researcher.get(PAY).text, analyst.get(PAY).text):
         assert all(name in page for name in names)
         assert page.count("together") == 1
         assert "Paid on 2 postings together</dt><dd>1.50 USD<small><strong>2.00 owed</strong>; 3.50" in page

@@ -5,10 +5,8 @@ import io
 
 import pytest
 from django.apps import apps
-from django.template import Context, Template
 from django.utils import timezone
 
-from evalsite.audit.models import Action
 from evalsite.console.running import pay
 from evalsite.recruiting import overview, review, syncing
 from evalsite.recruiting.models import Entry, Posting
@@ -74,12 +72,11 @@ def everything_stored_about(submission_id):
 
 def test_the_ledger_and_the_log_give_the_pseudonym_until_the_worker_withdraws(market, researcher):
     def shown():
-        log = "{% load paying %}{% for action, text in actions|with_pseudonyms %}{{ text }}\n{% endfor %}"
         return [
             researcher.get(PAY + "ledger/").text,
             researcher.get(PAY + "ledger.csv").text,
             *(run("recruit", "ledger", "pilot", "--format", each) for each in ("text", "csv", "json")),
-            Template(log).render(Context({"actions": Action.objects.all()})),
+            researcher.get("/log/").text,
         ]
 
     market.publish(review="manual")

@@ -145,7 +145,7 @@ def test_a_plain_link_lets_in_as_many_as_are_paid_for_and_lists_what_is_owed(stu
     syncing.sync_all()
     rows = json.loads(call_command("recruit", "ledger", "pilot", "--format", "json"))
     assert [(row["submission"], row["amount"]) for row in rows if row["amount"]] == [(code, "1.50")]
-    assert f"approve,done,{code},,1.50,0.00" in call_command("recruit", "ledger", "pilot", "--format", "csv")
+    assert f"approve,owed,{code},,1.50,0.00" in call_command("recruit", "ledger", "pilot", "--format", "csv")
 
 
 @only_mturk

@@ -21,7 +21,7 @@ from evalsite.game import lifecycle as game_lifecycle
 from evalsite.game import progress as game_progress
 from evalsite.game.counting import omission_of
 from evalsite.game.models import Game
-from evalsite.recruiting import budget, publishing, unlisting
+from evalsite.recruiting import publishing, unlisting
 from evalsite.recruiting.subjects import Subject
 from evalsite.studies import lifecycle, progress
 from evalsite.studies.models import Study
@@ -70,7 +70,6 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
     context = {
         "study": subject,
         "form": form,
-        "spending": [(each, budget.spending_of(each)) for each in subject.postings.order_by("id")],
         "is_published": publishing.open_posting(subject.name) is not None,
     }
     facts = _of_game(request, subject) if isinstance(subject, Game) else _of_study(request, subject)

@@ -13,7 +13,7 @@ from evalsite.console.pages import attachment, paged
 from evalsite.console.roles import is_researcher, researchers_only
 from evalsite.console.running.subjects import of_opened
 from evalsite.console.running.wording import reworded
-from evalsite.recruiting import failures, overview, owed, publishing, review, stopping, syncing, totals
+from evalsite.recruiting import failures, overview, owed, publishing, review, syncing, totals, unlisting
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import Subject
@@ -84,7 +84,7 @@ def stop(request: HttpRequest, subject: Subject) -> HttpResponse:
     # By number, so that a form sent again cannot stop a later posting.
     for posting in subject.postings.filter(stopped=False):
         if str(posting.pk) == request.POST.get("posting"):
-            stopping.stop_now(posting, current_actor())
+            unlisting.stop_now(posting, current_actor())
             messages.success(
                 request, "Recruiting is stopped. Those who hold a place can finish, and are paid."
             )

@@ -19,9 +19,9 @@ from evalsite.recruiting import (
     publishing,
     restored,
     review,
-    stopping,
     syncing,
     totals,
+    unlisting,
     wording,
 )
 from evalsite.recruiting.deals import payments, postings, withholding
@@ -95,7 +95,7 @@ class Command(ActionCommand):
         return _agree(name, yes, postings.change_budget, fitting[-1], amount)
 
     def stop(self, name: str, **_: Any) -> str:
-        stopping.stop_now(_postings(name)[-1], current_actor())
+        unlisting.stop_now(_postings(name)[-1], current_actor())
         return _synced(name)
 
     def resume(self, name: str, yes: bool, **_: Any) -> str:
