@@ -63,7 +63,7 @@ def researcher() -> Any:
     from evalsite.console.signin import signin_link
 
     client = Client(headers={"Host": "127.0.0.1"})
-    client.get(signin_link("bench"))
+    client.post(signin_link("bench"))
     return client
 
 

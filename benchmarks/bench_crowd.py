@@ -4,13 +4,12 @@ The peer is the same crowd on the same study with no export.
 """
 
 import asyncio
-import re
 import statistics
 import subprocess
 import sys
 from tempfile import TemporaryDirectory
 
-from benchmarks.crowd import STUDY, Crowd, Site, browser, site
+from benchmarks.crowd import STUDY, Crowd, Site, browser, sign_in, site
 from benchmarks.processes import MANAGE
 from tests.postgres import postgres
 
@@ -23,7 +22,7 @@ async def keep_exporting(served: Site, until: "asyncio.Task[None]") -> int:
     manage, count = [sys.executable, str(MANAGE)], 0
     link = await asyncio.to_thread(subprocess.check_output, [*manage, "signin"], env=served.env, text=True)
     async with browser(served.url) as researcher:
-        await researcher.get(re.findall(r"http\S+", link)[0])
+        await sign_in(researcher, link)
         while not until.done():
             (await researcher.get(f"/studies/{STUDY}/export.zip")).raise_for_status()
             with TemporaryDirectory() as folder:

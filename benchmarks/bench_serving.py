@@ -14,6 +14,7 @@ from typing import Any
 
 import httpx
 
+from benchmarks.crowd import sign_in
 from benchmarks.processes import manage, serving
 
 WORKERS, ANSWERS_EACH = 50, 30
@@ -57,7 +58,7 @@ async def measure(url: str, key: str, signin: str, with_report: bool) -> list[fl
         for _ in range(WORKERS + 1)
     ]
     researcher = clients.pop()
-    await researcher.get(httpx.URL(signin).path)
+    await sign_in(researcher, signin)
     await reload_report(researcher)
     joined = [
         (await client.post("/api/join/", json={"key": key, "consent": True})).json() for client in clients

@@ -22,6 +22,7 @@ import httpx
 import psycopg
 
 from benchmarks.processes import MANAGE
+from tests.installation import button_press
 
 STUDY = "large"
 _UNUSED_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # each client would otherwise load the certificates
@@ -29,6 +30,14 @@ _UNUSED_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # each client would other
 
 def browser(url: str) -> httpx.AsyncClient:
     return httpx.AsyncClient(base_url=url, timeout=300, trust_env=False, verify=_UNUSED_TLS)
+
+
+async def sign_in(client: httpx.AsyncClient, link: str) -> None:
+    """Open a sign-in link at the client's own site, and press its button."""
+    link = str(client.base_url.join(httpx.URL(link.strip()).path))
+    await client.get(link)
+    reply = await client.post(link, **button_press(client, link))
+    assert reply.is_redirect, "the link did not sign in"
 
 
 @dataclass

@@ -20,6 +20,18 @@ from tests.services import ON_SERVICES, new_database, services, until_exit
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
 
+def sign_in(browser, link):
+    """Open a sign-in link in an httpx client and press its button. Returns the page that this leads to."""
+    browser.get(link).raise_for_status()
+    return browser.post(link, follow_redirects=True, **button_press(browser, link))
+
+
+def button_press(browser, link):
+    """What a browser sends with a form that has no fields, once it has opened the form's page."""
+    origin = "/".join(link.split("/")[:3])
+    return {"data": {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}, "headers": {"Origin": origin}}
+
+
 class Installation:
     """On an empty home and the defaults, unless `environment` says otherwise. See `prepared`."""
 

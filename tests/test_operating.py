@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 from evalsite.errors import InputError
 from evalsite.front import bodies, guarded, health
 from evalsite.logs import Discreet
+from tests.installation import sign_in
 from tests.redis_server import redis_server
 
 WORKER_ID = "A2SECRETWORKER"
@@ -79,7 +80,7 @@ def test_several_processes_serve_the_console(installation, tmp_path):
         installation.serve("--processes", 2, "--site-only")
         link = installation.server.stdout.readline().split()[-1]
         with httpx.Client(trust_env=False, timeout=60) as browser:
-            assert browser.get(link, follow_redirects=True).url == f"{installation.url}/"
+            assert sign_in(browser, link).url == f"{installation.url}/"
             assert browser.get(f"{installation.url}/").status_code == 200
 
 
@@ -91,7 +92,7 @@ def test_a_form_can_be_sent_to_the_running_site_and_its_port_is_not_taken_twice(
     installation.serve()
     with httpx.Client(base_url=installation.url, trust_env=False, timeout=60) as browser:
         link = installation.server.stdout.readline().split()[-1]
-        assert browser.get(link, follow_redirects=True).status_code == 200
+        assert sign_in(browser, link).status_code == 200
         browser.post("/accounts/logout/", data={"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         assert browser.get("/").status_code == 302
         assert browser.get("/health").json()["checks"] == dict.fromkeys(("database", "files", "disk"), "ok")

@@ -1,5 +1,7 @@
 """Signing in, and who may."""
 
+from contextlib import suppress
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
@@ -10,15 +12,15 @@ from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from evalsite.audit.log import record
 from evalsite.audit.models import Action
-from evalsite.console import attempts
+from evalsite.console import attempts, signin
 from evalsite.console.pages import Form, errors_shown, paged
 from evalsite.console.roles import ANALYST, RESEARCHER, analysts_may_post, researchers_only
-from evalsite.console.signin import change_role, signin_link, user_of_link
 from evalsite.database import writing
+from evalsite.errors import InputError
 
 
 def _too_many(request: HttpRequest) -> HttpResponse:
@@ -27,13 +29,25 @@ def _too_many(request: HttpRequest) -> HttpResponse:
     return response
 
 
+class SignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        """Take the name in any case."""
+        typed: str = self.cleaned_data["username"]
+        with suppress(InputError):
+            if user := signin.find_user(typed):
+                return user.username
+        return typed
+
+
 class SignIn(LoginView):
+    form_class = SignInForm
+
     def post(self, request: HttpRequest, *_: object, **__: object) -> HttpResponse:
         form = self.get_form()
         form.label_suffix = ""
-        # As the form will read it, or spaces and look-alike letters would each get their own allowance.
+        # As the form will read it, or each spacing, case and look-alike letter would get its own allowance.
         username = AuthenticationForm.base_fields["username"].to_python(request.POST.get("username")) or ""
-        if (attempt := attempts.begin(request, f"name:{username}")) is None:
+        if (attempt := attempts.begin(request, f"name:{signin.folded(username)}")) is None:
             return _too_many(request)
         if not form.is_valid():
             return self.form_invalid(form)
@@ -42,17 +56,30 @@ class SignIn(LoginView):
 
 
 @login_not_required
-@require_GET
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def follow_signin_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    """Show a button that signs in. Opening the link spends nothing, since chat programs open it too."""
     if (attempt := attempts.begin(request, f"id:{user_id}")) is None:
         return _too_many(request)
-    if user := user_of_link(user_id, token):
-        attempts.succeeded(attempt)
-        login(request, user)
-    elif not request.user.is_authenticated:
-        return render(request, "console/spent_link.html", status=403)
-    return redirect("studies")
+    with writing():
+        if user := signin.user_of_link(user_id, token):
+            attempts.succeeded(attempt)
+            if request.method == "POST":
+                return _sign_in_by_link(request, user)
+    if user:
+        return render(request, "console/signin_link.html", {"person": user})
+    if request.user.is_authenticated:
+        return redirect("studies")
+    return render(request, "console/spent_link.html", status=403)
+
+
+def _sign_in_by_link(request: HttpRequest, user: User) -> HttpResponse:
+    """Sign in, and ask for a password if the site is shared, since not everybody there has a shell."""
+    login(request, user)
+    record("", "Signed in with a link.", user.username)
+    is_shared = User.objects.filter(is_active=True).count() > 1
+    return redirect("password" if is_shared and not user.has_usable_password() else "studies")
 
 
 @analysts_may_post
@@ -66,7 +93,7 @@ def password(request: HttpRequest) -> HttpResponse:
             update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is set.")
         return redirect("studies")
-    return render(request, "console/password.html", {"form": form})
+    return render(request, "console/password.html", {"form": form, "has_none": kind is SetPasswordForm})
 
 
 class InviteForm(Form):
@@ -78,36 +105,50 @@ class InviteForm(Form):
 
 @researchers_only
 def people(request: HttpRequest) -> HttpResponse:
-    form, link = InviteForm(request.POST or None), None
+    form = InviteForm(request.POST or None)
     if form.is_valid():
-        if form.cleaned_data["username"] == request.user.get_username():
-            form.add_error("username", "You cannot change your own role.")
-        else:
-            known = (
-                User.objects.filter(username=form.cleaned_data["username"]).exclude(last_login=None).exists()
-            )
-            with errors_shown(form, "username"):
-                # A link for somebody who has signed in would let one researcher act in another's name.
-                link = (change_role if known else signin_link)(**form.cleaned_data)
-            if known and not form.errors:
+        with errors_shown(form, "username"):
+            if signin.find_user(form.cleaned_data["username"]) == request.user:
+                raise InputError("You cannot change your own role.")
+            person, link = signin.invite(**form.cleaned_data)
+            if link is None:
                 messages.success(
-                    request, "The role is set. If they have no password, `refstudy signin` gives them a link."
+                    request,
+                    f"{person.username} has the role {form.cleaned_data['role']}. "
+                    "If they cannot sign in, press New link beside their name.",
                 )
+            return _people_page(request, InviteForm(), person, link)
+    return _people_page(request, form)
+
+
+def _people_page(
+    request: HttpRequest, form: InviteForm, invited: User | None = None, link: str | None = None
+) -> HttpResponse:
     users = User.objects.filter(is_active=True).prefetch_related("groups").order_by("username")
     rows = [
         (user, user.is_superuser or any(g.name == RESEARCHER for g in user.groups.all())) for user in users
     ]
-    return render(request, "console/people.html", {"form": form, "link": link, "rows": rows})
+    context = {"form": form, "invited": invited, "link": link, "rows": rows}
+    return render(request, "console/people.html", context)
+
+
+def _colleague(request: HttpRequest, user_id: int) -> User:
+    return get_object_or_404(User.objects.exclude(username=request.user.get_username()), pk=user_id)
+
+
+@require_POST
+def new_link(request: HttpRequest, user_id: int) -> HttpResponse:
+    user = _colleague(request, user_id)
+    if not user.is_active:
+        messages.error(request, f"{user.username}'s access was removed. To restore it, invite them again.")
+        return redirect("people")
+    return _people_page(request, InviteForm(), user, signin.replacement_link(user))
 
 
 @require_POST
 def remove(request: HttpRequest, user_id: int) -> HttpResponse:
-    user = get_object_or_404(User.objects.exclude(username=request.user.get_username()), pk=user_id)
-    with writing():
-        user.is_active = False
-        user.set_unusable_password()
-        user.save()
-        record("", f"Removed the access of {user.username}.")
+    user = _colleague(request, user_id)
+    signin.remove_access(user)
     messages.success(request, f"{user.username} can no longer sign in.")
     return redirect("people")
 

@@ -17,6 +17,7 @@ urlpatterns = [
     path("accounts/link/<int:user_id>/<str:token>", accounts.follow_signin_link, name="signin-link"),
     path("accounts/password/", accounts.password, name="password"),
     path("people/", accounts.people, name="people"),
+    path("people/<int:user_id>/link/", accounts.new_link, name="new-link"),
     path("people/<int:user_id>/remove/", accounts.remove, name="remove-person"),
     path("pictures/<int:key>.jpg", pictures.picture, name="dataset-picture"),
     path("log/", accounts.log, name="log"),

@@ -43,7 +43,7 @@ def test_a_researcher_needs_no_command_but_serve(installation, new_page, tmp_pat
     page = new_page()
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(installation.server.stdout.readline().split()[-1])
-    looked_at(page)
+    follow(page, "Continue as researcher")
 
     follow(page, "Upload a dataset")
     page.get_by_label("Name", exact=True).fill("blocks")

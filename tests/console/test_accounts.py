@@ -45,7 +45,7 @@ def test_one_address_cannot_try_name_after_name_nor_link_after_link():
 def test_an_invited_analyst_can_set_a_password_and_be_removed(researcher):
     link = researcher.post("/people/", {"username": "sam", "role": "analyst"}).context["link"]
     sam = Client()
-    sam.get(urlsplit(link).path)
+    sam.post(urlsplit(link).path)
     sam.post("/accounts/password/", dict.fromkeys(["new_password1", "new_password2"], "correct horse"))
     assert (sam.get("/").status_code, sam.get("/people/").status_code) == (200, 403)
     assert sign_in("sam", "correct horse") == 302

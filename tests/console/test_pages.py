@@ -25,7 +25,7 @@ def test_a_stranger_is_sent_to_sign_in(client, path):
 def test_a_signin_link_works_once_and_sets_no_password(client):
     path = urlsplit(call_command("signin")).path
     assert Client().get(path[:-1]).status_code == 403
-    assert client.get(path, follow=True).redirect_chain == [("/", 302)]
+    assert client.post(path, follow=True).redirect_chain == [("/", 302)]
     assert Client().get(path).status_code == 403
     assert not User.objects.get().has_usable_password()
 

@@ -4,7 +4,7 @@ import re
 import httpx
 import pytest
 
-from tests.installation import Installation
+from tests.installation import Installation, sign_in
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     site, join, join_sets, game, signin = start_demo(installation)
     with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as browser:
         assert "demo-try-it" not in browser.get(site).text
-        assert "demo-try-it" in browser.get(signin).text
+        assert "demo-try-it" in sign_in(browser, signin).text
         assert "ReferIt" in browser.get(game).text
         assert "SIMULATED" in browser.get(site + "studies/demo-simulated/report/").text
         step = browser.post(site + "api/join/", json={"key": join.split("/")[-1], "consent": True}).json()[

@@ -29,7 +29,7 @@ from evalsite.corpus.copies import LISTED_FROM, held_among, keep_copy
 from evalsite.errors import InputError
 from tests import samples
 from tests.game.test_sockets import Client, play_round
-from tests.installation import Installation
+from tests.installation import Installation, sign_in
 from tests.postgres import postgres
 from tests.redis_server import redis_server
 from tests.system.proxies import DEPLOY, caddy, free_port, is_listening, nginx, until
@@ -107,7 +107,7 @@ def lab(tmp_path_factory):
         start_unit(lab, "worker")
         lab.visitor, lab.researcher = (stack.enter_context(browser(lab)) for _ in range(2))
         link = site.run("signin").stdout.strip()
-        assert lab.researcher.get(link, follow_redirects=True).url == f"{lab.url}/"
+        assert sign_in(lab.researcher, link).url == f"{lab.url}/"
         upload_blocks(lab)
         design = {"dataset": "blocks", "splits": ["testA"], "systems": ["human"], "targets": 2}
         lab.study = site.open_study(name="pilot", judgments=9, quorum=5, **design).rpartition("/")[2]

@@ -17,7 +17,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from websockets.sync.client import connect
 
-from tests.installation import MANAGE, Installation
+from tests.installation import MANAGE, Installation, sign_in
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -174,7 +174,7 @@ def test_the_demo_serves_every_page_and_the_game(site, venv, source):
         links += re.findall(r"http://\S+", line)
     home, join, _, game, signin = links
     with httpx.Client(trust_env=False, follow_redirects=True, timeout=120) as browser:
-        assert "demo-try-it" in browser.get(signin).text
+        assert "demo-try-it" in sign_in(browser, signin).text
         pages = crawl(browser, home, join, game)
         assert "SIMULATED" in pages["/studies/demo-simulated/report/"].text
         assert f"{venv}/bin/python" in pages["/models/"].text
