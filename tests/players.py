@@ -48,6 +48,14 @@ class Room:
         versions = {socket: (g.seat.player, g.state["version"]) for socket, g in self.gamers.items()}
         self.deliver(play.pulse(self.game.pk, versions, [g.seat.player for g in active], self.since)[1])
 
+    def play_until_paid(self, gamers, dice, finds=1):
+        """All play at once, each at an uneven pace, and leave on getting their code."""
+        while gamers := [gamer for gamer in gamers if gamer.seat.connection in self.gamers]:
+            for gamer in dice.sample(gamers, len(gamers)):
+                if dice.random() < 0.7:
+                    gamer.take_a_step(finds=dice.random() < finds)
+            self.wait(1, active=gamers)
+
 
 class Gamer:
     def __init__(self, room, token):
@@ -113,6 +121,20 @@ class Gamer:
 
     def report(self):
         return self.send("report", round=self.round["id"])
+
+    def take_a_step(self, finds):
+        """Do what the screen asks for, if anything."""
+        phase, stage = self.state["phase"], self.round and self.round["stage"]
+        if phase != "round" and self.state["you"]["code"]:
+            self.send("rest").disconnect()
+        elif phase in ("home", "result"):
+            self.ready()
+        elif stage == "loading":
+            self.show()
+        elif phase == "round" and (self.role, stage) == ("speaker", "speaking"):
+            self.say()
+        elif phase == "round" and (self.role, stage) == ("listener", "listening"):
+            self.find() if finds else self.miss()
 
     def play_alone(self):
         """Describe and find, without fault, until nothing is left."""

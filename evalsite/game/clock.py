@@ -1,10 +1,11 @@
 """What happens because time has passed."""
 
+from collections import defaultdict
 from datetime import datetime, timedelta
 
-from evalsite.game import pairing, rounds
-from evalsite.game.models import Player, Round
-from evalsite.game.table import FRESH, Table
+from evalsite.game import pairing, remaining, rounds
+from evalsite.game.models import Meeting, Player, Round
+from evalsite.game.table import FRESH, Table, waits_for_work
 
 
 def sweep(table: Table, watched_since: datetime) -> None:
@@ -15,16 +16,34 @@ def sweep(table: Table, watched_since: datetime) -> None:
         if player.partner_id and not table.is_present(player) and watched_since < table.now - away:
             pairing.remove(table, player, "away")
     settle_overdue(table)
+    _serve_those_without_work(table)
     for player in map(table.player, players.filter(waits_until__lte=table.now).values_list("id", flat=True)):
         if player.waits_until is None or player.waits_until > table.now:
             continue
         if not table.is_present(player):
-            player.waits_until = None
+            pairing.stop_waiting(player)
             table.touch(player)
         elif (partner := table.partner_of(player)) and not partner.waits_until:
             pairing.remove(table, partner, "idle")
         else:
             pairing.get_ready(table, player, alone=True)
+
+
+def _serve_those_without_work(table: Table) -> None:
+    """Deal what has come free, first to who has played least. Let go whoever has nothing more to wait for."""
+    waiting = table.game.players.filter(stopped=True, waits_until__isnull=False)
+    if not (line := list(waiting.order_by("tries", "waits_until").values_list("id", flat=True))):
+        return
+    met = defaultdict[int, set[int]](set)
+    for key, target in Meeting.objects.filter(player__in=line).values_list("player", "target"):
+        met[key].add(target)
+    free, held = remaining.free_targets(table.game), remaining.held_targets(table)
+    for key in line:
+        if held - met[key] and not free - met[key]:
+            continue
+        if waits_for_work(player := table.player(key)) and table.is_present(player):
+            pairing.get_ready(table, player, alone=True)
+            free, held = remaining.free_targets(table.game), remaining.held_targets(table)
 
 
 def catch_up(table: Table, player: Player) -> None:

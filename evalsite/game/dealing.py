@@ -2,12 +2,16 @@
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 
 from django.db.models import Count
 
 from evalsite.game.models import GameTarget, Meeting, Phrase, Player
 from evalsite.game.table import Table
 from evalsite.rows import fetch
+
+PLAYERS = ""
+"""All players' waiting expressions, as one source beside the systems."""
 
 LOOKAHEAD = 20
 """Among this many of the next in line, one in a picture that the players have not seen is preferred."""
@@ -24,14 +28,13 @@ def target_for(table: Table, *players: Player) -> GameTarget | None:
     return fetch(GameTarget, "id", min(line, key=lambda each: (each[1], each[2] in seen))[0])[0]
 
 
-def recording_for(table: Table, listener: Player) -> Phrase | None:
-    """From the source that this listener has heard least: each system, and other players as one."""
+def recording_for(table: Table, listener: Player, sources: Sequence[str]) -> Phrase | None:
+    """From the source that this listener has heard least. Each system is one, and so is `PLAYERS`."""
     heard = Counter[str]()
     if table.rules.systems:
         rows = listener.heard.filter(speaker=None).values_list("phrase__system").annotate(Count("id"))
         heard.update(dict(rows))
-    sources = sorted(["", *table.rules.systems], key=lambda name: (heard[name], random.random()))
-    for system in sources:
+    for system in sorted(sources, key=lambda name: (heard[name], random.random())):
         if phrase := _next(table, listener, Phrase.Kind.SYSTEM if system else Phrase.Kind.PLAYER, system):
             return phrase
     return None

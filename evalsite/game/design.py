@@ -98,6 +98,21 @@ class GameDesign(Droppable):
         return max(self.checks - needed, int(self.min_checks_passed < 1))
 
     @property
+    def working_rounds(self) -> int:
+        """How many of the rounds that earn a code do the game's work, as checks do not."""
+        return self.rounds - self.checks
+
+    @property
+    def clicks_a_target(self) -> int:
+        """How many listeners hear a system's expression for each target."""
+        return len(self.systems) * self.judgments
+
+    @property
+    def rounds_a_target(self) -> int:
+        """How many times a player speaks or listens for each target, if no expression fails."""
+        return self.clicks_a_target + 2 * self.expressions
+
+    @property
     def most_tries(self) -> int:
         """Bad luck with partners or recordings must not keep anyone from finishing."""
         return 3 * self.rounds

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from evalsite.game import checks, clock, complaints, exclusions, pairing, rounds
 from evalsite.game.design import GameDesign
-from evalsite.game.models import Phrase, Player, Role, Round
-from evalsite.game.table import Table, role_in
+from evalsite.game.models import Game, Phrase, Player, Role, Round
+from evalsite.game.table import Table, role_in, waits_for_work
 from evalsite.game.words import banned_in, tidy, words_of
 
 Point = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_length=2, max_length=2)]
@@ -61,7 +61,7 @@ class Ready(Move):
     def make(self, table: Table, player: Player, at: datetime) -> None:
         round = table.round_of(player)
         if round is None or (round.ended_at and self.after in (None, round.key)):
-            player.notice, player.stopped = "", False
+            player.notice, player.stopped = "", waits_for_work(player)
             pairing.get_ready(table, player, alone=self.alone)
 
 
@@ -71,7 +71,7 @@ class Rest(Move):
     def make(self, table: Table, player: Player, at: datetime) -> None:
         round = table.round_of(player)
         if round is None or round.ended_at:
-            player.waits_until = None
+            pairing.stop_waiting(player)
             pairing.part(table, player, "partner-left")
 
 
@@ -102,7 +102,7 @@ class Say(InRound):
     pasted: bool = False
 
     def make(self, table: Table, player: Player, at: datetime) -> Refused | None:
-        round = self.running(table, player, at)
+        round = self.running(table, player, at) or self._abandoned(table, player)
         if not round or role_in(round, player) != Role.SPEAKER or not round.started_at or round.spoken_at:
             return None
         if fault := fault_in(self.text, table.rules):
@@ -110,8 +110,19 @@ class Say(InRound):
                 round.refused += 1
                 table.save(round)
             return fault
-        rounds.speak(table, round, tidy(self.text), at, pasted=self.pasted)
+        if round.ended_at:
+            rounds.speak_late(table, round, player, tidy(self.text), pasted=self.pasted)
+        else:
+            rounds.speak(table, round, tidy(self.text), at, pasted=self.pasted)
         return None
+
+    def _abandoned(self, table: Table, player: Player) -> Round | None:
+        """The round, if it was ended early while this text was on its way, and the game still takes work."""
+        if player.excluded or table.game.state == Game.State.CLOSED:
+            return None
+        ended = player.spoken.filter(key=self.round, outcome=Round.Outcome.ABANDONED)
+        key = ended.values_list("id", flat=True).first()
+        return table.round(key) if key else None
 
 
 class Click(InRound):

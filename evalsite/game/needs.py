@@ -1,19 +1,48 @@
-"""What a drafted game needs and shows, for the command and the console alike."""
+"""What a game needs, and what a draft shows, for the commands and the console alike."""
+
+import math
 
 from evalsite.corpus.models import HUMAN
+from evalsite.game.design import GameDesign
+from evalsite.game.models import Game
 from evalsite.game.planning import Plan, known_of, warm_ups_of
+from evalsite.game.remaining import rounds_left
 from evalsite.studies.review import Exhibit
+
+
+def players_needed(game: Game) -> int:
+    """How many players who stop at their code must still finish an opened game, counting those at play.
+
+    It is 0 only when no work is left. It takes every round for a success, so it falls short by the
+    recorded expressions that will fail.
+    """
+    left = rounds_left(game)
+    return _players_for(
+        GameDesign.model_construct(**game.design), left.total(), max(left.values(), default=0)
+    )
+
+
+def _players_for(design: GameDesign, rounds: int, on_one_target: int) -> int:
+    """Nobody meets a target twice, so each round on one target takes another player."""
+    return max(math.ceil(rounds / design.working_rounds), on_one_target)
 
 
 def needs_of(plan: Plan) -> list[tuple[int, str, str]]:
     """How many, of what, and a detail."""
-    design, targets = plan.design, len(plan.drawn)
-    listeners = len(design.systems) * design.judgments
+    design, targets, each = plan.design, len(plan.drawn), plan.design.rounds_a_target
     return [
-        (targets, "targets", f"{sum(not each.alone for each in plan.drawn):,} beside others of their type"),
+        (
+            targets,
+            "targets",
+            f"{sum(not target.alone for target in plan.drawn):,} beside others of their type",
+        ),
         (targets * design.expressions, "verified expressions", f"{design.expressions} a target"),
-        (targets * listeners, "clicks on systems' expressions", f"{design.judgments} for each"),
-        (listeners + 2 * design.expressions, "distinct players at least", "nobody meets a target twice"),
+        (targets * design.clicks_a_target, "clicks on systems' expressions", f"{design.judgments} for each"),
+        (
+            _players_for(design, targets * each, each),
+            "players, if each stops at their code",
+            f"{each:,} at least if they play on, since nobody meets a target twice",
+        ),
         (design.practice, "practice rounds from each player", ""),
         (
             design.checks,

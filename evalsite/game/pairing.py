@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from evalsite.game import checks, dealing, rounds, scoring
+from evalsite.game import checks, dealing, remaining, rounds, scoring, shares
 from evalsite.game.models import Complaint, Game, GameTarget, Phrase, Player, Role
-from evalsite.game.table import FRESH, Table, role_in
+from evalsite.game.table import FRESH, Table, role_in, waits_for_work
 
 FINISHING_SECONDS = 10
 """Two lone players are seldom between rounds at once, so one waits this long for the other's to end."""
@@ -16,18 +16,19 @@ READING = timedelta(seconds=5)
 
 
 def get_ready(table: Table, player: Player, *, alone: bool) -> None:
-    """Deal the player's next round, or start the wait for one. With `alone` there is no wait."""
+    """Deal the player's next round, or start the wait for one. With `alone` no partner is waited for."""
     table.touch(player)
     partner = table.partner_of(player)
     if not _may_play(table, player):
         part(table, player, "partner-left")
         _stop(table, player)
-    elif phrase := checks.due_for(table, player):
+    elif phrase := checks.due_for(table, player) or shares.due_for(table, player):
+        # Before parting, which may deal the partner a recording, so that two never take one place.
+        rounds.begin(table, phrase.target, listener=player, phrase=phrase)
         part(table, player, "")
         # So that whichever of the two is done first waits for the other.
         for each in filter(None, (player, partner)):
             each.waited_at = None
-        rounds.begin(table, phrase.target, listener=player, phrase=phrase)
     elif partner is None:
         _seek(table, player, alone)
     elif partner.waits_until and table.is_present(partner):
@@ -112,7 +113,10 @@ def _start_waiting(table: Table, player: Player) -> bool:
         # Once for each round of the other's, so that a slow player does not hold up every round.
         since = player.waited_at or player.consented_at
         others = _others(table, player).filter(busy, stopped=False, round__dealt_at__gt=since)
-        in_sight = any(dealing.target_for(table, player, other) for other in others[:3])
+        in_sight = any(
+            dealing.target_for(table, player, other) and not shares.due_for(table, other)
+            for other in map(table.player, others.values_list("id", flat=True)[:3])
+        )
         seconds = FINISHING_SECONDS if in_sight else 0
     player.waits_until = table.after(seconds) if seconds else None
     return bool(seconds)
@@ -133,12 +137,37 @@ def _play_alone(table: Table, player: Player) -> None:
     target: GameTarget | None = dealing.target_for(table, player)
     phrase = None
     if player.role == Role.LISTENER or target is None:
-        phrase = dealing.recording_for(table, player)
-        if phrase is None and target:
+        phrase = dealing.recording_for(table, player, [dealing.PLAYERS, *table.rules.systems])
+        if phrase is None and target and _may_warm_up(table, player):
             phrase = dealing.reference_for(table, player, Phrase.Kind.FILLER)
     if phrase:
         rounds.begin(table, phrase.target, listener=player, phrase=phrase)
     elif target:
         rounds.begin(table, target, speaker=player)
     else:
+        _wait_for_work(table, player)
+
+
+def _may_warm_up(table: Table, player: Player) -> bool:
+    """A reference adds nothing to the game, and uses up its target for this player.
+
+    So of the rounds that are paid for it can only be the first, and only where targets are plentiful.
+    """
+    if player.finished_at:
+        return True
+    return not player.tries and table.game.targets.filter(open=True)[table.rules.rounds :].exists()
+
+
+def _wait_for_work(table: Table, player: Player) -> None:
+    """Keep back the code, for a limited time, while the rounds that others are playing may yet leave work."""
+    until = player.waits_until if waits_for_work(player) else table.after(remaining.longest_wait(table))
+    if until and until > table.now and not player.finished_at and remaining.may_get_work(table, player):
+        player.stopped, player.waits_until = True, until
+    else:
         _stop(table, player)
+
+
+def stop_waiting(player: Player) -> None:
+    """End a wait with neither a round nor the code, so that the player can ask again."""
+    player.stopped &= not waits_for_work(player)
+    player.waits_until = None

@@ -90,8 +90,6 @@ def _plan(design: GameDesign, dataset: Dataset, *, held_only: bool) -> Plan:
             lot(design.seed, "target", each.name),
         )
     )
-    if design.systems and design.expressions and design.live:
-        notes.append("Only lone players hear the systems. To test them first, set expressions = 0.")
     drawn = _first_of_each_split(design, [each for each in pool if each.name not in dropped], notes)
     fresh = frozenset(t.object for t in drawn) - {t.object for t in _first_of_each_split(design, pool, [])}
     reserved: list[Drawn] = []

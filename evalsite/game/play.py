@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
-from evalsite.game import clock, pairing, scoring
-from evalsite.game.models import Game, Phrase, Player
+from evalsite.game import clock, pairing, remaining, scoring
+from evalsite.game.models import Game, Player
 from evalsite.game.moves import Move, Refused
 from evalsite.game.nicknames import new_nickname
 from evalsite.game.screens import Screen, screens_of
@@ -49,8 +49,10 @@ def _admit(table: Table, identity: str) -> None:
     game = table.game
     if game.state in NO_ENTRY:
         raise Refusal(game.state, NO_ENTRY[game.state])
-    recordings = game.phrases.filter(open=True).filter(kind__in=Phrase.STUDIED)
-    if not (game.targets.filter(open=True).exists() or recordings.exists()):
+    if not remaining.has_free_work(game):
+        # Somebody from a crowd service is paid for nothing when told "full", but waits when told "busy".
+        if remaining.held_targets(table):
+            raise Refusal("busy", "The last rounds are being played, and one may come free for you.", 429)
         raise Refusal("full", "There is nothing to play at the moment. There may be if you try again later.")
     number = game.players.aggregate(last=Max("number", default=0))["last"] + 1
     game.players.create(

@@ -38,7 +38,7 @@ def begin(
         Meeting(player=p, target=target, picture_id=target.picture_id) for p in players
     )
     for player in players:
-        player.round, player.shown, player.waits_until = round, False, None
+        player.round, player.shown, player.waits_until, player.stopped = round, False, None, False
     table.touch(*players)
     tally(table.rules, target.pk)
 
@@ -66,6 +66,31 @@ def look_again(table: Table, round: Round, active_at: datetime) -> None:
 
 
 def speak(table: Table, round: Round, text: str, at: datetime, *, pasted: bool) -> None:
+    _store_text(table, round, text, at, pasted)
+    # The listener's time runs from now, when the text goes out, however long the request had waited.
+    round.spoken_at = table.now
+    players = table.playing(round)
+    if len(players) > 1:
+        look_again(table, round, table.now)
+        table.touch(*players)
+    else:
+        end(table, round, Outcome.QUEUED)
+
+
+def speak_late(table: Table, round: Round, speaker: Player, text: str, *, pasted: bool) -> None:
+    """Keep for a later listener a text whose round was abandoned while it was on its way.
+
+    If the target's place has been given to another since, the text waits until one comes free.
+    """
+    _store_text(table, round, text, round.ended_at or table.now, pasted)
+    round.outcome, round.spoken_at = Outcome.QUEUED, round.ended_at
+    speaker.round_id = speaker.round_id or round.pk
+    scoring.award_speaker(table, round)
+    table.save(round)
+    tally(table.rules, round.target_id)
+
+
+def _store_text(table: Table, round: Round, text: str, at: datetime, pasted: bool) -> None:
     round.phrase = Phrase.objects.create(
         game=table.game,
         target_id=round.target_id,
@@ -76,14 +101,6 @@ def speak(table: Table, round: Round, text: str, at: datetime, *, pasted: bool) 
         seconds=max(0, (at - (round.started_at or at)).total_seconds()),
         open=False,
     )
-    # The listener's time runs from now, when the text goes out, however long the request had waited.
-    round.spoken_at = table.now
-    players = table.playing(round)
-    if len(players) > 1:
-        look_again(table, round, table.now)
-        table.touch(*players)
-    else:
-        end(table, round, Outcome.QUEUED)
 
 
 def judge(table: Table, round: Round, point: list[float] | None, at: datetime) -> None:

@@ -31,14 +31,19 @@ def award(table: Table, round: Round) -> None:
             author = table.player(phrase.author_id)
             author.points += points_for(phrase.seconds + seconds)
             table.touch(author)
-    if round.speaker_id:
-        counts = round.outcome in (Outcome.SUCCESS, Outcome.QUEUED)
-        _award(table, round, table.player(round.speaker_id), Role.SPEAKER, counts, phrase is not None)
+    award_speaker(table, round)
     if round.listener_id:
         listener = table.player(round.listener_id)
         let_down = bool(round.started_at) and phrase is None and listener.round_id == round.pk
         tried = let_down or round.outcome in (Outcome.SUCCESS, Outcome.MISS, Outcome.REPORTED)
         _award(table, round, listener, Role.LISTENER, round.outcome == Outcome.SUCCESS, tried)
+
+
+def award_speaker(table: Table, round: Round) -> None:
+    """A round without a text gives its speaker nothing, so this is called again if one comes late."""
+    if round.speaker_id:
+        counts = round.outcome in (Outcome.SUCCESS, Outcome.QUEUED)
+        _award(table, round, table.player(round.speaker_id), Role.SPEAKER, counts, round.phrase is not None)
 
 
 def _award(table: Table, round: Round, player: Player, role: Role, counts: bool, tried: bool) -> None:

@@ -9,7 +9,7 @@ from evalsite.game.models import Game, Phrase, Player, Role, Round
 from evalsite.game.rounds import deadline_of
 from evalsite.game.scoring import seconds_of
 from evalsite.game.shapes import shape_of
-from evalsite.game.table import Table, role_in
+from evalsite.game.table import Table, role_in, waits_for_work
 
 
 class Screen(NamedTuple):
@@ -47,9 +47,9 @@ def screen_of(table: Table, player: Player) -> Screen:
         "lobby": player.waits_until
         and {
             "seconds_left": _left(table, player.waits_until),
-            "for": "partner" if partner else "finishing" if round else "anyone",
+            "for": _awaited(player),
         },
-        "over": _why_over(table.game, player) if player.stopped else None,
+        "over": _why_over(table.game, player) if player.stopped and not player.waits_until else None,
         "round": round and _round(table, round, player),
     }
     return Screen(
@@ -60,9 +60,15 @@ def screen_of(table: Table, player: Player) -> Screen:
 def _phase(player: Player, round: Round | None) -> str:
     if round and not round.ended_at:
         return "round"
-    if player.stopped:
-        return "over"
-    return "lobby" if player.waits_until else "result" if round else "home"
+    if player.waits_until:
+        return "lobby"
+    return "over" if player.stopped else "result" if round else "home"
+
+
+def _awaited(player: Player) -> str:
+    if waits_for_work(player):
+        return "work"
+    return "partner" if player.partner_id else "finishing" if player.round_id else "anyone"
 
 
 def _why_over(game: Game, player: Player) -> str:
@@ -81,6 +87,8 @@ def _round(table: Table, round: Round, player: Player) -> dict[str, Any]:
     stage = "listening" if round.spoken_at else "speaking" if round.started_at else "loading"
     phrase = round.phrase if role == Role.LISTENER and round.ended_at else None
     may_be_reported = phrase and (phrase.withheld or not phrase.author_id or player.stopped)
+    # The text came after this listener's round was over, and is for a later one.
+    came_late = role == Role.LISTENER and round.outcome == Round.Outcome.QUEUED
     return {
         "id": round.key,
         "role": role.value,
@@ -94,9 +102,9 @@ def _round(table: Table, round: Round, player: Player) -> dict[str, Any]:
         },
         "seconds": table.rules.round_seconds,
         "seconds_left": 0 if round.ended_at else _left(table, deadline_of(table, round)),
-        "text": round.phrase.text if round.phrase and round.spoken_at else None,
+        "text": round.phrase.text if round.phrase and round.spoken_at and not came_late else None,
         "target": {"box": shape.box, "outline": shape.outline} if sees_target else None,
-        "outcome": str(round.outcome) or None,
+        "outcome": str(Round.Outcome.ABANDONED if came_late else round.outcome) or None,
         "click": round.click,
         "points": round.points,
         "took": seconds_of(round),

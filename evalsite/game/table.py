@@ -86,6 +86,11 @@ def role_in(round: Round, player: Player) -> Role:
     return Role.SPEAKER if round.speaker_id == player.pk else Role.LISTENER
 
 
+def waits_for_work(player: Player) -> bool:
+    """Whether there was nothing to deal the player, who is still ready for whatever comes free."""
+    return player.stopped and player.waits_until is not None
+
+
 @contextmanager
 def seated(game: int) -> Iterator[Table]:
     with writing():

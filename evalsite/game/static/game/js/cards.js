@@ -1,7 +1,7 @@
 // The screens between rounds.
 
 import { showCompletion } from "../../studies/js/completion.js";
-import { fromTemplate } from "../../studies/js/shell.js";
+import { fromTemplate, showNotice } from "../../studies/js/shell.js";
 import { paintAvatar } from "./board.js";
 import { askForRound, rest } from "./moves.js";
 import { count, write } from "./wording.js";
@@ -25,13 +25,21 @@ function card(id, { you }) {
 
 export function home(first) {
   const { element, part } = card("home", first);
-  return { element, update: (state) => (part(".go").onclick = () => askForRound(state)) };
+  return {
+    element,
+    update: (state) => (part(".go").onclick = () => askForRound(state)),
+    // Only a description that was sent late can be refused here.
+    onMessage: ({ type, message }) => type === "refused" && showNotice(`Your description was not kept. ${message}`),
+  };
 }
 
 export function lobby(first, signal) {
   const { element, part } = card("lobby", first);
   let endsAt;
-  const tick = () => write(part(".wait"), count(Math.max(1, Math.ceil((endsAt - performance.now()) / 1000)), "second"));
+  function tick() {
+    const left = count(Math.max(1, Math.ceil((endsAt - performance.now()) / 1000)), "second");
+    for (const wait of element.querySelectorAll(".wait")) write(wait, left);
+  }
   const ticking = setInterval(tick, 250);
   signal.addEventListener("abort", () => clearInterval(ticking));
   part(".rest").onclick = rest;
@@ -41,7 +49,11 @@ export function lobby(first, signal) {
       anyone: "Looking for a partner",
       finishing: "A partner is finishing a round",
       partner: `Waiting for ${state.partner?.nickname ?? "your partner"}`,
+      work: "Waiting for a round to come free",
     };
+    const isForWork = state.lobby.for === "work";
+    part(".for-partner").hidden = part(".alone").hidden = isForWork;
+    part(".for-work").hidden = !isForWork;
     write(part("h2"), headings[state.lobby.for]);
     if (state.partner) paintAvatar(part(".other"), state.partner.nickname);
     part(".alone").onclick = () => askForRound(state, { alone: true });

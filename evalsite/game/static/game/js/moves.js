@@ -3,10 +3,11 @@
 import { forget, recall, remember } from "../../studies/js/memory.js";
 import { send } from "./connection.js";
 
+// Somebody who was away for long has no round any more, and the server still takes their text or report.
 const STILL_FITS = {
-  say: ({ round }, move) => round?.id === move.round && round.stage === "speaking",
+  say: ({ round }, move) => round === null || (round.id === move.round && round.stage === "speaking"),
   click: ({ round }, move) => round?.id === move.round && round.stage === "listening",
-  report: ({ round }, move) => round?.id === move.round && !round.reported,
+  report: ({ round }, move) => round === null || (round.id === move.round && !round.reported),
 };
 
 // Not kept over a refresh: someone who comes back later must not be dealt a round unasked.
