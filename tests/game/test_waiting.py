@@ -1,9 +1,13 @@
 """Players for whom there is no round just now."""
 
+import random
+from collections import Counter
+
 import pytest
 
 from evalsite.game import lifecycle, play
 from evalsite.studies.refusal import Refusal
+from tests.game.test_invariants import stumble
 
 
 def standing(gamer):
@@ -119,3 +123,29 @@ def test_references_take_only_the_first_of_a_lone_players_paid_rounds(room):
 def test_a_reference_never_uses_up_a_target_that_the_player_is_needed_for(room):
     gamer = room(targets=3).join().play_alone()
     assert (gamer.player.spoken.count(), gamer.player.heard.count()) == (3, 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_in_a_crowded_game_no_code_comes_early_no_count_is_passed_and_nobody_is_stuck(room, seed):
+    table, dice = room(targets=2, expressions=2, systems=["alpha"], judgments=2), random.Random(seed)
+    random.seed(seed)
+    gamers, paid, spoken = [table.join() for _ in range(12)], set(), []
+    for _ in range(200):
+        stumble(table, gamer := dice.choice(gamers), dice)
+        if gamer.round and gamer.role == "speaker":
+            spoken.append((gamer, gamer.round["id"]))
+        if spoken and dice.random() < 0.1:
+            late, key = dice.choice(spoken)
+            late.send("say", round=key, text="late")
+        for player in table.game.players.exclude(finished_at=None).exclude(pk__in=paid):
+            paid.add(player.pk)
+            met = player.meetings.values("target")
+            assert not table.game.targets.filter(open=True).exclude(pk__in=met).exists()
+            assert not table.game.phrases.filter(open=True).exclude(target__in=met).exists()
+            assert not table.game.rounds.filter(ended_at=None).exclude(target__in=met).exists()
+    table.play_until_paid([gamer.connect() for gamer in gamers], dice)
+    assert not table.game.players.filter(finished_at=None).exists()
+    heard = table.game.rounds.filter(phrase__kind="system").exclude(outcome="abandoned")
+    verified = table.game.phrases.filter(verified=True, withheld=False)
+    for kept in (heard, verified):
+        assert max(Counter(kept.values_list("target", flat=True)).values(), default=0) <= 2
