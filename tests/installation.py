@@ -11,6 +11,7 @@ import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import psycopg
 from psycopg.types.string import TextLoader
@@ -26,7 +27,7 @@ def sign_in(browser, link):
     return browser.post(link, follow_redirects=True, **button_press(browser, link))
 
 
-def button_press(browser, link):
+def button_press(browser: Any, link: str) -> dict[str, Any]:
     """What a browser sends with a form that has no fields, once it has opened the form's page."""
     origin = "/".join(link.split("/")[:3])
     return {"data": {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}, "headers": {"Origin": origin}}
