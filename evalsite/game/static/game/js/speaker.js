@@ -14,7 +14,7 @@ const PRESENT_EVERY = 3000;
 
 export function speaker(view, signal) {
   const { part } = view;
-  const [form, input, length, refusal] = [".compose", "textarea", "#length", "#refusal"].map(part);
+  const [form, input, length, refusal] = [".compose", "input", "#length", "#refusal"].map(part);
   const { id } = view.state.round;
   let pasted = recall("draft")?.round === id && recall("draft").pasted === true;
   const isSpeaking = () => view.state.round.stage === "speaking";
@@ -30,13 +30,10 @@ export function speaker(view, signal) {
     length.classList.toggle("excess", letters > Number(length.dataset.most));
   }
 
-  /** The box grows with its text, so that all of it can be read before it is sent. */
-  function fitText() {
-    input.classList.remove("tall");
-    input.style.height = "";
-    if (input.value === "" || input.scrollHeight <= input.clientHeight) return;
-    input.classList.add("tall");
-    input.style.height = `${input.scrollHeight + input.offsetHeight - input.clientHeight}px`;
+  /** A text that is wider than its box is repeated below it, so that all of it can be read before it is sent. */
+  function echo() {
+    write(part(".echo"), input.value);
+    part(".echo").hidden = input.value === "" || input.scrollWidth <= input.clientWidth;
   }
 
   function explain({ message = "", words = [] }) {
@@ -51,7 +48,7 @@ export function speaker(view, signal) {
     const isSending = pendingMove("say", view.state.round) !== null;
     form.hidden = !isSpeaking() || !view.picture;
     input.readOnly = isSending;
-    fitText();
+    echo();
     write(part(".compose button"), isSending ? "Sending" : "Send");
     if (view.picture && view.state.round.stage === "ended") place(view.picture, "pointer", null);
   }
@@ -72,16 +69,10 @@ export function speaker(view, signal) {
     pasted = input.value !== "" && (pasted || ["insertFromPaste", "insertFromDrop"].includes(inputType));
     view.hasActed = true;
     countLetters();
-    fitText();
+    echo();
     explain({});
     showTyping();
     saveSoon();
-  });
-  // An expression is one line, so Enter sends it. Phones' keyboards name the key in this event only.
-  input.addEventListener("beforeinput", (event) => {
-    if (!["insertLineBreak", "insertParagraph"].includes(event.inputType)) return;
-    event.preventDefault();
-    form.requestSubmit();
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -95,7 +86,7 @@ export function speaker(view, signal) {
   // If the input lost the focus, a phone's keyboard would close and move the button from under the finger.
   part(".compose button").addEventListener("mousedown", (event) => event.preventDefault());
   for (const type of ["pointermove", "pointerdown"]) view.element.addEventListener(type, () => showPresence());
-  addEventListener("resize", fitText, { signal });
+  addEventListener("resize", echo, { signal });
   addEventListener("beforeunload", save, { signal });
   document.addEventListener("visibilitychange", save, { signal });
 
