@@ -30,6 +30,12 @@ export function speaker(view, signal) {
     length.classList.toggle("excess", letters > Number(length.dataset.most));
   }
 
+  /** A text that is wider than its box is repeated below it, so that all of it can be read before it is sent. */
+  function echo() {
+    write(part(".echo"), input.value);
+    part(".echo").hidden = input.value === "" || input.scrollWidth <= input.clientWidth;
+  }
+
   function explain({ message = "", words = [] }) {
     write(refusal, message);
     input.setAttribute("aria-invalid", message !== "");
@@ -42,6 +48,7 @@ export function speaker(view, signal) {
     const isSending = pendingMove("say", view.state.round) !== null;
     form.hidden = !isSpeaking() || !view.picture;
     input.readOnly = isSending;
+    echo();
     write(part(".compose button"), isSending ? "Sending" : "Send");
     if (view.picture && view.state.round.stage === "ended") place(view.picture, "pointer", null);
   }
@@ -62,6 +69,7 @@ export function speaker(view, signal) {
     pasted = input.value !== "" && (pasted || ["insertFromPaste", "insertFromDrop"].includes(inputType));
     view.hasActed = true;
     countLetters();
+    echo();
     explain({});
     showTyping();
     saveSoon();
@@ -78,6 +86,7 @@ export function speaker(view, signal) {
   // If the input lost the focus, a phone's keyboard would close and move the button from under the finger.
   part(".compose button").addEventListener("mousedown", (event) => event.preventDefault());
   for (const type of ["pointermove", "pointerdown"]) view.element.addEventListener(type, () => showPresence());
+  addEventListener("resize", echo, { signal });
   addEventListener("beforeunload", save, { signal });
   document.addEventListener("visibilitychange", save, { signal });
 
