@@ -111,7 +111,8 @@ def _open(seen: Game, plan: Plan | None, files: dict[int, str], *, reopen: bool)
         game.state = Game.State.OPEN
         game.save()
         complaints.apply_late_reports(table)
-        game.players.filter(stopped=True, excluded=False).update(stopped=False, version=F("version") + 1)
+        resting = game.players.filter(stopped=True, excluded=False, waits_until=None)
+        resting.update(stopped=False, version=F("version") + 1)
     return announced(game)
 
 

@@ -30,8 +30,8 @@ class Seat(NamedTuple):
     connection: str
 
 
-def join(key: str, nonce: str | None = None) -> str:
-    """The player's token."""
+def join(key: str, nonce: str | None = None, *, was_invited: bool = False) -> str:
+    """The player's token. Somebody who `was_invited` before a pause is let in during it."""
     game = Game.objects.exclude(state=Game.State.DRAFT).filter(key=key).values_list("id", flat=True).first()
     if game is None:
         raise Refusal("unknown", "This link does not lead to a game. Check that it is whole.", 404)
@@ -41,13 +41,13 @@ def join(key: str, nonce: str | None = None) -> str:
         clock.settle_overdue(table)
     with seated(game) as table:
         if not Player.objects.filter(key=identity).exists():
-            _admit(table, identity)
+            _admit(table, identity, was_invited)
     return tokens.token_of(identity)
 
 
-def _admit(table: Table, identity: str) -> None:
+def _admit(table: Table, identity: str, was_invited: bool) -> None:
     game = table.game
-    if game.state in NO_ENTRY:
+    if game.state in NO_ENTRY and not (was_invited and game.state == Game.State.PAUSED):
         raise Refusal(game.state, NO_ENTRY[game.state])
     if not remaining.has_free_work(game):
         # Somebody from a crowd service is paid for nothing when told "full", but waits when told "busy".

@@ -104,14 +104,14 @@ def _enter(posting: Posting, visit: Visit, holds_a_place: bool, address: str) ->
 def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> dict[str, Any]:
     key, nonce = posting.subject.key, salted_hmac("nonce", visit.identity).hexdigest()
     reply: dict[str, Any] = {}
+    # Without the service's word, it is enough that it may still have a place out.
+    was_invited = holds_a_place and (visit.confirmed or posting.in_progress != 0)
     if posting.game_id:
-        reply["token"] = play.join(key, nonce)
+        reply["token"] = play.join(key, nonce, was_invited=was_invited)
     else:
         # Somebody whom the service vouches for has an account of their own, whatever their address.
         unvouched = "" if holds_a_place and visit.confirmed else address
         pay = Assignment.Pay.BY_SERVICE if holds_a_place else Assignment.Pay.BY_LINK
-        # Without the service's word, it is enough that it may still have a place out.
-        was_invited = holds_a_place and (visit.confirmed or posting.in_progress != 0)
         reply["token"], reply["step"] = protocol.join(
             key, nonce, address=unvouched, pay=pay, was_invited=was_invited
         )

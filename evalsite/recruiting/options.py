@@ -92,7 +92,7 @@ def _add_offer(parser: ArgumentParser, is_binding: bool) -> None:
     add("--reward", type=amount, required=True, help="for one worker, such as 1.50")
     add("--budget", type=amount, required=is_binding, help="the cap on rewards, bonuses and fees together")
     add("--currency", type=str.upper, help="default: USD")
-    add("--places", type=int, help="workers wanted; default for a study: until it is full")
+    add("--places", type=int, help="workers wanted; default: until it is full")
     add("--minutes", type=int, help="how long it takes; default: a guess from the design")
     add("--days", type=int, help="how long it stays listed on MTurk; default: 7")
     add("--title")

@@ -1,11 +1,12 @@
 """Keeping as many places on offer as are needed, and no more."""
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from evalsite.audit.log import record
 from evalsite.database import writing
 from evalsite.recruiting import budget, ledger, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
+from evalsite.recruiting.services import service_class
 from evalsite.recruiting.services.base import OWN_PAUSE, Quote, Service, Snapshot
 from evalsite.studies.models import Study
 
@@ -24,21 +25,27 @@ def add_places(posting: Posting, places: int, quote: Quote, actor: str) -> Entry
     return ledger.plan(posting, key, kind, actor, places=places, **cost)
 
 
-def lacking(posting: Posting, service: Service) -> int:
+def _used(posting: Posting) -> QuerySet[Submission]:
+    kept = [Status.REJECTED] if service_class(posting.service).keeps_rejected_places else []
+    return posting.submissions.filter(status__in=[Status.SUBMITTED, Status.APPROVED, *kept])
+
+
+def to_come(posting: Posting) -> int:
+    """Places that are free, or held by somebody who has not submitted."""
+    return budget.places_of(posting) - _used(posting).count()
+
+
+def lacking(posting: Posting) -> int:
     """Places to add, or if negative, how many more are on offer than are needed.
 
     It errs low: somebody who has finished but not submitted counts as yet to come.
     """
-    using = [Status.SUBMITTED, Status.APPROVED, *([Status.REJECTED] if service.keeps_rejected_places else [])]
-    used = posting.submissions.filter(status__in=using)
-    to_come, needs = budget.places_of(posting) - used.count(), []
+    needed = subjects.workers_needed(posting.subject)
     if posting.wanted is not None:
         linked = Q(visit__participant__excluded=False) | Q(visit__player__excluded=False)
-        counting = used.filter(linked | Q(visit__counts=True))
-        needs.append(posting.wanted - counting.exclude(visit__finished_at=None).count())
-    if posting.study:
-        needs.append(subjects.workers_needed(posting.study))
-    return min(needs) - to_come
+        counting = _used(posting).filter(linked | Q(visit__counts=True)).exclude(visit__finished_at=None)
+        needed = min(needed, posting.wanted - counting.count())
+    return needed - to_come(posting)
 
 
 def adjust(posting: Posting, service: Service) -> str | None:
@@ -48,7 +55,7 @@ def adjust(posting: Posting, service: Service) -> str | None:
         return None
     if posting.halt:
         return None
-    short = lacking(posting, service)
+    short = lacking(posting)
     # While every place is needed, one that is given back should pass to the next worker at once.
     room = subjects.has_room(posting.subject) or (short >= 0 and subjects.is_unfinished(posting.subject))
     short = max(0, short) if room and not is_changing(posting) else 0

@@ -55,7 +55,7 @@ class Proposal:
 def propose(
     name: str, service: str, endpoint: str, cap: Decimal, wanted: int | None = None, **terms: Any
 ) -> Proposal:
-    """`terms` are fields of `Offer`. Without `wanted`, a study is recruited for until it is full."""
+    """`terms` are fields of `Offer`. Without `wanted`, it recruits until no work is left."""
     subject = subjects.find_subject(name)
     _require_fit(subject)
     posting = Posting(
@@ -70,15 +70,14 @@ def propose(
     )
     if any(each.is_rehearsal != posting.is_rehearsal for each in subject.postings.exclude(visits=None)):
         raise InputError(f"Rehearsals and real workers never mix in {name!r}. Use a copy under another name.")
-    needed = subjects.workers_needed(subject) if isinstance(subject, Study) else None
-    if (count := needed if wanted is None else wanted) is None:
-        raise InputError("A game has no fixed number of workers. Say how many, with --places.")
+    needed = subjects.workers_needed(subject)
+    count = needed if wanted is None else wanted
     if count < 1 or needed == 0:
         raise InputError(f"{name!r} needs no more workers." if needed == 0 else "--places must be 1 or more.")
     client = service_of(posting)
     warnings = [*client.check(), *_warnings(subject, posting.offer)]
-    if needed and count > needed:
-        warnings.append(f"The study needs {needed} workers. Any more who come are paid for no work.")
+    if count > needed:
+        warnings.append(f"It needs {needed} workers. Any more who come may be paid for no work.")
     proposal = Proposal(posting, count, client.quote(count), warnings)
     if proposal.cost <= cap < proposal.cost * (count + 1) / count:
         warnings.append(

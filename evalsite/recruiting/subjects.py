@@ -5,11 +5,11 @@ from django.utils import timezone
 
 from analysis.planning.pace import SECONDS, minutes_with_reading
 from evalsite.game import exclusions as game_exclusions
+from evalsite.game import needs, remaining
 from evalsite.game.lookup import find_subject as find_subject
-from evalsite.game.models import Game, Phrase, Player
+from evalsite.game.models import Game, Player
 from evalsite.studies import exclusions, racing, tokens
 from evalsite.studies.models import Assignment, Study, Worker, pseudonym
-from evalsite.studies.racing import workers_needed as workers_needed
 from evalsite.studies.tasks import task_of
 
 Subject = Study | Game
@@ -25,6 +25,11 @@ def expected_minutes(subject: Subject) -> int:
     return minutes_with_reading(seconds)
 
 
+def workers_needed(subject: Subject) -> int:
+    """How many must still finish, counting those at work. It errs low."""
+    return needs.players_needed(subject) if isinstance(subject, Game) else racing.workers_needed(subject)
+
+
 def is_unfinished(subject: Subject) -> bool:
     """Whether a study still needs workers, if only those who are at work."""
     return isinstance(subject, Study) and workers_needed(subject) > 0
@@ -35,9 +40,7 @@ def has_room(subject: Subject) -> bool:
     if subject.state != Study.State.OPEN:
         return False
     if isinstance(subject, Game):
-        waiting = subject.phrases.filter(open=True, kind__in=[Phrase.Kind.PLAYER, Phrase.Kind.SYSTEM])
-        overdue = subject.rounds.filter(due_at__lt=timezone.now())
-        return subject.targets.filter(open=True).exists() or waiting.exists() or overdue.exists()
+        return remaining.has_free_work(subject) or subject.rounds.filter(due_at__lt=timezone.now()).exists()
     lapsed = Q(trial__finished_at=None, trial__assignment__expires_at__lt=timezone.now())
     return subject.slots.filter(Q(trial=None) | lapsed).exists() or bool(racing.abandoned(subject))
 

@@ -111,6 +111,17 @@ def test_a_game_gets_a_place_back_for_a_player_who_is_excluded(market):
     assert market.standin.places() == [2]
 
 
+def test_a_game_is_published_for_the_players_it_needs_and_unlisted_when_paused(market):
+    # Six targets are each described and heard once, by players who do two rounds.
+    players.opened(targets=6, expressions=1, rounds=2)
+    market.publish("match")
+    assert market.standin.places() == [6]
+    invited = market.accept("A1")
+    call_command("game", "pause", "match")
+    assert market.accept("A2") is None
+    assert invited.enter().token
+
+
 def test_a_plain_link_lets_in_as_many_as_are_paid_for_and_lists_what_is_owed(study, monkeypatch, capsys):
     words = [
         "recruit",

@@ -91,7 +91,7 @@ class PublishForm(PayForm):
         error_messages={"invalid": "Give three letters, such as USD."},
     )
     budget = AmountField(help_text="The cap on rewards, bonuses and fees. Leave room to replace workers.")
-    places = forms.IntegerField(min_value=1, max_value=MOST_PLACES, help_text="Workers whose work counts.")
+    places = forms.IntegerField(min_value=1, max_value=MOST_PLACES, required=False)
     minutes = forms.IntegerField(
         min_value=1, max_value=600, help_text="For one worker. It starts as a guess from the design."
     )
@@ -132,11 +132,7 @@ class PublishForm(PayForm):
         fields["keep_out"].choices = [(name, name) for name in names]
         if not names:
             del fields["keep_out"]
-        if isinstance(subject, Study):
-            fields["places"].required = False
-            fields[
-                "places"
-            ].help_text = f"Empty: until it is full ({subjects.workers_needed(subject):,} now)."
+        fields["places"].help_text = f"Empty: until it is full ({subjects.workers_needed(subject):,} now)."
 
     def has_folded_errors(self) -> bool:
         return any(name in self.fields and name not in self.MAIN for name in self.errors)

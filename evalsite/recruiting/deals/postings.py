@@ -8,12 +8,11 @@ from evalsite.audit.log import current_actor
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, overview, publishing, subjects
 from evalsite.recruiting.deals.base import REHEARSAL, Deal, NothingDue, money, refusal_from
-from evalsite.recruiting.models import Posting, Submission
-from evalsite.recruiting.places import is_changing
+from evalsite.recruiting.models import Posting
+from evalsite.recruiting.places import is_changing, to_come
 from evalsite.recruiting.places import resume as lift_halt
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import Subject
-from evalsite.studies.models import Study
 from evalsite.wording import counted
 
 REPLACING = (
@@ -57,24 +56,14 @@ def extend(subject: Subject, posting: Posting, places: int) -> Deal:
 def _on_surplus(subject: Subject, posting: Posting, places: int) -> list[str]:
     """Warn of places that nobody is needed for."""
     wasted = "hold money from the budget, and anybody who takes one is paid for no work."
-    needed = subjects.workers_needed(subject) if isinstance(subject, Study) else None
-    if needed == 0 or (
-        needed is None and subject.state == subject.State.OPEN and not subjects.has_room(subject)
-    ):
+    if not (needed := subjects.workers_needed(subject)):
         return [f"It is full. More places {wasted}"]
     if subject.state != subject.State.OPEN:
         return [f"It is {subject.state}. More places {wasted}"]
-    to_come = _places_to_come(posting)
-    if needed is not None and to_come + places > needed:
-        facts = f"It needs {counted(needed, 'more worker')}, and has {counted(to_come, 'place')} left."
+    if (left := max(0, to_come(posting))) + places > needed:
+        facts = f"It needs {counted(needed, 'more worker')}, and has {counted(left, 'place')} left."
         return [f"{facts} Places beyond the need {wasted}"]
     return []
-
-
-def _places_to_come(posting: Posting) -> int:
-    using = [Submission.Status.SUBMITTED, Submission.Status.APPROVED]
-    using += [Submission.Status.REJECTED] * service_class(posting.service).keeps_rejected_places
-    return max(0, budget.places_of(posting) - posting.submissions.filter(status__in=using).count())
 
 
 def _of_places(proposal: publishing.Proposal, **more: Any) -> Deal:
@@ -130,7 +119,7 @@ def resume(subject: Subject, posting: Posting) -> Deal:
         raise NothingDue("It is not paused on the service, so there is nothing to resume.")
     return Deal(
         lines=[
-            ("Places that are not used yet", f"{_places_to_come(posting):,}"),
+            ("Places that are not used yet", f"{max(0, to_come(posting)):,}"),
             ("Reward for each", money(posting.reward, posting)),
             ("Budget", money(posting.budget, posting)),
         ],
