@@ -120,6 +120,8 @@ STIMULI, SCORES, WORDS = Cache("stimuli", 30 * DAY), Cache("scores", 30 * DAY), 
 
 
 WITH_ANSWERS = (REPORTS, ANALYSES, ANSWERS)
+WITH_TEXTS = (STIMULI, SCORES)
+"""These hold texts of datasets, which take long to score again and are seldom erased."""
 
 
 def forget_answers() -> None:
@@ -128,9 +130,10 @@ def forget_answers() -> None:
         transaction.on_commit(cache.clear)
 
 
-def heed_erasures(count: int) -> None:
-    """Do the same for erasures that another machine made, given how many the database knows of."""
-    if STIMULI.get("erasures") != count:
-        for cache in WITH_ANSWERS:
+def heed_erasures(people: int, texts: int) -> None:
+    """Clear what erasures have outdated, on any machine, given how many the database knows of."""
+    known = STIMULI.get("erased") or (None, None)
+    if known != (people, texts):
+        for cache in WITH_ANSWERS + (WITH_TEXTS if texts and known[1] != texts else ()):
             cache.clear()
-        STIMULI.set("erasures", count)
+        STIMULI.set("erased", (people, texts))

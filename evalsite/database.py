@@ -1,4 +1,4 @@
-"""Bringing the schema up to date, and taking turns to write."""
+"""Bringing the database up to date, taking turns to write, and clearing deleted rows out of its files."""
 
 import threading
 from collections.abc import Iterator
@@ -9,9 +9,17 @@ from django.db import connection, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
-from django.dispatch import receiver
+from django.dispatch import Signal, receiver
 
 from evalsite.backups import schema
+
+PATIENCE_MS = 100
+"""How long writers may be kept waiting while SQLite's log waits for its readers."""
+
+opened = Signal()
+"""Sent when a command has found the schema up to date, before it does anything else."""
+withdrawn = Signal()
+"""Sent when a withdrawal is committed, so that what it deleted can be cleared out of the files."""
 
 _writer = threading.RLock()
 
@@ -41,7 +49,40 @@ def _let_locks_go_with_their_host(connection: BaseDatabaseWrapper, **_: object) 
             )
 
 
+@receiver(connection_created)
+def _overwrite_deleted_rows(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """Some builds of SQLite leave a deleted row's bytes where they were, unless they are told otherwise."""
+    if connection.vendor == "sqlite":
+        connection.connection.execute("PRAGMA secure_delete = ON")
+
+
+def rebuild_file() -> None:
+    """Write a SQLite database afresh, without the stray copies that rows leave as they move between pages."""
+    with _writer, connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+
+
+def empty_log() -> bool:
+    """Empty SQLite's log, which has earlier versions of pages. False if a reader still needs them."""
+    with connection.cursor() as cursor:
+        usual = cursor.execute("PRAGMA busy_timeout").fetchone()[0]
+        # This does the copying, and holds nobody up.
+        cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        cursor.execute(f"PRAGMA busy_timeout = {PATIENCE_MS}")
+        try:
+            with _writer:
+                return not cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+
+
 def migrate_if_needed() -> None:
+    """Make the database ready for a command."""
+    migrate_schema()
+    opened.send(None)
+
+
+def migrate_schema() -> None:
     # A backup holds PostgreSQL's lock for minutes, and `migrate` takes it if there is anything to do.
     with schema.schema_lock() if connection.vendor == "sqlite" else nullcontext():
         schema.connect()

@@ -31,6 +31,7 @@ COMMANDS = {
         "game": "create and run a ReferIt game",
         "simulate": "rehearse a study with simulated workers",
         "recruit": "recruit and pay workers",
+        "withdrawals": "say what was erased for those who withdrew, and what remains",
     },
     "Results": {
         "report": "print the results of a study or a game",

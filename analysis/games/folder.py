@@ -45,7 +45,7 @@ MEANINGS = {
     "tries": "Rounds in which they did their part.",
     "checks": "Hidden checks that they answered.",
     "checks_passed": "Those in which they found the target.",
-    "found": "The share of their other answers that found the target, but for excluded players' texts.",
+    "found": "The share of their other answers that found the target, but for excluded or erased texts.",
     "click_seconds": "Their median time to click.",
     "same_spot": "The largest share of their last 200 clicks within 3% of the picture of one of them.",
     "understood": "The share of answers to their texts that found the target, but for excluded players'.",
@@ -54,6 +54,8 @@ MEANINGS = {
     "pasted": "How many of their expressions had pasted text, as their browser says.",
     "unconfirmed": "Whether a crowd service has yet to vouch for them. If so, their work is left out.",
     "excluded": "Why their work is left out. Empty unless they are excluded.",
+    "withdrew": "Whether they took their consent back.",
+    "erased": "Whether they had their work erased too. If so, their score and measures are empty.",
 }
 
 README = """\

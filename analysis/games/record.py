@@ -84,7 +84,13 @@ class GameRecord:
     def caveats(self) -> list[str]:
         """These hold for every table."""
         counts = [f"{SET_ASIDE[what]} ({count:,})" for what, count in self.set_aside.items() if count]
-        return [f"Set aside, and in no result: {', '.join(counts)}."] if counts else []
+        caveats = [f"Set aside, and in no result: {', '.join(counts)}."] if counts else []
+        if erased := self.game.get("erased_texts"):
+            caveats.append(
+                f"ERASED: texts that another game's players withdrew ({erased:,}). "
+                "The clicks that they had had still count, and they get no more."
+            )
+        return caveats
 
     def warnings(self) -> list[str]:
         if not self.left_out["targets_not_fully_judged"]:

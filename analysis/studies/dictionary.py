@@ -52,7 +52,8 @@ COLUMNS = {
     "fully_judged": ("true/false", "Whether the stimulus has all its judgments. Only then does it count."),
     "reason": (
         "text",
-        "Why it does not count: excluded or unconfirmed (the worker), late (no slot was free) or unfinished.",
+        "Why it does not count: excluded or unconfirmed (the worker), late (no slot was free), unfinished, "
+        "or erased (the text, by the player who wrote it).",
     ),
     "stimuli": ("integer", "How many stimuli the worker finished, practice and checks aside."),
     "checks": ("integer", "Hidden checks that the worker answered. In a set, each description is one."),
@@ -63,6 +64,8 @@ COLUMNS = {
     "agreement": ("number", "The share of other workers' boxes or verdicts that match this worker's."),
     "unconfirmed": ("true/false", "True if a crowd service has yet to vouch for the worker."),
     "excluded": ("text", "The reason for the worker's exclusion, if one is in force."),
+    "withdrew": ("true/false", "True if the worker took their consent back."),
+    "erased": ("true/false", "True if they had their answers erased too. Their measures are then empty."),
 }
 
 

@@ -1,5 +1,6 @@
 """A study as plain data."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -63,10 +64,19 @@ class Record:
         return pd.merge(whole, self.stimuli[["stimulus", *further]], on="stimulus")
 
     @property
+    def withdrawals(self) -> Counter[str]:
+        """How many workers withdrew, and what erasures have taken from the study."""
+        return Counter(self.study.get("withdrawals", {}))
+
+    @property
+    def _stimuli(self) -> int:
+        return self.stimuli["stimulus"].nunique() - self.withdrawals["dropped_stimuli"]
+
+    @property
     def counts(self) -> dict[str, int]:
         """How far the study has got."""
         return {
-            "slots": self.stimuli["stimulus"].nunique() * self.design["judgments"],
+            "slots": self._stimuli * self.design["judgments"],
             "judgments": len(self.judgments),
             "workers": self.judgments["worker"].nunique(),
             "fully_judged": self.counted["stimulus"].nunique(),
@@ -74,12 +84,13 @@ class Record:
 
     @cached_property
     def left_out(self) -> dict[str, int]:
-        stimuli, judged = self.stimuli["stimulus"].nunique(), self.counted["stimulus"].nunique()
+        stimuli, judged = self._stimuli, self.counted["stimulus"].nunique()
         return {
             "stimuli_not_fully_judged": stimuli - judged,
             "judgments_of_those": len(self.judgments) - judged * self.design["judgments"],
             **self.study["uncounted"],
             **({"unconfirmed": self.study["unconfirmed"]} if self.study.get("unconfirmed") else {}),
+            **{key: n for key in ("erased_workers", "dropped_stimuli") if (n := self.withdrawals[key])},
         }
 
     def warnings(self) -> list[str]:
@@ -98,7 +109,19 @@ class Record:
             warnings.append(
                 f"{word}: some stimuli are not fully judged, so rows may rest on different targets."
             )
-        return warnings
+            if erased := self.withdrawals["erased_workers"]:
+                warnings[-1] += f" Workers who withdrew and had their answers erased: {erased:,}."
+        return warnings + self._erased_texts()
+
+    def _erased_texts(self) -> list[str]:
+        counts = self.withdrawals
+        parts = {
+            "stimuli that are left out for it": counts["dropped_stimuli"],
+            "stimuli whose judgments still count": counts["erased_stimuli"] - counts["dropped_stimuli"],
+            "references that automatic scores no longer use": counts["erased_references"],
+        }
+        lost = ", ".join(f"{what} ({count:,})" for what, count in parts.items() if count)
+        return [f"ERASED: a game's players have withdrawn their texts. This touches {lost}."] if lost else []
 
     def omissions(self) -> str:
         words = {
@@ -108,6 +131,8 @@ class Record:
             "late": "answers that came too late for a slot",
             "unfinished": "unfinished answers",
             "unconfirmed": "answers of workers whom the crowd service has not confirmed",
+            "erased_workers": "workers who withdrew and had their answers erased",
+            "dropped_stimuli": "stimuli whose text was erased",
         }
         return omissions_in(self.left_out, words) + self._screening()
 

@@ -43,6 +43,7 @@ def assemble(
         "counts": record.counts,
         "left_out": record.left_out,
         **({"screening": record.study["screening"]} if record.study.get("screening") else {}),
+        **({"withdrawals": record.study["withdrawals"]} if "withdrawals" in record.study else {}),
         "splits": splits,
     }
     return signed_report(summary, record.omissions(), tables, charts, measures)

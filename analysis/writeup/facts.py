@@ -32,6 +32,13 @@ class Facts:
     """Those with a judgment in the comparison of systems."""
     excluded: int
     erased: int
+    """Those who withdrew, and had their work erased."""
+    withdrew: int
+    """Those who withdrew, and left it with us."""
+    withdrew_excluded: int
+    """Those of them who are also among the `excluded`."""
+    silent: int
+    """Those who neither answered nor withdrew."""
     rules: Sequence[str]
     """What gets somebody excluded automatically."""
     postings: Sequence[Recruitment]

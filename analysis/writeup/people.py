@@ -75,15 +75,25 @@ def screening(facts: Facts) -> Prose:
     prose: Prose = [hidden]
     if facts.rules:
         prose.append(f"Rules fixed in advance excluded a {person} for {', or '.join(facts.rules)}.")
-    if facts.erased:
-        prose.append(f"No answers are held of {many(facts.erased, person)} who withdrew or gave none.")
+    prose += _withdrawals(facts)
     if not facts.excluded:
         return [*prose, "Nobody is excluded."]
     counts = facts.summary.get("screening")
     excluded = f"We excluded {many(facts.excluded, person)}"
     if counts:
         excluded += f" ({counts['excluded_by_rule']:,} by rule and {counts['excluded_by_hand']:,} otherwise)"
-    prose.append(f"{excluded}, and left out their work.")
+    both = f", including {facts.withdrew_excluded:,} of those who withdrew" if facts.withdrew_excluded else ""
+    prose.append(f"{excluded}{both}, and left out their work.")
     if not counts or counts["excluded_by_hand"]:
         prose.append(Blank("the grounds for any exclusion that no rule made"))
     return prose
+
+
+def _withdrawals(facts: Facts) -> Prose:
+    """Nobody is in two of these sentences."""
+    sentences = {
+        "No answers are held of {} who withdrew and had them erased.": facts.erased,
+        "We kept the answers of {} who withdrew without asking for erasure.": facts.withdrew,
+        "Of those who joined, {} gave no answer.": facts.silent,
+    }
+    return [words.format(many(count, facts.person)) for words, count in sentences.items() if count]

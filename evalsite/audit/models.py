@@ -2,7 +2,10 @@ from django.db import models
 
 
 class Action(models.Model):
-    """Written in the transaction of what it records, and never changed. It holds no service's worker id."""
+    """Written in the transaction of what it records, and changed only by an erasure.
+
+    It holds no service's worker id.
+    """
 
     at = models.DateTimeField(auto_now_add=True)
     actor = models.TextField()

@@ -31,6 +31,8 @@ class Manifest(BaseModel):
     format: int = FORMAT
     version: str = __version__
     taken_at: datetime
+    home: str = ""
+    """Where it was taken. That folder may know of later withdrawals."""
     migrations: list[Migration]
     rows: dict[str, int]
     sha256: dict[str, Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]]

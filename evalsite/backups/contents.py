@@ -17,6 +17,8 @@ from generators.manifest import NAME
 
 Result = TypeVar("Result")
 AT_ONCE = 32
+WITHDRAWALS = "withdrawals"
+"""The folder of the home that records withdrawals."""
 
 LEFT_OUT = (
     *("/refstudy.sqlite3*", "/secret-key*", "/files/pictures"),  # each is read in its own way

@@ -43,6 +43,16 @@ def put_in_place(draft: Path, path: Path) -> None:
         flush(path.parent)
 
 
+def replace(path: Path, content: bytes) -> None:
+    """Write a small file, in place of any that is there."""
+    with scratch_in(path.parent) as scratch:
+        (draft := scratch / path.name).write_bytes(content)
+        flush(draft)
+        draft.replace(path)
+    with suppress(OSError):
+        flush(path.parent)
+
+
 def flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:

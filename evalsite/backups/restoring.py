@@ -20,8 +20,9 @@ from evalsite.backups.archive import Backup, Manifest, open_backup
 from evalsite.backups.holding import hold_everything
 from evalsite.backups.keys import mark_key
 from evalsite.backups.models import Hold
-from evalsite.database import migrate_if_needed
+from evalsite.database import migrate_schema, rebuild_file
 from evalsite.errors import InputError
+from evalsite.withdrawals import cleanup, records, upkeep
 from evalsite.wording import counted
 
 FRESH = {"auth_permission", "django_content_type", "django_migrations"}
@@ -54,6 +55,8 @@ def restore(path: Path) -> Manifest:
                 # Ctrl+C or a lost connection can come just after the commit, and then the files must stay.
                 if _may_be_loaded():
                     undo.pop_all()
+    cleanup.start_over()
+    upkeep.try_to_catch_up()
     return backup.manifest
 
 
@@ -73,6 +76,8 @@ def _require_empty_home(manifest: Manifest) -> None:
         with sqlite.standing_in(own):
             _require_empty_database(str(own))
     for name, file in contents.home_files():
+        if name.startswith(f"{contents.WITHDRAWALS}/"):
+            continue
         if hashlib.file_digest(file, "sha256").hexdigest() != manifest.sha256.get(archive.HOME + name):
             raise InputError(
                 f"{settings.HOME} is not empty (it has {name}), and a restore replaces nothing. "
@@ -104,7 +109,21 @@ def _bring_up_to_date(copy: Path, backup: Backup) -> dict[str, int]:
         hold_everything(backup.manifest.taken_at)
         mark_key(backup.read(archive.SECRET))
         record("", f"Restored the backup of {backup.manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.")
+        _withdraw_again(backup.manifest)
         return sqlite.row_counts()
+
+
+def homes_with_withdrawals(manifest: Manifest) -> list[Path]:
+    """Those of this home and the backup's own that are there, and so may know of later withdrawals."""
+    homes = dict.fromkeys([settings.HOME, Path(manifest.home or settings.HOME)])
+    return [home for home in homes if os.access(home / contents.WITHDRAWALS, os.R_OK)]
+
+
+def _withdraw_again(manifest: Manifest) -> None:
+    """Before the rows are loaded, so that erased work never reaches the installation's database."""
+    homes = homes_with_withdrawals(manifest)
+    if records.apply_missing({mark: path for home in homes for mark, path in records.files_in(home).items()}):
+        rebuild_file()
 
 
 def _place_files(backup: Backup, scratch: Path, undo: ExitStack) -> None:
@@ -152,7 +171,7 @@ def _load(copy: Path, rows: dict[str, int]) -> None:
     else:
         from evalsite.backups import postgres
 
-        migrate_if_needed()
+        migrate_schema()
         with transaction.atomic():
             postgres.lock_tables()
             _require_empty_database()

@@ -45,7 +45,13 @@ def back_up(path: Path) -> Taken:
             migrations, rows, pictured = _snapshot(copy := scratch / archive.DATABASE)
             with ZipFile(draft := scratch / "backup", "x") as packed:
                 sha256 = {name: archive.add(packed, name, file) for name, file in _members(copy)}
-                manifest = Manifest(taken_at=taken_at, migrations=migrations, rows=rows, sha256=sha256)
+                manifest = Manifest(
+                    taken_at=taken_at,
+                    home=str(settings.HOME),
+                    migrations=migrations,
+                    rows=rows,
+                    sha256=sha256,
+                )
                 archive.seal(packed, manifest)
             disk.put_in_place(draft, path)
     return Taken(path, manifest, list(_warnings(manifest, pictured)))

@@ -87,3 +87,12 @@ class Expression(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["system", "target", "position"], name="expression_once")
         ]
+
+
+class ErasedText(models.Model):
+    """The trace of a reference or an expression that was deleted because a game's player withdrew it."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="erased_texts")
+    target = models.ForeignKey(Target, models.CASCADE, related_name="+")
+    system = models.CharField(max_length=100, help_text="Its name, or `human` for a reference.")
+    erased_at = models.DateTimeField(auto_now_add=True)

@@ -19,6 +19,8 @@ def exclude_player(game_name: str, name: str, reason: str) -> int:
         raise InputError("An exclusion needs a reason.")
     game, key = _find_player(game_name, name)
     with seated(game) as table:
+        if table.player(key).erased:
+            raise InputError(f"{name} withdrew and had their work erased, so there is nothing to exclude.")
         if table.player(key).excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
         record(game_name, f"Excluded {name}: {reason.strip()}")
@@ -54,8 +56,6 @@ def reinstate_player(game_name: str, name: str) -> int:
         player.exclusions.filter(revoked_at=None).update(revoked_at=table.now)
         player.excluded, player.stopped = False, table.game.state == Game.State.CLOSED
         table.touch(player)
-        if player.erased:
-            return 0
         return sum(_put_back(table, row) for rows in _work_of(player) for row in rows.filter(void=True))
 
 

@@ -2,12 +2,16 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+
+from django.db import transaction
+from django.db.models import QuerySet
 
 from evalsite.corpus.exporting import scenes_of
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.records import DatasetRecords, ReferenceRecord, TargetRecord
-from evalsite.corpus.store import Stored, store_dataset, stored_files
+from evalsite.corpus.store import Stored, prepare_dataset, stored_files
+from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.game.counting import omission_of, verified_in
 from evalsite.game.models import Game, Phrase
@@ -40,10 +44,14 @@ def harvested_in(game: Game) -> set[int]:
     return set(verified_in(game).filter(withheld=False).values_list("id", flat=True))
 
 
+def said_in(game: Game) -> QuerySet[Phrase]:
+    """The players' expressions. Each one's place here, from 0, is its id in every dataset of the game."""
+    return game.phrases.filter(kind=Phrase.Kind.PLAYER).order_by("id")
+
+
 def records_of(game: Game, verified: Collection[int] | None = None) -> DatasetRecords:
     """The dataset of the expressions that `harvested_in` gave earlier, or else gives now."""
-    said = game.phrases.filter(kind=Phrase.Kind.PLAYER).order_by("id")
-    references = defaultdict(list)
+    said, references = said_in(game), defaultdict(list)
     verified = harvested_in(game) if verified is None else verified
     for number, (key, target, text) in enumerate(said.values_list("id", "target_id", "text")):
         if key in verified:
@@ -63,13 +71,26 @@ def records_of(game: Game, verified: Collection[int] | None = None) -> DatasetRe
 
 
 def store_harvest(game: Game, name: str) -> Stored:
-    """The new dataset shares the source's picture files."""
+    """Store the verified expressions as a dataset, which shares the source's picture files."""
+    while True:
+        erased = game.players.filter(erased=True).count()
+        store = _prepare_harvest(game, name)
+        with writing():
+            stored = store()
+            # An erasure that came since the texts were read has not seen this dataset. A later one will.
+            Game.objects.select_for_update().get(pk=game.pk)
+            if game.players.filter(erased=True).count() == erased:
+                return stored
+            transaction.set_rollback(True)
+
+
+def _prepare_harvest(game: Game, name: str) -> Callable[[], Stored]:
     records = records_of(game)
     if not records.targets:
         raise InputError(
             f"The game {game.name!r} has no verified expressions yet. {omission_of(game) or ''}".strip()
         )
-    return store_dataset(name, records, lambda lacking: stored_files(game.dataset, {p.id for p in lacking}))
+    return prepare_dataset(name, records, lambda lacking: stored_files(game.dataset, {p.id for p in lacking}))
 
 
 def harvest_warnings(dataset: Dataset) -> list[str]:

@@ -68,6 +68,7 @@ class Player(models.Model):
     streak = models.PositiveIntegerField(default=0)
     excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
     unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
+    withdrew = models.BooleanField(default=False, help_text="They took their consent back.")
     erased = models.BooleanField(default=False, help_text="They withdrew, and had their work deleted.")
 
     # Where they are. One column each, so nobody can have two partners or be in two rounds.
@@ -131,6 +132,9 @@ class Phrase(models.Model):
     )
     verified = models.BooleanField(default=False, help_text="A player's, and a listener found the target.")
     withheld = models.BooleanField(default=False, help_text="Reported, and not restored since.")
+    erased = models.BooleanField(
+        default=False, db_default=False, help_text="Another game's player wrote it, and had it erased."
+    )
     open = models.BooleanField(help_text="Whether it may be played to a lone listener.")
 
     class Meta:

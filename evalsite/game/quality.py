@@ -32,7 +32,7 @@ def quality_of(game: Game) -> list[Row]:
     rounds = game.rounds.filter(outcome__in=ANSWERED).exclude(phrase__kind=Phrase.Kind.PRACTICE)
     for round in rounds.order_by("id").values(
         *("listener", "listener__excluded", "outcome", "click", "spoken_at", "ended_at"),
-        *("phrase__kind", "phrase__author", "phrase__author__excluded"),
+        *("phrase__kind", "phrase__author", "phrase__author__excluded", "phrase__author__erased"),
         width=F("target__picture__width"),
         height=F("target__picture__height"),
     ):
@@ -40,15 +40,20 @@ def quality_of(game: Game) -> list[Row]:
         if not round["listener__excluded"]:
             heard_of[round["phrase__author"]].append(round)
     reasons = exclusions_of(game)
-    return [
-        {"player": (name := pseudonym(number, False))}
-        | _listening(heard[key])
-        | _speaking(said[key], heard_of[key])
-        | {"unconfirmed": unconfirmed, "excluded": reasons.get(name)}
-        for key, number, unconfirmed in game.players.order_by("number").values_list(
-            "id", "number", "unconfirmed"
+    rows = []
+    players = game.players.order_by("number").values_list("id", "number", "unconfirmed", "withdrew", "erased")
+    for key, number, unconfirmed, withdrew, erased in players:
+        name, measures = (
+            pseudonym(number, False),
+            _listening(heard[key]) | _speaking(said[key], heard_of[key]),
         )
-    ]
+        rows.append(
+            {"player": name}
+            | (dict.fromkeys(measures) if erased else measures)
+            | {"unconfirmed": unconfirmed, "excluded": reasons.get(name)}
+            | {"withdrew": withdrew, "erased": erased}
+        )
+    return rows
 
 
 def _listening(rounds: list[Row]) -> Row:
@@ -57,7 +62,8 @@ def _listening(rounds: list[Row]) -> Row:
     others = [
         each
         for each in rounds
-        if each["phrase__kind"] != Phrase.Kind.CHECK and not each["phrase__author__excluded"]
+        if each["phrase__kind"] != Phrase.Kind.CHECK
+        and not (each["phrase__author__excluded"] or each["phrase__author__erased"])
     ]
     return {
         "checks": len(checks),

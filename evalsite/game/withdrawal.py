@@ -1,38 +1,92 @@
 """A player's leaving for good, at their own wish."""
 
 import secrets
+from collections.abc import Iterable
 
+from django.db.models import F, QuerySet
+
+from evalsite.audit.log import record
 from evalsite.caches import forget_answers
+from evalsite.corpus.models import HUMAN, Dataset
+from evalsite.corpus.withdrawal import PLACEHOLDER, Losses, erase_expressions, erase_references, erased_from
 from evalsite.game import pairing, rounds
+from evalsite.game.copies import expressions_by, references_by
 from evalsite.game.exclusions import void_work
-from evalsite.game.models import Complaint, Player, Round
+from evalsite.game.models import Complaint, Game, Phrase, Player, Round
 from evalsite.game.table import Table, seated
 from evalsite.game.tally import JUDGED
+from evalsite.studies.erased_stimuli import erase_stimuli
+from evalsite.studies.models import pseudonym
+from evalsite.studies.withdrawal import ACTOR, log_withdrawal
+from evalsite.wording import counted
 
 
 def withdraw(player: Player, *, erase: bool) -> None:
-    """End their part and make their token useless. With `erase`, their texts and clicks are deleted too.
+    """End their part and make their token useless. With `erase`, their texts, clicks and score go too.
 
-    Partners keep their credit and points either way.
+    So do the copies of their texts in datasets, studies and other games. Partners keep their credit and
+    points either way.
     """
     with seated(player.game_id) as table:
         leaver = table.player(player.pk)
         # Without a connection on record, their socket is closed at its server's next pulse.
-        leaver.key, leaver.connection = secrets.token_hex(32), ""
+        leaver.key, leaver.connection, leaver.withdrew = secrets.token_hex(32), "", True
+        log_withdrawal(table.game.name, pseudonym(leaver.number, False), erase=erase)
         if erase:
+            _erase_copies(table.game, leaver)
             _erase(table, leaver)
             forget_answers()
         pairing.dismiss(table, leaver)
+        if erase:
+            leaver.points = leaver.credits = leaver.tries = leaver.streak = 0
     player.refresh_from_db()
 
 
 def _erase(table: Table, player: Player) -> None:
-    player.erased = True
+    player.erased, player.excluded, player.unconfirmed = True, False, False
+    player.exclusions.all().delete()
     void_work(table, player)
-    for key in Round.objects.filter(phrase__author=player, ended_at=None).values_list("id", flat=True):
-        rounds.end(table, table.round(key), Round.Outcome.ABANDONED)
-    Complaint.objects.filter(phrase__author=player).delete()
+    _take_out_of_play(table, player.phrases.all())
     player.phrases.update(text="", seconds=0, pasted=False, withheld=False)
-    player.heard.filter(outcome__in=JUDGED, phrase__isnull=False).update(
-        click=None, outcome=Round.Outcome.ABANDONED, void=True
-    )
+    player.spoken.update(refused=0)
+    player.spoken.exclude(spoken_at=None).update(started_at=F("spoken_at"))
+    answered = player.heard.filter(outcome__in=JUDGED, phrase__isnull=False)
+    answered.exclude(spoken_at=None).update(ended_at=F("spoken_at"))
+    answered.update(click=None, points=0, outcome=Round.Outcome.ABANDONED, void=True)
+
+
+def _take_out_of_play(table: Table, phrases: QuerySet[Phrase]) -> None:
+    for key in Round.objects.filter(phrase__in=phrases, ended_at=None).values_list("id", flat=True):
+        rounds.end(table, table.round(key), Round.Outcome.ABANDONED)
+    Complaint.objects.filter(phrase__in=phrases).delete()
+
+
+def _erase_copies(game: Game, player: Player) -> None:
+    datasets = erase_references(references_by(player)) | erase_expressions(expressions_by(player))
+    for dataset in sorted(datasets, key=str):
+        record(game.name, erased_from(dataset), ACTOR)
+    erase_frozen_copies(datasets)
+
+
+def erase_frozen_copies(datasets: Iterable[Dataset]) -> bool:
+    """Take what these datasets have lost out of their studies and games. Returns whether any had some."""
+    found = []
+    for dataset in sorted(datasets, key=str):
+        losses = Losses(dataset)
+        found += [erase_stimuli(study, losses) for study in dataset.studies.order_by("pk")]
+        found += [_erase_recordings(game, losses) for game in dataset.games.order_by("pk")]
+    return any(found)
+
+
+def _erase_recordings(game: Game, losses: Losses) -> bool:
+    """The clicks that a text has had still count. It is withheld, so that nobody hears it again."""
+    copied = game.phrases.filter(author=None, erased=False, target__picture__in=losses.pictures)
+    rows = copied.values_list("pk", "text", "system", "target__picture")
+    lost = [key for key, text, system, picture in rows if losses.include(text, system or HUMAN, picture)]
+    if lost:
+        with seated(game.pk) as table:
+            phrases = game.phrases.filter(pk__in=lost)
+            phrases.update(text=PLACEHOLDER, erased=True, withheld=True, open=False)
+            _take_out_of_play(table, phrases)
+            record(game.name, f"Erased {counted(len(lost), 'text')} of another game's player.", ACTOR)
+    return bool(lost)

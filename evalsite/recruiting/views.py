@@ -58,8 +58,8 @@ def join(request: HttpRequest) -> dict[str, Any]:
 
 @endpoint("POST")
 def withdraw(request: HttpRequest) -> dict[str, Any]:
-    withdrawal.withdraw(bearer_token(request), read_body(request, Withdrawing).erase)
-    return {"withdrawn": True}
+    is_erased = withdrawal.withdraw(bearer_token(request), read_body(request, Withdrawing).erase)
+    return {"withdrawn": True, "erased": is_erased}
 
 
 def _task_page(posting: Posting) -> tuple[str, dict[str, Any]]:

@@ -1,29 +1,73 @@
-"""Somebody who came through a posting, or by the plain link, takes back their consent."""
+"""Somebody who came through a posting, or by the join link, takes back their consent.
 
-from evalsite.database import writing
+What is to be done is first written as a record, and then done from that record, so that a database which
+was restored from before it can be put right in the same way.
+"""
+
+from datetime import UTC
+from functools import partial
+
+from django.db import transaction
+
+from evalsite.database import withdrawn, writing
 from evalsite.game import withdrawal as game_withdrawal
 from evalsite.game.models import Player
-from evalsite.recruiting import budget, visits
-from evalsite.recruiting.models import Submission
-from evalsite.recruiting.subjects import member_of
-from evalsite.studies import withdrawal
+from evalsite.recruiting import budget, withdrawn_visits
+from evalsite.studies import tokens, withdrawal
+from evalsite.studies.models import Withdrawal, Worker
+
+Member = Worker | Player
 
 
-def withdraw(token: str, erase: bool) -> None:
-    """Forget who this was. The ledger keeps the assignment's id, by which finished work is still paid."""
+def withdraw(token: str, erase: bool) -> bool:
+    """Forget who this was, and say whether their work is erased. A repeat gets the first request's answer.
+
+    The ledger keeps the assignment's id, by which finished work is still paid.
+    """
+    identity = tokens.identity_in(token)
     with writing():
-        member = member_of(token)
-        if visit := getattr(member, "visit", None):
-            visits.note_finishes(budget.locked(visit.posting))
-            visit.refresh_from_db()
-            visit.withdrawn, visit.person = True, ""
-            visit.code = (member if isinstance(member, Player) else member.assignments.latest("number")).code
-            # Otherwise the answers stay linked until the service has said whether they may count.
-            if erase or (visit.confirmed and visit.finished_at) or not visit.posting.endpoint:
-                visits.unlink(visit, counts=not erase)
-            visit.save()
-            Submission.objects.filter(visit=visit).update(worker_id="")
-        if isinstance(member, Player):
-            game_withdrawal.withdraw(member, erase=erase)
-        else:
-            withdrawal.withdraw(member, erase=erase)
+        transaction.on_commit(partial(withdrawn.send, None))
+        if member := _locked_member(identity):
+            for each in [*withdrawn_visits.other_sittings(member), member]:
+                carry_out(record_of(each, erase), each)
+            return erase
+        if earlier := Withdrawal.objects.filter(token=tokens.mark_of(identity)).order_by("pk").last():
+            return earlier.erase
+        raise tokens.unknown()
+
+
+def _locked_member(identity: str) -> Member | None:
+    member = Worker.objects.filter(key=identity).first() or Player.objects.filter(key=identity).first()
+    if member is None:
+        return None
+    lock_for(member)
+    # The same request, sent twice, may have had the lock first.
+    return type(member).objects.filter(key=identity).first()
+
+
+def lock_for(member: Member) -> None:
+    """Take the locks of their postings and their study or game, in the order that a sync takes them."""
+    subject = member.game if isinstance(member, Player) else member.study
+    for posting in subject.postings.order_by("pk"):
+        budget.locked(posting)
+    type(subject).objects.select_for_update().get(pk=subject.pk)
+
+
+def mark_of(member: Member) -> str:
+    """With the time, since somebody who joins again from the same browser has the same key."""
+    return tokens.mark_of(member.key, member.consented_at.astimezone(UTC).isoformat())
+
+
+def record_of(member: Member, erase: bool) -> Withdrawal:
+    token, notes = tokens.mark_of(member.key), withdrawn_visits.notes_on(member)
+    return Withdrawal(member=mark_of(member), token=token, erase=erase, visits=notes)
+
+
+def carry_out(record: Withdrawal, member: Member | None) -> None:
+    """Store the record and act on it. A restored database has no `member` if they joined after its backup."""
+    record.save()
+    withdrawn_visits.forget(record.visits, erase=record.erase)
+    if isinstance(member, Player):
+        game_withdrawal.withdraw(member, erase=record.erase)
+    elif member:
+        withdrawal.withdraw(member, erase=record.erase)

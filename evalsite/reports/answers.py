@@ -104,7 +104,11 @@ def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame
     rows, workers = answers.rows, roster.workers
     worker = pd.Index([each.pk for each in workers]).get_indexer(pd.Index(rows["worker"]))
     unseated = Trial.objects.filter(worker__study=study, stimulus__role=Stimulus.Role.JUDGED, slot=None)
+    dropped = (
+        unseated.filter(stimulus__erased=True, stimulus__slots=None) if study.erasures else unseated.none()
+    )
     applies: dict[str, Any] = {
+        "erased": rows.index.isin(list(dropped.values_list("pk", flat=True))),
         "excluded": np.array([each.excluded for each in workers], dtype=bool)[worker],
         "unconfirmed": np.array([each.unconfirmed for each in workers], dtype=bool)[worker],
         "unfinished": rows["unfinished"],

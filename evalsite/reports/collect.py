@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.studies import Record
 from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
+from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.key_order import in_order
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimuli import Stimuli, stimuli_of
@@ -52,6 +53,7 @@ def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
         # Not among `uncounted`, where an older reader would fail on a reason that it does not know.
         "unconfirmed": int(counts.get("unconfirmed", 0)),
         "screening": _screening(study),
+        **withdrawals_of(study),
     }
 
     def described(some: pd.DataFrame) -> pd.DataFrame:

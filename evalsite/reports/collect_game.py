@@ -36,6 +36,10 @@ ROUNDS = (
 PLAYERS = ["player", "nickname", "consented_at", "finished_at", "points", "credits", "tries"]
 PLAYERS += ["checks", "checks_passed", "found", "click_seconds", "same_spot"]
 PLAYERS += ["understood", "say_seconds", "same_text", "pasted", "unconfirmed", "excluded"]
+PLAYERS += ["withdrew", "erased"]
+SCORE = ["points", "credits", "tries"]
+COUNTS = dict.fromkeys([*SCORE, "checks", "checks_passed", "pasted"], "Int64")
+"""They are empty for a player whose work was erased."""
 PHRASE = ["id", "target_id", "kind", "system", "author_id", "text", "void", "withheld"]
 LISTENING = {
     "player": "verify",
@@ -106,6 +110,7 @@ def _collect(game: Game) -> GameRecord:
         player
         | quality[names[player["id"]]]
         | {"consented_at": _time(player["consented_at"]), "finished_at": _time(player["finished_at"])}
+        | dict.fromkeys(SCORE if player["erased"] else ())
         for player in players
     ]
     splits = Counter(game.targets.filter(reserved=False).values_list("split", flat=True))
@@ -118,11 +123,13 @@ def _collect(game: Game) -> GameRecord:
         "rounds": game.rounds.count() - len(played),
         "expressions": len(unsaid),
     }
+    if erased := game.phrases.filter(erased=True).count():
+        facts["erased_texts"] = erased
     return GameRecord(
         facts | {"splits": {split: splits[split] for split in sorted(splits, key=split_order)}},
         played,
         _frame(expressions, EXPRESSIONS),
-        pd.DataFrame(people, columns=PLAYERS),
+        pd.DataFrame(people, columns=PLAYERS).astype(COUNTS),
     )
 
 

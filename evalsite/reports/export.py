@@ -34,6 +34,8 @@ def export_study(study: Study, folder: Path, collected: Collected) -> None:
 
 def workers_of(study: Study, roster: Roster) -> pd.DataFrame:
     workers = pd.DataFrame(quality.quality_of(study, roster=roster), columns=list(quality.COLUMNS))
+    # These are empty for somebody whose answers were erased, which must not make fractions of the rest.
+    workers = workers.astype(dict.fromkeys(["stimuli", "checks_passed", "checks"], "Int64"))
     workers.insert(0, "simulated", study.simulated)
     return workers
 

@@ -16,17 +16,18 @@ from analysis.imported.report import build_report as imported_report
 from analysis.studies import Report
 from analysis.studies.build import report_as_ruled
 from analysis.studies.cells import Judged, judged_in
-from evalsite.caches import ANSWERS, REPORTS, STIMULI, Keep, heed_erasures, key_of
+from evalsite.caches import ANSWERS, REPORTS, STIMULI, Keep, key_of
 from evalsite.errors import OutdatedError
-from evalsite.game.models import Game, Player
+from evalsite.game.models import Game
 from evalsite.judgments.models import Import
 from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled
 from evalsite.reports.collect_game import Played, played_in
+from evalsite.reports.erasures import clear_outdated_caches, withdrawals_of
 from evalsite.reports.results import imported_record, under
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimuli import stimuli_of
-from evalsite.studies.models import Exclusion, Study, Worker
+from evalsite.studies.models import Exclusion, Study
 
 Subject = Study | Game | Import
 
@@ -58,7 +59,7 @@ def kept_results(subject: Subject, key: str = "", **rules: Any) -> Results:
 
     Raises OutdatedError if those are no longer kept and cannot be made again, because the data have changed.
     """
-    heed_erasures(sum(kind.objects.filter(erased=True).count() for kind in (Worker, Player)))
+    clear_outdated_caches()
     if found := _kept(subject, key):
         return found
     if isinstance(subject, Study):
@@ -96,6 +97,7 @@ def _read(subject: Subject, state: dict[str, Any], keep: Keep) -> Any:
         subject.created_at,
         subject.digest,
         subject.simulated,
+        subject.erasures,
         subject.dataset.fingerprint,
     )
     stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(subject))
@@ -124,14 +126,17 @@ def _answered(study: Study) -> dict[str, Any]:
         "simulated": study.simulated,
         "answers": mark_of(study),
         "slots": study.slots.aggregate(Count("trial"), Sum("trial")),
-        "workers": list(study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed")),
+        "workers": list(
+            study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed", "withdrew")
+        ),
+        **withdrawals_of(study),
         "exclusions": list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
     }
 
 
 def _played(game: Game) -> dict[str, Any]:
     players = game.players.order_by("pk").values_list(
-        "pk", "finished_at", "excluded", "unconfirmed", "erased"
+        "pk", "finished_at", "excluded", "unconfirmed", "withdrew", "erased"
     )
     return {
         "players": list(players),

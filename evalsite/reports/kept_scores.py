@@ -32,13 +32,14 @@ def keep_scores(
     progress: Callable[[], object] = lambda: None,
 ) -> ScoreReport:
     key, _ = _state(dataset, names, split, meteor)
-    report = score_systems(dataset.name, names, split, meteor, progress)
-    # Kept without the METEOR that was asked for, they would hide it even once it works.
-    if meteor and all(found["meteor"] is None for found in report.summary["systems"].values()):
-        raise InputError(report.summary["notes"][-1])
-    if chart := score_chart(report):
-        report = replace(report, charts={chart.name: chart})
-    SCORES.set(key, report)
+    with SCORES.filling() as keep:
+        report = score_systems(dataset.name, names, split, meteor, progress)
+        # Kept without the METEOR that was asked for, they would hide it even once it works.
+        if meteor and all(found["meteor"] is None for found in report.summary["systems"].values()):
+            raise InputError(report.summary["notes"][-1])
+        if chart := score_chart(report):
+            report = replace(report, charts={chart.name: chart})
+        keep(key, report)
     return report
 
 

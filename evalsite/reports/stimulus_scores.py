@@ -6,6 +6,7 @@ from analysis.scores import Meteor, MeteorError, item_scores
 from analysis.scores.tokens import note_for
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
+from evalsite.corpus.withdrawal import PLACEHOLDER
 from evalsite.reports.shown import Shown
 from evalsite.studies.models import Stimulus, Study
 
@@ -33,8 +34,13 @@ def score_stimuli(
 def _score(study: Study, stimuli: Sequence[Stimulus | Shown], meteor: Meteor | bool) -> Scores:
     scores = {}
     for split in study.design["splits"]:
-        if within := [stimulus for stimulus in stimuli if stimulus.target.split == split]:
-            references = texts_by_target(study.dataset, HUMAN, split)
+        within = [stimulus for stimulus in stimuli if stimulus.target.split == split]
+        references = texts_by_target(study.dataset, HUMAN, split) if within else {}
+        # An erasure can have taken a target's only reference, or the text itself.
+        within = [
+            each for each in within if each.target.source_id in references and PLACEHOLDER not in each.texts
+        ]
+        if within:
             theirs = [references[stimulus.target.source_id] for stimulus in within]
             # Frequencies from the study's few targets alone would inflate CIDEr.
             found = item_scores(

@@ -15,6 +15,8 @@ def exclude_worker(study_name: str, name: str, reason: str) -> int:
         raise InputError("An exclusion needs a reason.")
     with changing(study_name) as study:
         worker = _find_worker(study, name)
+        if worker.erased:
+            raise InputError(f"{name} withdrew and had their answers erased, so there is nothing to exclude.")
         if worker.excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
         record(study_name, f"Excluded {name}: {reason.strip()}")

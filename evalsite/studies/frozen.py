@@ -16,13 +16,18 @@ class Frozen:
 
 
 def frozen(study: Study) -> Frozen:
-    return _read(study.pk, study.opened_at)
+    return _read(study.pk, study.opened_at, study.erasures)
 
 
 @lru_cache(maxsize=100)
-def _read(study: int, opened_at: object) -> Frozen:
-    """`opened_at` tells apart studies that had one id, as after a transaction was rolled back."""
+def _read(study: int, opened_at: object, erasures: int) -> Frozen:
+    """`opened_at` tells apart studies that had one id, as after a transaction was rolled back.
+
+    A practice round or a check whose text was erased is dealt no more, which can leave fewer than planned.
+    """
     task = task_of(Study.objects.values_list("design", flat=True).get(pk=study))
     stimuli = Stimulus.objects.filter(target__study=study).order_by("id").values_list("id", "target__picture")
     counts: dict[str, int] = {Stimulus.Role.PRACTICE: task.practice, Stimulus.Role.CHECK: task.checks}
-    return Frozen(task, {role: list(stimuli.filter(role=role)) if n else [] for role, n in counts.items()})
+    known = {role: list(stimuli.filter(role=role, erased=False)) if n else [] for role, n in counts.items()}
+    practice, checks = (min(n, len(known[role])) for role, n in counts.items())
+    return Frozen(task.model_copy(update={"practice": practice, "checks": checks}), known)

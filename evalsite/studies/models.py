@@ -24,6 +24,7 @@ class Study(models.Model):
     origins = models.JSONField(default=dict, help_text="Each system's origin, as it was at opening.")
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)
+    erasures = models.PositiveIntegerField(default=0, help_text="Rises when stimuli lose a text.")
 
     def __str__(self) -> str:
         return self.name
@@ -55,6 +56,7 @@ class Stimulus(models.Model):
     systems = models.JSONField(help_text="All that wrote these texts for this target.")
     role = models.CharField(max_length=10, choices=Role, default=Role.JUDGED)
     truth = models.JSONField(default=list, help_text="In practice and checks: is each text the target's own?")
+    erased = models.BooleanField(default=False, help_text="A game's player wrote a text, and had it erased.")
 
 
 class Worker(models.Model):
@@ -64,6 +66,7 @@ class Worker(models.Model):
     consented_at = models.DateTimeField(auto_now_add=True)
     excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
     unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
+    withdrew = models.BooleanField(default=False, help_text="They took their consent back.")
     erased = models.BooleanField(default=False, help_text="They withdrew, and had their answers deleted.")
 
     class Meta:
@@ -88,6 +91,7 @@ class Assignment(models.Model):
         LAPSED = "lapsed"  # its unfilled slots have gone back; the worker may still return
         FINISHED = "finished"
         STOPPED = "stopped"  # cut short by a close or an exclusion; the worker has the code all the same
+        WITHDRAWN = "withdrawn"  # cut short by the worker, who gets no code
 
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="assignments", db_index=False)
     number = models.PositiveIntegerField(help_text="Counts this worker's assignments, from 1.")
@@ -149,3 +153,13 @@ class Answer(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["trial", "kind"], name="step_answered_once")]
+
+
+class Withdrawal(models.Model):
+    """The record that a worker or a player withdrew. It names them only by digests of what was erased."""
+
+    member = models.CharField(max_length=64, unique=True, help_text="Finds them in an earlier database.")
+    token = models.CharField(max_length=64, db_index=True, help_text="Recognises a repeated request.")
+    erase = models.BooleanField()
+    visits = models.JSONField(default=list, help_text="What their pay depends on, if a posting sent them.")
+    applied_at = models.DateTimeField(auto_now_add=True)

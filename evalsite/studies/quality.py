@@ -15,7 +15,7 @@ from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.tasks import task_of
 
 MEASURES = ("checks_passed", "checks", "seconds", "server_seconds", "straight_lining", "agreement")
-COLUMNS = ("worker", "stimuli", *MEASURES, "unconfirmed", "excluded")
+COLUMNS = ("worker", "stimuli", *MEASURES, "unconfirmed", "excluded", "withdrew", "erased")
 
 
 def quality_of(
@@ -72,7 +72,10 @@ def quality_of(
                 "agreement": _summed_up(fmean, own["agreement"]),
                 "unconfirmed": worker.unconfirmed,
                 "excluded": reasons.get(name),
+                "withdrew": worker.withdrew,
+                "erased": worker.erased,
             }
+            | dict.fromkeys(("stimuli", *MEASURES) if worker.erased else ())
         )
     return rows
 

@@ -11,6 +11,8 @@ class Member(NamedTuple):
     number: int
     excluded: bool
     unconfirmed: bool
+    withdrew: bool
+    erased: bool
 
 
 class Roster(NamedTuple):

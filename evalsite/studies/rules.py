@@ -25,13 +25,15 @@ def rules_in_words(task: Task) -> list[str]:
 
 def broken_rules(worker: Worker, task: Task) -> list[str]:
     """Over all the worker's assignments. Checks that they have not reached count in their favour."""
+    if worker.erased:
+        return []
     checks = worker.trials.filter(stimulus__role=Stimulus.Role.CHECK)
     attempts = list(attempts_in(checks))
     if not attempts:
         return []
     stimuli = Stimulus.objects.select_related("target").in_bulk([each.stimulus for each in attempts])
     marks = [mark for each in attempts for mark in task.marks(stimuli[each.stimulus], each.answers)]
-    unreached = task.checks * worker.assignments.count() - len(attempts)
+    unreached = max(0, task.checks * worker.assignments.count() - len(attempts))
     granted = unreached * task.texts_shown
     broken = []
     if (sum(marks) + granted) / (len(marks) + granted) < task.min_checks_passed:

@@ -24,5 +24,10 @@ def identity_in(token: str) -> str:
         raise unknown() from None
 
 
+def mark_of(*secret: str) -> str:
+    """A digest that recognises something unguessable again, and tells nothing of it."""
+    return hashlib.sha256(repr(("withdrawal", *secret)).encode()).hexdigest()
+
+
 def unknown() -> Refusal:
     return Refusal("token", "We do not recognise this browser. Please start again.", 401)

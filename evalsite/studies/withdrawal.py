@@ -4,10 +4,15 @@ import secrets
 
 from django.utils import timezone
 
+from evalsite.audit.log import record
+from evalsite.audit.models import Action
 from evalsite.caches import forget_answers
 from evalsite.studies import leasing
 from evalsite.studies.lifecycle import changing
-from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
+from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker, pseudonym
+
+ACTOR = "withdrawal"
+"""Whom the log names for all that a withdrawal does."""
 
 
 def withdraw(worker: Worker, *, erase: bool = False) -> None:
@@ -16,14 +21,16 @@ def withdraw(worker: Worker, *, erase: bool = False) -> None:
     Assignments stay, with their codes and times, since the worker may be owed for them.
     """
     with changing(worker.study.name) as study:
+        # First, since a lapse applies the exclusion rules, and those must not read answers that are to go.
+        worker.key, worker.withdrew, worker.erased = secrets.token_hex(32), True, erase
+        worker.save(update_fields=["key", "withdrew", "erased"])
         leasing.lapse(study, worker.assignments.all())
         unfinished = worker.assignments.filter(finished_at=None)
-        unfinished.update(state=Assignment.State.STOPPED, finished_at=timezone.now())
-        worker.key, worker.erased = secrets.token_hex(32), erase
-        worker.save(update_fields=["key", "erased"])
+        unfinished.update(state=Assignment.State.WITHDRAWN, finished_at=timezone.now())
         if erase:
             _erase(study, worker)
             forget_answers()
+        log_withdrawal(study.name, pseudonym(worker.number, study.simulated), erase=erase)
 
 
 def _erase(study: Study, worker: Worker) -> None:
@@ -31,5 +38,19 @@ def _erase(study: Study, worker: Worker) -> None:
     Slot.objects.filter(trial__worker=worker).update(trial=None)
     Answer.objects.filter(trial__worker=worker).delete()
     worker.trials.all().delete()
+    worker.exclusions.all().delete()
+    worker.excluded = worker.unconfirmed = False
+    worker.save(update_fields=["excluded", "unconfirmed"])
     if study.state != Study.State.CLOSED:
         leasing.seat_late_answers(Trial.objects.filter(stimulus__in=stimuli))
+
+
+def log_withdrawal(subject: str, name: str, *, erase: bool) -> None:
+    """Tell the researcher. An erasure also takes the reason out of an exclusion, as it may quote the work."""
+    if erase:
+        exclusions = Action.objects.filter(subject=subject, text__startswith=f"Excluded {name}:")
+        exclusions.update(text=f"Excluded {name}.")
+        outcome = "had their work erased. Earlier backups and exports still hold it"
+    else:
+        outcome = "left their work with us"
+    record(subject, f"{name} has withdrawn, and {outcome}.", ACTOR)

@@ -1,7 +1,5 @@
 """Gathering the facts for a write-up. Only the console may read both results and recruiting."""
 
-from django.db.models import Q
-
 from analysis.writeup import Facts, Recruitment
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game
@@ -24,7 +22,10 @@ def facts_of(subject: Study | Game) -> Facts:
         summary=results.report.summary,
         joined=people.count(),
         counted=results.judged.rows["worker"].nunique(),
-        erased=_without_answers(subject),
+        erased=people.filter(erased=True).count(),
+        withdrew=people.filter(withdrew=True, erased=False).count(),
+        withdrew_excluded=people.filter(withdrew=True, excluded=True).count(),
+        silent=_without_answers(subject),
         excluded=people.filter(excluded=True).count(),
         rules=_rules(subject),
         postings=[_recruitment(posting) for posting in published.distinct().order_by("pk")],
@@ -54,7 +55,6 @@ def _recruitment(posting: Posting) -> Recruitment:
 
 
 def _without_answers(subject: Study | Game) -> int:
-    """A study keeps no mark of who withdrew, so they are counted with those who joined and never answered."""
     if isinstance(subject, Game):
-        return subject.players.filter(Q(erased=True) | Q(tries=0)).count()
-    return subject.workers.exclude(trials__answers__id__gt=0).count()
+        return subject.players.filter(withdrew=False, tries=0).count()
+    return subject.workers.filter(withdrew=False).exclude(trials__answers__id__gt=0).count()

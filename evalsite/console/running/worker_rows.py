@@ -30,8 +30,8 @@ def roster_of(subject: Subject) -> list[Row]:
     people = subject.players if isinstance(subject, Game) else subject.workers
     simulated = isinstance(subject, Study) and subject.simulated
     return [
-        {"number": number, "worker": pseudonym(number, simulated), "excluded": excluded}
-        for number, excluded in people.order_by("number").values_list("number", "excluded")
+        row | {"worker": pseudonym(row["number"], simulated)}
+        for row in map(dict[str, Any], people.order_by("number").values("number", "excluded", "erased"))
     ]
 
 
@@ -67,7 +67,8 @@ def _rows_of(subject: Subject, numbers: Collection[int] | None = None) -> list[R
     rows = _players(subject) if isinstance(subject, Game) else _workers(subject, numbers)
     for row in rows:
         row["passing"] = row["checks_passed"] / row["checks"] if row["checks"] else None
-        standing = row["state"] + ", unconfirmed" * row["unconfirmed"]
+        state = "withdrew" if row["withdrew"] else row["state"]
+        standing = state + ", unconfirmed" * row["unconfirmed"] + ", erased" * row["erased"]
         row["standing"] = "excluded" if row["excluded"] else standing
     return rows
 
@@ -76,7 +77,10 @@ def _players(game: Game) -> list[Row]:
     # Somebody may join between the two readings.
     pairs = zip(players_of(game), game_quality.quality_of(game), strict=False)
     return [
-        who | measures | {"worker": who["player"], "state": "finished" if who["code"] else "unfinished"}
+        who
+        | measures
+        | {"worker": who["player"], "state": "finished" if who["code"] else "unfinished"}
+        | dict.fromkeys(("played", "points") if measures["erased"] else ())
         for who, measures in pairs
     ]
 

@@ -120,7 +120,10 @@ def _cell(row: Row, column: Column) -> str:
 
 def _decide(subject: Subject, rows: list[Row], who: list[str], decision: str, reason: str) -> str:
     excludes, is_game = decision == "exclude", isinstance(subject, Game)
-    names = [row["worker"] for row in rows if row["worker"] in who and bool(row["excluded"]) != excludes]
+    ticked = [row for row in rows if row["worker"] in who and not row["erased"]]
+    if not ticked:
+        return "Nothing has changed: they withdrew, and their work is erased."
+    names = [row["worker"] for row in ticked if bool(row["excluded"]) != excludes]
     if not names:
         return f"Nothing has changed: they {'are excluded already' if excludes else 'were not excluded'}."
     people = counted(len(names), "player" if is_game else "worker")

@@ -10,6 +10,7 @@ from evalsite.backups.keys import claim_database
 from evalsite.console.signin import signin_link
 from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.recruiting.schedule import supervise_schedule
+from evalsite.withdrawals.upkeep import supervise_withdrawals
 
 
 class Command(terminal.Command):
@@ -38,6 +39,7 @@ class Command(terminal.Command):
         server.require_room_for(processes)
         claim_database(new_key=new_key)
         listener = server.listen(host, port)
+        supervise_withdrawals()
         if not site_only:
             supervise_plain_jobs()
         if worker and not site_only:

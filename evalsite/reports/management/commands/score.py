@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from evalsite import terminal
+from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.withdrawal import erased_from
 from evalsite.errors import InputError
 
 
@@ -29,6 +31,8 @@ class Command(terminal.Command):
 
         self.stderr.write(f"Scoring {', '.join(dict.fromkeys(systems))} on {split} ...", str)
         report = score_systems(dataset, systems, split, meteor=not options["no_meteor"])
+        if erased := erased_from(find_dataset(dataset)):
+            self.stderr.write(erased, str)
         if out:
             from analysis.scores.report_files import write_scores
 

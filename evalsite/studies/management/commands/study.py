@@ -67,7 +67,7 @@ class Command(LifecycleCommand):
         quality = {row["worker"]: row for row in quality_of(study)}
         for row in rows:
             measured = quality[row["worker"]]
-            row |= {key: measured[key] for key in (*MEASURES, "unconfirmed")}
+            row |= {key: measured[key] for key in (*MEASURES, "unconfirmed", "erased")}
             row["excluded"] = row.pop("excluded")
         return listing(
             rows if format == "json" else list(map(_brief, rows)), format, "Nobody has joined yet."
@@ -97,7 +97,7 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     """A worker's row, narrow enough for a terminal."""
     passed, unconfirmed = row.pop("checks_passed"), row.pop("unconfirmed")
     row["checks"] = f"{passed}/{row['checks']}" if row["checks"] else None
-    row["state"] += ", unconfirmed" * unconfirmed
+    row["state"] += ", unconfirmed" * unconfirmed + ", erased" * row.pop("erased")
     short = {"server_seconds": "by server", "straight_lining": "straight"}
     return {short.get(key, key): value for key, value in row.items()}
 

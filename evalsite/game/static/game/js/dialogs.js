@@ -6,6 +6,7 @@ import { rest } from "./moves.js";
 import { count } from "./wording.js";
 
 const [leaders, finished, report] = ["leaders", "finished", "report"].map((id) => document.getElementById(id));
+const withdrawing = document.getElementById("withdraw");
 // Long enough to see how the round ended.
 const CODE_DELAY = 1200;
 let latest = null;
@@ -14,15 +15,17 @@ let opening = null;
 export const isDialogOpen = () => document.querySelector("dialog[open]") !== null;
 export const isCodeUnseen = ({ you }) => you.code !== null && recall("code") !== you.code;
 
+/** Clears the way for a new screen. Only the player closes the question whether to withdraw. */
 export function closeDialogs() {
   clearTimeout(opening);
   opening = null;
-  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close("");
+  for (const dialog of document.querySelectorAll("dialog[open]:not(#withdraw)")) dialog.close("");
 }
 
 export function openCode() {
   const { code, points } = latest.you;
   closeDialogs();
+  if (withdrawing.open) return;
   if (latest.phase === "lobby") rest();
   remember("code", code);
   showCompletion(finished, code);
@@ -45,6 +48,7 @@ export function confirmReport(text, onConfirm) {
 
 document.getElementById("open-board").addEventListener("click", () => leaders.showModal());
 document.getElementById("open-code").addEventListener("click", openCode);
-for (const dialog of [leaders, finished, report]) {
+withdrawing.addEventListener("close", () => latest && !recall("withdrawal") && offerCode(latest));
+for (const dialog of [leaders, finished, report, withdrawing]) {
   dialog.addEventListener("close", () => document.querySelector("main [data-focus]")?.focus({ preventScroll: true }));
 }

@@ -1,7 +1,7 @@
 // What every kind of step shares: its draft, its clock, Enter, and refusing an incomplete answer.
 
 import { recall, remember } from "./memory.js";
-import { help, show } from "./shell.js";
+import { show } from "./shell.js";
 import { stopwatch } from "./stopwatch.js";
 
 // Browsers ration writes to the history, so the draft is saved by the clock instead of at each change.
@@ -31,7 +31,7 @@ export function ask(step, image, kind) {
   }
 
   function onKey(event) {
-    if (help.open || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.key === "Enter" && !event.target.closest("button")) {
       event.preventDefault();
       form.querySelector(".send").click();

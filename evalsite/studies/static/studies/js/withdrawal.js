@@ -25,10 +25,10 @@ async function deliver() {
   const { erase, outcome } = recall("withdrawal");
   if (outcome) return;
   try {
-    await withdraw(erase);
-    remember("withdrawal", { outcome: erase ? "erased" : "kept" });
+    const { erased } = await withdraw(erase);
+    remember("withdrawal", { outcome: erased ? "erased" : "kept" });
   } catch (refusal) {
-    // Withdrawing spends the token, so this is the answer to a repeat after a lost reply.
+    // The site knows nobody by this token, as when a backup from before they joined has been restored.
     if (refusal.code === "token") return remember("withdrawal", { outcome: "unknown", ...recall("withdrawal") });
     forget("withdrawal");
     throw refusal;
@@ -40,7 +40,8 @@ function setSending(isSending, message) {
   part(".sending").textContent = message;
 }
 
-async function confirm() {
+async function confirm(event) {
+  event.preventDefault();
   remember("withdrawal", { erase: part("input").checked });
   setSending(true, "Withdrawing… Please keep this page open.");
   try {
@@ -66,9 +67,19 @@ export async function hasWithdrawn() {
   if (recall("withdrawal")) await waitFor(deliver()).catch(reportError);
   if (!recall("withdrawal")) return false;
   forget("token", "nonce", "pending", "draft", "move");
+  dialog.close();
   show(withdrawnCard(recall("withdrawal").outcome));
   return true;
 }
 
 document.addEventListener("click", ({ target }) => target.closest(".withdraw") && ask());
-part(".confirm").addEventListener("click", confirm);
+part("form").addEventListener("submit", confirm);
+part(".cancel").addEventListener("click", () => dialog.close());
+// Escape would hide a withdrawal that is still being sent.
+dialog.addEventListener("cancel", (event) => part(".cancel").disabled && event.preventDefault());
+// Somebody who presses Enter on the empty box means to tick it, and must not withdraw without erasure.
+part("input").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.target.checked) return;
+  event.preventDefault();
+  event.target.checked = true;
+});

@@ -1,0 +1,128 @@
+"""What models and packed downloads hold of texts that were erased from their dataset."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+
+from django.db.models import Max, Q, QuerySet
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from evalsite.backups import disk
+from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference, System
+from evalsite.corpus.withdrawal import PLACEHOLDER, erase_expressions
+from evalsite.database import writing
+from evalsite.game.harvest import cleaned
+from evalsite.game.withdrawal import erase_frozen_copies
+from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.transfers import export_of
+from generators.manifest import NAME
+
+AT_ONCE = 100
+"""Outputs that are erased in one transaction, while workers' answers wait."""
+
+
+def trained_on_erased(dataset: Dataset) -> list[Speaker]:
+    """The models that learnt from references which the dataset has lost since, and those begun from them."""
+    found = [
+        model
+        for split, at in _last_erasures(dataset)
+        for model in dataset.speakers.filter(train_split=split, created_at__lte=at)
+    ]
+    for model in found:
+        found += [each for each in Speaker.objects.filter(start=model) if each not in found]
+    return sorted(set(found), key=lambda model: model.pk)
+
+
+def _last_erasures(dataset: Dataset) -> Iterator[tuple[str, datetime]]:
+    yield from (
+        dataset.erased_texts.filter(system=HUMAN).values_list("target__split").annotate(Max("erased_at"))
+    )
+
+
+def datasets_with_erasures() -> QuerySet[Dataset]:
+    return Dataset.objects.filter(pk__in=ErasedText.objects.values("dataset")).order_by("pk")
+
+
+def remains_of(dataset: Dataset) -> list[str]:
+    """Sentences on what was made from the dataset's erased references, and cannot be erased."""
+    models, made = trained_on_erased(dataset), Q(pk__in=[])
+    for model in models:
+        made |= _made_by(model)
+    for split, at in _last_erasures(dataset):
+        made |= Q(origin__trained_on=dataset.name, origin__fit_split=split, created_at__lte=at)
+    systems = System.objects.filter(made).select_related("dataset").order_by("pk")
+    kinds = {
+        "Models that were trained on erased texts, and cannot unlearn them": models,
+        "Systems that were generated from what erased texts taught": systems,
+    }
+    return [
+        f"{kind}: {', '.join(f'{each} ({each.dataset})' for each in found)}."
+        for kind, found in kinds.items()
+        if found
+    ]
+
+
+def _made_by(model: Speaker) -> Q:
+    return Q(origin__model=model.name, origin__trained_on=model.dataset.name)
+
+
+def erase_words(model: Speaker) -> bool:
+    """Take the words that only erased texts had out of a model's vocabulary, and erase outputs with them.
+
+    False if the model is at work, since its job would store them again.
+    """
+    if _running(model.jobs.all()):
+        return False
+    if not (path := model.folder / NAME).exists():
+        return True
+    try:
+        with FileLock(model.folder / "lock", timeout=0):
+            manifest = json.loads(path.read_bytes())
+            if lost := _lost_among(manifest["words"], model.dataset):
+                # The outputs first, as the vocabulary is all that still tells which words they are.
+                _erase_outputs(model, lost)
+                manifest["words"] = [PLACEHOLDER if word in lost else word for word in manifest["words"]]
+                disk.replace(path, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
+    except Timeout:
+        return False
+    return True
+
+
+def _lost_among(words: list[str], dataset: Dataset) -> set[str]:
+    """The words that no reference of any dataset has. A player's have neither capitals nor punctuation."""
+    texts = Reference.objects.filter(target__dataset=dataset).values_list("text", flat=True)
+    rare = set(words).difference(word for text in texts.iterator() for word in text.lower().split())
+    return {
+        word
+        for word in rare
+        if word == cleaned(word)
+        and any(map(str.isalnum, word))
+        and not Reference.objects.filter(text__icontains=word).exists()
+    }
+
+
+def _erase_outputs(model: Speaker, words: set[str]) -> None:
+    outputs = Expression.objects.filter(system__in=System.objects.filter(_made_by(model)))
+    keys = {key for word in words for key in outputs.filter(text__contains=word).values_list("pk", flat=True)}
+    ordered = sorted(keys)
+    for start in range(0, len(ordered), AT_ONCE):
+        with writing():
+            batch = ordered[start : start + AT_ONCE]
+            erase_frozen_copies(erase_expressions(Expression.objects.filter(pk__in=batch)))
+
+
+def discard_exports() -> bool:
+    """Remove the zips of datasets that have lost a text since. False while one is still being packed."""
+    outdated = Q(pk__in=[])
+    for dataset, at in ErasedText.objects.values_list("dataset").annotate(Max("erased_at")):
+        outdated |= Q(arguments__dataset=dataset, created_at__lte=at)
+    jobs = Job.objects.filter(outdated, kind=Job.Kind.EXPORT_DATASET)
+    is_packing = _running(jobs)
+    for job in jobs:
+        export_of(job).unlink(missing_ok=True)
+    return not is_packing
+
+
+def _running(jobs: QuerySet[Job]) -> bool:
+    return jobs.filter(state=Job.State.RUNNING, expires_at__gt=timezone.now()).exists()

@@ -1,0 +1,122 @@
+"""Erasing a crowd service's id of somebody who withdraws, while keeping all that their pay depends on."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Replace
+from pydantic import AwareDatetime, BaseModel, Field
+
+from evalsite.corpus.withdrawal import PLACEHOLDER
+from evalsite.game.models import Player
+from evalsite.recruiting import budget, visits
+from evalsite.recruiting.models import Posting, Submission, Visit
+from evalsite.studies.leasing import new_code
+from evalsite.studies.models import Worker
+from evalsite.studies.tokens import mark_of
+
+DIGEST = "^[0-9a-f]{64}$"
+
+
+class VisitNote(BaseModel):
+    """A visit as a withdrawal's record has it. Its posting and its submission are named by digests."""
+
+    posting: str = Field(pattern=DIGEST)
+    identity: str = Field(pattern=DIGEST)
+    submission: str | None = Field(pattern=DIGEST)
+    arrived_at: AwareDatetime
+    finished_at: AwareDatetime | None = None
+    doubt: str = ""
+
+
+def other_sittings(member: Worker | Player) -> list[Worker | Player]:
+    """The same person's other turns at this study or game, such as one whose task they returned."""
+    visit = getattr(member, "visit", None)
+    return [each.member for each in _other_visits(visit) if each.member] if visit else []
+
+
+def _other_visits(visit: Visit) -> QuerySet[Visit]:
+    """Only a confirmed visit has any, so that somebody who borrows an id cannot end its owner's part."""
+    if not (visit.confirmed and visit.person):
+        return Visit.objects.none()
+    theirs = Visit.objects.filter(person=visit.person, posting__in=visit.posting.subject.postings.all())
+    return theirs.exclude(pk=visit.pk).order_by("pk")
+
+
+def notes_on(member: Worker | Player) -> list[dict[str, Any]]:
+    """Describe the member's visit, and whatever else has their id in the same study or game."""
+    if (visit := getattr(member, "visit", None)) is None:
+        return []
+    visits.note_finishes(visit.posting)
+    visit.refresh_from_db()
+    unmatched = dict(_unmatched(visit))
+    notes = [
+        _note(each, getattr(each, "submission", None) or unmatched.pop(each.identity, None))
+        for each in [visit, *_other_visits(visit).filter(participant=None, player=None)]
+    ]
+    if visit.confirmed:
+        never_came = unmatched.keys() - set(_other_visits(visit).values_list("identity", flat=True))
+        for identity in sorted(never_came):
+            submission = unmatched[identity]
+            absent = Visit(posting=submission.posting, identity=identity, arrived_at=visit.arrived_at)
+            notes.append(_note(absent, submission))
+    return [note.model_dump(mode="json") for note in notes]
+
+
+def _unmatched(visit: Visit) -> Iterator[tuple[str, Submission]]:
+    """This person's submissions that no sync has matched with a visit, by the identity of such a visit."""
+    for posting in visit.posting.subject.postings.all():
+        for each in posting.submissions.filter(visit=None).exclude(worker_id=""):
+            if visits.person_of(posting, each.worker_id) == visit.person:
+                yield visits.identity_of(posting, each.worker_id, each.remote_id), each
+
+
+def _note(visit: Visit, submission: Submission | None) -> VisitNote:
+    return VisitNote(
+        posting=mark_of(visit.posting.key),
+        identity=visit.identity,
+        submission=submission and mark_of(visit.posting.key, submission.remote_id),
+        arrived_at=visit.arrived_at,
+        finished_at=visit.finished_at,
+        doubt=visits.doubt_about_pay(visit) or "",
+    )
+
+
+def forget(notes: Iterable[dict[str, Any]], *, erase: bool) -> None:
+    """Erase the worker's id from these visits' submissions, and keep any sync from storing it again."""
+    for note in map(VisitNote.model_validate, notes):
+        for posting in Posting.objects.all():
+            if mark_of(posting.key) == note.posting:
+                _forget_visit(budget.locked(posting), note, erase)
+                _forget_submission(posting, note)
+
+
+def _forget_visit(posting: Posting, note: VisitNote, erase: bool) -> None:
+    """A visit that the database lacks is made, since a sync stores the id of whoever has none."""
+    visit = posting.visits.filter(identity=note.identity).first()
+    if visit is None and not posting.endpoint:
+        return
+    visit = visit or Visit(
+        posting=posting, identity=note.identity, code=new_code(), arrived_at=note.arrived_at
+    )
+    visit.withdrawn, visit.person, visit.finished_at = True, "", visit.finished_at or note.finished_at
+    if member := visit.member:
+        visit.code = (member if isinstance(member, Player) else member.assignments.latest("number")).code
+        # Otherwise the answers stay linked until the service has said whether they may count.
+        if erase or (visit.confirmed and visit.finished_at) or not posting.endpoint:
+            visits.unlink(visit, counts=not erase)
+    visit.doubt = note.doubt
+    visit.save()
+
+
+def _forget_submission(posting: Posting, note: VisitNote) -> None:
+    for key, remote_id, worker in posting.submissions.values_list("pk", "remote_id", "worker_id"):
+        if worker and mark_of(posting.key, remote_id) == note.submission:
+            Submission.objects.filter(pk=key).update(worker_id="")
+            # A service's refusal can quote the id.
+            posting.entries.filter(error__contains=worker).update(error=_without(worker, "error"))
+            Posting.objects.filter(pk=posting.pk).update(problem=_without(worker, "problem"))
+
+
+def _without(worker: str, column: str) -> Replace:
+    return Replace(column, Value(worker), Value(PLACEHOLDER), output_field=TextField())

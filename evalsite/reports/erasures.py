@@ -1,0 +1,29 @@
+"""What results must take from erasures."""
+
+from typing import Any
+
+from django.db.models import Count, Q
+
+from evalsite.caches import heed_erasures
+from evalsite.corpus.models import HUMAN, ErasedText
+from evalsite.game.models import Player
+from evalsite.studies.models import Stimulus, Study, Worker
+
+
+def clear_outdated_caches() -> None:
+    """Clear the kept results that an erasure has outdated, wherever that was made."""
+    people = sum(kind.objects.filter(erased=True).count() for kind in (Worker, Player))
+    heed_erasures(people, ErasedText.objects.count())
+
+
+def withdrawals_of(study: Study) -> dict[str, Any]:
+    """The counts that a study's results state, under one key, or nothing if they are all zero."""
+    counts = study.workers.aggregate(
+        workers=Count("pk", filter=Q(withdrew=True)), erased_workers=Count("pk", filter=Q(erased=True))
+    )
+    erased = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED, erased=True)
+    counts["erased_stimuli"] = erased.count() if study.erasures else 0
+    counts["dropped_stimuli"] = erased.filter(slots=None).count() if study.erasures else 0
+    since = study.dataset.erased_texts.filter(erased_at__gte=study.opened_at or study.created_at)
+    counts["erased_references"] = since.filter(system=HUMAN, target__split__in=study.design["splits"]).count()
+    return {"withdrawals": counts} if any(counts.values()) else {}

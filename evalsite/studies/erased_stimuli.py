@@ -1,0 +1,61 @@
+"""Erasing a study's copies of texts that were erased from its dataset.
+
+A closed study keeps its numbers. Any other could have to show the stimulus again, so that leaves the study.
+"""
+
+from django.db.models import F, QuerySet
+
+from evalsite.audit.log import record
+from evalsite.corpus.models import HUMAN
+from evalsite.corpus.withdrawal import PLACEHOLDER, Losses
+from evalsite.studies.lifecycle import changing
+from evalsite.studies.models import Assignment, Slot, Stimulus, Study, Trial
+from evalsite.studies.withdrawal import ACTOR
+
+
+def erase_stimuli(study: Study, losses: Losses) -> bool:
+    """Returns whether any text was left to erase."""
+    if not _without_lost_texts(study, losses) and not _erased_in(study).exists():
+        return False
+    with changing(study.name) as study:
+        if changed := _without_lost_texts(study, losses):
+            Stimulus.objects.bulk_update(changed, ["texts", "erased"])
+            Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
+            fate = "Their judgments still count" if study.state == Study.State.CLOSED else "They are left out"
+            record(
+                study.name, f"Stimuli whose text a player has had erased: {len(changed):,}. {fate}.", ACTOR
+            )
+        if study.state != Study.State.CLOSED:
+            _stop_showing(_erased_in(study))
+    return bool(changed)
+
+
+def _erased_in(study: Study) -> QuerySet[Stimulus]:
+    return Stimulus.objects.filter(target__study=study, erased=True)
+
+
+def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
+    """The stimuli that must change, unsaved. A text that another system wrote too is that system's own."""
+    changed = []
+    there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
+    for stimulus in there.select_related("target"):
+        systems, picture = stimulus.systems or [HUMAN], stimulus.target.picture_id
+        texts = [
+            PLACEHOLDER if all(losses.include(text, system, picture) for system in systems) else text
+            for text in stimulus.texts
+        ]
+        if texts != stimulus.texts:
+            stimulus.texts, stimulus.erased = texts, True
+            changed.append(stimulus)
+    return changed
+
+
+def _stop_showing(stimuli: QuerySet[Stimulus]) -> None:
+    """Answers stay stored. A worker who has yet to begin one of these has that much less to do."""
+    Slot.objects.filter(stimulus__in=stimuli).delete()
+    for trial in Trial.objects.filter(stimulus__in=stimuli, answered=0).order_by("-position"):
+        trial.delete()
+        later = Trial.objects.filter(assignment=trial.assignment_id, position__gt=trial.position)
+        for key in later.order_by("position").values_list("pk", flat=True):
+            Trial.objects.filter(pk=key).update(position=F("position") - 1)
+        Assignment.objects.filter(pk=trial.assignment_id).update(size=F("size") - 1)

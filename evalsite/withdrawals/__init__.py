@@ -1,0 +1,1 @@
+"""Keeping withdrawals true outside the live database: in the home's files, and after a restore."""

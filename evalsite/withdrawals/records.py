@@ -1,0 +1,84 @@
+"""The home's own copy of each withdrawal's record, which outlives the database.
+
+Each is a file, so that processes need no lock and two homes' folders can be merged by copying.
+"""
+
+from pathlib import Path
+
+from django.conf import settings
+from pydantic import BaseModel, Field, ValidationError
+
+from evalsite.backups import disk
+from evalsite.backups.contents import WITHDRAWALS
+from evalsite.database import writing
+from evalsite.errors import InputError
+from evalsite.game.models import Game, Player
+from evalsite.recruiting import withdrawal
+from evalsite.recruiting.withdrawn_visits import DIGEST, VisitNote
+from evalsite.studies.models import Study, Withdrawal, Worker
+
+
+class Record(BaseModel):
+    token: str = Field(pattern=DIGEST)
+    erase: bool
+    visits: list[VisitNote]
+
+
+def files_in(home: Path) -> dict[str, Path]:
+    """The records that a home holds, by the digest of their member."""
+    return {path.stem: path for path in (home / WITHDRAWALS).glob("[0-9a-f]" * 64 + ".json")}
+
+
+def write_missing() -> None:
+    """Give the home a file for each record that only the database has."""
+    missing = _known() - files_in(settings.HOME).keys()
+    for row in (Withdrawal.objects.get(member=member) for member in missing):
+        (folder := settings.HOME / WITHDRAWALS).mkdir(mode=0o700, exist_ok=True)
+        record = Record(token=row.token, erase=row.erase, visits=row.visits)
+        disk.replace(folder / f"{row.member}.json", record.model_dump_json().encode())
+
+
+def apply_missing(files: dict[str, Path]) -> int:
+    """Carry out the withdrawals that the database does not know of. Returns how many they were."""
+    missing = files.keys() - _known()
+    # A database with nothing in it must stay so, or no backup could be restored into it.
+    if not missing or not (Study.objects.exists() or Game.objects.exists()):
+        return 0
+    members = {
+        withdrawal.mark_of(each): each
+        for kind in (Worker, Player)
+        for each in kind.objects.filter(withdrew=False).only("key", "consented_at")
+    }
+    for mark in sorted(missing):
+        record, member = _read(files[mark]), members.get(mark)
+        with writing():
+            if member:
+                withdrawal.lock_for(member)
+                member = type(member).objects.get(pk=member.pk)
+            if not Withdrawal.objects.filter(member=mark).exists():
+                withdrawal.carry_out(Withdrawal(member=mark, **record.model_dump(mode="json")), member)
+    return len(missing)
+
+
+def complete_earlier_erasures() -> None:
+    """Erase in full the work of those whom an earlier release erased only in their own study or game."""
+    for kind in (Worker, Player):
+        partly = kind.objects.filter(erased=True, withdrew=False)
+        for member in partly.order_by("pk"):
+            with writing():
+                withdrawal.lock_for(member)
+                if partly.filter(pk=member.pk).exists():
+                    withdrawal.carry_out(withdrawal.record_of(member, erase=True), member)
+
+
+def _known() -> set[str]:
+    return set(Withdrawal.objects.values_list("member", flat=True))
+
+
+def _read(path: Path) -> Record:
+    try:
+        return Record.model_validate_json(path.read_bytes())
+    except ValidationError:
+        raise InputError(
+            f"{path} is damaged, so that withdrawal cannot be applied. Copy it from a backup, or remove it."
+        ) from None

@@ -1,0 +1,76 @@
+"""When the home and the database are brought into step with each other's withdrawals.
+
+That is before every command, after each withdrawal, and every few seconds while the site runs. Most homes
+have nothing to do, so this module loads the code that does it only when there is.
+"""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+
+from django.conf import settings
+from django.db import Error, connection
+from filelock import FileLock
+
+from evalsite.backups.contents import WITHDRAWALS
+from evalsite.errors import InputError
+from evalsite.game.models import Game, Player
+from evalsite.studies.models import Study, Withdrawal, Worker
+
+LOOK_SECONDS = 5
+WAIT_SECONDS = 5
+"""For another process that is at the same work. After that, the next look does whatever it has left."""
+
+
+def catch_up(**_: object) -> None:
+    """Apply the withdrawals that the database lacks, and clear the files of what any has erased."""
+    if not _has_withdrawals():
+        return
+    from evalsite.withdrawals import cleanup, records
+
+    records.apply_missing(records.files_in(settings.HOME))
+    records.complete_earlier_erasures()
+    # The lock may be taken, or the disk full, and neither must keep the site from starting.
+    with suppress(OSError), FileLock(settings.HOME / ".withdrawals-lock", timeout=WAIT_SECONDS):
+        cleanup.clean_up()
+
+
+def _has_withdrawals() -> bool:
+    return (
+        (settings.HOME / WITHDRAWALS).exists()
+        or Withdrawal.objects.exists()
+        or any(kind.objects.filter(erased=True).exists() for kind in (Worker, Player))
+    )
+
+
+def try_to_catch_up(**_: object) -> None:
+    """The same, where a failure must not undo or hide what has been committed."""
+    try:
+        catch_up()
+    except (Error, InputError, OSError) as error:
+        logging.getLogger(__name__).warning("Withdrawals could not be seen to: %s", error)
+
+
+def erase_on_opening(subject: Study | Game, **_: object) -> None:
+    """A text may have been erased between the draw and the freezing, or while the study was closed."""
+    if subject.state != Study.State.CLOSED and subject.dataset.erased_texts.exists():
+        from evalsite.game.withdrawal import erase_frozen_copies
+        from evalsite.withdrawals import cleanup
+
+        if erase_frozen_copies([subject.dataset]):
+            cleanup.start_over()
+            try_to_catch_up()
+
+
+def supervise_withdrawals() -> None:
+    """For `serve`: finish the steps that had to wait, and see to withdrawals that other machines took."""
+
+    def look() -> None:
+        while True:
+            time.sleep(LOOK_SECONDS)
+            with suppress(Error, InputError, OSError):
+                catch_up()
+            connection.close()
+
+    threading.Thread(target=look, daemon=True).start()
