@@ -6,8 +6,9 @@ object, and therefore a match counts only where the rest of the dataset or syste
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
@@ -25,40 +26,60 @@ MAKERS = ["model", "speaker"]
 
 def references_by(player: Player) -> QuerySet[Reference]:
     """Those with the id, the object and the words of one of the player's texts."""
-    game, found = player.game, []
+    game, by_dataset = player.game, defaultdict(list)
     later = Dataset.objects.filter(created_at__gte=_opened_at(game)).exclude(pk=game.dataset_id)
     if pictures := _pictures(player, later):
-        keys = list(said_in(game).values_list("pk", flat=True))
         own = set(player.phrases.values_list("pk", flat=True))
-        ids = {str(place) for place, key in enumerate(keys) if key in own}
-        by_dataset = defaultdict(list)
-        there = Reference.objects.filter(target__object__picture__in=pictures, source_id__in=ids)
-        for dataset, key in there.values_list("target__dataset", "pk"):
-            by_dataset[dataset].append(key)
-        for dataset, candidates in by_dataset.items():
-            found += _copies_among(candidates, dataset, game, keys)
+        ids = {str(place) for place, key in enumerate(_said_keys(game)) if key in own}
+        there = Reference.objects.filter(target__object__picture__in=pictures)
+        for key, source_id, dataset in there.values_list("pk", "source_id", "target__dataset"):
+            if source_id in ids:
+                by_dataset[dataset].append(key)
+    found = [key for dataset, keys in by_dataset.items() for key in _copies_among(keys, dataset, game)]
     return Reference.objects.filter(pk__in=found)
 
 
-def _copies_among(candidates: list[int], dataset: int, game: Game, phrases: Sequence[int]) -> list[int]:
-    """`phrases` has the primary keys of all that players said, in order.
-
-    Version 0.2.0 erased texts in the game alone, so there may be no words left to compare.
-    """
+def _copies_among(candidates: list[int], dataset: int, game: Game) -> set[int]:
+    """Two games with one draw can agree on a reference, which is then of the one that agrees on more."""
     some = Reference.objects.filter(target__dataset=dataset).values_list("pk", flat=True)[:SAMPLE]
-    rows = Reference.objects.filter(pk__in=[*candidates, *some]).values_list(
-        "pk", "source_id", OBJECT, "text"
+    rows = list(
+        Reference.objects.filter(pk__in=[*candidates, *some]).values_list("pk", "source_id", OBJECT, "text")
     )
-    places = {key: int(id) for key, id, *_ in rows if id.isdecimal() and int(id) < len(phrases)}
-    said = game.phrases.filter(pk__in=[phrases[place] for place in places.values()])
-    originals = {key: rest for key, *rest in said.values_list("pk", OBJECT, "text")}
-    agrees: dict[int, bool | None] = {}
-    for key, _, thing, text in rows:
-        if key in places and (original := originals[phrases[places[key]]])[0] == thing:
-            agrees[key] = cleaned(original[1]) == cleaned(text) if original[1] else None
-    alike, unlike = (sum(each is verdict for each in agrees.values()) for verdict in (True, False))
-    is_copy = alike >= unlike and (alike or len(agrees) == len(rows))
-    return [key for key in candidates if is_copy and agrees.get(key, False) is not False]
+    ours = _compared(rows, game)
+    if len(ours.alike) < len(ours.unlike) or not (ours.alike or len(ours.erased) == len(rows)):
+        return set()
+    copies = (ours.alike | ours.erased) & set(candidates)
+    for rival in Game.objects.filter(dataset=game.dataset_id).exclude(pk=game.pk):
+        if len((theirs := _compared(rows, rival)).alike) > len(ours.alike):
+            copies -= theirs.alike
+    return copies
+
+
+class Comparison(NamedTuple):
+    """The references that have the id and the object of a game's text, by how their words compare."""
+
+    alike: set[int]
+    unlike: set[int]
+    erased: set[int]
+    """The game has no words left to compare. Earlier releases erased them there alone."""
+
+
+def _compared(references: list[tuple[int, str, str, str]], game: Game) -> Comparison:
+    keys = _said_keys(game)
+    named = {id: keys[int(id)] for _, id, *_ in references if id.isdecimal() and int(id) < len(keys)}
+    said = Phrase.objects.filter(pk__in=named.values()).values_list("pk", OBJECT, "text")
+    originals = {(key, thing): text for key, thing, text in said}
+    found = Comparison(set(), set(), set())
+    for key, id, thing, text in references:
+        if (original := originals.get((named.get(id), thing))) == "":
+            found.erased.add(key)
+        elif original:
+            (found.alike if cleaned(original) == cleaned(text) else found.unlike).add(key)
+    return found
+
+
+def _said_keys(game: Game) -> list[int]:
+    return list(said_in(game).values_list("pk", flat=True))
 
 
 def expressions_by(player: Player) -> QuerySet[Expression]:

@@ -1,9 +1,9 @@
 """Erasing a crowd service's id of somebody who withdraws, while keeping all that their pay depends on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import QuerySet, TextField, Value
+from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Replace
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -44,34 +44,17 @@ def _other_visits(visit: Visit) -> QuerySet[Visit]:
 
 
 def notes_on(member: Worker | Player) -> list[dict[str, Any]]:
-    """Describe the member's visit, and whatever else has their id in the same study or game."""
+    """Describe the member's visit, and the same person's visits that found no work."""
     if (visit := getattr(member, "visit", None)) is None:
         return []
     visits.note_finishes(visit.posting)
     visit.refresh_from_db()
-    unmatched = dict(_unmatched(visit))
-    notes = [
-        _note(each, getattr(each, "submission", None) or unmatched.pop(each.identity, None))
-        for each in [visit, *_other_visits(visit).filter(participant=None, player=None)]
-    ]
-    if visit.confirmed:
-        never_came = unmatched.keys() - set(_other_visits(visit).values_list("identity", flat=True))
-        for identity in sorted(never_came):
-            submission = unmatched[identity]
-            absent = Visit(posting=submission.posting, identity=identity, arrived_at=visit.arrived_at)
-            notes.append(_note(absent, submission))
-    return [note.model_dump(mode="json") for note in notes]
+    theirs = [visit, *_other_visits(visit).filter(participant=None, player=None)]
+    return [_note(each).model_dump(mode="json") for each in theirs]
 
 
-def _unmatched(visit: Visit) -> Iterator[tuple[str, Submission]]:
-    """This person's submissions that no sync has matched with a visit, by the identity of such a visit."""
-    for posting in visit.posting.subject.postings.all():
-        for each in posting.submissions.filter(visit=None).exclude(worker_id=""):
-            if visits.person_of(posting, each.worker_id) == visit.person:
-                yield visits.identity_of(posting, each.worker_id, each.remote_id), each
-
-
-def _note(visit: Visit, submission: Submission | None) -> VisitNote:
+def _note(visit: Visit) -> VisitNote:
+    submission = _submission_of(visit)
     return VisitNote(
         posting=mark_of(visit.posting.key),
         identity=visit.identity,
@@ -80,6 +63,17 @@ def _note(visit: Visit, submission: Submission | None) -> VisitNote:
         finished_at=visit.finished_at,
         doubt=visits.doubt_about_pay(visit) or "",
     )
+
+
+def _submission_of(visit: Visit) -> Submission | None:
+    """A sync may have stored it before the worker came, and then only the next sync would match the two."""
+    for each in visit.posting.submissions.filter(Q(visit=visit) | Q(visit=None)):
+        if (
+            each.visit_id
+            or visits.identity_of(visit.posting, each.worker_id, each.remote_id) == visit.identity
+        ):
+            return each
+    return None
 
 
 def forget(notes: Iterable[dict[str, Any]], *, erase: bool) -> None:

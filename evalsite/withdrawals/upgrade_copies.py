@@ -77,7 +77,8 @@ def erase_in(path: Path) -> None:
         if copy.total_changes:
             # The mark outlives a crash, after which nothing would be left to change.
             copy.execute("PRAGMA user_version = 1")
-        copy.executescript("COMMIT; DETACH live")
+        copy.commit()
+        copy.execute("DETACH live")
         if copy.execute("PRAGMA user_version").fetchone()[0]:
             copy.executescript("VACUUM; PRAGMA user_version = 0")
 

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 
 def mark_erased(apps, _):
-    """Mark whom earlier releases erased. A worker is shown a trial on joining, and only erasure deletes it."""
+    """Mark whom earlier releases erased. Everybody else has the trial that they were shown on joining."""
     apps.get_model("studies", "Worker").objects.filter(trials=None).update(erased=True)
 
 
