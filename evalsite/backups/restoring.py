@@ -113,15 +113,10 @@ def _bring_up_to_date(copy: Path, backup: Backup) -> dict[str, int]:
         return sqlite.row_counts()
 
 
-def homes_with_withdrawals(manifest: Manifest) -> list[Path]:
-    """Those of this home and the backup's own that are there, and so may know of later withdrawals."""
-    homes = dict.fromkeys([settings.HOME, Path(manifest.home or settings.HOME)])
-    return [home for home in homes if os.access(home / contents.WITHDRAWALS, os.R_OK)]
-
-
 def _withdraw_again(manifest: Manifest) -> None:
-    """Before the rows are loaded, so that erased work never reaches the installation's database."""
-    homes = homes_with_withdrawals(manifest)
+    """Apply what this home or the backup's own knows, before erased work can reach the real database."""
+    known = (Path(manifest.home or settings.HOME), settings.HOME)
+    homes = [home for home in known if os.access(home / contents.WITHDRAWALS, os.R_OK)]
     if records.apply_missing({mark: path for home in homes for mark, path in records.files_in(home).items()}):
         rebuild_file()
 

@@ -1,7 +1,7 @@
 """What models and packed downloads hold of texts that were erased from their dataset."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from django.db.models import Max, Q, QuerySet
@@ -52,9 +52,9 @@ def remains_of(dataset: Dataset) -> list[str]:
     for split, at in _last_erasures(dataset):
         made |= Q(origin__trained_on=dataset.name, origin__fit_split=split, created_at__lte=at)
     systems = System.objects.filter(made).select_related("dataset").order_by("pk")
-    kinds = {
+    kinds: dict[str, Sequence[Speaker | System]] = {
         "Models that were trained on erased texts, and cannot unlearn them": models,
-        "Systems that were generated from what erased texts taught": systems,
+        "Systems that were generated from what erased texts taught": list(systems),
     }
     return [
         f"{kind}: {', '.join(f'{each} ({each.dataset})' for each in found)}."

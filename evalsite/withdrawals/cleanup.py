@@ -22,7 +22,8 @@ from evalsite import database
 from evalsite.audit.log import record
 from evalsite.audit.models import Action
 from evalsite.caches import key_of
-from evalsite.corpus.models import ErasedText
+from evalsite.corpus.models import HUMAN, ErasedText
+from evalsite.corpus.withdrawal import erased_from
 from evalsite.game.models import Player
 from evalsite.jobs import withdrawal as jobs
 from evalsite.reports.erasures import clear_outdated_caches
@@ -68,11 +69,11 @@ def _steps() -> Iterator[Step]:
     if not Withdrawal.objects.exists():
         return
     yield Step("keeping a record of the withdrawals in the home", records.write_missing)
-    yield Step("telling the log what cannot be erased", _log_remains)
     datasets = jobs.datasets_with_erasures()
     for model in dict.fromkeys(each for dataset in datasets for each in jobs.trained_on_erased(dataset)):
         name = f"erasing words from the model {model} ({model.dataset}), once it has no job running"
         yield Step(name, partial(jobs.erase_words, model))
+    yield Step("telling the log what cannot be erased", _log_remains)
     yield Step("removing outdated zips of datasets, once they are packed", jobs.discard_exports)
     yield Step("clearing kept results", clear_outdated_caches)
     if connection.vendor == "sqlite":
@@ -98,8 +99,9 @@ def _note_of(step: Step) -> Path:
 def _log_remains() -> None:
     with database.writing():
         for dataset in jobs.datasets_with_erasures():
-            last = dataset.erased_texts.latest("erased_at").erased_at
-            for line in jobs.remains_of(dataset):
+            references = dataset.erased_texts.filter(system=HUMAN)
+            last = references.aggregate(at=Max("erased_at"))["at"] or dataset.created_at
+            for line in [erased_from(dataset), *jobs.remains_of(dataset)]:
                 if not Action.objects.filter(actor=ACTOR, text=line, at__gte=last).exists():
                     record("", line, ACTOR)
 

@@ -120,7 +120,9 @@ def test_nothing_in_the_home_or_in_any_export_has_the_text_or_the_id(
     assert Action.objects.filter(text__endswith=told).count() == 1
     assert told in run("withdrawals")
     assert "Still to come" not in run("withdrawals")
-    assert told in researcher.get(f"/datasets/{model.dataset_id}/").text
+    page = researcher.get(f"/datasets/{model.dataset_id}/").text
+    assert told in page
+    assert re.search(r">human</a></th>\s*<td class=\"number\">4 \(50", page)
     assert "its weights cannot unlearn them" in researcher.get(f"/models/{model.pk}/").text
     run("generate", "said", "tiny", "--split=testA", "--system=again", "--decoder=sample", "--n=9")
     assert WORD not in run("export_outputs", "said", "again")

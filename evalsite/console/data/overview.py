@@ -54,8 +54,14 @@ def dataset(request: HttpRequest, key: int) -> HttpResponse:
         pictures=Count("object__picture", distinct=True), targets=Count("pk")
     )
     references = _counts(Reference.objects.filter(target__dataset=found), "target__split")
+    # An erasure can take a target's only reference.
+    bare = _counts(found.targets.filter(pk__in=found.erased_texts.values("target"), references=None), "split")
     splits: list[dict[str, Any]] = sorted(
-        ({**each, "references": references[each["split"]]} for each in counted),
+        (
+            {**each, "references": references[each["split"]]}
+            | {"human": Coverage(each["split"], each["targets"] - bare[each["split"]], each["targets"])}
+            for each in counted
+        ),
         key=lambda each: split_order(each["split"]),
     )
     page = paged(request, found.systems.order_by("name"))

@@ -4,7 +4,7 @@ from typing import Any
 
 from evalsite import terminal
 from evalsite.backups.disk import ending_tidily
-from evalsite.backups.restoring import homes_with_withdrawals, restore
+from evalsite.backups.restoring import restore
 
 
 class Command(terminal.Command):
@@ -19,12 +19,7 @@ class Command(terminal.Command):
             manifest = restore(path)
         return (
             f"Restored {manifest.summary}, as of {manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.\n"
-            f"{_on_withdrawals(homes_with_withdrawals(manifest))}\n"
+            f"Later withdrawals are applied again, as far as {manifest.home or 'this home'} knows of them. "
+            "If the site ran elsewhere, copy its folder `withdrawals` into this home now.\n"
             "Workers can go on. Paying and publishing are on hold until `refstudy recruit reconcile`."
         )
-
-
-def _on_withdrawals(homes: list[Path]) -> str:
-    if homes:
-        return f"Later withdrawals are applied again, as recorded in {' and '.join(map(str, homes))}."
-    return "If anybody has withdrawn since, copy the old home's folder `withdrawals` into this one now."
