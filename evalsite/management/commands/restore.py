@@ -19,5 +19,7 @@ class Command(terminal.Command):
             manifest = restore(path)
         return (
             f"Restored {manifest.summary}, as of {manifest.taken_at:%Y-%m-%d %H:%M:%S} UTC.\n"
+            f"Later withdrawals are applied again, as far as {manifest.home or 'this home'} knows of them. "
+            "If the site ran elsewhere, copy its folder `withdrawals` into this home now.\n"
             "Workers can go on. Paying and publishing are on hold until `refstudy recruit reconcile`."
         )
