@@ -34,9 +34,11 @@ def stored_records(dataset: Dataset) -> DatasetRecords:
     for target, *reference in rows.values_list("target_id", "source_id", "text", "raw").iterator():
         references[target].append(ReferenceRecord(*reference))
     targets = dataset.targets.order_by("id").values_list("id", "source_id", "object__source_id", "split")
+    # An erasure can take a target's only reference, and no reader takes a target without any.
+    described = [row for row in targets if row[0] in references]
     return DatasetRecords(
         *scenes_of(dataset.pictures.all()),
-        [TargetRecord(ref_id, ann_id, split, references[key]) for key, ref_id, ann_id, split in targets],
+        [TargetRecord(ref_id, ann_id, split, references[key]) for key, ref_id, ann_id, split in described],
         dataset.scheme,
     )
 

@@ -32,7 +32,7 @@ class GameTarget(models.Model):
     picture = models.ForeignKey(Picture, models.PROTECT, related_name="+")
     source = models.ForeignKey(Target, models.PROTECT, null=True, blank=True, related_name="+")
     split = models.TextField()
-    file = models.TextField(blank=True, help_text="The copy that players get, made when first asked for.")
+    file = models.TextField(blank=True, help_text="The copy that players get, once it has been made.")
     alone = models.BooleanField(help_text="Whether its picture has no other object of its type.")
     references = models.PositiveIntegerField(help_text="How many the dataset has for it.")
     reserved = models.BooleanField(default=False, help_text="Outside the draw: for practice or a check.")

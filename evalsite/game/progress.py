@@ -38,7 +38,7 @@ def progress_of(game: Game) -> Progress:
     counts = game.phrases.aggregate(
         n_verified=Count("id", filter=VERIFIED),
         n_waiting=Count("id", filter=by_players & Q(open=True)),
-        n_withheld=Count("id", filter=Q(withheld=True, void=False)),
+        n_withheld=Count("id", filter=Q(withheld=True, void=False, erased=False)),
     )
     return Progress(
         targets=targets,

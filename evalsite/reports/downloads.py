@@ -12,6 +12,7 @@ from analysis.games import folder as game_folder
 from analysis.spreadsheet import csv_bytes
 from analysis.studies import build_report
 from analysis.studies import folder as study_folder
+from evalsite.corpus.models import Picture
 from evalsite.game.counting import verified_in
 from evalsite.game.models import Game
 from evalsite.judgments.models import Import
@@ -22,14 +23,15 @@ from evalsite.reports.keeping import Results
 from evalsite.reports.stimuli import stimuli_of
 from evalsite.studies.models import Study
 
-MOST_PICTURES = 1000
-"""A download is held in memory, which the pictures of a whole dataset would fill."""
+MOST_PIXELS = 1000 * 640 * 480
+"""A download is held in memory, which a whole dataset's pictures, or a few dozen large photos, would fill."""
 
 
 def has_too_many_pictures(subject: Study | Game) -> bool:
     if isinstance(subject, Study):
         return False
-    return verified_in(subject).values("target__picture").distinct().count() > MOST_PICTURES
+    pictures = Picture.objects.filter(pk__in=verified_in(subject).values("target__picture"))
+    return sum(width * height for width, height in pictures.values_list("width", "height")) > MOST_PIXELS
 
 
 def export_zip(subject: Study | Game | Import, results: Results, *, meteor: bool = False) -> bytes:

@@ -154,8 +154,10 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
         hand += _raced(worker, hand, wanted - len(hand))
     practice = []
     if hand or kept[Role.JUDGED]:
-        if lacking := task.checks - kept[Role.CHECK]:
-            hand += shuffler.sample(_unmet(worker, Role.CHECK), lacking)
+        if (lacking := task.checks - kept[Role.CHECK]) > 0:
+            # An erasure can have shrunk the pool since the assignment began.
+            unmet = _unmet(worker, Role.CHECK)
+            hand += shuffler.sample(unmet, min(lacking, len(unmet)))
         if practice_in(assignment, task):
             practice = _unmet(worker, Role.PRACTICE)
     shuffler.shuffle(hand)

@@ -42,7 +42,7 @@ def _erase(study: Study, worker: Worker) -> None:
     worker.excluded = worker.unconfirmed = False
     worker.save(update_fields=["excluded", "unconfirmed"])
     if study.state != Study.State.CLOSED:
-        leasing.seat_late_answers(Trial.objects.filter(stimulus__in=stimuli))
+        leasing.pass_on(Trial.objects.filter(stimulus__in=stimuli))
 
 
 def log_withdrawal(subject: str, name: str, *, erase: bool) -> None:

@@ -41,6 +41,9 @@ def test_texts_leave_every_dataset_made_from_the_game_even_through_an_export(lea
     run("import_dataset", "again", tmp_path / "game" / "dataset")
     leave(leaver)
     assert references() == references("again") == OTHERS
+    run("export_dataset", "said", "--out", tmp_path / "less")
+    run("import_dataset", "less", tmp_path / "less" / "said")
+    assert references("less") == OTHERS
 
 
 def test_texts_stay_if_erasure_is_not_asked_for(leaver):

@@ -75,7 +75,7 @@ class Migration(migrations.Migration):
                 (
                     "file",
                     models.TextField(
-                        blank=True, help_text="The copy that players get, made when first asked for."
+                        blank=True, help_text="The copy that players get, once it has been made."
                     ),
                 ),
                 (

@@ -3,6 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from evalsite import terminal
+from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.withdrawal import erased_from
 
 
 class Command(terminal.Command):
@@ -21,6 +23,8 @@ class Command(terminal.Command):
         self.stderr.style_func = None
         self.stderr.write(f"Reading {dataset}")
         folder, records, pictures = export_dataset(dataset, out)
+        if erased := erased_from(find_dataset(dataset)):
+            self.stderr.write(erased)
         references = sum(len(target.references) for target in records.targets)
         return (
             f"Exported {dataset} to {folder}. Objects: {len(records.objects):,}. "

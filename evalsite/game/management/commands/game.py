@@ -30,7 +30,7 @@ ACTIONS = {
     "restore": "let a reported expression count again",
     "dataset": "store the verified expressions as a new dataset",
 }
-FOLDED = ("checks", "checks_passed", "unconfirmed", "excluded")
+FOLDED = ("checks", "checks_passed", "unconfirmed", "excluded", "withdrew", "erased")
 
 
 class Command(LifecycleCommand):
@@ -105,6 +105,8 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     """Narrow enough for a terminal."""
     shown = {key.replace("_", "\n"): value for key, value in row.items() if key not in FOLDED}
     standing = f"excluded: {row['excluded']}" if row["excluded"] else "unconfirmed" * row["unconfirmed"]
+    left = ["withdrew" * row["withdrew"], "erased" * row["erased"]]
+    standing = ", ".join(filter(None, [*left, standing]))
     passed = f"{row['checks_passed']} of {row['checks']}" if row["checks"] else None
     return {"player": row["player"], "checks\npassed": passed} | shown | {"standing": standing}
 

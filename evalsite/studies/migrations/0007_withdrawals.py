@@ -11,7 +11,7 @@ def mark_erased(apps: Apps, _: object) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("studies", "0005_erased"),
+        ("studies", "0006_paid_assignments"),
     ]
 
     operations = [
