@@ -21,8 +21,7 @@ from typing import Any
 import httpx
 import psycopg
 
-from benchmarks.processes import MANAGE
-from tests.installation import button_press
+from benchmarks.processes import MANAGE, button_press
 
 STUDY = "large"
 _UNUSED_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # each client would otherwise load the certificates

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
@@ -35,6 +36,12 @@ def serving(application: list[str]) -> Iterator[str]:
                 yield f"http://127.0.0.1:{listener.getsockname()[1]}"
             finally:
                 process.kill()
+
+
+def button_press(browser: Any, link: str) -> dict[str, Any]:
+    """What a browser sends with a form that has no fields, once it has opened the form's page."""
+    origin = "/".join(link.split("/")[:3])
+    return {"data": {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}, "headers": {"Origin": origin}}
 
 
 def cost(folder: Path, *arguments: str) -> tuple[float, float]:

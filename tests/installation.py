@@ -11,11 +11,11 @@ import tempfile
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import psycopg
 from psycopg.types.string import TextLoader
 
+from benchmarks.processes import button_press
 from tests.services import ON_SERVICES, new_database, services, until_exit
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
@@ -25,12 +25,6 @@ def sign_in(browser, link):
     """Open a sign-in link in an httpx client and press its button. Returns the page that this leads to."""
     browser.get(link).raise_for_status()
     return browser.post(link, follow_redirects=True, **button_press(browser, link))
-
-
-def button_press(browser: Any, link: str) -> dict[str, Any]:
-    """What a browser sends with a form that has no fields, once it has opened the form's page."""
-    origin = "/".join(link.split("/")[:3])
-    return {"data": {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}, "headers": {"Origin": origin}}
 
 
 class Installation:

@@ -9,7 +9,7 @@ from PIL import Image, ImageCms, ImageDraw, PngImagePlugin
 
 from tests import samples
 
-SECRET = b"Ana Lopez, 12 Harbour Street"
+SECRET = b"Owner's name, and home street"
 GPS = 0x8825
 
 
@@ -62,7 +62,7 @@ def private(picture, format="JPEG", **options):
     return content + b"\0\0\0\x18ftypmp42\xff\xd8\xff\xda" + SECRET + b"\xff\xd9"
 
 
-def swapping_profile(name="Ana!"):
+def swapping_profile(name="Owne"):
     """A monitor's profile that swaps red and blue, named after its owner in four letters."""
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = srgb.replace(b"rXYZ", b"----").replace(b"bXYZ", b"rXYZ").replace(b"----", b"bXYZ")

@@ -76,7 +76,7 @@ def test_a_colour_profile_keeps_its_colours_and_loses_its_owners_name(format):
     assert as_seen(clean).tobytes() == as_seen(original).tobytes()
     assert as_seen(clean).getpixel((4, 4)) == pytest.approx((0, 0, 255), abs=4)
     profile = decoded(clean).info["icc_profile"]
-    assert ["Ana".encode("utf-16-be") in profile, SECRET in profile] == [False, False]
+    assert ["Own".encode("utf-16-be") in profile, SECRET in profile] == [False, False]
     assert without_metadata(clean) == clean
 
 
