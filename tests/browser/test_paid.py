@@ -167,6 +167,8 @@ def test_a_study_on_mturk_pays_its_worker_and_one_who_found_no_slot(new_page, si
     assert sent.value.post_data_json["code"] == code
     assert page.context.cookies() == []
 
+    while not mturk.payments:  # Until the first is confirmed, a latecomer races for their slot.
+        site.run("recruit", "sync", "hit")
     welcome(late_task)
     expect(late_task.get_by_role("heading", name="paid in full")).to_be_visible()
     assert_accessible(late_task)

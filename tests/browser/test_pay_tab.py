@@ -27,6 +27,7 @@ call_command("signin")
 def test_the_whole_tab_updates_and_keeps_its_ticks_and_back_leads_to_it(site, new_page):
     tab, page = f"{site.url}/studies/tab/pay/", new_page()
     page.goto(site.run("shell", "-c", PUBLISH_AND_FINISH).stdout.split()[-1])
+    page.get_by_role("button", name="Continue as").click()
     watched = page.context.new_page()
     watched.clock.install()
     watched.goto(tab)
