@@ -186,3 +186,14 @@ def test_a_listing_that_ran_out_is_not_taken_for_a_persons_pause(market, study):
     market.publish(days=1)
     market.wait(days=2)
     assert market.sync().halt == ""
+
+
+@only_mturk
+def test_the_overview_tells_of_a_pause_and_of_work_that_does_not_count_yet(market, study, researcher):
+    market.publish()
+    market.accept("A1").enter().finish()
+    pause_by_hand(market)
+    market.sync()
+    page = researcher.get("/studies/pilot/").text
+    assert "Not counted yet: 2 judgments" in page
+    assert "Decide whether to resume it" in page

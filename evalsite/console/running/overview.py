@@ -82,7 +82,6 @@ def _of_study(request: HttpRequest, study: Study) -> dict[str, Any]:
     may_simulate = study.state == Study.State.OPEN and not is_full and (study.simulated or not made.workers)
     return {
         "progress": made,
-        "awaited": made.unconfirmed + made.provisional,
         "is_full": is_full,
         "time_left": _time_left(study, is_full, progress.time_left(study, made)),
         "link": lifecycle.join_link(study),
