@@ -37,13 +37,13 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
     service = service_of(posting)
     arrival = Arrival(*ids) if service.has_accounts else Arrival("", _code_for(posting, nonce))
     identity = visits.identity_of(posting, arrival.worker, arrival.assignment)
-    confirmed, departed = None, []
+    confirmed, departed = None, {}
     if not Visit.objects.filter(identity=identity).exists():
         try:
             confirmed = service.confirm(arrival)
         except ServiceError:
             confirmed = None
-        departed = departures.reported_by(service) if confirmed else []
+        departed = departures.reported_by(service) if confirmed else {}
     if confirmed is False:
         raise Refusal("unconfirmed", f"{service.title} does not show you on this task. Start it from there.")
     with writing():

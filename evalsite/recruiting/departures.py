@@ -1,14 +1,11 @@
-"""Noticing, when a worker arrives, whose place they have taken, so that they get that worker's stimuli.
-
-This only ends the earlier worker's lease. Whether their answers count is for a sync to say.
-"""
+"""Noticing, when a worker arrives, whose place they have taken, so that they get that worker's stimuli."""
 
 from contextlib import suppress
 
 from django.db.models import Q
 
 from evalsite.recruiting import visits
-from evalsite.recruiting.models import Posting
+from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.services.base import Arrival, Service
 from evalsite.studies import leasing
 from evalsite.studies.models import Assignment, Study
@@ -18,21 +15,29 @@ LAST_HANDS = 8
 """The service is asked only while the free slots would fill fewer assignments than this."""
 
 
-def reported_by(service: Service) -> list[Arrival]:
+def reported_by(service: Service) -> dict[Arrival, Submission.Status]:
     """Call this outside any transaction."""
     study = service.posting.study
     if study and not study.slots.filter(trial=None)[LAST_HANDS * study.design["batch"] :].exists():
         with suppress(ServiceError):
             return service.departed()
-    return []
+    return {}
 
 
-def release(posting: Posting, newcomer: Arrival, departed: list[Arrival]) -> None:
-    """End the leases of the `departed`, and of whoever had the newcomer's assignment id before them."""
+def release(posting: Posting, newcomer: Arrival, departed: dict[Arrival, Submission.Status]) -> None:
+    """End the leases of the `departed`, and of whoever had the newcomer's assignment id before them.
+
+    Those who returned the task are set aside now, as the next sync would do.
+    """
     if posting.study_id and newcomer.worker:
-        named = [visits.identity_of(posting, each.worker, each.assignment) for each in departed]
+        named = {
+            visits.identity_of(posting, who.worker, who.assignment): how for who, how in departed.items()
+        }
         gone = posting.visits.filter(
             Q(identity__in=named) | Q(place=visits.place_of(posting, newcomer.assignment))
         )
         study = Study.objects.select_for_update().get(pk=posting.study_id)
         leasing.lapse(study, Assignment.objects.filter(worker__in=gone.values("participant")))
+        for visit in gone.filter(set_aside=False, participant__excluded=False):
+            if named.get(visit.identity) == Submission.Status.RETURNED:
+                visits.set_aside(visit, visits.RETURNED)

@@ -19,6 +19,7 @@ from evalsite.recruiting import budget
 from evalsite.recruiting.log_lines import described
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services.base import Service
+from evalsite.studies.models import Study
 from marketplace.errors import Busy, Refused, ServiceError
 from marketplace.money import ZERO, to_cents
 
@@ -102,6 +103,10 @@ def _advance(service: Service, entry: Entry) -> None:
     elif entry.kind in (*budget.PLACES, Kind.RESUME) and service.posting.stopped:
         if not may_yet_show:
             _change(entry, state=State.FAILED, error="Stopped before it was done.")
+    elif entry.kind in (*budget.PLACES, Kind.RESUME) and not _is_open(service.posting):
+        # Each would list a paused study. Places wait for it, and a resumption is planned anew.
+        if entry.kind == Kind.RESUME:
+            _change(entry, state=State.FAILED, error="")
     elif in_doubt and not service.may_repeat(entry, timezone.now()):
         _change(entry, error=UNSEEN)
     elif _claim(entry):
@@ -118,6 +123,10 @@ def _advance(service: Service, entry: Entry) -> None:
                 raise
         else:
             finish(entry)
+
+
+def _is_open(posting: Posting) -> bool:
+    return type(posting.subject).objects.filter(pk=posting.subject.pk, state=Study.State.OPEN).exists()
 
 
 def _must_persist(entry: Entry) -> bool:

@@ -53,11 +53,11 @@ def adjust(posting: Posting, service: Service) -> str | None:
     if posting.stopped or posting.subject.state != Study.State.OPEN:
         take_down(posting)
         return None
-    if posting.halt:
-        return None
     short = lacking(posting)
     # While every place is needed, one that is given back should pass to the next worker at once.
     room = subjects.has_room(posting.subject) or (short >= 0 and subjects.is_unfinished(posting.subject))
+    if posting.halt and room:
+        return None
     short = max(0, short) if room and not is_changing(posting) else 0
     if short:
         quote = service.quote(short)

@@ -19,6 +19,8 @@ from evalsite.recruiting import adjustments, budget, ledger, places, review, vis
 from evalsite.recruiting.models import Entry, Posting, Submission, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Snapshot, Work
+from evalsite.studies import leasing
+from evalsite.studies.models import Study
 from marketplace.errors import ServiceError
 from marketplace.money import to_cents
 
@@ -116,6 +118,8 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
         store(fresh, snapshot, is_down=Entry.Kind.STOP in done)
         visits.note_finishes(fresh)
         visits.vouch(fresh)
+        if fresh.study_id:
+            leasing.settle(Study.objects.select_for_update().get(pk=fresh.study_id))
     posting.refresh_from_db()
     planned = set(posting.entries.filter(state__in=ledger.OPEN).values_list("id", flat=True))
     problems = [review.approve_finished(service) if posting.offer.review == "auto" else None]

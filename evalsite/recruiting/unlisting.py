@@ -39,6 +39,9 @@ def stop_now(posting: Posting, actor: str) -> None:
 def _unlist(posting: Posting) -> None:
     with suppress(InputError):
         _require_ours(posting)
+        # An earlier change may still be under way, and decides whether it is listed.
+        _send(posting)
+        posting.refresh_from_db()
         # A place may have come free since the last sync found it full.
         posting.listed = posting.listed or not (posting.paused or posting.halt)
         places.take_down(posting, current_actor())

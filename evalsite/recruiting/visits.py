@@ -8,6 +8,7 @@ from django.utils.crypto import salted_hmac
 
 from evalsite.recruiting import subjects
 from evalsite.recruiting.models import Posting, Submission, Visit
+from evalsite.studies.models import Assignment
 
 GRACE = timedelta(minutes=15)
 """How long after its deadline a submission may take to show up."""
@@ -55,6 +56,7 @@ def note_finishes(posting: Posting) -> None:
 
 def vouch(posting: Posting) -> None:
     """Let confirmed work count, and reopen the slots of work that the service does not stand behind."""
+    _keep_unfinished_work(posting)
     settled = Q(confirmed=True, set_aside=False, withdrawn=False) & ~Q(submission__status__in=LAPSED)
     visits = posting.visits.exclude(settled).exclude(participant=None, player=None)
     handed_in = set(
@@ -65,8 +67,7 @@ def vouch(posting: Posting) -> None:
         member, doubt = visit.member, RETURNED if has_passed_on else _doubt_about(posting, visit)
         assert member
         if doubt and not visit.set_aside and not member.excluded:
-            subjects.exclude(member, doubt)
-            visit.set_aside = True
+            set_aside(visit, doubt)
         elif not doubt and hasattr(visit, "submission"):
             if visit.set_aside and member.excluded:
                 subjects.reinstate(member)
@@ -82,6 +83,21 @@ def vouch(posting: Posting) -> None:
         ):
             unlink(visit, counts=not doubt)
         visit.save()
+
+
+def set_aside(visit: Visit, doubt: str) -> None:
+    assert visit.member
+    subjects.exclude(visit.member, doubt)
+    visit.set_aside = True
+    visit.save()
+
+
+def _keep_unfinished_work(posting: Posting) -> None:
+    """It counts for good once it was handed in all the same, or a researcher has reinstated its worker."""
+    handed_in = Q(submission__isnull=False) & ~Q(submission__status__in=[*LAPSED, Submission.Status.WORKING])
+    kept = posting.visits.filter(handed_in | Q(set_aside=True, participant__excluded=False))
+    awaited = Assignment.objects.filter(pay=Assignment.Pay.BY_SERVICE, worker__in=kept.values("participant"))
+    awaited.exclude(state=Assignment.State.FINISHED).update(pay=Assignment.Pay.SETTLED)
 
 
 def doubt_about_pay(visit: Visit) -> str | None:

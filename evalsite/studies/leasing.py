@@ -135,6 +135,13 @@ def _slots_per_picture(task: Task) -> int:
     return task.judgments * len(task.systems) * task.targets_per_picture
 
 
+def settle(study: Study) -> None:
+    """Bring the slots up to date although nobody has come: take expired ones back, and decide races."""
+    if study.state != Study.State.CLOSED:
+        _take_back_expired(study)
+        racing.seat_winners(study)
+
+
 def _take_back_expired(study: Study) -> None:
     lapse(study, Assignment.objects.filter(expires_at__lt=timezone.now()))
 

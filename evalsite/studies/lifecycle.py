@@ -188,6 +188,7 @@ def close_study(name: str) -> Study:
     with changing(name) as study:
         require_opened(study)
         leasing.lapse(study, Assignment.objects.all())
+        leasing.settle(study)
         study.state = Study.State.CLOSED
         study.save()
     return announced(study)

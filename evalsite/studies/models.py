@@ -96,6 +96,7 @@ class Assignment(models.Model):
     class Pay(models.TextChoices):
         BY_LINK = "link"
         BY_SERVICE = "service"  # the worker holds a place there, and their answers count only if they finish
+        SETTLED = "settled"  # the same, but their answers count although they have not finished
 
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="assignments", db_index=False)
     number = models.PositiveIntegerField(help_text="Counts this worker's assignments, from 1.")

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from evalsite.studies.models import Assignment, Slot, Study, Worker
+from evalsite.studies import racing
+from evalsite.studies.models import Slot, Study, Worker
 
 RECENT = timedelta(minutes=30)
 FEWEST_FOR_PACE = 10
@@ -39,7 +40,7 @@ class Progress:
 
 def progress_of(study: Study) -> Progress:
     unfilled, doubted = Q(trial__finished_at=None), Q(trial__worker__unconfirmed=True)
-    unfinished = Q(trial__assignment__pay=Assignment.Pay.BY_SERVICE, trial__assignment__finished_at=None)
+    unfinished = racing.unfinished("trial__assignment")
     counts = study.slots.aggregate(
         slots=Count("id"),
         unfilled=Count("id", filter=unfilled),

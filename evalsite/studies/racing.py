@@ -1,45 +1,72 @@
 """Work for a paid worker when free slots run short, since they are paid for a whole assignment.
 
 Some slots are at risk: they are leased, or filled by somebody whose answers go if a crowd service does not
-stand behind them. A racer is dealt the same stimuli without slots. Their answers take the slots if those come
-free, and are otherwise kept as late ones, so counts stay exact. Callers that deal hold the study's lock.
+stand behind them. A racer is dealt the same stimuli without slots. A slot goes to the first answer that is
+sure to count, and others are kept as late ones, so counts stay exact. Writers hold the study's lock.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from django.db.models import Case, Count, Q, QuerySet, TextField, When
 from django.db.models.functions import Cast, Coalesce
 
-from evalsite.studies.models import Assignment, Study, Trial
+from evalsite.studies.models import Assignment, Slot, Study, Trial
 
 Row = tuple[int, int, int, str]
 """A slot, with its stimulus, picture and systems."""
 
-_UNFINISHED = Q(assignment__pay=Assignment.Pay.BY_SERVICE, assignment__finished_at=None)
-_GONE = _UNFINISHED & Q(assignment__state=Assignment.State.LAPSED)
+State = Assignment.State
+
+_LEFT = (State.LAPSED, State.WITHDRAWN)
+
+
+def unfinished(assignment: str = "assignment") -> Q:
+    """Of a service's worker whose answers go unless they finish. The argument is the path to the model."""
+    return Q(
+        **{
+            f"{assignment}__pay": Assignment.Pay.BY_SERVICE,
+            f"{assignment}__state__in": (State.WORKING, *_LEFT),
+        }
+    )
+
+
+_GONE = unfinished() & Q(assignment__state__in=_LEFT)
+_RISKY = Q(finished_at=None) | unfinished() | Q(worker__unconfirmed=True)
 
 
 def abandoned(study: Study) -> list[Row]:
     """Slots filled by a service's workers who seem to have left, where nobody is answering again yet."""
     gone = Assignment.objects.filter(
-        worker__study=study,
-        worker__excluded=False,
-        state=Assignment.State.LAPSED,
-        pay=Assignment.Pay.BY_SERVICE,
+        worker__study=study, worker__excluded=False, state__in=_LEFT, pay=Assignment.Pay.BY_SERVICE
     )
     return _uncovered(_seated(Trial.objects.filter(assignment__in=gone)))[0]
 
 
 def at_risk(study: Study) -> list[Row]:
     """Every slot that may yet come free: first those without a racer, and those of the idlest workers."""
-    holders = Assignment.objects.filter(worker__study=study, worker__excluded=False).filter(
-        Q(finished_at=None) | Q(worker__unconfirmed=True)
-    )
-    risky = Q(finished_at=None) | _UNFINISHED | Q(worker__unconfirmed=True)
-    uncovered, covered = _uncovered(_seated(Trial.objects.filter(risky, assignment__in=holders)))
+    uncovered, covered = _uncovered(_risky(study))
     return uncovered + covered
+
+
+def seat_winners(study: Study) -> None:
+    """Give each slot that is at risk to the first racer whose answer is not, if there is one."""
+    slots = _risky(study)
+    winners = defaultdict[int, list[int]](list)
+    safe = _unseated({row[1] for row in slots}).exclude(_RISKY).order_by("-finished_at")
+    for trial, stimulus in safe.values_list("pk", "stimulus"):
+        winners[stimulus].append(trial)
+    for slot, stimulus, _, _ in slots:
+        if winners[stimulus]:
+            Slot.objects.filter(pk=slot).update(trial=winners[stimulus].pop())
+
+
+def _risky(study: Study) -> list[Row]:
+    holders = Assignment.objects.filter(worker__study=study, worker__excluded=False).filter(
+        ~Q(state=State.FINISHED) | Q(worker__unconfirmed=True)
+    )
+    return _seated(Trial.objects.filter(_RISKY, assignment__in=holders))
 
 
 def _seated(trials: QuerySet[Trial]) -> list[Row]:
@@ -69,12 +96,10 @@ def _counted(trials: QuerySet[Trial]) -> Counter[int]:
 
 def workers_needed(study: Study) -> int:
     """At least this many must still finish, counting those at work, unless somebody is excluded."""
-    unsafe = Q(trial__finished_at=None) | Q(
-        trial__assignment__pay=Assignment.Pay.BY_SERVICE, trial__assignment__finished_at=None
-    )
+    unsafe = Q(trial__finished_at=None) | unfinished("trial__assignment")
     slots = study.slots.filter(unsafe)
     spare = _counted(
-        _unseated(slots.values_list("stimulus", flat=True)).exclude(finished_at=None).exclude(_UNFINISHED)
+        _unseated(slots.values_list("stimulus", flat=True)).exclude(finished_at=None).exclude(unfinished())
     )
     by_picture = Counter[int]()
     for stimulus, picture, count in slots.values_list("stimulus", "stimulus__target__picture").annotate(

@@ -82,8 +82,8 @@ class Visitor(Participant):
     def __init__(self, market, worker, arrival):
         self.market, self.worker, self.arrival = market, worker, arrival
 
-    def enter(self):
-        self.reply = arrivals.arrive(arrivals.ticket_for(self.market.posting, self.arrival))
+    def enter(self, nonce=None):
+        self.reply = arrivals.arrive(arrivals.ticket_for(self.market.posting, self.arrival), nonce)
         self.token, self.step = self.reply.get("token"), self.reply.get("step", {"kind": "done"})
         return self
 

@@ -10,6 +10,7 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.progress import progress_of
+from marketplace.standin import Fault
 from tests.crowd import opened
 from tests.recruiting.market import REASON, only_mturk, only_prolific
 
@@ -197,3 +198,55 @@ def test_the_overview_tells_of_a_pause_and_of_work_that_does_not_count_yet(marke
     page = researcher.get("/studies/pilot/").text
     assert "Not counted yet: 2 judgments" in page
     assert "Decide whether to resume it" in page
+
+
+@only_prolific
+def test_a_persons_pause_holds_just_after_a_place_was_added_to_a_full_study(market, study):
+    market.publish()
+    market.accept("A1").work()
+    last = market.accept("A2").enter().finish()
+    market.sync()
+    last.submit()
+    market.sync()
+    exclusions.exclude_worker("pilot", "w0001", "careless")
+    market.sync()
+    market.standin.by_hand("PAUSE")
+    assert stays_unlisted(market)
+
+
+def sync_while_failing(market, operation):
+    market.standin.faults = lambda name: Fault.ERROR_BEFORE if name == operation else None
+    market.sync()
+    market.standin.faults = lambda name: None
+
+
+@only_mturk
+def test_a_persons_pause_holds_after_an_extension_that_failed_halfway(market, study):
+    market.publish()
+    publishing.extend(publishing.propose_more(market.posting, 1), "tester")
+    sync_while_failing(market, "ListAssignmentsForHIT")
+    pause_by_hand(market)
+    assert stays_unlisted(market)
+
+
+@only_mturk
+def test_a_resumption_that_was_held_up_does_not_list_a_study_that_is_paused_again(market, study):
+    market.publish()
+    lifecycle.pause_study("pilot")
+    lifecycle.open_study("pilot")
+    sync_while_failing(market, "UpdateExpirationForHIT")
+    lifecycle.pause_study("pilot")
+    assert market.accept("A1") is None
+    lifecycle.open_study("pilot")
+    market.sync()
+    assert market.accept("A1")
+
+
+def test_places_are_not_added_while_the_study_is_paused(market, study):
+    market.publish()
+    publishing.extend(publishing.propose_more(market.posting, 1), "tester")
+    lifecycle.pause_study("pilot")
+    assert (stays_unlisted(market), market.standin.places()) == (True, [2])
+    lifecycle.open_study("pilot")
+    market.sync()
+    assert (bool(market.accept("A1")), market.standin.places()) == (True, [3])

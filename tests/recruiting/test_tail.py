@@ -5,17 +5,24 @@ The study has 24 slots: four pictures, two systems and three judgments, with fou
 
 import random
 from collections import Counter
+from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from benchmarks.tail import Crowd
+from evalsite.recruiting import publishing
+from evalsite.recruiting.services.base import Arrival
+from evalsite.recruiting.withdrawal import withdraw
 from evalsite.reports.collect import collect
 from evalsite.studies import lifecycle
-from evalsite.studies.models import Trial
+from evalsite.studies.models import Assignment, Trial
 from evalsite.studies.progress import progress_of, tallies_of
 from tests.crowd import opened
 from tests.judgments.files import run
-from tests.recruiting.market import only_mturk, only_prolific
+from tests.recruiting.market import Visitor, only_mturk, only_prolific
 
 
 @pytest.fixture
@@ -29,6 +36,16 @@ def judgments_per_stimulus(study):
 
 def hand_of(visitor):
     return set(Trial.objects.get(key=visitor.step["id"].split(".")[0]).worker.trials.values_list("stimulus"))
+
+
+def all_but_one_finish(market, answered):
+    """Returns that one, A0."""
+    leaver, *others = [market.accept(f"A{n}").enter() for n in range(6)]
+    for visitor in others:
+        visitor.finish().submit()
+    for _ in range(answered):
+        leaver.judge()
+    return leaver
 
 
 @pytest.mark.parametrize("answered", [0, 2])
@@ -46,6 +63,73 @@ def test_whoever_takes_a_returned_place_before_a_sync_gets_its_work(market, stud
     market.sync()
     assert (judgments_per_stimulus(study), progress_of(study).is_complete) == ([3] * 8, True)
     assert [worker for worker, _, _ in market.paid()] == [f"A{n}" for n in range(1, 7)]
+
+
+@pytest.mark.parametrize("leaving", ["finished", "withdrew"])
+def test_so_does_whoever_follows_somebody_who_finished_or_withdrew_and_then_returned(market, study, leaving):
+    market.publish(budget=market.propose().cost)
+    leaver = all_but_one_finish(market, answered=4 if leaving == "finished" else 3)
+    if leaving == "withdrew":
+        withdraw(leaver.token, erase=False)
+    market.standin.give_back("A0")
+    market.accept("A6").work()
+    market.sync()
+    assert (judgments_per_stimulus(study), progress_of(study).is_complete) == ([3] * 8, True)
+
+
+@only_prolific
+@pytest.mark.parametrize("is_synced", [False, True])
+def test_a_finished_racer_takes_over_from_somebody_who_timed_out(market, study, is_synced):
+    market.publish()
+    all_but_one_finish(market, answered=3)
+    assert "3 of the judgments go if" in run("study", "status", "pilot")
+    market.wait(minutes=18)
+    market.accept("A6").work()
+    if is_synced:
+        market.sync()
+        assert progress_of(study).is_complete
+    lifecycle.close_study("pilot")
+    market.wait(hours=1)
+    market.sync()
+    assert judgments_per_stimulus(study) == [3] * 8
+
+
+def test_work_that_was_handed_in_unfinished_counts_and_only_the_rest_is_done_again(market, study):
+    market.publish()
+    all_but_one_finish(market, answered=2).submit()
+    market.wait(hours=1)
+    market.sync()
+    last = market.accept("A6").enter()
+    assert len(hand_of(last)) == 2
+    last.finish().submit()
+    market.sync()
+    assert progress_of(study).is_complete
+
+
+@only_prolific
+def test_those_at_work_during_an_upgrade_are_replaced_in_full(market, study):
+    market.publish()
+    all_but_one_finish(market, answered=3)
+    Assignment.objects.update(pay="")
+    import_module("evalsite.recruiting.migrations.0004_paid_assignments").mark(
+        apps, connection.schema_editor()
+    )
+    market.wait(minutes=18)
+    assert len(hand_of(market.accept("A6").enter())) == 4
+
+
+@only_prolific
+def test_on_a_plain_link_a_racer_gets_the_slots_of_a_leaver_although_nobody_else_comes(market):
+    study = opened(targets=4, judgments=1, quorum=1, systems=["alpha"], batch=4, questions=[])
+    publishing.publish(publishing.propose("pilot", "link", "", Decimal(20), reward=Decimal(1)), "tester")
+    slow = Visitor(market, "", Arrival("", "")).enter("a" * 32)
+    market.wait(hours=2)
+    market.sync()
+    Visitor(market, "", Arrival("", "")).enter("b" * 32)
+    slow.refresh()
+    slow.finish()
+    market.sync()
+    assert progress_of(study).is_complete
 
 
 @only_prolific

@@ -118,9 +118,9 @@ class Service(ABC):
         """Those of `sync` alone, from a service on which they can change."""
         return None
 
-    def departed(self) -> list[Arrival]:
+    def departed(self) -> dict[Arrival, Submission.Status]:
         """Who has lately given up a place or run out of time, as far as the service can say in a moment."""
-        return []
+        return {}
 
     @abstractmethod
     def publish(self, entry: Entry) -> None: ...

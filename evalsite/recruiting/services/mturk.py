@@ -138,10 +138,10 @@ class MTurk(Service):
         self._hits.expire()
 
     def resume(self, entry: Entry) -> None:
-        if self._was_expired_by_hand(self._hits.current()):
+        if self._was_expired_by_hand(hits := self._hits.current()):
             raise Refused(HALTED)
         # Until every HIT is open again, those that are not are our doing.
-        self.note(**{OWN_PAUSE: True})
+        self.note(**{OWN_PAUSE: not all(map(is_open, hits))})
         self._hits.reopen()
         self.note(**{OWN_PAUSE: False})
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal
 from functools import cached_property
 from math import ceil, floor
@@ -22,8 +22,8 @@ from evalsite.recruiting.services.base import (
     Service,
     Snapshot,
     Terms,
-    Work,
 )
+from evalsite.recruiting.services.prolific_facts import status_of, terms_of, work_of
 from marketplace.errors import Busy, Refused, ServiceError, Uncertain
 from marketplace.money import CENT, from_cents, to_cents
 from prolific import records
@@ -33,15 +33,6 @@ from prolific.transport import origin_of, token_for
 
 Kind, Status = Entry.Kind, Submission.Status
 
-STATUSES = {
-    "AWAITING REVIEW": Status.SUBMITTED,
-    "APPROVED": Status.APPROVED,
-    "PARTIALLY APPROVED": Status.APPROVED,
-    "REJECTED": Status.REJECTED,
-    "RETURNED": Status.RETURNED,
-    "SCREENED OUT": Status.RETURNED,
-    "TIMED-OUT": Status.TIMED_OUT,
-}
 LISTED = ("ACTIVE", *listing.CHANGING)
 # Each action, and the statuses in which it is still to be done.
 TRANSITIONS: dict[str, tuple[str, tuple[str, ...]]] = {
@@ -75,7 +66,7 @@ class Prolific(Service):
 
     def _priced(self, places: int) -> Terms:
         """Prolific rounds the fee of all places together."""
-        return self._published or _terms_of(
+        return self._published or terms_of(
             drafts.priced(self._client, self.posting, self._project.id, places)
         )
 
@@ -112,34 +103,22 @@ class Prolific(Service):
         return from_cents(ceil(to_cents(amount) * rate) + 1)
 
     def terms(self) -> Terms | None:
-        return _terms_of(self._client.study(self._study_id)) if self._study_id else None
+        return terms_of(self._client.study(self._study_id)) if self._study_id else None
 
     def sync(self) -> Snapshot:
         if not self._study_id:
             return Snapshot([], 0, listed=False)
         (study, halt, stopped_by_hand), rows = listing.look(self, self._client, self._study_id)
-        terms = _terms_of(study)
-        work = [
-            Work(
-                row.id,
-                row.participant,
-                _status(row),
-                terms.fee_each,
-                _aware(row.started_at),
-                _aware(row.completed_at),
-            )
-            for row in rows
-        ]
-        working, paused = (
-            sum(row.status == Status.WORKING for row in work),
-            study.status == "PAUSED" and not halt,
-        )
+        terms = terms_of(study)
+        work = [work_of(row, terms.fee_each) for row in rows]
+        working = sum(row.status == Status.WORKING for row in work)
+        paused = study.status == "PAUSED" and not halt
         return Snapshot(work, working, study.status in LISTED, terms, halt, paused, stopped_by_hand)
 
-    def departed(self) -> list[Arrival]:
+    def departed(self) -> dict[Arrival, Submission.Status]:
         rows = self._quick_client.latest_submissions(self._study_id) if self._study_id else []
-        gone = (row for row in rows if _status(row) in (Status.RETURNED, Status.TIMED_OUT))
-        return [Arrival(row.participant, row.id) for row in gone]
+        gone = (row for row in rows if status_of(row) in (Status.RETURNED, Status.TIMED_OUT))
+        return {Arrival(row.participant, row.id): status_of(row) for row in gone}
 
     def publish(self, entry: Entry) -> None:
         study = self._find(entry) or self._create(entry)
@@ -242,7 +221,7 @@ class Prolific(Service):
             row = self._quick_client.submission(arrival.assignment)
         except ServiceError as error:
             return False if isinstance(error, Refused) and error.code == "404" else None
-        holds = _status(row) in (Status.WORKING, Status.SUBMITTED, Status.APPROVED)
+        holds = status_of(row) in (Status.WORKING, Status.SUBMITTED, Status.APPROVED)
         return holds and (row.participant, row.study_id) == (arrival.worker, self._study_id)
 
     def handover(self, arrival: Arrival) -> Handover:
@@ -287,21 +266,17 @@ class Prolific(Service):
                 self.note(**{OWN_PAUSE: True})
             self._client.transition(self._study_id, action)
             self.note(**{OWN_PAUSE: kind == Kind.PAUSE}, was_full=False)
+        elif study.status == "ACTIVE":
+            self.note(**{OWN_PAUSE: False})
 
     def _status_of(self, entry: Entry) -> Submission.Status:
         assert entry.submission
-        return _status(self._client.submission(entry.submission.remote_id))
+        return status_of(self._client.submission(entry.submission.remote_id))
 
 
 def _require_steady(study: records.Study) -> None:
     if study.status in listing.CHANGING:
         raise Busy(f"Prolific is still {study.status.lower()} the study.")
-
-
-def _terms_of(study: records.Study) -> Terms:
-    fee = ceil(study.total_cost / study.total_available_places - study.reward)
-    minutes = study.maximum_allowed_time
-    return Terms(from_cents(ceil(study.reward)), from_cents(fee), ceil(minutes) if minutes else None)
 
 
 @contextmanager
@@ -313,12 +288,3 @@ def _perhaps_half_done(applies: bool = True) -> Iterator[None]:
         if applies:
             raise Uncertain(str(error)) from None
         raise
-
-
-def _status(row: records.Submission) -> Submission.Status:
-    """One that we do not know holds its place and earns nothing yet."""
-    return STATUSES.get(row.status, Status.WORKING)
-
-
-def _aware(moment: datetime | None) -> datetime | None:
-    return moment.replace(tzinfo=UTC) if moment and not moment.tzinfo else moment

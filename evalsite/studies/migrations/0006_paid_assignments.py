@@ -14,7 +14,7 @@ class Migration(migrations.Migration):
             name="pay",
             field=models.CharField(
                 blank=True,
-                choices=[("link", "By Link"), ("service", "By Service")],
+                choices=[("link", "By Link"), ("service", "By Service"), ("settled", "Settled")],
                 default="",
                 help_text="If it is paid for.",
                 max_length=10,

@@ -107,6 +107,8 @@ def _summary(study: Study) -> str:
         return f"The study {study.name!r} is a draft."
     made = progress_of(study)
     awaited = f", {made.unconfirmed:,} not yet confirmed by the crowd service" if made.unconfirmed else ""
+    if made.provisional:
+        awaited += f"; {made.provisional:,} of the judgments go if their paid workers do not finish"
     return (
         f"The study {study.name!r} is {study.state}{' (SIMULATED workers)' if study.simulated else ''}.\n"
         f"Judgments: {made.filled:,} of {made.slots:,} "
