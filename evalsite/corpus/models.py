@@ -95,4 +95,5 @@ class ErasedText(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="erased_texts")
     target = models.ForeignKey(Target, models.CASCADE, related_name="+")
     system = models.CharField(max_length=100, help_text="Its name, or `human` for a reference.")
+    row = models.PositiveBigIntegerField(help_text="The primary key that it had.")
     erased_at = models.DateTimeField(auto_now_add=True)

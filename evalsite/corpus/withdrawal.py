@@ -2,6 +2,8 @@
 
 import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 
@@ -9,40 +11,56 @@ from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Refer
 
 PLACEHOLDER = "[erased]"
 """What stands for an erased text or word wherever its place must be kept."""
+PICTURE = "target__object__picture"
 
 
-def erase_references(references: QuerySet[Reference]) -> set[Dataset]:
-    """Returns the datasets that have changed. A target stays, even if it is left without references."""
-    traces = [
-        ErasedText(dataset_id=dataset, target_id=target, system=HUMAN)
-        for dataset, target in references.values_list("target__dataset", "target")
-    ]
+class Lost(NamedTuple):
+    """A text that is being erased. Its words are kept only in memory, to find its frozen copies by."""
+
+    dataset: int
+    system: str
+    picture: int
+    text: str
+
+
+def erase_references(references: QuerySet[Reference]) -> list[Lost]:
+    """Delete these references. A target stays, even if it is left without any."""
+    traces, lost = [], []
+    rows = references.values_list("pk", "target__dataset", "target", PICTURE, "text")
+    for key, dataset, target, picture, text in rows:
+        traces.append(ErasedText(dataset_id=dataset, target_id=target, system=HUMAN, row=key))
+        lost.append(Lost(dataset, HUMAN, picture, text))
     references.delete()
-    return _note(traces)
+    _note(traces)
+    return lost
 
 
-def erase_expressions(expressions: QuerySet[Expression]) -> set[Dataset]:
-    """Returns the datasets that have changed. The rest of a set moves up."""
-    traces = []
-    for each in expressions.select_related("system").order_by("-position"):
+def erase_expressions(expressions: QuerySet[Expression]) -> list[Lost]:
+    """Delete these expressions. The rest of a set moves up."""
+    traces, lost = [], []
+    for each in expressions.select_related("system", "target__object").order_by("-position"):
+        dataset, system = each.system.dataset_id, each.system.name
+        traces.append(ErasedText(dataset_id=dataset, target=each.target, system=system, row=each.pk))
+        lost.append(Lost(dataset, system, each.target.object.picture_id, each.text))
         each.delete()
         later = each.system.expressions.filter(target=each.target_id, position__gt=each.position)
         # One at a time, since no two may share a position even for a moment.
         for key in later.order_by("position").values_list("pk", flat=True):
             Expression.objects.filter(pk=key).update(position=F("position") - 1)
-        system = each.system
-        traces.append(ErasedText(dataset_id=system.dataset_id, target_id=each.target_id, system=system.name))
-    return _note(traces)
+    _note(traces)
+    return lost
 
 
-def _note(traces: list[ErasedText]) -> set[Dataset]:
+def _note(traces: list[ErasedText]) -> None:
     """A new fingerprint outdates whatever was computed from the dataset."""
     ErasedText.objects.bulk_create(traces)
-    datasets = set(Dataset.objects.filter(pk__in={each.dataset_id for each in traces}))
-    for dataset in datasets:
+    for dataset in Dataset.objects.filter(pk__in={each.dataset_id for each in traces}):
         dataset.fingerprint = hashlib.sha256(f"{dataset.fingerprint} less some".encode()).hexdigest()
         dataset.save(update_fields=["fingerprint"])
-    return datasets
+
+
+def datasets_of(lost: Iterable[Lost]) -> QuerySet[Dataset]:
+    return Dataset.objects.filter(pk__in={each.dataset for each in lost}).order_by("name")
 
 
 def erased_from(dataset: Dataset) -> str:
@@ -56,23 +74,33 @@ def erased_from(dataset: Dataset) -> str:
 
 
 class Losses:
-    """Tells whether a text that was copied from a dataset has been erased there since.
+    """Tells whether a text that a study or a game froze from a dataset has been erased there since.
 
-    Erased texts are kept nowhere, so it is one that its system no longer has in a picture where it lost one.
+    A text that is missing where its system has lost one was erased, if it is a reference or was `just_drawn`.
+    Otherwise the system's text may have been replaced, so its words must be among those being `lost`.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
-        self._places = set(dataset.erased_texts.values_list("system", "target__object__picture"))
+    def __init__(self, dataset: Dataset, lost: Iterable[Lost] = (), *, just_drawn: bool = False) -> None:
+        self._lost = {(e.system, e.picture, _spaced(e.text)) for e in lost if e.dataset == dataset.pk}
+        self._just_drawn = just_drawn
+        self._places = set(dataset.erased_texts.values_list("system", PICTURE))
+        self._places |= {(system, picture) for system, picture, _ in self._lost}
         self.pictures = {picture for _, picture in self._places}
         self._left: dict[tuple[str, int], set[str]] = defaultdict(set)
-        picture = "target__object__picture"
-        there = {f"{picture}__in": self.pictures}
-        for key, text in Reference.objects.filter(**there).values_list(picture, "text"):
-            self._left[HUMAN, key].add(" ".join(text.split()))
-        outputs = Expression.objects.filter(**there).values_list("system__name", picture, "text")
+        there = {f"{PICTURE}__in": self.pictures}
+        for key, text in Reference.objects.filter(**there).values_list(PICTURE, "text"):
+            self._left[HUMAN, key].add(_spaced(text))
+        outputs = Expression.objects.filter(**there).values_list("system__name", PICTURE, "text")
         for system, key, text in outputs:
-            self._left[system, key].add(" ".join(text.split()))
+            self._left[system, key].add(_spaced(text))
 
-    def include(self, text: str, system: str, picture: int) -> bool:
-        place = system, picture
-        return place in self._places and " ".join(text.split()) not in self._left[place]
+    def include(self, text: str, systems: Collection[str], picture: int) -> bool:
+        """All the `systems` that wrote the text must have lost it, since otherwise it is another's own."""
+        text, places = _spaced(text), [(system, picture) for system in systems]
+        return all(place in self._places and text not in self._left[place] for place in places) and (
+            self._just_drawn or HUMAN in systems or any((*place, text) in self._lost for place in places)
+        )
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())

@@ -1,58 +1,69 @@
-"""Finding a player's texts in the datasets and systems that were made from their game.
+"""Finding a player's texts in the datasets that were made from their game.
 
 Those keep no note of where they came from: an earlier release may have made them, or an export may have been
 imported. So they are known by their content. Somebody else can have written the same words of the same
-object, and therefore a match counts only where the rest of the dataset or system is the game's too.
+object, and therefore a match counts only where the rest of the dataset is the game's too.
 """
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from evalsite.corpus.models import Dataset, Expression, Picture, Reference, System
+from evalsite.corpus.models import Dataset, Picture, Reference
 from evalsite.game.harvest import cleaned, said_in
 from evalsite.game.models import Game, Phrase, Player
 
 SAMPLE = 200
 """How many texts of a dataset or a system are compared with the game's."""
-LEAST_SHARE = 0.9
-"""Of a system's texts that must be players' for it to be taken for a copy."""
+LEAST_MATCHES = 4
+"""Fewer texts than this can agree with a game's by chance."""
 OBJECT = "target__object__source_id"
-MAKERS = ["model", "speaker"]
 
 
-def references_by(player: Player) -> QuerySet[Reference]:
-    """Those with the id, the object and the words of one of the player's texts."""
-    game, by_dataset = player.game, defaultdict(list)
-    later = Dataset.objects.filter(created_at__gte=_opened_at(game)).exclude(pk=game.dataset_id)
-    if pictures := _pictures(player, later):
+def references_by(player: Player) -> tuple[QuerySet[Reference], Counter[str]]:
+    """Find the references that are proved to be the player's, and count by dataset those that may be."""
+    game, by_dataset = player.game, defaultdict(set)
+    later = Dataset.objects.filter(created_at__gte=opened_at(game)).exclude(pk=game.dataset_id)
+    if pictures := pictures_in(later, player.phrases.values_list("target__picture__source_id", flat=True)):
         own = set(player.phrases.values_list("pk", flat=True))
         ids = {str(place) for place, key in enumerate(_said_keys(game)) if key in own}
         there = Reference.objects.filter(target__object__picture__in=pictures)
-        for key, source_id, dataset in there.values_list("pk", "source_id", "target__dataset"):
+        for key, source_id, dataset in there.values_list("pk", "source_id", "target__dataset__name"):
             if source_id in ids:
-                by_dataset[dataset].append(key)
-    found = [key for dataset, keys in by_dataset.items() for key in _copies_among(keys, dataset, game)]
-    return Reference.objects.filter(pk__in=found)
+                by_dataset[dataset].add(key)
+    found, doubtful = set[int](), Counter[str]()
+    for dataset, keys in by_dataset.items():
+        proved, possible = _copies_among(keys, dataset, game)
+        found |= proved
+        doubtful[f"references in {dataset}"] = len(possible - proved)
+    return Reference.objects.filter(pk__in=found), +doubtful
 
 
-def _copies_among(candidates: list[int], dataset: int, game: Game) -> set[int]:
-    """Two games with one draw can agree on a reference, which is then of the one that agrees on more."""
-    some = Reference.objects.filter(target__dataset=dataset).values_list("pk", flat=True)[:SAMPLE]
+def _copies_among(candidates: set[int], dataset: str, game: Game) -> tuple[set[int], set[int]]:
+    """Give the candidates that are proved to be the game's, and all that may be.
+
+    Two games with one draw can agree on a reference, which is then of the one that agrees on more. One whose
+    words the game has lost is proved only if the words of the others show the whole dataset to be the game's.
+    """
+    some = Reference.objects.filter(target__dataset__name=dataset).values_list("pk", flat=True)[:SAMPLE]
     rows = list(
         Reference.objects.filter(pk__in=[*candidates, *some]).values_list("pk", "source_id", OBJECT, "text")
     )
     ours = _compared(rows, game)
-    if len(ours.alike) < len(ours.unlike) or not (ours.alike or len(ours.erased) == len(rows)):
-        return set()
-    copies = (ours.alike | ours.erased) & set(candidates)
+    possible = (ours.alike | ours.erased) & candidates
+    proved = ours.alike & candidates if len(ours.alike) >= len(ours.unlike) else set()
+    if len(ours.alike) >= LEAST_MATCHES and len(ours.alike | ours.erased) == len(rows):
+        proved = set(possible)
     for rival in Game.objects.filter(dataset=game.dataset_id).exclude(pk=game.pk):
-        if len((theirs := _compared(rows, rival)).alike) > len(ours.alike):
-            copies -= theirs.alike
-    return copies
+        theirs = _compared(rows, rival).alike
+        if len(theirs) >= len(ours.alike):
+            proved -= theirs
+        if len(theirs) > len(ours.alike):
+            possible -= theirs
+    return proved, possible
 
 
 class Comparison(NamedTuple):
@@ -82,45 +93,11 @@ def _said_keys(game: Game) -> list[int]:
     return list(said_in(game).values_list("pk", flat=True))
 
 
-def expressions_by(player: Player) -> QuerySet[Expression]:
-    """Those of imported systems that hold the game's texts, unless another player wrote the same."""
-    game = player.game
-    systems = System.objects.filter(created_at__gte=_opened_at(game)).exclude(origin__has_any_keys=MAKERS)
-    pictures = _pictures(player, Dataset.objects.filter(systems__in=systems))
-    own = _texts_by_object(player.phrases.all())
-    others = _texts_by_object(_said_of(game, own).exclude(author=player))
-    by_system = defaultdict(list)
-    there = Expression.objects.filter(target__object__picture__in=pictures, system__in=systems)
-    for key, system, thing, text in there.values_list("pk", "system", OBJECT, "text"):
-        if own[thing] & {cleaned(text), ""} and cleaned(text) not in others[thing]:
-            by_system[system].append(key)
-    found = [key for system, keys in by_system.items() if _is_copy(system, game) for key in keys]
-    return Expression.objects.filter(pk__in=found)
+def pictures_in(datasets: QuerySet[Dataset], ids: Iterable[str]) -> list[int]:
+    """Give the primary keys that these datasets have for the pictures with these source ids."""
+    found = Picture.objects.filter(dataset__in=datasets, source_id__in=set(ids))
+    return list(found.values_list("pk", flat=True))
 
 
-def _is_copy(system: int, game: Game) -> bool:
-    sample = list(Expression.objects.filter(system=system).values_list(OBJECT, "text")[:SAMPLE])
-    said = _texts_by_object(_said_of(game, {thing for thing, _ in sample}))
-    return sum(bool(said[thing] & {cleaned(text), ""}) for thing, text in sample) >= LEAST_SHARE * len(sample)
-
-
-def _said_of(game: Game, objects: Collection[str]) -> QuerySet[Phrase]:
-    targets = game.targets.filter(object__source_id__in=list(objects)).values_list("pk", flat=True)
-    return Phrase.objects.filter(target__in=list(targets), kind=Phrase.Kind.PLAYER)
-
-
-def _texts_by_object(phrases: QuerySet[Phrase]) -> dict[str, set[str]]:
-    texts = defaultdict(set)
-    for thing, text in phrases.values_list(OBJECT, "text"):
-        texts[thing].add(cleaned(text))
-    return texts
-
-
-def _pictures(player: Player, datasets: QuerySet[Dataset]) -> list[int]:
-    """The pictures that the player described, as these datasets have them."""
-    ids = list(player.phrases.values_list("target__picture__source_id", flat=True))
-    return list(Picture.objects.filter(dataset__in=datasets, source_id__in=ids).values_list("pk", flat=True))
-
-
-def _opened_at(game: Game) -> datetime:
+def opened_at(game: Game) -> datetime:
     return game.opened_at or game.created_at

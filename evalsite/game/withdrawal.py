@@ -1,24 +1,36 @@
 """A player's leaving for good, at their own wish."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from django.db.models import F, QuerySet
 
 from evalsite.audit.log import record
 from evalsite.caches import forget_answers
-from evalsite.corpus.models import HUMAN, Dataset
-from evalsite.corpus.withdrawal import PLACEHOLDER, Losses, erase_expressions, erase_references, erased_from
+from evalsite.corpus.models import HUMAN, Expression
+from evalsite.corpus.withdrawal import (
+    PLACEHOLDER,
+    Losses,
+    Lost,
+    datasets_of,
+    erase_expressions,
+    erase_references,
+    erased_from,
+)
 from evalsite.game import pairing, rounds
-from evalsite.game.copies import expressions_by, references_by
+from evalsite.game.copies import references_by
 from evalsite.game.exclusions import void_work
 from evalsite.game.models import Complaint, Game, Phrase, Player, Round
+from evalsite.game.system_copies import Search
 from evalsite.game.table import Table, seated
 from evalsite.game.tally import JUDGED
 from evalsite.studies.erased_stimuli import erase_stimuli
-from evalsite.studies.models import pseudonym
+from evalsite.studies.models import Study, pseudonym
 from evalsite.studies.withdrawal import ACTOR, log_withdrawal
 from evalsite.wording import counted
+
+LEFT = "Not erased, as they may be a withdrawn player's texts or somebody else's"
+"""How the log begins its line on what an erasure could not prove."""
 
 
 def withdraw(player: Player, *, erase: bool) -> None:
@@ -62,27 +74,45 @@ def _take_out_of_play(table: Table, phrases: QuerySet[Phrase]) -> None:
 
 
 def _erase_copies(game: Game, player: Player) -> None:
-    datasets = erase_references(references_by(player)) | erase_expressions(expressions_by(player))
-    for dataset in sorted(datasets, key=str):
+    references, doubtful = references_by(player)
+    search = Search(player, references)
+    copies = search.proved()
+    lost = erase_references(references)
+    lost += erase_expressions(
+        Expression.objects.filter(pk__in=[e.expression for e in copies if e.expression])
+    )
+    for dataset in datasets_of(lost):
         record(game.name, erased_from(dataset), ACTOR)
-    erase_frozen_copies(datasets)
+    erase_frozen_copies([*lost, *(each.lost for each in copies)])
+    doubtful.update(each.holder for each in search.matches())
+    if doubtful:
+        places = ", ".join(f"{holder} ({count:,})" for holder, count in sorted(doubtful.items()))
+        record(game.name, f"{LEFT}: {places}.", ACTOR)
 
 
-def erase_frozen_copies(datasets: Iterable[Dataset]) -> bool:
-    """Take what these datasets have lost out of their studies and games. Returns whether any had some."""
-    found = []
-    for dataset in sorted(datasets, key=str):
-        losses = Losses(dataset)
-        found += [erase_stimuli(study, losses) for study in dataset.studies.order_by("pk")]
-        found += [_erase_recordings(game, losses) for game in dataset.games.order_by("pk")]
-    return any(found)
+def erase_frozen_copies(lost: Collection[Lost]) -> None:
+    """Take these texts out of the studies and games of their datasets."""
+    for dataset in datasets_of(lost):
+        losses = Losses(dataset, lost)
+        for study in dataset.studies.order_by("pk"):
+            erase_stimuli(study, losses)
+        for game in dataset.games.order_by("pk"):
+            _erase_recordings(game, losses)
+
+
+def erase_frozen_in(subject: Study | Game, *, just_drawn: bool) -> bool:
+    """Take what its dataset lost earlier out of a study or a game. Returns whether it had any."""
+    losses = Losses(subject.dataset, just_drawn=just_drawn)
+    return (
+        erase_stimuli(subject, losses) if isinstance(subject, Study) else _erase_recordings(subject, losses)
+    )
 
 
 def _erase_recordings(game: Game, losses: Losses) -> bool:
     """The clicks that a text has had still count. It is withheld, so that nobody hears it again."""
     copied = game.phrases.filter(author=None, erased=False, target__picture__in=losses.pictures)
     rows = copied.values_list("pk", "text", "system", "target__picture")
-    lost = [key for key, text, system, picture in rows if losses.include(text, system or HUMAN, picture)]
+    lost = [key for key, text, system, picture in rows if losses.include(text, [system or HUMAN], picture)]
     if lost:
         with seated(game.pk) as table:
             phrases = game.phrases.filter(pk__in=lost)

@@ -40,10 +40,7 @@ def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
     there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
     for stimulus in there.select_related("target"):
         systems, picture = stimulus.systems or [HUMAN], stimulus.target.picture_id
-        texts = [
-            PLACEHOLDER if all(losses.include(text, system, picture) for system in systems) else text
-            for text in stimulus.texts
-        ]
+        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text in stimulus.texts]
         if texts != stimulus.texts:
             stimulus.texts, stimulus.erased = texts, True
             changed.append(stimulus)

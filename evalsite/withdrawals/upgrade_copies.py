@@ -17,6 +17,9 @@ ERASED_WORKERS = (
 ERASED_PLAYERS = (
     "SELECT id FROM main.game_player JOIN live.game_player l USING (id, consented_at) WHERE l.erased"
 )
+ERASED_STIMULI = (
+    "SELECT id FROM main.studies_stimulus JOIN live.studies_stimulus l USING (id, target_id) WHERE l.erased"
+)
 THEIR_TRIALS = f"SELECT id FROM main.studies_trial WHERE worker_id IN ({ERASED_WORKERS})"
 THEIR_PHRASES = f"SELECT id FROM main.game_phrase WHERE author_id IN ({ERASED_PLAYERS})"
 LOST_TEXTS = """live.corpus_erasedtext e JOIN live.corpus_target l ON l.id = e.target_id
@@ -24,6 +27,7 @@ LOST_TEXTS = """live.corpus_erasedtext e JOIN live.corpus_target l ON l.id = e.t
 
 # The table, the columns that show a row to be the same one, the columns to take over, and from which rows.
 CHANGED = (
+    ("corpus_expression", "system_id, target_id, text", "position", "l.position < c.position"),
     ("studies_worker", "consented_at", "key withdrew", "l.withdrew"),
     ("studies_worker", "consented_at", "erased excluded unconfirmed", "l.erased"),
     ("studies_stimulus", "target_id", "texts erased", "l.erased"),
@@ -55,10 +59,11 @@ DELETED = {
     "studies_exclusion": f"worker_id IN ({ERASED_WORKERS})",
     "game_exclusion": f"player_id IN ({ERASED_PLAYERS})",
     "game_complaint": f"phrase_id IN ({THEIR_PHRASES})",
-    "corpus_reference": f"target_id IN (SELECT t.id FROM {LOST_TEXTS}) "
-    "AND id NOT IN (SELECT id FROM live.corpus_reference)",
-    "corpus_expression": f"(system_id, target_id) IN (SELECT s.id, t.id FROM {LOST_TEXTS} "
+    "corpus_reference": f"(id, target_id) IN (SELECT e.row, t.id FROM {LOST_TEXTS} WHERE e.system = 'human')",
+    "corpus_expression": f"(id, system_id, target_id) IN (SELECT e.row, s.id, t.id FROM {LOST_TEXTS} "
     "JOIN main.corpus_system s ON (s.name, s.dataset_id) = (e.system, t.dataset_id))",
+    "studies_slot": f"stimulus_id IN ({ERASED_STIMULI}) "
+    "AND study_id IN (SELECT id FROM main.studies_study WHERE state != 'closed')",
 }
 
 

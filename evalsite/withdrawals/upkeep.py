@@ -8,9 +8,11 @@ import logging
 import threading
 import time
 from contextlib import suppress
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import Error, connection
+from django.utils import timezone
 from filelock import FileLock
 
 from evalsite.backups.contents import WITHDRAWALS
@@ -21,6 +23,8 @@ from evalsite.studies.models import Study, Withdrawal, Worker
 LOOK_SECONDS = 5
 WAIT_SECONDS = 5
 """For another process that is at the same work. After that, the next look does whatever it has left."""
+OPENING = timedelta(minutes=1)
+"""For this long after a study or a game was frozen, its systems are taken to be as they were drawn."""
 
 
 def catch_up(**_: object) -> None:
@@ -54,11 +58,13 @@ def try_to_catch_up(**_: object) -> None:
 
 def erase_on_opening(subject: Study | Game, **_: object) -> None:
     """A text may have been erased between the draw and the freezing, or while the study was closed."""
-    if subject.state != Study.State.CLOSED and subject.dataset.erased_texts.exists():
-        from evalsite.game.withdrawal import erase_frozen_copies
+    has_losses = getattr(subject, "erasures", 0) or subject.dataset.erased_texts.exists()
+    if subject.state != Study.State.CLOSED and has_losses:
+        from evalsite.game.withdrawal import erase_frozen_in
         from evalsite.withdrawals import cleanup
 
-        if erase_frozen_copies([subject.dataset]):
+        is_new = subject.opened_at is not None and timezone.now() - subject.opened_at < OPENING
+        if erase_frozen_in(subject, just_drawn=is_new and subject.state == Study.State.OPEN):
             cleanup.start_over()
             try_to_catch_up()
 

@@ -1,5 +1,6 @@
 """A game in which one player's words can be told from everything else, and a search for them."""
 
+import secrets
 from pathlib import Path
 
 from django.conf import settings
@@ -17,6 +18,12 @@ def leave(person, erase=True):
     reply = post("withdraw", {"erase": erase}, person.token)
     assert reply.status_code == 200, reply.json()
     return reply.json()
+
+
+def erase_as_of_old(player):
+    """Leave of a player what release 0.2.0 left: a new key, and blank texts in their game alone."""
+    player.phrases.update(text="", void=True, verified=False)
+    player.game.players.filter(pk=player.pk).update(erased=True, key=secrets.token_hex(32))
 
 
 def play(table, rounds=8):

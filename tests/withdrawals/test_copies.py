@@ -15,7 +15,7 @@ from evalsite.studies.progress import progress_of
 from evalsite.withdrawals import records
 from tests import crowd
 from tests.judgments.files import run
-from tests.withdrawals.steps import WORD, leave, play, references
+from tests.withdrawals.steps import WORD, erase_as_of_old, leave, play, references
 
 pytestmark = pytest.mark.usefixtures("data_only")
 OTHERS = [f"the block no {number}" for number in (1, 3, 5, 7)]
@@ -88,8 +88,7 @@ def test_a_dataset_that_is_being_made_during_an_erasure_does_not_get_the_texts(l
 
 def test_what_an_earlier_release_erased_in_the_game_alone_is_erased_in_its_datasets(leaver):
     crowd.opened(**STUDY)
-    leaver.player.phrases.update(text="", void=True, verified=False)
-    leaver.room.game.players.filter(pk=leaver.player.pk).update(erased=True)
+    erase_as_of_old(leaver.player)
     source = references("blocks")
     records.complete_earlier_erasures()
     assert (references(), references("blocks")) == (OTHERS, source)

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                     "system",
                     models.CharField(help_text="Its name, or `human` for a reference.", max_length=100),
                 ),
+                ("row", models.PositiveBigIntegerField(help_text="The primary key that it had.")),
                 ("erased_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "dataset",

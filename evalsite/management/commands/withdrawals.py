@@ -3,10 +3,13 @@ from typing import Any
 from django.db.models import Count, Q
 
 from evalsite import terminal
+from evalsite.audit.models import Action
 from evalsite.corpus.withdrawal import erased_from
 from evalsite.game.models import Player
+from evalsite.game.withdrawal import LEFT
 from evalsite.jobs.withdrawal import datasets_with_erasures, remains_of
 from evalsite.studies.models import Worker
+from evalsite.studies.withdrawal import ACTOR
 from evalsite.withdrawals.cleanup import unfinished
 
 ELSEWHERE = "Earlier backups and exports are unchanged. Delete them as your consent text promises."
@@ -27,5 +30,7 @@ class Command(terminal.Command):
         lines = [terminal.listing(rows, "text", "Nobody has withdrawn."), ""]
         for dataset in datasets_with_erasures():
             lines += [erased_from(dataset), *remains_of(dataset)]
+        left = Action.objects.filter(actor=ACTOR, text__startswith=LEFT).order_by("pk")
+        lines += [f"{each.at:%Y-%m-%d}, {each.subject}: {each.text}" for each in left]
         lines += [f"Still to come: {step}." for step in unfinished()]
         return "\n".join([*lines, ELSEWHERE * bool(rows)]).strip()

@@ -1,0 +1,136 @@
+"""Finding a player's texts in imported systems, and in what studies and games have frozen of those.
+
+A model can write what a player wrote. So a match proves nothing, unless the system agrees with the game
+nearly wherever both have a text for an object. What a study or a game froze is weighed by itself, since the
+system's text may have been replaced since.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference, System
+from evalsite.corpus.withdrawal import PICTURE, PLACEHOLDER, Lost
+from evalsite.game.copies import LEAST_MATCHES, OBJECT, SAMPLE, opened_at, pictures_in
+from evalsite.game.harvest import cleaned, said_in
+from evalsite.game.models import Game, Phrase, Player
+from evalsite.studies.models import Stimulus
+
+LEAST_SHARE = 0.9
+"""Of a system's texts for the objects that players described, the share that must be theirs in a copy."""
+MAKERS = {"model", "speaker"}
+"""A system whose origin has one of these keys was generated here, and so is no copy."""
+
+Texts = dict[str, set[str]]
+"""Cleaned texts by the source id of their object."""
+
+
+class Held(NamedTuple):
+    """A text of an imported system."""
+
+    holder: str
+    """The system, with the dataset, study or game that has the text, in words for the researcher."""
+    thing: str
+    lost: Lost
+    expression: int | None = None
+    """Its primary key, unless it is a frozen copy."""
+
+    def is_among(self, texts: Texts) -> bool:
+        return cleaned(self.lost.text) in texts.get(self.thing, ())
+
+
+class Search:
+    """Looks for the words that a player wrote of each object, unless another player wrote the same.
+
+    An earlier release left no words in the game, and then the player's proved `references` supply them.
+    """
+
+    def __init__(self, player: Player, references: QuerySet[Reference]) -> None:
+        self._game = player.game
+        own = _by_object(
+            [*player.phrases.values_list(OBJECT, "text"), *references.values_list(OBJECT, "text")]
+        )
+        others = _by_object(_said_of(self._game, own).exclude(author=player).values_list(OBJECT, "text"))
+        self._own = {thing: texts - others[thing] for thing, texts in own.items()}
+
+    def matches(self) -> list[Held]:
+        """Give every text that has the player's words now, whoever wrote it."""
+        return [each for each in _held_for(self._game, self._own) if each.is_among(self._own)]
+
+    def proved(self) -> list[Held]:
+        """Give the matches whose holder is a copy of the game."""
+        if not (matches := self.matches()):
+            return []
+        sample = said_in(self._game).exclude(text="").values_list(OBJECT, flat=True)[:SAMPLE]
+        said = _by_object(_said_of(self._game, [*sample, *self._own]).values_list(OBJECT, "text"))
+        for thing, texts in self._own.items():
+            said[thing] |= texts
+        by_holder = defaultdict(list)
+        for each in _held_for(self._game, said):
+            by_holder[each.holder].append(each)
+        copies = {holder for holder, held in by_holder.items() if _is_copy(held, said)}
+        return [each for each in matches if each.holder in copies]
+
+
+def _is_copy(held: list[Held], said: Texts) -> bool:
+    alike = [cleaned(each.lost.text) for each in held if each.is_among(said)]
+    return len(set(alike)) >= LEAST_MATCHES and len(alike) >= LEAST_SHARE * len(held)
+
+
+def _held_for(game: Game, texts: Texts) -> list[Held]:
+    """Give all that imported systems say of the objects that have `texts`, frozen or not."""
+    targets = game.targets.filter(object__source_id__in=list(texts))
+    pictures = pictures_in(Dataset.objects.all(), targets.values_list("picture__source_id", flat=True))
+    found = [*_in_datasets(pictures), *_in_studies(pictures, game), *_in_games(pictures, game)]
+    return [each for each in found if each.thing in texts and each.lost.text != PLACEHOLDER]
+
+
+def _in_datasets(pictures: list[int]) -> Iterator[Held]:
+    imported = System.objects.exclude(origin__has_any_keys=sorted(MAKERS))
+    rows = Expression.objects.filter(target__object__picture__in=pictures, system__in=imported).values_list(
+        "pk", "system__dataset__name", OBJECT, "system__dataset", "system__name", PICTURE, "text"
+    )
+    for key, name, thing, dataset, system, picture, text in rows:
+        yield Held(f"the system {system} in {name}", thing, Lost(dataset, system, picture, text), key)
+
+
+def _in_studies(pictures: list[int], game: Game) -> Iterator[Held]:
+    later = Stimulus.objects.filter(
+        target__picture__in=pictures, target__study__opened_at__gte=opened_at(game)
+    )
+    rows = later.values_list(
+        *("target__study__name", "target__study__origins", "target__source__object__source_id"),
+        *("target__study__dataset", "systems", "target__picture", "texts"),
+    )
+    for name, origins, thing, dataset, systems, picture, texts in rows:
+        for system in systems:
+            if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
+                holder = f"the system {system} in the study {name}"
+                yield from (Held(holder, thing, Lost(dataset, system, picture, text)) for text in texts)
+
+
+def _in_games(pictures: list[int], game: Game) -> Iterator[Held]:
+    later = Phrase.objects.filter(target__picture__in=pictures, game__opened_at__gt=opened_at(game))
+    rows = (
+        later.filter(kind=Phrase.Kind.SYSTEM)
+        .exclude(system=HUMAN)
+        .values_list("game__name", OBJECT, "game__dataset", "system", "target__picture", "text")
+    )
+    for name, thing, dataset, system, picture, text in rows:
+        yield Held(f"the system {system} in the game {name}", thing, Lost(dataset, system, picture, text))
+
+
+def _said_of(game: Game, objects: Iterable[str]) -> QuerySet[Phrase]:
+    targets = game.targets.filter(object__source_id__in=set(objects)).values_list("pk", flat=True)
+    return Phrase.objects.filter(target__in=list(targets), kind=Phrase.Kind.PLAYER)
+
+
+def _by_object(rows: Iterable[tuple[str, str]]) -> Texts:
+    """Group the texts that have words. A blank one was erased, and is evidence of nothing."""
+    texts = defaultdict(set)
+    for thing, text in rows:
+        if text:
+            texts[thing].add(cleaned(text))
+    return texts
