@@ -44,12 +44,18 @@ def discard_upload(job: Job) -> None:
 
 
 def export_of(job: Job) -> Path:
-    # Not export-N.zip, as up to 0.2.0: those hold the pictures' metadata, and must not be served.
     return place(f"dataset-{job.pk}.zip")
+
+
+def discard_earlier_exports() -> None:
+    """Remove the zips that releases up to 0.2.0 packed. None is served, as pictures' metadata is in them."""
+    for path in place().glob("export-*.zip"):
+        path.unlink(missing_ok=True)
 
 
 def sweep() -> None:
     """Remove old exports, and whatever a crash left behind."""
+    discard_earlier_exports()
     waiting = {job.arguments.get("upload") for job in Job.objects.filter(ended_at=None)}
     for path in place().iterdir():
         with suppress(FileNotFoundError):

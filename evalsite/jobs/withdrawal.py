@@ -15,7 +15,7 @@ from evalsite.database import writing
 from evalsite.game.harvest import cleaned
 from evalsite.game.withdrawal import erase_frozen_copies
 from evalsite.jobs.models import Job, Speaker
-from evalsite.jobs.transfers import export_of
+from evalsite.jobs.transfers import discard_earlier_exports, export_of
 from generators.manifest import NAME
 
 AT_ONCE = 100
@@ -114,6 +114,7 @@ def _erase_outputs(model: Speaker, words: set[str]) -> None:
 
 def discard_exports() -> bool:
     """Remove the zips of datasets that have lost a text since. False while one is still being packed."""
+    discard_earlier_exports()
     outdated = Q(pk__in=[])
     for dataset, at in ErasedText.objects.values_list("dataset").annotate(Max("erased_at")):
         outdated |= Q(arguments__dataset=dataset, created_at__lte=at)
