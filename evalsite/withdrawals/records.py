@@ -14,7 +14,7 @@ from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.game.models import Game, Player
 from evalsite.recruiting import withdrawal
-from evalsite.recruiting.withdrawn_visits import DIGEST, VisitNote
+from evalsite.recruiting.withdrawn_visits import DIGEST, VisitNote, notes_on
 from evalsite.studies.models import Study, Withdrawal, Worker
 
 
@@ -46,8 +46,8 @@ def apply_missing(files: dict[str, Path]) -> int:
         return 0
     members = {
         withdrawal.mark_of(each): each
-        for kind in (Worker, Player)
-        for each in kind.objects.filter(withdrew=False).only("key", "consented_at")
+        for kind, subject in ((Worker, "study"), (Player, "game"))
+        for each in kind.objects.filter(withdrew=False).prefetch_related(subject)
     }
     for mark in sorted(missing):
         record, member = _read(files[mark]), members.get(mark)
@@ -56,7 +56,10 @@ def apply_missing(files: dict[str, Path]) -> int:
                 withdrawal.lock_for(member)
                 member = type(member).objects.get(pk=member.pk)
             if not Withdrawal.objects.filter(member=mark).exists():
-                withdrawal.carry_out(Withdrawal(member=mark, **record.model_dump(mode="json")), member)
+                row = Withdrawal(member=mark, **record.model_dump(mode="json"))
+                # An earlier release cut the tie to their visit before there was a record to note it in.
+                row.visits = row.visits or (notes_on(member) if member else [])
+                withdrawal.carry_out(row, member)
     return len(missing)
 
 

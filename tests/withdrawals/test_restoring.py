@@ -10,14 +10,14 @@ from django.core.management import call_command
 
 from evalsite.database import migrate_if_needed
 from evalsite.recruiting import restored
-from evalsite.recruiting.models import Submission
+from evalsite.recruiting.models import Submission, Visit
 from evalsite.studies.models import Answer, Worker
 from tests.backups.homes import RELEASES, at, facts_of, rows_of, unpacked
 from tests.crowd import Participant, opened
 from tests.judgments.files import run
 from tests.recruiting.market import only_prolific
 from tests.searching import files_with
-from tests.withdrawals.steps import WORD, in_the_home, leave, play, references
+from tests.withdrawals.steps import WORD, erase_as_of_old, in_the_home, leave, play, references
 
 IDS = ("A1QUOKKA", "A2QUOKKA", "A3QUOKKA")
 
@@ -107,3 +107,23 @@ def test_the_copy_kept_before_an_upgrade_loses_them_and_nothing_else(release, tm
     assert changed == {"worker", "trial", "slot", "answer", "player", "phrase"}
     with closing(sqlite3.connect(copy)) as database:
         assert database.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+@only_prolific
+def test_a_restore_repeats_the_erasures_of_an_earlier_release(home, market, room, tmp_path):
+    player = play(room(expressions=1, targets=8)).player
+    opened(judgments=4)
+    market.publish()
+    for worker in (IDS[0], "B1"):
+        market.accept(worker).work()
+    market.sync()
+    run("backup", tmp_path / "backup.zip")
+    erase_as_of_old(player)
+    Worker.objects.filter(number=1).update(erased=True, key="another")
+    Visit.objects.filter(participant__number=1).update(participant=None, withdrawn=True)
+    migrate_if_needed()
+
+    lose_the_database()
+    run("restore", tmp_path / "backup.zip")
+    assert set(Answer.objects.values_list("trial__worker__number", flat=True)) == {2}
+    assert (len(references()), in_the_home(WORD, IDS[0])) == (4, [])
