@@ -7,11 +7,10 @@ from typing import Self
 from torch import Tensor
 
 from analysis import unspaced
-from analysis.scores.tokens import treebank_words
 from generators.errors import GeneratorError
 from generators.manifest import Manifest
 from generators.models import EOS, UNK
-from generators.tokens import model_tokens
+from generators.tokens import model_tokens, splitter
 
 FIRST_WORD = UNK + 1
 
@@ -31,7 +30,7 @@ class Vocabulary:
     """Numbers a model's words. `by_character` is as in its manifest."""
 
     def __init__(self, words: Sequence[str], *, by_character: bool = True) -> None:
-        self._split = model_tokens if by_character else treebank_words
+        self._split = splitter(by_character=by_character)
         self._join = unspaced.join if by_character and unspaced.occurs_in_any(words) else " ".join
         self._words = [""] * FIRST_WORD + list(words)
         self._numbers = {word: number for number, word in enumerate(words, FIRST_WORD)}

@@ -10,13 +10,15 @@ from filelock import FileLock, Timeout
 
 from evalsite.backups import disk
 from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference, System
-from evalsite.corpus.withdrawal import PLACEHOLDER, erase_expressions
+from evalsite.corpus.withdrawal import PLACEHOLDER, Lost, erase_expressions
 from evalsite.database import writing
 from evalsite.game.harvest import cleaned
 from evalsite.game.withdrawal import erase_frozen_copies
 from evalsite.jobs.models import Job, Speaker
 from evalsite.jobs.transfers import discard_earlier_exports, export_of
+from evalsite.studies.models import Stimulus, Study
 from generators.manifest import NAME
+from generators.tokens import Splitter, splitter
 
 AT_ONCE = 100
 """Outputs that are erased in one transaction, while workers' answers wait."""
@@ -79,9 +81,10 @@ def erase_words(model: Speaker) -> bool:
     try:
         with FileLock(model.folder / "lock", timeout=0):
             manifest = json.loads(path.read_bytes())
-            if lost := _lost_among(manifest["words"], model.dataset):
+            split = splitter(by_character=manifest.get("by_character", False))
+            if lost := _lost_among(manifest["words"], model.dataset, split):
                 # The outputs first, as the vocabulary is all that still tells which words they are.
-                _erase_outputs(model, lost)
+                _erase_outputs(model, lost, split)
                 manifest["words"] = [PLACEHOLDER if word in lost else word for word in manifest["words"]]
                 disk.replace(path, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
     except Timeout:
@@ -89,27 +92,49 @@ def erase_words(model: Speaker) -> bool:
     return True
 
 
-def _lost_among(words: list[str], dataset: Dataset) -> set[str]:
+def _lost_among(words: list[str], dataset: Dataset, split: Splitter) -> set[str]:
     """The words that no reference of any dataset has. A player's have neither capitals nor punctuation."""
-    texts = Reference.objects.filter(target__dataset=dataset).values_list("text", flat=True)
-    rare = set(words).difference(word for text in texts.iterator() for word in text.lower().split())
+    texts = Reference.objects.values_list("text", flat=True)
+    own = texts.filter(target__dataset=dataset)
+    rare = set(words).difference(word for text in own.iterator() for word in split(text))
     return {
         word
         for word in rare
         if word == cleaned(word)
         and any(map(str.isalnum, word))
-        and not Reference.objects.filter(text__icontains=word).exists()
+        and not any(word in split(text) for text in texts.filter(text__icontains=word))
     }
 
 
-def _erase_outputs(model: Speaker, words: set[str]) -> None:
+def _erase_outputs(model: Speaker, words: set[str], split: Splitter) -> None:
     outputs = Expression.objects.filter(system__in=System.objects.filter(_made_by(model)))
-    keys = {key for word in words for key in outputs.filter(text__contains=word).values_list("pk", flat=True)}
+    keys = {
+        key
+        for word in words
+        for key, text in outputs.filter(text__contains=word).values_list("pk", "text")
+        if word in split(text)
+    }
     ordered = sorted(keys)
     for start in range(0, len(ordered), AT_ONCE):
         with writing():
             batch = ordered[start : start + AT_ONCE]
             erase_frozen_copies(erase_expressions(Expression.objects.filter(pk__in=batch)))
+    # A study can have outputs of a system that has been generated again since.
+    if earlier := [each for each in _frozen_outputs(model) if words.intersection(split(each.text))]:
+        with writing():
+            erase_frozen_copies(earlier)
+
+
+def _frozen_outputs(model: Speaker) -> Iterator[Lost]:
+    maker = model.name, model.dataset.name
+    for study in Study.objects.all():
+        made = {
+            name for name, of in study.origins.items() if (of.get("model"), of.get("trained_on")) == maker
+        }
+        stimuli = Stimulus.objects.filter(target__study=study) if made else Stimulus.objects.none()
+        for systems, picture, texts in stimuli.values_list("systems", "target__picture", "texts"):
+            for system in made.intersection(systems):
+                yield from (Lost(study.dataset_id, system, picture, text) for text in texts)
 
 
 def discard_exports() -> bool:

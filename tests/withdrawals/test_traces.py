@@ -1,8 +1,15 @@
 """What an erasure must not leave for later: old zips, models' words, and work on erased texts."""
 
+import json
+
 import pytest
 
+from evalsite.corpus.models import Dataset
+from evalsite.corpus.outputs import store_outputs
 from evalsite.jobs import transfers
+from evalsite.jobs.models import Speaker
+from evalsite.studies.models import Stimulus
+from tests import crowd
 from tests.withdrawals.steps import WORD, leave, play
 
 pytestmark = pytest.mark.usefixtures("data_only")
@@ -22,3 +29,20 @@ def test_zips_that_an_earlier_release_packed_are_removed(home, leaver):
         old.write_text(WORD)
         clear()
         assert list(transfers.place().iterdir()) == [other]
+
+
+def test_a_model_loses_whole_words_and_only_the_outputs_that_have_them(home, room, monkeypatch):
+    monkeypatch.setattr("tests.withdrawals.steps.WORD", "lock")
+    leaver = play(room(expressions=1, targets=8))
+    said = Dataset.objects.get(name="said")
+    model = Speaker.objects.create(dataset=said, name="m", key="k", settings={}, train_split="testA")
+    model.folder.mkdir(parents=True)
+    (model.folder / "model.json").write_text(json.dumps({"words": ["block", "lock"]}))
+    ids, origin = said.targets.values_list("source_id", flat=True), {"model": "m", "trained_on": "said"}
+    store_outputs(said, "m", dict.fromkeys(ids, ("lock block",)), origin=origin)
+    crowd.opened(**STUDY | {"systems": ["m"]})
+    store_outputs(said, "m", dict.fromkeys(ids, ("lock", "block")), replace=True)
+    leave(leaver)
+    assert json.loads((model.folder / "model.json").read_text())["words"] == ["block", "[erased]"]
+    assert list(said.systems.get().expressions.values_list("text", flat=True)) == ["block"] * 8
+    assert list(Stimulus.objects.values_list("texts", flat=True)) == [["[erased]"]] * 8
