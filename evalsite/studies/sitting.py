@@ -19,7 +19,8 @@ _TRIALS = """
     JOIN studies_stimulus ON studies_stimulus.id = studies_trial.stimulus_id
     JOIN studies_studytarget ON studies_studytarget.id = studies_stimulus.target_id"""
 _SHOWN = f"{_TRIALS} WHERE studies_trial.key = %s AND worker_id = %s AND shown_at IS NOT NULL"
-_UPCOMING = f"{_TRIALS} WHERE assignment_id = %s AND finished_at IS NULL ORDER BY position LIMIT 2"
+_UPCOMING = f"""{_TRIALS}
+    WHERE assignment_id = %s AND finished_at IS NULL AND NOT erased ORDER BY position LIMIT 2"""
 
 
 def locked_assignment(identity: str) -> Assignment:
@@ -40,7 +41,7 @@ def shown_trial(worker: Worker, key: str) -> Trial | None:
 
 
 def upcoming_trials(assignment: Assignment) -> list[Trial]:
-    """The first two that are unfinished."""
+    """The first two that are unfinished. One whose text was erased midway is passed over, and stays so."""
     return _trials(_UPCOMING, assignment.pk)
 
 

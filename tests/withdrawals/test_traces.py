@@ -8,8 +8,9 @@ from evalsite.corpus.models import Dataset
 from evalsite.corpus.outputs import store_outputs
 from evalsite.jobs import transfers
 from evalsite.jobs.models import Speaker
-from evalsite.studies.models import Stimulus
+from evalsite.studies.models import Answer, Stimulus
 from tests import crowd
+from tests.judgments.files import run
 from tests.withdrawals.steps import WORD, leave, play
 
 pytestmark = pytest.mark.usefixtures("data_only")
@@ -20,6 +21,10 @@ STUDY |= {"judgments": 1, "quorum": 1}
 @pytest.fixture
 def leaver(room):
     return play(room(expressions=1, targets=8))
+
+
+def report(name):
+    return json.loads(run("report", name, "--format=json"))
 
 
 def test_zips_that_an_earlier_release_packed_are_removed(home, leaver):
@@ -46,3 +51,25 @@ def test_a_model_loses_whole_words_and_only_the_outputs_that_have_them(home, roo
     assert json.loads((model.folder / "model.json").read_text())["words"] == ["block", "[erased]"]
     assert list(said.systems.get().expressions.values_list("text", flat=True)) == ["block"] * 8
     assert list(Stimulus.objects.values_list("texts", flat=True)) == [["[erased]"]] * 8
+
+
+def test_a_worker_is_not_asked_to_rate_a_text_that_was_erased_after_their_box(leaver):
+    study = crowd.opened(**STUDY)
+    worker = crowd.Participant(study)
+    while WORD not in worker.stimulus.texts[0]:
+        worker.judge()
+        worker = crowd.Participant(study) if worker.step["kind"] == "done" else worker
+    stimulus = worker.stimulus
+    worker.send({"box": stimulus.target.box})
+    assert worker.step["kind"] == "rate"
+    leave(leaver)
+
+    def judge(each):
+        assert not each.stimulus.erased
+        each.judge()
+
+    worker.refresh()
+    assert worker.finish(judge).step["code"]
+    assert Answer.objects.filter(trial__stimulus=stimulus).count() == 1
+    crowd.fill(study, judge)
+    assert [each[:7] for each in report("pilot")["warnings"]] == ["ERASED:"]
