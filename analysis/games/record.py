@@ -8,12 +8,14 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.digests import digest_of
+from analysis.erasure import PLACEHOLDER
 from analysis.studies.record import METHOD
 from analysis.tables import signature
 
 JUDGED = ("success", "miss", "timeout", "reported")
 REASONS = {
     "targets_not_fully_judged": "targets not fully judged for every system",
+    "erased_targets": "targets whose text was erased before it was fully judged",
     "judgments_of_those": "judgments of those",
     "surplus": "judgments beyond the number wanted",
     "abandoned": "abandoned rounds",
@@ -57,20 +59,26 @@ class GameRecord:
         return judged.groupby("expression").head(self.design["judgments"])
 
     @cached_property
+    def _is_filled(self) -> "pd.Series[bool]":
+        """Whether each recording has all its judgments."""
+        counts = self.recordings["expression"].map(self._judgments["expression"].value_counts())
+        return counts.eq(self.design["judgments"]).fillna(False)
+
+    @cached_property
     def counted(self) -> pd.DataFrame:
         """The judgments of the targets on which every system has all of its own."""
-        recordings, judgments = self.recordings, self._judgments
-        filled = recordings["expression"].map(judgments["expression"].value_counts())
-        whole = recordings[filled.eq(self.design["judgments"])]
-        systems = whole["ann_id"].value_counts()
+        judgments, systems = self._judgments, self.recordings[self._is_filled]["ann_id"].value_counts()
         return judgments[judgments["ann_id"].map(systems).eq(len(self.design["systems"]))]
 
     @cached_property
     def left_out(self) -> dict[str, int]:
         """Of the comparison of systems."""
-        targets, outcomes = self.recordings["ann_id"], self.played["outcome"]
+        recordings, outcomes = self.recordings, self.played["outcome"]
+        targets, is_erased = recordings["ann_id"], recordings["withheld"] & recordings["text"].eq(PLACEHOLDER)
+        erased = targets[is_erased & ~self._is_filled].nunique()
         return {
-            "targets_not_fully_judged": targets.nunique() - self.counted["ann_id"].nunique(),
+            "targets_not_fully_judged": targets.nunique() - self.counted["ann_id"].nunique() - erased,
+            **({"erased_targets": erased} if erased else {}),
             "judgments_of_those": len(self._judgments) - len(self.counted),
             "surplus": int(outcomes.isin(JUDGED).sum()) - len(self._judgments),
             "abandoned": int(outcomes.eq("abandoned").sum()),

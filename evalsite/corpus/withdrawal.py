@@ -9,8 +9,6 @@ from django.db.models import F, QuerySet
 
 from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference
 
-PLACEHOLDER = "[erased]"
-"""What stands for an erased text or word wherever its place must be kept."""
 PICTURE = "target__object__picture"
 
 

@@ -15,7 +15,9 @@ from evalsite.studies.models import pseudonym
 from evalsite.studies.progress import RECENT, time_for
 
 VERIFIED = Q(verified=True, withheld=False)
-JUDGMENT = Q(phrase__kind=Phrase.Kind.SYSTEM, outcome__in=JUDGED, void=False)
+ERASED = Q(kind=Phrase.Kind.SYSTEM, erased=True)
+"""These are played no more, so neither they nor their clicks are in a game's progress."""
+JUDGMENT = Q(phrase__kind=Phrase.Kind.SYSTEM, phrase__erased=False, outcome__in=JUDGED, void=False)
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,12 @@ def progress_of(game: Game) -> Progress:
         n_verified=Count("id", filter=VERIFIED),
         n_waiting=Count("id", filter=by_players & Q(open=True)),
         n_withheld=Count("id", filter=Q(withheld=True, void=False, erased=False)),
+        n_erased=Count("id", filter=ERASED),
     )
+    wanted = _wanted(game, targets, counts.pop("n_erased"))
     return Progress(
         targets=targets,
-        **_wanted(game, targets),
+        **wanted,
         **{name.removeprefix("n_"): count for name, count in counts.items()},
         **game.rounds.aggregate(
             rounds=Count("ended_at"),
@@ -56,26 +60,30 @@ def progress_of(game: Game) -> Progress:
     )
 
 
-def _wanted(game: Game, targets: int) -> dict[str, int]:
+def _wanted(game: Game, targets: int, erased: int) -> dict[str, int]:
     return {
         "wanted": targets * game.design["expressions"],
-        "judgments_wanted": targets * len(game.design["systems"]) * game.design["judgments"],
+        "judgments_wanted": (targets * len(game.design["systems"]) - erased) * game.design["judgments"],
     }
 
 
 def tallies_of(games: Collection[Game]) -> dict[int, dict[str, int]]:
-    """The main counts of `Progress` by primary key, in four queries for any number of games."""
+    """The main counts of `Progress` by primary key, in five queries for any number of games."""
     counted = {
         "targets": GameTarget.objects.filter(reserved=False),
         "verified": Phrase.objects.filter(VERIFIED),
         "judgments": Round.objects.filter(JUDGMENT),
         "players": Player.objects.all(),
+        "erased": Phrase.objects.filter(ERASED),
     }
     tallies = {game.pk: dict.fromkeys(counted, 0) for game in games}
     for what, rows in counted.items():
         for key, count in rows.filter(game__in=games).values_list("game").annotate(Count("id")):
             tallies[key][what] = count
-    return {game.pk: tallies[game.pk] | _wanted(game, tallies[game.pk]["targets"]) for game in games}
+    for game in games:
+        tally = tallies[game.pk]
+        tally |= _wanted(game, tally["targets"], tally.pop("erased"))
+    return tallies
 
 
 def time_left(game: Game, progress: Progress) -> timedelta | None:

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from analysis.erasure import PLACEHOLDER
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference, System
-from evalsite.corpus.withdrawal import PICTURE, PLACEHOLDER, Lost
+from evalsite.corpus.withdrawal import PICTURE, Lost
 from evalsite.game.copies import LEAST_MATCHES, OBJECT, SAMPLE, opened_at, pictures_in
 from evalsite.game.harvest import cleaned, said_in
 from evalsite.game.models import Game, Phrase, Player

@@ -5,11 +5,11 @@ from collections.abc import Collection
 
 from django.db.models import F, QuerySet
 
+from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
 from evalsite.caches import forget_answers
 from evalsite.corpus.models import HUMAN, Expression
 from evalsite.corpus.withdrawal import (
-    PLACEHOLDER,
     Losses,
     Lost,
     datasets_of,

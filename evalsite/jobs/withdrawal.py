@@ -8,9 +8,10 @@ from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
+from analysis.erasure import PLACEHOLDER
 from evalsite.backups import disk
 from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference, System
-from evalsite.corpus.withdrawal import PLACEHOLDER, Lost, erase_expressions
+from evalsite.corpus.withdrawal import Lost, erase_expressions
 from evalsite.database import writing
 from evalsite.game.harvest import cleaned
 from evalsite.game.withdrawal import erase_frozen_copies

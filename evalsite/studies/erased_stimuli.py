@@ -5,9 +5,10 @@ A closed study keeps its numbers. Any other could have to show the stimulus agai
 
 from django.db.models import F, QuerySet
 
+from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
 from evalsite.corpus.models import HUMAN
-from evalsite.corpus.withdrawal import PLACEHOLDER, Losses
+from evalsite.corpus.withdrawal import Losses
 from evalsite.studies.lifecycle import changing
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, Trial
 from evalsite.studies.withdrawal import ACTOR

@@ -6,6 +6,7 @@ import pytest
 
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.outputs import store_outputs
+from evalsite.game.progress import tallies_of
 from evalsite.jobs import transfers
 from evalsite.jobs.models import Speaker
 from evalsite.studies.models import Answer, Stimulus
@@ -73,3 +74,17 @@ def test_a_worker_is_not_asked_to_rate_a_text_that_was_erased_after_their_box(le
     assert Answer.objects.filter(trial__stimulus=stimulus).count() == 1
     crowd.fill(study, judge)
     assert [each[:7] for each in report("pilot")["warnings"]] == ["ERASED:"]
+
+
+def test_a_game_that_played_erased_texts_can_still_be_completed(leaver, room):
+    table = room(name="replay", dataset="said", systems=["human"], expressions=0, judgments=1)
+    early = table.join()
+    while not table.game.rounds.filter(outcome="success", phrase__text__contains=WORD).exists():
+        early.alone().find()
+    leave(leaver)
+    table.join().play_alone()
+    assert "Clicks on systems' expressions: 4 of 4" in run("game", "status", "replay")
+    assert tallies_of([table.game])[table.game.pk].items() >= {("judgments", 4), ("judgments_wanted", 4)}
+    found = report("replay")
+    assert [each[:7] for each in found["warnings"]] == ["ERASED:"]
+    assert (found["left_out"]["targets_not_fully_judged"], found["left_out"]["erased_targets"]) == (0, 3)
