@@ -59,15 +59,18 @@ def speak(
 def model_for(manifest: Manifest, inputs: Inputs) -> Speaker:
     """Untrained, on the device of `inputs`."""
     target, regions = inputs.batch([0])
+    vocabulary = Vocabulary.of(manifest)
     config = ModelConfig(
-        vocabulary=len(Vocabulary.of(manifest)),
+        vocabulary=len(vocabulary),
         target_size=target.shape[1],
         regions=regions.shape[1],
         region_size=regions.shape[2],
         max_length=manifest.settings.max_length + 1,
         **manifest.settings.model_dump(include={"arch", "width", "layers", "heads", "dropout", "connection"}),
     )
-    return build_model(config).to(target.device)
+    model = build_model(config)
+    model.banned[vocabulary.erased()] = True
+    return model.to(target.device)
 
 
 def say(

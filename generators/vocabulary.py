@@ -7,6 +7,7 @@ from typing import Self
 from torch import Tensor
 
 from analysis import unspaced
+from analysis.erasure import PLACEHOLDER
 from generators.errors import GeneratorError
 from generators.manifest import Manifest
 from generators.models import EOS, UNK
@@ -41,6 +42,13 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self._words)
+
+    def erased(self) -> list[int]:
+        """Gives the numbers whose words have been erased, which a model must not write."""
+        numbers = [number for number, word in enumerate(self._words) if word == PLACEHOLDER]
+        if len(numbers) == len(self) - FIRST_WORD:
+            raise GeneratorError("Every word of this model has been erased. Train another.")
+        return numbers
 
     def numbers(self, text: str, max_length: int) -> list[int]:
         return [*(self._numbers.get(word, UNK) for word in self._split(text)[:max_length]), EOS]

@@ -125,7 +125,7 @@ def test_nothing_in_the_home_or_in_any_export_has_the_text_or_the_id(
     assert re.search(r">human</a></th>\s*<td class=\"number\">4 \(50", page)
     assert "its weights cannot unlearn them" in researcher.get(f"/models/{model.pk}/").text
     run("generate", "said", "tiny", "--split=testA", "--system=again", "--decoder=sample", "--n=9")
-    assert WORD not in run("export_outputs", "said", "again")
+    assert not re.search(f"{WORD}|erased", run("export_outputs", "said", "again"))
 
 
 def test_a_model_at_work_loses_its_words_when_its_job_has_ended(home, room):

@@ -10,6 +10,8 @@ from evalsite.game.progress import tallies_of
 from evalsite.jobs import transfers
 from evalsite.jobs.models import Speaker
 from evalsite.studies.models import Answer, Stimulus
+from generators.errors import GeneratorError
+from generators.vocabulary import Vocabulary
 from tests import crowd
 from tests.judgments.files import run
 from tests.withdrawals.steps import WORD, leave, play
@@ -88,3 +90,8 @@ def test_a_game_that_played_erased_texts_can_still_be_completed(leaver, room):
     found = report("replay")
     assert [each[:7] for each in found["warnings"]] == ["ERASED:"]
     assert (found["left_out"]["targets_not_fully_judged"], found["left_out"]["erased_targets"]) == (0, 3)
+
+
+def test_a_model_with_no_word_left_is_refused():
+    with pytest.raises(GeneratorError, match="Every word"):
+        Vocabulary(["[erased]"] * 2).erased()
