@@ -11,10 +11,10 @@ from django.db import transaction
 
 from evalsite.database import withdrawn, writing
 from evalsite.game import withdrawal as game_withdrawal
-from evalsite.game.models import Game, Player
+from evalsite.game.models import Player
 from evalsite.recruiting import budget, withdrawn_visits
 from evalsite.studies import tokens, withdrawal
-from evalsite.studies.models import Study, Withdrawal, Worker
+from evalsite.studies.models import Withdrawal, Worker
 
 Member = Worker | Player
 
@@ -47,23 +47,15 @@ def _locked_member(identity: str) -> Member | None:
 
 def lock_for(member: Member) -> None:
     """Take the locks of their postings and their study or game, in the order that a sync takes them."""
-    subject = _subject_of(member)
+    subject = member.game if isinstance(member, Player) else member.study
     for posting in subject.postings.order_by("pk"):
         budget.locked(posting)
     type(subject).objects.select_for_update().get(pk=subject.pk)
 
 
-def _subject_of(member: Member) -> Study | Game:
-    return member.game if isinstance(member, Player) else member.study
-
-
 def mark_of(member: Member) -> str:
-    """Name a member by what no release has ever changed, as their own key is when they withdraw.
-
-    The time is needed since a restored database gives the same numbers to other people.
-    """
-    joined = member.consented_at.astimezone(UTC).isoformat()
-    return tokens.mark_of(_subject_of(member).key, str(member.number), joined)
+    """With the time, since somebody who joins again from the same browser has the same key."""
+    return tokens.mark_of(member.key, member.consented_at.astimezone(UTC).isoformat())
 
 
 def record_of(member: Member, erase: bool) -> Withdrawal:

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Replace
 from pydantic import AwareDatetime, BaseModel, Field
 
-from analysis.erasure import PLACEHOLDER
+from evalsite.corpus.withdrawal import PLACEHOLDER
 from evalsite.game.models import Player
 from evalsite.recruiting import budget, visits
 from evalsite.recruiting.models import Posting, Submission, Visit

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from analysis.erasure import PLACEHOLDER
 from analysis.scores import Meteor, MeteorError, item_scores
 from analysis.scores.tokens import note_for
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
+from evalsite.corpus.withdrawal import PLACEHOLDER
 from evalsite.reports.shown import Shown
 from evalsite.studies.models import Stimulus, Study
 

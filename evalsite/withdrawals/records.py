@@ -3,6 +3,7 @@
 Each is a file, so that processes need no lock and two homes' folders can be merged by copying.
 """
 
+from datetime import UTC
 from pathlib import Path
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from evalsite.errors import InputError
 from evalsite.game.models import Game, Player
 from evalsite.recruiting import withdrawal
 from evalsite.recruiting.withdrawn_visits import DIGEST, VisitNote, notes_on
+from evalsite.studies import tokens
 from evalsite.studies.models import Study, Withdrawal, Worker
 
 
@@ -45,9 +47,10 @@ def apply_missing(files: dict[str, Path]) -> int:
     if not missing or not (Study.objects.exists() or Game.objects.exists()):
         return 0
     members = {
-        withdrawal.mark_of(each): each
+        mark: each
         for kind, subject in ((Worker, "study"), (Player, "game"))
         for each in kind.objects.filter(withdrew=False).prefetch_related(subject)
+        for mark in (withdrawal.mark_of(each), _mark_without_key(each))
     }
     for mark in sorted(missing):
         record, member = _read(files[mark]), members.get(mark)
@@ -71,7 +74,18 @@ def complete_earlier_erasures() -> None:
             with writing():
                 withdrawal.lock_for(member)
                 if partly.filter(pk=member.pk).exists():
-                    withdrawal.carry_out(withdrawal.record_of(member, erase=True), member)
+                    record = withdrawal.record_of(member, erase=True)
+                    record.member = _mark_without_key(member)
+                    withdrawal.carry_out(record, member)
+
+
+def _mark_without_key(member: Worker | Player) -> str:
+    """Name somebody whose key an earlier release has replaced, in a way that its backups still match.
+
+    The time is needed since a restored database gives the same numbers to other people.
+    """
+    subject = member.game if isinstance(member, Player) else member.study
+    return tokens.mark_of(subject.key, str(member.number), member.consented_at.astimezone(UTC).isoformat())
 
 
 def _known() -> set[str]:
