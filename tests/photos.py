@@ -57,7 +57,7 @@ def private(picture, format="JPEG", **options):
     elif format == "PNG":
         content = content[:-12] + png_chunk(b"caBX", SECRET) + content[-12:]
     elif format == "WEBP":
-        body = content[8:] + b"C2PA" + struct.pack("<I", len(SECRET)) + SECRET
+        body = content[8:] + b"C2PA" + struct.pack("<I", len(SECRET)) + SECRET + b"\0" * (len(SECRET) % 2)
         content = b"RIFF" + struct.pack("<I", len(body)) + body
     return content + b"\0\0\0\x18ftypmp42\xff\xd8\xff\xda" + SECRET + b"\xff\xd9"
 
