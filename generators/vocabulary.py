@@ -7,11 +7,11 @@ from typing import Self
 from torch import Tensor
 
 from analysis import unspaced
-from analysis.scores.tokens import treebank_words
+from analysis.erasure import PLACEHOLDER
 from generators.errors import GeneratorError
 from generators.manifest import Manifest
 from generators.models import EOS, UNK
-from generators.tokens import model_tokens
+from generators.tokens import model_tokens, splitter
 
 FIRST_WORD = UNK + 1
 
@@ -31,7 +31,7 @@ class Vocabulary:
     """Numbers a model's words. `by_character` is as in its manifest."""
 
     def __init__(self, words: Sequence[str], *, by_character: bool = True) -> None:
-        self._split = model_tokens if by_character else treebank_words
+        self._split = splitter(by_character=by_character)
         self._join = unspaced.join if by_character and unspaced.occurs_in_any(words) else " ".join
         self._words = [""] * FIRST_WORD + list(words)
         self._numbers = {word: number for number, word in enumerate(words, FIRST_WORD)}
@@ -42,6 +42,13 @@ class Vocabulary:
 
     def __len__(self) -> int:
         return len(self._words)
+
+    def erased(self) -> list[int]:
+        """Gives the numbers whose words have been erased, which a model must not write."""
+        numbers = [number for number, word in enumerate(self._words) if word == PLACEHOLDER]
+        if len(numbers) == len(self) - FIRST_WORD:
+            raise GeneratorError("Every word of this model has been erased. Train another.")
+        return numbers
 
     def numbers(self, text: str, max_length: int) -> list[int]:
         return [*(self._numbers.get(word, UNK) for word in self._split(text)[:max_length]), EOS]

@@ -5,9 +5,10 @@ A closed study keeps its numbers. Any other could have to show the stimulus agai
 
 from django.db.models import F, QuerySet
 
+from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
 from evalsite.corpus.models import HUMAN
-from evalsite.corpus.withdrawal import PLACEHOLDER, Losses
+from evalsite.corpus.withdrawal import Losses
 from evalsite.studies.lifecycle import changing
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, Trial
 from evalsite.studies.withdrawal import ACTOR
@@ -40,10 +41,7 @@ def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
     there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
     for stimulus in there.select_related("target"):
         systems, picture = stimulus.systems or [HUMAN], stimulus.target.picture_id
-        texts = [
-            PLACEHOLDER if all(losses.include(text, system, picture) for system in systems) else text
-            for text in stimulus.texts
-        ]
+        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text in stimulus.texts]
         if texts != stimulus.texts:
             stimulus.texts, stimulus.erased = texts, True
             changed.append(stimulus)
