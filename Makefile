@@ -30,7 +30,7 @@ test-system: .venv/.developing node_modules/.package-lock.json
 	$(PYTEST) -o testpaths=tests/system $(ARGS)
 
 faults: .venv/.developing
-	$(BIN)/python -m faults $(ARGS)
+	$(BIN)/python -m tests.faults $(ARGS)
 
 lint: export REFSTUDY_HOME = .venv/lint-home
 lint: .venv/.developing node_modules/.package-lock.json

@@ -29,9 +29,9 @@ PAGES = (
 def pay_through_a_link(study: Any) -> None:
     """Every worker has a submission, and all but the last few are paid."""
     from benchmarks.large_rows import Rows, moment
-    from evalsite.database import writing
     from evalsite.recruiting import publishing
     from evalsite.recruiting.models import Entry, Submission, Visit
+    from evalsite.storage.database import writing
 
     sittings = list(study.workers.values_list("pk", "assignments__started_at", "assignments__finished_at"))
     terms = {"reward": Decimal(1), "minutes": 5, "review": "manual"}
@@ -60,7 +60,7 @@ def visit(client: Any, address: str) -> tuple[float, int]:
 def researcher() -> Any:
     from django.test import Client
 
-    from evalsite.console.signin import signin_link
+    from evalsite.console.accounts.signin import signin_link
 
     client = Client(headers={"Host": "127.0.0.1"})
     client.post(signin_link("bench"))

@@ -17,9 +17,9 @@ from torch import Tensor
 from benchmarks import decoding_peer
 from generators.decoders import TABLE_8, Decoder, parse_decoder
 from generators.decoding import decode
+from generators.inference import BATCH
 from generators.models import EOS, Features, ModelConfig
 from generators.models.transformer import TransformerSpeaker
-from generators.speaking import BATCH
 
 T = TypeVar("T")
 TARGETS = 8

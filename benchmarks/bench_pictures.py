@@ -18,7 +18,7 @@ import psutil
 from PIL import Image
 
 from benchmarks.processes import manage, serving
-from evalsite.corpus.screen_size import least_side, screen_sized
+from evalsite.corpus.images.screen_size import least_side, screen_sized
 
 PLAYERS = 30
 TWELVE, FORTY_EIGHT = (4000, 3000), (8000, 6000)

@@ -20,9 +20,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.planning.assumptions import Assumptions
-from analysis.planning.pilot import spread_of
-from analysis.planning.power import power
+from analysis.power.assumptions import Assumptions
+from analysis.power.formulas import power
+from analysis.power.pilot import spread_of
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.measures import Measure
 from benchmarks.simulated_studies import (

@@ -34,13 +34,13 @@ Words = dict[tuple[float, ...], set[str]]
 
 
 def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[str], Counter[str]]:
-    from evalsite.database import writing
+    from evalsite.storage.database import writing
     from evalsite.studies import lifecycle
     from evalsite.studies.progress import progress_of
     from evalsite.studies.simulation.crowd import fill_directly
     from evalsite.studies.simulation.persona import words_of_references
     from evalsite.studies.simulation.spammers import caught
-    from evalsite.studies.studyfile import parse_design
+    from evalsite.studies.study_file import parse_design
 
     @cache
     def knowledge(picture: int) -> Words:
@@ -98,7 +98,7 @@ def read_boxes(path: Path) -> list[tuple[str, str, list[float]]]:
 
 def real_boxes(folder: Path) -> None:
     """Each crowd box is taken as an attempt at the expert's box that it overlaps most, if at any."""
-    from evalsite.studies.known import SMALLEST_SIDE
+    from evalsite.studies.gold_items import SMALLEST_SIDE
     from evalsite.studies.tasks.locate import CHECK_IOU, IOU
 
     experts, overlaps = defaultdict(list), defaultdict(list)

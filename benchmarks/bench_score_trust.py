@@ -14,7 +14,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from analysis.scores import Meteor, meteor_problem
-from analysis.scores.measuring import Scores, averaged, measure
+from analysis.scores.measurements import Scores, averaged, measure
 from analysis.scores.ngrams import Ints
 from analysis.scores.uncertainty import estimate
 from analysis.stats import paired_t

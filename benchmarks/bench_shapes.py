@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.training_data import Scenes
 from generators.decoders import parse_decoder
+from generators.inference import speak
 from generators.settings import resolve
-from generators.speaking import speak
 from generators.training import train
 
 SCENES = {"train": 120, "val": 20, "testA": 60, "testB": 60}

@@ -18,9 +18,9 @@ from benchmarks.real_data import REFCOCO, real_data
 from benchmarks.training_data import unc_examples
 from generators.decoders import parse_decoder
 from generators.history import read_history
+from generators.inference import speak
 from generators.observer import Observer
 from generators.settings import resolve
-from generators.speaking import speak
 from generators.training import train
 
 RUNS: dict[str, dict[str, object]] = {

@@ -8,7 +8,7 @@ from PIL import Image
 from evalsite.asgi import application
 from evalsite.corpus.copies import keep_copy, read_stored
 from evalsite.corpus.models import Picture
-from generators.flattening import on_white
+from generators.rgb import on_white
 
 __all__ = ["application"]
 

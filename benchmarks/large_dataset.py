@@ -11,7 +11,7 @@ from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.models import HUMAN, Dataset, Expression, System
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, ReferenceRecord, TargetRecord
 from evalsite.corpus.store import store_dataset
-from evalsite.database import writing
+from evalsite.storage.database import writing
 
 SIZE = (160, 120)
 SPLITS = ["testA", "testB"]

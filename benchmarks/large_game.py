@@ -12,10 +12,10 @@ from django.utils import timezone
 from benchmarks.large_dataset import SPLITS, SYSTEMS, large_dataset
 from benchmarks.large_rows import Rows, moment
 from evalsite.corpus.models import HUMAN
-from evalsite.database import writing
 from evalsite.game.design import GameDesign
 from evalsite.game.lifecycle import create_game, open_game
 from evalsite.game.models import Game, Phrase, Player, Round
+from evalsite.storage.database import writing
 
 ROUNDS_EACH = 20
 

@@ -25,11 +25,11 @@ from django.utils import timezone  # noqa: E402
 from benchmarks.large_dataset import SPLITS, large_dataset, systems_of  # noqa: E402
 from benchmarks.large_game import large_game  # noqa: E402
 from benchmarks.large_rows import Rows, moment, next_id  # noqa: E402
-from evalsite.database import migrate_if_needed, writing  # noqa: E402
+from evalsite.storage.database import migrate_if_needed, writing  # noqa: E402
 from evalsite.studies import protocol  # noqa: E402
 from evalsite.studies.lifecycle import create_study, open_study  # noqa: E402
 from evalsite.studies.models import Answer, Assignment, Exclusion, Study, Trial, Worker  # noqa: E402
-from evalsite.studies.studyfile import parse_design  # noqa: E402
+from evalsite.studies.study_file import parse_design  # noqa: E402
 from evalsite.studies.tasks import task_of  # noqa: E402
 
 EXCLUDED = 0.02

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
+from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal
 
 Floats = NDArray[np.float64]
 Ids = NDArray[np.int64]

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django.utils import timezone
 
-from analysis.planning.pace import SECONDS
+from analysis.power.pace import SECONDS
 from evalsite.recruiting import arrivals, publishing, schedule, syncing
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of

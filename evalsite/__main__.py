@@ -7,6 +7,6 @@ if __name__ == "__main__":
         del sys.path[0]
     sys.path.append(str(Path(__file__).parents[1]))
 
-    from evalsite.cli import main
+    from evalsite.cli.main import main
 
     main()

@@ -7,8 +7,8 @@ class Refstudy(AppConfig):
     name = "evalsite"
 
     def ready(self) -> None:
-        from evalsite import database
-        from evalsite.studies.signals import state_changed
+        from evalsite.crowd.signals import state_changed
+        from evalsite.storage import database
         from evalsite.withdrawals import upkeep
 
         database.opened.connect(upkeep.catch_up)

@@ -12,10 +12,10 @@ from a2wsgi.asgi_typing import Receive, Scope, Send
 from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
-from evalsite.apart import SiteApart
-from evalsite.front import guarded
-from evalsite.lean import LeanSite
-from evalsite.processes import threads
+from evalsite.server.console_pool import SiteApart
+from evalsite.server.fast_handler import LeanSite
+from evalsite.server.middleware import guarded
+from evalsite.server.process_pool import threads
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 

@@ -2,8 +2,8 @@
 
 from urllib.parse import urlsplit
 
-from evalsite import environment
-from evalsite.home import open_home, secret_key
+from evalsite.config import environment
+from evalsite.config.home import open_home, secret_key
 
 HOME = open_home()
 SECRET_KEY = environment.secret_key() or secret_key(HOME)
@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "evalsite.audit",
     "evalsite.backups",
     "evalsite.corpus",
+    "evalsite.crowd",
     "evalsite.studies",
     "evalsite.game",
     "evalsite.judgments",
@@ -52,7 +53,7 @@ INSTALLED_APPS = [
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "evalsite.front.compression.CompressStatic",
+    "evalsite.server.middleware.compression.CompressStatic",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -61,7 +62,7 @@ MIDDLEWARE = [
     # A page is private unless its view says otherwise.
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "evalsite.console.roles.RoleMiddleware",
+    "evalsite.console.accounts.roles.RoleMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 
@@ -85,7 +86,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "django.template.context_processors.request",
-                "evalsite.console.roles.context",
+                "evalsite.console.accounts.roles.context",
             ]
         },
     }
@@ -113,7 +114,7 @@ FILE_UPLOAD_TEMP_DIR = HOME / "transfers"
 FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
-    "evalsite.console.data.receiving.ResearchersToDisk",
+    "evalsite.console.data.upload_handler.ResearchersToDisk",
 ]
 STATIC_URL = "/static/"
 # Static files are served from the packages themselves, so there is nothing to collect.
@@ -126,7 +127,9 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"chosen": {} if environment.logs_in_full() else {"class": "evalsite.logs.Discreet"}},
+    "formatters": {
+        "chosen": {} if environment.logs_in_full() else {"class": "evalsite.server.logs.Discreet"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "chosen", "level": "WARNING"}},
     "root": {"handlers": ["stderr"]},
     "loggers": {

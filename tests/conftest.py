@@ -93,7 +93,7 @@ def signed_in(role):
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from evalsite.console.roles import set_role
+    from evalsite.console.accounts.roles import set_role
 
     user, client = User.objects.create(username=role), Client()
     set_role(user, role)

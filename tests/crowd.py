@@ -8,7 +8,7 @@ from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.outputs import import_outputs
 from evalsite.studies import lifecycle
 from evalsite.studies.models import Trial
-from evalsite.studies.studyfile import parse_design
+from evalsite.studies.study_file import parse_design
 from tests import samples
 
 RATINGS = {"grammaticality": 4, "main_aspects": 2, "correctness": 5, "naturalness": 1}

@@ -6,11 +6,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from evalsite.crowd.design_file import checked
 from evalsite.game import lifecycle, play
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Player, Round
 from evalsite.game.moves import messages
-from evalsite.studies.studyfile import checked
 
 NOWHERE = [320, 10]
 

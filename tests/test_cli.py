@@ -10,8 +10,8 @@ import pytest
 from django.core.management import CommandError, call_command, get_commands, load_command_class
 
 from analysis import __version__
-from evalsite import extras
-from evalsite.usage import COMMANDS
+from evalsite.cli.usage import COMMANDS
+from evalsite.config import extras
 from tests.installation import MANAGE, Installation
 
 

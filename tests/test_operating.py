@@ -19,8 +19,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalsite.errors import InputError
-from evalsite.front import bodies, guarded, health
-from evalsite.logs import Discreet
+from evalsite.server.logs import Discreet
+from evalsite.server.middleware import bodies, guarded, health
 from tests.installation import sign_in
 from tests.redis_server import redis_server
 
@@ -188,7 +188,7 @@ def test_a_message_that_was_put_together_elsewhere_is_cut(message):
 
 
 def test_a_script_is_sent_compressed_and_not_again_to_a_browser_that_has_it(client, db):
-    path, headers = "studies/js/api.js", {"Accept-Encoding": "gzip"}
+    path, headers = "crowd/js/api.js", {"Accept-Encoding": "gzip"}
     reply = client.get(f"/static/{path}", headers=headers)
     assert gzip.decompress(reply.getvalue()) == Path(finders.find(path)).read_bytes()
     again = client.get(f"/static/{path}", headers=headers | {"If-None-Match": reply["ETag"]})

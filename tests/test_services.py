@@ -5,7 +5,7 @@ import os
 from channels.layers import get_channel_layer
 from django.db import connection
 
-from evalsite.broker import celery_app
+from evalsite.broker.celery_app import celery_app
 
 WANTED = (
     ["postgresql", "RedisPubSubChannelLayer", "redis"]

@@ -14,7 +14,7 @@ ROOT = MANAGE.parent
 STARTS = {
     "manage.py": f"runpy.run_path({str(MANAGE)!r}, run_name='__main__')",
     "-m": "runpy.run_module('evalsite', run_name='__main__')",
-    "refstudy": "from evalsite.cli import main",
+    "refstudy": "from evalsite.cli.main import main",
 }
 
 # What pip 23 says, with --quiet.

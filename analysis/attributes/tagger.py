@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from analysis import unspaced
 from analysis.attributes.builtin_words import BUILT_IN
-from analysis.attributes.reading import LINKS, NOUNS, Word, read, split
+from analysis.attributes.parser import LINKS, NOUNS, Word, read, split
 from analysis.attributes.tags import Tags
 
 _SAID = ("colour", "size", "location", "number")

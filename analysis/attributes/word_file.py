@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Mapping
 
 from analysis.attributes.builtin_words import BUILT_IN, MEANINGS
-from analysis.attributes.reading import split
+from analysis.attributes.parser import split
 from analysis.attributes.tagger import Tagger
 
 HEADER = """\

@@ -10,8 +10,8 @@ from matplotlib import style
 from matplotlib.figure import Figure
 
 from analysis.figures.chart import Chart
-from analysis.figures.lettering import legible
 from analysis.figures.sheet import COLUMN, INK, SMALL, TEXT, Sheet
+from analysis.figures.text_layout import legible
 
 STYLE = {
     "font.size": TEXT,

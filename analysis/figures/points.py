@@ -32,9 +32,9 @@ def _value(value: float, scale: Scale) -> str:
 
 
 def _draw(title: str, scale: Scale, sheet: "Sheet", data: pd.DataFrame) -> None:
-    from analysis.figures.lettering import height, wrap
     from analysis.figures.rows import Rows
     from analysis.figures.sheet import COLUMN, PAGE, SMALL, columns, spread
+    from analysis.figures.text_layout import height, wrap
 
     data = data.assign(
         **{key: data[key].astype("Float64").astype(float) for key in ("estimate", "low", "high")}
@@ -58,8 +58,8 @@ def _draw(title: str, scale: Scale, sheet: "Sheet", data: pd.DataFrame) -> None:
 def _panel(axes: "Axes", rows: "Rows", data: pd.DataFrame, scale: Scale, wide: float) -> None:
     from matplotlib.ticker import MaxNLocator
 
-    from analysis.figures.lettering import width
     from analysis.figures.sheet import BLUE, GREY, TINY
+    from analysis.figures.text_layout import width
 
     least, most = scale or (0, 1)
     if scale:

@@ -42,8 +42,8 @@ def tradeoff(
 
 
 def _draw(sheet: "Sheet", data: pd.DataFrame, *, quality_label: str, diversity_label: str) -> None:
-    from analysis.figures.lettering import height, wrap
     from analysis.figures.sheet import COLUMN, GREY, PAGE, TEXT, TINY, spread
+    from analysis.figures.text_layout import height, wrap
 
     data = data.assign(**{key: data[key].astype("Float64").astype(float) for key in NUMBERS})
     splits = list(data["split"].unique())
@@ -138,9 +138,9 @@ def _panel(
 def _label(axes: "Axes", labels: list[tuple[str, str]], paths: list[Any], size: tuple[float, float]) -> None:
     from matplotlib.colors import to_rgb
 
-    from analysis.figures.lettering import height, width, wrap
     from analysis.figures.placement import MARKER, place
     from analysis.figures.sheet import TINY
+    from analysis.figures.text_layout import height, width, wrap
 
     origin, end = np.array([axes.get_xlim(), axes.get_ylim()]).T
     scale = size / (end - origin)

@@ -34,9 +34,9 @@ def likert(data: pd.DataFrame, *, notes: list[str]) -> Chart:
 
 
 def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
-    from analysis.figures.lettering import height, width, wrap
     from analysis.figures.rows import Rows
     from analysis.figures.sheet import GREY, PAGE, TEXT, TINY, columns, spread
+    from analysis.figures.text_layout import height, width, wrap
 
     data = data.assign(count=data["count"].fillna(0))
     splits, questions = list(data["split"].unique()), list(data["question"].unique())
@@ -154,8 +154,8 @@ def _segments(
     from matplotlib.collections import PathCollection, PolyCollection
     from matplotlib.transforms import Affine2D
 
-    from analysis.figures.lettering import outline, width
     from analysis.figures.sheet import INK, TINY
+    from analysis.figures.text_layout import outline, width
 
     bars, labels = [], []
     for x, y, share in segments:

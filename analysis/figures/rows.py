@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from matplotlib.axes import Axes
 
-from analysis.figures.lettering import height, width, wrap
 from analysis.figures.sheet import SMALL, Sheet
+from analysis.figures.text_layout import height, width, wrap
 
 NAME_ROOM = 135
 

@@ -51,8 +51,8 @@ def _draw(axis: str, sheet: "Sheet", data: pd.DataFrame) -> None:
 def _panel(sheet: "Sheet", data: pd.DataFrame, looks: dict[str, Any], left: float, wide: float) -> float:
     from matplotlib.ticker import MaxNLocator
 
-    from analysis.figures.lettering import height, width, wrap
     from analysis.figures.sheet import GREY, INK, SMALL, TINY
+    from analysis.figures.text_layout import height, width, wrap
 
     names = {level: wrap(level, wide / 3.2, SMALL) for level in data["level"]}
     indent = max(45, *(width(name, SMALL) + 6 for name in names.values()))

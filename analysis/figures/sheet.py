@@ -15,7 +15,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox
 
 from analysis.figures.chart import Chart
-from analysis.figures.lettering import LEADING, height, width, wrap
+from analysis.figures.text_layout import LEADING, height, width, wrap
 
 COLUMN, PAGE = 234.0, 480.0
 MARGIN = 4.0

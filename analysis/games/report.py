@@ -6,9 +6,9 @@ from typing import Any
 from analysis.games import systems
 from analysis.games.collection import collection, collection_table, rounds_table
 from analysis.games.record import REASONS, GameRecord
+from analysis.studies.common_tables import signed_report
 from analysis.studies.record import omissions_in
 from analysis.studies.report import Report
-from analysis.studies.reporting import signed_report
 
 GOING_ON = "INTERIM: the game is not over, so these figures may change."
 COMPARED = [

@@ -8,12 +8,7 @@ import pandas as pd
 
 from analysis import figures
 from analysis.imported.record import Imported
-from analysis.studies.comparisons import compare_judgments
-from analysis.studies.distributions import distribution_chart, distribution_table
-from analysis.studies.measures import Measure, Rows, alpha, by_system, coded, describe, distinct, once, some
-from analysis.studies.ranking import Estimate, rank
-from analysis.studies.report import Report
-from analysis.studies.reporting import (
+from analysis.studies.common_tables import (
     CROWD_NOTE,
     Splits,
     agreement_table,
@@ -21,6 +16,11 @@ from analysis.studies.reporting import (
     rating_table,
     signed_report,
 )
+from analysis.studies.comparisons import compare_judgments
+from analysis.studies.distributions import distribution_chart, distribution_table
+from analysis.studies.measures import Measure, Rows, alpha, by_system, coded, describe, distinct, once, some
+from analysis.studies.ranking import Estimate, rank
+from analysis.studies.report import Report
 
 COUNTS = "Counts of judgments."
 COMPARED = ["n counts the targets (items) judged for both systems."]

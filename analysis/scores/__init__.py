@@ -1,7 +1,7 @@
 """Automatic scores of expressions against references. Text goes in raw, and what is undefined is NaN."""
 
 from analysis.scores.frequencies import Frequencies
-from analysis.scores.measuring import cider, corpus_scores, item_scores, self_cider
+from analysis.scores.measurements import cider, corpus_scores, item_scores, self_cider
 from analysis.scores.meteor_program import Meteor, MeteorError, meteor_problem
 from analysis.scores.reward import Reward, advantages
 from analysis.scores.tokens import tokenize

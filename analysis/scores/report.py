@@ -12,7 +12,7 @@ import pandas as pd
 
 from analysis import __version__, stats
 from analysis.scores import meteor_program, tokens
-from analysis.scores.measuring import HIGHEST, METRICS, Scores, measure
+from analysis.scores.measurements import HIGHEST, METRICS, Scores, measure
 from analysis.scores.meteor_program import Meteor
 from analysis.scores.report_tables import comparison_tables, score_table
 from analysis.scores.uncertainty import difference, estimate

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.scores.measuring import METRICS
+from analysis.scores.measurements import METRICS
 from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL, CLASSICAL_NOTES, VERDICT, classical_cells
 from analysis.tables import MISSING, Table, gap_span, number, p_value
 

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.scores.measuring import Scores, averaged
+from analysis.scores.measurements import Scores, averaged
 from analysis.scores.ngrams import Floats
 from analysis.stats import LEVEL, mcnemar
 from analysis.stats.paired import NOISE

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.scores.measuring import METRICS
+from analysis.scores.measurements import METRICS
 from analysis.stats.correlation import Correlations
+from analysis.studies.common_tables import CROWD_NOTE, Splits
 from analysis.studies.measures import Measure, coded, distinct, once, some
 from analysis.studies.record import Record
-from analysis.studies.reporting import CROWD_NOTE, Splits
 from analysis.tables import Table, number, span
 
 FIELDS = ["score", "measure", "n", "rho", "low", "high", "systems", "system_rho"]

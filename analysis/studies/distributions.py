@@ -3,8 +3,8 @@
 import pandas as pd
 
 from analysis import figures
+from analysis.studies.common_tables import Splits
 from analysis.studies.measures import Measure
-from analysis.studies.reporting import Splits
 from analysis.tables import Table
 
 NOTE = "Counts of judgments of fully judged stimuli."

@@ -8,6 +8,13 @@ import pandas as pd
 
 from analysis import stats
 from analysis.studies import locate_tables
+from analysis.studies.common_tables import (
+    CROWD_NOTE,
+    agreement_table,
+    assemble,
+    estimates_chart,
+    rating_table,
+)
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
 from analysis.studies.distributions import distribution_chart, distribution_table
@@ -30,13 +37,6 @@ from analysis.studies.measures import (
 from analysis.studies.ranking import Estimate, rank
 from analysis.studies.record import Record
 from analysis.studies.report import Report
-from analysis.studies.reporting import (
-    CROWD_NOTE,
-    agreement_table,
-    assemble,
-    estimates_chart,
-    rating_table,
-)
 
 ACCURACY = Measure("accuracy", "hit", (0, 1))
 SUCCESS = Measure("task_success", "success", (0, 1), votes="hit")

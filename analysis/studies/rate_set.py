@@ -7,8 +7,17 @@ import numpy as np
 import pandas as pd
 
 from analysis import figures, stats
-from analysis.scores.measuring import HIGHEST, averaged
+from analysis.scores.measurements import HIGHEST, averaged
 from analysis.scores.uncertainty import estimate
+from analysis.studies.common_tables import (
+    CROWD_NOTE,
+    Splits,
+    agreement_table,
+    assemble,
+    bounds,
+    each_system,
+    rating_table,
+)
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
 from analysis.studies.distributions import distribution_chart, distribution_table
@@ -31,15 +40,6 @@ from analysis.studies.measures import (
 from analysis.studies.ranking import Estimate, rank
 from analysis.studies.record import Record
 from analysis.studies.report import Report
-from analysis.studies.reporting import (
-    CROWD_NOTE,
-    Splits,
-    agreement_table,
-    assemble,
-    bounds,
-    each_system,
-    rating_table,
-)
 from analysis.tables import Table, number, percent, span
 
 UNAMBIGUOUS = Measure("unambiguous", "unambiguous", (0, 1))

@@ -17,7 +17,7 @@ from pydantic import BaseModel, StringConstraints, model_validator
 from analysis import __version__
 from evalsite.backups.schema import Migration, refuse_newer
 from evalsite.errors import InputError
-from evalsite.wording import counted
+from evalsite.plurals import counted
 
 FORMAT = 1
 MANIFEST, DATABASE, SECRET = "manifest.json", "refstudy.sqlite3", "secret-key"

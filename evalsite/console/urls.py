@@ -2,16 +2,18 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from evalsite.console import accounts, analyses, pictures, results, views
+from evalsite.console import pictures, views
+from evalsite.console.accounts import views as accounts
+from evalsite.console.results.views import attributes, report
 
 PARTS = ("data", "modelling", "designing", "planner", "running", "reading", "importing")
 
 urlpatterns = [
     path("", views.studies, name="studies"),
-    path("studies/<str:name>/report/", results.page, name="report"),
-    path("studies/<str:name>/report/<slug:part>.<slug:format>", results.file, name="report-file"),
-    path("games/<str:name>/report/", results.game_page, name="game-report"),
-    path("games/<str:name>/report/<slug:part>.<slug:format>", results.game_file, name="game-report-file"),
+    path("studies/<str:name>/report/", report.page, name="report"),
+    path("studies/<str:name>/report/<slug:part>.<slug:format>", report.file, name="report-file"),
+    path("games/<str:name>/report/", report.game_page, name="game-report"),
+    path("games/<str:name>/report/<slug:part>.<slug:format>", report.game_file, name="game-report-file"),
     path("accounts/login/", accounts.SignIn.as_view(), name="login"),
     path("accounts/logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("accounts/link/<int:user_id>/<str:token>", accounts.follow_signin_link, name="signin-link"),
@@ -26,6 +28,6 @@ urlpatterns = [
 for kind in ("dataset", "game"):
     start, given = f"{kind}s/<path:name>/analysis/", {"kind": kind}
     urlpatterns += [
-        path(start, analyses.page, given, name=f"{kind}-analysis"),
-        path(f"{start}<slug:part>.<slug:format>", analyses.file, given, name=f"{kind}-analysis-file"),
+        path(start, attributes.page, given, name=f"{kind}-analysis"),
+        path(f"{start}<slug:part>.<slug:format>", attributes.file, given, name=f"{kind}-analysis-file"),
     ]

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from evalsite.console.accounts import follow_signin_link as follow_signin_link
+from evalsite.console.accounts.views import follow_signin_link as follow_signin_link
 from evalsite.console.pages import paged
 from evalsite.corpus.models import Dataset, System
 from evalsite.game import lifecycle as game_lifecycle

@@ -22,7 +22,7 @@ from evalsite.corpus.pictures import (
     usual_folders,
 )
 from evalsite.corpus.readers.boxes import doubts_about
-from evalsite.corpus.readers.choosing import format_of, read_dataset
+from evalsite.corpus.readers.registry import format_of, read_dataset
 from evalsite.corpus.records import DatasetRecords, PictureRecord, Reading, ReadOptions
 from evalsite.corpus.store import prepare_dataset
 from evalsite.corpus.uploaded import dataset_in, picture_folders

@@ -5,7 +5,7 @@ from tabulate import tabulate
 from evalsite.corpus.datasets import DatasetImport
 from evalsite.corpus.outputs import OutputsImport
 from evalsite.corpus.pictures import NOT_FOUND
-from evalsite.wording import counted
+from evalsite.plurals import counted
 from generators.decoders import parse_decoder
 from generators.errors import GeneratorError
 

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from evalsite.corpus.bulk import insert
 from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
 from evalsite.corpus.lookup import find_dataset, require_targets, texts_by_target
-from evalsite.corpus.matching import match
-from evalsite.corpus.matching import wrapped_rows as wrapped_rows
 from evalsite.corpus.models import Dataset, Expression, System
 from evalsite.corpus.names import check_system_name
 from evalsite.corpus.readers.predictions import OutputOptions, Predictions, read_outputs
-from evalsite.database import writing
+from evalsite.corpus.target_match import match
+from evalsite.corpus.target_match import wrapped_rows as wrapped_rows
 from evalsite.errors import InputError
+from evalsite.storage.database import writing
 
 DECODER = re.compile(r"[a-z][a-z0-9-]*(:{0}(,{0})*)?".format(r"[a-z][a-z0-9_-]*=[\w.+-]+"))
 

@@ -13,8 +13,8 @@ from typing import NamedTuple, TypeVar
 
 from tqdm import tqdm
 
-from evalsite.corpus import decoding
 from evalsite.corpus.copies import keep_copy
+from evalsite.corpus.images import decode
 from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
 
@@ -127,9 +127,9 @@ def changed_pictures(
     """Those whose file is no longer the one that we copied. `held` gives our copies' names by picture id."""
 
     def differs(picture: PictureRecord) -> bool:
-        with suppress(decoding.UnusablePictureError):
+        with suppress(decode.UnusablePictureError):
             if path := locate(picture, folders):
-                return hashlib.sha256(decoding.picture_bytes(path)).hexdigest() not in held[picture.id]
+                return hashlib.sha256(decode.picture_bytes(path)).hexdigest() not in held[picture.id]
         return False
 
     with in_threads(differs, pictures, "Comparing pictures", 4) as results:
@@ -141,15 +141,15 @@ def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:
     if path is None:
         return Problem(picture.file_name, NOT_FOUND)
     try:
-        content = decoding.picture_bytes(path)
-        with decoding.opened(content) as image:
+        content = decode.picture_bytes(path)
+        with decode.opened(content) as image:
             if image.size != (picture.width, picture.height):
                 cause = f"is {image.width}x{image.height}, but annotated as {picture.width}x{picture.height}"
-                if image.size == (picture.height, picture.width) and decoding.orientation_of(image) > 4:
+                if image.size == (picture.height, picture.width) and decode.orientation_of(image) > 4:
                     cause += ", its size once turned by its EXIF; save it with the pixels upright"
                 return Problem(str(path), cause)
-            decoding.require_whole(image)
-            extension = decoding.extension_of(image)
-    except decoding.UnusablePictureError as error:
+            decode.require_whole(image)
+            extension = decode.extension_of(image)
+    except decode.UnusablePictureError as error:
         return Problem(str(path), str(error))
     return keep_copy(content, extension)

@@ -16,10 +16,10 @@ from django.db.models.functions import Cast
 
 from evalsite.corpus.bulk import MOST_VALUES
 from evalsite.corpus.copies import held_among, keep_as, read_stored
-from evalsite.corpus.decoding import UnusablePictureError
+from evalsite.corpus.images.decode import UnusablePictureError
+from evalsite.corpus.images.screen_size import SIDES, least_side, screen_sized
 from evalsite.corpus.models import Object, Picture
 from evalsite.corpus.pictures import copying, in_threads
-from evalsite.corpus.screen_size import SIDES, least_side, screen_sized
 from evalsite.errors import InputError
 
 SUFFIX = ".screen.jpg"

@@ -11,8 +11,8 @@ from evalsite.corpus.copies import held_among
 from evalsite.corpus.models import Dataset, Object, Picture, Reference, Target
 from evalsite.corpus.names import check_name
 from evalsite.corpus.records import DatasetRecords, PictureRecord, fingerprint
-from evalsite.database import writing
 from evalsite.errors import InputError
+from evalsite.storage.database import writing
 
 CopyPictures = Callable[[Sequence[PictureRecord]], Mapping[str, str]]
 """Given the pictures that we lack, stores those that it can, and returns their storage names by id."""

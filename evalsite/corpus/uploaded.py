@@ -7,9 +7,9 @@ from typing import NamedTuple
 from evalsite.corpus.pictures import folders_under
 from evalsite.corpus.readers import mdetr
 from evalsite.corpus.readers.berkeley import is_berkeley
-from evalsite.corpus.readers.choosing import format_of
 from evalsite.corpus.readers.grefcoco import is_grefcoco
 from evalsite.corpus.readers.parquet import SPLIT as SPLIT_FOLDER
+from evalsite.corpus.readers.registry import format_of
 from evalsite.errors import InputError
 
 PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif")

@@ -1,11 +1,11 @@
 """The demo's background work: a small speaker, and the sweep of decoders over it."""
 
-from evalsite.database import writing
 from evalsite.demo.sets import SPLIT
 from evalsite.demo.studies import DATASET
-from evalsite.jobs.ask_generation import ask_generation
-from evalsite.jobs.ask_training import ask_training
 from evalsite.jobs.models import Job
+from evalsite.jobs.submit_generation import ask_generation
+from evalsite.jobs.submit_training import ask_training
+from evalsite.storage.database import writing
 
 MODEL = "demo-lstm"
 SETTINGS = {"arch": "lstm", "features": "pixels"}

@@ -4,11 +4,11 @@ from functools import lru_cache
 
 from django.db.models import QuerySet
 
-from evalsite.game import dealing
+from evalsite.crowd.seeded_order import lot
+from evalsite.game import round_choice
 from evalsite.game.models import Phrase, Player, Round
-from evalsite.game.table import Table
 from evalsite.game.tally import JUDGED
-from evalsite.studies.lots import lot
+from evalsite.game.transaction import Table
 
 ANSWERED = (Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.REPORTED)
 """A check that times out says only that the player looked away, so another is dealt."""
@@ -20,13 +20,13 @@ def due_for(table: Table, player: Player) -> Phrase | None:
     if rules.practice:
         practised = player.heard.filter(phrase__kind=Phrase.Kind.PRACTICE, outcome__in=JUDGED).count()
         if practised < rules.practice and (
-            phrase := dealing.reference_for(table, player, Phrase.Kind.PRACTICE)
+            phrase := round_choice.reference_for(table, player, Phrase.Kind.PRACTICE)
         ):
             return phrase
     if rules.checks:
         reached = sum(place <= player.tries for place in _places(rules.seed, rules.rounds, rules.checks))
         if _answered(player).count() < reached:
-            return dealing.reference_for(table, player, Phrase.Kind.CHECK)
+            return round_choice.reference_for(table, player, Phrase.Kind.CHECK)
     return None
 
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from datetime import datetime, timedelta
 
-from evalsite.game import pairing, remaining, rounds
+from evalsite.game import pairing, rounds, work_left
 from evalsite.game.models import Meeting, Player, Round
-from evalsite.game.table import FRESH, Table, waits_for_work
+from evalsite.game.transaction import FRESH, Table, waits_for_work
 
 
 def sweep(table: Table, watched_since: datetime) -> None:
@@ -37,13 +37,13 @@ def _serve_those_without_work(table: Table) -> None:
     met = defaultdict[int, set[int]](set)
     for key, target in Meeting.objects.filter(player__in=line).values_list("player", "target"):
         met[key].add(target)
-    free, held = remaining.free_targets(table.game), remaining.held_targets(table)
+    free, held = work_left.free_targets(table.game), work_left.held_targets(table)
     for key in line:
         if held - met[key] and not free - met[key]:
             continue
         if waits_for_work(player := table.player(key)) and table.is_present(player):
             pairing.get_ready(table, player, alone=True)
-            free, held = remaining.free_targets(table.game), remaining.held_targets(table)
+            free, held = work_left.free_targets(table.game), work_left.held_targets(table)
 
 
 def catch_up(table: Table, player: Player) -> None:

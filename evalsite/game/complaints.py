@@ -8,12 +8,12 @@ from typing import Any
 
 from django.db.models import Count, Q
 
+from evalsite.crowd.names import pseudonym
 from evalsite.errors import InputError
 from evalsite.game import pairing, rounds
 from evalsite.game.models import Complaint, Game, Phrase, Player, Round
-from evalsite.game.table import Table, seated
 from evalsite.game.tally import tally
-from evalsite.studies.models import pseudonym
+from evalsite.game.transaction import Table, seated
 
 WITHHELD_KINDS = (Phrase.Kind.PLAYER, Phrase.Kind.FILLER, Phrase.Kind.PRACTICE)
 

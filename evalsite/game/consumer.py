@@ -11,11 +11,11 @@ from django.db import InterfaceError, OperationalError
 from django.utils import timezone
 from pydantic import ValidationError
 
-from evalsite.game import exchange, play
-from evalsite.game.board import Board
-from evalsite.game.keeper import Keeper, deliver, in_turn, post
+from evalsite.crowd.errors import Refusal
+from evalsite.game import messaging, play
+from evalsite.game.game_loop import Keeper, deliver, in_turn, post
+from evalsite.game.leaderboard import Board
 from evalsite.game.moves import Hello, Move, Signal, messages, refused
-from evalsite.studies.refusal import Refusal
 
 HELLO_SECONDS = 5
 SIGNALS_A_SECOND = 40
@@ -60,7 +60,7 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
         return int(self.state.get("version", -1))
 
     async def __call__(self, *arguments: Any) -> None:
-        self.channel_name = exchange.new_connection()
+        self.channel_name = messaging.new_connection()
         self.signals, self.moves = _Rate(SIGNALS_A_SECOND), _Rate(MOVES_A_SECOND)
         # Room for the signals that pile up during a stall, so that a click behind them is not late.
         self.frames = _Rate(10 * SIGNALS_A_SECOND)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from evalsite.corpus.models import Dataset, Picture, Reference
-from evalsite.game.harvest import cleaned, said_in
 from evalsite.game.models import Game, Phrase, Player
+from evalsite.game.to_dataset import cleaned, said_in
 
 SAMPLE = 200
 """How many texts of a dataset or a system are compared with the game's."""

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from evalsite.crowd.design import Droppable, Dropped, Name, Text, refuse_repeats
 from evalsite.game.words import PRESETS, words_of
-from evalsite.studies.design import Droppable, Dropped, Name, Text, refuse_repeats
 
 CONSENT = """\
 This game is a research study about how people describe things in pictures.

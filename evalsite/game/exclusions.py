@@ -4,13 +4,13 @@ from django.db.models import Q, QuerySet
 
 from evalsite.audit.log import record
 from evalsite.corpus.lookup import require
+from evalsite.crowd.names import pseudonym
 from evalsite.errors import InputError
-from evalsite.game import pairing, scoring
+from evalsite.game import pairing, points
 from evalsite.game.models import Exclusion, Game, Phrase, Player, Round
-from evalsite.game.table import Table, seated
 from evalsite.game.tally import JUDGED, tally
-from evalsite.rows import put
-from evalsite.studies.models import pseudonym
+from evalsite.game.transaction import Table, seated
+from evalsite.storage.rows import put
 
 
 def exclude_player(game_name: str, name: str, reason: str) -> int:
@@ -32,7 +32,7 @@ def exclude(table: Table, player: Player, reason: str) -> int:
     player.excluded = True
     voided = void_work(table, player)
     pairing.dismiss(table, player)
-    scoring.finish(table, player)
+    points.finish(table, player)
     return voided
 
 

@@ -15,18 +15,18 @@ from django.utils import timezone
 from evalsite.corpus.bulk import insert
 from evalsite.corpus.lookup import require
 from evalsite.corpus.screen_copies import copies_of
-from evalsite.database import writing
+from evalsite.crowd.design_file import checked, read_keys
+from evalsite.crowd.names import require_name_free
+from evalsite.crowd.opening import Opening
+from evalsite.crowd.signals import announced
 from evalsite.errors import InputError
 from evalsite.game import complaints, rounds
 from evalsite.game.design import GameDesign
+from evalsite.game.draw import Plan, known_of, make_plan, warm_ups_of
 from evalsite.game.models import Game, GameTarget, Phrase, Round
-from evalsite.game.planning import Plan, known_of, make_plan, warm_ups_of
-from evalsite.game.table import seated
-from evalsite.server import site_url
-from evalsite.studies.lifecycle import Opening
-from evalsite.studies.names import require_name_free
-from evalsite.studies.signals import announced
-from evalsite.studies.studyfile import checked, read_keys
+from evalsite.game.transaction import seated
+from evalsite.server.site import site_url
+from evalsite.storage.database import writing
 
 FIRST_PICTURES = 200
 TARGET_COLUMNS = (

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from evalsite.game import checks, clock, complaints, exclusions, pairing, rounds
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, Phrase, Player, Role, Round
-from evalsite.game.table import Table, role_in, waits_for_work
+from evalsite.game.transaction import Table, role_in, waits_for_work
 from evalsite.game.words import banned_in, tidy, words_of
 
 Point = Annotated[list[Annotated[float, Field(ge=-1e6, le=1e6)]], Field(min_length=2, max_length=2)]

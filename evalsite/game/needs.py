@@ -3,11 +3,11 @@
 import math
 
 from evalsite.corpus.models import HUMAN
+from evalsite.crowd.review import Exhibit
 from evalsite.game.design import GameDesign
+from evalsite.game.draw import Plan, known_of, warm_ups_of
 from evalsite.game.models import Game
-from evalsite.game.planning import Plan, known_of, warm_ups_of
-from evalsite.game.remaining import rounds_left
-from evalsite.studies.review import Exhibit
+from evalsite.game.work_left import rounds_left
 
 
 def players_needed(game: Game) -> int:

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from evalsite.game import checks, dealing, remaining, rounds, scoring, shares
+from evalsite.game import checks, points, round_choice, rounds, shares, work_left
 from evalsite.game.models import Complaint, Game, GameTarget, Phrase, Player, Role
-from evalsite.game.table import FRESH, Table, role_in, waits_for_work
+from evalsite.game.transaction import FRESH, Table, role_in, waits_for_work
 
 FINISHING_SECONDS = 10
 """Two lone players are seldom between rounds at once, so one waits this long for the other's to end."""
@@ -81,7 +81,7 @@ def _may_play(table: Table, player: Player) -> bool:
 
 def _stop(table: Table, player: Player) -> None:
     player.stopped, player.waits_until = True, None
-    scoring.finish(table, player)
+    points.finish(table, player)
 
 
 def _seek(table: Table, player: Player, alone: bool) -> None:
@@ -107,14 +107,14 @@ def _others(table: Table, player: Player) -> QuerySet[Player]:
 
 def _start_waiting(table: Table, player: Player) -> bool:
     if player.round_id is None:
-        seconds = table.rules.lobby_seconds if dealing.target_for(table, player) else 0
+        seconds = table.rules.lobby_seconds if round_choice.target_for(table, player) else 0
     else:
         busy = Q(round__ended_at=None) | Q(round__ended_at__gt=table.now - READING)
         # Once for each round of the other's, so that a slow player does not hold up every round.
         since = player.waited_at or player.consented_at
         others = _others(table, player).filter(busy, stopped=False, round__dealt_at__gt=since)
         in_sight = any(
-            dealing.target_for(table, player, other) and not shares.due_for(table, other)
+            round_choice.target_for(table, player, other) and not shares.due_for(table, other)
             for other in map(table.player, others.values_list("id", flat=True)[:3])
         )
         seconds = FINISHING_SECONDS if in_sight else 0
@@ -123,7 +123,7 @@ def _start_waiting(table: Table, player: Player) -> bool:
 
 
 def _play_together(table: Table, first: Player, second: Player) -> bool:
-    target = dealing.target_for(table, first, second) if _may_play(table, first) else None
+    target = round_choice.target_for(table, first, second) if _may_play(table, first) else None
     if target:
         first.partner, second.partner = second, first
         speaker, listener = (first, second) if first.role == Role.SPEAKER else (second, first)
@@ -134,12 +134,12 @@ def _play_together(table: Table, first: Player, second: Player) -> bool:
 def _play_alone(table: Table, player: Player) -> None:
     if player.waits_until and player.round_id:
         player.waited_at = table.now
-    target: GameTarget | None = dealing.target_for(table, player)
+    target: GameTarget | None = round_choice.target_for(table, player)
     phrase = None
     if player.role == Role.LISTENER or target is None:
-        phrase = dealing.recording_for(table, player, [dealing.PLAYERS, *table.rules.systems])
+        phrase = round_choice.recording_for(table, player, [round_choice.PLAYERS, *table.rules.systems])
         if phrase is None and target and _may_warm_up(table, player):
-            phrase = dealing.reference_for(table, player, Phrase.Kind.FILLER)
+            phrase = round_choice.reference_for(table, player, Phrase.Kind.FILLER)
     if phrase:
         rounds.begin(table, phrase.target, listener=player, phrase=phrase)
     elif target:
@@ -160,8 +160,8 @@ def _may_warm_up(table: Table, player: Player) -> bool:
 
 def _wait_for_work(table: Table, player: Player) -> None:
     """Keep back the code, for a limited time, while the rounds that others are playing may yet leave work."""
-    until = player.waits_until if waits_for_work(player) else table.after(remaining.longest_wait(table))
-    if until and until > table.now and not player.finished_at and remaining.may_get_work(table, player):
+    until = player.waits_until if waits_for_work(player) else table.after(work_left.longest_wait(table))
+    if until and until > table.now and not player.finished_at and work_left.may_get_work(table, player):
         player.stopped, player.waits_until = True, until
     else:
         _stop(table, player)

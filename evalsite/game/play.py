@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
-from evalsite.game import clock, pairing, remaining, scoring
+from evalsite.crowd import tokens
+from evalsite.crowd.errors import Refusal
+from evalsite.crowd.tokens import new_code
+from evalsite.game import clock, pairing, points, work_left
 from evalsite.game.models import Game, Player
 from evalsite.game.moves import Move, Refused
 from evalsite.game.nicknames import new_nickname
 from evalsite.game.screens import Screen, screens_of
-from evalsite.game.table import Table, seated
-from evalsite.studies import tokens
-from evalsite.studies.leasing import new_code
-from evalsite.studies.refusal import Refusal
+from evalsite.game.transaction import Table, seated
 
 NO_ENTRY: dict[str, str] = {
     Game.State.PAUSED: "This game is paused. Please try again later.",
@@ -49,9 +49,9 @@ def _admit(table: Table, identity: str, was_invited: bool) -> None:
     game = table.game
     if game.state in NO_ENTRY and not (was_invited and game.state == Game.State.PAUSED):
         raise Refusal(game.state, NO_ENTRY[game.state])
-    if not remaining.has_free_work(game):
+    if not work_left.has_free_work(game):
         # Somebody from a crowd service is paid for nothing when told "full", but waits when told "busy".
-        if remaining.held_targets(table):
+        if work_left.held_targets(table):
             raise Refusal("busy", "The last rounds are being played, and one may come free for you.", 429)
         raise Refusal("full", "There is nothing to play at the moment. There may be if you try again later.")
     number = game.players.aggregate(last=Max("number", default=0))["last"] + 1
@@ -106,7 +106,7 @@ def act(seat: Seat, move: Move, at: datetime) -> Acted:
 
 def _refresh(table: Table, player: Player) -> None:
     if table.game.state == Game.State.CLOSED:
-        scoring.finish(table, player)
+        points.finish(table, player)
     table.touch(player)
 
 

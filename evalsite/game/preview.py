@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from evalsite.corpus.models import Object
+from evalsite.crowd.preview import CODE, Sitting
 from evalsite.game.design import GameDesign
+from evalsite.game.draw import Plan, known_of, warm_ups_of
 from evalsite.game.models import Phrase, Role, Round
 from evalsite.game.moves import Click, Known, Ready, Refused, Report, Say, Shown, fault_in
-from evalsite.game.planning import Plan, known_of, warm_ups_of
-from evalsite.game.scoring import points_for
+from evalsite.game.points import points_for
 from evalsite.game.shapes import Shape
 from evalsite.game.words import tidy
-from evalsite.studies.preview import CODE, Sitting
 
 Outcome = Round.Outcome
 

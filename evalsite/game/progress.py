@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import Count, Min, Q
 from django.utils import timezone
 
+from evalsite.crowd.names import pseudonym
+from evalsite.crowd.pace import RECENT, time_for
 from evalsite.game.models import Game, GameTarget, Phrase, Player, Round
-from evalsite.game.table import FRESH
 from evalsite.game.tally import JUDGED
-from evalsite.studies.models import pseudonym
-from evalsite.studies.progress import RECENT, time_for
+from evalsite.game.transaction import FRESH
 
 VERIFIED = Q(verified=True, withheld=False)
 ERASED = Q(kind=Phrase.Kind.SYSTEM, erased=True)

@@ -7,11 +7,11 @@ from typing import Any
 
 from django.db.models import F
 
+from evalsite.crowd.names import pseudonym
 from evalsite.game.checks import ANSWERED
 from evalsite.game.exclusions import exclusions_of
-from evalsite.game.harvest import cleaned
 from evalsite.game.models import Game, Phrase, Round
-from evalsite.studies.models import pseudonym
+from evalsite.game.to_dataset import cleaned
 
 Row = dict[str, Any]
 

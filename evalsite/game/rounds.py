@@ -3,11 +3,11 @@
 import secrets
 from datetime import datetime, timedelta
 
-from evalsite.game import scoring
+from evalsite.game import points
 from evalsite.game.models import GameTarget, Meeting, Phrase, Player, Role, Round
 from evalsite.game.shapes import shape_of
-from evalsite.game.table import Table
 from evalsite.game.tally import tally
+from evalsite.game.transaction import Table
 
 Outcome = Round.Outcome
 
@@ -85,7 +85,7 @@ def speak_late(table: Table, round: Round, speaker: Player, text: str, *, pasted
     _store_text(table, round, text, round.ended_at or table.now, pasted)
     round.outcome, round.spoken_at = Outcome.QUEUED, round.ended_at
     speaker.round_id = speaker.round_id or round.pk
-    scoring.award_speaker(table, round)
+    points.award_speaker(table, round)
     table.save(round)
     tally(table.rules, round.target_id)
 
@@ -125,6 +125,6 @@ def leave(table: Table, round: Round, player: Player, role: Role) -> None:
 
 def end(table: Table, round: Round, outcome: Outcome, at: datetime | None = None) -> None:
     round.outcome, round.ended_at, round.due_at = outcome, at or table.now, None
-    scoring.award(table, round)
+    points.award(table, round)
     table.save(round)
     tally(table.rules, round.target_id)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from evalsite.game.models import Game, Phrase, Player, Role, Round
+from evalsite.game.points import seconds_of
 from evalsite.game.rounds import deadline_of
-from evalsite.game.scoring import seconds_of
 from evalsite.game.shapes import shape_of
-from evalsite.game.table import Table, role_in, waits_for_work
+from evalsite.game.transaction import Table, role_in, waits_for_work
 
 
 class Screen(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalsite.corpus.models import Object, Picture
 from evalsite.game.models import GameTarget, Round
-from evalsite.rows import fetch
+from evalsite.storage.rows import fetch
 
 
 @dataclass(frozen=True)

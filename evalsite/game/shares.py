@@ -6,11 +6,11 @@ each gets what looks like any other recording.
 
 from django.db.models import Count, Q
 
-from evalsite.game import checks, dealing
+from evalsite.game import checks, round_choice
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Phrase, Player
-from evalsite.game.table import Table
 from evalsite.game.tally import RUNNING
+from evalsite.game.transaction import Table
 
 
 def due_for(table: Table, player: Player) -> Phrase | None:
@@ -25,7 +25,7 @@ def due_for(table: Table, player: Player) -> Phrase | None:
     round = table.round_of(player)
     played = player.tries + bool(round and not round.ended_at) - listened["checks"]
     if listened["systems"] < _least_heard(rules, played + 1):
-        return dealing.recording_for(table, player, rules.systems)
+        return round_choice.recording_for(table, player, rules.systems)
     return None
 
 

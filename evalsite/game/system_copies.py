@@ -15,8 +15,8 @@ from analysis.erasure import PLACEHOLDER
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference, System
 from evalsite.corpus.withdrawal import PICTURE, Lost
 from evalsite.game.copies import LEAST_MATCHES, OBJECT, SAMPLE, opened_at, pictures_in
-from evalsite.game.harvest import cleaned, said_in
 from evalsite.game.models import Game, Phrase, Player
+from evalsite.game.to_dataset import cleaned, said_in
 from evalsite.studies.models import Stimulus
 
 LEAST_SHARE = 0.9

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from evalsite.game.design import GameDesign
 from evalsite.game.models import GameTarget, Phrase, Round
-from evalsite.rows import fetch, put
+from evalsite.storage.rows import fetch, put
 
 RUNNING = ""
 SUCCESS, MISS, TIMEOUT = Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT

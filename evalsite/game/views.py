@@ -6,12 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
+from evalsite.crowd import throttle
+from evalsite.crowd.api import address_of, consented, endpoint
+from evalsite.crowd.pictures import ready_content, unready_content
+from evalsite.crowd.views import POLICY, picture_response, public_page, public_picture, unknown_link
 from evalsite.game import play
 from evalsite.game.models import Game, GameTarget
-from evalsite.studies import throttle
-from evalsite.studies.api import address_of, consented, endpoint
-from evalsite.studies.display import ready_content, unready_content
-from evalsite.studies.views import POLICY, picture_response, public_page, public_picture, unknown_link
 
 SHOWN = ("title", "consent", "instructions", "rounds", "banned", "max_length", "round_seconds", "live")
 

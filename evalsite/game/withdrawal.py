@@ -7,7 +7,6 @@ from django.db.models import F, QuerySet
 
 from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
-from evalsite.caches import forget_answers
 from evalsite.corpus.models import HUMAN, Expression
 from evalsite.corpus.withdrawal import (
     Losses,
@@ -17,17 +16,19 @@ from evalsite.corpus.withdrawal import (
     erase_references,
     erased_from,
 )
+from evalsite.crowd.names import pseudonym
+from evalsite.crowd.withdrawal import ACTOR, log_withdrawal
 from evalsite.game import pairing, rounds
 from evalsite.game.copies import references_by
 from evalsite.game.exclusions import void_work
 from evalsite.game.models import Complaint, Game, Phrase, Player, Round
 from evalsite.game.system_copies import Search
-from evalsite.game.table import Table, seated
 from evalsite.game.tally import JUDGED
+from evalsite.game.transaction import Table, seated
+from evalsite.plurals import counted
+from evalsite.storage.caches import forget_answers
 from evalsite.studies.erased_stimuli import erase_stimuli
-from evalsite.studies.models import Study, pseudonym
-from evalsite.studies.withdrawal import ACTOR, log_withdrawal
-from evalsite.wording import counted
+from evalsite.studies.models import Study
 
 LEFT = "Not erased, as they may be a withdrawn player's texts or somebody else's"
 """How the log begins its line on what an erasure could not prove."""

@@ -12,13 +12,13 @@ from evalsite.corpus.lookup import find_dataset, require_split
 from evalsite.corpus.models import Dataset, Object
 from evalsite.corpus.names import check_system_name
 from evalsite.corpus.outputs import TextConflict, store_outputs
-from evalsite.database import writing
 from evalsite.errors import InputError
-from evalsite.jobs.ask_generation import MOST_EXPRESSIONS
-from evalsite.jobs.asking import submit_plain
 from evalsite.jobs.examples import BOX, examples_of
 from evalsite.jobs.models import Job
 from evalsite.jobs.origins import make_room
+from evalsite.jobs.submit import submit_plain
+from evalsite.jobs.submit_generation import MOST_EXPRESSIONS
+from evalsite.storage.database import writing
 from generators.errors import GeneratorError
 from generators.examples import Example, Thing
 from generators.observer import Observer

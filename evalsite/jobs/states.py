@@ -15,10 +15,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.jobs.models import Job, LogLine
 from evalsite.jobs.transfers import discard_upload
+from evalsite.storage.database import writing
 
 MOST_DEATHS = 5
 UNENDED = (Job.State.QUEUED, Job.State.RUNNING)

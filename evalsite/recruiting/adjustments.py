@@ -4,11 +4,11 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from evalsite.audit.log import record
-from evalsite.database import writing
 from evalsite.recruiting import budget
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Terms
+from evalsite.storage.database import writing
 from marketplace.money import to_cents
 
 ACTOR = "the service"

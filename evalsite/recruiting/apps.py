@@ -2,7 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 
-from evalsite.studies.signals import state_changed
+from evalsite.crowd.signals import state_changed
 
 
 def _unlist(**given: Any) -> None:

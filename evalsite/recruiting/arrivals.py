@@ -6,17 +6,18 @@ from django.core import signing
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from evalsite.database import writing
+from evalsite.crowd import tokens
+from evalsite.crowd.errors import Refusal
+from evalsite.crowd.tokens import CODE_LETTERS, new_code
 from evalsite.game import play
 from evalsite.game.models import Player
 from evalsite.recruiting import budget, departures, subjects, visits
 from evalsite.recruiting.models import Posting, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Arrival
-from evalsite.studies import door, protocol, tokens
-from evalsite.studies.leasing import CODE_LETTERS, new_code
+from evalsite.storage.database import writing
+from evalsite.studies import join_limits, protocol
 from evalsite.studies.models import Assignment
-from evalsite.studies.refusal import Refusal
 from marketplace.errors import ServiceError
 
 _tickets = signing.Signer(salt="arrival")
@@ -74,7 +75,7 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
                 "full", "All places are taken at the moment. One may come free if you try again later."
             )
         if posting.study:
-            door.require_share(posting.study, address, free)
+            join_limits.require_share(posting.study, address, free)
     code = new_code() if arrival.worker else arrival.assignment
     return Visit(
         posting=posting,

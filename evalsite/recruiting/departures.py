@@ -7,7 +7,7 @@ from django.db.models import Q
 from evalsite.recruiting import visits
 from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.services.base import Arrival, Service
-from evalsite.studies import leasing
+from evalsite.studies import leases
 from evalsite.studies.models import Assignment, Study
 from marketplace.errors import ServiceError
 
@@ -37,7 +37,7 @@ def release(posting: Posting, newcomer: Arrival, departed: dict[Arrival, Submiss
             Q(identity__in=named) | Q(place=visits.place_of(posting, newcomer.assignment))
         )
         study = Study.objects.select_for_update().get(pk=posting.study_id)
-        leasing.lapse(study, Assignment.objects.filter(worker__in=gone.values("participant")))
+        leases.lapse(study, Assignment.objects.filter(worker__in=gone.values("participant")))
         for visit in gone.filter(set_aside=False, participant__excluded=False):
             if named.get(visit.identity) == Submission.Status.RETURNED:
                 visits.set_aside(visit, visits.RETURNED)

@@ -13,12 +13,12 @@ from django.db.models import F
 from django.utils import timezone
 
 from evalsite.audit.log import record
-from evalsite.backups.holding import require_reconciled
-from evalsite.database import writing
+from evalsite.backups.payment_hold import require_reconciled
 from evalsite.recruiting import budget
 from evalsite.recruiting.log_lines import described
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services.base import Service
+from evalsite.storage.database import writing
 from evalsite.studies.models import Study
 from marketplace.errors import Busy, Refused, ServiceError
 from marketplace.money import ZERO, to_cents

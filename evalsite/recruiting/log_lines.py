@@ -2,8 +2,8 @@
 
 import re
 
+from evalsite.plurals import counted
 from evalsite.recruiting.models import Entry, Posting
-from evalsite.wording import counted
 
 SUBMISSION = re.compile(r"[A-Z][a-z ]+ on \w+, submission ([^,]+)")
 """Matches the start of a line that is about a submission, up to the end of its id."""

@@ -9,9 +9,9 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from evalsite.database import writing
 from evalsite.game.models import Game, Player
 from evalsite.recruiting.offer import Offer
+from evalsite.storage.database import writing
 from evalsite.studies.models import Study, Worker
 from marketplace.addresses import is_loopback
 from marketplace.errors import Uncertain

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evalsite.studies.design import Text
+from evalsite.crowd.design import Text
 
 Amount = Annotated[Decimal, Field(gt=0, max_digits=11, decimal_places=2)]
 

@@ -3,11 +3,11 @@
 from django.db.models import Q, QuerySet
 
 from evalsite.audit.log import record
-from evalsite.database import writing
 from evalsite.recruiting import budget, ledger, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.services.base import OWN_PAUSE, Quote, Service, Snapshot
+from evalsite.storage.database import writing
 from evalsite.studies.models import Study
 
 Kind, Status = Entry.Kind, Submission.Status

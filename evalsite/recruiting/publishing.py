@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError
 
 from evalsite.audit.log import record
-from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.game.models import Game
 from evalsite.recruiting import budget, places, subjects
@@ -17,7 +16,8 @@ from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.services import service_class, service_of
 from evalsite.recruiting.services.base import Quote
-from evalsite.server import site_url
+from evalsite.server.site import site_url
+from evalsite.storage.database import writing
 from evalsite.studies.models import Study
 from marketplace.addresses import is_loopback
 from marketplace.money import rounded, to_cents

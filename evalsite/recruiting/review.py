@@ -10,14 +10,14 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from evalsite.backups.holding import require_reconciled
-from evalsite.database import writing
+from evalsite.backups.payment_hold import require_reconciled
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, ledger, owed, refusals, subjects, visits
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Service
 from evalsite.recruiting.visits import LAPSED
+from evalsite.storage.database import writing
 from marketplace.money import ZERO, from_cents, to_cents
 
 Kind, Status = Entry.Kind, Submission.Status

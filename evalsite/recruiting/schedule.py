@@ -6,9 +6,9 @@ from datetime import timedelta
 from django.db import close_old_connections
 from django.utils import timezone
 
-from evalsite.broker import celery_app, consume
+from evalsite.broker.celery_app import celery_app, consume
 from evalsite.recruiting import syncing
-from evalsite.supervisor import keep_beside_site
+from evalsite.server.sidecars import keep_beside_site
 
 QUEUE = "recruiting"
 SYNC = "refstudy.sync_postings"

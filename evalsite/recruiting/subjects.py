@@ -3,13 +3,15 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from analysis.planning.pace import SECONDS, minutes_with_reading
+from analysis.power.pace import SECONDS, minutes_with_reading
+from evalsite.crowd import tokens
+from evalsite.crowd.names import pseudonym
 from evalsite.game import exclusions as game_exclusions
-from evalsite.game import needs, remaining
+from evalsite.game import needs, work_left
 from evalsite.game.lookup import find_subject as find_subject
 from evalsite.game.models import Game, Player
-from evalsite.studies import exclusions, racing, tokens
-from evalsite.studies.models import Assignment, Study, Worker, pseudonym
+from evalsite.studies import exclusions, races
+from evalsite.studies.models import Assignment, Study, Worker
 from evalsite.studies.tasks import task_of
 
 Subject = Study | Game
@@ -27,7 +29,7 @@ def expected_minutes(subject: Subject) -> int:
 
 def workers_needed(subject: Subject) -> int:
     """How many must still finish, counting those at work. It errs low."""
-    return needs.players_needed(subject) if isinstance(subject, Game) else racing.workers_needed(subject)
+    return needs.players_needed(subject) if isinstance(subject, Game) else races.workers_needed(subject)
 
 
 def is_unfinished(subject: Subject) -> bool:
@@ -40,9 +42,9 @@ def has_room(subject: Subject) -> bool:
     if subject.state != Study.State.OPEN:
         return False
     if isinstance(subject, Game):
-        return remaining.has_free_work(subject) or subject.rounds.filter(due_at__lt=timezone.now()).exists()
+        return work_left.has_free_work(subject) or subject.rounds.filter(due_at__lt=timezone.now()).exists()
     lapsed = Q(trial__finished_at=None, trial__assignment__expires_at__lt=timezone.now())
-    return subject.slots.filter(Q(trial=None) | lapsed).exists() or bool(racing.abandoned(subject))
+    return subject.slots.filter(Q(trial=None) | lapsed).exists() or bool(races.abandoned(subject))
 
 
 def name_of(member: Worker | Player) -> str:

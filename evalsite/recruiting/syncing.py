@@ -11,15 +11,15 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from evalsite.audit.log import acting_as
-from evalsite.backups.holding import require_reconciled
 from evalsite.backups.keys import require_sites_key
-from evalsite.database import writing
+from evalsite.backups.payment_hold import require_reconciled
 from evalsite.errors import InputError
 from evalsite.recruiting import adjustments, budget, ledger, places, review, visits
 from evalsite.recruiting.models import Entry, Posting, Submission, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Snapshot, Work
-from evalsite.studies import leasing
+from evalsite.storage.database import writing
+from evalsite.studies import leases
 from evalsite.studies.models import Study
 from marketplace.errors import ServiceError
 from marketplace.money import to_cents
@@ -119,7 +119,7 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
         visits.note_finishes(fresh)
         visits.vouch(fresh)
         if fresh.study_id:
-            leasing.settle(Study.objects.select_for_update().get(pk=fresh.study_id))
+            leases.settle(Study.objects.select_for_update().get(pk=fresh.study_id))
     posting.refresh_from_db()
     planned = set(posting.entries.filter(state__in=ledger.OPEN).values_list("id", flat=True))
     problems = [review.approve_finished(service) if posting.offer.review == "auto" else None]

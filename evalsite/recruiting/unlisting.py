@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from evalsite.audit.log import current_actor
-from evalsite.backups.holding import require_reconciled
 from evalsite.backups.keys import require_sites_key
+from evalsite.backups.payment_hold import require_reconciled
 from evalsite.errors import InputError
 from evalsite.recruiting import ledger, places
 from evalsite.recruiting.models import Entry, Posting

@@ -7,6 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from pydantic import BaseModel, ConfigDict
 
+from evalsite.crowd import throttle
+from evalsite.crowd.api import address_of, bearer_token, consented, endpoint, read_body
+from evalsite.crowd.views import POLICY, public_page, unknown_link
 from evalsite.errors import InputError
 from evalsite.game.models import Game
 from evalsite.game.views import game_context
@@ -15,9 +18,7 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Handover, Service
-from evalsite.studies import throttle
-from evalsite.studies.api import address_of, bearer_token, consented, endpoint, read_body
-from evalsite.studies.views import POLICY, public_page, study_context, unknown_link
+from evalsite.studies.views import study_context
 
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 

@@ -9,11 +9,12 @@ from functools import partial
 
 from django.db import transaction
 
-from evalsite.database import withdrawn, writing
+from evalsite.crowd import tokens
 from evalsite.game import withdrawal as game_withdrawal
 from evalsite.game.models import Player
 from evalsite.recruiting import budget, withdrawn_visits
-from evalsite.studies import tokens, withdrawal
+from evalsite.storage.database import withdrawn, writing
+from evalsite.studies import withdrawal
 from evalsite.studies.models import Withdrawal, Worker
 
 Member = Worker | Player

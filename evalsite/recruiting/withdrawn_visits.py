@@ -8,12 +8,11 @@ from django.db.models.functions import Replace
 from pydantic import AwareDatetime, BaseModel, Field
 
 from evalsite.corpus.withdrawal import PLACEHOLDER
+from evalsite.crowd.tokens import mark_of, new_code
 from evalsite.game.models import Player
 from evalsite.recruiting import budget, visits
 from evalsite.recruiting.models import Posting, Submission, Visit
-from evalsite.studies.leasing import new_code
 from evalsite.studies.models import Worker
-from evalsite.studies.tokens import mark_of
 
 DIGEST = "^[0-9a-f]{64}$"
 

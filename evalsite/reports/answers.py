@@ -7,10 +7,11 @@ import pandas as pd
 from django.db.models import F, Max, QuerySet, Sum
 from django.db.models.lookups import IsNull
 
+from evalsite.crowd.names import pseudonym
 from evalsite.reports.columns import columns_of
 from evalsite.reports.frames import as_text, frame_of
-from evalsite.reports.stimuli import Stimuli
-from evalsite.studies.models import Answer, Stimulus, Study, Trial, pseudonym
+from evalsite.reports.stimulus_tables import Stimuli
+from evalsite.studies.models import Answer, Stimulus, Study, Trial
 from evalsite.studies.roster import Roster
 
 STEP = {"trial": "int64", "kind": "str", "data": "str", "seconds": "float64", "at": "str"}

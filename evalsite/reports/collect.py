@@ -9,7 +9,7 @@ from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.key_order import in_order
 from evalsite.reports.snapshot import snapshot
-from evalsite.reports.stimuli import Stimuli, stimuli_of
+from evalsite.reports.stimulus_tables import Stimuli, stimuli_of
 from evalsite.studies.models import Exclusion, Study
 from evalsite.studies.questions import Question
 from evalsite.studies.roster import Roster, roster_of

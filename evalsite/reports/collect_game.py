@@ -10,17 +10,17 @@ from pydantic_core import from_json
 
 from analysis.games import GameRecord
 from evalsite.corpus.lookup import split_order
+from evalsite.crowd.names import pseudonym
 from evalsite.errors import InputError
-from evalsite.game.counting import verified_in
+from evalsite.game.counted_expressions import verified_in
 from evalsite.game.design import GameDesign
-from evalsite.game.harvest import harvested_in, ref_ids
 from evalsite.game.models import Game, Phrase
 from evalsite.game.quality import quality_of
 from evalsite.game.tally import TIMEOUT, has_failed
+from evalsite.game.to_dataset import harvested_in, ref_ids
 from evalsite.reports.frames import as_text, frame_of
 from evalsite.reports.key_order import in_order
 from evalsite.reports.snapshot import snapshot
-from evalsite.studies.models import pseudonym
 
 Row = dict[str, Any]
 

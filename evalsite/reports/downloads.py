@@ -13,14 +13,14 @@ from analysis.spreadsheet import csv_bytes
 from analysis.studies import build_report
 from analysis.studies import folder as study_folder
 from evalsite.corpus.models import Picture
-from evalsite.game.counting import verified_in
+from evalsite.game.counted_expressions import verified_in
 from evalsite.game.models import Game
 from evalsite.judgments.models import Import
-from evalsite.reports import analysing
+from evalsite.reports import attributes
+from evalsite.reports.cache import Results
 from evalsite.reports.collect import Collected
 from evalsite.reports.export import export_game, export_import, export_study, workers_of
-from evalsite.reports.keeping import Results
-from evalsite.reports.stimuli import stimuli_of
+from evalsite.reports.stimulus_tables import stimuli_of
 from evalsite.studies.models import Study
 
 MOST_PIXELS = 1000 * 640 * 480
@@ -52,9 +52,9 @@ def _with_meteor(study: Study, collected: Collected) -> Collected:
     return collected._replace(record=replace(record, study=facts, stimuli=stimuli.by_system))
 
 
-def analysis_zip(source: analysing.Source, names: list[str], split: str | None, tagger: Tagger) -> bytes:
+def analysis_zip(source: attributes.Source, names: list[str], split: str | None, tagger: Tagger) -> bytes:
     with TemporaryDirectory() as place:
-        write_analysis(analysing.analysis_of(source, names, split, tagger), tagger, Path(place))
+        write_analysis(attributes.analysis_of(source, names, split, tagger), tagger, Path(place))
         return zipped(Path(place))
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from evalsite.caches import heed_erasures
 from evalsite.corpus.models import HUMAN, ErasedText
 from evalsite.game.models import Player
+from evalsite.storage.caches import heed_erasures
 from evalsite.studies.models import Stimulus, Study, Worker
 
 

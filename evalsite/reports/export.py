@@ -12,11 +12,11 @@ import pandas as pd
 from analysis import games, studies
 from analysis.imported import folder as imported_folder
 from analysis.imported.record import Imported
-from evalsite.corpus.publishing import Contents, publish, writing_to
+from evalsite.corpus.export_folder import Contents, publish, writing_to
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
-from evalsite.game.harvest import records_of
 from evalsite.game.models import Game
+from evalsite.game.to_dataset import records_of
 from evalsite.reports.collect import Collected
 from evalsite.reports.collect_game import Played
 from evalsite.studies import quality

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from analysis.games import GameRecord
-from analysis.planning.assumptions import MEASURES, settled_by
-from analysis.planning.pilot import Spread, shared_by, spread_of, target_values
+from analysis.power.assumptions import MEASURES, settled_by
+from analysis.power.pilot import Spread, shared_by, spread_of, target_values
 from analysis.studies import Record
 from analysis.studies.measures import questions_of
 from evalsite.corpus.models import HUMAN

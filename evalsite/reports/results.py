@@ -12,8 +12,8 @@ from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
 from evalsite.game.lookup import find_subject
 from evalsite.game.models import Game
+from evalsite.judgments.messages import record_of
 from evalsite.judgments.models import Import
-from evalsite.judgments.wording import record_of
 from evalsite.reports.collect import collect
 from evalsite.reports.collect_game import collect_game
 from evalsite.reports.key_order import in_order

@@ -1,60 +1,54 @@
-"""A study's stimuli as tables, with their automatic scores. Workers cannot change them."""
+"""What a study showed. It is frozen at opening, and so can be read while workers work."""
 
-import math
-from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
+from pydantic_core import from_json
 
-from analysis.boxes import Scenes
-from analysis.scores.measuring import METRICS
-from analysis.studies.system_names import joined_names
-from evalsite.corpus.models import HUMAN
-from evalsite.reports.columns import BOX, columns_of
-from evalsite.reports.frames import frame_of
-from evalsite.reports.shown import Shown, shown_in
-from evalsite.reports.stimulus_scores import Scores, score_stimuli
-from evalsite.studies.lifecycle import require_opened
-from evalsite.studies.models import Study
-
-WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
-ABOUT_TARGET = ["category", "same_type_distractors", "image_width", "image_height"]
-ABOUT_TARGET += [f"target_{side}" for side in BOX]
+from evalsite.reports.frames import as_text
+from evalsite.studies.models import Stimulus, Study
 
 
-class Stimuli(NamedTuple):
-    keys: NDArray[np.int64]
-    """The primary key of each, rising, in the order of `scenes` and `described`."""
-    scenes: Scenes
-    described: pd.DataFrame
-    """What a judgment's row says of its stimulus."""
-    by_system: pd.DataFrame
-    score_notes: list[str]
+class ShownTarget(NamedTuple):
+    source_id: int
+    split: str
+    ref_id: str
+    image_id: str
+    category: str
+    width: int
+    height: int
+    box: list[float]
+    others: list[dict[str, Any]]
 
 
-def stimuli_of(study: Study, *, meteor: bool = False, scored: bool = True) -> Stimuli:
-    require_opened(study)
-    shown, texts = shown_in(study), columns_of(study).stimulus
-    scores, notes = score_stimuli(study, shown if scored else [], meteor)
-    names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *METRICS]
-    by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))
-    described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])
-    scenes = Scenes([[each.target.box, *(other["box"] for other in each.target.others)] for each in shown])
-    keys = np.array([each.pk for each in shown])
-    return Stimuli(keys, scenes, described[[*WHAT, "systems", *texts]], by_system, notes)
+class Shown(NamedTuple):
+    """A `Stimulus` with its target, at a small part of the model's time and memory."""
+
+    pk: int
+    target: ShownTarget
+    texts: list[str]
+    systems: list[str]
 
 
-def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
-    # Numbered within the study, so that an export does not depend on what else the database holds.
-    for number, (key, target, texts, systems) in enumerate(shown, start=1):
-        alike = sum(other["category"] == target.category for other in target.others)
-        for system in systems:
-            own = {} if system == HUMAN else scores.get(key, {})
-            yield [
-                *(study.name, study.simulated, number, target.split, target.ref_id, target.image_id),
-                *(system, study.origins.get(system, {}).get("decoder", ""), *texts),
-                *(target.category, alike, target.width, target.height, *target.box),
-                *(own.get(metric, math.nan) for metric in METRICS),
-            ]
+def shown_in(study: Study) -> list[Shown]:
+    """The stimuli that are judged, in the order of the draw."""
+    about = (
+        "id",
+        "source",
+        "split",
+        "source__source_id",
+        "picture__source_id",
+        "category",
+        "width",
+        "height",
+    )
+    rows = study.targets.values_list(*about, as_text("box"), as_text("others"))
+    targets = {
+        key: ShownTarget._make([*plain, from_json(box), from_json(others)])
+        for key, *plain, box, others in rows.iterator()
+    }
+    judged = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED).order_by("id")
+    stimuli = judged.values_list("id", "target", as_text("texts"), as_text("systems"))
+    return [
+        Shown(key, targets[target], from_json(texts), from_json(systems))
+        for key, target, texts, systems in stimuli.iterator()
+    ]

@@ -7,7 +7,7 @@ from analysis.scores.tokens import note_for
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
 from evalsite.corpus.withdrawal import PLACEHOLDER
-from evalsite.reports.shown import Shown
+from evalsite.reports.stimuli import Shown
 from evalsite.studies.models import Stimulus, Study
 
 Scores = dict[int, dict[str, float]]

@@ -1,37 +1,13 @@
-"""The worker protocol over HTTP. Tokens travel in a header, so there is no cookie to forge a request with."""
+"""The worker protocol over HTTP."""
 
-import logging
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
-from django.contrib.auth.decorators import login_not_required
-from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponseBase, JsonResponse
-from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from django.http import HttpRequest
+from pydantic import BaseModel, ConfigDict, field_validator
 
+from evalsite.crowd.api import address_of, bearer_token, consented, endpoint, read_body
+from evalsite.crowd.design import Text
 from evalsite.studies import protocol
-from evalsite.studies.design import Text
-from evalsite.studies.refusal import Refusal, invalid
-
-Handler = Callable[[HttpRequest], dict[str, Any]]
-View = Callable[[HttpRequest], HttpResponseBase]
-Body = TypeVar("Body", bound=BaseModel)
-
-UNCACHED = {"Cache-Control": "no-store"}
-RETRY_SECONDS = 3
-
-logger = logging.getLogger(__name__)
-
-
-class Joining(BaseModel):
-    model_config = ConfigDict(strict=True)
-    key: Text
-    consent: bool
-    nonce: Text | None = Field(default=None, min_length=16, max_length=200)
-    simulation: str = ""
 
 
 class Answering(BaseModel):
@@ -45,56 +21,6 @@ class Answering(BaseModel):
     def _plausible(cls, seconds: Any) -> Any:
         """A browser's clock going wrong is no reason to lose the answer."""
         return seconds if type(seconds) in (int, float) and 0 <= seconds < 1e8 else None
-
-
-def endpoint(method: str) -> Callable[[Handler], View]:
-    def decorate(handler: Handler) -> View:
-        @login_not_required
-        @csrf_exempt
-        @require_http_methods([method])
-        @wraps(handler)
-        def view(request: HttpRequest) -> HttpResponseBase:
-            try:
-                return JsonResponse(handler(request), headers=UNCACHED)
-            except Refusal as refusal:
-                return _refuse(refusal)
-            except (OperationalError, InterfaceError) as error:
-                # The database is away or its disk is full. Either may pass.
-                logger.error("A worker was asked to try again: %s", str(error).partition("\n")[0])
-                return _refuse(Refusal("unavailable", "Nothing can be saved just now. Try again.", 503))
-
-        return view
-
-    return decorate
-
-
-def _refuse(refusal: Refusal) -> JsonResponse:
-    headers = UNCACHED | ({"Retry-After": str(RETRY_SECONDS)} if refusal.status in (429, 503) else {})
-    body = {"error": refusal.code, "message": str(refusal)}
-    return JsonResponse(body, status=refusal.status, headers=headers)
-
-
-def read_body(request: HttpRequest, shape: type[Body]) -> Body:
-    try:
-        return shape.model_validate_json(request.body)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise invalid(f"{'.'.join(map(str, problem['loc'])) or 'body'}: {problem['msg']}.") from error
-
-
-def consented(request: HttpRequest) -> Joining:
-    body = read_body(request, Joining)
-    if not body.consent:
-        raise invalid("You can take part only if you consent.")
-    return body
-
-
-def bearer_token(request: HttpRequest) -> str:
-    return str(request.META.get("HTTP_AUTHORIZATION", "")).removeprefix("Bearer ")
-
-
-def address_of(request: HttpRequest) -> str:
-    return str(request.META.get("REMOTE_ADDR") or "")
 
 
 @endpoint("POST")

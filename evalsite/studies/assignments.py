@@ -7,8 +7,9 @@ from typing import Any
 from django.db.models import Count
 from django.utils import timezone
 
+from evalsite.crowd.names import pseudonym
 from evalsite.studies.exclusions import exclusions_of
-from evalsite.studies.models import Assignment, Study, pseudonym
+from evalsite.studies.models import Assignment, Study
 
 
 def assignments_of(study: Study, numbers: Collection[int] | None = None) -> list[dict[str, Any]]:

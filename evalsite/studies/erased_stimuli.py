@@ -9,9 +9,9 @@ from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
 from evalsite.corpus.models import HUMAN
 from evalsite.corpus.withdrawal import Losses
+from evalsite.crowd.withdrawal import ACTOR
 from evalsite.studies.lifecycle import changing
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, Trial
-from evalsite.studies.withdrawal import ACTOR
 
 
 def erase_stimuli(study: Study, losses: Losses) -> bool:

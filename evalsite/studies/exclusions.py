@@ -3,10 +3,11 @@
 from django.utils import timezone
 
 from evalsite.audit.log import record
+from evalsite.crowd.names import pseudonym
 from evalsite.errors import InputError
-from evalsite.studies import leasing
+from evalsite.studies import leases
 from evalsite.studies.lifecycle import changing
-from evalsite.studies.models import Exclusion, Study, Worker, pseudonym
+from evalsite.studies.models import Exclusion, Study, Worker
 
 
 def exclude_worker(study_name: str, name: str, reason: str) -> int:
@@ -20,7 +21,7 @@ def exclude_worker(study_name: str, name: str, reason: str) -> int:
         if worker.excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
         record(study_name, f"Excluded {name}: {reason.strip()}")
-        return leasing.exclude(worker, reason.strip())
+        return leases.exclude(worker, reason.strip())
 
 
 def reinstate_worker(study_name: str, name: str) -> int:
@@ -33,7 +34,7 @@ def reinstate_worker(study_name: str, name: str) -> int:
         worker.exclusions.filter(revoked_at=None).update(revoked_at=timezone.now())
         worker.excluded = False
         worker.save(update_fields=["excluded"])
-        return leasing.seat_late_answers(worker.trials.all())
+        return leases.seat_late_answers(worker.trials.all())
 
 
 def exclusions_of(study: Study) -> dict[str, str]:

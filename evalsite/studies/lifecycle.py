@@ -4,42 +4,29 @@ import hashlib
 import json
 import secrets
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
 
 from django.urls import reverse
 from django.utils import timezone
 
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import Object, Picture, Target
-from evalsite.corpus.screen_copies import Progress, ScreenCopy, copies_of, make_all
-from evalsite.database import writing
+from evalsite.corpus.screen_copies import copies_of
+from evalsite.crowd.names import require_name_free
+from evalsite.crowd.opening import Opening
+from evalsite.crowd.signals import announced
 from evalsite.errors import InputError
-from evalsite.server import site_url
-from evalsite.studies import leasing
+from evalsite.server.site import site_url
+from evalsite.storage.database import writing
+from evalsite.studies import leases
+from evalsite.studies.draw import Drawn, Plan, make_plan
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
-from evalsite.studies.names import require_name_free
-from evalsite.studies.planning import Drawn, Plan, make_plan
-from evalsite.studies.signals import announced
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 
-Opened = TypeVar("Opened", covariant=True)
-
 KEYS_A_QUERY = 900  # SQLite limits a statement's variables
-
-
-class Opening(NamedTuple, Generic[Opened]):
-    """The opening of a drafted study or game, in steps, so that the slow one holds no lock."""
-
-    copies: dict[int, ScreenCopy]
-    """Of the pictures that must be ready first, by their primary keys."""
-    finish: Callable[[], Opened]
-
-    def prepare(self, progress: Progress = lambda *_: None) -> None:
-        make_all(self.copies.values(), progress)
 
 
 def find_study(name: str) -> Study:
@@ -107,7 +94,7 @@ def _open(seen: Study, plan: Plan | None, files: dict[int, str], *, reopen: bool
         was_closed, study.state = study.state == Study.State.CLOSED, Study.State.OPEN
         study.save()
         if was_closed:
-            leasing.seat_late_answers(Trial.objects.filter(worker__study=study))
+            leases.seat_late_answers(Trial.objects.filter(worker__study=study))
     return announced(study)
 
 
@@ -187,8 +174,8 @@ def close_study(name: str) -> Study:
     """Fix the results. Those at work get their completion code at their next step."""
     with changing(name) as study:
         require_opened(study)
-        leasing.lapse(study, Assignment.objects.all())
-        leasing.settle(study)
+        leases.lapse(study, Assignment.objects.all())
+        leases.settle(study)
         study.state = Study.State.CLOSED
         study.save()
     return announced(study)

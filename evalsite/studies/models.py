@@ -73,10 +73,6 @@ class Worker(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="worker_numbered_once")]
 
 
-def pseudonym(number: int, simulated: bool) -> str:
-    return f"{'simulated-' if simulated else 'w'}{number:04}"
-
-
 class Exclusion(models.Model):
     worker = models.ForeignKey(Worker, models.PROTECT, related_name="exclusions")
     reason = models.TextField()

@@ -1,8 +1,8 @@
 """What a drafted study needs and shows, for the command and the console alike."""
 
 from evalsite.corpus.models import HUMAN, Target
-from evalsite.studies.planning import Plan
-from evalsite.studies.review import Exhibit
+from evalsite.crowd.review import Exhibit
+from evalsite.studies.draw import Plan
 from evalsite.studies.rules import rules_in_words
 
 

@@ -5,19 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 from evalsite.corpus.models import Target
+from evalsite.crowd.errors import Refusal
+from evalsite.crowd.preview import CODE, Sitting
+from evalsite.studies.draw import Plan
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
-from evalsite.studies.planning import Plan
-from evalsite.studies.refusal import Refusal
 from evalsite.studies.tasks.base import Task
-
-CODE = "PREVIEW"
-Sitting = dict[str, Any]
-"""All that there is to remember, as JSON: the `hand`, the place `at` in it, and that trial's `answers`."""
 
 
 def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
     """A first worker's hand. `address_of` gives a picture's, by primary key."""
-    from evalsite.studies.dealing import FreeSlot, deal
+    from evalsite.studies.slot_choice import FreeSlot, deal
 
     task, shuffler = plan.design, secrets.SystemRandom()
     stimuli = [(each.target, *stimulus) for each in plan.drawn for stimulus in each.stimuli.items()]

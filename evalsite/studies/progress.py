@@ -1,17 +1,15 @@
 """How far a study has got."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.db.models import Count, Q
 from django.utils import timezone
 
-from evalsite.studies import racing
+from evalsite.crowd.pace import RECENT, time_for
+from evalsite.studies import races
 from evalsite.studies.models import Slot, Study, Worker
-
-RECENT = timedelta(minutes=30)
-FEWEST_FOR_PACE = 10
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Progress:
 
 def progress_of(study: Study) -> Progress:
     unfilled, doubted = Q(trial__finished_at=None), Q(trial__worker__unconfirmed=True)
-    unfinished = racing.unfinished("trial__assignment")
+    unfinished = races.unfinished("trial__assignment")
     counts = study.slots.aggregate(
         slots=Count("id"),
         unfilled=Count("id", filter=unfilled),
@@ -72,13 +70,6 @@ def tallies_of(studies: Collection[int]) -> dict[int, dict[str, int]]:
     for key, workers in Worker.objects.filter(study__in=studies).values_list("study").annotate(Count("id")):
         tallies[key]["workers"] = workers
     return tallies
-
-
-def time_for(lacking: int, recent: Sequence[datetime]) -> timedelta | None:
-    """How long so many more take, at the pace since the first of `recent`. None if there are too few."""
-    if len(recent) < FEWEST_FOR_PACE:
-        return None
-    return (timezone.now() - min(recent)) * lacking / (len(recent) - 1)
 
 
 def time_left(study: Study, progress: Progress) -> timedelta | None:

@@ -11,12 +11,14 @@ from django.db.models import Max
 from django.urls import reverse
 from django.utils import timezone
 
-from evalsite import rows
-from evalsite.database import writing
-from evalsite.studies import door, leasing, sitting, tokens
+from evalsite.crowd import tokens
+from evalsite.crowd.errors import Refusal
+from evalsite.crowd.networks import network_of
+from evalsite.storage import rows
+from evalsite.storage.database import writing
+from evalsite.studies import join_limits, leases, queries
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
-from evalsite.studies.refusal import Refusal
 from evalsite.studies.tasks.base import Task
 
 Step = dict[str, Any]
@@ -56,7 +58,7 @@ def join(
             raise Refusal("simulated", "People and simulated workers cannot take part in the same study.")
         task = frozen(study).task
         if rows.fetch(Worker, "key", identity):
-            return tokens.token_of(identity), _resume(sitting.locked_assignment(identity), task, address)
+            return tokens.token_of(identity), _resume(queries.locked_assignment(identity), task, address)
         number = study.workers.aggregate(last=Max("number", default=0))["last"] + 1
         if not (was_invited and study.state == Study.State.PAUSED):
             _require_open(study)
@@ -78,7 +80,7 @@ def answer(
     identity, (key, _, kind) = tokens.identity_in(token), step.partition(".")
     with writing():
         assignment, task = _seated(identity)
-        trial = sitting.shown_trial(assignment.worker, key)
+        trial = queries.shown_trial(assignment.worker, key)
         if trial is None or kind not in (steps := task.steps_of(trial.stimulus))[: trial.answered + 1]:
             raise Refusal("step", "This is not the step that you are on.")
         if steps.index(kind) < trial.answered:
@@ -90,7 +92,7 @@ def answer(
         rows.change(trial, answered=trial.answered + 1, finished_at=now if kind == steps[-1] else None)
         is_late = trial.finished_at and not rows.fetch(Slot, "trial_id", trial.pk)
         if is_late and assignment.worker.study.state != Study.State.CLOSED:
-            leasing.seat_late_answers(Trial.objects.filter(pk=trial.pk))
+            leases.seat_late_answers(Trial.objects.filter(pk=trial.pk))
         return _advance(assignment, task, notice)
 
 
@@ -107,12 +109,12 @@ def another_assignment(token: str, *, address: str = "") -> Step:
 
 
 def _seated(identity: str) -> tuple[Assignment, Task]:
-    assignment = sitting.locked_assignment(identity)
+    assignment = queries.locked_assignment(identity)
     return assignment, frozen(assignment.worker.study).task
 
 
 def _network(study: Study, address: str) -> str:
-    return "" if study.simulated else door.network_of(address, study.key)
+    return "" if study.simulated else network_of(address, study.key)
 
 
 def _require_open(study: Study) -> None:
@@ -123,12 +125,12 @@ def _require_open(study: Study) -> None:
 def _begin(worker: Worker, task: Task, number: int, address: str, pay: str = "") -> Assignment:
     """Refusing rolls the transaction back, so that someone who is turned away leaves no rows."""
     study = worker.study
-    door.require_turn(study, network := _network(study, address))
-    assignment = leasing.start_assignment(worker, task, number, pay)
+    join_limits.require_turn(study, network := _network(study, address))
+    assignment = leases.start_assignment(worker, task, number, pay)
     # Answers that came late can take what one assignment gives up.
-    while not assignment.size and door.make_room(study, network):
+    while not assignment.size and join_limits.make_room(study, network):
         assignment.delete()
-        assignment = leasing.start_assignment(worker, task, number, pay)
+        assignment = leases.start_assignment(worker, task, number, pay)
     if not assignment.size:
         raise Refusal("full", "All places are taken at the moment. One may come free if you try again later.")
     rows.change(assignment, network=network)
@@ -139,7 +141,7 @@ def _resume(assignment: Assignment, task: Task, address: str) -> Step:
     """Taking up a lapsed lease counts as joining, unless it comes with an answer."""
     if assignment.state == Assignment.State.LAPSED:
         study = assignment.worker.study
-        door.require_turn(study, _network(study, address))
+        join_limits.require_turn(study, _network(study, address))
     return _advance(assignment, task, _renew(assignment, task, address))
 
 
@@ -147,7 +149,7 @@ def _renew(assignment: Assignment, task: Task, address: str) -> str | None:
     """Extend the lease, or take it up again. Returns what the worker should be told, if anything."""
     if assignment.finished_at:
         return None
-    assignment.expires_at = leasing.lease_end(task)
+    assignment.expires_at = leases.lease_end(task)
     if assignment.state == Assignment.State.WORKING:
         rows.put(
             Assignment, assignment.pk, expires_at=assignment.expires_at, answered_at=assignment.answered_at
@@ -157,7 +159,7 @@ def _renew(assignment: Assignment, task: Task, address: str) -> str | None:
         _finish(assignment, Assignment.State.STOPPED)
         return ENDED_EARLY
     promised, assignment.network = assignment.size, _network(assignment.worker.study, address)
-    leasing.revive(assignment, task)
+    leases.revive(assignment, task)
     return SHORTENED if assignment.size < promised else None
 
 
@@ -168,10 +170,10 @@ def _finish(assignment: Assignment, state: Assignment.State) -> None:
 def _advance(assignment: Assignment, task: Task, notice: str | None) -> Step:
     told = {"notice": notice} if notice else {}
     if not assignment.finished_at:
-        if upcoming := sitting.upcoming_trials(assignment):
+        if upcoming := queries.upcoming_trials(assignment):
             return _show(assignment, task, *upcoming) | told
         _finish(assignment, Assignment.State.FINISHED)
-        leasing.apply_rules(assignment.worker, task)
+        leases.apply_rules(assignment.worker, task)
     more = _may_do_more(assignment, task)
     return {"id": "done", "kind": "done", "code": assignment.code, "more": more} | told
 
@@ -185,7 +187,7 @@ def _show(assignment: Assignment, task: Task, trial: Trial, following: Trial | N
         "id": f"{trial.key}.{kind}",
         "kind": kind,
         "image": {"url": _pictures() + trial.key, "width": target.width, "height": target.height},
-        "progress": task.progress(trial.position, assignment.size, leasing.practice_in(assignment, task)),
+        "progress": task.progress(trial.position, assignment.size, leases.practice_in(assignment, task)),
         "preload": following and _pictures() + following.key,
     } | task.content(kind, trial, {each.kind: each.data for each in given})
 
@@ -201,6 +203,6 @@ def _may_do_more(assignment: Assignment, task: Task) -> bool:
         assignment.number < task.assignments_per_worker
         and worker.study.state == Study.State.OPEN
         and not worker.excluded
-        and leasing.has_slot_for(worker, task)
-        and leasing.has_checks_left(worker, task)
+        and leases.has_slot_for(worker, task)
+        and leases.has_checks_left(worker, task)
     )

@@ -9,8 +9,9 @@ from typing import Any
 
 from django.db.models import Q
 
+from evalsite.crowd.names import pseudonym
 from evalsite.studies.attempts import attempts_in
-from evalsite.studies.models import Answer, Stimulus, Study, Trial, pseudonym
+from evalsite.studies.models import Answer, Stimulus, Study, Trial
 from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.tasks import task_of
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from evalsite.studies.design import Strict, Text, refuse_repeats
+from evalsite.crowd.design import Strict, Text, refuse_repeats
 
 AGREE = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 MOST_POINTS = 9  # one number key each

@@ -1,42 +1,15 @@
 """The worker's page and its pictures."""
 
-from collections.abc import Callable
 from typing import Any
 
-from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.views.decorators.cache import cache_control, never_cache
-from django.views.decorators.clickjacking import xframe_options_exempt
-from django.views.decorators.http import require_safe
 
-from evalsite.studies.display import ready_content, unready_content
+from evalsite.crowd.pictures import ready_content, unready_content
+from evalsite.crowd.views import POLICY, picture_response, public_page, public_picture, unknown_link
 from evalsite.studies.models import Study, StudyTarget
-from evalsite.studies.sitting import picture_file
+from evalsite.studies.queries import picture_file
 from evalsite.studies.tasks import task_of
-
-View = Callable[..., HttpResponse]
-
-POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'"
-
-
-def public_page(view: View) -> View:
-    """Open to anyone with the link, and to be framed by a crowd service."""
-    return login_not_required(require_safe(never_cache(xframe_options_exempt(view))))
-
-
-def public_picture(view: View) -> View:
-    return login_not_required(
-        require_safe(cache_control(private=True, max_age=24 * 3600, immutable=True)(view))
-    )
-
-
-def picture_response(content: bytes) -> HttpResponse:
-    return HttpResponse(content, content_type="image/jpeg")
-
-
-def unknown_link() -> HttpResponse:
-    return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
 
 
 def study_context(study: Study) -> dict[str, Any]:

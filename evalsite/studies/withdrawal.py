@@ -4,15 +4,12 @@ import secrets
 
 from django.utils import timezone
 
-from evalsite.audit.log import record
-from evalsite.audit.models import Action
-from evalsite.caches import forget_answers
-from evalsite.studies import leasing
+from evalsite.crowd.names import pseudonym
+from evalsite.crowd.withdrawal import log_withdrawal
+from evalsite.storage.caches import forget_answers
+from evalsite.studies import leases
 from evalsite.studies.lifecycle import changing
-from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker, pseudonym
-
-ACTOR = "withdrawal"
-"""Whom the log names for all that a withdrawal does."""
+from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
 
 
 def withdraw(worker: Worker, *, erase: bool = False) -> None:
@@ -24,7 +21,7 @@ def withdraw(worker: Worker, *, erase: bool = False) -> None:
         # First, since a lapse applies the exclusion rules, and those must not read answers that are to go.
         worker.key, worker.withdrew, worker.erased = secrets.token_hex(32), True, erase
         worker.save(update_fields=["key", "withdrew", "erased"])
-        leasing.lapse(study, worker.assignments.all())
+        leases.lapse(study, worker.assignments.all())
         unfinished = worker.assignments.filter(finished_at=None)
         unfinished.update(state=Assignment.State.WITHDRAWN, finished_at=timezone.now())
         if erase:
@@ -42,15 +39,4 @@ def _erase(study: Study, worker: Worker) -> None:
     worker.excluded = worker.unconfirmed = False
     worker.save(update_fields=["excluded", "unconfirmed"])
     if study.state != Study.State.CLOSED:
-        leasing.pass_on(Trial.objects.filter(stimulus__in=stimuli))
-
-
-def log_withdrawal(subject: str, name: str, *, erase: bool) -> None:
-    """Tell the researcher. An erasure also takes the reason out of an exclusion, as it may quote the work."""
-    if erase:
-        exclusions = Action.objects.filter(subject=subject, text__startswith=f"Excluded {name}:")
-        exclusions.update(text=f"Excluded {name}.")
-        outcome = "had their work erased. Earlier backups and exports still hold it"
-    else:
-        outcome = "left their work with us"
-    record(subject, f"{name} has withdrawn, and {outcome}.", ACTOR)
+        leases.pass_on(Trial.objects.filter(stimulus__in=stimuli))

@@ -18,17 +18,17 @@ from django.db import Error, connection
 from django.db.models import Count, Max
 from django.utils import timezone
 
-from evalsite import database
 from evalsite.audit.log import record
 from evalsite.audit.models import Action
-from evalsite.caches import key_of
 from evalsite.corpus.models import HUMAN, ErasedText
 from evalsite.corpus.withdrawal import erased_from
+from evalsite.crowd.withdrawal import ACTOR
 from evalsite.game.models import Player
 from evalsite.jobs import withdrawal as jobs
 from evalsite.reports.erasures import clear_outdated_caches
+from evalsite.storage import database
+from evalsite.storage.caches import key_of
 from evalsite.studies.models import Assignment, Withdrawal
-from evalsite.studies.withdrawal import ACTOR
 from evalsite.withdrawals import records, upgrade_copies
 
 SMALL = 16 * 2**20

@@ -11,12 +11,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from evalsite.backups import disk
 from evalsite.backups.contents import WITHDRAWALS
-from evalsite.database import writing
+from evalsite.crowd import tokens
 from evalsite.errors import InputError
 from evalsite.game.models import Game, Player
 from evalsite.recruiting import withdrawal
 from evalsite.recruiting.withdrawn_visits import DIGEST, VisitNote, notes_on
-from evalsite.studies import tokens
+from evalsite.storage.database import writing
 from evalsite.studies.models import Study, Withdrawal, Worker
 
 

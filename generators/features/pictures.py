@@ -7,7 +7,7 @@ from PIL import Image
 from generators.errors import GeneratorError
 from generators.examples import Example, OpenPicture
 from generators.features.geometry import Box
-from generators.flattening import on_white
+from generators.rgb import on_white
 
 MEAN_PIXEL = (124, 116, 104)
 """ImageNet's."""

@@ -9,7 +9,7 @@ from PIL import Image
 
 from analysis.masks import pixels_of
 from generators.examples import Thing
-from generators.flattening import on_white
+from generators.rgb import on_white
 
 VOTES = {
     "black": 1.0,

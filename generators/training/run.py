@@ -16,15 +16,15 @@ from generators.devices import Room, choose_device
 from generators.errors import GeneratorError
 from generators.examples import Example, OpenPicture
 from generators.features.inputs import Inputs, Workplace
+from generators.inference import BATCH, model_for, say
 from generators.locks import locked
 from generators.manifest import Best, Epoch, Manifest, Tally, read_manifest
 from generators.observer import Observer
 from generators.seeds import seed_from
 from generators.settings import Settings, reward_weights
-from generators.speaking import BATCH, model_for, say
 from generators.training.learner import Learner, learning_rate
 from generators.training.objectives import GREEDY, Objective, cross_entropy, reinforce
-from generators.training.opening import begin, check_same, fingerprint
+from generators.training.start import begin, check_same, fingerprint
 from generators.vocabulary import Vocabulary
 
 SAVE_EVERY = 30

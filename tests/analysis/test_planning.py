@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from scipy.stats import sem, t
 from statsmodels.stats.power import TTestPower
 
-from analysis.planning.assumptions import MEASURES, assume
-from analysis.planning.effort import effort
-from analysis.planning.pilot import spread_of
-from analysis.planning.plan import smallest_gap, targets_affordable, targets_needed
-from analysis.planning.power import power, power_of_means, power_of_shares
-from analysis.planning.spread import Differences, largest_gap, success_rates
+from analysis.power.assumptions import MEASURES, assume
+from analysis.power.effort import effort
+from analysis.power.formulas import power, power_of_means, power_of_shares
+from analysis.power.pilot import spread_of
+from analysis.power.plan import smallest_gap, targets_affordable, targets_needed
+from analysis.power.spread import Differences, largest_gap, success_rates
 from benchmarks.bench_planner import Cell, simulated_power, stated
 
 

@@ -10,7 +10,7 @@ import pytest
 from django.test import override_settings
 
 from evalsite.backups import sqlite
-from evalsite.home import secret_key
+from evalsite.config.home import secret_key
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 RELEASES = sorted(path.parent for path in FIXTURES.glob("*/home.zip"))

@@ -7,8 +7,8 @@ from zipfile import ZipFile
 import pytest
 
 from evalsite.backups import archive, contents, disk, sqlite
-from evalsite.backups.restoring import restore
-from evalsite.backups.taking import back_up
+from evalsite.backups.create import back_up
+from evalsite.backups.restore import restore
 from evalsite.errors import InputError
 from tests.backups.homes import BACKUP, FIRST, assert_says_as_much, at, facts_of, files_of, rows_of
 from tests.judgments.files import run

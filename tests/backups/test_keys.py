@@ -3,11 +3,11 @@
 import pytest
 from django.test import override_settings
 
+from evalsite.backups.create import back_up
 from evalsite.backups.keys import claim_database
-from evalsite.backups.restoring import restore
-from evalsite.backups.taking import back_up
-from evalsite.database import migrate_if_needed
+from evalsite.backups.restore import restore
 from evalsite.errors import InputError
+from evalsite.storage.database import migrate_if_needed
 from tests.backups.homes import BACKUP, at
 from tests.crowd import opened
 from tests.judgments.files import run

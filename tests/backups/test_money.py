@@ -7,10 +7,10 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from evalsite.backups.holding import hold_everything
 from evalsite.backups.models import Hold
+from evalsite.backups.payment_hold import hold_everything
 from evalsite.errors import InputError
-from evalsite.recruiting import budget, places, publishing, restored, review
+from evalsite.recruiting import budget, places, publishing, reconcile, review
 from evalsite.recruiting.models import Posting
 from marketplace.standin import Fault
 from tests.crowd import opened
@@ -40,7 +40,7 @@ def books(market):
 def assert_nothing_is_done_twice(market, repeat=lambda: None):
     before = books(market)
     assert "recruit reconcile" in market.sync().problem
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     repeat()
     market.sync()
     assert (books(market), market.posting.problem) == (before, "")
@@ -114,7 +114,7 @@ def test_what_the_service_never_did_is_done_after_reconciling(market):
     hold_everything(timezone.now())
     market.sync()
     assert market.standin.places() == []
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     market.sync()
     assert market.standin.places() == [2]
 
@@ -127,17 +127,17 @@ def test_the_hold_outlasts_a_real_services_lag_a_no_and_a_service_that_is_down(m
     hold_everything(timezone.now())
     monkeypatch.setattr(Posting, "is_rehearsal", False)
     with pytest.raises(InputError, match="Run this again after"):
-        restored.reconcile(yes=True)
+        reconcile.reconcile(yes=True)
     market.wait(hours=1)
     monkeypatch.setattr("sys.stdin.readline", lambda: "no", raising=False)
     with pytest.raises(InputError, match="Not confirmed"):
-        restored.reconcile(yes=False)
+        reconcile.reconcile(yes=False)
     market.standin.faults = lambda _: Fault.ERROR_BEFORE
-    assert "except" in restored.reconcile(yes=True)
+    assert "except" in reconcile.reconcile(yes=True)
     market.standin.faults = lambda _: None
     market.sync()
     assert market.paid() == []
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     market.sync()
     assert market.paid() == [("A1", "reward", "1.00")]
 
@@ -158,7 +158,7 @@ def test_a_bonus_is_paid_though_another_submission_had_its_row_before_the_restor
         market.sync()
         if connection.vendor == "postgresql":  # a restore takes sequences back, and a rollback does not
             connection.cursor().execute("SELECT setval('recruiting_submission_id_seq', %s, false)", [row])
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     # Submissions come back HIT by HIT, not in the order in which they were first seen.
     assert market.submission("A1").pk == row
     market.bonus("A1", "0.50")
@@ -174,7 +174,7 @@ def test_a_posting_that_was_paused_at_the_backup_and_then_stopped_stays_down(mar
     with lost(market):
         places.stop(market.posting, "tester")
         market.sync()
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     market.sync()
     assert (market.sync().stopped, market.accept("A2")) == (True, None)
 
@@ -194,8 +194,8 @@ def test_a_bonus_that_is_paid_while_the_question_waits_is_not_paid_again(market,
     market.accept("A1").work()
     market.sync()
     hold_everything(timezone.now())
-    monkeypatch.setattr(restored, "confirm", old_site_pays)
-    restored.reconcile(yes=False)
+    monkeypatch.setattr(reconcile, "confirm", old_site_pays)
+    reconcile.reconcile(yes=False)
     market.bonus("A1", "0.50")
     market.sync()
     assert sorted(amount for _, _, amount in market.paid()) == ["0.50", "1.00"]
@@ -207,6 +207,6 @@ def test_a_stop_that_the_hold_keeps_back_says_that_workers_can_still_come(market
     hold_everything(timezone.now())
     assert "workers can still come" in run("recruit", "stop", "pilot")
     assert market.accept("A1")
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     assert "workers can still come" not in run("recruit", "sync", "pilot")
     assert not market.accept("A2")

@@ -10,13 +10,13 @@ from django.test import Client
 
 from analysis.studies import build_report, read_folder
 from evalsite.backups import schema, sqlite
-from evalsite.backups.upgrading import keep_copy
-from evalsite.database import migrate_if_needed
+from evalsite.backups.upgrade_copy import keep_copy
 from evalsite.errors import InputError
 from evalsite.game import play
 from evalsite.game.models import Phrase
 from evalsite.jobs.models import Job, Speaker
 from evalsite.recruiting.models import Entry
+from evalsite.storage.database import migrate_if_needed
 from evalsite.studies.exclusions import exclude_worker
 from generators.manifest import read_manifest
 from tests.backups.homes import FIRST, RELEASES, assert_says_as_much, at, facts_of, rows_of, unpacked

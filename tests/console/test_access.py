@@ -12,9 +12,9 @@ from django.test import Client
 from django.urls import get_resolver
 
 from evalsite.corpus.models import Dataset, Picture
-from evalsite.jobs.ask_training import ask_training
-from evalsite.judgments.importing import import_judgments
+from evalsite.jobs.submit_training import ask_training
 from evalsite.judgments.records import Options
+from evalsite.judgments.store import import_judgments
 from evalsite.recruiting.models import Visit
 from evalsite.studies import lifecycle
 from evalsite.studies.models import Assignment

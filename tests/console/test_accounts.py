@@ -8,9 +8,9 @@ from django.db.models import F
 from django.test import Client
 
 from evalsite.audit.models import Action
+from evalsite.console.accounts.roles import role_of
+from evalsite.console.accounts.signin import signin_link
 from evalsite.console.models import SignInAttempt
-from evalsite.console.roles import role_of
-from evalsite.console.signin import signin_link
 from tests.crowd import Participant, opened
 
 pytestmark = pytest.mark.django_db

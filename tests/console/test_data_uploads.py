@@ -11,9 +11,9 @@ from django.test import Client
 from evalsite.corpus.archives import unpack
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
-from evalsite.jobs import running, states, transfers
-from evalsite.jobs.asking import retry
+from evalsite.jobs import runner, states, transfers
 from evalsite.jobs.models import Job
+from evalsite.jobs.submit import retry
 from tests import samples
 
 
@@ -50,7 +50,7 @@ def send(client, url="/datasets/upload/", **fields):
 
 
 def run_last():
-    running.run(states.claim(states.waiting(about_models=False).get().pk, foreground=False))
+    runner.run(states.claim(states.waiting(about_models=False).get().pk, foreground=False))
     return Job.objects.latest("id")
 
 

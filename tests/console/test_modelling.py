@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalsite.audit.models import Action
-from evalsite.console.modelling.curves import ticks
+from evalsite.console.speakers.curves import ticks
 from evalsite.corpus.models import Dataset, System
 from evalsite.corpus.outputs import export_outputs
-from evalsite.jobs import asking, running, states
-from evalsite.jobs.ask_training import ask_training
+from evalsite.jobs import runner, states, submit
 from evalsite.jobs.models import Job, Speaker
-from evalsite.reports import kept_scores
+from evalsite.jobs.submit_training import ask_training
+from evalsite.reports import score_cache
 from generators.manifest import NAME, Best, Epoch, Manifest, Scales
 from tests.crowd import add_sets, add_system, import_blocks
 
@@ -26,8 +26,8 @@ CHOICE = "?system=alpha&system=beta&split=testA"
 
 @pytest.fixture(autouse=True)
 def dataset(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(asking, "can_run_models", lambda: True)
-    monkeypatch.setattr(running, "BEAT_SECONDS", 600)
+    monkeypatch.setattr(submit, "can_run_models", lambda: True)
+    monkeypatch.setattr(runner, "BEAT_SECONDS", 600)
     import_blocks(tmp_path, 12, ("train", "train", "val", "testA"))
     return Dataset.objects.get()
 
@@ -38,7 +38,7 @@ def queued_model(name="m", **how):
 
 def work_off():
     job = states.claim(Job.objects.latest("id").pk, foreground=False)
-    running.run(job)
+    runner.run(job)
     job.refresh_from_db()
     return job
 
@@ -104,7 +104,7 @@ def test_a_wrong_setting_is_unfolded_and_named_by_its_label(researcher, dataset)
 
 def test_without_pytorch_the_pages_say_what_to_install(researcher, dataset, monkeypatch, settings):
     settings.REDIS_URL = ""
-    monkeypatch.setattr(asking, "can_run_models", lambda: False)
+    monkeypatch.setattr(submit, "can_run_models", lambda: False)
     assert "pip install" in researcher.get("/models/").text
     assert researcher.post("/models/train/", {"dataset": dataset.pk, "name": "m"}).status_code == 400
     assert "pip install" not in researcher.get("/models/rules/").text
@@ -175,7 +175,7 @@ def test_scores_equal_the_commands_and_are_kept_until_a_system_changes(
     expected = json.loads(call_command("score", "blocks", "alpha", "beta", "sets", *flags))
     assert f"{address}score_tradeoff.svg?" in analyst.get(address + choice).text
     with monkeypatch.context() as patch:
-        patch.delattr(kept_scores, "score_systems")
+        patch.delattr(score_cache, "score_systems")
         assert analyst.get(f"{address}{choice}&format=json").json() == expected
         assert rb"\begin{tabular}" in analyst.get(f"{address}score_comparisons.tex{choice}").content
         assert analyst.get(f"{address}item_scores.csv{choice}").text.count("alpha,") == 6
@@ -184,7 +184,7 @@ def test_scores_equal_the_commands_and_are_kept_until_a_system_changes(
 
 
 def test_slow_scores_wait_for_one_job_and_are_then_shown_to_all(researcher, analyst, dataset, monkeypatch):
-    monkeypatch.setattr(kept_scores, "QUICK_EXPRESSIONS", 5)
+    monkeypatch.setattr(score_cache, "QUICK_EXPRESSIONS", 5)
     address = f"/datasets/{dataset.pk}/scores/{CHOICE}"
     assert "Ask a researcher" in analyst.get(address).text
     assert researcher.post(address).url == researcher.post(address).url

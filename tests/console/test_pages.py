@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from evalsite.caches import ANSWERS, REPORTS
+from evalsite.storage.caches import ANSWERS, REPORTS
 from evalsite.studies.withdrawal import withdraw
 from tests.crowd import add_system, fill, opened
 

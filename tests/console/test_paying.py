@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from django.utils import timezone
 
-from evalsite.console.running import pay, steps
+from evalsite.console.studies import steps
+from evalsite.console.studies.views import pay
 from evalsite.recruiting import budget, places
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services.mturk import MTurk

@@ -7,7 +7,7 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from evalsite.console.running import pay
+from evalsite.console.studies.views import pay
 from evalsite.recruiting import overview, review, syncing
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services.prolific import Prolific

@@ -9,8 +9,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evalsite.console.reading import stimuli
-from evalsite.reports import keeping
+from evalsite.console.results.views import stimuli
+from evalsite.reports import cache
 from evalsite.studies.exclusions import exclude_worker
 from tests.crowd import RATINGS, Participant, add_sets, fill, opened
 from tests.reports.games import heard, said, staged
@@ -83,8 +83,8 @@ def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(anal
 
 
 def test_a_report_is_built_once_until_an_answer_or_an_exclusion_changes_it(analyst, monkeypatch):
-    built, build = [], keeping.report_as_ruled
-    monkeypatch.setattr(keeping, "report_as_ruled", lambda record: built.append(1) or build(record))
+    built, build = [], cache.report_as_ruled
+    monkeypatch.setattr(cache, "report_as_ruled", lambda record: built.append(1) or build(record))
     study = opened(systems=["alpha"], targets=2, judgments=1, quorum=1, questions=[])
 
     def targets():

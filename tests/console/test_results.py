@@ -10,10 +10,10 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 
-from evalsite.caches import ANSWERS, REPORTS
-from evalsite.console.reading import layout
-from evalsite.reports import keeping
+from evalsite.console.results import layout
+from evalsite.reports import cache as report_cache
 from evalsite.reports.collect import collect
+from evalsite.storage.caches import ANSWERS, REPORTS
 from evalsite.studies.exclusions import exclude_worker, reinstate_worker
 from evalsite.studies.models import Answer
 from evalsite.studies.withdrawal import withdraw
@@ -59,7 +59,7 @@ def test_figures_downloads_and_stimuli_are_of_the_pages_moment_and_build_no_repo
     midway.finish()
     exclude_worker("pilot", "w0001", "Too fast")
     fill(study)
-    monkeypatch.setattr(keeping, "report_as_ruled", None)
+    monkeypatch.setattr(report_cache, "report_as_ruled", None)
     for address, content in zip(addresses, before, strict=True):
         # A page has a fresh token for its form.
         now, then = (
@@ -130,7 +130,7 @@ def test_answers_that_are_added_to_kept_ones_equal_those_read_afresh(seed):
     for action in chance.choices([step, bar], [8, 1], k=14):
         action()
         action()
-        kept, fresh = keeping.kept_results(study).data, collect(study)
+        kept, fresh = report_cache.kept_results(study).data, collect(study)
         pd.testing.assert_frame_equal(kept.record.judgments, fresh.record.judgments)
         pd.testing.assert_frame_equal(kept.uncounted, fresh.uncounted)
     assert list(ANSWERS.folder.iterdir())
@@ -140,13 +140,13 @@ def test_kept_answers_are_not_trusted_after_an_erasure_or_a_restore():
     study = opened(targets=2, systems=["alpha"], questions=[])
     for _ in range(2):
         Participant(study).finish()
-    assert len(keeping.kept_results(study).data.record.judgments) == 4
+    assert len(report_cache.kept_results(study).data.record.judgments) == 4
     # The commit that would clear the caches never comes in a test.
     withdraw(study.workers.order_by("number").first(), erase=True)
     study.workers.update(erased=False)
-    assert keeping.kept_results(study).data.record.judgments["worker"].tolist() == ["w0002"] * 2
+    assert report_cache.kept_results(study).data.record.judgments["worker"].tolist() == ["w0002"] * 2
     Answer.objects.update(data={"box": None}, created_at="2030-01-01T00:00:00Z")
-    assert keeping.kept_results(study).data.record.judgments["iou"].tolist() == [0, 0]
+    assert report_cache.kept_results(study).data.record.judgments["iou"].tolist() == [0, 0]
 
 
 def test_an_erasure_on_another_machine_ends_the_links_of_this_one(analyst):

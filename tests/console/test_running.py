@@ -6,7 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from evalsite.audit.models import Action
-from evalsite.console.running import overview, worker_rows
+from evalsite.console.studies import worker_rows
+from evalsite.console.studies.views import overview
 from evalsite.corpus.models import Dataset
 from evalsite.game.models import Complaint, Phrase
 from evalsite.studies.lifecycle import create_study, join_link

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from evalsite.audit.models import Action
-from evalsite.console.roles import role_of
-from evalsite.console.signin import signin_link
+from evalsite.console.accounts.roles import role_of
+from evalsite.console.accounts.signin import signin_link
 from evalsite.errors import InputError
 
 PASSWORD = dict.fromkeys(["new_password1", "new_password2"], "correct horse")

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_summary
 from evalsite.corpus.models import Dataset
-from evalsite.corpus.readers.choosing import format_of, read_dataset
+from evalsite.corpus.readers.registry import format_of, read_dataset
 from evalsite.corpus.records import ReadOptions
 from evalsite.corpus.uploaded import dataset_in
 from evalsite.errors import InputError

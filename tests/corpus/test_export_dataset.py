@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalsite.corpus.datasets import import_dataset
-from evalsite.corpus.publishing import publish
+from evalsite.corpus.export_folder import publish
 from evalsite.corpus.readers.unc import read_unc
 from evalsite.corpus.records import (
     DatasetRecords,

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageSequence
 
 from evalsite.corpus.copies import keep_copy
-from evalsite.corpus.decoding import UnusablePictureError
-from evalsite.corpus.metadata import without_metadata
+from evalsite.corpus.images.decode import UnusablePictureError
+from evalsite.corpus.images.metadata import without_metadata
 from evalsite.corpus.models import Dataset, Picture
-from evalsite.jobs import running, states
+from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
 from evalsite.jobs.transfers import place
 from tests import samples
@@ -151,7 +151,7 @@ def test_the_console_packs_them_clean_and_never_serves_what_an_earlier_release_p
     place(f"export-{old.pk}.zip").write_bytes(SECRET)
     assert researcher.get(reverse("download-dataset", args=[key])).status_code == 302
     researcher.post(reverse("pack-dataset", args=[key]))
-    running.run(states.claim(Job.objects.latest("id").pk, foreground=False))
+    runner.run(states.claim(Job.objects.latest("id").pk, foreground=False))
     assert zipped_pictures(researcher.get(reverse("download-dataset", args=[key])).getvalue()) == {plain}
 
 

@@ -10,14 +10,14 @@ from PIL import Image, ImageCms, ImageDraw, ImageOps, PngImagePlugin
 from evalsite.corpus import limits
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Dataset, Object
-from evalsite.corpus.readers.choosing import read_dataset
+from evalsite.corpus.readers.registry import read_dataset
 from evalsite.corpus.records import ReadOptions
 from evalsite.corpus.screen_copies import copies_of, read_or_make
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
 from evalsite.errors import InputError
 from generators.examples import Thing
-from generators.flattening import on_white
+from generators.rgb import on_white
 from generators.rules.colours import colours_in
 
 SECRET = b"made by system A"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from evalsite.corpus.screen_size import least_side, screen_sized
+from evalsite.corpus.images.screen_size import least_side, screen_sized
 from tests.photos import SECRET, decoded, encoded, noise, private
 
 

@@ -5,10 +5,10 @@ from datetime import timedelta
 
 import pytest
 
+from evalsite.crowd.errors import Refusal
 from evalsite.game import lifecycle, play
 from evalsite.game.models import Phrase, Round
 from evalsite.game.progress import progress_of
-from evalsite.studies.refusal import Refusal
 
 
 def spoken_by_a_lone_player(table, text="my own words"):

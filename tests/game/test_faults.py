@@ -11,7 +11,7 @@ from channels.layers import InMemoryChannelLayer
 from django.db import OperationalError, connection, connections
 from django.utils import timezone
 
-from evalsite.game import consumer, exchange, keeper, play
+from evalsite.game import consumer, game_loop, messaging, play
 from evalsite.game.models import Phrase
 from evalsite.game.moves import Say
 from tests.players import opened
@@ -21,12 +21,12 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(keeper, "PULSE", 0.01)
-    monkeypatch.setattr(keeper.Keeper, "running", {})
-    monkeypatch.setattr(exchange, "RETRY_SECONDS", 0.01)
-    monkeypatch.setattr(exchange, "channel_layers", {"default": InMemoryChannelLayer()})
+    monkeypatch.setattr(game_loop, "PULSE", 0.01)
+    monkeypatch.setattr(game_loop.Keeper, "running", {})
+    monkeypatch.setattr(messaging, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(messaging, "channel_layers", {"default": InMemoryChannelLayer()})
     yield
-    keeper._database.submit(connections.close_all).result()
+    game_loop._database.submit(connections.close_all).result()
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_a_move_is_not_acknowledged_if_a_later_one_undoes_their_shared_transacti
     said = {"type": "say", "round": speaker.round["id"], "text": "the red one"}
 
     async def both():
-        watch = keeper.Keeper(speaker.seat.game)
-        keeper._database.submit(time.sleep, 0.05)
+        watch = game_loop.Keeper(speaker.seat.game)
+        game_loop._database.submit(time.sleep, 0.05)
         moves = [(speaker.seat, Say(**said)), (listener.seat, Unlucky(**said))]
         return await asyncio.gather(
             *(watch.act(*move, timezone.now()) for move in moves), return_exceptions=True
@@ -128,7 +128,7 @@ def test_a_move_that_cannot_be_stored_closes_the_socket_for_another_try(token, m
 
 def test_who_was_active_is_remembered_until_a_pulse_gets_through(monkeypatch):
     async def pulse():
-        watch = keeper.Keeper(1)
+        watch = game_loop.Keeper(1)
         watch.active.add(7)
         with pytest.raises(OperationalError):
             await watch._pulse()
@@ -139,7 +139,7 @@ def test_who_was_active_is_remembered_until_a_pulse_gets_through(monkeypatch):
 
 
 def test_players_get_in_without_redis_and_hear_other_servers_once_it_is_back(token):
-    layer = exchange.channel_layers["default"]
+    layer = messaging.channel_layers["default"]
 
     async def refuse(*_):
         raise ConnectionError
@@ -149,15 +149,15 @@ def test_players_get_in_without_redis_and_hear_other_servers_once_it_is_back(tok
             outage.setattr(layer, "new_channel", refuse)
             outage.setattr(layer, "group_send", refuse)
             async with socket_of(token) as player:
-                await exchange.post("elsewhere.1", {"type": "replaced"})
+                await messaging.post("elsewhere.1", {"type": "replaced"})
                 await player.send("ready")
                 assert (await player.until("state"))["phase"] in ("home", "lobby")
                 outage.undo()
                 while not layer.groups:
                     await asyncio.sleep(0.01)
-                [name] = exchange.sockets
+                [name] = messaging.sockets
                 relayed = {"type": "relay", "signal": {"type": "typing"}}
-                await layer.group_send(exchange.SERVER, {"connection": name, "message": relayed})
+                await layer.group_send(messaging.SERVER, {"connection": name, "message": relayed})
                 await player.until("typing")
 
     asyncio.run(visit())

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from evalsite.game.needs import players_needed
-from evalsite.game.remaining import has_free_work
+from evalsite.game.work_left import has_free_work
 
 
 def test_create_says_how_many_players_who_stop_at_their_code_are_needed(blocks, tmp_path):

@@ -10,15 +10,15 @@ from django.core.management import call_command
 from analysis.games import build_report
 from analysis.spreadsheet import read_csv
 from evalsite.corpus.models import Reference
+from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
 from evalsite.game.exclusions import exclude_player, exclusions_of, reinstate_player
-from evalsite.game.harvest import records_of
 from evalsite.game.models import Phrase, Player, Round
 from evalsite.game.progress import progress_of
 from evalsite.game.quality import quality_of
+from evalsite.game.to_dataset import records_of
 from evalsite.game.withdrawal import withdraw
 from evalsite.reports.collect_game import collect_game
-from evalsite.studies.refusal import Refusal
 from tests.game.test_invariants import stumble
 from tests.players import opened
 

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
+from evalsite.crowd.errors import Refusal
 from evalsite.game import lifecycle, play
-from evalsite.studies.refusal import Refusal
 from tests.game.test_invariants import stumble
 
 

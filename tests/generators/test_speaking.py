@@ -6,8 +6,8 @@ import pytest
 
 from generators.decoders import TABLE_8
 from generators.errors import GeneratorError
+from generators.inference import speak
 from generators.models.lstm import LstmSpeaker
-from generators.speaking import speak
 from tests.generators.world import examples, fit, open_picture, said
 
 

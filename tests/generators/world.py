@@ -7,9 +7,9 @@ from PIL import Image, ImageDraw
 
 from generators.decoders import parse_decoder
 from generators.examples import Example, Thing
+from generators.inference import speak
 from generators.observer import Observer
 from generators.settings import resolve
-from generators.speaking import speak
 from generators.training import train
 
 BOXES = {"left": (5, 10, 30, 30), "right": (60, 10, 30, 30)}

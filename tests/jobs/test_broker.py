@@ -4,7 +4,7 @@ import errno
 
 import pytest
 
-from evalsite.broker import celery_app
+from evalsite.broker.celery_app import celery_app
 from evalsite.jobs import broker
 
 

@@ -173,6 +173,6 @@ def test_a_mistake_stores_nothing(words, message):
 
 
 def test_without_torch_the_extra_is_named(monkeypatch):
-    monkeypatch.setattr("evalsite.jobs.asking.find_spec", lambda name: None)
+    monkeypatch.setattr("evalsite.jobs.submit.find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"\[models\]"):
         train(*TINY)

@@ -9,10 +9,10 @@ from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Picture
 from evalsite.errors import InputError
 from evalsite.game.lifecycle import create_game, open_game, read_game_file
-from evalsite.jobs import running, states
+from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
 from evalsite.studies.lifecycle import create_study, open_study
-from evalsite.studies.studyfile import read_study_file
+from evalsite.studies.study_file import read_study_file
 from tests.conftest import signed_in
 from tests.loopback import serving
 from tests.samples import write_unc
@@ -101,12 +101,12 @@ def test_bad_downloads_are_not_attached_and_a_second_run_fetches_only_those(coco
 
 
 def test_the_console_offers_each_split_as_one_job(coco, monkeypatch):
-    monkeypatch.setattr("evalsite.corpus.fetching.COCO", coco.url)
+    monkeypatch.setattr("evalsite.corpus.coco_download.COCO", coco.url)
     client, page = signed_in("researcher"), f"/datasets/{Picture.objects.first().dataset_id}/"
     assert "testB: 12 pictures" in client.get(page).text
     for split in ("testB", "testB", "unknown"):
         client.post(f"{page}fetch/", {"split": split})
-    running.run(states.claim(Job.objects.get().pk, foreground=False))
+    runner.run(states.claim(Job.objects.get().pk, foreground=False))
     assert (Job.objects.get().state, held()) == ("done", 12)
     assert "testB: " not in client.get(page).text
 

@@ -8,12 +8,15 @@ from evalsite.corpus import screen_copies
 from evalsite.corpus.copies import keep_copy, read_stored
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Object, Picture
+from evalsite.crowd import pictures
 from evalsite.game import lifecycle as games
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, GameTarget
-from evalsite.jobs import opening, plain, running, screen_work, states
+from evalsite.jobs import data_worker, runner, states
 from evalsite.jobs.models import Job
-from evalsite.studies import display, lifecycle
+from evalsite.jobs.tasks import open_draft
+from evalsite.jobs.tasks import screen_copies as screen_work
+from evalsite.studies import lifecycle
 from evalsite.studies.models import Study, StudyTarget
 from tests import crowd, players
 from tests.photos import decoded, encoded, write_photos
@@ -39,8 +42,8 @@ def photos(tmp_path):
 
 
 def run_next():
-    job = plain._next_job()
-    running.run(states.claim(job.pk, foreground=False))
+    job = data_worker._next_job()
+    runner.run(states.claim(job.pk, foreground=False))
     return states.find_job(job.pk)
 
 
@@ -104,21 +107,21 @@ def test_the_console_opens_a_draft_of_photos_in_one_job(draft, made, researcher)
 def test_many_small_pictures_take_a_job_too(tmp_path, researcher, monkeypatch):
     crowd.import_blocks(tmp_path, pictures=4)
     lifecycle.create_study(crowd.design())
-    monkeypatch.setattr(opening, "AT_ONCE", 3)
+    monkeypatch.setattr(open_draft, "AT_ONCE", 3)
     assert researcher.post("/studies/pilot/draft/open/").url.startswith("/jobs/")
 
 
 @pytest.mark.parametrize("change", ["edited", "paused"])
 def test_the_job_opens_nothing_that_changed_while_it_worked(draft, change):
-    job = opening.open_or_queue(draft.get(), "/")
+    job = open_draft.open_or_queue(draft.get(), "/")
     changes = {"design": draft.get().design | {"seed": 9}} if change == "edited" else {"state": "paused"}
 
-    class Meanwhile(running.Observer):
+    class Meanwhile(runner.Observer):
         def progress(self, stage, done, total):
             if done:
                 draft.update(**changes)
 
-    running.run(states.claim(job.pk, foreground=False), Meanwhile())
+    runner.run(states.claim(job.pk, foreground=False), Meanwhile())
     assert (Job.objects.get().state, draft.get().state) == ("failed", changes.get("state", "draft"))
 
 
@@ -152,7 +155,7 @@ def test_an_earlier_releases_copies_of_small_pictures_stay(tmp_path, client):
 @pytest.mark.parametrize("lost", [None, "original", "copy"])
 def test_a_large_picture_that_is_not_ready_is_made_apart(photos, client, monkeypatch, lost):
     worker, apart = crowd.Participant(crowd.opened(**STUDY)), []
-    monkeypatch.setattr(display._copier, "run", lambda make, copy: apart.append(copy) or make(copy))
+    monkeypatch.setattr(pictures._copier, "run", lambda make, copy: apart.append(copy) or make(copy))
     if lost != "copy":
         as_an_earlier_release_left_it()
     if lost:
@@ -179,7 +182,7 @@ def test_preparing_gives_way_to_a_job_that_somebody_waits_for(photos, monkeypatc
     lifecycle.create_study(crowd.design(**STUDY))
     screen_work.Backlog().queue_if_needed()
     preparing = states.claim(Job.objects.get().pk, foreground=False)
-    opening.open_or_queue(Study.objects.get(), "/")
-    running.run(preparing)
+    open_draft.open_or_queue(Study.objects.get(), "/")
+    runner.run(preparing)
     ran = [(job.kind, job.state) for job in (run_next(), run_next())]
     assert ran == [("open-draft", "done"), ("prepare-pictures", "done")]

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
-from evalsite.jobs import running, states
+from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job, Speaker
 from evalsite.jobs.worker import run_job
 from generators.errors import GeneratorError
@@ -35,8 +35,8 @@ def doing(monkeypatch):
             slow(job, observer)
             return lambda: stored.append(job.attempt) or "Made it."
 
-        monkeypatch.setattr(running, "import_string", lambda name: work)
-        monkeypatch.setattr(running, "BEAT_SECONDS", 0.01)
+        monkeypatch.setattr(runner, "import_string", lambda name: work)
+        monkeypatch.setattr(runner, "BEAT_SECONDS", 0.01)
         return stored
 
     return use
@@ -131,17 +131,17 @@ def test_results_are_not_half_stored(job, monkeypatch):
         Dataset.objects.create(name="half")
         raise InputError("The second system exists.")
 
-    monkeypatch.setattr(running, "import_string", lambda name: lambda *_: store)
+    monkeypatch.setattr(runner, "import_string", lambda name: lambda *_: store)
     run_job(job.pk)
     assert (states.find_job(job.pk).state, Dataset.objects.count()) == ("failed", 1)
 
 
 def test_a_worker_that_shuts_down_hands_its_job_back(job, doing):
-    doing(lambda job, observer: (running.shutting_down.set(), keep_working(observer)))
+    doing(lambda job, observer: (runner.shutting_down.set(), keep_working(observer)))
     try:
         run_job(job.pk)
     finally:
-        running.shutting_down.clear()
+        runner.shutting_down.clear()
     assert states.claim(job.pk, foreground=False).deaths == 0
 
 
@@ -195,7 +195,7 @@ def test_training_waits_for_room_on_a_full_disk_and_then_resumes(job, doing, mon
         return SimpleNamespace(free=2**30 if "Waiting for room on the disk" in seen else 0)
 
     seen = []
-    monkeypatch.setattr(running.shutil, "disk_usage", disk_usage)
+    monkeypatch.setattr(runner.shutil, "disk_usage", disk_usage)
     doing(fail_with(OSError(errno.ENOSPC, "No space left on device")))
     run_job(job.pk)
     assert seen[-1] == "Waiting for room on the disk"

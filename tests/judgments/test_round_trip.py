@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.spreadsheet import write_csv
-from evalsite.judgments.importing import import_judgments
+from evalsite.judgments.messages import record_of
 from evalsite.judgments.records import Options
-from evalsite.judgments.wording import record_of
+from evalsite.judgments.store import import_judgments
 from tests.judgments.files import written
 
 WHOSE = st.tuples(*map(st.sampled_from, (["007", "7", "NA", 'a "b", c'], ["x", "é;"], ["u", "v", "w"])))

@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 from django.core.management import call_command
 
+from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
 from evalsite.game.models import Player
 from evalsite.recruiting import arrivals, budget, publishing, syncing
@@ -15,7 +16,6 @@ from evalsite.recruiting.withdrawal import withdraw
 from evalsite.reports.collect import collect
 from evalsite.studies.models import Answer
 from evalsite.studies.progress import progress_of
-from evalsite.studies.refusal import Refusal
 from tests import players
 from tests.crowd import Participant, opened
 from tests.recruiting.market import Visitor, only_mturk, only_prolific

@@ -1,9 +1,9 @@
 import pytest
 
+from evalsite.crowd.errors import Refusal
 from evalsite.recruiting import arrivals
 from evalsite.recruiting.models import Visit
 from evalsite.studies import protocol
-from evalsite.studies.refusal import Refusal
 from tests.crowd import opened
 from tests.recruiting.market import only_mturk, only_prolific
 

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from analysis.figures import Chart
 from evalsite.errors import InputError
-from evalsite.reports import analysing
+from evalsite.reports import attributes
 from tests.crowd import add_system, import_blocks
 from tests.reports.games import said, staged
 
@@ -75,10 +75,10 @@ def test_bad_input_is_explained(words, message):
 
 def test_the_page_is_listed_and_its_files_reuse_its_analysis(admin_client, client, monkeypatch):
     page = reverse("dataset-analysis", args=["blocks"])
-    assert page in admin_client.get(f"/datasets/{analysing.find_source('blocks').pk}/").text
+    assert page in admin_client.get(f"/datasets/{attributes.find_source('blocks').pk}/").text
     assert client.get(page).url.startswith(reverse("login"))
     text = admin_client.get(page, {"system": "alpha"}).text
-    monkeypatch.delattr(analysing, "analysis_of")
+    monkeypatch.delattr(attributes, "analysis_of")
     links = re.findall(r'href="([^"]+/(?:dice\.csv|together\.svg|positions\.svg)[^"]*)"', text)
     assert len(links) == 3
     assert all(b"alpha" in admin_client.get(link.replace("&amp;", "&")).content for link in links)

@@ -8,7 +8,7 @@ from analysis.spreadsheet import read_csv
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.readers.unc import read_unc
 from evalsite.errors import InputError
-from evalsite.game.harvest import cleaned, harvest_warnings, records_of, store_harvest
+from evalsite.game.to_dataset import cleaned, harvest_warnings, records_of, store_harvest
 from tests.reports.games import heard, said, staged
 from tests.samples import write_unc
 

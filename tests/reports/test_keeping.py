@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from evalsite import caches
-from evalsite.caches import REPORTS, key_of
+from evalsite.storage import caches
+from evalsite.storage.caches import REPORTS, key_of
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import statistics
 import pytest
 from django.core.management import call_command
 
-from analysis.planning.assumptions import assume, settled_by
-from analysis.planning.effort import effort
+from analysis.power.assumptions import assume, settled_by
+from analysis.power.effort import effort
 from evalsite.errors import InputError
 from evalsite.recruiting.subjects import expected_minutes
 from evalsite.studies.lifecycle import create_study

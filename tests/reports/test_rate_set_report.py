@@ -8,7 +8,7 @@ from scipy.stats import ttest_rel
 
 from evalsite.corpus.models import System
 from evalsite.reports.results import report_of
-from evalsite.reports.scoring import score_systems
+from evalsite.reports.system_scores import score_systems
 from tests.crowd import add_system, fill, opened
 
 pytestmark = pytest.mark.usefixtures("blocks")

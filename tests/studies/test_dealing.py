@@ -4,7 +4,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalsite.studies.dealing import LOOKAHEAD, FreeSlot, deal
+from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal
 
 
 def slots(kinds_by_picture, judgments):

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalsite.corpus.models import Reference
+from evalsite.crowd.design_file import file_text, keys_in
+from evalsite.crowd.offensive import offensive_in
 from evalsite.errors import InputError
-from evalsite.game import planning as game_planning
+from evalsite.game import draw as game_planning
 from evalsite.game.design import GameDesign
-from evalsite.studies.offensive import offensive_in
-from evalsite.studies.planning import make_plan
-from evalsite.studies.studyfile import file_text, keys_in
+from evalsite.studies.draw import make_plan
 from tests import crowd
 
 TEXTS = st.text(st.sampled_from("a\"'\\\r\n\t é\x7f\x01#=😀"), max_size=8).map(lambda text: f"a{text}")

@@ -2,7 +2,7 @@ import pytest
 
 from evalsite.corpus.models import Picture, Target
 from evalsite.errors import InputError
-from evalsite.studies.planning import make_plan
+from evalsite.studies.draw import make_plan
 from tests.crowd import add_system, design
 from tests.samples import colour_of
 

@@ -11,10 +11,10 @@ from django.test import Client
 from django.utils import timezone
 
 from analysis.studies import build_report, read_folder
-from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.reports.collect import collect
 from evalsite.reports.export import export_study
+from evalsite.storage.database import writing
 from evalsite.studies import lifecycle
 from evalsite.studies.exclusions import exclusions_of, reinstate_worker
 from evalsite.studies.models import Answer, Assignment, Stimulus, Study, Worker

@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from evalsite.database import writing
 from evalsite.errors import InputError
 from evalsite.reports.collect import collect
+from evalsite.storage.database import writing
+from evalsite.studies.draw import make_plan
 from evalsite.studies.models import Answer, Stimulus, StudyTarget, Trial
-from evalsite.studies.planning import make_plan
 from evalsite.studies.simulation.crowd import fill_directly
-from evalsite.studies.studyfile import parse_design
+from evalsite.studies.study_file import parse_design
 from tests.crowd import Participant, add_sets, add_system, design, fill, opened
 from tests.samples import BOXES, colour_of
 

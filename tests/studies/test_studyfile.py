@@ -1,7 +1,7 @@
 import pytest
 
 from evalsite.errors import InputError
-from evalsite.studies.studyfile import read_study_file
+from evalsite.studies.study_file import read_study_file
 
 REQUIRED = (
     'name = "pilot"\ntask = "locate"\ndataset = "refcoco"\nsplits = ["testA"]\nsystems = ["a", "human"]\n'

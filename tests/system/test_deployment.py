@@ -211,7 +211,7 @@ for name in ("keepalives_idle", "keepalives_interval", "keepalives_count", "user
 
 def test_a_bucket_is_listed_under_its_prefix_and_its_faults_are_named(lab, settings):
     options = {"bucket_name": "lab", "location": "a/b", "endpoint_url": lab.settings["AWS_ENDPOINT_URL_S3"]}
-    settings.STORAGES = {"default": {"BACKEND": "evalsite.s3.Bucket", "OPTIONS": options}}
+    settings.STORAGES = {"default": {"BACKEND": "evalsite.storage.s3.Bucket", "OPTIONS": options}}
     kept = keep_copy(b"picture", "jpg")
     assert lab.bucket.Object(f"a/b/{kept}").get()["Body"].read() == b"picture"
     for count in (1, LISTED_FROM):
@@ -219,7 +219,7 @@ def test_a_bucket_is_listed_under_its_prefix_and_its_faults_are_named(lab, setti
     with pytest.raises(FileNotFoundError):
         default_storage.open("pictures/0.jpg")
     settings.STORAGES = {
-        "default": {"BACKEND": "evalsite.s3.Bucket", "OPTIONS": options | {"bucket_name": "x"}}
+        "default": {"BACKEND": "evalsite.storage.s3.Bucket", "OPTIONS": options | {"bucket_name": "x"}}
     }
     with pytest.raises(InputError, match=r"REFSTUDY_FILES.*NoSuchBucket"):
         keep_copy(b"picture", "jpg")

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from evalsite.corpus.models import Expression
-from evalsite.game import harvest
+from evalsite.game import to_dataset
 from evalsite.game.exclusions import exclude_player
 from evalsite.game.models import Phrase
 from evalsite.studies import lifecycle
@@ -70,15 +70,15 @@ def test_the_same_words_stay_where_somebody_else_wrote_them(room, tmp_path):
 
 
 def test_a_dataset_that_is_being_made_during_an_erasure_does_not_get_the_texts(leaver, monkeypatch):
-    read = harvest.records_of
+    read = to_dataset.records_of
 
     def read_and_erase(game):
-        monkeypatch.setattr(harvest, "records_of", read)
+        monkeypatch.setattr(to_dataset, "records_of", read)
         found = read(game)
         leave(leaver)
         return found
 
-    monkeypatch.setattr(harvest, "records_of", read_and_erase)
+    monkeypatch.setattr(to_dataset, "records_of", read_and_erase)
     # What only the leaver had verified would leave the dataset too.
     other = leaver.room.game.players.get(number=3 - leaver.player.number)
     leaver.room.game.rounds.filter(listener=leaver.player).update(listener=other)

@@ -9,9 +9,9 @@ import pytest
 from django.db import connection
 
 from evalsite.audit.models import Action
-from evalsite.backups.upgrading import keep_copy
+from evalsite.backups.upgrade_copy import keep_copy
 from evalsite.corpus.models import Dataset, Expression
-from evalsite.jobs import running, states
+from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job, Speaker
 from evalsite.withdrawals import cleanup, upkeep
 from generators.manifest import read_manifest
@@ -31,7 +31,7 @@ def visit(client):
     """The console's pages that keep something in the home, by address."""
     said = Dataset.objects.get(name="said").pk
     client.post(f"/datasets/{said}/pack/")
-    running.run(states.claim(Job.objects.latest("id").pk, foreground=False))
+    runner.run(states.claim(Job.objects.latest("id").pk, foreground=False))
     pages = [f"/datasets/{said}/scores/?system=tiny", f"/datasets/download/{said}.zip"]
     pages += ["/datasets/said/analysis/", "/games/match/report/", "/studies/boxes/report/"]
     return fetched(client, pages)
@@ -171,7 +171,7 @@ def test_a_long_read_and_other_workers_delay_only_the_last_traces(home, blocks, 
 
 def test_one_request_that_arrives_twice_at_once_is_one_withdrawal(home, blocks, monkeypatch):
     """Without the lock that queues one process's writers, as when two processes get it."""
-    monkeypatch.setattr("evalsite.database._writer", nullcontext())
+    monkeypatch.setattr("evalsite.storage.database._writer", nullcontext())
     worker = crowd.Participant(crowd.opened())
 
     def send(_):

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 
 from evalsite.audit.models import Action
-from evalsite.backups.upgrading import keep_copy
+from evalsite.backups.upgrade_copy import keep_copy
 from evalsite.corpus.models import Expression
 from evalsite.game.models import Phrase, Player
 from evalsite.studies import lifecycle

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import call_command
 
-from evalsite.database import migrate_if_needed
-from evalsite.recruiting import restored
+from evalsite.recruiting import reconcile
 from evalsite.recruiting.models import Submission, Visit
+from evalsite.storage.database import migrate_if_needed
 from evalsite.studies.models import Answer, Worker
 from tests.backups.homes import RELEASES, at, facts_of, rows_of, unpacked
 from tests.crowd import Participant, opened
@@ -57,7 +57,7 @@ def test_a_restore_erases_again_and_pays_everybody_once(home, market, room, tmp_
     assert in_the_home(WORD, *IDS) == []
     for worker in (midway, later):
         worker.submit()
-    restored.reconcile(yes=True)
+    reconcile.reconcile(yes=True)
     market.sync()
     assert sorted(Submission.objects.values_list("worker_id", flat=True)) == ["", "", "", "B1"]
     assert market.paid() == [(worker, "reward", "1.00") for worker in (*IDS, "B1")]

@@ -9,7 +9,7 @@ from django.template.defaultfilters import filesizeformat
 from evalsite.console.pages import Form, errors_shown
 from evalsite.corpus.names import LONGEST, check_name, check_system_name
 from evalsite.corpus.outputs import check_decoder
-from evalsite.corpus.readers.choosing import FORMATS
+from evalsite.corpus.readers.registry import FORMATS
 from evalsite.corpus.records import BOX_CONVENTIONS
 from evalsite.jobs.transfers import room
 

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from analysis.planning import wording
-from analysis.planning.plan import MOST_TARGETS, power_curve
-from evalsite.reports.planning import Answer
+from analysis.power import sentences
+from analysis.power.plan import MOST_TARGETS, power_curve
+from evalsite.reports.power import Answer
 
 TICKS = 4
 
@@ -24,13 +24,13 @@ def curve_of(found: Answer) -> dict[str, Any]:
         "line": " ".join("{x},{y}".format(**place(*point)) for point in points),
         "across": [place(step * tick, 0) | {"text": f"{step * tick:,}"} for tick in range(TICKS + 1)],
         "up": [place(0, tick / TICKS) | {"text": f"{tick / TICKS:.0%}"} for tick in range(TICKS + 1)],
-        "wanted": place(0, assumed.power) | {"text": wording.stated(assumed.power)},
+        "wanted": place(0, assumed.power) | {"text": sentences.stated(assumed.power)},
         "marks": [
             place(size.targets, size.power) | {"text": f"{size.targets:,}"} for size in found.sizes.values()
         ],
-        "gap": wording.the_gap(assumed),
+        "gap": sentences.the_gap(assumed),
         "description": "; ".join(
-            f"{targets:,} targets: {wording.chance(power)}"
+            f"{targets:,} targets: {sentences.chance(power)}"
             for targets, power in power_curve(assumed, most, 2 * TICKS)[1:]
         ),
     }

@@ -4,14 +4,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from evalsite.console.planner.form import PlanForm
+from evalsite.console.planner.forms import PlanForm
 from evalsite.reports.plan_settings import SettingError
 
 
 @require_safe
 def planner(request: HttpRequest) -> HttpResponse:
     from evalsite.console.planner.curve import curve_of
-    from evalsite.reports.planning import LABELS, answer
+    from evalsite.reports.power import LABELS, answer
 
     form = PlanForm(request.GET)
     context: dict[str, Any] = {"form": form}

@@ -1,7 +1,7 @@
 from django import template
 from django.urls import reverse
 
-from evalsite.console.reading.subjects import results_address
+from evalsite.console.results.subjects import results_address
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 

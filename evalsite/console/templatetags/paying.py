@@ -12,7 +12,7 @@ from evalsite.recruiting.subjects import Subject
 register = template.Library()
 
 
-@register.inclusion_tag("console/running/spent.html")
+@register.inclusion_tag("console/studies/spent.html")
 def spending_tiles(subject: Subject) -> dict[str, Any]:
     """Show what each posting has cost and, where there are several, their names and their total."""
     parts = [totals.spent_on(each) for each in subject.postings.order_by("id")]

@@ -9,8 +9,7 @@ from typing import Annotated, NotRequired
 from pydantic import Field, FiniteFloat
 from typing_extensions import TypedDict
 
-from evalsite.corpus import decoding
-from evalsite.corpus.arriving import holding_folder, keep_arrived
+from evalsite.corpus.images import decode
 from evalsite.corpus.pictures import Problem
 from evalsite.corpus.readers.rows import Id, Text
 from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
@@ -22,6 +21,7 @@ from evalsite.corpus.records import (
     ReferenceRecord,
     TargetRecord,
 )
+from evalsite.corpus.staged_pictures import holding_folder, keep_arrived
 from evalsite.errors import InputError
 
 COLUMNS = ("question_id", "image", "answer", "bbox", "file_name")
@@ -82,9 +82,9 @@ def read(shards: Sequence[Shard], split: str | None) -> Reading:
 
 def _picture(where: str, row: Row) -> PictureRecord:
     try:
-        with decoding.opened(row["image"]["bytes"]) as image:
+        with decode.opened(row["image"]["bytes"]) as image:
             width, height = image.size
-    except decoding.UnusablePictureError as error:
+    except decode.UnusablePictureError as error:
         raise InputError(f"{where}: the image {error}.") from error
     if coco := COCO_NAME.fullmatch(row["file_name"]):
         return PictureRecord(str(int(coco[2])), f"{coco[1]}.jpg", width, height)

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evalsite.corpus import decoding
+from evalsite.corpus.images import decode
+from evalsite.corpus.images.orientation import keep_upright
 from evalsite.corpus.pictures import Result, copying, in_threads
 from evalsite.corpus.readers.boxes import Frame
 from evalsite.corpus.readers.tables import Row
-from evalsite.corpus.upright import keep_upright
 
 BESIDE_THE_TABLE = (".", "images", "pictures", "photos")
 
@@ -57,17 +57,17 @@ def keep_pictures(pictures: Mapping[str, Found]) -> dict[str, str]:
 
 
 def _frame(content: bytes) -> Frame:
-    with decoding.opened(content) as image:
+    with decode.opened(content) as image:
         width, height = image.size
-        decoding.require_whole(image)
-        return Frame(width, height, decoding.orientation_of(image))
+        decode.require_whole(image)
+        return Frame(width, height, decode.orientation_of(image))
 
 
 def _each(pictures: Mapping[str, Found], work: Callable[[bytes], Result], doing: str) -> dict[str, Result]:
     def one(found: Found) -> Result:
         try:
-            return work(decoding.picture_bytes(found.path))
-        except decoding.UnusablePictureError as error:
+            return work(decode.picture_bytes(found.path))
+        except decode.UnusablePictureError as error:
             raise found.row.fault(f"{found.path} {error}") from error
 
     # Two at a time, as a picture at the limit takes over a gigabyte to turn.

@@ -10,9 +10,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from evalsite.corpus.copies import read_stored
-from evalsite.corpus.decoding import UnusablePictureError
-from evalsite.corpus.metadata import without_metadata
-from evalsite.corpus.publishing import Contents
+from evalsite.corpus.export_folder import Contents
+from evalsite.corpus.images.decode import UnusablePictureError
+from evalsite.corpus.images.metadata import without_metadata
 from evalsite.corpus.records import DatasetRecords
 from evalsite.corpus.writers.coco import category_ids, instances, written_id
 from evalsite.errors import InputError

@@ -3,13 +3,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.backups.create import back_up
 from evalsite.backups.disk import ending_tidily
-from evalsite.backups.taking import back_up
+from evalsite.cli import commands
 from evalsite.errors import InputError
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Write the database, secret key, pictures and models to one file. The site can go on running."
     requires_system_checks = []
 

@@ -4,12 +4,12 @@ from typing import Any
 from django.core.management.commands import migrate
 from django.db import connection
 
-from evalsite import terminal
 from evalsite.backups import schema
-from evalsite.backups.upgrading import keep_copy
+from evalsite.backups.upgrade_copy import keep_copy
+from evalsite.cli import commands
 
 
-class Command(terminal.Command, migrate.Command):
+class Command(commands.Command, migrate.Command):
     help = "Bring the database's schema up to date. A SQLite database is backed up first."
     copy: Path | None = None
 

@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
 from evalsite.backups.disk import ending_tidily
-from evalsite.backups.restoring import restore
+from evalsite.backups.restore import restore
+from evalsite.cli import commands
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Restore a backup into an empty REFSTUDY_HOME and database, which may be SQLite or PostgreSQL."
     requires_system_checks = []
 

@@ -5,19 +5,20 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from evalsite import server, terminal
 from evalsite.backups.keys import claim_database
-from evalsite.console.signin import signin_link
-from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
+from evalsite.cli import commands
+from evalsite.console.accounts.signin import signin_link
+from evalsite.jobs.sidecars import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.recruiting.schedule import supervise_schedule
+from evalsite.server import site
 from evalsite.withdrawals.upkeep import supervise_withdrawals
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Run the site."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        server.add_address_options(parser)
+        site.add_address_options(parser)
         add_worker_option(parser, default=not settings.REDIS_URL)
         parser.add_argument(
             "--processes", type=int, default=1, metavar="N", help="web processes; several need REDIS_URL"
@@ -36,19 +37,19 @@ class Command(terminal.Command):
     def handle(
         self, *, host: str, port: int, worker: bool, processes: int, site_only: bool, new_key: bool, **_: Any
     ) -> None:
-        server.require_room_for(processes)
+        site.require_room_for(processes)
         claim_database(new_key=new_key)
-        listener = server.listen(host, port)
+        listener = site.listen(host, port)
         supervise_withdrawals()
         if not site_only:
             supervise_plain_jobs()
         if worker and not site_only:
             supervise()
             supervise_schedule()
-        print(f"Refstudy is at {server.site_url()}/ (Ctrl+C stops it)", flush=True)
+        print(f"Refstudy is at {site.site_url()}/ (Ctrl+C stops it)", flush=True)
         if not User.objects.exclude(last_login=None).exists():
             print(_way_in(), flush=True)
-        server.serve(listener, processes)
+        site.serve(listener, processes)
 
 
 def _way_in() -> str:

@@ -2,20 +2,20 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from evalsite import terminal
 from evalsite.audit.models import Action
+from evalsite.cli import commands
 from evalsite.corpus.withdrawal import erased_from
+from evalsite.crowd.withdrawal import ACTOR
 from evalsite.game.models import Player
 from evalsite.game.withdrawal import LEFT
 from evalsite.jobs.withdrawal import datasets_with_erasures, remains_of
 from evalsite.studies.models import Worker
-from evalsite.studies.withdrawal import ACTOR
 from evalsite.withdrawals.cleanup import unfinished
 
 ELSEWHERE = "Earlier backups and exports are unchanged. Delete them as your consent text promises."
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Say who has withdrawn, what was erased for them, and what could not be."
 
     def handle(self, **_: Any) -> str:
@@ -27,7 +27,7 @@ class Command(terminal.Command):
             .annotate(Count("pk"), gone=Count("pk", filter=Q(erased=True)))
             .order_by(subject)
         ]
-        lines = [terminal.listing(rows, "text", "Nobody has withdrawn."), ""]
+        lines = [commands.listing(rows, "text", "Nobody has withdrawn."), ""]
         for dataset in datasets_with_erasures():
             lines += [erased_from(dataset), *remains_of(dataset)]
         left = Action.objects.filter(actor=ACTOR, text__startswith=LEFT).order_by("pk")

@@ -11,8 +11,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from evalsite.database import writing
 from evalsite.recruiting.models import Entry, Posting
+from evalsite.storage.database import writing
 from marketplace.errors import Busy, Refused, Uncertain
 from mturk import qualifications
 from mturk.client import Client, existing_hit, is_repeat

@@ -6,8 +6,8 @@ just before the paying call unless that call certainly did nothing.
 
 from math import ceil
 
-from evalsite.database import writing
 from evalsite.recruiting.models import Entry
+from evalsite.storage.database import writing
 from marketplace.errors import Busy, Refused
 from marketplace.money import from_cents
 from prolific.client import Client

@@ -14,11 +14,12 @@ import httpx
 from django.db import connection
 from django.urls import reverse
 
+from evalsite.crowd import tokens
+from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
-from evalsite.studies import protocol, tokens
+from evalsite.studies import protocol
 from evalsite.studies.lifecycle import changing, find_study
 from evalsite.studies.models import Study
-from evalsite.studies.refusal import Refusal
 from evalsite.studies.simulation.persona import Knowledge, words_of_references
 from evalsite.studies.simulation.spammers import arrival
 

@@ -5,10 +5,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from analysis.boxes import iou
-from evalsite.studies.design import Text, refuse_repeats
+from evalsite.crowd.design import Text, refuse_repeats
+from evalsite.crowd.errors import invalid
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
 from evalsite.studies.questions import Question
-from evalsite.studies.refusal import invalid
 from evalsite.studies.tasks.base import Answers, Task
 
 INSTRUCTIONS = """\

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from evalsite.studies.design import Text, refuse_repeats
-from evalsite.studies.lots import lot
+from evalsite.crowd.design import Text, refuse_repeats
+from evalsite.crowd.errors import invalid
+from evalsite.crowd.seeded_order import lot
 from evalsite.studies.models import Stimulus, Trial
 from evalsite.studies.questions import Question
-from evalsite.studies.refusal import invalid
 from evalsite.studies.tasks.base import Answers, Task
 
 INSTRUCTIONS = """\

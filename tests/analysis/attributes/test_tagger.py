@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analysis.attributes import Tagger, Tags
-from analysis.attributes.reading import split
+from analysis.attributes.parser import split
 from analysis.attributes.word_file import tagger_from, to_toml, words_name
 
 TAGGER = Tagger()

@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite import terminal
-from evalsite.console.roles import ROLES
-from evalsite.console.signin import signin_link
+from evalsite.cli import commands
+from evalsite.console.accounts.roles import ROLES
+from evalsite.console.accounts.signin import signin_link
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Print a link that signs someone in. It works once, within three days."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

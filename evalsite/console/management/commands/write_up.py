@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 
 FORMATS = {"markdown": "md", "latex": "tex"}
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Print a draft methods paragraph and a datasheet for a study or a game."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -15,7 +15,7 @@ class Command(terminal.Command):
 
     def handle(self, *, study: str, format: str, **_: Any) -> str:
         from analysis import writeup
-        from evalsite.console.reading.write_up import write_up_of
+        from evalsite.console.results.views.write_up import write_up_of
         from evalsite.reports.results import find_study_or_game
 
         return writeup.FORMATS[FORMATS[format]](write_up_of(find_study_or_game(study)))

@@ -2,12 +2,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.withdrawal import erased_from
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Write a dataset and its pictures in the UNC layout."
     requires_system_checks = []
 
@@ -18,7 +18,7 @@ class Command(terminal.Command):
         )
 
     def handle(self, *, dataset: str, out: Path, **_: Any) -> str:
-        from evalsite.corpus.exporting import export_dataset
+        from evalsite.corpus.export import export_dataset
 
         self.stderr.style_func = None
         self.stderr.write(f"Reading {dataset}")

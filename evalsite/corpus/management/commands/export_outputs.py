@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.corpus.outputs import outputs_file
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Print a system's expressions as the JSON that import_outputs reads."
     # The checks load every page of the site, which takes longer than this command.
     requires_system_checks = []

@@ -2,14 +2,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_summary, dataset_warnings
-from evalsite.corpus.readers.choosing import FORMATS
+from evalsite.corpus.readers.registry import FORMATS
 from evalsite.corpus.records import BOX_CONVENTIONS
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Import RefCOCO, its relatives or your own pictures, in any format of docs/researcher/formats.md."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []

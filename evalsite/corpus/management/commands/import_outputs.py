@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.corpus.messages import outputs_summary, outputs_warnings
 from evalsite.corpus.outputs import import_outputs
 from evalsite.corpus.readers.predictions import OutputOptions
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Import a system's expressions for a dataset's targets."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []

@@ -2,31 +2,32 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from evalsite import server, terminal
 from evalsite.backups.keys import claim_database
-from evalsite.console.signin import signin_link
+from evalsite.cli import commands
+from evalsite.console.accounts.signin import signin_link
 from evalsite.demo.game import prepare_game
 from evalsite.demo.studies import prepare_demo
 from evalsite.demo.training import queue_training
-from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
-from evalsite.jobs.supervisor import add_worker_option, supervise, supervise_plain_jobs
+from evalsite.jobs.sidecars import add_worker_option, supervise, supervise_plain_jobs
+from evalsite.jobs.submit import INSTALL_MODELS, can_run_models
 from evalsite.recruiting.schedule import supervise_schedule
+from evalsite.server import site
 from evalsite.studies.lifecycle import join_link
 
 TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the Models page lists them."
 NO_TRAINING = f"The demo runs without models, so it trains no speaker. {INSTALL_MODELS}"
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Run the site with drawn scenes, studies filled by simulated workers, two to try, and a game."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        server.add_address_options(parser)
+        site.add_address_options(parser)
         add_worker_option(parser, default=True)
 
     def handle(self, *, host: str, port: int, worker: bool, **_: Any) -> None:
         claim_database()
-        listener = server.listen(host, port)
+        listener = site.listen(host, port)
         print("Preparing the demo ...", file=sys.stderr)
         locate, rate_set = prepare_demo()
         game_link = prepare_game()
@@ -37,7 +38,7 @@ class Command(terminal.Command):
             supervise()
             supervise_schedule()
         print(
-            f"\nRefstudy is at {server.site_url()}/ (Ctrl+C stops it)\n\n"
+            f"\nRefstudy is at {site.site_url()}/ (Ctrl+C stops it)\n\n"
             f"Try a study as a worker:\n  {join_link(locate)}\n\n"
             f"Or one that rates sets of descriptions:\n  {join_link(rate_set)}\n\n"
             f"Play the ReferIt game, alone or from two browsers:\n  {game_link}\n\n"
@@ -45,4 +46,4 @@ class Command(terminal.Command):
             f"{TRAINING if can_run_models() else NO_TRAINING}\n",
             flush=True,
         )
-        server.serve(listener)
+        site.serve(listener)

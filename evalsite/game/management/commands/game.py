@@ -6,16 +6,16 @@ from typing import Any
 
 from django.db.models import Count
 
+from evalsite.cli.commands import listing
+from evalsite.crowd.commands import LifecycleCommand, status_text
+from evalsite.crowd.review import warning_of
 from evalsite.game import complaints, exclusions, lifecycle
-from evalsite.game.counting import omission_of
-from evalsite.game.harvest import harvest_warnings, store_harvest
+from evalsite.game.counted_expressions import omission_of
 from evalsite.game.models import Game
 from evalsite.game.needs import exhibits_of, needs_of
 from evalsite.game.progress import players_of, progress_of
 from evalsite.game.quality import quality_of
-from evalsite.studies.commands import LifecycleCommand, status_text
-from evalsite.studies.review import warning_of
-from evalsite.terminal import listing
+from evalsite.game.to_dataset import harvest_warnings, store_harvest
 
 ACTIONS = {
     "create": "check a game file, store it as a draft and say what it needs",

@@ -4,19 +4,20 @@ from typing import Any
 
 from tqdm import tqdm
 
-from evalsite import terminal
-from evalsite.corpus import fetching
+from evalsite.cli import commands
+from evalsite.cli.commands import confirm
+from evalsite.corpus import coco_download
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import Dataset
+from evalsite.crowd.design_file import checked, read_keys
 from evalsite.errors import InputError
-from evalsite.game import planning as games
+from evalsite.game import draw as games
 from evalsite.game.design import GameDesign
-from evalsite.studies import planning as studies
-from evalsite.studies.studyfile import checked, parse_design, read_keys
-from evalsite.terminal import confirm
+from evalsite.studies import draw as studies
+from evalsite.studies.study_file import parse_design
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Download just the COCO pictures that a study, a game or a split needs. Run it again to resume."
     requires_system_checks = []
 
@@ -26,12 +27,12 @@ class Command(terminal.Command):
             "--split", action="append", dest="splits", metavar="SPLIT", help="of DATASET; may be repeated"
         )
         parser.add_argument(
-            "--from", dest="source", metavar="URL", default=fetching.COCO, help="(default: %(default)s)"
+            "--from", dest="source", metavar="URL", default=coco_download.COCO, help="(default: %(default)s)"
         )
         parser.add_argument("--yes", action="store_true", help="do not ask first")
 
     def handle(self, *, what: str, splits: list[str] | None, source: str, yes: bool, **_: Any) -> str:
-        source = fetching.checked_source(source)
+        source = coco_download.checked_source(source)
         is_file = what.lower().endswith(".toml") or Path(what).is_file()
         if is_file and not Dataset.objects.filter(name=what).exists():
             if splits:
@@ -39,15 +40,15 @@ class Command(terminal.Command):
             dataset, needed = _of_file(Path(what))
         else:
             dataset = find_dataset(what)
-            needed = fetching.pictures_of(dataset, splits or [])
-        missing = fetching.lacking(dataset, needed)
+            needed = coco_download.pictures_of(dataset, splits or [])
+        missing = coco_download.lacking(dataset, needed)
         if not missing:
             return f"{dataset} has every picture that is needed ({len(needed):,}); nothing was downloaded."
         self.stderr.style_func = None
         self.stderr.write(f"Pictures needed: {len(needed):,}. To download from {source}: {len(missing):,}.")
         confirm("Download them?", yes)
         with tqdm(desc="Downloading", total=len(missing), unit="picture", delay=1, mininterval=1) as bar:
-            fetching.fetch_pictures(missing, source, bar.update)
+            coco_download.fetch_pictures(missing, source, bar.update)
         return f"Attached {len(missing):,} to {dataset}, which now has every picture that is needed."
 
 

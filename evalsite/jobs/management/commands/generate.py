@@ -2,15 +2,15 @@ from argparse import ArgumentParser
 from difflib import get_close_matches
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.errors import InputError
-from evalsite.jobs.ask_generation import ask_generation
+from evalsite.jobs.foreground import Display, add_job_options, see_through
 from evalsite.jobs.models import Speaker
-from evalsite.jobs.terminal import Display, add_job_options, see_through
+from evalsite.jobs.submit_generation import ask_generation
 from generators.rules.names import NAMES
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Describe every target of a split with a model or by rule, and store that as a system."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -4,11 +4,11 @@ from typing import Any
 
 from tabulate import tabulate
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.jobs import states
-from evalsite.jobs.asking import retry
+from evalsite.jobs.foreground import follow, see_through
 from evalsite.jobs.models import Job
-from evalsite.jobs.terminal import follow, see_through
+from evalsite.jobs.submit import retry
 
 ACTIONS = {
     "list": "every job and where it stands",
@@ -19,7 +19,7 @@ ACTIONS = {
 }
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Watch and steer training and generation."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -2,13 +2,13 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
-from evalsite import terminal
-from evalsite.jobs.ask_training import ask_training
-from evalsite.jobs.terminal import add_job_options, see_through
+from evalsite.cli import commands
+from evalsite.jobs.foreground import add_job_options, see_through
+from evalsite.jobs.submit_training import ask_training
 from generators.settings import Settings
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Train a neural speaker. The same command again resumes it, and with more --epochs goes on."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -3,14 +3,14 @@ import sys
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.errors import InputError
-from evalsite.jobs.asking import INSTALL_MODELS, can_run_models
-from evalsite.jobs.plain import work_off_plain_jobs
+from evalsite.jobs.data_worker import work_off_plain_jobs
+from evalsite.jobs.submit import INSTALL_MODELS, can_run_models
 from evalsite.jobs.worker import work
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Run queued training and generation, one job at a time."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

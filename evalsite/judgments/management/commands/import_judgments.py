@@ -3,12 +3,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
-from evalsite.judgments.importing import import_judgments
+from evalsite.cli import commands
 from evalsite.judgments.records import CONVENTIONS, Options
+from evalsite.judgments.store import import_judgments
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Import judgments from elsewhere: MTurk batch results, or a table with a row for each judgment."
     # The checks load every page of the site, which takes longer than most imports.
     requires_system_checks = []
@@ -57,7 +57,7 @@ class Command(terminal.Command):
         )
 
     def handle(self, *, name: str, file: Path, replace: bool, **given: Any) -> str:
-        from evalsite.judgments.wording import record_of, summary
+        from evalsite.judgments.messages import record_of, summary
 
         options = Options(**{each.name: given[each.name] for each in fields(Options) if given.get(each.name)})
         stored, changed = import_judgments(name, file, options, replace=replace)

@@ -11,26 +11,26 @@ from django.db.models import QuerySet
 from django.utils.module_loading import import_string
 
 from evalsite.audit.log import current_actor
+from evalsite.cli.commands import ActionCommand, confirm, listing
 from evalsite.errors import InputError
+from evalsite.plurals import counted
 from evalsite.recruiting import (
     failures,
     options,
     overview,
     publishing,
-    restored,
+    reconcile,
     review,
+    status_text,
     syncing,
     totals,
     unlisting,
-    wording,
 )
-from evalsite.recruiting.deals import payments, postings, withholding
-from evalsite.recruiting.deals.base import Deal, NothingDue
+from evalsite.recruiting.confirmations import payments, postings, withholding
+from evalsite.recruiting.confirmations.base import Deal, NothingDue
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.subjects import find_subject
-from evalsite.terminal import ActionCommand, confirm, listing
-from evalsite.wording import counted
 from marketplace.errors import ServiceError
 from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault
@@ -55,13 +55,13 @@ class Command(ActionCommand):
     def quote(self, **given: Any) -> str:
         proposal = _proposal(**given)
         proposal.posting.budget_cents = proposal.posting.budget_cents or to_cents(proposal.cost)
-        return wording.price(proposal)
+        return status_text.price(proposal)
 
     def publish(self, name: str, yes: bool, **given: Any) -> str:
         if publishing.open_posting(name):
             raise InputError(f"{name!r} is published already. See `recruit status`, `extend` and `stop`.")
         proposal = _proposal(name, **given)
-        print(wording.price(proposal), flush=True)
+        print(status_text.price(proposal), flush=True)
         publishing.require_affordable(proposal)
         confirm("Publish it?", yes)
         posting = publishing.publish(proposal, current_actor())
@@ -78,7 +78,7 @@ class Command(ActionCommand):
         if format == "json":
             return json.dumps([overview.status_of(each) for each in _postings(name)], indent=2, default=str)
         together = totals.totals_of(map(totals.spent_on, _postings(name)))
-        return "\n\n".join([*map(_status, _postings(name)), *map(wording.total, together)])
+        return "\n\n".join([*map(_status, _postings(name)), *map(status_text.total, together)])
 
     def workers(self, name: str, format: str, ids: bool, **_: Any) -> str:
         return _rows(overview.workers_of(name, ids=ids), format, "Nobody has submitted yet.")
@@ -138,7 +138,7 @@ class Command(ActionCommand):
         return f"Dismissed {counted(len(chosen), 'failure')}. The ledger keeps every entry."
 
     def reconcile(self, yes: bool, **_: Any) -> str:
-        return restored.reconcile(yes)
+        return reconcile.reconcile(yes)
 
     def schedule(self, beside_site: bool, **_: Any) -> None:
         from evalsite.recruiting.schedule import run_schedule
@@ -177,7 +177,7 @@ def _postings(name: str) -> list[Posting]:
 
 
 def _status(posting: Posting) -> str:
-    return wording.status(posting.subject.name, overview.status_of(posting))
+    return status_text.status(posting.subject.name, overview.status_of(posting))
 
 
 def _synced(name: str) -> str:
@@ -201,7 +201,7 @@ def _agree(name: str, yes: bool, price: Callable[..., Deal], *given: Any) -> str
         deal = price(subject, *given)
     except NothingDue as nothing:
         return f"{nothing}\n{_synced(name)}"
-    print(wording.terms_of(deal), flush=True)
+    print(status_text.terms_of(deal), flush=True)
     if deal.refusal:
         raise InputError(deal.refusal)
     confirm(f"{deal.button}?", yes)

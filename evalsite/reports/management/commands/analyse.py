@@ -3,11 +3,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.errors import InputError
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Show which attributes and words people use to refer, and systems beside them."
     # The checks load every page of the site, which is slow.
     requires_system_checks = []
@@ -27,7 +27,7 @@ class Command(terminal.Command):
     def handle(self, *, dataset: str, systems: list[str], split: str | None, **options: Any) -> str:
         from analysis.attributes import Tagger
         from analysis.attributes.folder import write_analysis
-        from evalsite.reports.analysing import analysis_of, find_source, read_words
+        from evalsite.reports.attributes import analysis_of, find_source, read_words
 
         tagger = read_words(Path(options["words"])) if options["words"] else Tagger()
         source = find_source(dataset)

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.game.models import Game
 from evalsite.judgments.models import Import
 from evalsite.reports.collect import collect
@@ -12,7 +12,7 @@ from evalsite.reports.export import export_game, export_import, export_study
 from evalsite.reports.results import find_reported, imported_record
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Write a study's judgments or a game's rounds, with design, tables and figures to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

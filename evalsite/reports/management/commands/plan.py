@@ -4,8 +4,8 @@ from typing import Any
 
 from tabulate import tabulate
 
-from analysis.planning.assumptions import MEASURES, assume
-from evalsite import terminal
+from analysis.power.assumptions import MEASURES, assume
+from evalsite.cli import commands
 from evalsite.errors import InputError
 from evalsite.reports.plan_settings import SETTINGS, SettingError, per_unit
 
@@ -14,7 +14,7 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Say how many targets a comparison needs, or what a size or a budget can detect."
     requires_system_checks = []
 
@@ -34,7 +34,7 @@ class Command(terminal.Command):
         add("--format", choices=["text", "json"], default="text")
 
     def handle(self, *, format: str, **given: Any) -> str:
-        from evalsite.reports.planning import LABELS, answer
+        from evalsite.reports.power import LABELS, answer
 
         try:
             found = answer(given)

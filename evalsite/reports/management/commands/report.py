@@ -3,11 +3,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from analysis.tables import wrapped
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.reports.results import find_reported, report_of
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Print the ranking and the main table of a study, a game or imported judgments."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

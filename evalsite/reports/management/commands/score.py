@@ -3,13 +3,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.withdrawal import erased_from
 from evalsite.errors import InputError
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Score systems against a dataset's references, and compare them on their common targets."
     # The checks load every page of the site, which takes longer than scoring does.
     requires_system_checks = []
@@ -27,7 +27,7 @@ class Command(terminal.Command):
     def handle(
         self, *, dataset: str, systems: list[str], split: str, out: Path | None, **options: Any
     ) -> str:
-        from evalsite.reports.scoring import score_systems
+        from evalsite.reports.system_scores import score_systems
 
         self.stderr.write(f"Scoring {', '.join(dict.fromkeys(systems))} on {split} ...", str)
         report = score_systems(dataset, systems, split, meteor=not options["no_meteor"])

@@ -3,9 +3,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from evalsite import terminal
+from evalsite.cli import commands
 from evalsite.errors import InputError
-from evalsite.server import site_url
+from evalsite.server.site import site_url
 from evalsite.studies.progress import progress_of
 from evalsite.studies.simulation.crowd import fill_over_http
 from evalsite.studies.simulation.spammers import HONEST, MOST_SPAMMERS, caught
@@ -13,7 +13,7 @@ from evalsite.studies.simulation.spammers import HONEST, MOST_SPAMMERS, caught
 MOST_WORKERS = 1000
 
 
-class Command(terminal.Command):
+class Command(commands.Command):
     help = "Fill an open study with simulated workers. The study is marked so, and then turns people away."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -4,17 +4,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from evalsite.cli.commands import listing
+from evalsite.crowd.commands import LifecycleCommand, status_text
+from evalsite.crowd.review import warning_of
 from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.assignments import assignments_of
-from evalsite.studies.commands import LifecycleCommand, status_text
 from evalsite.studies.models import Study
 from evalsite.studies.needs import exhibits_of, needs_of, notes_of
 from evalsite.studies.progress import progress_of
 from evalsite.studies.quality import MEASURES, quality_of
-from evalsite.studies.review import warning_of
-from evalsite.studies.studyfile import read_study_file
+from evalsite.studies.study_file import read_study_file
 from evalsite.studies.tasks.base import Task
-from evalsite.terminal import listing
 
 ACTIONS = {
     "create": "check a study file, store it as a draft and say what it needs",
@@ -87,7 +87,7 @@ class Command(LifecycleCommand):
 
 def _power(design: Task) -> list[str]:
     # Loads SciPy, which no other action needs.
-    from analysis.planning.outlook import outlook
+    from analysis.power.outlook import outlook
 
     found = outlook(design.model_dump())
     return [f"{found.note()} `plan` gives the assumptions and the cost."] if found else []

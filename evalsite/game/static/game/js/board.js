@@ -1,6 +1,6 @@
 // The leaderboard, wherever the page shows one.
 
-import { fromTemplate } from "../../studies/js/shell.js";
+import { fromTemplate } from "../../crowd/js/shell.js";
 import { count } from "./wording.js";
 
 let board = null;

@@ -1,7 +1,7 @@
 // The screens between rounds.
 
-import { showCompletion } from "../../studies/js/completion.js";
-import { fromTemplate, showNotice } from "../../studies/js/shell.js";
+import { showCompletion } from "../../crowd/js/completion.js";
+import { fromTemplate, showNotice } from "../../crowd/js/shell.js";
 import { paintAvatar } from "./board.js";
 import { askForRound, rest } from "./moves.js";
 import { count, write } from "./wording.js";

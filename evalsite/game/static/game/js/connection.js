@@ -1,7 +1,7 @@
 // The socket, which is opened again whenever it closes or falls silent.
 
-import { isPreview } from "../../studies/js/preview.js";
-import { backOff, clearTrouble, showTrouble } from "../../studies/js/retry.js";
+import { isPreview } from "../../crowd/js/preview.js";
+import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
 import { sendInPreview, stayInPreview } from "./preview.js";
 
 const PING_EVERY = 2500;

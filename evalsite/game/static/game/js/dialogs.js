@@ -1,7 +1,7 @@
 // What opens over the game: the leaderboard, the completion code, and confirming a report.
 
-import { keepCode, showCompletion } from "../../studies/js/completion.js";
-import { recall, remember } from "../../studies/js/memory.js";
+import { keepCode, showCompletion } from "../../crowd/js/completion.js";
+import { recall, remember } from "../../crowd/js/memory.js";
 import { rest } from "./moves.js";
 import { count } from "./wording.js";
 

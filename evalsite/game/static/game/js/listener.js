@@ -1,7 +1,7 @@
 // The listener's part of a round: aiming by mouse, finger or keys, and the one click.
 
-import { DIRECTIONS, isArrow } from "../../studies/js/box-keys.js";
-import { clamp } from "../../studies/js/boxes.js";
+import { DIRECTIONS, isArrow } from "../../crowd/js/box-keys.js";
+import { clamp } from "../../crowd/js/boxes.js";
 import { send } from "./connection.js";
 import { confirmReport, isDialogOpen } from "./dialogs.js";
 import { makeMove, pendingMove } from "./moves.js";

@@ -1,11 +1,11 @@
 // A player's whole visit: welcome, then whatever screen the server's state calls for.
 
-import { join } from "../../studies/js/api.js";
-import { explain } from "../../studies/js/explain.js";
-import { forget, recall } from "../../studies/js/memory.js";
-import { fromTemplate, pressed, show, studyKey, waitFor } from "../../studies/js/shell.js";
-import { welcome } from "../../studies/js/welcome.js";
-import { hasWithdrawn } from "../../studies/js/withdrawal.js";
+import { join } from "../../crowd/js/api.js";
+import { explain } from "../../crowd/js/explain.js";
+import { forget, recall } from "../../crowd/js/memory.js";
+import { fromTemplate, pressed, show, studyKey, waitFor } from "../../crowd/js/shell.js";
+import { welcome } from "../../crowd/js/welcome.js";
+import { hasWithdrawn } from "../../crowd/js/withdrawal.js";
 import { keepBoard } from "./board.js";
 import { stayConnected } from "./connection.js";
 import { askForRound, dropMove, reconcile } from "./moves.js";

@@ -1,6 +1,6 @@
 // A player's latest move is kept, over a refresh too, until a state shows that the server has it.
 
-import { forget, recall, remember } from "../../studies/js/memory.js";
+import { forget, recall, remember } from "../../crowd/js/memory.js";
 import { send } from "./connection.js";
 
 // Somebody who was away for long has no round any more, and the server still takes their text or report.

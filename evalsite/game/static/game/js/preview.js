@@ -1,7 +1,7 @@
 // What stands in for the socket when a researcher previews a draft.
 
-import { askPreview } from "../../studies/js/preview.js";
-import { backOff, clearTrouble, showTrouble } from "../../studies/js/retry.js";
+import { askPreview } from "../../crowd/js/preview.js";
+import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
 
 const LOOK_EVERY = 2500;
 let deliver = null;

@@ -1,7 +1,7 @@
 // The end of a round: the verdict, the answer on the picture, and going on.
 
-import { clamp } from "../../studies/js/boxes.js";
-import { settle } from "../../studies/js/shell.js";
+import { clamp } from "../../crowd/js/boxes.js";
+import { settle } from "../../crowd/js/shell.js";
 import { isCodeUnseen, isDialogOpen, openCode } from "./dialogs.js";
 import { askForRound, rest } from "./moves.js";
 import { place } from "./scene.js";

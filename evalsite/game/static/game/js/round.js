@@ -1,6 +1,6 @@
 // One round's screen, from loading its picture to its result. The picture stays put throughout.
 
-import { fromTemplate } from "../../studies/js/shell.js";
+import { fromTemplate } from "../../crowd/js/shell.js";
 import { clock } from "./clock.js";
 import { send } from "./connection.js";
 import { isDialogOpen } from "./dialogs.js";

@@ -1,9 +1,9 @@
 // The picture and what is drawn on it. All is placed in the picture's own pixels, so no resize can move it.
 
-import { loadPicture } from "../../studies/js/loading.js";
-import { element, inPercent, mountPicture } from "../../studies/js/picture.js";
-import { backOff, clearTrouble, showTrouble } from "../../studies/js/retry.js";
-import { fromTemplate } from "../../studies/js/shell.js";
+import { loadPicture } from "../../crowd/js/loading.js";
+import { element, inPercent, mountPicture } from "../../crowd/js/picture.js";
+import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
+import { fromTemplate } from "../../crowd/js/shell.js";
 
 /** Resolves to the mounted picture, or to null if the screen was left first. */
 export async function loadScene(screen, size, signal) {

@@ -1,6 +1,6 @@
 // The player's standing, in the bar at the top.
 
-import { element } from "../../studies/js/picture.js";
+import { element } from "../../crowd/js/picture.js";
 import { announce, count, write } from "./wording.js";
 
 const scores = document.getElementById("scores");

@@ -1,6 +1,6 @@
 // Which screen a state calls for. A screen is `{element, update(state, isNewSocket), onMessage?(message)}`.
 
-import { show, showNotice } from "../../studies/js/shell.js";
+import { show, showNotice } from "../../crowd/js/shell.js";
 import { drawBoards } from "./board.js";
 import { home, lobby, over } from "./cards.js";
 import { closeDialogs, offerCode } from "./dialogs.js";

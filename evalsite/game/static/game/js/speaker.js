@@ -1,6 +1,6 @@
 // The speaker's part of a round: writing the expression, then watching the listener look.
 
-import { recall, remember } from "../../studies/js/memory.js";
+import { recall, remember } from "../../crowd/js/memory.js";
 import { send } from "./connection.js";
 import { makeMove, pendingMove } from "./moves.js";
 import { paced } from "./pace.js";

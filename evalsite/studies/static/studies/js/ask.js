@@ -1,7 +1,7 @@
 // What every kind of step shares: its draft, its clock, Enter, and refusing an incomplete answer.
 
-import { recall, remember } from "./memory.js";
-import { show } from "./shell.js";
+import { recall, remember } from "../../crowd/js/memory.js";
+import { show } from "../../crowd/js/shell.js";
 import { stopwatch } from "./stopwatch.js";
 
 // Browsers ration writes to the history, so the draft is saved by the clock instead of at each change.

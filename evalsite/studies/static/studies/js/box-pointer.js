@@ -1,7 +1,7 @@
 // Drawing, moving and resizing a box with a mouse, pen or finger.
 
-import { between, gripAt, inside, moved, pulled } from "./boxes.js";
-import { element, inPercent } from "./picture.js";
+import { between, gripAt, inside, moved, pulled } from "../../crowd/js/boxes.js";
+import { element, inPercent } from "../../crowd/js/picture.js";
 
 // In screen pixels.
 const SMALLEST = 4;

@@ -1,19 +1,19 @@
 // A worker's whole visit: welcome, then one step after another.
 
-import { currentStep, join, send } from "./api.js";
+import { currentStep, join, send } from "../../crowd/js/api.js";
 import { ask } from "./ask.js";
-import { explain } from "./explain.js";
-import { loadPicture, preload } from "./loading.js";
-import { forget, recall } from "./memory.js";
-import { backOff, clearTrouble, showTrouble } from "./retry.js";
-import { studyKey, waitFor } from "./shell.js";
+import { explain } from "../../crowd/js/explain.js";
+import { loadPicture, preload } from "../../crowd/js/loading.js";
+import { forget, recall } from "../../crowd/js/memory.js";
+import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
+import { studyKey, waitFor } from "../../crowd/js/shell.js";
 import { done } from "./steps/done.js";
 import { feedback } from "./steps/feedback.js";
 import { locate } from "./steps/locate.js";
 import { rate } from "./steps/rate.js";
 import { rateSet } from "./steps/rate-set.js";
-import { welcome } from "./welcome.js";
-import { hasWithdrawn } from "./withdrawal.js";
+import { welcome } from "../../crowd/js/welcome.js";
+import { hasWithdrawn } from "../../crowd/js/withdrawal.js";
 
 const KINDS = { feedback, locate, rate, "rate-set": rateSet };
 

@@ -1,6 +1,6 @@
 // Questions with labelled points. A number key answers the current one and moves on.
 
-import { fromTemplate } from "./shell.js";
+import { fromTemplate } from "../../crowd/js/shell.js";
 
 const LIST = new Intl.ListFormat("en-GB");
 

@@ -1,4 +1,4 @@
-import { help } from "./shell.js";
+import { help } from "../../crowd/js/shell.js";
 
 /** Counts on from `seconds` while the step can be seen: not in a hidden tab, nor behind the help. */
 export function stopwatch(seconds, signal) {

@@ -1,6 +1,6 @@
 import { showDescription } from "../description.js";
-import { addMark, mountPicture, placeMark } from "../picture.js";
-import { fromTemplate } from "../shell.js";
+import { addMark, mountPicture, placeMark } from "../../../crowd/js/picture.js";
+import { fromTemplate } from "../../../crowd/js/shell.js";
 
 const word = (verdict) => (verdict ? "Yes" : "No");
 

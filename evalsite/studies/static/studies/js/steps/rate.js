@@ -1,7 +1,7 @@
 import { showDescription } from "../description.js";
-import { addMark, mountPicture, placeMark } from "../picture.js";
+import { addMark, mountPicture, placeMark } from "../../../crowd/js/picture.js";
 import { mountQuestions } from "../questions.js";
-import { fromTemplate } from "../shell.js";
+import { fromTemplate } from "../../../crowd/js/shell.js";
 
 export function rate(step, image, draft, changed) {
   const form = fromTemplate("rate");

@@ -1,0 +1,116 @@
+"""A plan in plain sentences."""
+
+import math
+
+from analysis.power.assumptions import LEVEL, MEASURES, Assumptions
+from analysis.power.effort import effort
+from analysis.power.plan import MOST_TARGETS, Size
+from analysis.power.spread import differences, success_rates
+
+
+def chance(share: float) -> str:
+    return "over 99%" if share > 0.995 else "under 1%" if share < 0.005 else f"{share:.0%}"
+
+
+def stated(share: float) -> str:
+    return f"{100 * share:g}%"
+
+
+def points(assumed: Assumptions, gap: float | None) -> str:
+    if gap is None:
+        return "none"
+    # Upwards, so that the gap which is printed does have the power.
+    if assumed.measure == "rating":
+        return f"{math.ceil(round(100 * gap, 2)) / 100:g} scale points"
+    return f"{math.ceil(round(1000 * gap, 2)) / 10:g} points"
+
+
+def the_gap(assumed: Assumptions) -> str:
+    if assumed.measure == "rating":
+        return f"a gap of {assumed.gap:g} on a rating's scale"
+    what = MEASURES[assumed.measure]
+    if assumed.measure == "task_success":
+        what = "hits per judgment" if assumed.per_judgment else f"{what} (after the quorum)"
+    return f"a gap of {100 * assumed.gap:g} {'point' if assumed.gap == 0.01 else 'points'} in {what}"
+
+
+def count(targets: int | None) -> str:
+    return f"over {MOST_TARGETS:,}" if targets is None else f"{targets:,}"
+
+
+def targets_of(assumed: Assumptions, targets: int | None) -> str:
+    return f"{count(targets)} target{'s' * (targets != 1)}{' in each split' * (assumed.splits > 1)}"
+
+
+def what_is_needed(assumed: Assumptions, targets: int | None) -> str:
+    return (
+        f"To detect {the_gap(assumed)} with {stated(assumed.power)} power, "
+        f"you need {targets_of(assumed, targets)}."
+    )
+
+
+def what_it_detects(assumed: Assumptions, size: Size) -> str:
+    wanted = stated(assumed.power)
+    smallest = (
+        f"No possible gap reaches {wanted}."
+        if size.smallest_gap is None
+        else f"The smallest gap with {wanted} power is {points(assumed, size.smallest_gap)}."
+    )
+    targets = targets_of(assumed, size.targets)
+    return f"With {targets}, the power for that gap is {chance(size.power)}. {smallest}"
+
+
+def method_in_words(assumed: Assumptions) -> list[str]:
+    quorum = f"at least {assumed.quorum} of {assumed.judgments} workers"
+    measured = {
+        "task_success": f"A target is a success if {quorum} hit it.",
+        "rating": f"A target counts with its mean of {assumed.judgments} ratings.",
+        "quality": f"A set's quality is the share of its expressions that {quorum} pass.",
+        "click_success": f"A target counts with its share of {assumed.judgments} clicks, with no quorum.",
+    }[assumed.measure]
+    lines = [
+        f"{measured} The test is the report's: paired, two-sided at {LEVEL:.0%}, in each split apart, and "
+        "allowing for the draw of pictures and of workers.",
+        f"Each target has a picture of its own. One worker's judgments correlate by {assumed.consistency:g}, "
+        "and no worker has a taste for a system.",
+    ]
+    if assumed.systems > 2:
+        lines.append(
+            f"Holm's correction covers the {assumed.pairs} pairs of {assumed.systems} systems. One leads by "
+            "the gap and the rest are level. If they lie far apart, the power is higher."
+        )
+    return lines
+
+
+def spread_in_words(assumed: Assumptions) -> list[str]:
+    found = differences(assumed)
+    alike = f"Two systems' texts for a target correlate by {assumed.correlation:g}"
+    if assumed.measure != "quality":
+        alike += f", and two workers' judgments of a text by {assumed.agreement:g}"
+    lines = [f"{alike}."]
+    if assumed.shared:
+        lines.append(f"The systems write the same text for {stated(assumed.shared)} of targets, judged once.")
+    if assumed.measure == "rating":
+        return [f"Single ratings have an SD of {assumed.sd:g}.", *lines]
+    if assumed.measure == "quality":
+        return [f"After the quorum, the sets' quality has an SD of {100 * assumed.sd:g} points.", *lines]
+    rates = {way: f"{a:.1%} and {b:.1%}" for way, (a, b) in success_rates(assumed).items()}
+    if assumed.measure == "click_success":
+        return [f"The two systems' click success is {rates['per_judgment']}.", *lines]
+    return [
+        f"The two systems succeed on {rates['after_quorum']} of targets after the quorum, which is "
+        f"{rates['per_judgment']} of single judgments.",
+        *lines,
+        f"So just one of the two succeeds on {found.discordant:.0%} of targets. A pilot can measure that.",
+    ]
+
+
+def pay_in_words(assumed: Assumptions, targets: int) -> list[str]:
+    made = effort(assumed, targets)
+    batch = min(assumed.batch, targets * assumed.splits)
+    return [
+        f"An assignment (judgments: {batch}, practice: {assumed.practice}, checks: {assumed.checks}) takes "
+        f"about {made.minutes} minutes, at {assumed.seconds:g} seconds each and a minute to read.",
+        f"It pays {made.reward:,.2f}, which is {60 * made.reward / made.minutes:,.2f} an hour, plus a fee of "
+        f"{stated(assumed.fee)}. Bonuses and replacing excluded workers cost more.",
+    ]

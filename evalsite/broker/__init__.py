@@ -1,0 +1,1 @@
+"""Celery and its transports."""

@@ -1,0 +1,1 @@
+"""The `refstudy` command, and what its subcommands share."""

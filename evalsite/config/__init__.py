@@ -1,0 +1,1 @@
+"""An installation's home folder, variables and optional extras."""

@@ -1,0 +1,127 @@
+"""Starting a design from a preset, a file or another study, and saving it as a draft."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from evalsite.console.accounts.roles import researchers_only
+from evalsite.console.drafts.designs import delete_draft, design_from, save_draft
+from evalsite.console.drafts.forms import DesignForm
+from evalsite.console.drafts.presets import PRESETS, free_name, pictures_by_split, preset_for
+from evalsite.console.drafts.views.draft import of_draft
+from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_named
+from evalsite.corpus.lookup import require
+from evalsite.corpus.models import HUMAN, Dataset, Picture
+from evalsite.crowd.design_file import keys_in
+from evalsite.errors import InputError
+from evalsite.game.models import Game
+from evalsite.studies.models import Study
+
+LARGEST_FILE = 2_000_000
+
+
+def _showable() -> QuerySet[Dataset]:
+    pictures = Picture.objects.filter(dataset=OuterRef("pk")).exclude(file="")
+    return Dataset.objects.filter(Exists(pictures)).order_by("name")
+
+
+class StartForm(Form):
+    preset = forms.ChoiceField(choices=[(task, preset.title) for task, preset in PRESETS.items()])
+    dataset = forms.ModelChoiceField(_showable(), empty_label=None, help_text="Those with pictures.")
+
+    def clean(self) -> None:
+        dataset, preset = self.cleaned_data.get("dataset"), self.cleaned_data.get("preset")
+        if dataset and preset != "game" and not pictures_by_split(dataset):
+            self.add_error("dataset", "It has no expressions to judge yet. A game can collect some.")
+
+
+class FileForm(Form):
+    file = forms.FileField(label="Study or game file", widget=forms.FileInput({"accept": ".toml"}))
+
+
+@researchers_only
+def new(request: HttpRequest) -> HttpResponse:
+    if "copy" in request.GET and request.method != "POST":
+        original = subject_named(request.GET["copy"])
+        keys = original.design | {"name": free_name(f"{original.name[:90]}-copy")}
+        return _form_page(request, _filled(original.dataset, keys))
+    loads = request.method == "POST" and "preset" not in request.POST
+    upload = FileForm(request.POST, request.FILES) if loads else FileForm()
+    if upload.is_valid():
+        with errors_shown(upload, "file"):
+            return _form_page(request, _loaded(upload.cleaned_data["file"]))
+    asked = request.POST if request.method == "POST" else request.GET
+    start = StartForm(asked if "preset" in asked else None, initial={"dataset": request.GET.get("dataset")})
+    if start.is_valid():
+        task, dataset = start.cleaned_data["preset"], start.cleaned_data["dataset"]
+        if request.method == "POST":
+            return _save(request, DesignForm(task, dataset, request.POST))
+        keys, hints = preset_for(task, dataset)
+        form = _filled(dataset, keys)
+        for key, hint in hints.items():
+            form.fields[key].help_text = hint
+        return _form_page(request, form)
+    context = {"start": start, "upload": upload, "presets": PRESETS, "has_data": _showable().exists()}
+    return render(request, "console/drafts/new.html", context | {"chosen": asked.get("preset", "locate")})
+
+
+@of_draft
+def edit(request: HttpRequest, draft: Study | Game) -> HttpResponse:
+    if request.method == "POST":
+        # Stimuli may have been dropped since the form was opened.
+        sent = request.POST.copy()
+        sent["dropped"] = json.dumps(draft.design.get("dropped", []))
+        return _save(request, DesignForm(draft.design["task"], draft.dataset, sent), draft)
+    return _form_page(request, _filled(draft.dataset, draft.design), draft)
+
+
+def _filled(dataset: Dataset, keys: Mapping[str, Any]) -> DesignForm:
+    return DesignForm(keys["task"], dataset, keys=keys)
+
+
+def _loaded(file: Any) -> DesignForm:
+    if file.size > LARGEST_FILE:
+        raise InputError("This is too large to be a study or game file.")
+    design = design_from(keys_in(file.read()))
+    if (dataset := _showable().filter(name=design.dataset).first()) is None:
+        raise InputError(f"There is no dataset {design.dataset!r} with pictures. Upload it under Data first.")
+    # The form has no tick for these, and would leave them out without a word.
+    if absent := sorted(set(design.splits) - set(pictures_by_split(dataset))):
+        raise InputError(f"splits: {dataset} has no pictures for {', '.join(absent)}.")
+    for system in design.systems:
+        require("system", system, [HUMAN, *dataset.systems.values_list("name", flat=True)], f" in {dataset}")
+    return _filled(dataset, design.model_dump())
+
+
+def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None = None) -> HttpResponse:
+    design = form.design()
+    is_new_name = design and (earlier is None or earlier.name != design.name)
+    if (
+        design
+        and is_new_name
+        and any(kind.objects.filter(name=design.name).exists() for kind in (Study, Game))
+    ):
+        form.add_error("name", "There is already a study or a game of this name.")
+    elif design:
+        try:
+            save_draft(design)
+        except InputError as error:
+            form.blame(str(error).replace("that `game dataset` makes", "made of them"))
+        else:
+            if earlier and earlier.name != design.name:
+                with errors_flashed(request):
+                    delete_draft(earlier)
+            messages.success(request, "The draft is saved. Nobody can join until you open it.")
+            return redirect("draft", design.name)
+    return _form_page(request, form, earlier)
+
+
+def _form_page(request: HttpRequest, form: DesignForm, draft: Study | Game | None = None) -> HttpResponse:
+    context = {"form": form, "draft": draft, "preset": PRESETS[form.task], "order": form.order()}
+    return render(request, "console/drafts/form.html", context)

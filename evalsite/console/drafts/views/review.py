@@ -1,0 +1,74 @@
+"""Reading a draft's stimuli, and dropping some."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from evalsite.console.drafts.designs import outline_of, set_dropped
+from evalsite.console.drafts.views.draft import of_draft
+from evalsite.console.pages import errors_flashed, paged
+from evalsite.corpus.models import Object, Target
+from evalsite.crowd.review import Exhibit
+from evalsite.errors import InputError
+from evalsite.game.models import Game
+from evalsite.studies.models import Study
+
+PAGE = 24
+
+
+@of_draft
+def review(request: HttpRequest, draft: Study | Game) -> HttpResponse:
+    if request.method == "POST":
+        with errors_flashed(request):
+            messages.success(request, _change(request, draft))
+        return redirect("draft-review", draft.name)
+    try:
+        exhibits = outline_of(draft).exhibits
+    except InputError:
+        return redirect("draft", draft.name)
+    exhibits.sort(key=lambda each: (not each.flags, not each.replaces))
+    page = paged(request, exhibits, PAGE)
+    context = {
+        "study": draft,
+        "page": page,
+        "cards": _with_objects(draft, list(page)),
+        "flagged": sum(bool(each.flags) for each in exhibits),
+        "dropped": draft.design.get("dropped", []),
+    }
+    return render(request, "console/drafts/review.html", context)
+
+
+def _with_objects(draft: Study | Game, exhibits: list[Exhibit]) -> list[dict[str, Any]]:
+    keys = [each.key for each in exhibits]
+    if isinstance(draft, Game):
+        things = Object.objects.select_related("picture").defer("mask").in_bulk(keys)
+    else:
+        targets = Target.objects.select_related("object__picture").defer("object__mask").filter(pk__in=keys)
+        things = {target.pk: target.object for target in targets}
+    return [
+        {"exhibit": each, "thing": things[each.key], "boxes": [("target", things[each.key].box)]}
+        for each in exhibits
+    ]
+
+
+def _change(request: HttpRequest, draft: Study | Game) -> str:
+    before, action = set(draft.design.get("dropped", [])), request.POST.get("action")
+    if action == "restore":
+        chosen = before & set(request.POST.getlist("restore"))
+    elif action == "flagged":
+        chosen = {each.name for each in outline_of(draft).exhibits if each.flags}
+    else:
+        chosen = set(request.POST.getlist("drop")) - before
+    if not chosen:
+        raise InputError("Nothing was ticked, so nothing has changed.")
+    try:
+        set_dropped(draft, before ^ chosen)
+    except InputError as error:
+        raise InputError(f"Nothing has changed, since the draft could no longer be drawn: {error}") from error
+    if action == "restore":
+        return f"Put back {len(chosen):,}."
+    if draft.design["targets"] is None:
+        return f"Dropped {len(chosen):,}."
+    return f"Dropped {len(chosen):,}. Each is replaced by the next in the draw, so read those too."

@@ -1,0 +1,103 @@
+"""The planner's questions. A field left empty takes its default, or the pilot's value."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from analysis.power.assumptions import MEASURES, UNUSED, Assumptions, settled_by
+from evalsite.console.pages import Form
+from evalsite.game.models import Game
+from evalsite.reports.plan_settings import SETTINGS, per_unit
+from evalsite.studies.models import Study
+
+MAIN = ("measure", "gap", "systems", "targets", "budget", "pilot", "first", "second", "question")
+FOLDED = {
+    "Design": ("power", "splits", "judgments", "quorum"),
+    "What you expect": ("rate", "shared", "per_judgment", "agreement", "consistency", "correlation", "sd"),
+    "Work and pay": (
+        "batch",
+        "practice",
+        "checks",
+        "assignments_per_worker",
+        "seconds",
+        "wage",
+        "reward",
+        "fee",
+    ),
+}
+
+
+class PlanForm(Form):
+    measure = forms.ChoiceField(
+        required=False, choices=[(name, words.capitalize()) for name, words in MEASURES.items()]
+    )
+    per_judgment = forms.BooleanField(
+        required=False,
+        label="Count single judgments",
+        help_text="Otherwise, task success's rate and difference count targets, after the quorum.",
+    )
+
+    def __init__(self, query: QueryDict) -> None:
+        super().__init__(query.dict())
+        for name, setting in SETTINGS.items():
+            kind = forms.IntegerField if setting.kind is int else forms.FloatField
+            self.fields[name] = kind(required=False, label=setting.label, help_text=setting.help)
+        pilots = {
+            name: design
+            for kind in (Study, Game)
+            for name, design in kind.objects.exclude(state="draft").values_list("name", "design")
+            if len(design["systems"]) > 1
+        }
+        self.fields["pilot"] = forms.ChoiceField(
+            required=False,
+            choices=[("", "None: use assumptions"), *((name, name) for name in sorted(pilots))],
+            help_text="A study or game whose results take the place of what you expect.",
+        )
+        if design := pilots.get(query.get("pilot", "")):
+            self._ask_about(design)
+
+    def _ask_about(self, design: dict[str, Any]) -> None:
+        from evalsite.reports.plan_pilot import pair_in, questions_in
+
+        first, second = pair_in(design)
+        self._choose("first", "Pilot's system", design["systems"], first)
+        self._choose("second", "Compared with", design["systems"], second)
+        if self.data.get("measure") != "rating":
+            self.data = {**self.data, "measure": settled_by(design)["measure"]}
+        elif questions := questions_in(design):
+            self._choose("question", "Question", questions, questions[0])
+
+    def _choose(self, name: str, label: str, choices: list[str], default: str) -> None:
+        self.fields[name] = forms.ChoiceField(label=label, choices=[(each, each) for each in choices])
+        # What was chosen for the pilot before this one is no mistake.
+        if self.data.get(name) not in choices:
+            self.data = {**self.data, name: default}
+
+    def given(self) -> dict[str, Any]:
+        found = self.cleaned_data
+        return found | {"compare": [found["first"], found["second"]] if "first" in found else None}
+
+    def show_defaults(self, assumed: Assumptions) -> None:
+        self.data = {**self.data, "measure": assumed.measure}
+        shown = {
+            name: f"{value * per_unit(name, assumed.measure):.5g}"
+            for name, value in asdict(assumed).items()
+            if name in SETTINGS and value is not None
+        }
+        if assumed.measured_sd:
+            shown |= dict.fromkeys(["rate", "agreement", "correlation", "sd"], "From the pilot")
+        for name, words in (shown | dict.fromkeys(UNUSED[assumed.measure], "Not used")).items():
+            if name in SETTINGS:
+                self.fields[name].widget.attrs["placeholder"] = words
+
+    def main(self) -> list[forms.BoundField]:
+        return [self[name] for name in MAIN if name in self.fields]
+
+    def folded(self) -> list[tuple[str, list[forms.BoundField], bool]]:
+        """Each group, and whether it has an error to show."""
+        return [
+            (title, [self[name] for name in names], any(name in self.errors for name in names))
+            for title, names in FOLDED.items()
+        ]

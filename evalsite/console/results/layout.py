@@ -1,0 +1,124 @@
+"""What the results page shows beside its report: links from cells, the sentences and the data files."""
+
+from functools import cache
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from evalsite.game.models import Game
+from evalsite.judgments.models import Import
+from evalsite.studies.models import Study
+
+if TYPE_CHECKING:
+    from analysis.figures import Chart
+    from analysis.studies.cells import Cell
+    from analysis.studies.findings import Finding
+    from analysis.studies.measures import Measure
+    from analysis.studies.ranking import Ranking
+    from analysis.tables import Table
+    from evalsite.reports.cache import Results, Subject
+
+MOST_ROWS = 130
+ABOUT = {"dictionary.csv": "what every column means", "report.json": "every result, unrounded"}
+STUDY_FILES = {
+    "judgments.csv": "a row for each judgment",
+    "stimuli.csv": "a row for each target and system",
+    "uncounted.csv": "answers that do not count, and why",
+    "workers.csv": "a row for each worker",
+    "study.json": "the frozen design",
+}
+GAME_FILES = {
+    "rounds.csv": "a row for each round",
+    "expressions.csv": "a row for each expression",
+    "players.csv": "a row for each player",
+    "game.json": "the frozen design",
+}
+
+
+class Linked(NamedTuple):
+    text: str
+    address: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def files_of(subject: Study | Game) -> dict[str, str]:
+    return (GAME_FILES if isinstance(subject, Game) else STUDY_FILES) | ABOUT
+
+
+class Part(NamedTuple):
+    """A table as a page shows it."""
+
+    table: "Table"
+    groups: list[list[list[Linked]]]
+    findings: list[tuple["Measure", list[tuple["Finding", str]], int]]
+    """Under the comparisons: each measure, its findings with their addresses, and how many are clear."""
+
+
+class Layout:
+    """The results of one visit, arranged for the page whose URL is named `route`."""
+
+    def __init__(self, subject: "Subject", results: "Results", route: str) -> None:
+        self.subject, self.results, self.report, self.route = subject, results, results.report, route
+        self.query = urlencode(results.rules | {"snapshot": results.key})
+        # Imported judgments have no pictures to show.
+        self._stimuli = "" if isinstance(subject, Import) else reverse("stimuli", args=[subject.name])
+        self.stem = subject.name if self._stimuli else f"{subject.name}-imported"
+        """How the names of downloads begin."""
+
+    def context(self) -> dict[str, Any]:
+        from analysis.studies.ranking import NOTE
+
+        return {
+            "study": self.subject,
+            "layout": self,
+            "query": self.query,
+            "back": f"{reverse(self.route, args=[self.subject.name])}?{urlencode(self.results.rules)}",
+            "file_route": f"{self.route}-file",
+            "ranking_note": NOTE,
+        }
+
+    def main_chart(self) -> "Chart | None":
+        return next(iter(self.report.charts.values()), None)
+
+    def other_charts(self) -> list["Chart"]:
+        return list(self.report.charts.values())[1:]
+
+    def rankings(self) -> list[tuple["Ranking", str]]:
+        """Each with the address of the stimuli behind its headline."""
+        return [(each, self._behind(each.headline) if each.headline else "") for each in self.report.rankings]
+
+    def parts(self) -> list[Part]:
+        """A long table has no rows here, and is shown on a page of its own."""
+        return [
+            self.part(table) if len(table.shown) <= MOST_ROWS else Part(table, [], [])
+            for table in self.report.shown_tables
+        ]
+
+    def part(self, table: "Table") -> Part:
+        from analysis.studies.cells import cells_of
+
+        cells = cells_of(table, self.report.measures) if self._stimuli else []
+        links = map(cache(self._address), chain.from_iterable(cells))
+        groups = [[[Linked(text, next(links, "")) for text in row] for row in run] for run in table.groups()]
+        return Part(table, groups, self._findings() if table.name == "comparisons" else [])
+
+    def _findings(self) -> list[tuple["Measure", list[tuple["Finding", str]], int]]:
+        clear_first = sorted(self.report.findings, key=lambda each: not each.is_clear)
+        return [
+            (measure, [(each, self._behind(each)) for each in theirs], sum(each.is_clear for each in theirs))
+            for measure in self.report.measures
+            if (theirs := [each for each in clear_first if each.measure.name == measure.name])
+        ]
+
+    def _behind(self, finding: "Finding") -> str:
+        from analysis.studies.cells import Cell
+
+        return self._address(Cell(finding.split, finding.ahead, finding.measure.name, finding.behind))
+
+    def _address(self, cell: "Cell") -> str:
+        given = {key: value for key, value in cell._asdict().items() if value}
+        return self._stimuli and f"{self._stimuli}?{urlencode(given)}&{self.query}"

@@ -1,0 +1,78 @@
+"""How people and systems refer, as a page and its files. pandas is imported only once one is asked for."""
+
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.http import urlencode
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_safe
+
+from evalsite.console.pages import errors_shown, named, sent_with
+from evalsite.console.results.forms import WordsForm
+from evalsite.console.results.views.report import download, report_file, report_page
+from evalsite.corpus.models import Dataset
+from evalsite.errors import InputError
+from evalsite.game.models import Game
+
+TEMPLATE = "console/analysis.html"
+
+
+def _source(kind: str, name: str) -> Dataset | Game:
+    return named(Game.objects.all(), name) if kind == "game" else named(Dataset.objects.all(), name)
+
+
+def _choice(request: HttpRequest) -> tuple[list[str], str | None]:
+    return request.GET.getlist("system"), request.GET.get("split") or None
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
+    from evalsite.reports.attributes import dataset_of, keep_words, kept_analysis, kept_words, splits_of
+
+    source, (chosen, split) = _source(kind, name), _choice(request)
+    asked, words = {"system": chosen, "split": split or ""}, request.GET.get("words", "")
+    form = WordsForm(*sent_with(request))
+    if form.is_valid():
+        with errors_shown(form, "words"):
+            words = keep_words(form.cleaned_data["words"].read())
+            return HttpResponseRedirect(f"?{urlencode(asked | {'words': words}, doseq=True)}")
+    context = {
+        "form": form,
+        "words": words,
+        "study": source,
+        "kind": kind,
+        "systems": dataset_of(source).systems.order_by("name").values_list("name", flat=True),
+        "splits": splits_of(source),
+        "chosen": chosen,
+        "split": split,
+        "query": urlencode(asked | ({"words": words} if words else {}), doseq=True),
+        "file_route": f"{kind}-analysis-file",
+    }
+    try:
+        tagger = kept_words(words)
+        context["own_words"] = bool(words)
+        report = kept_analysis(source, chosen, split, tagger)
+    except InputError as error:
+        return render(request, TEMPLATE, context | {"error": error}, status=400)
+    parts = [(table, report.charts.get(key)) for key, table in report.tables.items()]
+    return report_page(request, report, TEMPLATE, context | {"parts": parts})
+
+
+@require_safe
+@never_cache
+def file(request: HttpRequest, kind: str, name: str, part: str, format: str) -> HttpResponse:
+    from analysis.attributes.word_file import to_toml
+    from evalsite.reports.attributes import kept_analysis, kept_words
+    from evalsite.reports.downloads import analysis_zip
+
+    source = _source(kind, name)
+    try:
+        tagger = kept_words(request.GET.get("words", ""))
+        report = kept_analysis(source, *_choice(request), tagger)
+        if (part, format) == ("analysis", "zip"):
+            return download(analysis_zip(source, *_choice(request), tagger), report, f"{name}-{part}", format)
+    except InputError as error:
+        raise Http404 from error
+    if (part, format) == ("words", "toml"):
+        return download(to_toml(tagger).encode(), report, part, format)
+    return report_file(report, name, part, format)

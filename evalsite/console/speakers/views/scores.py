@@ -1,0 +1,120 @@
+"""Automatic scores as a page and its files. What would be slow is left to a job."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import Any, cast
+
+from django import forms
+from django.db.models import Exists, OuterRef
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_safe
+
+from evalsite.console.pages import Form, attachment, errors_shown
+from evalsite.console.results.views.report import report_file, report_page
+from evalsite.corpus.lookup import find_dataset, splits_among
+from evalsite.corpus.models import Dataset, Expression
+from evalsite.errors import InputError
+from evalsite.jobs import states
+from evalsite.jobs.models import Job
+from evalsite.jobs.submit import submit_plain
+from generators.observer import Observer
+
+TEMPLATE = "console/speakers/scores.html"
+
+
+class ScoresForm(Form):
+    system = forms.MultipleChoiceField(
+        label="Systems", widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose a system."}
+    )
+    split = forms.ChoiceField()
+    meteor = forms.BooleanField(
+        label="Add METEOR", required=False, help_text="It starts Java, and is slower."
+    )
+
+    def __init__(self, dataset: Dataset, given: Any) -> None:
+        super().__init__(given if "split" in given else None, initial={"system": given.getlist("system")})
+        self.names = list(dataset.systems.order_by("name").values_list("name", flat=True))
+        spoken = dataset.targets.filter(Exists(Expression.objects.filter(target=OuterRef("pk"))))
+        splits = splits_among(spoken)
+        for name, choices in (("system", self.names), ("split", splits)):
+            cast(forms.ChoiceField, self.fields[name]).choices = [(each, each) for each in choices]
+        self.initial["split"] = next((split for split in splits if split not in ("train", "val")), None)
+
+    def choice(self) -> tuple[list[str], str, bool]:
+        data = self.cleaned_data
+        return list(dict.fromkeys(data["system"])), data["split"], data["meteor"]
+
+
+def _query(names: Sequence[str], split: str, meteor: bool) -> str:
+    return urlencode({"system": names, "split": split} | ({"meteor": "on"} if meteor else {}), doseq=True)
+
+
+def scores_address(dataset: Dataset, names: Sequence[str], split: str, meteor: bool = False) -> str:
+    return f"{reverse('scores', args=[dataset.pk])}?{_query(names, split, meteor)}"
+
+
+def page(request: HttpRequest, key: int) -> HttpResponse:
+    from analysis.scores import meteor_problem
+    from evalsite.reports.score_cache import quick_scores
+
+    dataset = get_object_or_404(Dataset, pk=key)
+    form, report = ScoresForm(dataset, request.GET), None
+    context = {"dataset": dataset, "form": form}
+    if form.is_valid():
+        with errors_shown(form, "system"):
+            report = quick_scores(dataset, *form.choice())
+        if report is None and form.cleaned_data["meteor"] and (problem := meteor_problem()):
+            form.add_error("meteor", problem)
+    if not form.is_valid():
+        return render(request, TEMPLATE, context, status=400 if form.is_bound else 200)
+    if report is None:
+        if request.method == "POST":
+            return redirect("job", _ask(dataset, *form.choice()).pk)
+        return render(request, TEMPLATE, context | {"slow": True})
+    # The shared parts put `study.name` in the address of a file.
+    files = {"study": {"name": key}, "file_route": "scores-file", "query": _query(*form.choice())}
+    return report_page(request, report, TEMPLATE, context | files | {"few": len(form.choice()[0]) <= 4})
+
+
+@require_safe
+def file(request: HttpRequest, key: int, part: str, format: str) -> HttpResponse:
+    from analysis.spreadsheet import csv_bytes
+    from evalsite.reports.score_cache import quick_scores
+
+    dataset = get_object_or_404(Dataset, pk=key)
+    form = ScoresForm(dataset, request.GET)
+    try:
+        report = quick_scores(dataset, *form.choice()) if form.is_valid() else None
+    except InputError as error:
+        raise Http404 from error
+    if report is None:
+        raise Http404
+    name = f"{dataset.name}-{form.cleaned_data['split']}"
+    if (part, format) != ("item_scores", "csv"):
+        return report_file(report, name, part, format)
+    return attachment(csv_bytes(report.items), f"{name}-{part}.csv", "text/csv")
+
+
+def _ask(dataset: Dataset, names: list[str], split: str, meteor: bool) -> Job:
+    asked = {"dataset": dataset.name, "names": names, "split": split, "meteor": meteor}
+    asked["next"] = scores_address(dataset, names, split, meteor)
+    unended = Job.objects.filter(kind=Job.Kind.SCORE, state__in=states.UNENDED)
+    title = f"Score {names[0] if len(names) == 1 else f'{len(names)} systems'} on {dataset} {split}"
+    same = next((job for job in unended if job.arguments == asked), None)
+    return same or submit_plain(Job.Kind.SCORE, title, asked)
+
+
+def work(job: Job, observer: Observer) -> Callable[[], str]:
+    from evalsite.reports.score_cache import keep_scores
+
+    asked, done = job.arguments, count()
+
+    def progress() -> None:
+        observer.progress("Systems scored", next(done), len(asked["names"]))
+
+    progress()
+    keep_scores(find_dataset(asked["dataset"]), asked["names"], asked["split"], asked["meteor"], progress)
+    return lambda: "The scores are ready."

@@ -1,0 +1,102 @@
+"""The list of models, and one model with its curves."""
+
+from typing import Any
+
+from django import forms
+from django.db.models import Count, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_safe
+
+from evalsite.audit.log import record
+from evalsite.console.pages import Form, paged
+from evalsite.console.speakers.curves import curve
+from evalsite.console.speakers.forms import OPTIONS, label_of, usable_datasets
+from evalsite.console.speakers.views.jobs import job_rows
+from evalsite.console.speakers.views.train import missing_runner
+from evalsite.console.speakers.wording import errors_placed, on_page
+from evalsite.corpus.models import System
+from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.submit_training import ask_training
+from generators.errors import GeneratorError
+from generators.manifest import read_manifest
+
+RECENT_JOBS = 6
+CURVES = {"loss": "Training loss", "reward": "Reward", "validation_cider": "Validation CIDEr"}
+
+
+class ResumingForm(Form):
+    epochs = forms.IntegerField(
+        label="Epochs in all",
+        min_value=1,
+        help_text="Raise it to train on. To stop early, cancel the job and give the number that it has done.",
+    )
+    weights = forms.CharField(help_text="Change this only if the ResNet's file has moved.")
+
+    def __init__(self, given: Any, model: Speaker) -> None:
+        super().__init__(given, initial=model.settings)
+        if not model.settings["weights"]:
+            del self.fields["weights"]
+
+
+def _kind(model: Speaker) -> str:
+    return ", ".join(OPTIONS[model.settings[name]] for name in ("arch", "features", "objective"))
+
+
+@require_safe
+def listing(request: HttpRequest) -> HttpResponse:
+    training = Job.objects.filter(speaker=OuterRef("pk"), kind=Job.Kind.TRAIN).order_by("-id")
+    models = Speaker.objects.select_related("dataset").annotate(state=Subquery(training.values("state")[:1]))
+    page, jobs = (
+        paged(request, models.order_by("-id"), 25),
+        job_rows(Job.objects.order_by("-id")[:RECENT_JOBS]),
+    )
+    context = {
+        "page": page,
+        "models": [(model, _kind(model)) for model in page],
+        "jobs": jobs,
+        "live": any(not job.ended for job, _ in jobs),
+        "datasets": usable_datasets().annotate(count=Count("systems")),
+        "missing": missing_runner(),
+    }
+    return render(request, "console/speakers/models.html", context)
+
+
+def page(request: HttpRequest, key: int) -> HttpResponse:
+    model = get_object_or_404(Speaker, pk=key)
+    job = model.jobs.filter(kind=Job.Kind.TRAIN).latest("id")
+    form = ResumingForm(request.POST or None, model)
+    if form.is_valid():
+        with errors_placed(form, {"epochs": ""}):
+            device = job.arguments["device"]
+            job = ask_training(model.dataset.name, model.name, form.cleaned_data, device=device, queue=True)
+            record("", f"Asked for job {job.pk}: {job.title}.")
+            return redirect("model", key)
+    systems = System.objects.filter(origin__model=model.name, origin__trained_on=model.dataset.name)
+    context = {
+        "model": model,
+        "kind": _kind(model),
+        "job": job,
+        "status": on_page(job.status),
+        "form": form,
+        "settings": [(label_of(name), value) for name, value in model.settings.items() if value is not None],
+        "systems": systems.select_related("dataset").order_by("dataset", "pk"),
+        "usable": model.summary is not None or not job.stranded,
+    }
+    status = 400 if form.errors else 200
+    return render(request, "console/speakers/model.html", context | _history(model), status=status)
+
+
+def _history(model: Speaker) -> dict[str, Any]:
+    try:
+        manifest = read_manifest(model.folder)
+    except GeneratorError as error:
+        return {"damage": str(error)}
+    if manifest is None:
+        return {}
+    kept, epochs = manifest.best.epoch if manifest.best else None, model.settings["epochs"]
+    curves = [
+        curve(title, {each.epoch: getattr(each, name) for each in manifest.history}, epochs, kept)
+        for name, title in CURVES.items()
+    ]
+    return {"history": manifest.history, "kept": kept, "curves": [each for each in curves if each]}

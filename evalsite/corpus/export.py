@@ -1,0 +1,59 @@
+"""Reading a stored dataset back as records, and exporting it."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from evalsite.corpus.export_folder import publish
+from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.models import Dataset, Object, Picture, Reference
+from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, ReferenceRecord, TargetRecord
+from evalsite.corpus.store import stored_files
+from evalsite.corpus.writers.unc import safe_name, unc_contents
+
+
+class Exported(NamedTuple):
+    folder: Path
+    """What `import_dataset` takes."""
+    records: DatasetRecords
+    pictures: int
+
+
+def export_dataset(name: str, root: Path) -> Exported:
+    dataset = find_dataset(name)
+    records, files = stored_records(dataset), stored_files(dataset)
+    publish(unc_contents(records, files, safe_name(name)), root, "dataset")
+    return Exported(root / safe_name(name), records, len(files))
+
+
+def stored_records(dataset: Dataset) -> DatasetRecords:
+    references = defaultdict(list)
+    rows = Reference.objects.filter(target__dataset=dataset).order_by("id")
+    for target, *reference in rows.values_list("target_id", "source_id", "text", "raw").iterator():
+        references[target].append(ReferenceRecord(*reference))
+    targets = dataset.targets.order_by("id").values_list("id", "source_id", "object__source_id", "split")
+    # An erasure can take a target's only reference, and no reader takes a target without any.
+    described = [row for row in targets if row[0] in references]
+    return DatasetRecords(
+        *scenes_of(dataset.pictures.all()),
+        [TargetRecord(ref_id, ann_id, split, references[key]) for key, ref_id, ann_id, split in described],
+        dataset.scheme,
+    )
+
+
+def scenes_of(pictures: QuerySet[Picture]) -> tuple[list[PictureRecord], list[ObjectRecord]]:
+    """The pictures, and every object in them."""
+    shown = pictures.order_by("id").values_list("source_id", "file_name", "width", "height")
+    objects = (
+        Object.objects.filter(picture__in=pictures)
+        .order_by("id")
+        .values_list(
+            "source_id", "picture__source_id", "category", "x", "y", "width", "height", "crowd", "mask"
+        )
+    )
+    return [PictureRecord(*row) for row in shown], [
+        ObjectRecord(key, picture, category, (x, y, width, height), crowd, mask)
+        for key, picture, category, x, y, width, height, crowd, mask in objects.iterator()
+    ]

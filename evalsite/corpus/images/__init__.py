@@ -1,0 +1,1 @@
+"""Decoding, turning and reducing pictures, and removing their metadata."""

@@ -1,0 +1,58 @@
+"""The kinds of key that study files and game files share."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    StringConstraints,
+    model_serializer,
+)
+
+
+def _storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text cannot hold a NUL character")
+    return text
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(_storable)]
+
+
+def refuse_repeats(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{name!r} is listed {count} times")
+
+
+def _fits_a_link(name: str) -> str:
+    if len(name) > 100 or not name[0].isalnum() or not name.isprintable() or set(name) & set("/\\"):
+        raise ValueError("use up to 100 characters, starting with a letter or digit, and no slashes")
+    return name
+
+
+Name = Annotated[Text, AfterValidator(_fits_a_link)]
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+
+
+SourceId = Annotated[
+    str,
+    BeforeValidator(lambda given: str(given) if type(given) is int else given),
+    AfterValidator(_storable),
+]
+Dropped = Annotated[list[SourceId], AfterValidator(lambda ids: sorted(set(ids)))]
+
+
+class Droppable(Strict):
+    @model_serializer(mode="wrap")
+    def _silent_on_no_drops(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A file without `dropped` keeps the digest that it had before there was such a key."""
+        return {key: value for key, value in dump(self).items() if key != "dropped" or value}

@@ -1,0 +1,66 @@
+"""Reading and writing study and game files, with errors that name the key."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomli_w
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from evalsite.errors import InputError
+
+Keys = TypeVar("Keys", bound=BaseModel)
+
+
+def file_text(design: BaseModel) -> str:
+    """Every key, so that the file means the same after an upgrade."""
+    keys = design.model_dump(exclude_none=True)
+    # In a string of several lines, TOML turns CR LF into LF.
+    return tomli_w.dumps(keys, multiline_strings="\\r" not in repr(keys))
+
+
+def read_keys(path: Path) -> dict[str, Any]:
+    try:
+        return keys_in(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{error.strerror}.") from error
+
+
+def keys_in(content: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError("This is not UTF-8 text. Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This is not valid TOML: {error}.") from error
+
+
+def checked(shape: type[Keys], keys: Mapping[str, Any], question_keys: Sequence[str] = ()) -> Keys:
+    try:
+        return shape.model_validate(keys)
+    except ValidationError as error:
+        known = list(shape.model_fields)
+        raise InputError(
+            " ".join(explain(problem, known, question_keys) for problem in error.errors())
+        ) from error
+
+
+def explain(problem: ErrorDetails, known: Sequence[str], question_keys: Sequence[str] = ()) -> str:
+    path = problem["loc"]
+    place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in path)
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "missing":
+        cause = "this key is required"
+    elif problem["type"] == "string_pattern_mismatch":
+        cause = "use up to 40 lower-case letters, digits and _, starting with a letter"
+    elif problem["type"] == "extra_forbidden":
+        nested = len(path) > 1
+        close = get_close_matches(str(path[-1]), question_keys if nested else known, n=1)
+        if nested and path[-1] in known:
+            cause = "this key of the study must stand above the first [[questions]]"
+        else:
+            cause = "there is no such key" + (f" (did you mean {close[0]}?)" if close else "")
+    return f"{place}: {cause}." if place else f"{cause[0].upper()}{cause[1:]}."

@@ -1,0 +1,46 @@
+"""What a draft will show, as a researcher reads it before freezing."""
+
+import json
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from evalsite.crowd.offensive import offensive_in
+from evalsite.errors import InputError
+
+MOST_NAMED = 20
+
+
+class Exhibit(NamedTuple):
+    name: str
+    """As `dropped` lists it."""
+    key: int
+    """The primary key of a study's target, or of a game's object."""
+    use: str
+    """Its split, or that it is for practice or a check."""
+    texts: list[tuple[str, str]]
+    """Who says what."""
+    replaces: bool = False
+    """Whether it is drawn only because another was dropped."""
+
+    @property
+    def flags(self) -> list[str]:
+        return offensive_in(*(text for _, text in self.texts))
+
+
+def require_droppable(dropped: Collection[str], known: Iterable[str], what: str) -> None:
+    if dropped and (unknown := sorted(set(dropped).difference(known))):
+        raise InputError(f"dropped: there is no {what} {', '.join(map(repr, unknown[:MOST_NAMED]))}.")
+
+
+def note_on_dropped(count: int) -> list[str]:
+    return [f"Targets dropped by the researcher before opening, for every system: {count:,}."] * bool(count)
+
+
+def warning_of(exhibits: Iterable[Exhibit]) -> list[str]:
+    if not (names := [each.name for each in exhibits if each.flags]):
+        return []
+    which = "them" if len(names) <= MOST_NAMED else f"the first {MOST_NAMED}"
+    return [
+        f"Targets with a text that may be offensive: {len(names):,}. Review the draft in the console, "
+        f"or leave {which} out by adding {json.dumps(names[:MOST_NAMED], ensure_ascii=False)} to `dropped`."
+    ]

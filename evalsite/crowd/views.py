@@ -1,0 +1,33 @@
+"""What the public pages and pictures of studies and games share."""
+
+from collections.abc import Callable
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+View = Callable[..., HttpResponse]
+
+POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'"
+
+
+def public_page(view: View) -> View:
+    """Open to anyone with the link, and to be framed by a crowd service."""
+    return login_not_required(require_safe(never_cache(xframe_options_exempt(view))))
+
+
+def public_picture(view: View) -> View:
+    return login_not_required(
+        require_safe(cache_control(private=True, max_age=24 * 3600, immutable=True)(view))
+    )
+
+
+def picture_response(content: bytes) -> HttpResponse:
+    return HttpResponse(content, content_type="image/jpeg")
+
+
+def unknown_link() -> HttpResponse:
+    return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)

@@ -1,0 +1,31 @@
+"""The worker for jobs that are about no model. It needs neither PyTorch nor a broker."""
+
+import signal
+import threading
+
+from evalsite.broker.celery_app import end_with_input
+from evalsite.jobs import runner, states
+from evalsite.jobs.models import Job
+from evalsite.jobs.transfers import discard_upload
+from evalsite.server.logs import log_uncaught
+
+
+def work_off_plain_jobs() -> None:
+    """Ends when none is left, which gives back the memory that a large import took."""
+    log_uncaught()
+    stopping = runner.shutting_down
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stopping.set())
+    threading.Thread(target=end_with_input, args=[stopping], daemon=True).start()
+    while not stopping.is_set() and (job := _next_job()):
+        if claimed := states.claim(job.pk, foreground=False):
+            runner.run(claimed)
+            # A job that was cancelled may have unpacked more since its files were removed.
+            if (job := states.find_job(job.pk)).ended:
+                discard_upload(job)
+
+
+def _next_job() -> Job | None:
+    """Preparing pictures comes last, since nobody waits for it."""
+    waiting = states.waiting(about_models=False)
+    return waiting.exclude(kind=Job.Kind.PREPARE_PICTURES).first() or waiting.first()

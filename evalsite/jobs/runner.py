@@ -1,0 +1,138 @@
+"""Running a claimed job, the same way in a command and in a worker."""
+
+import errno
+import shutil
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from django.conf import settings
+from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
+from django.utils.module_loading import import_string
+
+from evalsite.errors import InputError
+from evalsite.jobs import states
+from evalsite.jobs.models import Job
+from generators.errors import GeneratorError
+from generators.observer import Observer
+
+Work = Callable[[Job, Observer], Callable[[], str]]
+"""Does the slow part, and returns the quick one: a function that stores the results and describes them."""
+
+# By name, so that only a process that runs a job loads torch.
+WORK: dict[str, str] = {
+    Job.Kind.TRAIN: "evalsite.jobs.tasks.trained_models.train",
+    Job.Kind.GENERATE: "evalsite.jobs.tasks.trained_models.generate",
+    Job.Kind.IMPORT_DATASET: "evalsite.jobs.tasks.data.import_dataset",
+    Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.tasks.data.import_outputs",
+    Job.Kind.EXPORT_DATASET: "evalsite.jobs.tasks.data.export_dataset",
+    Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.coco_download.fetch_pictures",
+    Job.Kind.PREPARE_PICTURES: "evalsite.jobs.tasks.screen_copies.prepare_pictures",
+    Job.Kind.OPEN_DRAFT: "evalsite.jobs.tasks.open_draft.open_draft",
+    Job.Kind.GENERATE_BY_RULE: "evalsite.jobs.rules.work",
+    Job.Kind.SCORE: "evalsite.console.speakers.views.scores.work",
+}
+BEAT_SECONDS = 1
+ROOM_TO_RESUME = 100 * 2**20
+
+shutting_down = threading.Event()
+
+
+class Stopped(BaseException):
+    """Not an Exception, so that no handler inside the work can swallow it."""
+
+
+class _Reporter(Observer):
+    def __init__(self, job: Job, onlooker: Observer) -> None:
+        self.job, self.onlooker, self.lost = job, onlooker, False
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if self.lost or shutting_down.is_set():
+            raise Stopped
+        self.job.stage, self.job.done, self.job.total = stage, done, total
+        self.onlooker.progress(stage, done, total)
+
+    def log(self, line: str) -> None:
+        _patiently(partial(states.log, self.job, line))
+        self.onlooker.log(line)
+
+
+def run(job: Job, onlooker: Observer | None = None) -> None:
+    reporter = _Reporter(job, onlooker or Observer())
+    try:
+        with _heartbeat(reporter):
+            work: Work = import_string(WORK[job.kind])
+            store = work(job, reporter)
+        # Storing is tried once, since it may use up what it stores. So first see that the database is there.
+        _patiently(partial(states.renew, job))
+        states.finish(job, store)
+    except Stopped:
+        states.hand_back(job)
+    except (InputError, GeneratorError) as error:
+        # Ctrl+C reaches METEOR's Java too, whose end is then no fault of the job's.
+        if shutting_down.is_set():
+            states.hand_back(job)
+        else:
+            states.abandon(job, Job.State.FAILED, str(error))
+    except KeyboardInterrupt:
+        states.abandon(job, Job.State.CANCELLED, "Interrupted. The same command resumes it.")
+        raise
+    except Exception as error:
+        if _will_pass(error, job):
+            _sit_out(error, reporter)
+            return
+        _patiently(partial(states.log, job, traceback.format_exc()))
+        states.abandon(
+            job, Job.State.FAILED, f"{type(error).__name__}: {error} (`job show {job.pk}` has the trace)"
+        )
+
+
+def _patiently(write: Callable[[], object]) -> None:
+    """Hours of training must not end because the database was restarted."""
+    while True:
+        try:
+            write()
+            return
+        except (OperationalError, InterfaceError):
+            if connection.in_atomic_block or shutting_down.wait(BEAT_SECONDS):
+                raise
+            connection.close()
+
+
+def _will_pass(error: Exception, job: Job) -> bool:
+    """An import that fills the disk must fail, since that removes its files and gives workers their room."""
+    lacks_room = isinstance(error, OSError) and error.errno == errno.ENOSPC and job.speaker_id is not None
+    return not job.foreground and (lacks_room or isinstance(error, OperationalError | InterfaceError))
+
+
+def _sit_out(error: Exception, reporter: _Reporter) -> None:
+    """Then the lease runs out. That counts as a death, so an error that never passes ends the job."""
+    with _heartbeat(reporter), suppress(Stopped):
+        reporter.log(f"Interrupted by {type(error).__name__}: {error}".splitlines()[0])
+        while isinstance(error, OSError) and shutil.disk_usage(settings.HOME).free < ROOM_TO_RESUME:
+            reporter.progress("Waiting for room on the disk", 0, 0)
+            shutting_down.wait(BEAT_SECONDS)
+
+
+@contextmanager
+def _heartbeat(reporter: _Reporter) -> Iterator[None]:
+    """On a thread, since loading data or one step on a slow machine can outlast the lease."""
+    ended = threading.Event()
+
+    def beat() -> None:
+        while not ended.wait(BEAT_SECONDS) and not reporter.lost:
+            close_old_connections()
+            # If the database is away for long, the lease runs out and the next beat says so.
+            with suppress(Error):
+                reporter.lost = not states.renew(reporter.job)
+        connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()

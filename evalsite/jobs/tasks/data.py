@@ -1,0 +1,131 @@
+"""The jobs that import and export data. Each returns what stores its result: see `running.Work`."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+from evalsite.corpus import messages
+from evalsite.corpus.archives import unpack
+from evalsite.corpus.datasets import prepare_import
+from evalsite.corpus.export import stored_records
+from evalsite.corpus.export_folder import writing_to
+from evalsite.corpus.hub import on_disk
+from evalsite.corpus.models import Dataset
+from evalsite.corpus.outputs import import_rows, read_files
+from evalsite.corpus.pictures import folders_under, usual_folders
+from evalsite.corpus.readers.predictions import OutputOptions
+from evalsite.corpus.records import ReadOptions
+from evalsite.corpus.store import stored_files
+from evalsite.corpus.uploaded import dataset_in, picture_folders
+from evalsite.corpus.writers.unc import safe_name, unc_contents
+from evalsite.errors import InputError
+from evalsite.jobs import transfers
+from evalsite.jobs.models import Job
+from evalsite.jobs.wording import for_a_page
+from generators.observer import Observer
+
+
+def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
+    asked, name = job.arguments, job.arguments["name"]
+    unpacked = transfers.place(asked.get("upload", "")) / "unpacked"
+    roots = data, pictures = unpacked / "data_files", unpacked / "pictures"
+    with _worded(roots):
+        if "upload" in asked:
+            _unpack(unpacked.parent, unpacked, observer)
+        options = ReadOptions(*(asked.get(option) or None for option in ReadOptions._fields))
+        part = options.part
+        path, part = (on_disk(asked["folder"]), part) if asked["folder"] else dataset_in(data, name, part)
+        if source := asked["pictures_folder"]:
+            folders = folders_under(Path(source))
+        elif source := ", ".join(sorted(each.name for each in pictures.glob("*"))[:3]):
+            folders = picture_folders(pictures)
+        else:
+            folders = usual_folders(path) + ([] if asked["folder"] else picture_folders(data))
+        store = prepare_import(
+            name,
+            path,
+            folders,
+            source,
+            options._replace(part=part),
+            lambda stage: observer.progress(for_a_page(stage, roots), 0, 0),
+            partial(observer.progress, "Copying pictures"),
+        )
+
+    def finish() -> str:
+        with _worded(roots):
+            result = store()
+        warnings = messages.dataset_warnings(result)
+        for warning in messages.dataset_warnings(result, everything=True):
+            if warning not in warnings:
+                observer.log(for_a_page(warning, roots))
+        return _outcome(messages.dataset_summary(result), warnings, roots)
+
+    return finish
+
+
+def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
+    asked = job.arguments
+    dataset, system = Dataset.objects.get(pk=asked["dataset"]), asked["system"]
+    folder = transfers.place(asked["upload"]) / "file"
+    # A job that was queued by an earlier version has one file and no options.
+    names = asked.get("files") or [asked["file"]]
+    options = OutputOptions(*(asked.get(field) or None for field in OutputOptions._fields))
+    observer.progress(f"Reading {', '.join(names)}", 0, 0)
+    with _worded([folder]):
+        files = read_files([folder / name for name in names], options)
+
+    def finish() -> str:
+        with _worded([folder]):
+            result = import_rows(dataset, system, files, asked["replace"], asked["decoder"] or None)
+        summary = messages.outputs_summary(result, dataset.name, system)
+        return _outcome(summary, messages.outputs_warnings(result, dataset.name), [])
+
+    return finish
+
+
+def export_dataset(job: Job, observer: Observer) -> Callable[[], str]:
+    dataset, path = Dataset.objects.get(pk=job.arguments["dataset"]), transfers.export_of(job)
+    transfers.sweep()
+    observer.progress(f"Reading {dataset}", 0, 0)
+    records, files = stored_records(dataset), stored_files(dataset)
+    contents = unc_contents(records, files, safe_name(dataset.name))
+    try:
+        with writing_to(path), ZipFile(path, "w") as zipped:
+            for done, (name, content) in enumerate(contents.items()):
+                observer.progress("Packing files", done, len(contents))
+                if not transfers.room():
+                    raise InputError("The server's disk has no room for this export.")
+                zipped.writestr(name, content(), ZIP_STORED if done < len(files) else ZIP_DEFLATED, 1)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    held = f"{len(files):,} of its {len(records.pictures):,} pictures"
+    return lambda: f"Packed {dataset} with {held}. It can be downloaded for a day."
+
+
+def _unpack(upload: Path, unpacked: Path, observer: Observer) -> None:
+    """A zip becomes a folder of the same name, so that a path in a message is one that the user knows."""
+    shutil.rmtree(unpacked, ignore_errors=True)
+    for field in ("data_files", "pictures"):
+        (unpacked / field).mkdir(parents=True)
+        for file in sorted((upload / field).iterdir()):
+            if file.suffix.lower() == ".zip":
+                progress = partial(observer.progress, f"Unpacking {file.name}")
+                unpack(file, unpacked / field / file.name, transfers.room(), progress)
+            else:
+                shutil.copyfile(file, unpacked / field / file.name)
+
+
+@contextmanager
+def _worded(roots: Sequence[Path]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(for_a_page(str(error), roots)) from error
+
+
+def _outcome(summary: str, warnings: Sequence[str], roots: Sequence[Path]) -> str:
+    return for_a_page("\n".join([summary, *(f"\nWarning: {each}" for each in warnings)]), roots)

@@ -1,0 +1,1 @@
+"""The database, the caches on disk, and pictures in S3."""
