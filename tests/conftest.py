@@ -7,6 +7,7 @@ import pytest
 from xdist.scheduler import LoadFileScheduling
 
 from tests.installation import prepared
+from tests.services import ON_SERVICES
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -38,6 +39,11 @@ def pytest_xdist_make_scheduler(config, log):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
+    """A test that is marked for one database runs in that database's suite alone."""
+    database = "postgresql" if ON_SERVICES else "sqlite"
+    items[:] = [
+        item for item in items if all(database in mark.args for mark in item.iter_markers("database"))
+    ]
     items.sort(key=lambda item: [*map(item.nodeid.startswith, FIRST), True].index(True))
 
 

@@ -15,7 +15,7 @@ MOST_VALUES = 999
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Primary keys rise in the order of `rows`."""
+    """Add `rows` to a model's table. Primary keys rise in their order."""
     quote = connection.ops.quote_name
     start = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES "
     marks = f"({', '.join(['%s'] * len(columns))})"
@@ -23,6 +23,19 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Seq
     with connection.cursor() as cursor:
         while batch := list(islice(left, MOST_VALUES // len(columns))):
             cursor.execute(start + ", ".join([marks] * len(batch)), list(chain.from_iterable(batch)))
+    update_statistics(model)
+
+
+def update_statistics(*grown: type[models.Model]) -> None:
+    """Let PostgreSQL's planner know of rows that this transaction has added.
+
+    It learns of them by itself only after the commit. Until then it may take the tables for empty, and join
+    them by comparing every pair of rows. Locked tables are skipped, so that two imports cannot deadlock.
+    """
+    if connection.vendor == "postgresql":
+        tables = ", ".join(connection.ops.quote_name(model._meta.db_table) for model in grown)
+        with connection.cursor() as cursor:
+            cursor.execute(f"ANALYZE (SKIP_LOCKED) {tables}")
 
 
 def update(model: type[models.Model], column: str, by_key: Mapping[int, Any]) -> None:

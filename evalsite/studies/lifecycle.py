@@ -12,6 +12,7 @@ from typing import Generic, NamedTuple, TypeVar
 from django.urls import reverse
 from django.utils import timezone
 
+from evalsite.corpus.bulk import update_statistics
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import Object, Picture, Target
 from evalsite.corpus.screen_copies import Progress, ScreenCopy, copies_of, make_all
@@ -162,6 +163,7 @@ def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
         Stimulus(target=target, texts=each.texts, systems=[], role=each.role, truth=each.truth)
         for target, each in zip(spare, plan.known, strict=True)
     )
+    update_statistics(StudyTarget, Stimulus, Slot)
 
     shown = [(s.target.source.source_id, s.target.box, s.texts, s.systems) for s in stimuli]
     shown += [(s.target.source.source_id, s.target.box, s.texts, [s.role, s.truth]) for s in known]

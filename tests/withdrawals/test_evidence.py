@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from django.db import connection
 
 from evalsite.audit.models import Action
 from evalsite.backups.upgrading import keep_copy
@@ -122,7 +121,7 @@ def test_a_system_that_loses_texts_while_a_study_draws_them_loses_them_there(
     assert frozen("pilot") == ["[erased]"] * 4 + others(said)
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite is copied before an upgrade.")
+@pytest.mark.database("sqlite")
 def test_the_copy_before_an_upgrade_loses_only_the_rows_that_were_erased(home, leaver, said, tmp_path):
     # One target has the leaver's text first in a set, and another text after it.
     rows = [*said, (next(ref for ref, text in said if WORD in text), "somebody else's")]
