@@ -1,5 +1,8 @@
-class InputError(Exception):
-    """Something that the user can put right. The message is shown as it is, without a traceback."""
+from analysis.messages import UserError
+
+
+class InputError(UserError):
+    """Something that the user gave to the site, or asked of it, and can put right."""
 
 
 class OutdatedError(Exception):

@@ -1,2 +1,5 @@
-class GeneratorError(ValueError):
-    """Something that the user can put right, in a message fit to show."""
+from analysis.messages import UserError
+
+
+class GeneratorError(UserError, ValueError):
+    """A setting or an input of a generator that the user can put right."""

@@ -12,16 +12,16 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
+from analysis.messages import UserError, on_page
 from evalsite.errors import InputError
 from evalsite.game.lookup import find_subject
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
-from generators.errors import GeneratorError
 from marketplace.errors import ServiceError
 
 Row = TypeVar("Row", bound=Model)
 
-MENDABLE = (InputError, GeneratorError, ServiceError)
+MENDABLE = (UserError, ServiceError)
 
 
 class Form(forms.Form):
@@ -36,11 +36,13 @@ class Form(forms.Form):
 
 @contextmanager
 def errors_shown(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
-    """Put what the user can mend beside this field, or at the top of the form."""
+    """Put what the user can mend beside the field that the error names, or else this one, or at the top."""
     try:
         yield
     except MENDABLE as error:
-        form.add_error(field, str(error))
+        labels = {each.name: str(each.label) for each in form}
+        named = getattr(error, "field", None)
+        form.add_error(named if named in labels else field, on_page(error, labels))
 
 
 @contextmanager
@@ -49,7 +51,7 @@ def errors_flashed(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except MENDABLE as error:
-        messages.error(request, str(error))
+        messages.error(request, on_page(error))
 
 
 def paged(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":

@@ -1,11 +1,13 @@
 from django import template
 from django.urls import reverse
 
+from analysis.messages import on_page
 from evalsite.console.results.subjects import results_address
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
 register = template.Library()
+register.filter("on_page", on_page)
 
 
 @register.simple_tag
