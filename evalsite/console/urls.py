@@ -6,7 +6,7 @@ from evalsite.console import pictures, views
 from evalsite.console.accounts import views as accounts
 from evalsite.console.results.views import attributes, report
 
-PARTS = ("data", "modelling", "designing", "planner", "running", "reading", "importing")
+PARTS = ("data", "speakers", "drafts", "planner", "studies", "results", "imports")
 
 urlpatterns = [
     path("", views.studies, name="studies"),
