@@ -1,1 +1,1 @@
-"""What studies and games share: tokens, consent, pictures, the page frame and the keys of a design."""
+"""What studies and games share: their interface, lookup, lifecycle, tokens, pictures and page frame."""

@@ -1,19 +1,45 @@
-"""What the `study` and `game` commands share."""
+"""The actions that the `study` and `game` commands share."""
 
 import json
-import re
 from argparse import ArgumentParser
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 from evalsite.cli.commands import ActionCommand
+from evalsite.corpus.models import Picture
+from evalsite.crowd import exclusions, lifecycle
+from evalsite.crowd.design_file import read_keys
+from evalsite.crowd.kind import Kind, S
+from evalsite.crowd.review import warning_of
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 
+DOWNLOAD = "If the pictures are COCO's, `refstudy fetch_pictures {}` downloads just those it needs."
 
-class LifecycleCommand(ActionCommand):
+
+class LifecycleCommand(ActionCommand, Generic[S]):
+    kind: Kind[S, Any, Any]
     listings: tuple[str, ...]
     """The actions that take `--format`."""
+    excluded: str
+    """What is said after "w0007 is excluded", with a place for the count."""
+    reinstated: str
+    places: str
+
+    def summary(self, subject: S) -> list[str]:
+        """Say how far an opened study or game has got, in lines."""
+        raise NotImplementedError
+
+    def facts(self, subject: S, progress: Any) -> dict[str, Any]:
+        """Give what `status` has in JSON beside the name, the state, the progress and the link."""
+        return {}
+
+    def advice(self, design: Any) -> list[str]:
+        """Give any further notes on a new draft."""
+        return []
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
         actions["create"].add_argument("file", type=Path)
@@ -22,28 +48,71 @@ class LifecycleCommand(ActionCommand):
         actions["open"].add_argument("--reopen", action="store_true", help="even if it has been closed")
         for name in self.listings:
             actions[name].add_argument("--format", choices=["text", "json"], default="text")
+        noun, member = self.kind.model.noun, self.kind.model.member_noun
+        for name in ("exclude", "reinstate"):
+            listed = f"as `{noun} {member}s` lists them, such as w0007"
+            actions[name].add_argument("member", metavar=member, help=listed)
+        actions["exclude"].add_argument("--reason", required=True)
+
+    def find(self, name: str) -> S:
+        return find(name, self.kind.model)
 
     def create(self, file: Path, **_: Any) -> str:
         try:
-            name, needs, notes = self.draft(file)
+            plan = lifecycle.save_draft(self.kind.design(read_keys(file)))
         except InputError as error:
-            raise InputError(" ".join([f"{file}: {error}", *_offer(file, [str(error)])])) from error
-        notes = notes + _offer(file, notes)
-        lines = [f"{count:>8,} {what}" for count, what in needs if count]
-        return "\n".join([f"Created the draft {name!r}. It needs:", *lines, *(f"Note: {n}" for n in notes)])
+            raise InputError(" ".join([f"{file}: {error}", *self._download(file)])) from error
+        needs, notes, exhibits = self.kind.outline(plan)
+        notes = [*notes, *warning_of(exhibits), *self.advice(plan.design), *self._download(file)]
+        lines = [f"{n:>8,} {what}{f' ({detail})' if detail else ''}" for n, what, detail in needs if n]
+        start = f"Created the draft {plan.design.name!r}. It needs:"
+        return "\n".join([start, *lines, *(f"Note: {note}" for note in notes)])
 
-    def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
-        """Store the file as a draft. Returns its name, how many of each thing it needs, and notes."""
-        raise NotImplementedError
-
-
-def _offer(file: Path, said: list[str]) -> list[str]:
-    if not any(re.search(r"\b(has|have) no picture", each) for each in said):
+    def _download(self, file: Path) -> list[str]:
+        """Suggest a download if the file's draw from the whole dataset has pictures that are not held."""
+        with suppress(InputError):
+            design = self.kind.design(read_keys(file))
+            absent = {*Picture.objects.filter(dataset__name=design.dataset, file="").values_list("pk", flat=True)}
+            if absent and absent & self.kind.plan_with_every_picture(design).pictures:
+                return [DOWNLOAD.format(file)]
         return []
-    return [f"If the pictures are COCO's, `refstudy fetch_pictures {file}` downloads just those it needs."]
 
+    def open(self, name: str, reopen: bool, **_: Any) -> str:
+        subject = lifecycle.open_subject(self.find(name).name, reopen=reopen)
+        where = f"While `serve` is running, {subject.member_noun}s join at:"
+        return f"{self._state(name)}\n{where}\n{subject.join_link}"
 
-def status_text(format: str, link: str | None, facts: dict[str, Any], summary: Callable[[], str]) -> str:
-    if format == "json":
+    def pause(self, name: str, **_: Any) -> str:
+        lifecycle.pause_subject(self.find(name).name)
+        return self._state(name)
+
+    def close(self, name: str, **_: Any) -> str:
+        lifecycle.close_subject(self.find(name).name)
+        return self._state(name)
+
+    def status(self, name: str, format: str, **_: Any) -> str:
+        subject = self.find(name)
+        link = subject.join_link if subject.state == subject.State.OPEN else None
+        if format == "text":
+            return self._state(name) + (f"\nJoin link: {link}" if link else "")
+        made = self.kind.progress(subject)
+        facts = {"name": name, "state": subject.state} | self.facts(subject, made) | asdict(made)
         return json.dumps(facts | {"link": link}, indent=2)
-    return summary() + (f"\nJoin link: {link}" if link else "")
+
+    def exclude(self, name: str, member: str, reason: str, **_: Any) -> str:
+        subject = self.find(name)
+        said = self.excluded.format(exclusions.exclude_member(name, member, reason))
+        if subject.state == subject.State.CLOSED:
+            said += f" `{subject.noun} open --reopen` refills the {self.places}."
+        return f"{member} is excluded{said}\n{self._state(name)}"
+
+    def reinstate(self, name: str, member: str, **_: Any) -> str:
+        said = self.reinstated.format(exclusions.reinstate_member(self.find(name).name, member))
+        return f"{member} is reinstated{said}\n{self._state(name)}"
+
+    def _state(self, name: str) -> str:
+        subject = self.find(name)
+        if subject.state == subject.State.DRAFT:
+            return f"The {subject.noun} {name!r} is a draft."
+        state = f"The {subject.noun} {name!r} is {subject.state}{' (SIMULATED workers)' * subject.simulated}."
+        return "\n".join([state, *self.summary(subject)])

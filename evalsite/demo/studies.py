@@ -10,7 +10,8 @@ from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import Scene, true_words
 from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
 from evalsite.storage.database import writing
-from evalsite.studies import lifecycle
+from evalsite.crowd import lifecycle
+from evalsite.crowd.subjects import find
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.simulation.persona import Knowledge
@@ -41,7 +42,7 @@ def prepare_demo() -> tuple[Study, Study]:
     )
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
     _open(SETS_TO_TRY, **ONE_VISITOR, **SETS, batch=3)
-    return lifecycle.find_study(TO_TRY), lifecycle.find_study(SETS_TO_TRY)
+    return find(TO_TRY, Study), find(SETS_TO_TRY, Study)
 
 
 # One transaction a study, so that an interrupted start leaves none half made.
@@ -49,7 +50,7 @@ def _fill(name: str, knowledge: Knowledge, **keys: object) -> None:
     with writing():
         if _open(name, **keys):
             fill_directly(name, knowledge)
-            lifecycle.close_study(name)
+            lifecycle.close_subject(name)
 
 
 def _eyesight(dataset: Dataset, words: Callable[[Thing, Scene], set[str]] = true_words) -> Knowledge:
@@ -64,6 +65,6 @@ def _open(name: str, **keys: object) -> bool:
         return False
     shared = {"name": name, "task": "locate", "dataset": DATASET, "systems": [*SYSTEMS, HUMAN]}
     with writing():
-        lifecycle.create_study(parse_design(shared | keys))
-        lifecycle.open_study(name)
+        lifecycle.save_draft(parse_design(shared | keys))
+        lifecycle.open_subject(name)
     return True

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from evalsite.crowd.errors import Refusal
 from evalsite.game import messaging, play
-from evalsite.game.game_loop import Keeper, deliver, in_turn, post
+from evalsite.game.game_loop import Keeper, deliver, in_turn
 from evalsite.game.leaderboard import Board
 from evalsite.game.moves import Hello, Move, Signal, messages, refused
 
@@ -119,7 +119,7 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
             return
         self.keeper = Keeper.watch(self.seat, self)
         if earlier:
-            await post(earlier, {"type": "replaced"})
+            await messaging.post(earlier, {"type": "replaced"})
         await deliver(screens)
 
     async def _signal(self, signal: Signal) -> None:
@@ -131,7 +131,7 @@ class PlayerSocket(AsyncJsonWebsocketConsumer):
             self.keeper.active.add(self.seat.player)
             if self.partner and (round["role"], round["stage"]) == RELAYED[signal.type]:
                 point = {"point": signal.point} if signal.type == "pointer" else {}
-                await post(self.partner, {"type": "relay", "signal": {"type": signal.type} | point})
+                await messaging.post(self.partner, {"type": "relay", "signal": {"type": signal.type} | point})
 
     async def relay(self, message: dict[str, Any]) -> None:
         await self.tell(message["signal"])

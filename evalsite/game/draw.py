@@ -1,5 +1,6 @@
 """Drawing a game's targets and recordings. Nothing here writes."""
 
+from analysis.messages import Message, Remedy
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
@@ -20,6 +21,7 @@ from evalsite.game.words import banned_in
 NEW_SPLITS = ("train",) * 8 + ("val", "test")
 """Drawn by picture, for a dataset that has no splits of its own."""
 
+NO_PICTURE = Message("have no picture", Remedy(" (run import_dataset again with --images)"))
 FILLERS = 500
 CHECK_POOL = 20
 """Players draw their checks from about this many, so that one unclear reference does not fail them all."""
@@ -82,7 +84,7 @@ def _plan(design: GameDesign, dataset: Dataset, *, held_only: bool) -> Plan:
         pool = _with_recordings(design, system, texts_by_target(dataset, system), pool, notes)
     notes += note_on_dropped(sum(each.name in dropped for each in pool))
     if all(each.name in dropped for each in pool):
-        raise InputError(f"No object of {dataset} can be played. {' '.join(notes)}".strip())
+        raise InputError(f"No object of {dataset} can be played.", *(Message(" ", note) for note in notes))
     # Systems are compared on a plain random sample. Collecting starts where expressions are lacking.
     pool.sort(
         key=lambda each: (
@@ -135,7 +137,8 @@ def _reserve(
     if not spare and not kept:
         raise InputError(
             f"practice and checks are made from human references, and {dataset} has none that this game "
-            "allows. Leave both out, or collect some first and play on the dataset that `game dataset` makes."
+            "allows. Leave both out, or collect some first and play on the dataset ",
+            Remedy("that `game dataset` makes.", "made of them."),
         )
     if design.targets is not None or len(spare) + len(kept) < least or len(drawn) <= least:
         raise InputError(
@@ -185,7 +188,7 @@ def _candidates(design: GameDesign, dataset: Dataset, notes: list[str], held_onl
             continue
         frame, own = pictures[picture], sources.get(key, [])
         if held_only and not frame.file:
-            left_out["have no picture (run import_dataset again with --images)"] += 1
+            left_out[NO_PICTURE] += 1
         elif not mostly_inside((x, y, width, height), PictureRecord("", "", frame.width, frame.height)):
             left_out["have a box that is empty or mostly outside the picture"] += 1
         elif not own and width * height < design.smallest * frame.width * frame.height:
@@ -195,7 +198,7 @@ def _candidates(design: GameDesign, dataset: Dataset, notes: list[str], held_onl
             references = [text for target, _ in own for text in said.get(target, [])]
             alone, large = kinds[picture, category] == 1, width * height > LARGE * frame.width * frame.height
             pool.append(Drawn(key, name, picture, split, alone, source, references, large))
-    notes += [f"Objects left out because they {reason}: {count:,}." for reason, count in left_out.items()]
+    notes += [Message("Objects left out because they ", why, f": {n:,}.") for why, n in left_out.items()]
     return pool
 
 

@@ -14,13 +14,10 @@ from django.utils import timezone
 
 from evalsite.game import messaging, play
 from evalsite.game.leaderboard import Board, board_of
-from evalsite.game.messaging import post as post
+from evalsite.game.messaging import Socket, post
 from evalsite.game.moves import Move
 from evalsite.game.screens import Screen
 from evalsite.storage.database import writing
-
-if TYPE_CHECKING:
-    from evalsite.game.consumer import PlayerSocket
 
 Result = TypeVar("Result")
 Waiting = tuple[Future[play.Acted], play.Seat, Move, datetime]
@@ -72,13 +69,13 @@ class Keeper:
 
     def __init__(self, game: int) -> None:
         self.game, self.since = game, timezone.now()
-        self.sockets: dict[play.Seat, PlayerSocket] = {}
+        self.sockets: dict[play.Seat, Socket] = {}
         self.active: set[int] = set()
         self.moves: deque[Waiting] = deque()
         self.task = asyncio.create_task(self._keep())
 
     @classmethod
-    def watch(cls, seat: play.Seat, socket: "PlayerSocket") -> "Keeper":
+    def watch(cls, seat: play.Seat, socket: Socket) -> "Keeper":
         if seat.game not in cls.running:
             cls.running[seat.game] = cls(seat.game)
         keeper = cls.running[seat.game]

@@ -9,17 +9,28 @@ import logging
 import secrets
 from collections import deque
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from channels.layers import channel_layers
 
-if TYPE_CHECKING:
-    from evalsite.game.consumer import PlayerSocket
+from evalsite.game.leaderboard import Board
 
 RETRY_SECONDS = 2
 SERVER = secrets.token_hex(8)
 
-sockets: dict[str, "PlayerSocket"] = {}
+
+class Socket(Protocol):
+    """What a server needs of a player's socket."""
+
+    @property
+    def version(self) -> int: ...
+
+    async def dispatch(self, message: dict[str, Any]) -> None: ...
+
+    async def show_board(self, board: Board) -> bool: ...
+
+
+sockets: dict[str, Socket] = {}
 
 _log = logging.getLogger(__name__)
 _outbox: deque[dict[str, Any]] = deque(maxlen=5000)

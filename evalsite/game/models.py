@@ -4,24 +4,20 @@ from django.db import models
 from django.db.models import Q
 
 from evalsite.corpus.models import Dataset, Object, Picture, Target
-from evalsite.studies.models import Study
+from evalsite.crowd.models import Member, Subject
 
 
-class Game(models.Model):
-    State = Study.State
+class Game(Subject):
+    noun, described_as, member_noun = "game", "game", "player"
+    join_route, report_route = "game-page", "game-report"
 
-    name = models.CharField(max_length=100, unique=True)
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="games")
     design = models.JSONField(help_text="Every key, defaults too, so that an upgrade changes no rule.")
-    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
-    key = models.CharField(max_length=64, unique=True, help_text="The end of the join link.")
     digest = models.CharField(max_length=64, blank=True, help_text="Of the design, targets and recordings.")
-    notes = models.JSONField(default=list, help_text="What the draw left out or had to decide.")
-    created_at = models.DateTimeField(auto_now_add=True)
-    opened_at = models.DateTimeField(null=True, blank=True)
 
-    def __str__(self) -> str:
-        return self.name
+    @property
+    def members(self) -> "models.QuerySet[Player]":
+        return self.players.all()
 
 
 class GameTarget(models.Model):
@@ -54,21 +50,16 @@ class Role(models.TextChoices):
     LISTENER = "listener"
 
 
-class Player(models.Model):
+class Player(Member):
     game = models.ForeignKey(Game, models.PROTECT, related_name="players", db_index=False)
-    number = models.PositiveIntegerField()
     key = models.CharField(max_length=64, unique=True, help_text="What the player's token signs.")
     nickname = models.CharField(max_length=40)
-    consented_at = models.DateTimeField(auto_now_add=True)
     code = models.CharField(max_length=20, unique=True)
     finished_at = models.DateTimeField(null=True, blank=True, help_text="When they were given the code.")
     points = models.PositiveIntegerField(default=0)
     credits = models.PositiveIntegerField(default=0, help_text="Rounds that count towards finishing.")
     tries = models.PositiveIntegerField(default=0, help_text="Rounds in which they did their part.")
     streak = models.PositiveIntegerField(default=0)
-    excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
-    unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
-    withdrew = models.BooleanField(default=False, help_text="They took their consent back.")
     erased = models.BooleanField(default=False, help_text="They withdrew, and had their work deleted.")
 
     # Where they are. One column each, so nobody can have two partners or be in two rounds.
@@ -97,6 +88,19 @@ class Player(models.Model):
             ),
             models.Index(fields=["game", "seen_at"], name="players_by_presence"),
         ]
+
+    @property
+    def subject(self) -> Game:
+        return self.game
+
+    def latest_code(self) -> str:
+        return self.code
+
+    def set_code(self, code: str) -> None:
+        Player.objects.filter(pk=self.pk).update(code=code)
+
+    def stopped_early(self) -> bool:
+        return self.tries < int(self.game.design["rounds"])
 
 
 class Exclusion(models.Model):

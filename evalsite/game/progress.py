@@ -34,6 +34,10 @@ class Progress:
     finished: int
     online: int
 
+    @property
+    def is_complete(self) -> bool:
+        return self.verified >= self.wanted and self.judgments >= self.judgments_wanted
+
 
 def progress_of(game: Game) -> Progress:
     targets, by_players = game.targets.filter(reserved=False).count(), Q(kind=Phrase.Kind.PLAYER)

@@ -9,7 +9,7 @@ from django.db.models import F
 
 from evalsite.crowd.names import pseudonym
 from evalsite.game.checks import ANSWERED
-from evalsite.game.exclusions import exclusions_of
+from evalsite.crowd.exclusions import exclusions_of
 from evalsite.game.models import Game, Phrase, Round
 from evalsite.game.to_dataset import cleaned
 

@@ -5,6 +5,10 @@ nearly wherever both have a text for an object. What a study or a game froze is 
 system's text may have been replaced since.
 """
 
+from datetime import datetime
+from evalsite.crowd.kind import Held
+from evalsite.crowd.subjects import kinds
+from evalsite.crowd.withdrawal import MAKERS
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -21,25 +25,11 @@ from evalsite.studies.models import Stimulus
 
 LEAST_SHARE = 0.9
 """Of a system's texts for the objects that players described, the share that must be theirs in a copy."""
-MAKERS = {"model", "speaker"}
-"""A system whose origin has one of these keys was generated here, and so is no copy."""
 
 Texts = dict[str, set[str]]
 """Cleaned texts by the source id of their object."""
 
 
-class Held(NamedTuple):
-    """A text of an imported system."""
-
-    holder: str
-    """The system, with the dataset, study or game that has the text, in words for the researcher."""
-    thing: str
-    lost: Lost
-    expression: int | None = None
-    """Its primary key, unless it is a frozen copy."""
-
-    def is_among(self, texts: Texts) -> bool:
-        return cleaned(self.lost.text) in texts.get(self.thing, ())
 
 
 class Search:
@@ -58,7 +48,7 @@ class Search:
 
     def matches(self) -> list[Held]:
         """Give every text that has the player's words now, whoever wrote it."""
-        return [each for each in _held_for(self._game, self._own) if each.is_among(self._own)]
+        return [each for each in _held_for(self._game, self._own) if _is_among(each, self._own)]
 
     def proved(self) -> list[Held]:
         """Give the matches whose holder is a copy of the game."""
@@ -75,8 +65,12 @@ class Search:
         return [each for each in matches if each.holder in copies]
 
 
+def _is_among(held: Held, texts: Texts) -> bool:
+    return cleaned(held.lost.text) in texts.get(held.thing, ())
+
+
 def _is_copy(held: list[Held], said: Texts) -> bool:
-    alike = [cleaned(each.lost.text) for each in held if each.is_among(said)]
+    alike = [cleaned(each.lost.text) for each in held if _is_among(each, said)]
     return len(set(alike)) >= LEAST_MATCHES and len(alike) >= LEAST_SHARE * len(held)
 
 
@@ -84,7 +78,8 @@ def _held_for(game: Game, texts: Texts) -> list[Held]:
     """Give all that imported systems say of the objects that have `texts`, frozen or not."""
     targets = game.targets.filter(object__source_id__in=list(texts))
     pictures = pictures_in(Dataset.objects.all(), targets.values_list("picture__source_id", flat=True))
-    found = [*_in_datasets(pictures), *_in_studies(pictures, game), *_in_games(pictures, game)]
+    frozen = (each for kind in kinds() for each in kind.frozen_texts(pictures, opened_at(game)))
+    found = [*_in_datasets(pictures), *frozen]
     return [each for each in found if each.thing in texts and each.lost.text != PLACEHOLDER]
 
 
@@ -97,23 +92,10 @@ def _in_datasets(pictures: list[int]) -> Iterator[Held]:
         yield Held(f"the system {system} in {name}", thing, Lost(dataset, system, picture, text), key)
 
 
-def _in_studies(pictures: list[int], game: Game) -> Iterator[Held]:
-    later = Stimulus.objects.filter(
-        target__picture__in=pictures, target__study__opened_at__gte=opened_at(game)
-    )
-    rows = later.values_list(
-        *("target__study__name", "target__study__origins", "target__source__object__source_id"),
-        *("target__study__dataset", "systems", "target__picture", "texts"),
-    )
-    for name, origins, thing, dataset, systems, picture, texts in rows:
-        for system in systems:
-            if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
-                holder = f"the system {system} in the study {name}"
-                yield from (Held(holder, thing, Lost(dataset, system, picture, text)) for text in texts)
 
 
-def _in_games(pictures: list[int], game: Game) -> Iterator[Held]:
-    later = Phrase.objects.filter(target__picture__in=pictures, game__opened_at__gt=opened_at(game))
+def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
+    later = Phrase.objects.filter(target__picture__in=pictures, game__opened_at__gt=since)
     rows = (
         later.filter(kind=Phrase.Kind.SYSTEM)
         .exclude(system=HUMAN)

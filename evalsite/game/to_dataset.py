@@ -1,5 +1,6 @@
 """A game's verified expressions as a dataset."""
 
+from analysis.messages import Message, Remedy
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -99,7 +100,6 @@ def harvest_warnings(dataset: Dataset) -> list[str]:
     if not lacking:
         return []
     options = " and ".join(f"--{split}-split" for split in lacking)
-    return [
-        f"{dataset} has no {' or '.join(lacking)} split, only {', '.join(splits)}. "
-        f"To train on it, collect more, or give `train` {options}."
-    ]
+    fault = f"{dataset} has no {' or '.join(lacking)} split, only {', '.join(splits)}. "
+    remedy = Remedy(f"give `train` {options}.", "choose other splits when you train.")
+    return [Message(fault, "To train on it, collect more, or ", remedy)]

@@ -17,7 +17,7 @@ from evalsite.corpus.withdrawal import (
     erased_from,
 )
 from evalsite.crowd.names import pseudonym
-from evalsite.crowd.withdrawal import ACTOR, log_withdrawal
+from evalsite.crowd.withdrawal import ACTOR, erase_frozen_copies, log_withdrawal
 from evalsite.game import pairing, rounds
 from evalsite.game.copies import references_by
 from evalsite.game.exclusions import void_work
@@ -34,7 +34,7 @@ LEFT = "Not erased, as they may be a withdrawn player's texts or somebody else's
 """How the log begins its line on what an erasure could not prove."""
 
 
-def withdraw(player: Player, *, erase: bool) -> None:
+def withdraw(player: Player, erase: bool) -> None:
     """End their part and make their token useless. With `erase`, their texts, clicks and score go too.
 
     So do the copies of their texts in datasets, studies and other games. Partners keep their credit and
@@ -91,26 +91,12 @@ def _erase_copies(game: Game, player: Player) -> None:
         record(game.name, f"{LEFT}: {places}.", ACTOR)
 
 
-def erase_frozen_copies(lost: Collection[Lost]) -> None:
-    """Take these texts out of the studies and games of their datasets."""
-    for dataset in datasets_of(lost):
-        losses = Losses(dataset, lost)
-        for study in dataset.studies.order_by("pk"):
-            erase_stimuli(study, losses)
-        for game in dataset.games.order_by("pk"):
-            _erase_recordings(game, losses)
 
 
-def erase_frozen_in(subject: Study | Game, *, just_drawn: bool) -> bool:
-    """Take what its dataset lost earlier out of a study or a game. Returns whether it had any."""
-    losses = Losses(subject.dataset, just_drawn=just_drawn)
-    return (
-        erase_stimuli(subject, losses) if isinstance(subject, Study) else _erase_recordings(subject, losses)
-    )
 
 
-def _erase_recordings(game: Game, losses: Losses) -> bool:
-    """The clicks that a text has had still count. It is withheld, so that nobody hears it again."""
+def erase_recordings(game: Game, losses: Losses) -> bool:
+    """Erase and withhold the lost texts, so that nobody hears them again. Their clicks still count."""
     copied = game.phrases.filter(author=None, erased=False, target__picture__in=losses.pictures)
     rows = copied.values_list("pk", "text", "system", "target__picture")
     lost = [key for key, text, system, picture in rows if losses.include(text, [system or HUMAN], picture)]

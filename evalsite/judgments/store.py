@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from evalsite.audit.log import record
 from evalsite.corpus.names import check_name
-from evalsite.crowd.names import require_name_free
+from evalsite.crowd.subjects import require_name_free
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import measure_boxes
 from evalsite.judgments.file_kinds import read_judgments
@@ -17,7 +17,6 @@ from evalsite.judgments.records import Answer, Found, Options
 from evalsite.judgments.scales import measures_of
 from evalsite.storage.database import writing
 
-KIND = "set of imported judgments"
 MOST_SYSTEMS = 60
 MOST_SPLITS = 30
 
@@ -32,7 +31,7 @@ def import_judgments(
     facts, judgments = _content(path, options)
     digest = hashlib.sha256(json.dumps([facts, judgments], sort_keys=True).encode()).hexdigest()
     with writing():
-        require_name_free(name, KIND)
+        require_name_free(name, Import)
         stored = Import.objects.filter(name=name).first()
         if stored and stored.digest == digest:
             return stored, False

@@ -1,5 +1,6 @@
 """Somebody comes from a crowd service."""
 
+from evalsite.crowd.subjects import kind_of
 from typing import Any
 
 from django.core import signing
@@ -74,8 +75,7 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
             raise Refusal(
                 "full", "All places are taken at the moment. One may come free if you try again later."
             )
-        if posting.study:
-            join_limits.require_share(posting.study, address, free)
+        kind_of(posting.subject).require_share(posting.subject, address, free)
     code = new_code() if arrival.worker else arrival.assignment
     return Visit(
         posting=posting,
@@ -103,26 +103,18 @@ def _enter(posting: Posting, visit: Visit, holds_a_place: bool, address: str) ->
 
 
 def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> dict[str, Any]:
-    key, nonce = posting.subject.key, salted_hmac("nonce", visit.identity).hexdigest()
-    reply: dict[str, Any] = {}
+    subject, nonce = posting.subject, salted_hmac("nonce", visit.identity).hexdigest()
     # Without the service's word, it is enough that it may still have a place out.
     was_invited = holds_a_place and (visit.confirmed or posting.in_progress != 0)
-    if posting.game_id:
-        reply["token"] = play.join(key, nonce, was_invited=was_invited)
-    else:
-        # Somebody whom the service vouches for has an account of their own, whatever their address.
-        unvouched = "" if holds_a_place and visit.confirmed else address
-        pay = Assignment.Pay.BY_SERVICE if holds_a_place else Assignment.Pay.BY_LINK
-        reply["token"], reply["step"] = protocol.join(
-            key, nonce, address=unvouched, pay=pay, was_invited=was_invited
-        )
+    # Somebody whom the service vouches for has an account of their own, whatever their address.
+    unvouched = "" if holds_a_place and visit.confirmed else address
+    reply = kind_of(subject).admit(subject, nonce, unvouched, holds_a_place, was_invited)
     if visit.member is None:
-        member = subjects.member_of(reply["token"])
-        visit.participant, visit.player = (None, member) if isinstance(member, Player) else (member, None)
+        member = subject.members.get(key=tokens.identity_in(reply["token"]))
+        member.visit = visit
         visit.save()
         subjects.set_unconfirmed(member, not visit.confirmed)
         if not holds_a_place:
             # The code is all that they can be paid by, so it must be the ledger's.
-            codes = Player.objects.filter(pk=member.pk) if isinstance(member, Player) else member.assignments
-            codes.update(code=visit.code)
+            member.set_code(visit.code)
     return reply

@@ -1,5 +1,6 @@
 """Noticing, when a worker arrives, whose place they have taken, so that they get that worker's stimuli."""
 
+from evalsite.crowd.subjects import kind_of
 from contextlib import suppress
 
 from django.db.models import Q
@@ -11,14 +12,11 @@ from evalsite.studies import leases
 from evalsite.studies.models import Assignment, Study
 from marketplace.errors import ServiceError
 
-LAST_HANDS = 8
-"""The service is asked only while the free slots would fill fewer assignments than this."""
-
 
 def reported_by(service: Service) -> dict[Arrival, Submission.Status]:
-    """Call this outside any transaction."""
-    study = service.posting.study
-    if study and not study.slots.filter(trial=None)[LAST_HANDS * study.design["batch"] :].exists():
+    """Ask the service who has left, if work is running out. Call this outside any transaction."""
+    subject = service.posting.subject
+    if kind_of(subject).is_running_out(subject):
         with suppress(ServiceError):
             return service.departed()
     return {}
@@ -29,15 +27,14 @@ def release(posting: Posting, newcomer: Arrival, departed: dict[Arrival, Submiss
 
     Those who returned the task are set aside now, as the next sync would do.
     """
-    if posting.study_id and newcomer.worker:
+    if newcomer.worker:
         named = {
             visits.identity_of(posting, who.worker, who.assignment): how for who, how in departed.items()
         }
         gone = posting.visits.filter(
             Q(identity__in=named) | Q(place=visits.place_of(posting, newcomer.assignment))
         )
-        study = Study.objects.select_for_update().get(pk=posting.study_id)
-        leases.lapse(study, Assignment.objects.filter(worker__in=gone.values("participant")))
+        kind_of(posting.subject).release(posting.subject, gone.values("participant"))
         for visit in gone.filter(set_aside=False, participant__excluded=False):
             if named.get(visit.identity) == Submission.Status.RETURNED:
                 visits.set_aside(visit, visits.RETURNED)

@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 from evalsite.audit.log import record
 from evalsite.recruiting import review
 from evalsite.recruiting.models import Entry, Posting
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 
 Kind, State = Entry.Kind, Entry.State

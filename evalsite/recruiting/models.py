@@ -1,5 +1,6 @@
 """Postings, who came through them, what the service says of their work, and the ledger."""
 
+from evalsite.crowd.models import Member, Subject
 import hashlib
 from decimal import Decimal
 from functools import cached_property
@@ -65,7 +66,7 @@ class Posting(models.Model):
         return Offer.model_validate(self.terms)
 
     @property
-    def subject(self) -> Study | Game:
+    def subject(self) -> Subject:
         subject = self.study or self.game
         assert subject
         return subject
@@ -133,7 +134,7 @@ class Visit(models.Model):
     finished_at = models.DateTimeField(null=True, blank=True)
 
     @property
-    def member(self) -> Worker | Player | None:
+    def member(self) -> Member | None:
         return self.participant or self.player
 
 

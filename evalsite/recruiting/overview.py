@@ -1,5 +1,6 @@
 """A posting's state, its workers and its ledger as plain rows. None holds a worker's id unless asked."""
 
+from evalsite.crowd.subjects import find
 from collections import Counter
 from typing import Any
 
@@ -114,14 +115,14 @@ def rows_of(submissions: QuerySet[Submission], *, ids: bool = False) -> dict[int
 
 def entries_of(name: str) -> QuerySet[Entry]:
     """Fetch the ledger with all that is needed to name each entry's worker."""
-    entries = Entry.objects.filter(posting__in=subjects.find_subject(name).postings.all())
+    entries = Entry.objects.filter(posting__in=find(name).postings.all())
     return entries.select_related("submission__visit__participant", "submission__visit__player").order_by(
         "id"
     )
 
 
 def ledger_of(name: str) -> list[Row]:
-    currencies = {each.pk: each.offer.currency for each in subjects.find_subject(name).postings.all()}
+    currencies = {each.pk: each.offer.currency for each in find(name).postings.all()}
     return [
         {
             "key": entry.key,

@@ -17,7 +17,7 @@ from evalsite.recruiting import budget
 from evalsite.recruiting.log_lines import marked_as_paid
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 from marketplace.money import ZERO, from_cents
 

@@ -1,5 +1,6 @@
 """Keeping as many places on offer as are needed, and no more."""
 
+from evalsite.crowd.subjects import kind_of
 from django.db.models import Q, QuerySet
 
 from evalsite.audit.log import record
@@ -55,7 +56,9 @@ def adjust(posting: Posting, service: Service) -> str | None:
         return None
     short = lacking(posting)
     # While every place is needed, one that is given back should pass to the next worker at once.
-    room = subjects.has_room(posting.subject) or (short >= 0 and subjects.is_unfinished(posting.subject))
+    subject, kind = posting.subject, kind_of(posting.subject)
+    has_free_work = subject.state == subject.State.OPEN and kind.has_free_work(subject)
+    room = has_free_work or (short >= 0 and kind.awaits_leases(subject))
     if posting.halt and room:
         return None
     short = max(0, short) if room and not is_changing(posting) else 0

@@ -1,5 +1,7 @@
 """Pricing an offer, and publishing it once the researcher has seen the price."""
 
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import find
 import secrets
 from dataclasses import dataclass
 from decimal import Decimal
@@ -56,7 +58,7 @@ def propose(
     name: str, service: str, endpoint: str, cap: Decimal, wanted: int | None = None, **terms: Any
 ) -> Proposal:
     """`terms` are fields of `Offer`. Without `wanted`, it recruits until no work is left."""
-    subject = subjects.find_subject(name)
+    subject = find(name)
     _require_fit(subject)
     posting = Posting(
         service=service,
@@ -66,7 +68,7 @@ def propose(
         terms=_offer(subject, terms).model_dump(mode="json"),
         budget_cents=to_cents(cap),
         wanted=wanted,
-        **{"game" if isinstance(subject, Game) else "study": subject},
+        **{subject.noun: subject},
     )
     if any(each.is_rehearsal != posting.is_rehearsal for each in subject.postings.exclude(visits=None)):
         raise InputError(f"Rehearsals and real workers never mix in {name!r}. Use a copy under another name.")
@@ -86,10 +88,10 @@ def propose(
     return proposal
 
 
-def _require_fit(subject: subjects.Subject) -> None:
-    if subject.state != Study.State.OPEN:
+def _require_fit(subject: Subject) -> None:
+    if subject.state != Subject.State.OPEN:
         raise InputError(f"{subject.name!r} is {subject.state}. Open it first.")
-    if isinstance(subject, Study) and subject.simulated:
+    if subject.simulated:
         raise InputError(f"{subject.name!r} has simulated workers, so it is closed to people.")
     if subject.design.get("assignments_per_worker", 1) > 1:
         raise InputError("A paid study needs assignments_per_worker = 1, or further ones would go unpaid.")
@@ -113,7 +115,7 @@ def _endpoint(service: str, given: str) -> str:
     return url
 
 
-def _offer(subject: subjects.Subject, terms: dict[str, Any]) -> Offer:
+def _offer(subject: Subject, terms: dict[str, Any]) -> Offer:
     design = subject.design
     usual = {"title": design["title"][:128], "description": design["instructions"][:2000]}
     try:
@@ -121,11 +123,11 @@ def _offer(subject: subjects.Subject, terms: dict[str, Any]) -> Offer:
     except ValidationError as error:
         raise InputError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from error
     for name in offer.keep_out:
-        subjects.find_subject(name)
+        find(name)
     return offer
 
 
-def _warnings(subject: subjects.Subject, offer: Offer) -> list[str]:
+def _warnings(subject: Subject, offer: Offer) -> list[str]:
     warnings = []
     if lacking := [key for key in ("practice", "checks") if not subject.design.get(key)]:
         warnings.append(
@@ -147,7 +149,7 @@ def require_affordable(proposal: Proposal) -> None:
 
 def open_posting(name: str) -> Posting | None:
     """One that the service refused to publish does not count."""
-    postings = subjects.find_subject(name).postings.filter(stopped=False)
+    postings = find(name).postings.filter(stopped=False)
     return postings.exclude(
         pk__in=Entry.objects.filter(kind="publish", state="failed").values("posting")
     ).first()

@@ -1,5 +1,6 @@
 """Deciding on work, and bonuses. Only a person rejects, and only with a reason."""
 
+from evalsite.crowd.subjects import find
 import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -35,7 +36,7 @@ class Payment(NamedTuple):
 
 
 def submissions_of(name: str) -> QuerySet[Submission]:
-    theirs = Submission.objects.filter(posting__in=subjects.find_subject(name).postings.all())
+    theirs = Submission.objects.filter(posting__in=find(name).postings.all())
     return (
         theirs.select_related("visit__participant", "visit__player")
         .prefetch_related("posting")

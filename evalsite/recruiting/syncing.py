@@ -1,5 +1,6 @@
 """Bringing our records and the service's into step. Any number of syncs may be started at any time."""
 
+from evalsite.crowd.subjects import kind_of
 import logging
 import math
 import time
@@ -118,8 +119,7 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
         store(fresh, snapshot, is_down=Entry.Kind.STOP in done)
         visits.note_finishes(fresh)
         visits.vouch(fresh)
-        if fresh.study_id:
-            leases.settle(Study.objects.select_for_update().get(pk=fresh.study_id))
+        kind_of(fresh.subject).settle(fresh.subject)
     posting.refresh_from_db()
     planned = set(posting.entries.filter(state__in=ledger.OPEN).values_list("id", flat=True))
     problems = [review.approve_finished(service) if posting.offer.review == "auto" else None]

@@ -11,7 +11,7 @@ from evalsite.errors import InputError
 from evalsite.recruiting import ledger, places
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services import service_of
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.studies.models import Study
 
 LISTING = (Entry.Kind.PAUSE, Entry.Kind.RESUME, Entry.Kind.STOP)
@@ -22,7 +22,7 @@ STILL_UP = (
 
 
 def on_state_changed(subject: Subject, **_: Any) -> None:
-    if subject.state != Study.State.OPEN:
+    if subject.state != Subject.State.OPEN:
         for posting in subject.postings.filter(stopped=False):
             _unlist(posting)
         if is_still_up(subject):
@@ -62,4 +62,4 @@ def is_still_up(subject: Subject) -> bool:
     """Whether a study or game that is not open may still be listed by a service."""
     postings = subject.postings.exclude(endpoint="")
     unsent = postings.filter(entries__kind__in=LISTING, entries__state__in=ledger.OPEN)
-    return subject.state != Study.State.OPEN and (postings.filter(listed=True).exists() or unsent.exists())
+    return subject.state != Subject.State.OPEN and (postings.filter(listed=True).exists() or unsent.exists())

@@ -1,5 +1,6 @@
 """The page that a crowd service sends its workers to, and their joining and withdrawing."""
 
+from evalsite.crowd.subjects import kind_of
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -38,7 +39,9 @@ def posting_page(request: HttpRequest, key: str) -> HttpResponse:
         arrival = service.arrival(request.GET.dict())
     except InputError as error:
         return _page(service, "recruiting/bad_address.html", {"reason": str(error)}, status=400)
-    template, context = _task_page(posting)
+    kind = kind_of(posting.subject)
+    template, context = kind.page(posting.subject)
+    context["guide"] = kind.guide
     context |= {"pay": _pay(posting.offer), "minutes": posting.offer.minutes, "service": service.title}
     if arrival is None:
         return _page(service, "recruiting/preview.html", context | {"offer": posting.offer})
@@ -63,11 +66,6 @@ def withdraw(request: HttpRequest) -> dict[str, Any]:
     return {"withdrawn": True, "erased": is_erased}
 
 
-def _task_page(posting: Posting) -> tuple[str, dict[str, Any]]:
-    subject = posting.subject
-    if isinstance(subject, Game):
-        return "game/play.html", game_context(subject) | {"guide": "game/guide.html"}
-    return "studies/worker.html", study_context(subject) | {"guide": "studies/worker/instructions.html"}
 
 
 def _pay(offer: Offer) -> str:

@@ -1,5 +1,6 @@
 """Matching those who came with those whom the service reports, and trusting only the matches."""
 
+from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from datetime import timedelta
 
 from django.db.models import Q
@@ -70,7 +71,7 @@ def vouch(posting: Posting) -> None:
             set_aside(visit, doubt)
         elif not doubt and hasattr(visit, "submission"):
             if visit.set_aside and member.excluded:
-                subjects.reinstate(member)
+                reinstate_member(member.subject.name, subjects.name_of(member))
             visit.confirmed, visit.set_aside = True, False
         # Somebody who was set aside and is not excluded has been reinstated by a researcher.
         elif visit.set_aside and not member.excluded:
@@ -87,7 +88,7 @@ def vouch(posting: Posting) -> None:
 
 def set_aside(visit: Visit, doubt: str) -> None:
     assert visit.member
-    subjects.exclude(visit.member, doubt)
+    exclude_member(visit.member.subject.name, subjects.name_of(visit.member), doubt)
     visit.set_aside = True
     visit.save()
 

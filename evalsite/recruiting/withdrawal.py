@@ -4,6 +4,8 @@ What is to be done is first written as a record, and then done from that record,
 was restored from before it can be put right in the same way.
 """
 
+from evalsite.crowd.models import Member
+from evalsite.crowd.subjects import kind_of, locked, member_with
 from datetime import UTC
 from functools import partial
 
@@ -17,7 +19,6 @@ from evalsite.storage.database import withdrawn, writing
 from evalsite.studies import withdrawal
 from evalsite.studies.models import Withdrawal, Worker
 
-Member = Worker | Player
 
 
 def withdraw(token: str, erase: bool) -> bool:
@@ -38,7 +39,7 @@ def withdraw(token: str, erase: bool) -> bool:
 
 
 def _locked_member(identity: str) -> Member | None:
-    member = Worker.objects.filter(key=identity).first() or Player.objects.filter(key=identity).first()
+    member = member_with(identity)
     if member is None:
         return None
     lock_for(member)
@@ -48,10 +49,9 @@ def _locked_member(identity: str) -> Member | None:
 
 def lock_for(member: Member) -> None:
     """Take the locks of their postings and their study or game, in the order that a sync takes them."""
-    subject = member.game if isinstance(member, Player) else member.study
-    for posting in subject.postings.order_by("pk"):
+    for posting in member.subject.postings.order_by("pk"):
         budget.locked(posting)
-    type(subject).objects.select_for_update().get(pk=subject.pk)
+    locked(member.subject)
 
 
 def mark_of(member: Member) -> str:
@@ -68,7 +68,5 @@ def carry_out(record: Withdrawal, member: Member | None) -> None:
     """Store the record and act on it. A restored database has no `member` if they joined after its backup."""
     record.save()
     withdrawn_visits.forget(record.visits, erase=record.erase)
-    if isinstance(member, Player):
-        game_withdrawal.withdraw(member, erase=record.erase)
-    elif member:
-        withdrawal.withdraw(member, erase=record.erase)
+    if member:
+        kind_of(member.subject).withdraw(member, record.erase)

@@ -1,5 +1,6 @@
 """Erasing a crowd service's id of somebody who withdraws, while keeping all that their pay depends on."""
 
+from evalsite.crowd.models import Member
 from collections.abc import Iterable
 from typing import Any
 
@@ -28,7 +29,7 @@ class VisitNote(BaseModel):
     doubt: str = ""
 
 
-def other_sittings(member: Worker | Player) -> list[Worker | Player]:
+def other_sittings(member: Member) -> list[Member]:
     """The same person's other turns at this study or game, such as one whose task they returned."""
     visit = getattr(member, "visit", None)
     return [each.member for each in _other_visits(visit) if each.member] if visit else []
@@ -42,7 +43,7 @@ def _other_visits(visit: Visit) -> QuerySet[Visit]:
     return theirs.exclude(pk=visit.pk).order_by("pk")
 
 
-def notes_on(member: Worker | Player) -> list[dict[str, Any]]:
+def notes_on(member: Member) -> list[dict[str, Any]]:
     """Describe the member's visit, and the same person's visits that found no work."""
     if (visit := getattr(member, "visit", None)) is None:
         return []
@@ -94,7 +95,7 @@ def _forget_visit(posting: Posting, note: VisitNote, erase: bool) -> None:
     )
     visit.withdrawn, visit.person, visit.finished_at = True, "", visit.finished_at or note.finished_at
     if member := visit.member:
-        visit.code = (member if isinstance(member, Player) else member.assignments.latest("number")).code
+        visit.code = member.latest_code()
         # Otherwise the answers stay linked until the service has said whether they may count.
         if erase or (visit.confirmed and visit.finished_at) or not posting.endpoint:
             visits.unlink(visit, counts=not erase)

@@ -1,5 +1,7 @@
 """What results must take from erasures."""
 
+from evalsite.crowd.models import Member, Subject
+from evalsite.crowd.subjects import kind_of, models_of
 from typing import Any
 
 from django.db.models import Count, Q
@@ -12,7 +14,7 @@ from evalsite.studies.models import Stimulus, Study, Worker
 
 def clear_outdated_caches() -> None:
     """Clear the kept results that an erasure has outdated, wherever that was made."""
-    people = sum(kind.objects.filter(erased=True).count() for kind in (Worker, Player))
+    people = sum(kind.objects.filter(erased=True).count() for kind in models_of(Member))
     heed_erasures(people, ErasedText.objects.count())
 
 

@@ -16,7 +16,6 @@ from evalsite.reports.columns import BOX, columns_of
 from evalsite.reports.frames import frame_of
 from evalsite.reports.stimuli import Shown, shown_in
 from evalsite.reports.stimulus_scores import Scores, score_stimuli
-from evalsite.studies.lifecycle import require_opened
 from evalsite.studies.models import Study
 
 WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
@@ -35,7 +34,7 @@ class Stimuli(NamedTuple):
 
 
 def stimuli_of(study: Study, *, meteor: bool = False, scored: bool = True) -> Stimuli:
-    require_opened(study)
+    study.require_opened()
     shown, texts = shown_in(study), columns_of(study).stimulus
     scores, notes = score_stimuli(study, shown if scored else [], meteor)
     names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *METRICS]

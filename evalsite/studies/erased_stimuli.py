@@ -3,14 +3,18 @@
 A closed study keeps its numbers. Any other could have to show the stimulus again, so that leaves the study.
 """
 
+from collections.abc import Iterator
+from datetime import datetime
+from evalsite.crowd.kind import Held
+from evalsite.crowd.withdrawal import MAKERS
 from django.db.models import F, QuerySet
 
 from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
 from evalsite.corpus.models import HUMAN
-from evalsite.corpus.withdrawal import Losses
+from evalsite.corpus.withdrawal import Losses, Lost
 from evalsite.crowd.withdrawal import ACTOR
-from evalsite.studies.lifecycle import changing
+from evalsite.crowd.subjects import changing
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, Trial
 
 
@@ -18,7 +22,7 @@ def erase_stimuli(study: Study, losses: Losses) -> bool:
     """Returns whether any text was left to erase."""
     if not _without_lost_texts(study, losses) and not _erased_in(study).exists():
         return False
-    with changing(study.name) as study:
+    with changing(study) as study:
         if changed := _without_lost_texts(study, losses):
             Stimulus.objects.bulk_update(changed, ["texts", "erased"])
             Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
@@ -57,3 +61,16 @@ def _stop_showing(stimuli: QuerySet[Stimulus]) -> None:
         for key in later.order_by("position").values_list("pk", flat=True):
             Trial.objects.filter(pk=key).update(position=F("position") - 1)
         Assignment.objects.filter(pk=trial.assignment_id).update(size=F("size") - 1)
+
+
+def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
+    later = Stimulus.objects.filter(target__picture__in=pictures, target__study__opened_at__gte=since)
+    rows = later.values_list(
+        *("target__study__name", "target__study__origins", "target__source__object__source_id"),
+        *("target__study__dataset", "systems", "target__picture", "texts"),
+    )
+    for name, origins, thing, dataset, systems, picture, texts in rows:
+        for system in systems:
+            if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
+                holder = f"the system {system} in the study {name}"
+                yield from (Held(holder, thing, Lost(dataset, system, picture, text)) for text in texts)

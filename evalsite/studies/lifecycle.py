@@ -1,4 +1,4 @@
-"""What a researcher does to a study: create, open, pause and close."""
+"""A study's own part in opening and closing, which `crowd.lifecycle` calls with the study locked."""
 
 import hashlib
 import json
@@ -30,73 +30,20 @@ from evalsite.studies.tasks.base import Task
 KEYS_A_QUERY = 900  # SQLite limits a statement's variables
 
 
-def find_study(name: str) -> Study:
-    require("study", name, Study.objects.values_list("name", flat=True))
-    return Study.objects.get(name=name)
 
 
-def require_opened(study: Study) -> None:
-    if study.state == Study.State.DRAFT:
-        raise InputError(f"The study {study.name!r} has not been opened yet.")
 
 
-def join_link(study: Study) -> str:
-    return site_url() + reverse("worker-page", args=[study.key])
 
 
-@contextmanager
-def changing(name: str) -> Iterator[Study]:
-    """The study, locked: every change to its slots happens under this row's lock."""
-    find_study(name)
-    with writing():
-        yield Study.objects.select_for_update().get(name=name)
 
 
-def create_study(design: Task) -> Plan:
-    """Store a draft, in place of any earlier draft of that name."""
-    plan = make_plan(design)
-    with writing():
-        require_name_free(design.name, "study")
-        study = Study.objects.select_for_update().filter(name=design.name).first()
-        if study and study.state != Study.State.DRAFT:
-            raise InputError(f"The study {design.name!r} has been opened, so it is frozen. Use another name.")
-        study = study or Study(name=design.name, key=secrets.token_hex(16))
-        study.dataset, study.design = plan.dataset, plan.design.model_dump()
-        study.save()
-    return plan
 
 
-def open_study(name: str, *, reopen: bool = False) -> Study:
-    """Freeze a draft and let workers in, or resume a paused study."""
-    seen = find_study(name)
-    if seen.state != Study.State.DRAFT:
-        return _open(seen, None, {}, reopen=reopen)
-    opening = plan_opening(seen, reopen=reopen)
-    opening.prepare()
-    return opening.finish()
 
 
-def plan_opening(draft: Study, *, reopen: bool = False) -> Opening[Study]:
-    plan = make_plan(task_of(draft.design))
-    copies = copies_of({each.target.picture for each in plan.drawn} | {each.picture for each in plan.known})
-    files = {picture: copy.name for picture, copy in copies.items()}
-    return Opening(copies, partial(_open, draft, plan, files, reopen=reopen))
 
 
-def _open(seen: Study, plan: Plan | None, files: dict[int, str], *, reopen: bool) -> Study:
-    name = seen.name
-    with changing(name) as study:
-        if study.state == Study.State.CLOSED and not reopen:
-            raise InputError(f"The study {name!r} is closed. Add --reopen to collect more judgments.")
-        if study.state == Study.State.DRAFT:
-            if plan is None or study.design != seen.design:
-                raise InputError(f"The study {name!r} was changed while it was being opened. Open it again.")
-            _freeze(study, plan, files)
-        was_closed, study.state = study.state == Study.State.CLOSED, Study.State.OPEN
-        study.save()
-        if was_closed:
-            leases.seat_late_answers(Trial.objects.filter(worker__study=study))
-    return announced(study)
 
 
 def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int, str]) -> list[StudyTarget]:
@@ -132,7 +79,7 @@ def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int
     return StudyTarget.objects.bulk_create(targets)
 
 
-def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
+def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     by_picture: dict[int, list[Drawn]] = defaultdict(list)
     for each in plan.drawn:
         by_picture[each.target.picture].append(each)
@@ -158,26 +105,15 @@ def _freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     study.origins = dict(
         plan.dataset.systems.filter(name__in=plan.design.systems).values_list("name", "origin")
     )
-    study.notes, study.opened_at = plan.notes, timezone.now()
 
 
-def pause_study(name: str) -> Study:
-    """Let nobody new in. Those at work can finish."""
-    with changing(name) as study:
-        require_opened(study)
-        if study.state == Study.State.CLOSED:
-            raise InputError(f"The study {name!r} is closed.")
-        study.state = Study.State.PAUSED
-        study.save()
-    return announced(study)
+def resume(study: Study, was_closed: bool) -> None:
+    if was_closed:
+        leases.seat_late_answers(Trial.objects.filter(worker__study=study))
 
 
-def close_study(name: str) -> Study:
-    """Fix the results. Those at work get their completion code at their next step."""
-    with changing(name) as study:
-        require_opened(study)
-        leases.lapse(study, Assignment.objects.all())
-        leases.settle(study)
-        study.state = Study.State.CLOSED
-        study.save()
-    return announced(study)
+def close(study: Study) -> None:
+    leases.lapse(study, Assignment.objects.all())
+    leases.settle(study)
+    study.state = Study.State.CLOSED
+    study.save()

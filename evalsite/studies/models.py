@@ -1,33 +1,26 @@
 """A study's frozen stimuli, its slots, and what workers did with them."""
 
+from evalsite.crowd.models import Member, Subject
 from django.db import models
 from django.db.models import Q
 
 from evalsite.corpus.models import Dataset, Picture, Target
 
 
-class Study(models.Model):
-    class State(models.TextChoices):
-        DRAFT = "draft"
-        OPEN = "open"
-        PAUSED = "paused"
-        CLOSED = "closed"
+class Study(Subject):
+    noun, described_as, member_noun = "study", "study", "worker"
+    join_route, report_route = "worker-page", "report"
 
-    name = models.CharField(max_length=100, unique=True)
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="studies")
     design = models.JSONField(help_text="Every key, defaults too, so that an upgrade changes no wording.")
-    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
-    key = models.CharField(max_length=64, unique=True, help_text="The end of the join link.")
     simulated = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, blank=True, help_text="Of the design and stimuli as opened.")
-    notes = models.JSONField(default=list, help_text="What the draw left out or had to decide.")
     origins = models.JSONField(default=dict, help_text="Each system's origin, as it was at opening.")
-    created_at = models.DateTimeField(auto_now_add=True)
-    opened_at = models.DateTimeField(null=True, blank=True)
     erasures = models.PositiveIntegerField(default=0, help_text="Rises when stimuli lose a text.")
 
-    def __str__(self) -> str:
-        return self.name
+    @property
+    def members(self) -> "models.QuerySet[Worker]":
+        return self.workers.all()
 
 
 class StudyTarget(models.Model):
@@ -59,18 +52,26 @@ class Stimulus(models.Model):
     erased = models.BooleanField(default=False, help_text="A game's player wrote a text, and had it erased.")
 
 
-class Worker(models.Model):
+class Worker(Member):
     study = models.ForeignKey(Study, models.PROTECT, related_name="workers", db_index=False)
-    number = models.PositiveIntegerField()
     key = models.CharField(max_length=64, unique=True, help_text="What the worker's token signs.")
-    consented_at = models.DateTimeField(auto_now_add=True)
-    excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
-    unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
-    withdrew = models.BooleanField(default=False, help_text="They took their consent back.")
     erased = models.BooleanField(default=False, help_text="They withdrew, and had their answers deleted.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="worker_numbered_once")]
+
+    @property
+    def subject(self) -> Study:
+        return self.study
+
+    def latest_code(self) -> str:
+        return self.assignments.latest("number").code
+
+    def set_code(self, code: str) -> None:
+        self.assignments.update(code=code)
+
+    def stopped_early(self) -> bool:
+        return self.assignments.filter(state=Assignment.State.STOPPED).exists()
 
 
 class Exclusion(models.Model):

@@ -60,9 +60,9 @@ def progress_of(study: Study) -> Progress:
     )
 
 
-def tallies_of(studies: Collection[int]) -> dict[int, dict[str, int]]:
+def tallies_of(studies: Collection[Study]) -> dict[int, dict[str, int]]:
     """`slots`, `filled` and `workers` by primary key, in two queries for any number of studies."""
-    tallies = {key: {"slots": 0, "filled": 0, "workers": 0} for key in studies}
+    tallies = {study.pk: {"slots": 0, "filled": 0, "workers": 0} for study in studies}
     slots = Slot.objects.filter(study__in=studies).values_list("study")
     counting = Count("trial__finished_at", filter=Q(trial__worker__unconfirmed=False))
     for key, total, filled in slots.annotate(Count("id"), filled=counting):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from evalsite.studies.exclusions import exclusions_of
+from evalsite.crowd.exclusions import exclusions_of
 from evalsite.studies.models import Study
 
 

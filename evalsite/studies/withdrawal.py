@@ -8,16 +8,16 @@ from evalsite.crowd.names import pseudonym
 from evalsite.crowd.withdrawal import log_withdrawal
 from evalsite.storage.caches import forget_answers
 from evalsite.studies import leases
-from evalsite.studies.lifecycle import changing
+from evalsite.crowd.subjects import changing
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
 
 
-def withdraw(worker: Worker, *, erase: bool = False) -> None:
+def withdraw(worker: Worker, erase: bool = False) -> None:
     """End their part, and cut the tie to their browser. `erase` deletes their answers and reopens the slots.
 
     Assignments stay, with their codes and times, since the worker may be owed for them.
     """
-    with changing(worker.study.name) as study:
+    with changing(worker.study) as study:
         # First, since a lapse applies the exclusion rules, and those must not read answers that are to go.
         worker.key, worker.withdrew, worker.erased = secrets.token_hex(32), True, erase
         worker.save(update_fields=["key", "withdrew", "erased"])

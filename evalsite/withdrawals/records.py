@@ -3,6 +3,8 @@
 Each is a file, so that processes need no lock and two homes' folders can be merged by copying.
 """
 
+from evalsite.crowd.models import Member, Subject
+from evalsite.crowd.subjects import kind_of, models_of
 from datetime import UTC
 from pathlib import Path
 
@@ -44,12 +46,13 @@ def apply_missing(files: dict[str, Path]) -> int:
     """Carry out the withdrawals that the database does not know of. Returns how many they were."""
     missing = files.keys() - _known()
     # A database with nothing in it must stay so, or no backup could be restored into it.
-    if not missing or not (Study.objects.exists() or Game.objects.exists()):
+    if not missing or not any(model.objects.exists() for model in models_of(Subject)):
         return 0
     members = {
         mark: each
-        for kind, subject in ((Worker, "study"), (Player, "game"))
-        for each in kind.objects.filter(withdrew=False).prefetch_related(subject)
+        for model in models_of(Subject)
+        for subject in model.objects.all()
+        for each in subject.members.filter(withdrew=False)
         for mark in (withdrawal.mark_of(each), _mark_without_key(each))
     }
     for mark in sorted(missing):
@@ -68,7 +71,7 @@ def apply_missing(files: dict[str, Path]) -> int:
 
 def complete_earlier_erasures() -> None:
     """Erase in full the work of those whom an earlier release erased only in their own study or game."""
-    for kind in (Worker, Player):
+    for kind in models_of(Member):
         partly = kind.objects.filter(erased=True, withdrew=False)
         for member in partly.order_by("pk"):
             with writing():
@@ -79,13 +82,13 @@ def complete_earlier_erasures() -> None:
                     withdrawal.carry_out(record, member)
 
 
-def _mark_without_key(member: Worker | Player) -> str:
+def _mark_without_key(member: Member) -> str:
     """Name somebody whose key an earlier release has replaced, in a way that its backups still match.
 
     The time is needed since a restored database gives the same numbers to other people.
     """
-    subject = member.game if isinstance(member, Player) else member.study
-    return tokens.mark_of(subject.key, str(member.number), member.consented_at.astimezone(UTC).isoformat())
+    joined = member.consented_at.astimezone(UTC).isoformat()
+    return tokens.mark_of(member.subject.key, str(member.number), joined)
 
 
 def _known() -> set[str]:

@@ -4,6 +4,8 @@ That is before every command, after each withdrawal, and every few seconds while
 have nothing to do, so this module loads the code that does it only when there is.
 """
 
+from evalsite.crowd.models import Member, Subject
+from evalsite.crowd.subjects import kind_of, models_of
 import logging
 import threading
 import time
@@ -44,7 +46,7 @@ def _has_withdrawals() -> bool:
     return (
         (settings.HOME / WITHDRAWALS).exists()
         or Withdrawal.objects.exists()
-        or any(kind.objects.filter(erased=True).exists() for kind in (Worker, Player))
+        or any(kind.objects.filter(erased=True).exists() for kind in models_of(Member))
     )
 
 
@@ -56,15 +58,16 @@ def try_to_catch_up(**_: object) -> None:
         logging.getLogger(__name__).warning("Withdrawals could not be seen to: %s", error)
 
 
-def erase_on_opening(subject: Study | Game, **_: object) -> None:
+def erase_on_opening(subject: Subject, **_: object) -> None:
     """A text may have been erased between the draw and the freezing, or while the study was closed."""
     has_losses = getattr(subject, "erasures", 0) or subject.dataset.erased_texts.exists()
-    if subject.state != Study.State.CLOSED and has_losses:
-        from evalsite.game.withdrawal import erase_frozen_in
+    if subject.state != Subject.State.CLOSED and has_losses:
+        from evalsite.corpus.withdrawal import Losses
         from evalsite.withdrawals import cleanup
 
         is_new = subject.opened_at is not None and timezone.now() - subject.opened_at < OPENING
-        if erase_frozen_in(subject, just_drawn=is_new and subject.state == Study.State.OPEN):
+        losses = Losses(subject.dataset, just_drawn=is_new and subject.state == Subject.State.OPEN)
+        if kind_of(subject).erase_texts(subject, losses):
             cleanup.start_over()
             try_to_catch_up()
 

@@ -12,7 +12,7 @@ from evalsite.console.pages import Form
 from evalsite.game.models import Game
 from evalsite.recruiting import review, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.studies.models import Study
 from marketplace.money import parse_amount
 

@@ -12,7 +12,7 @@ from evalsite.crowd.names import pseudonym
 from evalsite.game import quality as game_quality
 from evalsite.game.models import Game
 from evalsite.game.progress import players_of
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.storage.caches import REPORTS
 from evalsite.studies import quality
 from evalsite.studies.assignments import assignments_of

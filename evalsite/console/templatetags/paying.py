@@ -7,7 +7,7 @@ from django import template
 
 from evalsite.audit.models import Action
 from evalsite.recruiting import log_names, totals
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 
 register = template.Library()
 

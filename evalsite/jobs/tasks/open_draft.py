@@ -6,7 +6,9 @@ from collections.abc import Callable
 from functools import partial
 
 from evalsite.corpus.screen_copies import unmade
-from evalsite.crowd.opening import Opening
+from evalsite.crowd.lifecycle import Opening, plan_opening
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import models_of
 from evalsite.errors import InputError
 from evalsite.game import lifecycle as games
 from evalsite.game.models import Game
@@ -22,11 +24,11 @@ AT_ONCE = 24
 OPENED = "It is open. Share the join link, or post it on a crowd service."
 
 
-def open_or_queue(draft: Study | Game, next_page: str) -> Job | None:
+def open_or_queue(draft: Subject, next_page: str) -> Job | None:
     """Opens the draft if its pictures are ready, or nearly. Otherwise returns the job that will."""
     if job := opening_job(draft):
         return job
-    opening = _opening(draft)
+    opening = plan_opening(draft)
     lacking = unmade(opening.copies.values())
     if len(lacking) <= AT_ONCE and not any(copy.is_large for copy in lacking):
         opening.prepare()
@@ -38,7 +40,7 @@ def open_or_queue(draft: Study | Game, next_page: str) -> Job | None:
         return opening_job(draft) or submit_plain(Job.Kind.OPEN_DRAFT, title, asked)
 
 
-def opening_job(draft: Study | Game) -> Job | None:
+def opening_job(draft: Subject) -> Job | None:
     """Returns the job that is opening the draft as it now stands, if there is one."""
     wanted = _identity(draft).items()
     under_way = Job.objects.filter(kind=Job.Kind.OPEN_DRAFT, ended_at=None)
@@ -49,32 +51,30 @@ def open_draft(job: Job, observer: Observer) -> Callable[[], str]:
     observer.progress("Drawing the targets", 0, 0)
     with writing():
         draft = _unchanged(job.arguments)
-    opening = _opening(draft)
+    opening = plan_opening(draft)
     opening.prepare(partial(observer.progress, "Preparing pictures"))
     return partial(_finish, opening, job.arguments)
 
 
-def _opening(draft: Study | Game) -> Opening[object]:
-    return games.plan_opening(draft) if isinstance(draft, Game) else studies.plan_opening(draft)
 
 
-def _finish(opening: Opening[object], asked: dict[str, str]) -> str:
+def _finish(opening: Opening, asked: dict[str, str]) -> str:
     with writing():
         _unchanged(asked)
         opening.finish()
     return OPENED
 
 
-def _identity(draft: Study | Game) -> dict[str, str]:
+def _identity(draft: Subject) -> dict[str, str]:
     design = hashlib.sha256(json.dumps(draft.design, sort_keys=True).encode()).hexdigest()
-    return {"kind": "game" if isinstance(draft, Game) else "study", "name": draft.name, "design": design}
+    return {"kind": draft.noun, "name": draft.name, "design": design}
 
 
-def _unchanged(asked: dict[str, str]) -> Study | Game:
+def _unchanged(asked: dict[str, str]) -> Subject:
     """Returns the draft, locked, if it is still what the researcher asked to open."""
-    kind = Game if asked["kind"] == "game" else Study
-    draft = kind.objects.select_for_update().filter(name=asked["name"]).first()
-    if draft is None or draft.state != Study.State.DRAFT:
+    model = next(model for model in models_of(Subject) if model.noun == asked["kind"])
+    draft = model.objects.select_for_update().filter(name=asked["name"]).first()
+    if draft is None or draft.state != Subject.State.DRAFT:
         raise InputError(f"{asked['name']} was opened or deleted meanwhile, so nothing was changed.")
     if _identity(draft)["design"] != asked["design"]:
         raise InputError(f"{asked['name']} was changed while it was being opened. Open it again.")

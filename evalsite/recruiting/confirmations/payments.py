@@ -25,7 +25,7 @@ from evalsite.recruiting.confirmations.base import (
 from evalsite.recruiting.models import Entry, Submission
 from evalsite.recruiting.review import Payment
 from evalsite.recruiting.services import service_of
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 
 BY_HAND = "No money moves through a link. The ledger lists this as owed, until you mark it as paid."
 

@@ -13,7 +13,7 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.places import is_changing, to_come
 from evalsite.recruiting.places import resume as lift_halt
 from evalsite.recruiting.services import service_class
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 
 REPLACING = (
     "Workers whose work does not count are replaced without asking, so the cost can rise to the budget."

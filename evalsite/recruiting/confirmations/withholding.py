@@ -9,7 +9,7 @@ from evalsite.recruiting import owed, refusals, review
 from evalsite.recruiting.confirmations.base import Deal, NothingDue, money, named_apart, names
 from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.services import service_class
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.recruiting.visits import LAPSED
 
 

@@ -18,7 +18,7 @@ from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
 from evalsite.studies import protocol
-from evalsite.studies.lifecycle import changing, find_study
+from evalsite.crowd.subjects import changing, find
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.persona import Knowledge, words_of_references
 from evalsite.studies.simulation.spammers import arrival
@@ -35,7 +35,7 @@ OnJoin = Callable[[str, str], object]
 
 def reserve_for_simulation(name: str) -> Study:
     """Mark the study as simulated, for good. From here on it turns people away."""
-    with changing(name) as study:
+    with changing(find(name, Study)) as study:
         _require_open(study)
         if not study.simulated and study.workers.exists():
             raise InputError(
@@ -101,7 +101,7 @@ def fill_over_http(
         httpx.Client, timeout=30, trust_env=False, verify=httpx.create_ssl_context(trust_env=False)
     )
     with connect() as client:
-        _check_address(client, url, find_study(name))
+        _check_address(client, url, find(name, Study))
     crowd = _Crowd(reserve_for_simulation(name), connect, url, seed, pace, on_answer, spammers, on_join)
     with ThreadPoolExecutor(workers) as pool:
         try:

@@ -23,7 +23,7 @@ from evalsite.console.studies.views.pay import sync_briefly
 from evalsite.console.studies.wording import reworded, rewording
 from evalsite.recruiting import failures
 from evalsite.recruiting.confirmations.base import Deal
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 
 REPEATED = (

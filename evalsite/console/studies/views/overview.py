@@ -22,7 +22,7 @@ from evalsite.game import progress as game_progress
 from evalsite.game.counted_expressions import omission_of
 from evalsite.game.models import Game
 from evalsite.recruiting import publishing, unlisting
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 from evalsite.studies import lifecycle, progress
 from evalsite.studies.models import Study

@@ -16,7 +16,7 @@ from evalsite.console.studies.wording import reworded
 from evalsite.recruiting import failures, overview, owed, publishing, review, syncing, totals, unlisting
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_class
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.recruiting.visits import LAPSED
 
 SENDING_SECONDS = 10

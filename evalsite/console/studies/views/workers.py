@@ -14,7 +14,7 @@ from evalsite.console.studies.worker_rows import ORDER_MINUTES, Row, page_of, ro
 from evalsite.game import exclusions as game_exclusions
 from evalsite.game.models import Game
 from evalsite.plurals import counted
-from evalsite.recruiting.subjects import Subject
+from evalsite.crowd.models import Subject
 from evalsite.studies import exclusions
 from evalsite.studies.models import Study
 from evalsite.studies.rules import rules_in_words

@@ -12,7 +12,6 @@ from evalsite.jobs.sidecars import add_worker_option, supervise, supervise_plain
 from evalsite.jobs.submit import INSTALL_MODELS, can_run_models
 from evalsite.recruiting.schedule import supervise_schedule
 from evalsite.server import site
-from evalsite.studies.lifecycle import join_link
 
 TRAINING = "Background jobs train a small speaker and run 18 decoders on it; the Models page lists them."
 NO_TRAINING = f"The demo runs without models, so it trains no speaker. {INSTALL_MODELS}"
@@ -39,8 +38,8 @@ class Command(commands.Command):
             supervise_schedule()
         print(
             f"\nRefstudy is at {site.site_url()}/ (Ctrl+C stops it)\n\n"
-            f"Try a study as a worker:\n  {join_link(locate)}\n\n"
-            f"Or one that rates sets of descriptions:\n  {join_link(rate_set)}\n\n"
+            f"Try a study as a worker:\n  {locate.join_link}\n\n"
+            f"Or one that rates sets of descriptions:\n  {rate_set.join_link}\n\n"
             f"Play the ReferIt game, alone or from two browsers:\n  {game_link}\n\n"
             f"Sign in to see results (the link works once):\n  {signin_link('demo')}\n\n"
             f"{TRAINING if can_run_models() else NO_TRAINING}\n",

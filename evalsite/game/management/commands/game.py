@@ -1,3 +1,4 @@
+from evalsite.game.kind import GAME
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -7,7 +8,7 @@ from typing import Any
 from django.db.models import Count
 
 from evalsite.cli.commands import listing
-from evalsite.crowd.commands import LifecycleCommand, status_text
+from evalsite.crowd.commands import LifecycleCommand
 from evalsite.crowd.review import warning_of
 from evalsite.game import complaints, exclusions, lifecycle
 from evalsite.game.counted_expressions import omission_of
@@ -33,67 +34,49 @@ ACTIONS = {
 FOLDED = ("checks", "checks_passed", "unconfirmed", "excluded", "withdrew", "erased")
 
 
-class Command(LifecycleCommand):
+class Command(LifecycleCommand[Game]):
     help = "Create and run a ReferIt game."
     actions = ACTIONS
     listings = ("status", "players", "reports")
+    kind, places = GAME, "places"
+    excluded = ". Texts and answers set aside: {:,}."
+    reinstated = ". Texts and answers that count again: {:,}."
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
         super().add_options(actions)
-        for name in ("exclude", "reinstate"):
-            actions[name].add_argument("player", help="as `game players` lists them, such as w0007")
-        actions["exclude"].add_argument("--reason", required=True)
         actions["restore"].add_argument("id", type=int, help="as `game reports` lists it")
         actions["dataset"].add_argument("dataset", help="the new dataset's name")
 
-    def draft(self, file: Path) -> tuple[str, list[tuple[int, str]], list[str]]:
-        plan = lifecycle.create_game(lifecycle.read_game_file(file))
-        needs = [(n, f"{what} ({detail})" if detail else what) for n, what, detail in needs_of(plan)]
-        return plan.design.name, needs, plan.notes + warning_of(exhibits_of(plan))
-
-    def open(self, name: str, reopen: bool, **_: Any) -> str:
-        game = lifecycle.open_game(name, reopen=reopen)
-        return f"{_summary(game)}\nWhile `serve` is running, players join at:\n{lifecycle.join_link(game)}"
-
-    def pause(self, name: str, **_: Any) -> str:
-        return _summary(lifecycle.pause_game(name))
-
-    def close(self, name: str, **_: Any) -> str:
-        return _summary(lifecycle.close_game(name))
-
-    def status(self, name: str, format: str, **_: Any) -> str:
-        game = lifecycle.find_game(name)
-        link = lifecycle.join_link(game) if game.state == Game.State.OPEN else None
-        facts = {"name": name, "state": game.state} | asdict(progress_of(game))
-        return status_text(format, link, facts, lambda: _summary(game))
+    def summary(self, subject: Game) -> list[str]:
+        made, lines = progress_of(subject), []
+        if made.wanted:
+            lines.append(
+                f"Verified expressions: {made.verified:,} of {made.wanted:,} ({made.waiting:,} await a listener)"
+            )
+        if made.judgments_wanted:
+            lines.append(f"Clicks on systems' expressions: {made.judgments:,} of {made.judgments_wanted:,}")
+        if made.withheld:
+            lines.append(f"Reported and withheld: {made.withheld:,} (`game reports` lists them)")
+        lines.append(f"Rounds: {made.rounds:,}")
+        lines.append(f"Players: {made.players:,} ({made.finished:,} finished, {made.online:,} online)")
+        return [*lines, *filter(None, [omission_of(subject)])]
 
     def players(self, name: str, format: str, **_: Any) -> str:
-        game = lifecycle.find_game(name)
+        game = self.find(name)
         people, quality = players_of(game), quality_of(game)
         if format == "json" or not people:
             rows = [person | measures for person, measures in zip(people, quality, strict=False)]
             return listing(rows, format, "Nobody has joined yet.")
         return "\n\n".join(listing(rows, format, "") for rows in (people, list(map(_brief, quality))))
 
-    def exclude(self, name: str, player: str, reason: str, **_: Any) -> str:
-        lost = exclusions.exclude_player(name, player, reason)
-        game = lifecycle.find_game(name)
-        refill = " `game open --reopen` refills the places." if game.state == Game.State.CLOSED else ""
-        return f"{player} is excluded. Texts and answers set aside: {lost:,}.{refill}\n{_summary(game)}"
-
-    def reinstate(self, name: str, player: str, **_: Any) -> str:
-        counted = exclusions.reinstate_player(name, player)
-        summary = _summary(lifecycle.find_game(name))
-        return f"{player} is reinstated. Texts and answers that count again: {counted:,}.\n{summary}"
-
     def reports(self, name: str, format: str, **_: Any) -> str:
-        return listing(complaints.reported_in(lifecycle.find_game(name)), format, "Nothing is reported.")
+        return listing(complaints.reported_in(self.find(name)), format, "Nothing is reported.")
 
     def restore(self, name: str, id: int, **_: Any) -> str:
-        return f"Restored {complaints.restore(lifecycle.find_game(name), id).text!r}."
+        return f"Restored {complaints.restore(self.find(name), id).text!r}."
 
     def dataset(self, name: str, dataset: str, **_: Any) -> str:
-        game = lifecycle.find_game(name)
+        game = self.find(name)
         made = store_harvest(game, dataset).dataset
         counts = made.targets.aggregate(targets=Count("id", distinct=True), said=Count("references"))
         stored = f"{dataset} has {counts['said']:,} verified expressions for {counts['targets']:,} targets."
@@ -111,19 +94,3 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     return {"player": row["player"], "checks\npassed": passed} | shown | {"standing": standing}
 
 
-def _summary(game: Game) -> str:
-    if game.state == Game.State.DRAFT:
-        return f"The game {game.name!r} is a draft."
-    made = progress_of(game)
-    lines = [f"The game {game.name!r} is {game.state}."]
-    if made.wanted:
-        lines.append(
-            f"Verified expressions: {made.verified:,} of {made.wanted:,} ({made.waiting:,} await a listener)"
-        )
-    if made.judgments_wanted:
-        lines.append(f"Clicks on systems' expressions: {made.judgments:,} of {made.judgments_wanted:,}")
-    if made.withheld:
-        lines.append(f"Reported and withheld: {made.withheld:,} (`game reports` lists them)")
-    lines.append(f"Rounds: {made.rounds:,}")
-    lines.append(f"Players: {made.players:,} ({made.finished:,} finished, {made.online:,} online)")
-    return "\n".join(filter(None, [*lines, omission_of(game)]))

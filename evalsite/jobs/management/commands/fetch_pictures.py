@@ -1,3 +1,4 @@
+from evalsite.crowd.subjects import kind_for
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -55,11 +56,8 @@ class Command(commands.Command):
 def _of_file(file: Path) -> tuple[Dataset, set[int]]:
     try:
         keys = read_keys(file)
-        plan = (
-            games.plan_with_every_picture(checked(GameDesign, keys))
-            if keys.get("task", "game") == "game"
-            else studies.plan_with_every_picture(parse_design(keys))
-        )
+        kind = kind_for(keys)
+        plan = kind.plan_with_every_picture(kind.design(keys))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     return plan.dataset, plan.pictures

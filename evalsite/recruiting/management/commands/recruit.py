@@ -30,7 +30,7 @@ from evalsite.recruiting.confirmations import payments, postings, withholding
 from evalsite.recruiting.confirmations.base import Deal, NothingDue
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.offer import Offer
-from evalsite.recruiting.subjects import find_subject
+from evalsite.crowd.subjects import find
 from marketplace.errors import ServiceError
 from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault
@@ -171,7 +171,7 @@ def _proposal(
 
 
 def _postings(name: str) -> list[Posting]:
-    if not (found := list(find_subject(name).postings.order_by("id"))):
+    if not (found := list(find(name).postings.order_by("id"))):
         raise InputError(f"{name!r} has not been published. See `recruit publish --help`.")
     return found
 
@@ -196,7 +196,7 @@ def _chosen(name: str, who: list[str], everyone: bool) -> QuerySet[Submission]:
 
 def _agree(name: str, yes: bool, price: Callable[..., Deal], *given: Any) -> str:
     """Show what a step would do, as the console does, and then do it once it is confirmed."""
-    subject = find_subject(name)
+    subject = find(name)
     try:
         deal = price(subject, *given)
     except NothingDue as nothing:

@@ -1,0 +1,110 @@
+"""The interface that studies and games stand behind. `evalsite.crowd.subjects` has the registry."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from django.db.models import QuerySet
+
+from evalsite.corpus.withdrawal import Losses, Lost
+from evalsite.crowd.models import Member, Subject
+from evalsite.crowd.review import Exhibit
+
+S = TypeVar("S", bound=Subject)
+M = TypeVar("M", bound=Member)
+Plan = TypeVar("Plan")
+
+
+class Outline(NamedTuple):
+    """What a draft needs and will show."""
+
+    needs: list[tuple[int, str, str]]
+    """How many, of what, and a detail."""
+    notes: list[str]
+    exhibits: list[Exhibit]
+
+
+class Held(NamedTuple):
+    """A text of an imported system, which may be a copy of a player's."""
+
+    holder: str
+    """The system, with the dataset, study or game that has the text, in words for the researcher."""
+    thing: str
+    lost: Lost
+    expression: int | None = None
+    """Its primary key, unless it is a frozen copy."""
+
+
+@dataclass(frozen=True)
+class Kind(Generic[S, M, Plan]):
+    """All that differs between studies and games. `crowd.lifecycle` and `crowd.exclusions` do the rest."""
+
+    model: type[S]
+
+    reads: Callable[[Mapping[str, Any]], bool]
+    """Whether a file with these keys is of this kind."""
+    design: Callable[[Mapping[str, Any]], Any]
+    plan: Callable[[Any], Plan]
+    """Draws a design's targets. A plan has `design`, `dataset` and `pictures`."""
+    plan_with_every_picture: Callable[[Any], Plan]
+    outline: Callable[[Plan], Outline]
+    first_pictures: Callable[[Plan], Collection[int]]
+    """Those that must be ready before it opens."""
+
+    # These five are called with the subject locked.
+    freeze: Callable[[S, Plan, dict[int, str]], None]
+    """Stores a plan, given its first pictures' files by primary key."""
+    resume: Callable[[S, bool], None]
+    """Called once it is open, with whether it was closed before."""
+    close: Callable[[S], None]
+    exclude: Callable[[M, str], int]
+    """Sets a member's work aside for a reason, and gives how many pieces that was."""
+    reinstate: Callable[[M], int]
+    """Gives how many pieces count again: those whose places are still free."""
+    work: str
+    """What messages call a member's work."""
+    reason_to_reopen: str
+
+    withdraw: Callable[[M, bool], None]
+    """Ends a member's part, and erases their work if told to."""
+    erase_texts: Callable[[S, Losses], bool]
+    """Erases its copies of texts that its dataset has lost, and gives whether there were any."""
+    frozen_texts: Callable[[list[int], datetime], Iterable[Held]]
+    """What was frozen of imported systems for these pictures, since that moment."""
+
+    progress: Callable[[S], Any]
+    """A dataclass of counts, with `is_complete`."""
+    time_left: Callable[[S, Any], timedelta | None]
+    tallies: Callable[[Collection[S]], dict[int, dict[str, int]]]
+    """The main counts of many, by primary key, in a fixed number of queries."""
+    rules: Callable[[S], list[str]]
+    """What gets a member excluded, in words."""
+    silent: Callable[[S], QuerySet[M]]
+    """The members who joined and did nothing."""
+
+    page: Callable[[S], tuple[str, dict[str, Any]]]
+    """The template that members see, and all that it needs but a `key` to join with."""
+    guide: str
+    """The template of its instructions."""
+    seconds: Callable[[S], float]
+    """How long one member's work is expected to take."""
+    needed: Callable[[S], int]
+    """How many members must still finish, counting those at work. It errs low."""
+    has_free_work: Callable[[S], bool]
+    """Whether somebody who came now would get work that nobody else is doing."""
+    admit: Callable[[S, str, str, bool, bool], dict[str, Any]]
+    """Joins a paid member and gives the reply, with its `token`. The arguments are the nonce, the address,
+    whether they hold a place on a service, and whether they were invited before a pause."""
+
+    # A kind that leases no work to its members needs none of these.
+    awaits_leases: Callable[[S], bool] = lambda _: False
+    """Whether it still needs members, if only those who are at work."""
+    is_running_out: Callable[[S], bool] = lambda _: False
+    """Whether so little is free that a newcomer needs the leases of those who have left."""
+    require_share: Callable[[S, str, int], None] = lambda *_: None
+    """Refuses an address that holds too many leases, given how many paid places are free."""
+    release: Callable[[S, QuerySet[Any, Any]], None] = lambda *_: None
+    """Ends the leases of the members with these keys."""
+    settle: Callable[[S], None] = lambda _: None
+    """Gives out the places that depended on what a service has now said."""

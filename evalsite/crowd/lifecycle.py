@@ -1,0 +1,104 @@
+"""What a researcher does to a study or a game: draft, open, pause and close it."""
+
+import secrets
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from django.utils import timezone
+
+from analysis.messages import Remedy
+from evalsite.corpus.screen_copies import Progress, ScreenCopy, copies_of, make_all
+from evalsite.crowd.models import Subject
+from evalsite.crowd.signals import announced
+from evalsite.crowd.subjects import changing, find, kind_for, kind_of, require_name_free
+from evalsite.errors import InputError
+from evalsite.storage.database import writing
+
+State = Subject.State
+
+
+class Opening(NamedTuple):
+    """The opening of a draft, in steps, so that the slow one holds no lock."""
+
+    copies: dict[int, ScreenCopy]
+    """Of the pictures that must be ready first, by their primary keys."""
+    finish: Callable[[], Subject]
+
+    def prepare(self, progress: Progress = lambda *_: None) -> None:
+        make_all(self.copies.values(), progress)
+
+
+def save_draft(design: Any) -> Any:
+    """Store a design as a draft, in place of any earlier draft of that name, and give its plan."""
+    kind = kind_for({"task": design.task})
+    plan, model = kind.plan(design), kind.model
+    with writing():
+        require_name_free(design.name, model)
+        draft = model.objects.select_for_update().filter(name=design.name).first()
+        if draft and draft.state != State.DRAFT:
+            raise InputError(
+                f"The {model.noun} {design.name!r} has been opened, so it is frozen. Use another name."
+            )
+        draft = draft or model(name=design.name, key=secrets.token_hex(16))
+        draft.dataset, draft.design = plan.dataset, plan.design.model_dump()
+        draft.save()
+    return plan
+
+
+def plan_for(draft: Subject) -> Any:
+    kind = kind_of(draft)
+    return kind.plan(kind.design(draft.design))
+
+
+def open_subject(name: str, *, reopen: bool = False) -> Subject:
+    """Freeze a draft and let people in, or resume after a pause."""
+    seen = find(name)
+    if seen.state != State.DRAFT:
+        return _open(seen, None, {}, reopen=reopen)
+    opening = plan_opening(seen, reopen=reopen)
+    opening.prepare()
+    return opening.finish()
+
+
+def plan_opening(draft: Subject, *, reopen: bool = False) -> Opening:
+    plan = plan_for(draft)
+    copies = copies_of(kind_of(draft).first_pictures(plan))
+    files = {picture: copy.name for picture, copy in copies.items()}
+    return Opening(copies, partial(_open, draft, plan, files, reopen=reopen))
+
+
+def _open(seen: Subject, plan: Any, files: dict[int, str], *, reopen: bool) -> Subject:
+    kind, it = kind_of(seen), f"The {seen.noun} {seen.name!r}"
+    with changing(find(seen.name, type(seen))) as subject:
+        if (was_closed := subject.state == State.CLOSED) and not reopen:
+            remedy = Remedy("Add --reopen", "Reopen it")
+            raise InputError(f"{it} is closed. ", remedy, f" to {kind.reason_to_reopen}.")
+        if subject.state == State.DRAFT:
+            if plan is None or subject.design != seen.design:
+                raise InputError(f"{it} was changed while it was being opened. Open it again.")
+            kind.freeze(subject, plan, files)
+            subject.notes, subject.opened_at = plan.notes, timezone.now()
+        subject.state = State.OPEN
+        subject.save()
+        kind.resume(subject, was_closed)
+    return announced(subject)
+
+
+def pause_subject(name: str) -> Subject:
+    """Let nobody new in. Those at work can finish."""
+    with changing(find(name)) as subject:
+        subject.require_opened()
+        if subject.state == State.CLOSED:
+            raise InputError(f"The {subject.noun} {name!r} is closed.")
+        subject.state = State.PAUSED
+        subject.save()
+    return announced(subject)
+
+
+def close_subject(name: str) -> Subject:
+    """Fix the results. Those at work get their completion code at their next step."""
+    with changing(find(name)) as subject:
+        subject.require_opened()
+        kind_of(subject).close(subject)
+    return announced(subject)

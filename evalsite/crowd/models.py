@@ -1,0 +1,105 @@
+"""The abstract models behind studies, games and imports. Each of those has tables of its own."""
+
+from typing import Any, ClassVar, Self
+
+from django.db import models
+from django.urls import reverse
+
+from evalsite.corpus.models import Dataset
+from evalsite.errors import InputError
+from evalsite.server.site import site_url
+
+
+class Reported(models.Model):
+    """Anything that has a report: a study, a game or an import. They share one set of names."""
+
+    noun: ClassVar[str]
+    """What users call this kind, and its key in each registry."""
+    described_as: ClassVar[str]
+    report_route: ClassVar[str]
+    objects: ClassVar[models.Manager[Self]]
+    design: Any
+    digest: "models.CharField[str, str]"
+
+    name = models.CharField(max_length=100, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def report_address(self) -> str:
+        return reverse(self.report_route, args=[self.name])
+
+
+class Subject(Reported):
+    """Something that people take part in: a study or a game."""
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    member_noun: ClassVar[str]
+    join_route: ClassVar[str]
+    dataset: "models.ForeignKey[Any, Dataset]"
+    postings: Any
+    simulated: Any = False
+
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    key = models.CharField(max_length=64, unique=True, help_text="The end of the join link.")
+    notes = models.JSONField(default=list, help_text="What the draw left out or had to decide.")
+    opened_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def members(self) -> models.QuerySet[Any]:
+        raise NotImplementedError
+
+    @property
+    def join_link(self) -> str:
+        return site_url() + reverse(self.join_route, args=[self.key])
+
+    def require_opened(self) -> None:
+        if self.state == self.State.DRAFT:
+            raise InputError(f"The {self.noun} {self.name!r} has not been opened yet.")
+
+
+class Member(models.Model):
+    """Somebody who takes part: a study's worker or a game's player."""
+
+    objects: ClassVar[models.Manager[Self]]
+    key: "models.CharField[str, str]"
+    erased: "models.BooleanField[bool, bool]"
+    exclusions: Any
+    visit: Any
+
+    number = models.PositiveIntegerField()
+    consented_at = models.DateTimeField(auto_now_add=True)
+    excluded = models.BooleanField(default=False, help_text="Whether an exclusion is in force.")
+    unconfirmed = models.BooleanField(default=False, help_text="A crowd service has yet to vouch for them.")
+    withdrew = models.BooleanField(default=False, help_text="They took their consent back.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def subject(self) -> Subject:
+        raise NotImplementedError
+
+    def latest_code(self) -> str:
+        raise NotImplementedError
+
+    def set_code(self, code: str) -> None:
+        """Replace their completion code."""
+        raise NotImplementedError
+
+    def stopped_early(self) -> bool:
+        """Say whether they got their code, if they have one, before the work was done."""
+        raise NotImplementedError

@@ -1,0 +1,87 @@
+"""Studies as a `crowd.kind.Kind`."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from analysis.power.pace import SECONDS
+from evalsite.crowd.kind import Kind, Outline
+from evalsite.crowd.subjects import locked
+from evalsite.studies import draw, erased_stimuli, join_limits, leases, lifecycle, needs, progress, protocol, races
+from evalsite.studies.models import Assignment, Study, Worker
+from evalsite.studies.rules import rules_in_words
+from evalsite.studies.study_file import parse_design
+from evalsite.studies.tasks import task_of
+from evalsite.studies.views import study_context
+from evalsite.studies.withdrawal import withdraw
+
+LAST_HANDS = 8
+"""A study is running out once its free slots would fill fewer assignments than this."""
+
+
+def _reinstate(worker: Worker) -> int:
+    worker.excluded = False
+    worker.save(update_fields=["excluded"])
+    return leases.seat_late_answers(worker.trials.all())
+
+
+def _seconds(study: Study) -> float:
+    task = task_of(study.design)
+    return task.trials_per_assignment * sum(SECONDS[step] for step in task.steps)
+
+
+def _has_free_work(study: Study) -> bool:
+    lapsed = Q(trial__finished_at=None, trial__assignment__expires_at__lt=timezone.now())
+    return study.slots.filter(Q(trial=None) | lapsed).exists() or bool(races.abandoned(study))
+
+
+def _admit(study: Study, nonce: str, address: str, holds_a_place: bool, was_invited: bool) -> dict[str, Any]:
+    pay = Assignment.Pay.BY_SERVICE if holds_a_place else Assignment.Pay.BY_LINK
+    token, step = protocol.join(study.key, nonce, address=address, pay=pay, was_invited=was_invited)
+    return {"token": token, "step": step}
+
+
+def _is_running_out(study: Study) -> bool:
+    return not study.slots.filter(trial=None)[LAST_HANDS * study.design["batch"] :].exists()
+
+
+def _release(study: Study, workers: QuerySet[Any, Any]) -> None:
+    leases.lapse(locked(study), Assignment.objects.filter(worker__in=workers))
+
+
+STUDY = Kind[Study, Worker, draw.Plan](
+    model=Study,
+    reads=lambda keys: keys.get("task", "game") != "game",
+    design=parse_design,
+    plan=draw.make_plan,
+    plan_with_every_picture=draw.plan_with_every_picture,
+    outline=lambda plan: Outline(needs.needs_of(plan), needs.notes_of(plan), needs.exhibits_of(plan)),
+    first_pictures=lambda plan: plan.pictures,
+    freeze=lifecycle.freeze,
+    resume=lifecycle.resume,
+    close=lifecycle.close,
+    exclude=leases.exclude,
+    reinstate=_reinstate,
+    work="answers",
+    reason_to_reopen="collect more judgments",
+    withdraw=withdraw,
+    erase_texts=erased_stimuli.erase_stimuli,
+    frozen_texts=erased_stimuli.frozen_texts,
+    progress=progress.progress_of,
+    time_left=progress.time_left,
+    tallies=progress.tallies_of,
+    rules=lambda study: rules_in_words(task_of(study.design)),
+    silent=lambda study: study.workers.exclude(trials__answers__id__gt=0),
+    page=lambda study: ("studies/worker.html", study_context(study)),
+    guide="studies/worker/instructions.html",
+    seconds=_seconds,
+    needed=races.workers_needed,
+    has_free_work=_has_free_work,
+    admit=_admit,
+    awaits_leases=lambda study: races.workers_needed(study) > 0,
+    is_running_out=_is_running_out,
+    require_share=join_limits.require_share,
+    release=_release,
+    settle=lambda study: leases.settle(locked(study)),
+)
