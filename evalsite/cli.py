@@ -12,6 +12,7 @@ from django.core.management import BaseCommand, ManagementUtility, get_commands
 
 from evalsite.database import migrate_if_needed
 from evalsite.errors import InputError
+from evalsite.logs import log_uncaught
 from evalsite.usage import VERSION, overview
 from generators.errors import GeneratorError
 
@@ -19,6 +20,7 @@ from generators.errors import GeneratorError
 NO_SCHEMA = {"backup", "check", "makemigrations", "migrate", "restore", "showmigrations"}
 # Their threads' database connections are closed by Python's last collection, so they must not skip it.
 SERVERS = {"demo", "serve", "worker"}
+SCHEDULE = ["recruit", "schedule"]
 # Every command takes these, but listing them would bury its own.
 DJANGOS_OPTIONS = {
     *("--force-color", "--no-color", "--pythonpath", "--settings"),
@@ -59,6 +61,8 @@ def _run(program: str, words: list[str]) -> None:
         atexit.register(gc.freeze)
     try:
         django.setup()
+        if words[0] in SERVERS or words[:2] == SCHEDULE:
+            log_uncaught()
         if words[0] in get_commands().keys() - NO_SCHEMA and not {"-h", "--help", "--version"} & set(words):
             migrate_if_needed()
         _Commands([program, *words]).execute()

@@ -19,6 +19,7 @@ import psycopg
 import pytest
 from django.core.files.storage import default_storage
 from django.utils.crypto import salted_hmac
+from moto.s3.models import s3_backends
 from moto.server import ThreadedMotoServer
 from PIL import Image
 from redis import Redis
@@ -47,6 +48,8 @@ def bucket():
         endpoint = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
         yield endpoint, boto3.resource("s3", "us-east-1", endpoint_url=endpoint).create_bucket(Bucket="lab")
     finally:
+        # Moto's servers share one store, so the next would start with this one's files.
+        s3_backends.reset()
         server.stop()
 
 
@@ -368,14 +371,17 @@ def test_after_errors_everywhere_no_log_holds_a_secret(lab):
             await asyncio.wait_for(socket.wait_closed(), 60)
 
     tables = ["studies_study", "studies_trial", "studies_worker", "game_game", "game_player", "auth_user"]
-    with failing(lab, *tables, "recruiting_posting"):
+    with failing(lab, "recruiting_posting"):
         start_unit(lab, "schedule")
+        until(lambda: "InvalidTextRepresentation" in (lab.folder / "schedule.log").read_text())
+    with failing(lab, *tables, "recruiting_posting"):
+        # These fail as they start.
+        assert all(start_unit(lab, unit).wait(60) for unit in ("schedule", "worker", "web"))
         for path in paths:
             reply = lab.visitor.get(path, headers=headers)
             assert reply.status_code >= 500, path
             assert "Content-Security-Policy" in reply.headers
         asyncio.run(greet())
-        until(lambda: "InvalidTextRepresentation" in (lab.folder / "schedule.log").read_text())
     assert lab.visitor.get(lab.site.url + paths[0], headers={"Host": WORKER_ID}).status_code == 400
 
     lab.site.kill()
