@@ -10,15 +10,16 @@ from pathlib import Path
 import django
 from django.core.management import BaseCommand, ManagementUtility, get_commands
 
+from analysis.messages import UserError
 from evalsite.cli.usage import VERSION, overview
-from evalsite.errors import InputError
+from evalsite.server.logs import log_uncaught
 from evalsite.storage.database import migrate_if_needed
-from generators.errors import GeneratorError
 
 # These either manage the schema themselves or have no use for it.
 NO_SCHEMA = {"backup", "check", "makemigrations", "migrate", "restore", "showmigrations"}
 # Their threads' database connections are closed by Python's last collection, so they must not skip it.
 SERVERS = {"demo", "serve", "worker"}
+SCHEDULE = ["recruit", "schedule"]
 # Every command takes these, but listing them would bury its own.
 DJANGOS_OPTIONS = {
     *("--force-color", "--no-color", "--pythonpath", "--settings"),
@@ -59,10 +60,12 @@ def _run(program: str, words: list[str]) -> None:
         atexit.register(gc.freeze)
     try:
         django.setup()
+        if words[0] in SERVERS or words[:2] == SCHEDULE:
+            log_uncaught()
         if words[0] in get_commands().keys() - NO_SCHEMA and not {"-h", "--help", "--version"} & set(words):
             migrate_if_needed()
         _Commands([program, *words]).execute()
-    except (InputError, GeneratorError) as error:
+    except UserError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
