@@ -9,7 +9,7 @@ label on a page, and a `Remedy` says what to do in each place:
 This lives in the lowest package so that the generators and the site can both use it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, Self
 
 
@@ -40,6 +40,10 @@ class Message(str):
         made = super().__new__(cls, "".join(map(_in_terminal, parts)))
         made.parts = tuple(inner for part in parts for inner in getattr(part, "parts", [part]))
         return made
+
+    def join(self, texts: Iterable[str], /) -> "Message":
+        """Put this between the texts, as a string does, and keep their parts."""
+        return Message(*[part for text in texts for part in (self, text)][1:])
 
     def changed(self, change: Callable[[str], str]) -> "Message":
         """Apply `change` to the plain text, for instance to shorten the paths in it."""

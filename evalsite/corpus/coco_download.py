@@ -10,6 +10,7 @@ import httpx
 from evalsite.corpus import limits
 from evalsite.corpus.lookup import require_split
 from evalsite.corpus.models import Dataset, Picture
+from evalsite.corpus.options import ADD_PICTURES
 from evalsite.corpus.pictures import Problem
 from evalsite.corpus.records import PictureRecord
 from evalsite.corpus.staged_pictures import holding_folder, keep_arrived
@@ -44,7 +45,9 @@ def lacking(dataset: Dataset, keys: Collection[int]) -> list[Picture]:
     if foreign := [each for each in missing if not _places(each)]:
         raise InputError(
             f"{dataset} lacks pictures that are not COCO's, such as {foreign[0].file_name}, so they cannot "
-            "be downloaded. Run import_dataset again with --images."
+            "be downloaded. ",
+            ADD_PICTURES,
+            ".",
         )
     return missing
 

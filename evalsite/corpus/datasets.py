@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.messages import Message
 from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset, Picture
 from evalsite.corpus.names import check_name
+from evalsite.corpus.options import IMAGES
 from evalsite.corpus.pictures import (
     Problem,
     changed_pictures,
@@ -67,7 +69,7 @@ def import_dataset(
     check_name("dataset", name)
     path = on_disk(path)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
-    source = None if images is None else f"--images {images}"
+    source = None if images is None else Message(IMAGES, f" {images}")
     options = ReadOptions(scheme, boxes, split, format, part)
     return prepare_import(name, path, folders, source, options, progress, lambda *_: None)()
 
@@ -88,20 +90,20 @@ def prepare_import(
             options = options._replace(part=part)
             folders = folders if pictures_source else [*usual_folders(path), *folders]
         return _prepare(name, path, folders, pictures_source, options, progress, copied)
-    with unpacked(path, progress) as (root, reworded):
+    with unpacked(path, progress) as (root, in_zip):
         inner, part = dataset_in(root, name, options.part)
         if not pictures_source:
             within = [each for each in usual_folders(inner) if each.is_relative_to(root)]
             folders = [*within, *picture_folders(root), *folders]
         options = options._replace(part=part)
         store = _prepare(
-            name, inner, folders, pictures_source, options, lambda at: progress(reworded(at)), copied
+            name, inner, folders, pictures_source, options, lambda at: progress(in_zip(at)), copied
         )
 
     def finish() -> DatasetImport:
         result = store()
-        problems = [each._replace(file_name=reworded(each.file_name)) for each in result.problems]
-        return replace(result, problems=problems, notes=[reworded(each) for each in result.notes])
+        problems = [each._replace(file_name=in_zip(each.file_name)) for each in result.problems]
+        return replace(result, problems=problems, notes=[in_zip(each) for each in result.notes])
 
     return finish
 
@@ -134,8 +136,8 @@ def _prepare(
         and not any(locate(each, folders) for each in records.pictures)
     ):
         raise InputError(
-            f"{pictures_source}: none of the dataset's pictures is there. "
-            f"The first is named {records.pictures[0].file_name}."
+            pictures_source,
+            f": none of the dataset's pictures is there. The first is named {records.pictures[0].file_name}.",
         )
     progress(f"Storing {name}")
     store, splits = prepare_dataset(name, records, copy), _count_splits(records)

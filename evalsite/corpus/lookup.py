@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from django.conf import settings
 from django.db.models import QuerySet
 
+from analysis.messages import Remedy
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference, Target
 from evalsite.errors import InputError
 
@@ -29,8 +30,12 @@ def find_dataset(name: str) -> Dataset:
 def require_targets(dataset: Dataset) -> None:
     if not dataset.targets.exists():
         raise InputError(
-            f"{dataset} has objects but no expressions yet, and so no targets or splits. Collect some with a "
-            "game (`refstudy game create FILE`), then make them a dataset with `refstudy game dataset`."
+            f"{dataset} has objects but no expressions yet, and so no targets or splits. ",
+            Remedy(
+                "Collect some with a game (`refstudy game create FILE`), then make them a dataset with "
+                "`refstudy game dataset`.",
+                "Collect some with a game, then make them a dataset on its Overview.",
+            ),
         )
 
 

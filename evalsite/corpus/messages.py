@@ -2,7 +2,9 @@
 
 from tabulate import tabulate
 
+from analysis.messages import Message, Remedy, message_of
 from evalsite.corpus.datasets import DatasetImport
+from evalsite.corpus.options import OR_REPLACE, SCHEME
 from evalsite.corpus.outputs import OutputsImport
 from evalsite.corpus.pictures import NOT_FOUND
 from evalsite.plurals import counted
@@ -10,6 +12,11 @@ from generators.decoders import parse_decoder
 from generators.errors import GeneratorError
 
 NAMED = 10
+NEW_LINE = Message("\n")
+ATTACH = Remedy(
+    "run this again with --images DIR. `fetch_pictures` downloads COCO's.",
+    "import it again under the same name, with its pictures. COCO's can be downloaded from its page.",
+)
 
 
 def dataset_summary(result: DatasetImport) -> str:
@@ -23,16 +30,16 @@ def dataset_summary(result: DatasetImport) -> str:
     else:
         head = f"{dataset} was already imported; nothing changed."
     if not result.splits:
-        return f"{head}\nIt has no expressions yet. A game can collect them: `refstudy game create FILE`."
+        how = Remedy(": `refstudy game create FILE`")
+        return Message(f"{head}\nIt has no expressions yet. A game can collect them", how, ".")
     lines = [head]
     if result.scheme_file:
         lines.append(f"Splits are from {result.scheme_file}.")
     if result.scheme_file and result.other_schemes:
-        lines[-1] += (
-            f" For others, import under another name with --scheme {' or '.join(result.other_schemes)}."
-        )
+        others = " or ".join(result.other_schemes)
+        lines[-1] = Message(lines[-1], " For others, import under another name with ", SCHEME, f" {others}.")
     headers = ["split", "pictures", "targets", "references"]
-    return "\n".join([*lines, tabulate(result.splits, headers, intfmt=",", disable_numparse=[0])])
+    return NEW_LINE.join([*lines, tabulate(result.splits, headers, intfmt=",", disable_numparse=[0])])
 
 
 def dataset_warnings(result: DatasetImport, everything: bool = False) -> list[str]:
@@ -45,17 +52,15 @@ def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
         return []
     fate = "can be scored but not shown" if result.splits else "cannot be shown"
     if len(problems) == result.pictures and all(each.cause == NOT_FOUND for each in problems):
-        return [
-            f"No pictures were found, so {result.dataset} {fate}. "
-            "To attach them, run this again with --images DIR. `fetch_pictures` downloads COCO's."
-        ]
+        return [Message(f"No pictures were found, so {result.dataset} {fate}. To attach them, ", ATTACH)]
     # A damaged picture is easily lost among thousands that were never downloaded.
     ordered = sorted(problems, key=lambda each: each.cause == NOT_FOUND)
     lines = [f"{len(problems):,} of {counted(result.pictures, 'picture')} {fate}:"]
     lines += [f"  {each.file_name} {each.cause}" for each in (ordered if everything else ordered[:NAMED])]
     if len(problems) > NAMED and not everything:
-        lines.append(f"  and {len(problems) - NAMED:,} more; run this again with -v 2 to list them all")
-    return ["\n".join(lines)]
+        rest = Remedy("; run this again with -v 2 to list them all", ", which the log lists")
+        lines.append(Message(f"  and {len(problems) - NAMED:,} more", rest))
+    return [NEW_LINE.join(lines)]
 
 
 def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
@@ -87,7 +92,7 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
     ]
     headers = ["split", "targets", "in this file", "in the system"]
     table = tabulate(rows, headers, intfmt=",", disable_numparse=[0], colalign=["left", *["right"] * 3])
-    return "\n".join([*lines, table])
+    return NEW_LINE.join([*lines, table])
 
 
 def outputs_warnings(result: OutputsImport, dataset: str) -> list[str]:
@@ -100,10 +105,11 @@ def _on_decoder(decoder: str | None) -> list[str]:
         if decoder:
             parse_decoder(decoder)
     except GeneratorError as error:
-        return [
-            f"{error} It is recorded as you wrote it. If it is misspelt, figures will not group this system "
-            "with its like. Import it again, spelt right: give another system name, or add --replace."
-        ]
+        advice = (
+            " It is recorded as you wrote it. If it is misspelt, figures will not group this system "
+            "with its like. Import it again, spelt right: give another system name, "
+        )
+        return [Message(message_of(error), advice, OR_REPLACE, ".")]
     return []
 
 

@@ -13,6 +13,7 @@ from evalsite.corpus.coverage import Coverage, coverage_of, looks_foreign
 from evalsite.corpus.lookup import find_dataset, require_targets, texts_by_target
 from evalsite.corpus.models import Dataset, Expression, System
 from evalsite.corpus.names import check_system_name
+from evalsite.corpus.options import OR_REPLACE
 from evalsite.corpus.readers.predictions import OutputOptions, Predictions, read_outputs
 from evalsite.corpus.target_match import match
 from evalsite.corpus.target_match import wrapped_rows as wrapped_rows
@@ -93,7 +94,7 @@ def import_rows(
         changes = store_outputs(dataset, system, known, replace, {"decoder": decoder} if decoder else None)
     except TextConflict as error:
         paths = ", ".join(str(file.path) for file in files)
-        raise InputError(f"{paths}: {error} Choose another system name, or add --replace.") from error
+        raise InputError(f"{paths}: {error} Choose another system name, ", OR_REPLACE, ".") from error
     coverage = coverage_of(known, split_by_id)
     stored = Expression.objects.filter(system__dataset=dataset, system__name=system, position=0)
     return OutputsImport(

@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.images import decode
+from evalsite.corpus.options import IMAGES
 from evalsite.corpus.records import PictureRecord
 from evalsite.errors import InputError
 
@@ -60,7 +61,7 @@ def _around_coco_file(file: Path) -> list[Path]:
 def folders_under(images: Path) -> list[Path]:
     """The user may name the pictures' own folder, or any above it in one of the usual layouts."""
     if not os.path.isdir(images):  # noqa: PTH112
-        raise InputError(f"--images {images}: there is no such folder.")
+        raise InputError(IMAGES, f" {images}: there is no such folder.")
     places = [place.split("/") for place in USUAL_PLACES]
     return _existing([images, *(images.joinpath(*steps[n:]) for steps in places for n in range(len(steps)))])
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from evalsite.corpus.models import Dataset
+from evalsite.corpus.options import IDS
 from evalsite.corpus.readers.predictions import Predictions
 from evalsite.corpus.records import OutputRecord
 from evalsite.errors import InputError
@@ -37,9 +38,11 @@ def match(dataset: Dataset, files: Sequence[Predictions]) -> Matched:
         ids = dict.fromkeys(row.target_id for row in file.rows)
         if not any(each in targets for each in ids):
             raise InputError(
-                f"{file.path}: no {kind}_id in it is a target in {dataset} (the first is {next(iter(ids))}). "
-                "Are these outputs for another dataset, or listed by "
-                f"{'annotation' if kind == 'ref' else 'ref'} id? If so, say which with --ids."
+                f"{file.path}: no {kind}_id in it is a target in {dataset} (the first is {next(iter(ids))}"
+                "). Are these outputs for another dataset, or listed by "
+                f"{'annotation' if kind == 'ref' else 'ref'} id? If so, say which with ",
+                IDS,
+                ".",
             )
         for each, text in file.rows[: len(file.rows) - again]:
             for target in targets.get(each, ()):
@@ -79,8 +82,10 @@ def _kind_that_fits(dataset: Dataset, file: Predictions, lookups: Mapping[str, T
     if anns >= CLEARLY_MORE * refs:
         return "ann"
     raise InputError(
-        f"{file.path}: of its {len(ids):,} ids, {refs:,} are ref_ids in {dataset} and {anns:,} are ann_ids. "
-        "Say which they are with --ids, ref or ann."
+        f"{file.path}: of its {len(ids):,} ids, {refs:,} are ref_ids in {dataset} and {anns:,} "
+        "are ann_ids. Say which they are with ",
+        IDS,
+        ", ref or ann.",
     )
 
 

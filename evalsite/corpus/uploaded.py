@@ -1,9 +1,13 @@
 """Finding the dataset and its pictures among uploaded or zipped files, however they were zipped."""
 
+import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.messages import Message, message_of
+from evalsite.corpus.options import PART
 from evalsite.corpus.pictures import folders_under
 from evalsite.corpus.readers import mdetr
 from evalsite.corpus.readers.berkeley import is_berkeley
@@ -42,7 +46,7 @@ def dataset_in(root: Path, name: str, part: str | None) -> Found:
     if len(found) == 1 and found[0].path.is_file() and format_of(found[0].path) == "mdetr":
         return Found(found[0].path, part)
     cause = f"has no one dataset called {part}" if part else "holds several datasets"
-    raise InputError(f"{root} {cause}. Choose --part from: {', '.join(labels)}.")
+    raise InputError(f"{root} {cause}. Choose ", PART, f" from: {', '.join(labels)}.")
 
 
 def _in_folders(files: list[Path]) -> list[Found]:
@@ -87,3 +91,14 @@ def picture_folders(root: Path) -> list[Path]:
 def _around_all(folder: Path, holders: set[Path]) -> Path | None:
     steps = {holder.relative_to(folder).parts[:1] for holder in holders}
     return folder.joinpath(*step) if len(steps) == 1 and (step := steps.pop()) else None
+
+
+def without_folders(text: str | Exception, roots: Sequence[Path]) -> Message:
+    """Name uploaded files as the user knows them, without the server's folders that hold them."""
+
+    def shortened(plain: str) -> str:
+        for root in roots:
+            plain = plain.replace(f"{root}{os.sep}", "").replace(str(root), "The upload")
+        return plain
+
+    return message_of(text).changed(shortened)

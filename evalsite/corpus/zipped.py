@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from analysis.messages import message_of
 from evalsite.corpus.archives import unpack
 from evalsite.errors import InputError
 
@@ -17,17 +18,17 @@ def is_zip(path: Path) -> bool:
 
 @contextmanager
 def unpacked(archive: Path, progress: Callable[[str], object]) -> Iterator[tuple[Path, Callable[[str], str]]]:
-    """A passing folder, and what puts the zip's name for the folder's in a message. Errors get it here."""
+    """Unpack into a temporary folder, and give it with a function that names the zip in its place."""
     progress(f"Unpacking {archive}")
     with TemporaryDirectory(prefix="refstudy-") as scratch:
         folder = Path(scratch).resolve() / "zip"
         folder.mkdir()
 
-        def reworded(message: str) -> str:
-            return message.replace(str(folder), str(archive))
+        def in_zip(text: str | Exception) -> str:
+            return message_of(text).changed(lambda plain: plain.replace(str(folder), str(archive)))
 
         unpack(archive, folder, shutil.disk_usage(folder).free, lambda *_: None)
         try:
-            yield folder, reworded
+            yield folder, in_zip
         except InputError as error:
-            raise InputError(reworded(str(error))) from error
+            raise InputError(in_zip(error)) from error

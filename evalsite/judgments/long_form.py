@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from analysis.messages import Option
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet, read_table
 from evalsite.errors import InputError
@@ -23,14 +24,27 @@ def worker_names(options: Options) -> dict[str, Sequence[str]]:
 def read_long_form(path: Path, header: list[str], options: Options) -> Found:
     if not options.item or bool(options.ratings) == bool(options.box):
         raise InputError(
-            f"{path}: say which column names the item (--item), and which hold either ratings (--rating) "
-            f"or a box (--box). It has: {', '.join(name[:30] for name in header[:40])}."
+            f"{path}: say which column names the item (",
+            Option("item"),
+            "), and which hold either ratings (",
+            Option("rating"),
+            ") or a box (",
+            Option("box"),
+            f"). It has: {', '.join(name[:30] for name in header[:40])}.",
         )
     if options.true_boxes or (not options.box and (options.boxes or options.true_boxes_file)):
-        raise InputError(f"{path}: a table's boxes are named by --box, and scored by --true-boxes-file.")
+        raise InputError(
+            f"{path}: a table's boxes are named by ",
+            Option("box"),
+            ", and scored by ",
+            Option("true_boxes_file"),
+            ".",
+        )
     if options.box and (len(options.box) != 4 or options.boxes not in CONVENTIONS):
         raise InputError(
-            f"A box has four columns. Say what they mean with --boxes: {', '.join(CONVENTIONS)}."
+            "A box has four columns. Say what they mean with ",
+            Option("boxes"),
+            f": {', '.join(CONVENTIONS)}.",
         )
     required = _columns(options) | worker_names(options)
     found = Found()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from analysis.messages import Option
 from evalsite.corpus.readers.files import parse_json
 from evalsite.corpus.readers.headers import bare, plain
 from evalsite.corpus.readers.tables import Row, Sheet
@@ -34,7 +35,9 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
         raise InputError(f"{path}: {min(taken)} is also a measure of the boxes. Rename that column.")
     if not ratings and not drawn:
         stems = dict.fromkeys(re.sub(r"[0-9_]+$", "", h[7:]) for h in sheet.header if h.startswith("Answer."))
-        raise InputError(f"{path}: say which answers are ratings (--rating). It has: {', '.join(stems)}.")
+        raise InputError(
+            f"{path}: say which answers are ratings (", Option("rating"), f"). It has: {', '.join(stems)}."
+        )
     numbers = sorted({number for columns in ratings.values() for number in columns}) or [""]
     if numbers != [""] and (drawn or "" in numbers):
         raise InputError(f"{path}: some of these answers are numbered and some are not. Import each apart.")
@@ -48,7 +51,9 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
         )
     )
     if not options.item and len(set(systems.values())) > 1:
-        raise InputError(f"{path}: a row has several systems, so say which column names the item (--item).")
+        raise InputError(
+            f"{path}: a row has several systems, so say which column names the item (", Option("item"), ")."
+        )
     unnamed = len(numbers) > 1 and len({(items[number], systems[number]) for number in numbers}) == 1
     found, unsure, statuses = Found(), 0, _fixed(sheet, "AssignmentStatus")
     for row in sheet.rows:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.imported.record import Imported
+from analysis.messages import Option
 from analysis.studies.measures import Measure, question_measure, questions_of
 from analysis.studies.system_names import split_names
 from evalsite.corpus.readers.headers import plain
@@ -47,8 +48,13 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
         usual["ratings"] = ["hit"] * ("hit" in header) + rated
         if set(rated) - {each.column for each in measures}:
             raise InputError(
-                f"{path}: its study.json or import.json is not beside it, so name the columns to compare "
-                f"(--rating), with their --scale and --better. It has: {', '.join(usual['ratings'])}."
+                f"{path}: its study.json or import.json is not beside it, so name the columns to compare (",
+                Option("rating"),
+                "), with their ",
+                Option("scale"),
+                " and ",
+                Option("better"),
+                f". It has: {', '.join(usual['ratings'])}.",
             )
     # Without the design, the paper's questions still point the way that they always do.
     better = {f"rating_{each.name}": each.better for each in QUESTIONS}

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from analysis.messages import Option
 from evalsite.corpus.readers.headers import plain
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import SCORES
@@ -17,7 +18,7 @@ def measures_of(path: Path, found: Found, options: Options) -> list[dict[str, An
     better = {**options.known_better, **_by_rating(options.better, rated)}
     scales = {**options.known_scales, **_by_rating(options.scales, rated)}
     if wrong := set(better.values()) - {"high", "low"}:
-        raise InputError(f"--better is high or low, not {min(wrong)!r}.")
+        raise InputError(Option("better"), f" is high or low, not {min(wrong)!r}.")
     measures = []
     for name in dict.fromkeys(name for answer in found.answers for name in answer.ratings):
         given = [(a.row, value) for a in found.answers if (value := a.ratings.get(name)) is not None]
@@ -36,7 +37,9 @@ def measures_of(path: Path, found: Found, options: Options) -> list[dict[str, An
             scale = scale if assumed else _scale(scales[own])
             kind = "share" if kind == "points" and scale == (0, 1) else kind
         if scale[0] == scale[1]:
-            raise InputError(f"{path}: {name} is always {scale[0]}. Give its scale, as in --scale 1-5.")
+            raise InputError(
+                f"{path}: {name} is always {scale[0]}. Give its scale, as in ", Option("scale"), " 1-5."
+            )
         for row, value in given:
             if not scale[0] <= value <= scale[1]:
                 raise InputError(

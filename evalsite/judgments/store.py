@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from analysis.messages import Option
 from evalsite.audit.log import record
 from evalsite.corpus.names import check_name
 from evalsite.crowd.names import require_name_free
@@ -37,7 +38,9 @@ def import_judgments(
         if stored and stored.digest == digest:
             return stored, False
         if stored and not replace:
-            raise InputError(f"{name!r} holds other judgments or settings. Use another name, or --replace.")
+            raise InputError(
+                f"{name!r} holds other judgments or settings. Use another name, or ", Option("replace"), "."
+            )
         stored = stored or Import(name=name)
         stored.digest, stored.facts, stored.judgments = digest, facts, judgments
         stored.save()
@@ -61,8 +64,10 @@ def _content(path: Path, options: Options) -> tuple[dict[str, Any], list[dict[st
     }
     if counts["systems"] > MOST_SYSTEMS:
         raise InputError(
-            f"{path}: {options.system} names {counts['systems']:,} systems, and the limit is {MOST_SYSTEMS}. "
-            "If their names end in an output's number, cut it off with --system-before."
+            f"{path}: {options.system} names {counts['systems']:,} systems, and the limit is "
+            f"{MOST_SYSTEMS}. If their names end in an output's number, cut it off with ",
+            Option("system_before"),
+            ".",
         )
     if counts["splits"] > MOST_SPLITS:
         raise InputError(

@@ -3,19 +3,25 @@
 A further web process imports this before Django is set up, so it must import no models.
 """
 
+import logging
 import socket
+import sys
 from argparse import ArgumentParser
+from functools import partial
 from ipaddress import ip_address
 from typing import Any
 
 import uvicorn
 from django.conf import settings
 from django.db import connection
+from django.utils.module_loading import import_string
+from uvicorn.config import STARTUP_FAILURE
+from uvicorn.supervisors import Multiprocess
 
 from evalsite.errors import InputError
-from evalsite.server.logs import log_uncaught
-from evalsite.server.process_pool import chosen_settings, keep_running, most_connections, set_up_child
+from evalsite.server.process_pool import chosen_settings, most_connections, set_up_child
 
+APPLICATION = "evalsite.asgi.application"
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
 # For what `serve` keeps beside the site, and a few commands.
 SPARE_CONNECTIONS = 12
@@ -83,23 +89,32 @@ def require_room_for(processes: int) -> None:
 
 
 def serve(listener: socket.socket, processes: int = 1) -> None:
-    log_uncaught()
+    """Answer requests until Ctrl+C or SIGTERM. Uvicorn replaces a process that dies or hangs."""
     if processes == 1:
-        _run(listener)
-    else:
-        connection.close()
-        keep_running(processes, _run_as_child, listener, chosen_settings() | {"WEB_PROCESSES": processes})
+        uvicorn.Server(_config(import_string(APPLICATION))).run(sockets=[listener])
+        return
+    connection.close()
+    load = partial(_load_in_child, chosen_settings() | {"WEB_PROCESSES": processes})
+    supervisor = Multiprocess(_config(load, factory=True, workers=processes), [listener])
+    supervisor.run()
+    if any(child.exitcode == STARTUP_FAILURE for child in supervisor.processes):
+        raise InputError("A web process could not start, so the site has stopped. The log above says why.")
 
 
-def _run_as_child(listener: socket.socket, chosen: dict[str, Any]) -> None:
-    set_up_child(chosen)
-    _run(listener)
+def _load_in_child(chosen: dict[str, Any]) -> Any:
+    try:
+        set_up_child(chosen)
+        return import_string(APPLICATION)
+    except Exception:
+        logging.getLogger(__name__).exception("A web process could not start")
+        # With any other code, uvicorn would try again for ever.
+        sys.exit(STARTUP_FAILURE)
 
 
-def _run(listener: socket.socket) -> None:
+def _config(application: Any, **more: Any) -> uvicorn.Config:
     # No access log: addresses hold join keys and sign-in tokens.
-    config = uvicorn.Config(
-        "evalsite.asgi:application",
+    return uvicorn.Config(
+        application,
         lifespan="off",
         access_log=False,
         log_config=None,
@@ -115,5 +130,7 @@ def _run(listener: socket.socket) -> None:
         # Longer than people think, and than clients keep a connection: an answer must not meet one closing.
         timeout_keep_alive=130,
         timeout_graceful_shutdown=5,
+        # On a busy machine a process can be slow to reply without having hung.
+        timeout_worker_healthcheck=10,
+        **more,
     )
-    uvicorn.Server(config).run(sockets=[listener])

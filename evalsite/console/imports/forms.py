@@ -61,6 +61,15 @@ class JudgmentsForm(UploadForm):
         rest = [field.name for field in fields].index("better")
         return fields[:rest], fields[rest:]
 
+    def labels(self) -> dict[str, str]:
+        """Give each field's label under the name of the command's option."""
+        return {
+            field.name.removesuffix("s") if field.name in ("ratings", "scales") else field.name: str(
+                field.label
+            )
+            for field in self
+        }
+
     def options(self, true_boxes_file: Path | None) -> Options:
         given = self.cleaned_data
         texts = ("item", "system", "worker", "split", "system_before", "boxes", "true_boxes")

@@ -1,6 +1,5 @@
-"""Every command loads the URLs, so the analysis is imported only once a page needs it."""
+"""The pages of imported judgments. They import the analysis on use, since every command loads the URLs."""
 
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,12 +9,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.imports.forms import JudgmentsForm
 from evalsite.console.pages import named, sent_with
 from evalsite.console.results.layout import Layout
 from evalsite.console.results.subjects import of_one_moment, results_of
 from evalsite.console.results.views.report import download, report_part, results_page
+from evalsite.corpus.uploaded import without_folders
 from evalsite.errors import InputError
 from evalsite.jobs.transfers import room
 from evalsite.judgments.models import Import
@@ -37,7 +38,7 @@ def upload(request: HttpRequest) -> HttpResponse:
                     given["name"], _saved(given["file"], one), options, replace=given["replace"]
                 )
             except InputError as error:
-                form.add_error(None, str(error).replace(one + os.sep, "").replace(other + os.sep, ""))
+                form.add_error(None, on_page(without_folders(error, [Path(one), Path(other)]), form.labels()))
             else:
                 messages.success(request, summary(*done))
                 return redirect("import-report", given["name"])

@@ -9,6 +9,7 @@ from typing import Annotated, NotRequired
 from pydantic import Field, FiniteFloat
 from typing_extensions import TypedDict
 
+from analysis.messages import Option
 from evalsite.corpus.images import decode
 from evalsite.corpus.pictures import Problem
 from evalsite.corpus.readers.rows import Id, Text
@@ -59,7 +60,9 @@ def read(shards: Sequence[Shard], split: str | None) -> Reading:
     with holding_folder() as folder:
         for shard in shards:
             if not (own := shard.split or split):
-                raise InputError(f"{shard.path}: its name does not say which split it is. Add --split NAME.")
+                raise InputError(
+                    f"{shard.path}: its name does not say which split it is. Add ", Option("split"), " NAME."
+                )
             for where, row in shard.checked(Row) if split in (None, own) else ():
                 picture = _picture(where, row)
                 keep_once(where, "picture", picture, pictures)

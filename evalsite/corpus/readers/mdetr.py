@@ -8,6 +8,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NotRequired
 
+from analysis.messages import Option
+from evalsite.corpus.options import PART
 from evalsite.corpus.readers.coco import (
     Annotation,
     Image,
@@ -84,12 +86,16 @@ def read_mdetr(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Rea
             raise InputError(f"{path}: there is no file with a name like finetune_refcoco_val.json here.")
         files, part = found[_one_of(path, found, part)], None
     if options.split and len(files) > 1:
-        raise InputError(f"{path}: these files name their splits. Leave out --split, or give one file.")
+        raise InputError(
+            f"{path}: these files name their splits. Leave out ", Option("split"), ", or give one file."
+        )
     gathered = _Gathered()
     for file in files:
         named = NAME.fullmatch(file.stem)
         if not (split := options.split or (named and named["split"])):
-            raise InputError(f"{file}: neither it nor its name gives its split. Name one with --split.")
+            raise InputError(
+                f"{file}: neither it nor its name gives its split. Name one with ", Option("split"), "."
+            )
         gathered.read(file, split, part)
     if not gathered.targets:
         raise InputError(f"{path}: none of its captions has exactly one box.")
@@ -106,7 +112,7 @@ def _one_of(path: Path, names: Collection[str], part: str | None) -> str:
         return next(iter(names))
     if part is None or part not in names:
         cause = "holds several datasets" if part is None else f"has no dataset called {part}"
-        raise InputError(f"{path} {cause}. Choose --part from: {', '.join(sorted(names))}.")
+        raise InputError(f"{path} {cause}. Choose ", PART, f" from: {', '.join(sorted(names))}.")
     return part
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from analysis.messages import Message, Option
 from evalsite.corpus.pictures import TABLE_SUFFIXES
 from evalsite.corpus.readers.boxes import CONVENTIONS, UNROTATED, Frame, box_in, likely_conventions
 from evalsite.corpus.readers.own_pictures import BESIDE_THE_TABLE, find_pictures, frames_of, keep_pictures
@@ -34,7 +35,7 @@ def is_table(path: Path) -> bool:
 def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
     entries, convention = read_entries(path, options.boxes)
     if options.split and "split" in entries[0].row.columns:
-        raise InputError(f"{path}: it has a split column, so --split does not apply.")
+        raise InputError(f"{path}: it has a split column, so ", Option("split"), " does not apply.")
     first_rows: dict[str, Row] = {}
     for entry in entries:
         first_rows.setdefault(entry.picture, entry.row)
@@ -46,11 +47,12 @@ def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Readi
     )
     notes = []
     if (turned := sum(frame.orientation > 1 for frame in frames.values())) and UNROTATED not in convention:
-        notes.append(
+        turned_note = (
             f"Turned {turned:,} of {len(frames):,} pictures upright by their EXIF, and took the boxes as "
-            "drawn on the upright picture. If your tool showed them unrotated, import under another name "
-            f"with --boxes {convention}{UNROTATED}."
+            "drawn on the upright picture. If your tool showed them unrotated, import under another "
+            "name with "
         )
+        notes.append(Message(turned_note, Option("boxes"), f" {convention}{UNROTATED}."))
     if targets and "id" not in entries[0].row.columns:
         notes.append(
             "There is no id column, so outputs must name a target by its picture and its box's four numbers, "
@@ -81,8 +83,8 @@ def _misfit(entry: Entry, entries: Sequence[Entry], convention: str, frames: Map
     likely = likely_conventions([(each.numbers, frames[each.picture]) for each in entries], convention)
     if not likely:
         return f"{cause}. No other convention fits every row: check this one, and that no picture was resized"
-    advice = "; or ".join(f"{CONVENTIONS[name]} (--boxes {name})" for name in likely)
-    return f"{cause}. The boxes all fit if they are {advice}"
+    advice = [Message(f"{CONVENTIONS[name]} (", Option("boxes"), f" {name})") for name in likely]
+    return Message(f"{cause}. The boxes all fit if they are ", Message("; or ").join(advice))
 
 
 def _written(entry: Entry) -> list[str]:

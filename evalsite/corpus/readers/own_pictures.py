@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from evalsite.corpus.images import decode
 from evalsite.corpus.images.orientation import keep_upright
+from evalsite.corpus.options import IMAGES
 from evalsite.corpus.pictures import Result, copying, in_threads
 from evalsite.corpus.readers.boxes import Frame
 from evalsite.corpus.readers.tables import Row
@@ -35,7 +36,7 @@ def find_pictures(rows: Mapping[str, Row], folders: Sequence[Path]) -> dict[str,
 def _find(name: str, row: Row, folders: Sequence[Path]) -> Path:
     steps = [step for step in name.split("/") if step]
     if ".." in steps:
-        raise row.fault(f"{name} leads out of the pictures' folder. Write it without '..', and give --images")
+        raise row.fault(f"{name} leads out of the pictures' folder. Write it without '..', and give ", IMAGES)
     # A path from another computer ends as ours does. On Windows, a step with a colon is a drive.
     tails = ["/".join(steps[n:]) for n in range(max(len(steps) - 20, 0), len(steps))]
     for tail in tails:
@@ -44,7 +45,7 @@ def _find(name: str, row: Row, folders: Sequence[Path]) -> Path:
         places = (folder / each for folder in folders for each in spellings if ":" not in tail)
         if path := next(filter(os.path.isfile, places), None):
             return path
-    raise row.fault(f"the picture {name[:200]} was not found. Put it beside the table, or give --images")
+    raise row.fault(f"the picture {name[:200]} was not found. Put it beside the table, or give ", IMAGES)
 
 
 def frames_of(pictures: Mapping[str, Found]) -> dict[str, Frame]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.messages import Option
 from evalsite.corpus.readers.boxes import LAYOUTS, Numbers
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import NUMBER, Row, read_table
@@ -62,8 +63,9 @@ def read_entries(path: Path, boxes: str | None) -> tuple[list[Entry], str]:
     convention = boxes or BOX_COLUMNS.get(columns)
     if convention is None:
         raise InputError(
-            f"{path}: the header ({', '.join(columns)}) does not say how a box is written. "
-            f"Say it with --boxes: {choices}."
+            f"{path}: the header ({', '.join(columns)}) does not say how a box is written. Say it with ",
+            Option("boxes"),
+            f": {choices}.",
         )
     entries = [Entry(row, _picture(row), _numbers(row, columns), _expressions(row)) for row in sheet.rows]
     return entries, convention

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
+from analysis.messages import Message, Option
 from evalsite.corpus.readers.files import parse_json, read_bytes
 from evalsite.corpus.readers.grids import BRACKETED_TITLE
 from evalsite.corpus.readers.headers import NoHeader, places_of
@@ -23,16 +24,9 @@ ID_NAMES = {
     None: ("id",),
 }
 TEXT_NAMES = ("sent", "sentence", "expression", "text", "caption", "prediction", "output", "generated_refexp")
-ADVICE = "Name the columns with --id-column and --text-column."
+ADVICE = Message("Name the columns with ", Option("id_column"), " and ", Option("text_column"))
 JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
 JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
-
-
-class Prediction(TypedDict):
-    """A row of UNC's form."""
-
-    ref_id: Id
-    sent: Text
 
 
 class OutputOptions(NamedTuple):
@@ -48,11 +42,6 @@ class Predictions(NamedTuple):
     """Never empty. The ids are the file's own."""
     ids: str | None
     """ref or ann; None if neither the file nor the user says."""
-
-
-def read_predictions(path: Path) -> list[OutputRecord]:
-    """For a file by ref id."""
-    return read_outputs(path, OutputOptions(ids="ref")).rows
 
 
 def read_outputs(path: Path, options: OutputOptions) -> Predictions:
@@ -102,7 +91,7 @@ def _from_table(path: Path, options: OutputOptions) -> Predictions:
             continue
         rows = [OutputRecord(row.id("id"), _text_in(row)) for row in sheet.rows]
         return Predictions(path, rows, _kind(sheet.fields["id"], options))
-    raise InputError(f"{lacking} {ADVICE}") from lacking
+    raise InputError(f"{lacking} ", ADVICE, ".") from lacking
 
 
 def _text_in(row: Row) -> str:
@@ -124,13 +113,13 @@ def _from_list(path: Path, name: str, rows: list[Any], options: OutputOptions) -
         ids, texts = ["ref_id"] if "ref_id" in ids else ids, ["sent"] if "sent" in texts else texts
     for what, keys in (("id", ids), ("text", texts)):
         if len(keys) > 1:
-            raise InputError(f"{path}: {' and '.join(keys)} could each be the {what}. {ADVICE}")
+            raise InputError(f"{path}: {' and '.join(keys)} could each be the {what}. ", ADVICE, ".")
     id_key = ids[0] if ids else options.id_column or "ref_id"
     text_key = texts[0] if texts else options.text_column or "sent"
     table = Table(path, name, id_key, rows)
     if first and not (ids and texts):
         missing = text_key if ids else id_key
-        raise table.fault(0, f"{missing} is missing. {ADVICE.removesuffix('.')}")
+        raise table.fault(0, Message(f"{missing} is missing. ", ADVICE))
     make_shape: Any = TypedDict
     shape: type[dict[str, str]] = make_shape("Prediction", {id_key: Id, text_key: Text})
     records = [_record(row[id_key], row[text_key]) for _, row in table.checked(shape)]

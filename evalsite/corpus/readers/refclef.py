@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from analysis.messages import Message, Option
 from evalsite.corpus.records import DatasetRecords
 from evalsite.errors import InputError
 
@@ -17,16 +18,18 @@ def with_split_whole(records: DatasetRecords, split: str | None) -> tuple[Datase
         return records, []
     if split is None:
         counts = ", ".join(f"{count:,} in {label}" for label, count in sorted(shared.items()))
-        return records, [
+        note = (
             f"Refs with combined labels are splits of their own here ({counts}), but UNC's refer.py "
             f"counts them in {' and '.join(parts)}. To have one of those whole, import under another name "
-            "and give it as --split."
-        ]
+            "and give it as "
+        )
+        return records, [Message(note, Option("split"), ".")]
     if split not in parts:
         advice = f"Choose from: {', '.join(parts)}." if parts else "Leave it out."
         raise InputError(
-            f"--split {split}: these refs name their splits, "
-            f"and none has a combined label that includes it. {advice}"
+            Option("split"),
+            f" {split}: these refs name their splits, and none has a combined label that includes it. "
+            f"{advice}",
         )
     moved = {label for label in shared if split[-1] in label}
     targets = [each._replace(split=split) if each.split in moved else each for each in records.targets]

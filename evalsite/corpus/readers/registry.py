@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from analysis.messages import Option
+from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.berkeley import is_berkeley, read_berkeley
 from evalsite.corpus.readers.coco import read_coco
 from evalsite.corpus.readers.grefcoco import is_grefcoco, read_grefcoco
@@ -38,7 +40,7 @@ def _is_unc(path: Path) -> bool:
 
 def _coco(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
     if scheme := options.scheme:
-        raise InputError(f"{path}: --scheme {scheme} needs a folder that holds refs({scheme}).p.")
+        raise InputError(f"{path}: ", SCHEME, f" {scheme} needs a folder that holds refs({scheme}).p.")
     return Reading(read_coco(path / "instances.json" if os.path.isdir(path) else path))  # noqa: PTH112
 
 
@@ -73,8 +75,10 @@ def _last_resort(path: Path) -> str:
     """The UNC reader explains a missing path and a folder with nothing usable."""
     if os.path.isfile(path):  # noqa: PTH113
         raise InputError(
-            f"{path}: this is not a kind of file that holds a dataset. Give a dataset's folder or zip, "
-            f"a .json or .parquet file, or a table; or name its --format: {', '.join(FORMATS)}."
+            f"{path}: this is not a kind of file that holds a dataset. Give a dataset's folder or "
+            "zip, a .json or .parquet file, or a table; or name its ",
+            Option("format"),
+            f": {', '.join(FORMATS)}.",
         )
     near = sorted(path.glob("*")) if os.path.isdir(path) else []  # noqa: PTH112
     if inside := [str(each) for each in near[:1000] if each.suffix.lower() == ".zip" or format_of(each)]:

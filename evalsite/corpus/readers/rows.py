@@ -54,7 +54,7 @@ class Table(NamedTuple):
         row = self.rows[index]
         known = isinstance(row, dict) and isinstance(row.get(self.key), int | str)
         which = f" ({self.key} {reprlib.repr(row[self.key])})" if known else ""
-        return InputError(f"{self.path}, {self.name} row {index + 1}{which}: {cause}.")
+        return InputError(f"{self.path}, {self.name} row {index + 1}{which}: ", cause, ".")
 
     def checked(self, shape: type[Row]) -> Iterator[tuple[int, Row]]:
         validate = TypeAdapter(shape).validator.validate_python

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from analysis.messages import Part
 from evalsite.corpus.readers import grids
 from evalsite.corpus.readers.grids import ROWS_ABOVE_HEADER as ROWS_ABOVE_HEADER
 from evalsite.corpus.readers.headers import Names, columns_of, find_header
@@ -34,8 +35,8 @@ class Row:
     thousands_dots: bool = False
     """Whether a dot may not be."""
 
-    def fault(self, cause: str) -> InputError:
-        return InputError(f"{self.path}, row {self.number}: {cause}.")
+    def fault(self, *cause: Part) -> InputError:
+        return InputError(f"{self.path}, row {self.number}: ", *cause, ".")
 
     def raw(self, field: str) -> Any:
         """Empty text if there is no such cell. In JSON Lines, any JSON value."""

@@ -6,6 +6,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.boxes import coco_hint
 from evalsite.corpus.readers.coco import read_coco, read_instances
 from evalsite.corpus.readers.files import load_pickle
@@ -46,7 +47,7 @@ def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
     """Without a refs file, or given a COCO file by itself, the dataset has objects and no targets."""
     if instances := instances_alone(folder):
         if scheme is not None:
-            raise InputError(f"{folder}: --scheme {scheme} needs a folder that holds refs({scheme}).p.")
+            raise InputError(f"{folder}: ", SCHEME, f" {scheme} needs a folder that holds refs({scheme}).p.")
         return read_coco(instances)
     _require_layout(folder)
     scheme = choose_scheme(folder, schemes_in(folder), scheme)
@@ -83,7 +84,7 @@ def choose_scheme(folder: Path, present: list[str], asked: str | None, file: str
     if asked is None and len(present) == 1:
         return present[0]
     cause = "there are several refs files" if asked is None else f"there is no {file.format(asked)}"
-    raise InputError(f"{folder}: {cause}. Choose --scheme from: {', '.join(present)}.")
+    raise InputError(f"{folder}: {cause}. Choose ", SCHEME, f" from: {', '.join(present)}.")
 
 
 def _read_targets(

@@ -1,4 +1,4 @@
-"""The jobs that import and export data. Each returns what stores its result: see `running.Work`."""
+"""The jobs that import and export data. Each returns what stores its result: see `runner.Work`."""
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
+from analysis.messages import Message, on_page
 from evalsite.corpus import messages
 from evalsite.corpus.archives import unpack
 from evalsite.corpus.datasets import prepare_import
@@ -19,12 +20,11 @@ from evalsite.corpus.pictures import folders_under, usual_folders
 from evalsite.corpus.readers.predictions import OutputOptions
 from evalsite.corpus.records import ReadOptions
 from evalsite.corpus.store import stored_files
-from evalsite.corpus.uploaded import dataset_in, picture_folders
+from evalsite.corpus.uploaded import dataset_in, picture_folders, without_folders
 from evalsite.corpus.writers.unc import safe_name, unc_contents
 from evalsite.errors import InputError
 from evalsite.jobs import transfers
 from evalsite.jobs.models import Job
-from evalsite.jobs.wording import for_a_page
 from generators.observer import Observer
 
 
@@ -32,7 +32,7 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
     asked, name = job.arguments, job.arguments["name"]
     unpacked = transfers.place(asked.get("upload", "")) / "unpacked"
     roots = data, pictures = unpacked / "data_files", unpacked / "pictures"
-    with _worded(roots):
+    with _files_named(roots):
         if "upload" in asked:
             _unpack(unpacked.parent, unpacked, observer)
         options = ReadOptions(*(asked.get(option) or None for option in ReadOptions._fields))
@@ -50,17 +50,17 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
             folders,
             source,
             options._replace(part=part),
-            lambda stage: observer.progress(for_a_page(stage, roots), 0, 0),
+            lambda stage: observer.progress(without_folders(stage, roots), 0, 0),
             partial(observer.progress, "Copying pictures"),
         )
 
     def finish() -> str:
-        with _worded(roots):
+        with _files_named(roots):
             result = store()
         warnings = messages.dataset_warnings(result)
         for warning in messages.dataset_warnings(result, everything=True):
             if warning not in warnings:
-                observer.log(for_a_page(warning, roots))
+                observer.log(on_page(without_folders(warning, roots)))
         return _outcome(messages.dataset_summary(result), warnings, roots)
 
     return finish
@@ -70,15 +70,14 @@ def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
     asked = job.arguments
     dataset, system = Dataset.objects.get(pk=asked["dataset"]), asked["system"]
     folder = transfers.place(asked["upload"]) / "file"
-    # A job that was queued by an earlier version has one file and no options.
-    names = asked.get("files") or [asked["file"]]
+    names = asked["files"]
     options = OutputOptions(*(asked.get(field) or None for field in OutputOptions._fields))
     observer.progress(f"Reading {', '.join(names)}", 0, 0)
-    with _worded([folder]):
+    with _files_named([folder]):
         files = read_files([folder / name for name in names], options)
 
     def finish() -> str:
-        with _worded([folder]):
+        with _files_named([folder]):
             result = import_rows(dataset, system, files, asked["replace"], asked["decoder"] or None)
         summary = messages.outputs_summary(result, dataset.name, system)
         return _outcome(summary, messages.outputs_warnings(result, dataset.name), [])
@@ -120,12 +119,12 @@ def _unpack(upload: Path, unpacked: Path, observer: Observer) -> None:
 
 
 @contextmanager
-def _worded(roots: Sequence[Path]) -> Iterator[None]:
+def _files_named(roots: Sequence[Path]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(for_a_page(str(error), roots)) from error
+        raise InputError(without_folders(error, roots)) from error
 
 
 def _outcome(summary: str, warnings: Sequence[str], roots: Sequence[Path]) -> str:
-    return for_a_page("\n".join([summary, *(f"\nWarning: {each}" for each in warnings)]), roots)
+    return without_folders(Message("\n\nWarning: ").join([summary, *warnings]), roots)
