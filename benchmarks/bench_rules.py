@@ -122,7 +122,7 @@ def held_out(
         for name, sets in said.items()
     }
     targets = [Target(e.id, e.picture, e.references) for e in examples]
-    return result, score_report(targets, first, "refcoco", "held out", "not needed").summary
+    return result, score_report(targets, first, "refcoco", "held out").summary
 
 
 def _show(title: str, result: dice.DiceResult) -> None:

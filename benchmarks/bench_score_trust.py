@@ -6,15 +6,14 @@ the null true and keeps their skew. Document frequencies stay those of all testA
 """
 
 from collections import defaultdict
-from contextlib import nullcontext
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from analysis.scores import Meteor, meteor_problem
-from analysis.scores.measurements import Scores, averaged, measure
+from analysis.scores.measurements import measure
+from analysis.scores.metric import Scores, Texts, averaged
 from analysis.scores.ngrams import Ints
 from analysis.scores.uncertainty import estimate
 from analysis.stats import paired_t
@@ -32,12 +31,12 @@ def population() -> tuple[Population, Ints]:
     targets = [target for target in targets if all(target["ref_id"] in sets for sets in systems)]
     references = [target["references"] for target in targets]
     scores: Population = defaultdict(dict)
-    with nullcontext(False) if meteor_problem() else Meteor() as meteor:
-        for name, sets in zip(["unc", "ireg", "zarriess"], systems, strict=True):
-            found = measure([sets[target["ref_id"]] for target in targets], references, None, meteor)
-            for metric, each in found.items():
-                if not np.isnan(each.items).any():
-                    scores[metric][name] = each
+    batches = (Texts([sets[target["ref_id"]] for target in targets], references) for sets in systems)
+    measured, _ = measure(batches, ("meteor",))
+    for name, found in zip(["unc", "ireg", "zarriess"], measured, strict=True):
+        for metric, each in found.items():
+            if not np.isnan(each.items).any():
+                scores[metric][name] = each
     return scores, pd.factorize(np.array([target["image_id"] for target in targets]))[0]
 
 

@@ -77,9 +77,7 @@ def main(scratch: Path, models: Path) -> None:
     )
     for split in FLOORS:
         targets = [Target(each.id, each.picture, each.references) for each in data[split]]
-        report = score_report(
-            targets, {name: said[name, split] for name in RUNS}, "refcoco", split, "No METEOR."
-        )
+        report = score_report(targets, {name: said[name, split] for name in RUNS}, "refcoco", split)
         print("", report.tables["score_comparisons"].to_text(), sep="\n")
     if any(items[first.objective, split].mean() < floor for split, floor in FLOORS.items()):
         sys.exit(f"Cross-entropy fell short of {FLOORS}.")

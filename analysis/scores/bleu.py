@@ -3,7 +3,16 @@ translation"."""
 
 import numpy as np
 
+from analysis.scores.metric import Metric, Scores, Texts
 from analysis.scores.ngrams import Counts, Floats, expand
+
+
+class Bleu1(Metric):
+    name, label, pools = "bleu1", "BLEU-1", True
+    meaning = "BLEU-1 against the target's references; for a set, the mean. Empty for human."
+
+    def score(self, texts: Texts) -> Scores:
+        return texts.pooled(bleu_statistics(texts.counts), bleu_from)
 
 
 def bleu_statistics(counts: Counts) -> Floats:

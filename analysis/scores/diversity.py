@@ -6,14 +6,25 @@ captioning": plain CIDEr is the similarity, so a set's order does not matter.
 
 import numpy as np
 
+from analysis.scores.metric import Metric, Scores, Texts, averaged
 from analysis.scores.ngrams import Counts, Floats, Ints
 
 CELLS = 1 << 22
 """How many similarities are held at once."""
 
 
+class SelfCider(Metric):
+    name, label, of_sets = "self_cider", "Self-CIDEr", True
+    meaning = "The set's Self-CIDEr, in Luo's form. Empty for a single expression."
+    signature = {"self-cider": "luo"}
+    note = "A set's members share their target's weight. Self-CIDEr is its diversity, from 0 to 1."
+
+    def score(self, texts: Texts) -> Scores:
+        return averaged(diversity(texts.counts, texts.weights))
+
+
 def diversity(counts: Counts, weights: Floats | None) -> Floats:
-    """A score for each item's set."""
+    """Give each item's set its score."""
     sizes = counts.n_candidates
     scores = np.full(len(sizes), np.nan)
     if weights is None:

@@ -12,7 +12,8 @@ from unicodedata import category
 import numpy as np
 
 from analysis import unspaced
-from analysis.scores.meteor_program import STATISTICS, Meteor
+from analysis.scores.meteor_program import STATISTICS, VERSION, Meteor, meteor_problem
+from analysis.scores.metric import Metric, Scores, Texts
 from analysis.scores.ngrams import Floats, Sets, as_lists
 from analysis.scores.tokens import spaced
 
@@ -22,6 +23,22 @@ MATCHERS = np.array([1.0, 0.6, 0.8, 0.6])
 CONTENT, FUNCTION = 0.75, 0.25
 LAST_LATIN = "\u017e"
 """Meteor takes most letters after this one for punctuation, and splits words at them."""
+
+
+class MeteorScore(Metric):
+    name, label, needs, pools = "meteor", "METEOR", "Java", True
+    meaning = f"Meteor {VERSION} likewise. Empty if it was not run."
+    signature = {"meteor": VERSION}
+    problem = staticmethod(meteor_problem)
+
+    def __init__(self, program: Meteor | None = None) -> None:
+        self.program = program or Meteor()
+
+    def score(self, texts: Texts) -> Scores:
+        return texts.pooled(meteor_statistics(self.program, texts.sets, texts.references), meteor_from)
+
+    def close(self) -> None:
+        self.program.close()
 
 
 def meteor_statistics(program: Meteor, sets: Sets, references: Sets) -> Floats:

@@ -13,6 +13,7 @@ from typing import IO, Self
 
 import numpy as np
 
+from analysis.scores.metric import MetricError
 from analysis.scores.ngrams import Floats
 
 VERSION = "1.5"
@@ -30,7 +31,7 @@ _JAVA_OPTIONS = [
 ]
 
 
-class MeteorError(RuntimeError):
+class MeteorError(MetricError):
     """METEOR is not installed, or Java failed. The message is one line for the user."""
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from analysis import __version__, stats
-from analysis.scores import meteor_program, tokens
-from analysis.scores.measurements import HIGHEST, METRICS, Scores, measure
-from analysis.scores.meteor_program import Meteor
+from analysis.scores import tokens
+from analysis.scores.measurements import Measured, measure
+from analysis.scores.metric import Metric, Texts
+from analysis.scores.registry import all_metrics, optional_metrics, signature_parts
 from analysis.scores.report_tables import comparison_tables, score_table
 from analysis.scores.uncertainty import difference, estimate
 from analysis.stats.paired import classical
@@ -37,6 +38,8 @@ class Outputs(NamedTuple):
 class ScoreReport(Report):
     items: pd.DataFrame
     """A row for each system and target."""
+    failures: dict[str, str]
+    """Why each metric that was to run did not."""
 
 
 def common_targets(targets: Sequence[Target], systems: Mapping[str, Outputs]) -> list[Target]:
@@ -52,23 +55,26 @@ def score_report(
     systems: Mapping[str, Outputs],
     dataset: str,
     split: str,
-    meteor: Meteor | str,
+    optional: Collection[str] = (),
     progress: Callable[[], object] = lambda: None,
 ) -> ScoreReport:
-    """`meteor` is the running program, or a line that says why there is none."""
+    """Score and compare the systems, with these optional metrics too. `progress` follows each system."""
     common = common_targets(targets, systems)
     references, pictures = [each.references for each in common], [each.image_id for each in common]
     sets = {name: [outputs.sets[each.ref_id] for each in common] for name, outputs in systems.items()}
-    program = meteor if isinstance(meteor, Meteor) else None
-    scores = {}
-    for name in systems:
-        scores[name] = measure(sets[name], references, None, program or False)
-        progress()
+
+    def batches() -> Iterator[Texts]:
+        for own in sets.values():
+            yield Texts(own, references)
+            progress()
+
+    measured, failures = measure(batches(), optional)
+    scores = dict(zip(systems, measured, strict=True))
     found = {
         name: _describe(sets[name], scores[name], pictures) | {"decoder": outputs.decoder or None}
         for name, outputs in systems.items()
     }
-    comparisons = [row for metric in METRICS for row in _compare(scores, metric, pictures)]
+    comparisons = [row for metric in all_metrics() for row in _compare(scores, metric, pictures)]
     left_out = {
         "targets": len(targets) - len(common),
         "without_references": sum(not target.references for target in targets),
@@ -81,15 +87,15 @@ def score_report(
     digest = hashlib.sha256(json.dumps([common, sorted(sets.items())]).encode()).hexdigest()
     signed = signature(
         {"refstudy": __version__, "dataset": dataset, "split": split, "targets": len(common)}
-        | {"tokenizer": tokens.name_for(texts), "cider": "D", "self-cider": "luo"}
-        | {"frequencies": "scored-references", "meteor": meteor_program.VERSION if program else "none"}
+        | {"tokenizer": tokens.name_for(texts), **signature_parts(set(optional) - set(failures))}
         | {"tests": "by-picture", "interval": "picture-jackknife", "correction": "holm", "data": digest[:12]}
     )
     warnings = _warnings(found)
     notes = [
         _omissions(left_out, len(targets)),
         *tokens.note_for(texts),
-        *([meteor] if isinstance(meteor, str) else []),
+        *(f"{each.label} was not asked for." for each in optional_metrics() if each.name not in optional),
+        *failures.values(),
     ]
     tables = [score_table(found, dataset, split), *comparison_tables(comparisons)]
     summary = {
@@ -108,30 +114,31 @@ def score_report(
         items=pd.concat(
             [_items(name, common, sets[name], scores[name]) for name in systems], ignore_index=True
         ),
+        failures=failures,
     )
 
 
-def _describe(sets: list[Sequence[str]], scores: dict[str, Scores], pictures: list[str]) -> dict[str, Any]:
-    estimates = {metric: estimate(each, pictures) for metric, each in scores.items()}
+def _describe(sets: list[Sequence[str]], scores: Measured, pictures: list[str]) -> dict[str, Any]:
+    estimates = {metric: estimate(scores[metric.name], pictures) for metric in all_metrics()}
     sizes = [len(texts) for texts in sets]
     return {
         "n": len(sets),
-        **{metric: each.value for metric, each in estimates.items()},
+        **{metric.name: each.value for metric, each in estimates.items()},
         "intervals": {
-            metric: None if np.isnan(each.error) else list(each.interval_up_to(HIGHEST[metric]))
+            metric.name: None if np.isnan(each.error) else list(each.interval_within(*metric.range))
             for metric, each in estimates.items()
         },
-        "self_cider_n": np.count_nonzero(~np.isnan(scores["self_cider"].items)),
+        **{f"{m.name}_n": np.count_nonzero(~np.isnan(scores[m.name].items)) for m in estimates if m.of_sets},
         "set_size": [min(sizes), max(sizes)],
         "empty": sum(not text.strip() for texts in sets for text in tokens.spaced(texts)),
     }
 
 
-def _compare(scores: dict[str, dict[str, Scores]], metric: str, pictures: list[str]) -> list[dict[str, Any]]:
-    """One score's pairs are a family for Holm's correction, which the intervals follow too."""
-    values = {
-        name: each[metric].items for name, each in scores.items() if not np.isnan(each[metric].items).all()
-    }
+def _compare(scores: dict[str, Measured], metric: type[Metric], pictures: list[str]) -> list[dict[str, Any]]:
+    """Test each pair of systems. One metric's pairs are a family for Holm's correction, intervals too."""
+    every = {name: each[metric.name].items for name, each in scores.items()}
+    values = {name: items for name, items in every.items() if not np.isnan(items).all()}
+    widest = metric.range[1] - metric.range[0]
     rows: list[dict[str, Any]] = []
     gaps = []
     for (a, first), (b, second) in combinations(values.items(), 2):
@@ -139,14 +146,14 @@ def _compare(scores: dict[str, dict[str, Scores]], metric: str, pictures: list[s
         test = {
             key: value for key, value in classical(first[both], second[both]).items() if "only" not in key
         }
-        rows.append({"a": a, "b": b, "metric": metric, "n": int(both.sum())} | test)
+        rows.append({"a": a, "b": b, "metric": metric.name, "n": int(both.sum())} | test)
         gaps.append(difference(first - second, pictures))
     p = [gap.p() for gap in gaps]
     corrected = zip(
         p, stats.holm(p), stats.holm_levels(p), stats.holm([row["p_classical"] for row in rows]), strict=True
     )
     for row, gap, (alone, p_holm, level, classical_holm) in zip(rows, gaps, corrected, strict=True):
-        low, high = np.clip(gap.interval(level), -HIGHEST[metric], HIGHEST[metric])
+        low, high = np.clip(gap.interval(level), -widest, widest)
         row |= {"difference": gap.value, "low": low, "high": high, "confidence": 1 - level}
         row |= {"p": alone, "p_holm": p_holm, "p_pictures": alone, "p_pictures_holm": p_holm}
         row["p_classical_holm"] = classical_holm
@@ -155,12 +162,14 @@ def _compare(scores: dict[str, dict[str, Scores]], metric: str, pictures: list[s
 
 def _warnings(found: dict[str, dict[str, Any]]) -> list[str]:
     warnings = []
-    if any(np.isnan(each["cider"]) for each in found.values()):
-        warnings.append(
-            "CIDEr and Self-CIDEr are undefined: they need two targets, with words in references."
-        )
-    if len({size for each in found.values() if each["self_cider_n"] for size in each["set_size"]} - {1}) > 1:
-        warnings.append("Sets differ in size, and Self-CIDEr is comparable only between sets of one size.")
+    for metric in all_metrics():
+        if metric.if_undefined and any(np.isnan(each[metric.name]) for each in found.values()):
+            warnings.append(metric.if_undefined)
+        sizes = {size for each in found.values() if each.get(f"{metric.name}_n") for size in each["set_size"]}
+        if len(sizes - {1}) > 1:
+            warnings.append(
+                f"Sets differ in size, and {metric.label} is comparable only between sets of one size."
+            )
     return warnings
 
 
@@ -173,9 +182,7 @@ def _omissions(left_out: dict[str, Any], total: int) -> str:
     return f"Left out for every system: {left_out['targets']:,} of {total:,} targets ({'; '.join(reasons)})."
 
 
-def _items(
-    name: str, targets: list[Target], sets: list[Sequence[str]], scores: dict[str, Scores]
-) -> pd.DataFrame:
+def _items(name: str, targets: list[Target], sets: list[Sequence[str]], scores: Measured) -> pd.DataFrame:
     return pd.DataFrame(
         {"system": name, "ref_id": [t.ref_id for t in targets], "image_id": [t.image_id for t in targets]}
         | {"set_size": [len(texts) for texts in sets], "text": ["\n".join(texts) for texts in sets]}

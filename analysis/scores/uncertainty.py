@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.scores.measurements import Scores, averaged
+from analysis.scores.metric import Scores, averaged
 from analysis.scores.ngrams import Floats
 from analysis.stats import LEVEL, mcnemar
 from analysis.stats.paired import NOISE
@@ -36,9 +36,9 @@ class Estimate(NamedTuple):
         bounds = self.value - self.error * np.append(ends, 3 * shifted / (root**2 + root + 1))
         return float(bounds.min()), float(bounds.max())
 
-    def interval_up_to(self, highest: float) -> tuple[float, float]:
-        """For a score that runs from 0 to `highest`."""
-        low, high = np.clip(self.interval(), 0, highest)
+    def interval_within(self, lowest: float, highest: float) -> tuple[float, float]:
+        """Give the interval, cut to a metric's range."""
+        low, high = np.clip(self.interval(), lowest, highest)
         return float(low), float(high)
 
     def p(self) -> float:

@@ -1,38 +1,42 @@
 """Automatic scores of the very texts that a study showed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from analysis.scores import Meteor, MeteorError, item_scores
+from analysis.messages import Message, Remedy
+from analysis.scores.measurements import measure
+from analysis.scores.metric import Texts
+from analysis.scores.registry import optional_metrics
 from analysis.scores.tokens import note_for
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
 from evalsite.corpus.withdrawal import PLACEHOLDER
 from evalsite.reports.stimuli import Shown
-from evalsite.studies.models import Stimulus, Study
+from evalsite.studies.models import Study
 
 Scores = dict[int, dict[str, float]]
 
 
 def score_stimuli(
-    study: Study, stimuli: Sequence[Stimulus | Shown], meteor: bool
+    study: Study, stimuli: Sequence[Shown], optional: tuple[str, ...]
 ) -> tuple[Scores, list[str]]:
-    """Scores by primary key for each stimulus that a system other than `human` wrote, and notes on them."""
-    notes = ["CIDEr's frequencies come from the whole split."]
+    """Score each stimulus that a system other than `human` wrote, by primary key, and add notes."""
     own = [stimulus for stimulus in stimuli if stimulus.systems != [HUMAN]]
+    notes = ["CIDEr's frequencies come from the whole split."]
     notes += note_for(text for stimulus in own for text in stimulus.texts)
-    if not meteor:
-        notes.append("METEOR was not run; `export` and `report --meteor` can.")
-    elif own:
-        try:
-            with Meteor() as program:
-                return _score(study, own, program), notes
-        except MeteorError as error:
-            notes.append(str(error))
-    return _score(study, own, False), notes
+    for metric in optional_metrics():
+        if metric.name not in optional:
+            remedy = Remedy(f"; `export` and `report --{metric.name}` can.", "; Export has a zip with it.")
+            notes.append(Message(f"{metric.label} was not run", remedy))
+    splits = list(_by_split(study, own))
+    measured, failures = measure((texts for _, texts in splits), optional if own else ())
+    scores: Scores = {}
+    for (keys, _), found in zip(splits, measured, strict=True):
+        columns = {name: each.items.tolist() for name, each in found.items()}
+        scores |= {key: {name: columns[name][row] for name in columns} for row, key in enumerate(keys)}
+    return scores, [*notes, *failures.values()]
 
 
-def _score(study: Study, stimuli: Sequence[Stimulus | Shown], meteor: Meteor | bool) -> Scores:
-    scores = {}
+def _by_split(study: Study, stimuli: Sequence[Shown]) -> Iterator[tuple[list[int], Texts]]:
     for split in study.design["splits"]:
         within = [stimulus for stimulus in stimuli if stimulus.target.split == split]
         references = texts_by_target(study.dataset, HUMAN, split) if within else {}
@@ -43,10 +47,5 @@ def _score(study: Study, stimuli: Sequence[Stimulus | Shown], meteor: Meteor | b
         if within:
             theirs = [references[stimulus.target.source_id] for stimulus in within]
             # Frequencies from the study's few targets alone would inflate CIDEr.
-            found = item_scores(
-                [s.texts for s in within], theirs, corpus=list(references.values()), meteor=meteor
-            )
-            metrics = list(found.columns)
-            for stimulus, row in zip(within, found.to_numpy().tolist(), strict=True):
-                scores[stimulus.pk] = dict(zip(metrics, row, strict=True))
-    return scores
+            texts = Texts([each.texts for each in within], theirs, list(references.values()))
+            yield [each.pk for each in within], texts

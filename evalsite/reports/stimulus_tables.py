@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.boxes import Scenes
-from analysis.scores.measurements import METRICS
+from analysis.scores.registry import METRICS
 from analysis.studies.system_names import joined_names
 from evalsite.corpus.models import HUMAN
 from evalsite.reports.columns import BOX, columns_of
@@ -34,10 +34,11 @@ class Stimuli(NamedTuple):
     score_notes: list[str]
 
 
-def stimuli_of(study: Study, *, meteor: bool = False, scored: bool = True) -> Stimuli:
+def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = True) -> Stimuli:
+    """Read and score an opened study's stimuli. `optional` names the optional metrics to run."""
     require_opened(study)
     shown, texts = shown_in(study), columns_of(study).stimulus
-    scores, notes = score_stimuli(study, shown if scored else [], meteor)
+    scores, notes = score_stimuli(study, shown if scored else [], optional)
     names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *METRICS]
     by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))
     described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from evalsite.audit.models import Action
 from evalsite.console.speakers.curves import ticks
+from evalsite.corpus import score_cache
 from evalsite.corpus.models import Dataset, System
 from evalsite.corpus.outputs import export_outputs
 from evalsite.jobs import runner, states, submit
 from evalsite.jobs.models import Job, Speaker
 from evalsite.jobs.submit_training import ask_training
-from evalsite.reports import score_cache
 from generators.manifest import NAME, Best, Epoch, Manifest, Scales
 from tests.crowd import add_sets, add_system, import_blocks
 

@@ -7,8 +7,8 @@ from django.core.management import call_command
 from scipy.stats import ttest_rel
 
 from evalsite.corpus.models import System
+from evalsite.corpus.system_scores import score_systems
 from evalsite.reports.results import report_of
-from evalsite.reports.system_scores import score_systems
 from tests.crowd import add_system, fill, opened
 
 pytestmark = pytest.mark.usefixtures("blocks")
@@ -99,7 +99,7 @@ def test_the_automatic_figure_has_the_intervals_of_score(tmp_path):
     )
     study = opened(task="rate-set", systems=["mixed"], targets=24, targets_per_picture=2)
     (point,) = report_of(study).charts["quality_diversity_automatic"].data.to_dict("records")
-    scored = score_systems("blocks", ["mixed"], "testA", meteor=False).summary["systems"]["mixed"]
+    scored = score_systems("blocks", ["mixed"], "testA").summary["systems"]["mixed"]
     for axis, score in (("quality", "cider"), ("diversity", "self_cider")):
         drawn = [point[axis], point[f"{axis}_low"], point[f"{axis}_high"]]
         assert drawn == pytest.approx([scored[score], *scored["intervals"][score]])

@@ -89,7 +89,7 @@ def test_a_scores_verdict_and_interval_never_disagree_or_leave_the_scale(seed, s
         )
         for n in range(systems)
     }
-    for row in score_report(described, said, "d", "val", "No METEOR.").summary["comparisons"]:
+    for row in score_report(described, said, "d", "val").summary["comparisons"]:
         assert (row["p_holm"] is None) == (row["low"] is None)
         if row["low"] is not None:
             assert (row["p_holm"] < 0.05) == (row["low"] > 0 or row["high"] < 0)

@@ -80,14 +80,16 @@ def test_uncs_sample_gets_its_known_scores_on_all_of_test_a(meteor):
     assert [round(found[name], 3) for name in ("bleu1", "meteor", "cider")] == [0.480, 0.172, 0.669]
 
 
-def test_the_report_has_scipys_paired_tests(golden, meteor):
+def test_the_report_has_scipys_paired_tests(golden, meteor, monkeypatch):
+    monkeypatch.setattr("analysis.scores.meteor.Meteor", lambda: meteor)
+    monkeypatch.setattr(meteor, "close", lambda: None)
     real = golden("bleu_cider_meteor")["real"]
     targets = [Target(item["ref_id"], item["image_id"], item["references"]) for item in real["items"]]
     systems = {
         name: Outputs({item["ref_id"]: [item[name]["candidate"]] for item in real["items"]})
         for name in ("system_b", "system_a")
     }
-    summary = score_report(targets, systems, "refcoco", "test", meteor).summary
+    summary = score_report(targets, systems, "refcoco", "test", ("meteor",)).summary
     assert column(summary["comparisons"], "metric") == list(COLUMNS)
     for row in summary["comparisons"]:
         expected = real["paired_t_b_minus_a"][COLUMNS[row["metric"]][0]]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from analysis.scores.measurements import averaged
+from analysis.scores.metric import averaged
 from analysis.scores.uncertainty import estimate
 
 SKEWED = np.array([0, 0, 0.1, 0.1, 0.2, 0.3, 0.3, 0.5, 0.9, 1.4, 3.0])

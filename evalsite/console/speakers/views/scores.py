@@ -1,7 +1,6 @@
 """Automatic scores as a page and its files. What would be slow is left to a job."""
 
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Sequence
 from typing import Any, cast
 
 from django import forms
@@ -14,13 +13,12 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import Form, attachment, errors_shown
 from evalsite.console.results.views.report import report_file, report_page
-from evalsite.corpus.lookup import find_dataset, splits_among
+from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.errors import InputError
 from evalsite.jobs import states
 from evalsite.jobs.models import Job
 from evalsite.jobs.submit import submit_plain
-from generators.observer import Observer
 
 TEMPLATE = "console/speakers/scores.html"
 
@@ -30,11 +28,10 @@ class ScoresForm(Form):
         label="Systems", widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose a system."}
     )
     split = forms.ChoiceField()
-    meteor = forms.BooleanField(
-        label="Add METEOR", required=False, help_text="It starts Java, and is slower."
-    )
 
     def __init__(self, dataset: Dataset, given: Any) -> None:
+        from analysis.scores.registry import optional_metrics
+
         super().__init__(given if "split" in given else None, initial={"system": given.getlist("system")})
         self.names = list(dataset.systems.order_by("name").values_list("name", flat=True))
         spoken = dataset.targets.filter(Exists(Expression.objects.filter(target=OuterRef("pk"))))
@@ -42,23 +39,29 @@ class ScoresForm(Form):
         for name, choices in (("system", self.names), ("split", splits)):
             cast(forms.ChoiceField, self.fields[name]).choices = [(each, each) for each in choices]
         self.initial["split"] = next((split for split in splits if split not in ("train", "val")), None)
+        self.optional = {metric.name: metric for metric in optional_metrics()}
+        for name, metric in self.optional.items():
+            self.fields[name] = forms.BooleanField(
+                label=f"Add {metric.label}",
+                required=False,
+                help_text=f"It starts {metric.needs}, and is slower.",
+            )
 
-    def choice(self) -> tuple[list[str], str, bool]:
+    def choice(self) -> tuple[list[str], str, tuple[str, ...]]:
         data = self.cleaned_data
-        return list(dict.fromkeys(data["system"])), data["split"], data["meteor"]
+        return list(dict.fromkeys(data["system"])), data["split"], tuple(filter(data.get, self.optional))
 
 
-def _query(names: Sequence[str], split: str, meteor: bool) -> str:
-    return urlencode({"system": names, "split": split} | ({"meteor": "on"} if meteor else {}), doseq=True)
+def _query(names: Sequence[str], split: str, optional: Sequence[str]) -> str:
+    return urlencode({"system": names, "split": split} | dict.fromkeys(optional, "on"), doseq=True)
 
 
-def scores_address(dataset: Dataset, names: Sequence[str], split: str, meteor: bool = False) -> str:
-    return f"{reverse('scores', args=[dataset.pk])}?{_query(names, split, meteor)}"
+def scores_address(dataset: Dataset, names: Sequence[str], split: str, optional: Sequence[str] = ()) -> str:
+    return f"{reverse('scores', args=[dataset.pk])}?{_query(names, split, optional)}"
 
 
 def page(request: HttpRequest, key: int) -> HttpResponse:
-    from analysis.scores import meteor_problem
-    from evalsite.reports.score_cache import quick_scores
+    from evalsite.corpus.score_cache import quick_scores
 
     dataset = get_object_or_404(Dataset, pk=key)
     form, report = ScoresForm(dataset, request.GET), None
@@ -66,13 +69,14 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
     if form.is_valid():
         with errors_shown(form, "system"):
             report = quick_scores(dataset, *form.choice())
-        if report is None and form.cleaned_data["meteor"] and (problem := meteor_problem()):
-            form.add_error("meteor", problem)
+        for name, metric in form.optional.items():
+            if report is None and form.cleaned_data[name] and (problem := metric.problem()):
+                form.add_error(name, problem)
     if not form.is_valid():
         return render(request, TEMPLATE, context, status=400 if form.is_bound else 200)
     if report is None:
         if request.method == "POST":
-            return redirect("job", _ask(dataset, *form.choice()).pk)
+            return redirect("job", _ask(dataset, form).pk)
         return render(request, TEMPLATE, context | {"slow": True})
     # The shared parts put `study.name` in the address of a file.
     files = {"study": {"name": key}, "file_route": "scores-file", "query": _query(*form.choice())}
@@ -82,7 +86,7 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
 @require_safe
 def file(request: HttpRequest, key: int, part: str, format: str) -> HttpResponse:
     from analysis.spreadsheet import csv_bytes
-    from evalsite.reports.score_cache import quick_scores
+    from evalsite.corpus.score_cache import quick_scores
 
     dataset = get_object_or_404(Dataset, pk=key)
     form = ScoresForm(dataset, request.GET)
@@ -98,23 +102,13 @@ def file(request: HttpRequest, key: int, part: str, format: str) -> HttpResponse
     return attachment(csv_bytes(report.items), f"{name}-{part}.csv", "text/csv")
 
 
-def _ask(dataset: Dataset, names: list[str], split: str, meteor: bool) -> Job:
-    asked = {"dataset": dataset.name, "names": names, "split": split, "meteor": meteor}
-    asked["next"] = scores_address(dataset, names, split, meteor)
+def _ask(dataset: Dataset, form: ScoresForm) -> Job:
+    """Queue the job that works these scores out, unless it is queued already."""
+    names, split, optional = form.choice()
+    asked = {"dataset": dataset.name, "names": names, "split": split}
+    asked |= {name: name in optional for name in form.optional}
+    asked["next"] = scores_address(dataset, names, split, optional)
     unended = Job.objects.filter(kind=Job.Kind.SCORE, state__in=states.UNENDED)
     title = f"Score {names[0] if len(names) == 1 else f'{len(names)} systems'} on {dataset} {split}"
     same = next((job for job in unended if job.arguments == asked), None)
     return same or submit_plain(Job.Kind.SCORE, title, asked)
-
-
-def work(job: Job, observer: Observer) -> Callable[[], str]:
-    from evalsite.reports.score_cache import keep_scores
-
-    asked, done = job.arguments, count()
-
-    def progress() -> None:
-        observer.progress("Systems scored", next(done), len(asked["names"]))
-
-    progress()
-    keep_scores(find_dataset(asked["dataset"]), asked["names"], asked["split"], asked["meteor"], progress)
-    return lambda: "The scores are ready."

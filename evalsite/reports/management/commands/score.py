@@ -3,8 +3,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from analysis.scores.registry import optional_metrics
 from evalsite.cli import commands
 from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.system_scores import score_systems
 from evalsite.corpus.withdrawal import erased_from
 from evalsite.errors import InputError
 
@@ -19,7 +21,9 @@ class Command(commands.Command):
         parser.add_argument("systems", metavar="SYSTEM", nargs="+")
         parser.add_argument("--split", required=True, metavar="S")
         parser.add_argument("--format", choices=["text", "json"], default="text")
-        parser.add_argument("--no-meteor", action="store_true", help="skip METEOR, which is slow to start")
+        for metric in optional_metrics():
+            skips = f"skip {metric.label}, which is slow to start"
+            parser.add_argument(f"--no-{metric.name}", action="store_true", help=skips)
         parser.add_argument(
             "--out", type=Path, metavar="DIR", help="also write tables, figures and each target's scores"
         )
@@ -27,10 +31,9 @@ class Command(commands.Command):
     def handle(
         self, *, dataset: str, systems: list[str], split: str, out: Path | None, **options: Any
     ) -> str:
-        from evalsite.reports.system_scores import score_systems
-
         self.stderr.write(f"Scoring {', '.join(dict.fromkeys(systems))} on {split} ...", str)
-        report = score_systems(dataset, systems, split, meteor=not options["no_meteor"])
+        optional = tuple(each.name for each in optional_metrics() if not options[f"no_{each.name}"])
+        report = score_systems(dataset, systems, split, optional)
         if erased := erased_from(find_dataset(dataset)):
             self.stderr.write(erased, str)
         if out:

@@ -1,10 +1,9 @@
-"""Automatic scores of stored systems."""
+"""Automatic scores of a dataset's stored systems, for the `score` command, its page and its job."""
 
 from collections.abc import Callable, Sequence
 
 from tqdm import tqdm
 
-from analysis.scores import Meteor, MeteorError
 from analysis.scores.report import Outputs, ScoreReport, Target, common_targets, score_report
 from evalsite.corpus.lookup import find_dataset, require, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
@@ -15,10 +14,10 @@ def score_systems(
     dataset_name: str,
     names: Sequence[str],
     split: str,
-    meteor: bool = True,
+    optional: tuple[str, ...] = (),
     progress: Callable[[], object] = lambda: None,
 ) -> ScoreReport:
-    """If METEOR cannot be had, its cells are empty and a note says why. `progress` follows each system."""
+    """Score systems on a split. An optional metric that cannot run is left empty, and a note says why."""
     dataset = find_dataset(dataset_name)
     require_split(dataset, split)
     rows = dataset.targets.filter(split=split).order_by("pk")
@@ -32,19 +31,9 @@ def score_systems(
         raise InputError(f"The systems have no target of {split} in common ({sizes}). Score them apart.")
 
     with tqdm(total=len(systems), desc="Scoring", unit="system", leave=False, delay=1, disable=None) as bar:
-
-        def report(program: Meteor | str) -> ScoreReport:
-            return score_report(
-                targets, systems, dataset.name, split, program, lambda: (bar.update(), progress())
-            )
-
-        if not meteor:
-            return report("METEOR was not asked for.")
-        try:
-            with Meteor() as program:
-                return report(program)
-        except MeteorError as error:
-            return report(str(error))
+        return score_report(
+            targets, systems, dataset.name, split, optional, lambda: (bar.update(), progress())
+        )
 
 
 def _outputs(dataset: Dataset, name: str, split: str, ref_ids: dict[int, str]) -> Outputs:
