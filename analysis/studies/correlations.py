@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.scores.measurements import METRICS
+from analysis.scores.registry import METRICS, metric_named
 from analysis.stats.correlation import Correlations
 from analysis.studies.common_tables import CROWD_NOTE, Splits
 from analysis.studies.measures import Measure, coded, distinct, once, some
@@ -42,8 +42,13 @@ def correlation_table(splits: Splits, measures: list[Measure], record: Record) -
     data = [{"split": split} | row for split, results in splits.items() for row in results["correlations"]]
     shown = [
         [
-            *(row["split"], METRICS[row["score"]], labels[row["measure"]], str(row["n"]), number(row["rho"])),
-            *(span(row["low"], row["high"]), str(row["systems"]), number(row["system_rho"])),
+            *(row["split"], metric_named(row["score"]).label, labels[row["measure"]], str(row["n"])),
+            *(
+                number(row["rho"]),
+                span(row["low"], row["high"]),
+                str(row["systems"]),
+                number(row["system_rho"]),
+            ),
         ]
         for row in data
     ]

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from analysis import figures, stats
-from analysis.scores.measurements import HIGHEST, averaged
+from analysis.scores.metric import averaged
+from analysis.scores.registry import metric_named
 from analysis.scores.uncertainty import estimate
 from analysis.studies.common_tables import (
     CROWD_NOTE,
@@ -191,4 +192,4 @@ def _automatic_chart(record: Record) -> figures.Chart | None:
 def _mean_score(name: str, sets: pd.DataFrame, score: str) -> dict[str, float]:
     """No worker is involved and CIDEr is skewed, so the interval is that of `refstudy score`."""
     found = estimate(averaged(sets[score].to_numpy(dtype=float)), sets["image_id"])
-    return {name: found.value, **bounds(name, found.interval_up_to(HIGHEST[score]))}
+    return {name: found.value, **bounds(name, found.interval_within(*metric_named(score).range))}

@@ -28,9 +28,9 @@ class Collected(NamedTuple):
     roster: Roster
 
 
-def collect(study: Study, *, meteor: bool = False, scored: bool = True) -> Collected:
+def collect(study: Study, *, optional: tuple[str, ...] = (), scored: bool = True) -> Collected:
     # Scoring can take minutes, and while a snapshot lasts the database must keep every old row.
-    stimuli = stimuli_of(study, meteor=meteor, scored=scored)
+    stimuli = stimuli_of(study, optional=optional, scored=scored)
     with snapshot():
         return assembled(study, stimuli, answers_to(study, stimuli, mark_of(study)))
 

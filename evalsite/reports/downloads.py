@@ -47,7 +47,7 @@ def export_zip(subject: Study | Game | Import, results: Results, *, meteor: bool
 
 
 def _with_meteor(study: Study, collected: Collected) -> Collected:
-    stimuli, record = stimuli_of(study, meteor=True), collected.record
+    stimuli, record = stimuli_of(study, optional=("meteor",)), collected.record
     facts = record.study | {"score_notes": stimuli.score_notes}
     return collected._replace(record=replace(record, study=facts, stimuli=stimuli.by_system))
 

@@ -58,7 +58,7 @@ def report_of(study: Study | Game | Import, *, meteor: bool = False, **rules: An
         if isinstance(study, Import):
             return imported_report(imported_record(study))
         return games.build_report(collect_game(study))
-    return report_as_ruled(under(collect(study, meteor=meteor).record, **rules))
+    return report_as_ruled(under(collect(study, optional=("meteor",) * meteor).record, **rules))
 
 
 def under(record: Record, **rules: Any) -> Record:

@@ -30,5 +30,5 @@ class Command(commands.Command):
             export_import(imported_record(found), out)
         else:
             print("Scoring, and making tables and figures ...", file=sys.stderr)
-            export_study(found, out, collect(found, meteor=meteor))
+            export_study(found, out, collect(found, optional=("meteor",) * meteor))
         return f"Exported {study!r} to {out}. Its README.md lists the files."
