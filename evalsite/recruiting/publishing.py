@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from analysis.messages import Message, Option, Remedy
 from evalsite.audit.log import record
 from evalsite.errors import InputError
 from evalsite.game.models import Game
@@ -23,12 +24,12 @@ from marketplace.addresses import is_loopback
 from marketplace.money import rounded, to_cents
 
 FAIR_WAGES = {"USD": Decimal(12), "GBP": Decimal(9)}
-"""An hour, as Prolific recommends."""
+"""Hourly wages below these get a warning. They are what Prolific recommends."""
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """Nothing has been stored or spent. For a new posting, the row is not saved yet."""
+    """The price of some places, with nothing stored or spent. A new posting's row is not saved yet."""
 
     posting: Posting
     places: int
@@ -55,7 +56,7 @@ class Proposal:
 def propose(
     name: str, service: str, endpoint: str, cap: Decimal, wanted: int | None = None, **terms: Any
 ) -> Proposal:
-    """`terms` are fields of `Offer`. Without `wanted`, it recruits until no work is left."""
+    """Price a new posting, whose `terms` are fields of `Offer`. Without `wanted`, it recruits until full."""
     subject = subjects.find_subject(name)
     _require_fit(subject)
     posting = Posting(
@@ -72,8 +73,10 @@ def propose(
         raise InputError(f"Rehearsals and real workers never mix in {name!r}. Use a copy under another name.")
     needed = subjects.workers_needed(subject)
     count = needed if wanted is None else wanted
-    if count < 1 or needed == 0:
-        raise InputError(f"{name!r} needs no more workers." if needed == 0 else "--places must be 1 or more.")
+    if needed == 0:
+        raise InputError(f"{name!r} needs no more workers.")
+    if count < 1:
+        raise InputError(Option("places"), " must be 1 or more.")
     client = service_of(posting)
     warnings = [*client.check(), *_warnings(subject, posting.offer)]
     if count > needed:
@@ -106,9 +109,10 @@ def _endpoint(service: str, given: str) -> str:
         or parts.username
         or parts.scheme not in ("https", "http" if is_loopback(url) else "")
     ):
+        stand_in = Remedy(f"`recruit stand-in {service}`", "a stand-in")
         names = ", ".join(kind.endpoints)
         raise InputError(
-            f"--endpoint must be {names}, an https address, or that of `recruit stand-in {service}`."
+            Option("endpoint"), f" must be {names}, an https address, or that of ", stand_in, "."
         )
     return url
 
@@ -119,19 +123,19 @@ def _offer(subject: subjects.Subject, terms: dict[str, Any]) -> Offer:
     try:
         offer = Offer.model_validate(usual | {"minutes": subjects.expected_minutes(subject)} | terms)
     except ValidationError as error:
-        raise InputError(" ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())) from error
+        text = " ".join(f"{each['loc'][0]}: {each['msg']}." for each in error.errors())
+        raise InputError(text, field=str(error.errors()[0]["loc"][0])) from error
     for name in offer.keep_out:
         subjects.find_subject(name)
     return offer
 
 
 def _warnings(subject: subjects.Subject, offer: Offer) -> list[str]:
-    warnings = []
+    warnings: list[str] = []
     if lacking := [key for key in ("practice", "checks") if not subject.design.get(key)]:
-        warnings.append(
-            f"It has no {' and no '.join(lacking)}, so careless work is harder to prevent and to spot. "
-            "They are set in its file, before it is opened."
-        )
+        risk = f"It has no {' and no '.join(lacking)}, so careless work is harder to prevent and to spot. "
+        remedy = Remedy("They are set in its file, before it is opened.", "To add them, copy the design.")
+        warnings.append(Message(risk, remedy))
     if offer.reward * 60 / offer.minutes < FAIR_WAGES.get(offer.currency, 0):
         warnings.append(f"The pay is below a fair {FAIR_WAGES[offer.currency]} {offer.currency} an hour.")
     return warnings
@@ -146,7 +150,7 @@ def require_affordable(proposal: Proposal) -> None:
 
 
 def open_posting(name: str) -> Posting | None:
-    """One that the service refused to publish does not count."""
+    """Find the posting that is not stopped. One that the service refused to publish does not count."""
     postings = subjects.find_subject(name).postings.filter(stopped=False)
     return postings.exclude(
         pk__in=Entry.objects.filter(kind="publish", state="failed").values("posting")
@@ -154,15 +158,14 @@ def open_posting(name: str) -> Posting | None:
 
 
 def publish(proposal: Proposal, actor: str) -> Posting:
-    """Write it to the ledger. The next sync tells the service."""
+    """Write a new posting to the ledger. The next sync tells the service."""
     require_affordable(proposal)
     posting = proposal.posting
     with writing():
         subject = type(posting.subject).objects.select_for_update().get(pk=posting.subject.pk)
         if open_posting(subject.name):
-            raise InputError(
-                f"{subject.name!r} is published already. Use `recruit extend`, or `recruit stop`."
-            )
+            remedy = Remedy("Use `recruit extend`, or `recruit stop`.", "Add places to it, or stop it first.")
+            raise InputError(f"{subject.name!r} is published already. ", remedy)
         subject.postings.filter(stopped=False).update(stopped=True, in_progress=0)
         posting.save()
         places.add_places(posting, proposal.places, proposal.quote, actor)
@@ -171,7 +174,7 @@ def publish(proposal: Proposal, actor: str) -> Posting:
 
 def propose_more(posting: Posting, count: int) -> Proposal:
     if count < 1:
-        raise InputError("--places must be 1 or more.")
+        raise InputError(Option("places"), " must be 1 or more.")
     return Proposal(posting, count, service_of(posting).quote(count), [])
 
 
@@ -180,7 +183,8 @@ def extend(proposal: Proposal, actor: str) -> None:
     with writing():
         posting = budget.locked(proposal.posting)
         if posting.stopped or places.is_changing(posting):
-            raise InputError("It is stopped, or an earlier change is still under way. See `recruit status`.")
+            remedy = Remedy("See `recruit status`.", "The Pay tab says which.")
+            raise InputError("It is stopped, or an earlier change is still under way. ", remedy)
         if posting.halt:
             raise InputError("It was paused on the service's own site. Resume it before you add places.")
         places.add_places(posting, proposal.places, proposal.quote, actor)
@@ -193,7 +197,7 @@ def set_budget(posting: Posting, cap: Decimal, actor: str) -> None:
     with writing():
         posting = budget.locked(posting)
         if cap < (committed := budget.spending_of(posting).committed):
-            raise InputError(f"{committed} {posting.offer.currency} is committed already.")
+            raise InputError(f"{committed} {posting.offer.currency} is committed already.", field="amount")
         reason = f"From {posting.budget} to {cap}."
         record(posting.subject.name, f"Changed the budget. {reason}", actor)
         posting.budget_cents = to_cents(cap)

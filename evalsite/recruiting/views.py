@@ -82,10 +82,9 @@ def _page(service: Service, template: str, context: dict[str, Any], status: int 
 
 def _policy(service: Service, handover: Handover | None) -> str:
     target = "{0.scheme}://{0.netloc}".format(urlsplit(handover.url)) if handover else "'none'"
-    # Browsers hold redirects to this too, and the services send people on to their other hosts.
-    for domain in ("mturk.com", "prolific.com"):
-        if target.endswith(f".{domain}"):
-            target = f"https://*.{domain}"
+    # Browsers hold redirects to this too, and a service sends people on to its other hosts.
+    if service.domain and target.endswith(f".{service.domain}"):
+        target = f"https://*.{service.domain}"
     rules = [POLICY, f"form-action {target}"]
     if service.frames_the_page:
         rules.append(f"frame-ancestors {' '.join(service.frame_ancestors)}")

@@ -74,6 +74,8 @@ class Service(ABC):
     title: ClassVar[str]
     endpoints: ClassVar[Mapping[str, str]] = {}
     """By short name, such as `live`."""
+    domain: ClassVar[str] = ""
+    """That of its workers' site, to whose hosts the task's page may hand work in."""
     frames_the_page: ClassVar[bool] = False
     has_accounts: ClassVar[bool] = True
     """Whether workers take a place there before they come to us."""

@@ -38,6 +38,7 @@ HIT_LIFE = timedelta(days=119)
 class MTurk(Service):
     title = "MTurk"
     endpoints = ENDPOINTS
+    domain = "mturk.com"
     frames_the_page = True
     keeps_rejected_places = True
 

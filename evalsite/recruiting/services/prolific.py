@@ -46,6 +46,7 @@ QUICK_SECONDS = 3
 class Prolific(Service):
     title = "Prolific"
     endpoints = {"live": "https://api.prolific.com"}
+    domain = "prolific.com"
 
     @cached_property
     def _client(self) -> Client:
