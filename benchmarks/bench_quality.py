@@ -34,8 +34,8 @@ Words = dict[tuple[float, ...], set[str]]
 
 
 def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[str], Counter[str]]:
+    from evalsite.crowd import lifecycle
     from evalsite.storage.database import writing
-    from evalsite.studies import lifecycle
     from evalsite.studies.progress import progress_of
     from evalsite.studies.simulation.crowd import fill_directly
     from evalsite.studies.simulation.persona import words_of_references
@@ -54,8 +54,8 @@ def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[
     keys |= {"systems": ["human"], "targets": 20, "batch": 1, "judgments": 2}
     kinds: dict[str, str] = {}
     with writing():
-        lifecycle.create_study(parse_design(keys | DESIGNS[task]))
-        study = lifecycle.open_study(name)
+        lifecycle.save_draft(parse_design(keys | DESIGNS[task]))
+        study = lifecycle.open_subject(name)
         fill_directly(name, knowledge, spammers=SPAMMERS, seed=name, on_join=kinds.__setitem__)
     if (made := progress_of(study)).filled < made.slots:
         sys.exit(f"{name} did not fill.")

@@ -12,8 +12,8 @@ from django.utils import timezone
 from benchmarks.large_dataset import SPLITS, SYSTEMS, large_dataset
 from benchmarks.large_rows import Rows, moment
 from evalsite.corpus.models import HUMAN
+from evalsite.crowd.lifecycle import open_subject, save_draft
 from evalsite.game.design import GameDesign
-from evalsite.game.lifecycle import create_game, open_game
 from evalsite.game.models import Game, Phrase, Player, Round
 from evalsite.storage.database import writing
 
@@ -25,8 +25,8 @@ def large_game(name: str, rounds: int) -> Game:
     design = GameDesign(name=name, dataset=name, systems=[each for each in SYSTEMS if each != HUMAN])
     per_target = len(design.systems) * design.judgments + design.expressions
     large_dataset(name, math.ceil(rounds / per_target / len(SPLITS)))
-    create_game(design)
-    game, chance, began, numbers = open_game(name), random.Random(1), timezone.now(), count(1)
+    save_draft(design)
+    game, chance, began, numbers = open_subject(name), random.Random(1), timezone.now(), count(1)
     recordings = list(game.phrases.filter(kind="system").order_by("id").values_list("id", "target", "system"))
     targets = list(game.targets.order_by("id").values_list("id", "object__category"))
 

@@ -27,7 +27,7 @@ from benchmarks.large_game import large_game  # noqa: E402
 from benchmarks.large_rows import Rows, moment, next_id  # noqa: E402
 from evalsite.storage.database import migrate_if_needed, writing  # noqa: E402
 from evalsite.studies import protocol  # noqa: E402
-from evalsite.studies.lifecycle import create_study, open_study  # noqa: E402
+from evalsite.crowd.lifecycle import open_subject, save_draft  # noqa: E402
 from evalsite.studies.models import Answer, Assignment, Exclusion, Study, Trial, Worker  # noqa: E402
 from evalsite.studies.study_file import parse_design  # noqa: E402
 from evalsite.studies.tasks import task_of  # noqa: E402
@@ -61,8 +61,8 @@ def large_study(name: str, slots: int, filled: float = 1, systems: int = 4, **ke
     task = parse_design(design | keys)
     targets = math.ceil(slots / (len(task.splits) * len(task.systems) * task.judgments))
     large_dataset(name, targets, task.texts_shown, task.systems)
-    create_study(parse_design(design | keys | {"targets": targets}))
-    study = open_study(name)
+    save_draft(parse_design(design | keys | {"targets": targets}))
+    study = open_subject(name)
     fill(study, filled)
     return study
 

@@ -6,7 +6,7 @@ from django.test import Client
 
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.outputs import import_outputs
-from evalsite.studies import lifecycle
+from evalsite.crowd import lifecycle
 from evalsite.studies.models import Trial
 from evalsite.studies.study_file import parse_design
 from tests import samples
@@ -37,8 +37,8 @@ def design(**keys):
 
 
 def opened(**keys):
-    plan = lifecycle.create_study(design(**keys))
-    return lifecycle.open_study(plan.design.name)
+    plan = lifecycle.save_draft(design(**keys))
+    return lifecycle.open_subject(plan.design.name)
 
 
 def post(action, body, token=""):

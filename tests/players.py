@@ -6,8 +6,9 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from evalsite.crowd import lifecycle
 from evalsite.crowd.design_file import checked
-from evalsite.game import lifecycle, play
+from evalsite.game import play
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Player, Round
 from evalsite.game.moves import messages
@@ -17,7 +18,7 @@ NOWHERE = [320, 10]
 
 def opened(**keys):
     given = {"name": "match", "dataset": "blocks", "splits": ["testA"]} | keys
-    return lifecycle.open_game(lifecycle.create_game(checked(GameDesign, given)).design.name)
+    return lifecycle.open_subject(lifecycle.save_draft(checked(GameDesign, given)).design.name)
 
 
 class Room:

@@ -13,10 +13,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 
 from analysis.messages import UserError, on_page
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
-from evalsite.game.lookup import find_subject
-from evalsite.game.models import Game
-from evalsite.studies.models import Study
 from marketplace.errors import ServiceError
 
 Row = TypeVar("Row", bound=Model)
@@ -58,9 +57,9 @@ def paged(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
     return Paginator(rows, size).get_page(request.GET.get("page"))
 
 
-def subject_named(name: str) -> Study | Game:
+def subject_named(name: str) -> Subject:
     try:
-        return find_subject(name)
+        return find(name)
     except InputError:
         raise Http404 from None
 

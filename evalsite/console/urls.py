@@ -5,15 +5,14 @@ from django.urls import include, path
 from evalsite.console import pictures, views
 from evalsite.console.accounts import views as accounts
 from evalsite.console.results.views import attributes, report
+from evalsite.game.models import Game
+from evalsite.judgments.models import Import
+from evalsite.studies.models import Study
 
 PARTS = ("data", "speakers", "drafts", "planner", "studies", "results", "imports")
 
 urlpatterns = [
     path("", views.studies, name="studies"),
-    path("studies/<str:name>/report/", report.page, name="report"),
-    path("studies/<str:name>/report/<slug:part>.<slug:format>", report.file, name="report-file"),
-    path("games/<str:name>/report/", report.game_page, name="game-report"),
-    path("games/<str:name>/report/<slug:part>.<slug:format>", report.game_file, name="game-report-file"),
     path("accounts/login/", accounts.SignIn.as_view(), name="login"),
     path("accounts/logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("accounts/link/<int:user_id>/<str:token>", accounts.follow_signin_link, name="signin-link"),
@@ -25,6 +24,12 @@ urlpatterns = [
     path("log/", accounts.log, name="log"),
     *(path("", include(f"evalsite.console.{part}.urls")) for part in PARTS),
 ]
+for folder, model in (("studies", Study), ("games", Game), ("judgments", Import)):
+    start, route, of = f"{folder}/<str:name>/report/", model.report_route, {"model": model}
+    urlpatterns += [
+        path(start, report.page, of, name=route),
+        path(f"{start}<slug:part>.<slug:format>", report.file, of, name=f"{route}-file"),
+    ]
 for kind in ("dataset", "game"):
     start, given = f"{kind}s/<path:name>/analysis/", {"kind": kind}
     urlpatterns += [

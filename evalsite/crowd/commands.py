@@ -72,7 +72,9 @@ class LifecycleCommand(ActionCommand, Generic[S]):
         """Suggest a download if the file's draw from the whole dataset has pictures that are not held."""
         with suppress(InputError):
             design = self.kind.design(read_keys(file))
-            absent = {*Picture.objects.filter(dataset__name=design.dataset, file="").values_list("pk", flat=True)}
+            absent = {
+                *Picture.objects.filter(dataset__name=design.dataset, file="").values_list("pk", flat=True)
+            }
             if absent and absent & self.kind.plan_with_every_picture(design).pictures:
                 return [DOWNLOAD.format(file)]
         return []

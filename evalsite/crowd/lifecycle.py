@@ -37,9 +37,8 @@ def save_draft(design: Any) -> Any:
         require_name_free(design.name, model)
         draft = model.objects.select_for_update().filter(name=design.name).first()
         if draft and draft.state != State.DRAFT:
-            raise InputError(
-                f"The {model.noun} {design.name!r} has been opened, so it is frozen. Use another name."
-            )
+            frozen = f"The {model.noun} {design.name!r} has been opened, so it is frozen."
+            raise InputError(f"{frozen} Use another name.", field="name")
         draft = draft or model(name=design.name, key=secrets.token_hex(16))
         draft.dataset, draft.design = plan.dataset, plan.design.model_dump()
         draft.save()

@@ -30,6 +30,10 @@ class Reported(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @classmethod
+    def with_reports(cls) -> models.QuerySet[Self]:
+        raise NotImplementedError
+
     @property
     def report_address(self) -> str:
         return reverse(self.report_route, args=[self.name])
@@ -58,6 +62,10 @@ class Subject(Reported):
     class Meta:
         abstract = True
 
+    @classmethod
+    def with_reports(cls) -> models.QuerySet[Self]:
+        return cls.objects.exclude(state=cls.State.DRAFT)
+
     @property
     def members(self) -> models.QuerySet[Any]:
         raise NotImplementedError
@@ -74,7 +82,7 @@ class Subject(Reported):
 class Member(models.Model):
     """Somebody who takes part: a study's worker or a game's player."""
 
-    objects: ClassVar[models.Manager[Self]]
+    objects: ClassVar[models.Manager[Any]]
     key: "models.CharField[str, str]"
     erased: "models.BooleanField[bool, bool]"
     exclusions: Any

@@ -68,7 +68,8 @@ def require_name_free(name: str, own: type[Reported]) -> None:
     """Refuse a name that another kind has, since commands such as `report` take any of them by name."""
     for model in models_of(Reported):
         if model is not own and model.objects.filter(name=name).exists():
-            raise InputError(f"There is already a {model.described_as} named {name!r}. Use another name.")
+            taken = f"There is already a {model.described_as} named {name!r}."
+            raise InputError(f"{taken} Use another name.", field="name")
 
 
 def member_with(key: str) -> Member | None:

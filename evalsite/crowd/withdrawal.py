@@ -1,10 +1,11 @@
 """Logging that a worker or a player has withdrawn, and erasing the frozen copies of their texts."""
 
 from collections.abc import Collection
-from evalsite.corpus.withdrawal import Losses, Lost, datasets_of
-from evalsite.crowd.subjects import kinds
+
 from evalsite.audit.log import record
 from evalsite.audit.models import Action
+from evalsite.corpus.withdrawal import Losses, Lost, datasets_of
+from evalsite.crowd.subjects import kinds
 
 ACTOR = "withdrawal"
 """Whom the log names for all that a withdrawal does."""

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import cache
 
 from evalsite.corpus.models import HUMAN, Dataset
+from evalsite.crowd import lifecycle
+from evalsite.crowd.subjects import find
 from evalsite.demo.corpus import SYSTEMS, create_shapes, lay_out_all
 from evalsite.demo.rules import IN_GAME, add_rule_systems, words_with_order
 from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import Scene, true_words
 from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
 from evalsite.storage.database import writing
-from evalsite.crowd import lifecycle
-from evalsite.crowd.subjects import find
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.simulation.persona import Knowledge

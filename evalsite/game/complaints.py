@@ -4,11 +4,11 @@ One is withheld until a researcher restores it. A system's never is: its failure
 Nor is a check, or a few careless players could leave none for the others.
 """
 
-from analysis.messages import Message, Remedy
 from typing import Any
 
 from django.db.models import Count, Q
 
+from analysis.messages import Remedy
 from evalsite.crowd.names import pseudonym
 from evalsite.errors import InputError
 from evalsite.game import pairing, rounds
@@ -64,7 +64,9 @@ def reported_in(game: Game) -> list[dict[str, Any]]:
 def restore(game: Game, key: int) -> Phrase:
     with seated(game.pk) as table:
         if key not in [row["id"] for row in reported_in(game)]:
-            raise InputError(f"No expression {key} is reported in {game.name!r}.", Remedy(" `game reports` lists them."))
+            raise InputError(
+                f"No expression {key} is reported in {game.name!r}.", Remedy(" `game reports` lists them.")
+            )
         phrase = game.phrases.get(pk=key)
         phrase.complaints.filter(dismissed_at=None).update(dismissed_at=table.now)
         phrase.withheld = False

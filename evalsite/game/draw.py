@@ -1,10 +1,10 @@
 """Drawing a game's targets and recordings. Nothing here writes."""
 
-from analysis.messages import Message, Remedy
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
 
+from analysis.messages import Message, Remedy
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Object
 from evalsite.corpus.readers.unc import mostly_inside
@@ -139,11 +139,13 @@ def _reserve(
             f"practice and checks are made from human references, and {dataset} has none that this game "
             "allows. Leave both out, or collect some first and play on the dataset ",
             Remedy("that `game dataset` makes.", "made of them."),
+            field="practice",
         )
     if design.targets is not None or len(spare) + len(kept) < least or len(drawn) <= least:
         raise InputError(
             f"practice and checks need {least} objects with human references besides the targets, "
-            f"and {dataset} has {len(spare)}. Ask for fewer of them, or for fewer targets."
+            f"and {dataset} has {len(spare)}. Ask for fewer of them, or for fewer targets.",
+            field="practice",
         )
     kept = kept[: max(least, min(wanted, len(drawn) // 10)) - len(spare)]
     notes.append(f"Objects kept for practice and checks, and so not among the targets: {len(kept):,}.")
@@ -229,7 +231,8 @@ def _first_of_each_split(design: GameDesign, pool: list[Drawn], notes: list[str]
         if seen[group] < design.targets:
             where = f" of {group}" if group else ""
             raise InputError(
-                f"targets = {design.targets} is too many: {seen[group]:,} objects{where} can be played. "
-                f"{' '.join(notes)}".strip()
+                f"targets = {design.targets} is too many: {seen[group]:,} objects{where} can be played.",
+                *(Message(" ", note) for note in notes),
+                field="targets",
             )
     return drawn

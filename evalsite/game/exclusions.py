@@ -2,10 +2,6 @@
 
 from django.db.models import Q, QuerySet
 
-from evalsite.audit.log import record
-from evalsite.corpus.lookup import require
-from evalsite.crowd.names import pseudonym
-from evalsite.errors import InputError
 from evalsite.game import pairing, points
 from evalsite.game.models import Exclusion, Game, Phrase, Player, Round
 from evalsite.game.tally import JUDGED, tally
@@ -46,8 +42,6 @@ def reinstate_player(player: Player) -> int:
         return sum(_put_back(table, row) for rows in _work_of(player) for row in rows.filter(void=True))
 
 
-
-
 def _work_of(player: Player) -> tuple[QuerySet[Phrase], QuerySet[Round]]:
     """What they said, and the rounds that they decided by listening or by saying nothing."""
     theirs = Q(listener=player, phrase__isnull=False) | Q(speaker=player, phrase=None)
@@ -62,5 +56,3 @@ def _put_back(table: Table, row: Phrase | Round) -> bool:
     put(type(row), row.pk, void=True)
     tally(table.rules, row.target_id)
     return False
-
-

@@ -2,49 +2,22 @@
 
 import hashlib
 import json
-import secrets
 from collections.abc import Sequence
-from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from django.db.models import F
-from django.urls import reverse
-from django.utils import timezone
 
 from evalsite.corpus.bulk import insert
-from evalsite.corpus.lookup import require
-from evalsite.corpus.screen_copies import copies_of
-from evalsite.crowd.design_file import checked, read_keys
-from evalsite.crowd.names import require_name_free
-from evalsite.crowd.opening import Opening
-from evalsite.crowd.signals import announced
-from evalsite.errors import InputError
 from evalsite.game import complaints, rounds
-from evalsite.game.design import GameDesign
-from evalsite.game.draw import Plan, known_of, make_plan, warm_ups_of
+from evalsite.game.draw import Plan, known_of, warm_ups_of
 from evalsite.game.models import Game, GameTarget, Phrase, Round
 from evalsite.game.transaction import seated
-from evalsite.server.site import site_url
-from evalsite.storage.database import writing
 
 FIRST_PICTURES = 200
 TARGET_COLUMNS = (
     "game_id object_id picture_id source_id split file alone references expressions open reserved"
 )
 PHRASE_COLUMNS = "game_id target_id kind system text seconds pasted void verified withheld open"
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def first_pictures(plan: Plan) -> list[int]:
@@ -63,8 +36,6 @@ def in_order_of_play(targets: Sequence[tuple[int, bool, bool, int]]) -> list[int
     for_speakers = sorted(targets, key=lambda each: each[2:])
     in_turn = chain.from_iterable(zip(for_speakers, targets, strict=True))
     return list(dict.fromkeys(each[0] for each in chain(reserved, in_turn)))
-
-
 
 
 def freeze(game: Game, plan: Plan, files: dict[int, str]) -> None:

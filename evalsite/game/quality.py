@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db.models import F
 
+from evalsite.crowd.exclusions import exclusions_of
 from evalsite.crowd.names import pseudonym
 from evalsite.game.checks import ANSWERED
-from evalsite.crowd.exclusions import exclusions_of
 from evalsite.game.models import Game, Phrase, Round
 from evalsite.game.to_dataset import cleaned
 

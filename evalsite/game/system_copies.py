@@ -5,31 +5,27 @@ nearly wherever both have a text for an object. What a study or a game froze is 
 system's text may have been replaced since.
 """
 
-from datetime import datetime
-from evalsite.crowd.kind import Held
-from evalsite.crowd.subjects import kinds
-from evalsite.crowd.withdrawal import MAKERS
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from datetime import datetime
 
 from django.db.models import QuerySet
 
 from analysis.erasure import PLACEHOLDER
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Reference, System
 from evalsite.corpus.withdrawal import PICTURE, Lost
+from evalsite.crowd.kind import Held
+from evalsite.crowd.subjects import kinds
+from evalsite.crowd.withdrawal import MAKERS
 from evalsite.game.copies import LEAST_MATCHES, OBJECT, SAMPLE, opened_at, pictures_in
 from evalsite.game.models import Game, Phrase, Player
 from evalsite.game.to_dataset import cleaned, said_in
-from evalsite.studies.models import Stimulus
 
 LEAST_SHARE = 0.9
 """Of a system's texts for the objects that players described, the share that must be theirs in a copy."""
 
 Texts = dict[str, set[str]]
 """Cleaned texts by the source id of their object."""
-
-
 
 
 class Search:
@@ -90,8 +86,6 @@ def _in_datasets(pictures: list[int]) -> Iterator[Held]:
     )
     for key, name, thing, dataset, system, picture, text in rows:
         yield Held(f"the system {system} in {name}", thing, Lost(dataset, system, picture, text), key)
-
-
 
 
 def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:

@@ -1,6 +1,5 @@
 """A game's verified expressions as a dataset."""
 
-from analysis.messages import Message, Remedy
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -8,6 +7,7 @@ from collections.abc import Callable, Collection
 from django.db import transaction
 from django.db.models import QuerySet
 
+from analysis.messages import Message, Remedy
 from evalsite.corpus.export import scenes_of
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.records import DatasetRecords, ReferenceRecord, TargetRecord

@@ -1,7 +1,6 @@
 """A player's leaving for good, at their own wish."""
 
 import secrets
-from collections.abc import Collection
 
 from django.db.models import F, QuerySet
 
@@ -10,7 +9,6 @@ from evalsite.audit.log import record
 from evalsite.corpus.models import HUMAN, Expression
 from evalsite.corpus.withdrawal import (
     Losses,
-    Lost,
     datasets_of,
     erase_expressions,
     erase_references,
@@ -27,8 +25,6 @@ from evalsite.game.tally import JUDGED
 from evalsite.game.transaction import Table, seated
 from evalsite.plurals import counted
 from evalsite.storage.caches import forget_answers
-from evalsite.studies.erased_stimuli import erase_stimuli
-from evalsite.studies.models import Study
 
 LEFT = "Not erased, as they may be a withdrawn player's texts or somebody else's"
 """How the log begins its line on what an erasure could not prove."""
@@ -89,10 +85,6 @@ def _erase_copies(game: Game, player: Player) -> None:
     if doubtful:
         places = ", ".join(f"{holder} ({count:,})" for holder, count in sorted(doubtful.items()))
         record(game.name, f"{LEFT}: {places}.", ACTOR)
-
-
-
-
 
 
 def erase_recordings(game: Game, losses: Losses) -> bool:

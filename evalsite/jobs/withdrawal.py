@@ -12,8 +12,8 @@ from analysis.erasure import PLACEHOLDER
 from evalsite.backups import disk
 from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference, System
 from evalsite.corpus.withdrawal import Lost, erase_expressions
-from evalsite.game.to_dataset import cleaned
 from evalsite.crowd.withdrawal import erase_frozen_copies
+from evalsite.game.to_dataset import cleaned
 from evalsite.jobs.models import Job, Speaker
 from evalsite.jobs.transfers import discard_earlier_exports, export_of
 from evalsite.storage.database import writing

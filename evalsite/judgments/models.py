@@ -1,3 +1,7 @@
+"""Judgments that were collected elsewhere."""
+
+from typing import Self
+
 from django.db import models
 
 from evalsite.crowd.models import Reported
@@ -14,3 +18,7 @@ class Import(Reported):
     """The measures with their scales, counts, and what was left out."""
     judgments = models.JSONField()
     """Workers are pseudonyms here, and their ids are nowhere."""
+
+    @classmethod
+    def with_reports(cls) -> models.QuerySet[Self]:
+        return cls.objects.defer("judgments")

@@ -1,6 +1,5 @@
 """Somebody comes from a crowd service."""
 
-from evalsite.crowd.subjects import kind_of
 from typing import Any
 
 from django.core import signing
@@ -9,16 +8,13 @@ from django.utils.crypto import salted_hmac
 
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
+from evalsite.crowd.subjects import kind_of
 from evalsite.crowd.tokens import CODE_LETTERS, new_code
-from evalsite.game import play
-from evalsite.game.models import Player
 from evalsite.recruiting import budget, departures, subjects, visits
 from evalsite.recruiting.models import Posting, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Arrival
 from evalsite.storage.database import writing
-from evalsite.studies import join_limits, protocol
-from evalsite.studies.models import Assignment
 from marketplace.errors import ServiceError
 
 _tickets = signing.Signer(salt="arrival")

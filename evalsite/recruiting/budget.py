@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import F, QuerySet, Sum
 
+from analysis.messages import Remedy
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Entry, Posting, Submission
 from marketplace.money import from_cents, to_cents
@@ -73,6 +74,10 @@ def require_room(posting: Posting, before: Spending) -> None:
     after, currency = spending_of(posting), posting.offer.currency
     if after.left < 0 and after.committed > before.committed:
         raise OverBudget(
-            f"That would commit {after.committed} {currency}, and the budget is {posting.budget} {currency}. "
-            f"`recruit budget --posting {posting.pk}` raises it."
+            f"That would commit {after.committed} {currency}, and the budget is "
+            f"{posting.budget} {currency}. ",
+            Remedy(
+                f"`recruit budget --posting {posting.pk}` raises it.",
+                "Raise it with “Change the budget” on the Pay tab.",
+            ),
         )

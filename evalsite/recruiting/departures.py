@@ -1,15 +1,13 @@
 """Noticing, when a worker arrives, whose place they have taken, so that they get that worker's stimuli."""
 
-from evalsite.crowd.subjects import kind_of
 from contextlib import suppress
 
 from django.db.models import Q
 
+from evalsite.crowd.subjects import kind_of
 from evalsite.recruiting import visits
 from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.services.base import Arrival, Service
-from evalsite.studies import leases
-from evalsite.studies.models import Assignment, Study
 from marketplace.errors import ServiceError
 
 

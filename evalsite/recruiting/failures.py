@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from django.db.models import F, QuerySet
 
 from evalsite.audit.log import record
+from evalsite.crowd.models import Subject
 from evalsite.recruiting import review
 from evalsite.recruiting.models import Entry, Posting
-from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 
 Kind, State = Entry.Kind, Entry.State

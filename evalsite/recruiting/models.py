@@ -1,6 +1,5 @@
 """Postings, who came through them, what the service says of their work, and the ledger."""
 
-from evalsite.crowd.models import Member, Subject
 import hashlib
 from decimal import Decimal
 from functools import cached_property
@@ -10,6 +9,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from evalsite.crowd.models import Member, Subject
 from evalsite.game.models import Game, Player
 from evalsite.recruiting.offer import Offer
 from evalsite.storage.database import writing

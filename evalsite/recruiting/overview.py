@@ -1,12 +1,12 @@
 """A posting's state, its workers and its ledger as plain rows. None holds a worker's id unless asked."""
 
-from evalsite.crowd.subjects import find
 from collections import Counter
 from typing import Any
 
 from django.db.models import QuerySet
 
-from evalsite.recruiting import budget, failures, ledger, owed, refusals, review, subjects, totals, wages
+from evalsite.crowd.subjects import find
+from evalsite.recruiting import budget, failures, ledger, owed, refusals, review, totals, wages
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
 

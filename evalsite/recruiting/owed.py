@@ -13,11 +13,11 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from evalsite.audit.log import record
+from evalsite.crowd.models import Subject
 from evalsite.recruiting import budget
 from evalsite.recruiting.log_lines import marked_as_paid
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
-from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 from marketplace.money import ZERO, from_cents
 

@@ -1,9 +1,9 @@
 """Keeping as many places on offer as are needed, and no more."""
 
-from evalsite.crowd.subjects import kind_of
 from django.db.models import Q, QuerySet
 
 from evalsite.audit.log import record
+from evalsite.crowd.subjects import kind_of
 from evalsite.recruiting import budget, ledger, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class

@@ -1,7 +1,5 @@
 """Pricing an offer, and publishing it once the researcher has seen the price."""
 
-from evalsite.crowd.models import Subject
-from evalsite.crowd.subjects import find
 import secrets
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,8 +10,9 @@ from pydantic import ValidationError
 
 from analysis.messages import Message, Option, Remedy
 from evalsite.audit.log import record
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
-from evalsite.game.models import Game
 from evalsite.recruiting import budget, places, subjects
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.offer import Offer
@@ -21,7 +20,6 @@ from evalsite.recruiting.services import service_class, service_of
 from evalsite.recruiting.services.base import Quote
 from evalsite.server.site import site_url
 from evalsite.storage.database import writing
-from evalsite.studies.models import Study
 from marketplace.addresses import is_loopback
 from marketplace.money import rounded, to_cents
 

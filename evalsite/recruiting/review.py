@@ -1,6 +1,5 @@
 """Deciding on work, and bonuses. Only a person rejects, and only with a reason."""
 
-from evalsite.crowd.subjects import find
 import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
@@ -11,7 +10,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from analysis.messages import Remedy
 from evalsite.backups.payment_hold import require_reconciled
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, ledger, owed, refusals, subjects, visits
 from evalsite.recruiting.models import Entry, Posting, Submission
@@ -51,7 +52,7 @@ def find_submissions(name: str, wanted: Iterable[str]) -> list[Submission]:
         theirs = [each for each in known if who and who in (each.remote_id, each.worker_id, name_of(each))]
         if len(theirs) != 1:
             cause = f"There is no submission of {who!r}" if not theirs else f"{who!r} has several submissions"
-            raise InputError(f"{cause} in {name!r}. Give an id from `recruit workers`.")
+            raise InputError(f"{cause} in {name!r}.", Remedy(" Give an id from `recruit workers`."))
         found[theirs[0].pk] = theirs[0]
     return list(found.values())
 
@@ -280,7 +281,8 @@ def resend(posting: Posting, key: str, actor: str) -> None:
     """For an entry that cannot be repeated safely, once a person has seen that it was not done."""
     entry = posting.entries.filter(key=key, state=Entry.State.UNCERTAIN).first()
     if entry is None or entry.sent_at is None:
-        raise InputError(f"No entry {key!r} is uncertain. `recruit ledger` lists them.")
+        where = Remedy("`recruit ledger`", "The ledger")
+        raise InputError(f"No entry {key!r} is uncertain. ", where, " lists them.")
     require_settled(entry)
     if service_of(posting).happened(entry):
         ledger.finish(entry)

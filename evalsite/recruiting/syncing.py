@@ -1,6 +1,5 @@
 """Bringing our records and the service's into step. Any number of syncs may be started at any time."""
 
-from evalsite.crowd.subjects import kind_of
 import logging
 import math
 import time
@@ -14,14 +13,13 @@ from django.utils import timezone
 from evalsite.audit.log import acting_as
 from evalsite.backups.keys import require_sites_key
 from evalsite.backups.payment_hold import require_reconciled
+from evalsite.crowd.subjects import kind_of
 from evalsite.errors import InputError
 from evalsite.recruiting import adjustments, budget, ledger, places, review, visits
 from evalsite.recruiting.models import Entry, Posting, Submission, Visit
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Snapshot, Work
 from evalsite.storage.database import writing
-from evalsite.studies import leases
-from evalsite.studies.models import Study
 from marketplace.errors import ServiceError
 from marketplace.money import to_cents
 

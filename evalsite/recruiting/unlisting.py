@@ -4,20 +4,21 @@ import logging
 from contextlib import suppress
 from typing import Any
 
+from analysis.messages import Message, Remedy
 from evalsite.audit.log import current_actor
 from evalsite.backups.keys import require_sites_key
 from evalsite.backups.payment_hold import require_reconciled
+from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.recruiting import ledger, places
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services import service_of
-from evalsite.crowd.models import Subject
-from evalsite.studies.models import Study
 
 LISTING = (Entry.Kind.PAUSE, Entry.Kind.RESUME, Entry.Kind.STOP)
-STILL_UP = (
-    "The listing could not be taken down yet, so workers can still accept it. Each sync tries again, and "
-    "`recruit status` says why. To be sure, pause it on the service's own site."
+STILL_UP = Message(
+    "The listing could not be taken down yet, so workers can still accept it. Each sync tries again, and ",
+    Remedy("`recruit status`", "the Pay tab"),
+    " says why. To be sure, pause it on the service's own site.",
 )
 
 

@@ -1,6 +1,5 @@
 """The page that a crowd service sends its workers to, and their joining and withdrawing."""
 
-from evalsite.crowd.subjects import kind_of
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,16 +9,14 @@ from pydantic import BaseModel, ConfigDict
 
 from evalsite.crowd import throttle
 from evalsite.crowd.api import address_of, bearer_token, consented, endpoint, read_body
+from evalsite.crowd.subjects import kind_of
 from evalsite.crowd.views import POLICY, public_page, unknown_link
 from evalsite.errors import InputError
-from evalsite.game.models import Game
-from evalsite.game.views import game_context
 from evalsite.recruiting import arrivals, withdrawal
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.offer import Offer
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.base import Handover, Service
-from evalsite.studies.views import study_context
 
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
@@ -64,8 +61,6 @@ def join(request: HttpRequest) -> dict[str, Any]:
 def withdraw(request: HttpRequest) -> dict[str, Any]:
     is_erased = withdrawal.withdraw(bearer_token(request), read_body(request, Withdrawing).erase)
     return {"withdrawn": True, "erased": is_erased}
-
-
 
 
 def _pay(offer: Offer) -> str:

@@ -1,12 +1,12 @@
 """Matching those who came with those whom the service reports, and trusting only the matches."""
 
-from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from datetime import timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from evalsite.recruiting import subjects
 from evalsite.recruiting.models import Posting, Submission, Visit
 from evalsite.studies.models import Assignment

@@ -4,21 +4,17 @@ What is to be done is first written as a record, and then done from that record,
 was restored from before it can be put right in the same way.
 """
 
-from evalsite.crowd.models import Member
-from evalsite.crowd.subjects import kind_of, locked, member_with
 from datetime import UTC
 from functools import partial
 
 from django.db import transaction
 
 from evalsite.crowd import tokens
-from evalsite.game import withdrawal as game_withdrawal
-from evalsite.game.models import Player
+from evalsite.crowd.models import Member
+from evalsite.crowd.subjects import kind_of, locked, member_with
 from evalsite.recruiting import budget, withdrawn_visits
 from evalsite.storage.database import withdrawn, writing
-from evalsite.studies import withdrawal
-from evalsite.studies.models import Withdrawal, Worker
-
+from evalsite.studies.models import Withdrawal
 
 
 def withdraw(token: str, erase: bool) -> bool:

@@ -1,6 +1,5 @@
 """Erasing a crowd service's id of somebody who withdraws, while keeping all that their pay depends on."""
 
-from evalsite.crowd.models import Member
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,11 +8,10 @@ from django.db.models.functions import Replace
 from pydantic import AwareDatetime, BaseModel, Field
 
 from evalsite.corpus.withdrawal import PLACEHOLDER
+from evalsite.crowd.models import Member
 from evalsite.crowd.tokens import mark_of, new_code
-from evalsite.game.models import Player
 from evalsite.recruiting import budget, visits
 from evalsite.recruiting.models import Posting, Submission, Visit
-from evalsite.studies.models import Worker
 
 DIGEST = "^[0-9a-f]{64}$"
 

@@ -1,6 +1,5 @@
 """How people and systems refer, for the command and the page alike."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,28 +9,14 @@ from tqdm import tqdm
 from analysis.attributes import Tagger
 from analysis.attributes.dice import BASELINE, PEOPLE
 from analysis.attributes.language import LanguageError
-from analysis.attributes.record import Said, Target
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
 from analysis.studies import Report
-from evalsite.corpus.lookup import require, require_split, require_targets, split_order, texts_by_target
-from evalsite.corpus.models import HUMAN, Dataset, Expression, Object
+from evalsite.corpus.models import HUMAN, Expression
 from evalsite.crowd.design_file import keys_in, read_keys
 from evalsite.errors import InputError
-from evalsite.game.counted_expressions import verified_in
-from evalsite.game.models import Game
-from evalsite.game.to_dataset import records_of
+from evalsite.reports.sources import Source
 from evalsite.storage.caches import ANALYSES, WORDS
-
-Source = Dataset | Game
-
-
-def find_source(name: str) -> Source:
-    """A dataset goes before a game of the same name."""
-    known: dict[str, Source] = {game.name: game for game in Game.objects.all()}
-    known |= {dataset.name: dataset for dataset in Dataset.objects.all()}
-    require("dataset or game", name, known)
-    return known[name]
 
 
 def read_words(path: Path) -> Tagger:
@@ -41,22 +26,13 @@ def read_words(path: Path) -> Tagger:
         raise InputError(f"{path}: {error}") from error
 
 
-def dataset_of(source: Source) -> Dataset:
-    return source.dataset if isinstance(source, Game) else source
-
-
-def splits_of(source: Source) -> list[str]:
-    return sorted(source.targets.values_list("split", flat=True).distinct(), key=split_order)
-
-
 def analysis_of(
     source: Source, names: Sequence[str] = (), split: str | None = None, tagger: Tagger | None = None
 ) -> Analysis:
     if reserved := {BASELINE, PEOPLE} & set(names):
         raise InputError(f"{reserved.pop()!r} names a row of the analysis. Give the system another name.")
-    dataset = dataset_of(source)
-    systems = {name: _said(dataset, name, split) for name in names if name != HUMAN}
-    targets, references = _played(source, split) if isinstance(source, Game) else _stored(source, split)
+    systems = {name: source.said(name, split) for name in names if name != HUMAN}
+    targets, references = source.described(split)
     speakers = [references, *systems.values()]
     common = [target.id for target in targets if all(target.id in said for said in speakers)]
     if not common:
@@ -97,66 +73,13 @@ def kept_words(name: str) -> Tagger:
 
 def kept_analysis(source: Source, names: Sequence[str], split: str | None, tagger: Tagger) -> Report:
     def state() -> object:
-        dataset = dataset_of(source)
+        dataset = source.dataset
         outputs = Expression.objects.filter(system__dataset=dataset, system__name__in=names)
-        parts: list[object] = [words_digest(tagger), source.name, source.created_at, names, split]
-        parts += [dataset.fingerprint, outputs.aggregate(Count("pk"), Max("pk"))]
-        if isinstance(source, Game):
-            parts.append(list(verified_in(source).filter(withheld=False).order_by("pk").values_list("pk")))
-        return parts
+        asked = [words_digest(tagger), source.name, source.row.created_at, names, split]
+        return [*asked, dataset.fingerprint, outputs.aggregate(Count("pk"), Max("pk")), *source.state()]
 
     def make() -> Report:
         made = analysis_of(source, names, split, tagger)
         return Report(made.summary, made.tables, charts=made.charts)
 
     return ANALYSES.kept(state, make)
-
-
-def _said(dataset: Dataset, system: str, split: str | None) -> Said:
-    ref_ids = dict(dataset.targets.values_list("pk", "source_id"))
-    return {ref_ids[key]: texts for key, texts in texts_by_target(dataset, system, split).items()}
-
-
-def _stored(dataset: Dataset, split: str | None) -> tuple[list[Target], Said]:
-    require_targets(dataset)
-    rows = dataset.targets.order_by("pk")
-    if split is not None:
-        require_split(dataset, split)
-        rows = rows.filter(split=split)
-    return _targets(dataset, list(rows.values_list("source_id", "object__source_id"))), _said(
-        dataset, HUMAN, split
-    )
-
-
-def _played(game: Game, split: str | None) -> tuple[list[Target], Said]:
-    described = records_of(game).targets
-    if not described:
-        raise InputError(f"The game {game.name!r} has no verified expressions yet.")
-    if split is not None:
-        require("split", split, {each.split for each in described}, f" with verified expressions in {game}")
-    wanted = [(each.id, each.object_id) for each in described if split in (None, each.split)]
-    return _targets(game.dataset, wanted), {
-        each.id: [said.text for said in each.references] for each in described
-    }
-
-
-def _targets(dataset: Dataset, wanted: Sequence[tuple[str, str]]) -> list[Target]:
-    """From pairs of ref_id and object id. Masks are left unread, since they are most of a dataset."""
-    pictures = {row[0]: row[1:] for row in dataset.pictures.values_list("pk", "source_id", "width", "height")}
-    columns = ("source_id", "picture_id", "category", "crowd", "x", "y", "width", "height")
-    objects, scenes = {}, defaultdict(list)
-    for key, picture, category, crowd, *box in Object.objects.filter(picture__dataset=dataset).values_list(
-        *columns
-    ):
-        objects[key] = picture, category, box
-        if not crowd:
-            scenes[picture].append((key, category))
-    targets = []
-    for ref_id, key in wanted:
-        picture, category, (x, y, wide, tall) = objects[key]
-        image_id, width, height = pictures[picture]
-        others = [its for other, its in scenes[picture] if other != key]
-        targets.append(
-            Target(ref_id, image_id, (x, y, wide, tall), (width, height), category or None, others)
-        )
-    return targets

@@ -1,15 +1,14 @@
 """What results must take from erasures."""
 
-from evalsite.crowd.models import Member, Subject
-from evalsite.crowd.subjects import kind_of, models_of
 from typing import Any
 
 from django.db.models import Count, Q
 
 from evalsite.corpus.models import HUMAN, ErasedText
-from evalsite.game.models import Player
+from evalsite.crowd.models import Member
+from evalsite.crowd.subjects import models_of
 from evalsite.storage.caches import heed_erasures
-from evalsite.studies.models import Stimulus, Study, Worker
+from evalsite.studies.models import Stimulus, Study
 
 
 def clear_outdated_caches() -> None:

@@ -3,18 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from analysis.games import GameRecord
 from analysis.power.assumptions import MEASURES, settled_by
 from analysis.power.pilot import Spread, shared_by, spread_of, target_values
 from analysis.studies import Record
 from analysis.studies.measures import questions_of
 from evalsite.corpus.models import HUMAN
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
-from evalsite.game.models import Game
-from evalsite.reports.collect import collect
-from evalsite.reports.collect_game import collect_game
+from evalsite.reports.kinds import reporter_of
 from evalsite.reports.plan_settings import SettingError, numbers_in
-from evalsite.reports.results import find_study_or_game
 
 MEASURED = ("rate", "per_judgment", "agreement", "correlation", "shared", "sd")
 
@@ -41,10 +38,8 @@ def pair_in(design: Mapping[str, Any]) -> list[str]:
 def read_pilot(given: Mapping[str, Any]) -> Pilot:
     name = given["pilot"]
     try:
-        subject = find_study_or_game(name)
-        record: Record | GameRecord = (
-            collect_game(subject) if isinstance(subject, Game) else collect(subject, scored=False).record
-        )
+        subject = find(name)
+        record = reporter_of(subject).record()
     except InputError as error:
         raise SettingError("pilot", str(error)) from error
     settled, pair = settled_by(subject.design), _pair(subject.design, given.get("compare"))

@@ -7,8 +7,8 @@ from typing import Any
 from django.db.models import Count
 from django.utils import timezone
 
-from evalsite.crowd.names import pseudonym
 from evalsite.crowd.exclusions import exclusions_of
+from evalsite.crowd.names import pseudonym
 from evalsite.studies.models import Assignment, Study
 
 

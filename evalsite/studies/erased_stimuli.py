@@ -5,16 +5,16 @@ A closed study keeps its numbers. Any other could have to show the stimulus agai
 
 from collections.abc import Iterator
 from datetime import datetime
-from evalsite.crowd.kind import Held
-from evalsite.crowd.withdrawal import MAKERS
+
 from django.db.models import F, QuerySet
 
 from analysis.erasure import PLACEHOLDER
 from evalsite.audit.log import record
 from evalsite.corpus.models import HUMAN
 from evalsite.corpus.withdrawal import Losses, Lost
-from evalsite.crowd.withdrawal import ACTOR
+from evalsite.crowd.kind import Held
 from evalsite.crowd.subjects import changing
+from evalsite.crowd.withdrawal import ACTOR, MAKERS
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, Trial
 
 

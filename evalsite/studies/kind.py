@@ -8,7 +8,17 @@ from django.utils import timezone
 from analysis.power.pace import SECONDS
 from evalsite.crowd.kind import Kind, Outline
 from evalsite.crowd.subjects import locked
-from evalsite.studies import draw, erased_stimuli, join_limits, leases, lifecycle, needs, progress, protocol, races
+from evalsite.studies import (
+    draw,
+    erased_stimuli,
+    join_limits,
+    leases,
+    lifecycle,
+    needs,
+    progress,
+    protocol,
+    races,
+)
 from evalsite.studies.models import Assignment, Study, Worker
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.study_file import parse_design

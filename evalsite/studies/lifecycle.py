@@ -2,48 +2,15 @@
 
 import hashlib
 import json
-import secrets
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-
-from django.urls import reverse
-from django.utils import timezone
 
 from evalsite.corpus.bulk import update_statistics
-from evalsite.corpus.lookup import require
 from evalsite.corpus.models import Object, Picture, Target
-from evalsite.corpus.screen_copies import copies_of
-from evalsite.crowd.names import require_name_free
-from evalsite.crowd.opening import Opening
-from evalsite.crowd.signals import announced
-from evalsite.errors import InputError
-from evalsite.server.site import site_url
-from evalsite.storage.database import writing
 from evalsite.studies import leases
-from evalsite.studies.draw import Drawn, Plan, make_plan
+from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
-from evalsite.studies.tasks import task_of
-from evalsite.studies.tasks.base import Task
 
 KEYS_A_QUERY = 900  # SQLite limits a statement's variables
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
 
 
 def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int, str]) -> list[StudyTarget]:

@@ -1,10 +1,10 @@
 """A study's frozen stimuli, its slots, and what workers did with them."""
 
-from evalsite.crowd.models import Member, Subject
 from django.db import models
 from django.db.models import Q
 
 from evalsite.corpus.models import Dataset, Picture, Target
+from evalsite.crowd.models import Member, Subject
 
 
 class Study(Subject):

@@ -5,10 +5,10 @@ import secrets
 from django.utils import timezone
 
 from evalsite.crowd.names import pseudonym
+from evalsite.crowd.subjects import changing
 from evalsite.crowd.withdrawal import log_withdrawal
 from evalsite.storage.caches import forget_answers
 from evalsite.studies import leases
-from evalsite.crowd.subjects import changing
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
 
 

@@ -3,8 +3,6 @@
 Each is a file, so that processes need no lock and two homes' folders can be merged by copying.
 """
 
-from evalsite.crowd.models import Member, Subject
-from evalsite.crowd.subjects import kind_of, models_of
 from datetime import UTC
 from pathlib import Path
 
@@ -14,12 +12,13 @@ from pydantic import BaseModel, Field, ValidationError
 from evalsite.backups import disk
 from evalsite.backups.contents import WITHDRAWALS
 from evalsite.crowd import tokens
+from evalsite.crowd.models import Member, Subject
+from evalsite.crowd.subjects import models_of
 from evalsite.errors import InputError
-from evalsite.game.models import Game, Player
 from evalsite.recruiting import withdrawal
 from evalsite.recruiting.withdrawn_visits import DIGEST, VisitNote, notes_on
 from evalsite.storage.database import writing
-from evalsite.studies.models import Study, Withdrawal, Worker
+from evalsite.studies.models import Withdrawal
 
 
 class Record(BaseModel):

@@ -4,8 +4,6 @@ That is before every command, after each withdrawal, and every few seconds while
 have nothing to do, so this module loads the code that does it only when there is.
 """
 
-from evalsite.crowd.models import Member, Subject
-from evalsite.crowd.subjects import kind_of, models_of
 import logging
 import threading
 import time
@@ -18,9 +16,10 @@ from django.utils import timezone
 from filelock import FileLock
 
 from evalsite.backups.contents import WITHDRAWALS
+from evalsite.crowd.models import Member, Subject
+from evalsite.crowd.subjects import kind_of, models_of
 from evalsite.errors import InputError
-from evalsite.game.models import Game, Player
-from evalsite.studies.models import Study, Withdrawal, Worker
+from evalsite.studies.models import Withdrawal
 
 LOOK_SECONDS = 5
 WAIT_SECONDS = 5

@@ -11,13 +11,13 @@ from django.test import Client
 from analysis.studies import build_report, read_folder
 from evalsite.backups import schema, sqlite
 from evalsite.backups.upgrade_copy import keep_copy
+from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
 from evalsite.game import play
 from evalsite.game.models import Phrase
 from evalsite.jobs.models import Job, Speaker
 from evalsite.recruiting.models import Entry
 from evalsite.storage.database import migrate_if_needed
-from evalsite.studies.exclusions import exclude_worker
 from generators.manifest import read_manifest
 from tests.backups.homes import FIRST, RELEASES, assert_says_as_much, at, facts_of, rows_of, unpacked
 from tests.crowd import Participant
@@ -56,7 +56,7 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
         midway.token = facts["token"]
         assert Client().get(midway.refresh()["image"]["url"]).content.startswith(b"\xff\xd8")
         assert midway.finish().step["code"]
-        exclude_worker("boxes", "w0001", "To make room.")
+        exclude_member("boxes", "w0001", "To make room.")
         assert Participant(SimpleNamespace(key=facts["key"])).step["kind"] == "locate"
 
 

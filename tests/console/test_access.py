@@ -12,11 +12,11 @@ from django.test import Client
 from django.urls import get_resolver
 
 from evalsite.corpus.models import Dataset, Picture
+from evalsite.crowd import lifecycle
 from evalsite.jobs.submit_training import ask_training
 from evalsite.judgments.records import Options
 from evalsite.judgments.store import import_judgments
 from evalsite.recruiting.models import Visit
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Assignment
 from mturk.standin import MTurkStandIn
 from tests import players
@@ -48,7 +48,7 @@ def world(blocks, monkeypatch, tmp_path):
     (table := tmp_path / "ratings.csv").write_text(f"item,worker,good\n1,{WORKER_ID},yes\n")
     import_judgments("elsewhere", table, Options(item="item", ratings=["good"]))
     study, game = opened(targets=1, judgments=1, quorum=1), players.opened()
-    draft = lifecycle.create_study(design(name="draft")).design.name
+    draft = lifecycle.save_draft(design(name="draft")).design.name
     job = ask_training(
         "blocks", "m", {"features": "geometry"}, train_split="testA", val_split="testA", queue=True
     )

@@ -7,12 +7,12 @@ import pytest
 from django.utils import timezone
 
 from evalsite.audit.models import Action
+from evalsite.crowd import exclusions
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, overview, publishing, review
 from evalsite.recruiting.models import Entry, Submission
 from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.prolific import Prolific
-from evalsite.studies import exclusions
 from marketplace.errors import Refused
 from tests.console.desks import EVERYONE, Command, desk, market  # noqa: F401
 from tests.judgments.files import run
@@ -166,7 +166,7 @@ def test_declined_work_that_the_service_takes_up_again_waits_for_a_person(market
 @only_mturk
 def test_approving_shows_the_total_and_who_is_in_doubt(market, desk):
     submitted(market, "A1", "A2", reward=Decimal("1.50"))
-    exclusions.exclude_worker("pilot", "w0002", "careless")
+    exclusions.exclude_member("pilot", "w0002", "careless")
     said, can_confirm = desk.ask("approve", EVERYONE)
     assert "3.60 USD" in said  # MTurk adds 20%.
     assert "Among them, excluded: w0002." in said

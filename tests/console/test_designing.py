@@ -7,8 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from evalsite.corpus.models import Dataset
+from evalsite.crowd import lifecycle
 from evalsite.game.models import Game
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Study
 from tests import crowd, samples
 
@@ -66,7 +66,7 @@ def test_an_error_stands_beside_its_field_and_nothing_is_saved(researcher, block
 def test_editing_copying_and_reloading_the_file_change_nothing_else(researcher, blocks):
     question = {"name": "short", "text": "Short?", "scale": "yes-no", "better": "low"}
     design = crowd.design(systems=["human", "beta"], dropped=[3], reveal_target=False, questions=[question])
-    stored = lifecycle.create_study(design).design.model_dump()
+    stored = lifecycle.save_draft(design).design.model_dump()
     researcher.post("/studies/pilot/draft/edit/", as_sent(researcher.get("/studies/pilot/draft/edit/")))
     researcher.post("/new/", as_sent(researcher.get("/new/?copy=pilot")))
     file = researcher.get("/studies/pilot/design.toml").content
@@ -83,10 +83,10 @@ def test_a_bad_file_is_explained_beside_its_field(researcher, blocks):
 
 
 def test_flagged_targets_come_first_and_can_be_dropped_and_put_back(researcher, blocks, tmp_path):
-    rude = lifecycle.create_study(crowd.design()).drawn[2].target.ref_id
+    rude = lifecycle.save_draft(crowd.design()).drawn[2].target.ref_id
     said = [(ref, "the damn one" if str(ref) == rude else samples.colour_of(ref)) for ref in range(24)]
     crowd.add_system(tmp_path, "rude", said)
-    lifecycle.create_study(crowd.design(systems=["alpha", "rude"]))
+    lifecycle.save_draft(crowd.design(systems=["alpha", "rude"]))
     address = "/studies/pilot/draft/review/"
     assert re.findall(r'name="drop" value="(\d+)"', researcher.get(address).text)[0] == rude
     after = researcher.post(address, {"action": "flagged"}, follow=True)
@@ -99,7 +99,7 @@ def test_flagged_targets_come_first_and_can_be_dropped_and_put_back(researcher, 
 def test_a_review_makes_as_many_queries_however_many_targets_it_shows(researcher, blocks):
     counts = set()
     for targets in (2, 10):
-        lifecycle.create_study(crowd.design(targets=targets))
+        lifecycle.save_draft(crowd.design(targets=targets))
         with CaptureQueriesContext(connection) as queries:
             researcher.get("/studies/pilot/draft/review/")
         counts.add(len(queries))
@@ -107,7 +107,7 @@ def test_a_review_makes_as_many_queries_however_many_targets_it_shows(researcher
 
 
 def test_an_analyst_reads_a_draft_and_a_researcher_deletes_it(researcher, analyst, blocks):
-    lifecycle.create_study(crowd.design())
+    lifecycle.save_draft(crowd.design())
     assert "/draft/" not in analyst.get("/studies/pilot/draft/").text
     researcher.post("/studies/pilot/draft/delete/")
     assert not Study.objects.exists()

@@ -3,7 +3,6 @@ import re
 import pytest
 from django.urls import reverse
 
-from evalsite.game.lifecycle import join_link
 from tests.crowd import import_blocks
 from tests.players import Room, opened
 
@@ -21,7 +20,7 @@ def game(tmp_path, monkeypatch):
 def test_a_game_is_listed_and_its_results_can_be_downloaded(game, admin_client):
     listing = admin_client.get(reverse("studies")).text
     assert "4 of 4 judgments of systems" in listing
-    assert join_link(game) in listing
+    assert game.join_link in listing
     assert "No studies yet" not in listing
     page = admin_client.get(reverse("game-report", args=["match"])).text
     assert "100.0%" in page

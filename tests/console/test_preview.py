@@ -2,9 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from evalsite.crowd import lifecycle
+from evalsite.crowd.lifecycle import open_subject, save_draft
 from evalsite.game.design import GameDesign
-from evalsite.game.lifecycle import create_game, open_game
-from evalsite.studies import lifecycle
 from tests import crowd
 from tests.players import Room
 
@@ -35,14 +35,14 @@ def form_of(step):
 
 
 def test_a_preview_has_the_steps_of_a_real_assignment_and_stores_nothing(ask, researcher):
-    lifecycle.create_study(crowd.design(targets=2, practice=1, checks=1))
+    lifecycle.save_draft(crowd.design(targets=2, practice=1, checks=1))
     assert "nothing is stored" in researcher.get("/studies/pilot/draft/preview/").text
     seen = [ask("join")["step"]]
     assert ask("answer", step=seen[0]["id"], answer={})["error"] == "invalid"
     while seen[-1]["kind"] != "done":
         seen.append(ask("answer", step=seen[-1]["id"], answer=answer_to(seen[-1]))["step"])
 
-    worker = crowd.Participant(lifecycle.open_study("pilot"))
+    worker = crowd.Participant(lifecycle.open_subject("pilot"))
     assert worker.step["text"] == seen[0]["text"]
     for step in seen[:-1]:
         assert form_of(step) == form_of(worker.step)
@@ -51,14 +51,14 @@ def test_a_preview_has_the_steps_of_a_real_assignment_and_stores_nothing(ask, re
 
 
 def test_a_preview_starts_again_once_its_draft_has_changed(ask):
-    lifecycle.create_study(crowd.design())
+    lifecycle.save_draft(crowd.design())
     ask("join")
-    lifecycle.create_study(crowd.design(seed=2))
+    lifecycle.save_draft(crowd.design(seed=2))
     assert ask("step")["error"] == "token"
 
 
 def test_a_games_preview_plays_each_role_by_the_real_rules(ask, monkeypatch):
-    create_game(GameDesign(name="pilot", dataset="blocks", targets=4, banned=["left"]))
+    save_draft(GameDesign(name="pilot", dataset="blocks", targets=4, banned=["left"]))
     ask("game/join")
 
     def move(type, **more):
@@ -74,6 +74,6 @@ def test_a_games_preview_plays_each_role_by_the_real_rules(ask, monkeypatch):
     assert move("say", text="a block")["round"]["outcome"] == "queued"
     assert move("ready")["phase"] == "over"
 
-    real = Room(open_game("pilot"), monkeypatch).join().ready(alone=True).show().state
+    real = Room(open_subject("pilot"), monkeypatch).join().ready(alone=True).show().state
     for part in (lambda state: state, lambda state: state["you"], lambda state: state["round"]):
         assert part(heard).keys() == part(real).keys()

@@ -10,8 +10,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from evalsite.console.results.views import stimuli
-from evalsite.reports import cache
-from evalsite.studies.exclusions import exclude_worker
+from evalsite.crowd.exclusions import exclude_member
+from evalsite.reports.kinds import study as study_reports
 from tests.crowd import RATINGS, Participant, add_sets, fill, opened
 from tests.reports.games import heard, said, staged
 
@@ -83,8 +83,8 @@ def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(anal
 
 
 def test_a_report_is_built_once_until_an_answer_or_an_exclusion_changes_it(analyst, monkeypatch):
-    built, build = [], cache.report_as_ruled
-    monkeypatch.setattr(cache, "report_as_ruled", lambda record: built.append(1) or build(record))
+    built, build = [], study_reports.report_as_ruled
+    monkeypatch.setattr(study_reports, "report_as_ruled", lambda record: built.append(1) or build(record))
     study = opened(systems=["alpha"], targets=2, judgments=1, quorum=1, questions=[])
 
     def targets():
@@ -100,7 +100,7 @@ def test_a_report_is_built_once_until_an_answer_or_an_exclusion_changes_it(analy
     assert len(built) == 1
     worker.judge()
     assert targets() == 2
-    exclude_worker("pilot", "w0001", "careless")
+    exclude_member("pilot", "w0001", "careless")
     assert targets() == 0
 
 

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from evalsite.console.results import layout
+from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from evalsite.reports import cache as report_cache
 from evalsite.reports.collect import collect
 from evalsite.storage.caches import ANSWERS, REPORTS
-from evalsite.studies.exclusions import exclude_worker, reinstate_worker
 from evalsite.studies.models import Answer
 from evalsite.studies.withdrawal import withdraw
 from tests.crowd import RATINGS, Participant, fill, opened
@@ -57,9 +57,9 @@ def test_figures_downloads_and_stimuli_are_of_the_pages_moment_and_build_no_repo
 
     midway.send({"ratings": RATINGS})
     midway.finish()
-    exclude_worker("pilot", "w0001", "Too fast")
+    exclude_member("pilot", "w0001", "Too fast")
     fill(study)
-    monkeypatch.setattr(report_cache, "report_as_ruled", None)
+    monkeypatch.setattr("evalsite.reports.kinds.study.report_as_ruled", None)
     for address, content in zip(addresses, before, strict=True):
         # A page has a fresh token for its form.
         now, then = (
@@ -125,7 +125,7 @@ def test_answers_that_are_added_to_kept_ones_equal_those_read_afresh(seed):
         if people:
             worker = study.workers.get(number=chance.randint(1, len(people)))
             name = f"w{worker.number:04}"
-            reinstate_worker("pilot", name) if worker.excluded else exclude_worker("pilot", name, "Why not")
+            reinstate_member("pilot", name) if worker.excluded else exclude_member("pilot", name, "Why not")
 
     for action in chance.choices([step, bar], [8, 1], k=14):
         action()

@@ -7,10 +7,9 @@ from django.utils import timezone
 
 from evalsite.audit.models import Action
 from evalsite.console.studies import worker_rows
-from evalsite.console.studies.views import overview
 from evalsite.corpus.models import Dataset
+from evalsite.crowd.lifecycle import save_draft
 from evalsite.game.models import Complaint, Phrase
-from evalsite.studies.lifecycle import create_study, join_link
 from evalsite.studies.models import Assignment, Study, Trial
 from evalsite.studies.progress import progress_of
 from tests import players
@@ -39,7 +38,7 @@ def test_lists_make_as_many_queries_for_more_studies_games_and_workers(blocks, r
     Participant(study).finish()
     opened(name="second")
     players.opened(name="rematch")
-    create_study(design(name="a draft"))
+    save_draft(design(name="a draft"))
     assert [queries(researcher, path) for path in ("/", HOME + "workers/")] == before
     assert "/studies/a%20draft/draft/" in researcher.get("/").text
     assert researcher.get("/studies/a draft/").url == "/studies/a%20draft/draft/"
@@ -77,7 +76,7 @@ def test_a_study_is_paused_closed_and_only_reopened_on_purpose(blocks, researche
 
 
 def test_simulated_workers_fill_a_study_over_several_requests(blocks, researcher, monkeypatch):
-    monkeypatch.setattr(overview, "SIMULATING_SECONDS", 0)
+    monkeypatch.setattr("evalsite.console.kinds.study.SIMULATING_SECONDS", 0)
     study = opened(targets=2, judgments=1, quorum=1)
     assert "filling.js" not in researcher.get(HOME + "?filling").text
     assert "filling.js" in researcher.post(HOME, follow=True).text
@@ -110,7 +109,7 @@ def test_workers_are_sorted_excluded_with_a_reason_and_reinstated(blocks, resear
     assert code in researcher.get(address).text
     assert "&lt;b&gt;careless" in seen
     assert code not in seen
-    assert join_link(study) not in seen
+    assert study.join_link not in seen
     researcher.post(address, both | {"decision": "reinstate"})
     assert progress_of(study).filled == filled
 

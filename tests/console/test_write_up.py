@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import call_command
 
-from evalsite.studies.exclusions import exclude_worker
+from evalsite.crowd.exclusions import exclude_member
 from tests.crowd import add_system, opened
 from tests.recruiting.market import STAND_INS, Market
 from tests.reports.games import staged
@@ -18,7 +18,7 @@ def test_a_write_up_gives_the_stored_pay_and_exclusions_and_no_ids(analyst, monk
         market.wait(minutes=6)
         visitor.finish().submit()
         market.sync()
-    exclude_worker("pilot", "w0001", "careless")
+    exclude_member("pilot", "w0001", "careless")
     text = analyst.get("/studies/pilot/write-up.md").text
     for stated in (
         "through MTurk; workers had to be in US and have an approval rate of at least 95%",

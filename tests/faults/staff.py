@@ -23,7 +23,7 @@ TRAINING = {"arch": "lstm", "features": "geometry", "width": 32, "epochs": 20}
 
 def prepare(scratch: str, plan_json: str, *endpoints: str) -> None:
     """Leaves each study's and game's key in keys.json."""
-    from evalsite.game.lookup import find_subject
+    from evalsite.crowd.subjects import find
     from evalsite.storage.database import migrate_if_needed
 
     folder, plan = Path(scratch), Plan(**json.loads(plan_json))
@@ -41,7 +41,7 @@ def prepare(scratch: str, plan_json: str, *endpoints: str) -> None:
         terms = ["--reward", REWARD, "--budget=5000", "--minutes=8", "--yes"]
         places = f"--places={plan.studies[name]['judgments']}"
         call_command("recruit", "publish", name, "--service", name, "--endpoint", endpoint, places, *terms)
-    links = {name: find_subject(name).key for name in plan.studies | plan.games}
+    links = {name: find(name).key for name in plan.studies | plan.games}
     (folder / "keys.json").write_text(json.dumps(links))
 
 

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 import pytest
 
+from evalsite.crowd import lifecycle
 from evalsite.crowd.errors import Refusal
-from evalsite.game import lifecycle, play
+from evalsite.game import play
 from evalsite.game.models import Phrase, Round
 from evalsite.game.progress import progress_of
 
@@ -100,7 +101,7 @@ def test_the_code_comes_after_enough_successes_or_three_times_as_many_tries(room
 def test_a_pause_lets_those_at_play_finish_and_nobody_in(room):
     table = room(rounds=2)
     gamer = table.join()
-    lifecycle.pause_game("match")
+    lifecycle.pause_subject("match")
     with pytest.raises(Refusal, match="paused"):
         play.join(table.game.key)
     assert (gamer.play_alone().state["over"], gamer.player.credits) == ("paused", 2)

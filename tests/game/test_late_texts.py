@@ -2,7 +2,7 @@
 
 import pytest
 
-from evalsite.game import exclusions, lifecycle
+from evalsite.crowd import exclusions, lifecycle
 from evalsite.game.models import Phrase
 
 
@@ -45,10 +45,10 @@ def test_the_games_rules_hold_for_it(back):
     speaker, listener, send = back
     assert send("on the left").refusal["error"] == "banned"
     listener.say("not the speaker")
-    exclusions.exclude_player("match", f"w000{speaker.player.number}", "careless")
+    exclusions.exclude_member("match", f"w000{speaker.player.number}", "careless")
     send()
-    exclusions.reinstate_player("match", f"w000{speaker.player.number}")
-    lifecycle.close_game("match")
+    exclusions.reinstate_member("match", f"w000{speaker.player.number}")
+    lifecycle.close_subject("match")
     send()
     assert stored() == []
 

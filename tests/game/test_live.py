@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from evalsite.game import complaints, lifecycle
+from evalsite.crowd import lifecycle
+from evalsite.game import complaints
 from evalsite.game.models import Phrase, Round
 
 
@@ -195,7 +196,7 @@ def test_a_reported_expression_is_withheld_until_restored_and_the_two_never_meet
 def test_closing_ends_the_round_and_gives_both_their_code(room):
     table = room()
     both = table.pair()
-    lifecycle.close_game("match")
+    lifecycle.close_subject("match")
     table.wait(1)
     assert Round.objects.get().outcome == "abandoned"
     assert [(each.state["over"], each.state["you"]["code"]) for each in both] == [
@@ -206,7 +207,7 @@ def test_closing_ends_the_round_and_gives_both_their_code(room):
 def test_a_click_just_after_closing_still_brings_the_code(room):
     speaker, listener = room().pair()
     speaker.say()
-    lifecycle.close_game("match")
+    lifecycle.close_subject("match")
     assert listener.find().state["you"]["code"] == listener.player.code
 
 
@@ -228,7 +229,7 @@ def test_a_report_that_lands_in_the_next_round_still_parts_the_two(room):
 def test_a_report_after_closing_takes_effect_on_reopening(room):
     speaker, listener = room().pair()
     speaker.say(), listener.find()
-    lifecycle.close_game("match")
+    lifecycle.close_subject("match")
     assert not listener.report().stored.phrase.withheld
-    lifecycle.open_game("match", reopen=True)
+    lifecycle.open_subject("match", reopen=True)
     assert listener.stored.phrase.withheld

@@ -11,8 +11,8 @@ from analysis.games import build_report
 from analysis.spreadsheet import read_csv
 from evalsite.corpus.models import Reference
 from evalsite.crowd.errors import Refusal
+from evalsite.crowd.exclusions import exclude_member, exclusions_of, reinstate_member
 from evalsite.errors import InputError
-from evalsite.game.exclusions import exclude_player, exclusions_of, reinstate_player
 from evalsite.game.models import Phrase, Player, Round
 from evalsite.game.progress import progress_of
 from evalsite.game.quality import quality_of
@@ -28,7 +28,7 @@ def name(gamer):
 
 
 def exclude(gamer):
-    return exclude_player("match", name(gamer), "Careless")
+    return exclude_member("match", name(gamer), "Careless")
 
 
 def harvested(game):
@@ -90,7 +90,7 @@ def test_spammers_are_excluded_and_honest_players_who_slip_are_not(room):
     assert [row["same_spot"] for row in quality_of(table.game)[:2]] == [1, 1]
     assert len(harvested(table.game)) == 6
 
-    reinstate_player("match", "w0001")
+    reinstate_member("match", "w0001")
     while spammers[0].alone().state["phase"] == "round":
         spammers[0].say() if spammers[0].role == "speaker" else spammers[0].miss()
     assert list(exclusions_of(table.game)) == ["w0002"]
@@ -135,7 +135,7 @@ def test_an_expression_that_a_spammer_failed_waits_until_its_target_has_room(roo
     assert list(collect_game(table.game).expressions["state"]) == ["waiting", "verified"]
     exclude(second)
     table.join().alone().find()
-    assert reinstate_player("match", name(second)) == 0
+    assert reinstate_member("match", name(second)) == 0
     assert harvested(table.game) == ["first"]
 
 
@@ -143,10 +143,10 @@ def test_a_system_is_judged_afresh_and_never_too_often(room):
     table = room(targets=1, expressions=0, systems=["alpha"], judgments=1)
     spammer = table.join().alone().miss()
     exclude(spammer)
-    assert reinstate_player("match", name(spammer)) == 1
+    assert reinstate_member("match", name(spammer)) == 1
     exclude(spammer)
     table.join().alone().find()
-    assert reinstate_player("match", name(spammer)) == 0
+    assert reinstate_member("match", name(spammer)) == 0
     assert list(collect_game(table.game).counted["outcome"]) == ["success"]
     assert progress_of(table.game).judgments == 1
 
@@ -210,7 +210,7 @@ def test_commands_and_the_export_show_how_each_played(room, tmp_path):
     assert "excluded players (1), rounds (8), expressions (4)" in (tmp_path / "out" / "README.md").read_text()
     assert "count again: 4." in call_command("game", "reinstate", "match", "w0001")
     with pytest.raises(InputError, match="no player 'w0009'"):
-        exclude_player("match", "w0009", "Why")
+        exclude_member("match", "w0009", "Why")
 
 
 def test_no_count_is_passed_however_exclusions_come_and_go(room):
@@ -221,7 +221,7 @@ def test_no_count_is_passed_however_exclusions_come_and_go(room):
         gamer = dice.choice(gamers)
         if gamer.player.excluded:
             if dice.random() < 0.3:
-                reinstate_player("match", name(gamer))
+                reinstate_member("match", name(gamer))
         elif step % 15 == 14:
             exclude(gamer)
         else:

@@ -5,8 +5,9 @@ from collections import Counter
 
 import pytest
 
+from evalsite.crowd import lifecycle
 from evalsite.crowd.errors import Refusal
-from evalsite.game import lifecycle, play
+from evalsite.game import play
 from tests.game.test_invariants import stumble
 
 
@@ -90,7 +91,7 @@ def test_somebody_who_left_while_waiting_is_dealt_nothing_and_can_ask_again(last
 
 def test_closing_gives_who_waits_their_code(last_round):
     table, _, _, spare = last_round()
-    lifecycle.close_game("match")
+    lifecycle.close_subject("match")
     table.wait(1)
     assert (standing(spare), spare.state["over"]) == (PAID, "closed")
 

@@ -7,11 +7,12 @@ from PIL import Image
 
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Picture
+from evalsite.crowd.design_file import read_keys
+from evalsite.crowd.lifecycle import open_subject, save_draft
 from evalsite.errors import InputError
-from evalsite.game.lifecycle import create_game, open_game, read_game_file
+from evalsite.game.kind import GAME
 from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
-from evalsite.studies.lifecycle import create_study, open_study
 from evalsite.studies.study_file import read_study_file
 from tests.conftest import signed_in
 from tests.loopback import serving
@@ -59,7 +60,7 @@ def test_a_study_gets_the_draw_that_it_would_have_with_every_picture(coco, tmp_p
     with pytest.raises(InputError, match=f"fetch_pictures {bare}"):
         call_command("study", "create", str(bare))
     fetch(coco, bare, "--yes")
-    studies = [open_study(create_study(read_study_file(file)).design.name) for file in (bare, full)]
+    studies = [open_subject(save_draft(read_study_file(file)).design.name) for file in (bare, full)]
     ours, whole = (
         list(each.targets.order_by("id").values_list("source__source_id", "box")) for each in studies
     )
@@ -70,7 +71,7 @@ def test_a_study_gets_the_draw_that_it_would_have_with_every_picture(coco, tmp_p
 def test_a_game_gets_the_draw_that_it_would_have_with_every_picture(coco, tmp_path):
     bare, full = files(coco, tmp_path, "")
     fetch(coco, bare, "--yes")
-    games = [open_game(create_game(read_game_file(file)).design.name) for file in (bare, full)]
+    games = [open_subject(save_draft(GAME.design(read_keys(file))).design.name) for file in (bare, full)]
     columns = ("picture__source_id", "object__source_id", "reserved")
     ours, whole = (list(each.targets.order_by("id").values_list(*columns)) for each in games)
     assert ours == whole

@@ -8,15 +8,14 @@ from evalsite.corpus import screen_copies
 from evalsite.corpus.copies import keep_copy, read_stored
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Object, Picture
-from evalsite.crowd import pictures
-from evalsite.game import lifecycle as games
+from evalsite.crowd import lifecycle, pictures
+from evalsite.crowd import lifecycle as games
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, GameTarget
 from evalsite.jobs import data_worker, runner, states
 from evalsite.jobs.models import Job
 from evalsite.jobs.tasks import open_draft
 from evalsite.jobs.tasks import screen_copies as screen_work
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Study, StudyTarget
 from tests import crowd, players
 from tests.photos import decoded, encoded, write_photos
@@ -87,9 +86,9 @@ def test_the_smallest_target_sizes_the_copy_whichever_is_asked_about(photos):
 @pytest.fixture(params=[Study, Game])
 def draft(request, photos):
     if request.param is Study:
-        lifecycle.create_study(crowd.design(**STUDY))
+        lifecycle.save_draft(crowd.design(**STUDY))
     else:
-        games.create_game(GameDesign(name="pilot", **PHOTOS))
+        games.save_draft(GameDesign(name="pilot", **PHOTOS))
     return request.param.objects
 
 
@@ -106,7 +105,7 @@ def test_the_console_opens_a_draft_of_photos_in_one_job(draft, made, researcher)
 
 def test_many_small_pictures_take_a_job_too(tmp_path, researcher, monkeypatch):
     crowd.import_blocks(tmp_path, pictures=4)
-    lifecycle.create_study(crowd.design())
+    lifecycle.save_draft(crowd.design())
     monkeypatch.setattr(open_draft, "AT_ONCE", 3)
     assert researcher.post("/studies/pilot/draft/open/").url.startswith("/jobs/")
 
@@ -179,7 +178,7 @@ def test_imported_photos_are_prepared_for_the_console_and_a_bad_one_stops_no_oth
 
 def test_preparing_gives_way_to_a_job_that_somebody_waits_for(photos, monkeypatch):
     monkeypatch.setattr(screen_work, "LOOK_SECONDS", 0)
-    lifecycle.create_study(crowd.design(**STUDY))
+    lifecycle.save_draft(crowd.design(**STUDY))
     screen_work.Backlog().queue_if_needed()
     preparing = states.claim(Job.objects.get().pk, foreground=False)
     open_draft.open_or_queue(Study.objects.get(), "/")

@@ -56,7 +56,7 @@ def test_a_job_resumes_after_a_kill_and_repeated_messages_store_once(tmp_path):
 
 def test_the_web_process_does_not_load_torch(installation):
     program = (
-        "import sys, evalsite.asgi, evalsite.urls, evalsite.reports.results;"
+        "import sys, evalsite.asgi, evalsite.urls, evalsite.reports.kinds.study;"
         "import evalsite.management.commands.serve, evalsite.demo.management.commands.demo;"
         "sys.exit('torch' in sys.modules)"
     )

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 from evalsite.audit.models import Action
+from evalsite.crowd import lifecycle
 from evalsite.errors import InputError
 from evalsite.judgments.models import Import
-from evalsite.studies import lifecycle
 from tests.crowd import design
 from tests.judgments.files import COLUMNS, TABLE, imported, rating, run, written
 
@@ -87,12 +87,12 @@ def test_what_is_broken_gets_a_message_and_stores_nothing(tmp_path, row, options
 
 
 def test_a_name_is_for_a_study_or_an_import_but_not_both(blocks, tmp_path):
-    lifecycle.create_study(design(name="first"))
+    lifecycle.save_draft(design(name="first"))
     imported(path := written(tmp_path, TABLE), COLUMNS, "second")
     with pytest.raises(InputError, match="already a study"):
         imported(path, COLUMNS, "first")
     with pytest.raises(InputError, match="already a set of imported judgments"):
-        lifecycle.create_study(design(name="second"))
+        lifecycle.save_draft(design(name="second"))
 
 
 @pytest.mark.parametrize(("boxes", "overlap"), [("xywh", 80 / 120), ("xyxy", 80 / 100), ("cxcywh", 80 / 120)])

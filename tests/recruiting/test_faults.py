@@ -12,10 +12,10 @@ import pytest
 from botocore.httpsession import URLLib3Session
 from django.utils import timezone
 
+from evalsite.crowd import exclusions, lifecycle
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, ledger, publishing, review, syncing
 from evalsite.recruiting.models import Entry, Posting
-from evalsite.studies import exclusions, lifecycle
 from marketplace.errors import ServiceError
 from marketplace.standin import Fault
 from prolific.client import Client
@@ -100,11 +100,11 @@ def recruit_and_pay(market, downtime, name="pilot"):
         mishaps.nested = False
         settle(market, downtime)
         if number == 1:
-            exclusions.exclude_worker(name, "w0001", "careless")
+            exclusions.exclude_member(name, "w0001", "careless")
     for reason in ("Thank you", "The same amount again"):
         survive(market, lambda reason=reason: market.bonus("A2", "0.50", reason), downtime)
     with suppress(Crash):
-        lifecycle.close_study(name)
+        lifecycle.close_subject(name)
     settle(market, downtime)
     market.mishaps.nested, market.mishaps.fault = True, None
 

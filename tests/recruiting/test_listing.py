@@ -4,11 +4,11 @@ from decimal import Decimal
 
 import pytest
 
+from evalsite.crowd import exclusions, lifecycle
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, places, publishing, review, wages
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of
-from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.progress import progress_of
 from marketplace.standin import Fault
 from tests.crowd import opened
@@ -43,7 +43,7 @@ def test_a_study_that_filled_and_lost_a_submission_is_filled_again(market, study
         market.accept(worker).work()
     market.sync()
     review.reject(market.submission("A1"), REASON, "tester")
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     market.sync()
     market.sync()
     market.accept("A3").work()
@@ -55,11 +55,11 @@ def test_a_persons_pause_holds_until_they_lift_it(market, study):
     market.publish()
     market.accept("A1").work()
     pause_by_hand(market)
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     assert stays_unlisted(market)
     assert market.posting.halt == Posting.Halt.BY_HAND
-    lifecycle.pause_study("pilot")
-    lifecycle.open_study("pilot")
+    lifecycle.pause_subject("pilot")
+    lifecycle.open_subject("pilot")
     assert stays_unlisted(market)
     assert market.standin.places() == [2]
     with pytest.raises(InputError, match="own site"):
@@ -72,8 +72,8 @@ def test_a_persons_pause_holds_until_they_lift_it(market, study):
 def test_a_pause_of_ours_does_not_take_over_a_persons(market, study):
     market.publish()
     pause_by_hand(market)
-    lifecycle.pause_study("pilot")
-    lifecycle.open_study("pilot")
+    lifecycle.pause_subject("pilot")
+    lifecycle.open_subject("pilot")
     assert stays_unlisted(market)
 
 
@@ -99,11 +99,11 @@ def test_starting_it_again_on_prolific_lifts_the_pause_here(market, study):
 def test_a_persons_stop_holds_and_those_who_worked_are_paid(market, study, ours_first):
     market.publish()
     market.accept("A1").work()
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     worker = market.accept("A2").enter()
     if ours_first:
-        lifecycle.pause_study("pilot")
-        lifecycle.open_study("pilot")
+        lifecycle.pause_subject("pilot")
+        lifecycle.open_subject("pilot")
     market.standin.by_hand("STOP")
     worker.finish()
     assert stays_unlisted(market)
@@ -123,7 +123,7 @@ def test_a_pause_that_may_be_anybodys_is_left_to_the_researcher(market, study):
     client.reject(client.submissions(market.posting.remote["study"])[0].id, REASON)
     assert stays_unlisted(market)
     assert market.posting.halt == Posting.Halt.UNCLEAR
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     places.resume(market.posting, "tester")
     market.sync()
     assert market.accept("A3")
@@ -133,12 +133,12 @@ def test_a_pause_that_may_be_anybodys_is_left_to_the_researcher(market, study):
 def test_a_change_waits_while_prolific_is_processing(market, study):
     market.standin.account.processing = 30
     market.publish()
-    lifecycle.pause_study("pilot")
+    lifecycle.pause_subject("pilot")
     for _ in range(3):
         market.wait(minutes=1)
         market.sync()
     assert (market.accept("A1"), market.posting.halt) == (None, "")
-    lifecycle.open_study("pilot")
+    lifecycle.open_subject("pilot")
     market.sync()
     market.wait(minutes=1)
     assert market.accept("A1")
@@ -208,7 +208,7 @@ def test_a_persons_pause_holds_just_after_a_place_was_added_to_a_full_study(mark
     market.sync()
     last.submit()
     market.sync()
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     market.sync()
     market.standin.by_hand("PAUSE")
     assert stays_unlisted(market)
@@ -232,12 +232,12 @@ def test_a_persons_pause_holds_after_an_extension_that_failed_halfway(market, st
 @only_mturk
 def test_a_resumption_that_was_held_up_does_not_list_a_study_that_is_paused_again(market, study):
     market.publish()
-    lifecycle.pause_study("pilot")
-    lifecycle.open_study("pilot")
+    lifecycle.pause_subject("pilot")
+    lifecycle.open_subject("pilot")
     sync_while_failing(market, "UpdateExpirationForHIT")
-    lifecycle.pause_study("pilot")
+    lifecycle.pause_subject("pilot")
     assert market.accept("A1") is None
-    lifecycle.open_study("pilot")
+    lifecycle.open_subject("pilot")
     market.sync()
     assert market.accept("A1")
 
@@ -245,8 +245,8 @@ def test_a_resumption_that_was_held_up_does_not_list_a_study_that_is_paused_agai
 def test_places_are_not_added_while_the_study_is_paused(market, study):
     market.publish()
     publishing.extend(publishing.propose_more(market.posting, 1), "tester")
-    lifecycle.pause_study("pilot")
+    lifecycle.pause_subject("pilot")
     assert (stays_unlisted(market), market.standin.places()) == (True, [2])
-    lifecycle.open_study("pilot")
+    lifecycle.open_subject("pilot")
     market.sync()
     assert (bool(market.accept("A1")), market.standin.places()) == (True, [3])

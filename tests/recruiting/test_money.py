@@ -5,11 +5,11 @@ from decimal import Decimal
 import pytest
 from django.utils import timezone
 
+from evalsite.crowd import exclusions, lifecycle
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, overview, places, publishing, review, syncing, wages
 from evalsite.recruiting.models import Submission
 from evalsite.recruiting.withdrawal import withdraw
-from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.progress import progress_of
 from tests.crowd import opened
 from tests.judgments.files import run
@@ -37,7 +37,7 @@ def test_a_study_fills_everyone_is_paid_once_and_the_listing_comes_down(market, 
     market.sync(), market.sync()
     assert market.paid() == [(worker, "reward", "1.00") for worker in ("A1", "A2", "A3", "A4")]
     assert (progress_of(study).filled, market.accept("A5")) == (8, None)
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     market.sync(), market.sync()
     spending = budget.spending_of(market.posting)
     assert spending.paid == spending.committed == 10_000 - market.standin.balance
@@ -51,7 +51,7 @@ def test_the_budget_is_never_passed(market, study):
     market.publish(budget="5.99")
     market.accept("A1").work()
     market.sync()
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     assert "budget does not cover" in market.sync().problem
     with pytest.raises(InputError, match="budget"):
         market.bonus("A1", "1.00")
@@ -63,7 +63,7 @@ def test_the_budget_is_never_passed(market, study):
 def test_an_exclusion_adds_a_place_and_is_no_rejection(market, study):
     market.publish()
     market.accept("A1").work()
-    exclusions.exclude_worker("pilot", "w0001", "careless")
+    exclusions.exclude_member("pilot", "w0001", "careless")
     market.sync()
     assert (market.standin.places(), overview.workers_of("pilot")[0]["note"]) == ([5], "excluded")
     assert market.paid() == []
@@ -199,7 +199,7 @@ def test_withdrawing_buys_no_place_and_settles_no_doubt(market, study):
     market.publish(places=3)
     kept, excluded, early = (market.accept(worker).enter() for worker in ("A1", "A2", "A3"))
     kept.finish(), excluded.finish()
-    exclusions.exclude_worker("pilot", "w0002", "careless")
+    exclusions.exclude_member("pilot", "w0002", "careless")
     for visitor in (kept, excluded, early):
         withdraw(visitor.token, erase=False)
         visitor.submit()

@@ -13,11 +13,11 @@ from django.apps import apps
 from django.db import connection
 
 from benchmarks.tail import Crowd
+from evalsite.crowd import lifecycle
 from evalsite.recruiting import publishing
 from evalsite.recruiting.services.base import Arrival
 from evalsite.recruiting.withdrawal import withdraw
 from evalsite.reports.collect import collect
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Assignment, Trial
 from evalsite.studies.progress import progress_of, tallies_of
 from tests.crowd import opened
@@ -88,7 +88,7 @@ def test_a_finished_racer_takes_over_from_somebody_who_timed_out(market, study, 
     if is_synced:
         market.sync()
         assert progress_of(study).is_complete
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     market.wait(hours=1)
     market.sync()
     assert judgments_per_stimulus(study) == [3] * 8
@@ -186,7 +186,7 @@ def test_a_study_is_complete_only_once_everybody_is_confirmed(market, study):
     assert "Judgments: 20 of 24 (0 slots leased, 0 free, 4 not yet confirmed" in run(
         "study", "status", "pilot"
     )
-    assert tallies_of([study.pk])[study.pk]["filled"] == len(collect(study).record.judgments) == 20
+    assert tallies_of([study])[study.pk]["filled"] == len(collect(study).record.judgments) == 20
     last.submit()
     market.sync()
     assert progress_of(study).is_complete
@@ -203,7 +203,7 @@ def test_slots_filled_by_somebody_who_may_yet_leave_do_not_complete_it(market):
     assert progress_of(study).is_complete
 
 
-@pytest.mark.parametrize("change", [lifecycle.pause_study, lifecycle.close_study])
+@pytest.mark.parametrize("change", [lifecycle.pause_subject, lifecycle.close_subject])
 def test_pausing_or_closing_takes_the_listing_down_at_once(market, study, change):
     market.publish()
     change("pilot")
@@ -215,9 +215,9 @@ def test_pausing_or_closing_takes_the_listing_down_at_once(market, study, change
 def test_somebody_who_accepted_just_before_a_pause_still_works(market, study):
     market.publish()
     visitor = market.accept("A1")
-    lifecycle.pause_study("pilot")
+    lifecycle.pause_subject("pilot")
     assert visitor.enter().step["progress"]["total"] == 4
-    lifecycle.open_study("pilot")
+    lifecycle.open_subject("pilot")
     market.sync()
     assert market.accept("A2")
 
@@ -225,7 +225,7 @@ def test_somebody_who_accepted_just_before_a_pause_still_works(market, study):
 def test_a_listing_that_could_not_be_taken_down_is_named_and_tried_again(market, study, caplog):
     market.publish()
     with market.outage():
-        lifecycle.pause_study("pilot")
+        lifecycle.pause_subject("pilot")
     assert "could not be taken down" in caplog.text
     market.sync()
     assert market.accept("A1") is None

@@ -11,6 +11,7 @@ from django.urls import reverse
 from analysis.figures import Chart
 from evalsite.errors import InputError
 from evalsite.reports import attributes
+from evalsite.reports.sources import find_source
 from tests.crowd import add_system, import_blocks
 from tests.reports.games import said, staged
 
@@ -75,7 +76,7 @@ def test_bad_input_is_explained(words, message):
 
 def test_the_page_is_listed_and_its_files_reuse_its_analysis(admin_client, client, monkeypatch):
     page = reverse("dataset-analysis", args=["blocks"])
-    assert page in admin_client.get(f"/datasets/{attributes.find_source('blocks').pk}/").text
+    assert page in admin_client.get(f"/datasets/{find_source('blocks').row.pk}/").text
     assert client.get(page).url.startswith(reverse("login"))
     text = admin_client.get(page, {"system": "alpha"}).text
     monkeypatch.delattr(attributes, "analysis_of")

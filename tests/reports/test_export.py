@@ -7,9 +7,9 @@ from django.core.management import call_command
 
 from analysis.studies import build_report, read_folder
 from evalsite.corpus.models import System
+from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
-from evalsite.reports.results import report_of
-from evalsite.studies.exclusions import exclude_worker
+from evalsite.reports.kinds import reporter_of
 from evalsite.studies.models import Answer, Assignment, Study, Trial, Worker
 from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, fill, opened
@@ -44,7 +44,7 @@ def test_a_row_holds_what_the_worker_answered(tmp_path):
 def test_there_is_a_row_for_each_judgment_and_nothing_that_identifies_a_worker(tmp_path):
     study = opened()
     fill(study)
-    exclude_worker("pilot", "w0003", "Too fast")
+    exclude_member("pilot", "w0003", "Too fast")
     fill(study)
     assert len(export(tmp_path)) == 24
     assert [(row["worker"], row["reason"]) for row in export(tmp_path, "uncounted.csv")] == [
@@ -77,7 +77,7 @@ def test_the_tables_are_rebuilt_from_the_folder_whatever_the_names(tmp_path):
     fill_directly("pilot")
     export(tmp_path)
     study.refresh_from_db()
-    rebuilt, stored = build_report(read_folder(tmp_path / "out")), report_of(study)
+    rebuilt, stored = build_report(read_folder(tmp_path / "out")), reporter_of(study).current_report()
     assert (rebuilt.summary, rebuilt.to_text()) == (stored.summary, stored.to_text())
 
 
@@ -117,7 +117,7 @@ def test_without_the_browsers_time_a_row_has_the_servers(tmp_path):
 def test_an_export_without_answers_can_be_read(tmp_path):
     study = opened()
     assert export(tmp_path) == []
-    assert build_report(read_folder(tmp_path / "out")).summary == report_of(study).summary
+    assert build_report(read_folder(tmp_path / "out")).summary == reporter_of(study).current_report().summary
 
 
 def test_an_edited_export_no_longer_has_the_signature(tmp_path):

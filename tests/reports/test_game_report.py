@@ -7,7 +7,7 @@ from scipy import stats
 
 from analysis.stats import median_interval
 from evalsite.errors import InputError
-from evalsite.reports.results import report_of
+from evalsite.reports.kinds import reporter_of
 from tests.crowd import import_blocks
 from tests.reports.games import heard, player, said, staged
 
@@ -58,9 +58,9 @@ def test_systems_are_compared_on_the_targets_that_are_fully_judged_for_all(teste
 
 
 def test_the_signature_changes_with_the_rounds(tested):
-    before = report_of(tested).summary["signature"]
+    before = reporter_of(tested).current_report().summary["signature"]
     tested.rounds.filter(outcome="").update(outcome="miss")
-    after = report_of(tested)
+    after = reporter_of(tested).current_report()
     assert after.summary["signature"] != before
     assert after.summary["splits"]["testA"]["n"] == 6
     assert {table.signature for table in after.tables.values()} == {after.summary["signature"]}
@@ -74,7 +74,7 @@ def test_the_collection_counts_each_expression_and_round_once():
     heard(said(game, 2, "later", open=True), None, "queued", speaker=author)
     heard(said(game, 3, "being heard"), 2, "")
     heard(said(game, 4, "no good"), 1, "miss")
-    found = report_of(game).summary["collection"]
+    found = reporter_of(game).current_report().summary["collection"]
     keys = ["verified", "waiting", "failed", "withheld", "targets_described", "targets_complete", "players"]
     assert [found[key] for key in keys] == [3, 2, 1, 1, 2, 1, 3]
     rounds = {(mode, end): n for mode, ends in found["rounds"].items() for end, n in ends.items() if n}
@@ -90,7 +90,7 @@ def test_a_game_that_nobody_has_played_reports_no_numbers_and_takes_no_studys_ru
     game = staged(systems=["a", "b"])
     for system in "ab":
         said(game, 0, "block", system)
-    report = report_of(game)
+    report = reporter_of(game).current_report()
     assert report.summary["splits"]["testA"]["systems"]["a"]["click_success"] is None
     assert "not fully judged for every system (1)" in report.to_text()
     with pytest.raises(InputError, match="--quorum is for studies"):

@@ -6,9 +6,9 @@ from django.core.management import call_command
 
 from analysis.power.assumptions import assume, settled_by
 from analysis.power.effort import effort
+from evalsite.crowd.lifecycle import save_draft
 from evalsite.errors import InputError
 from evalsite.recruiting.subjects import expected_minutes
-from evalsite.studies.lifecycle import create_study
 from evalsite.studies.models import Study
 from tests.crowd import RATINGS, design, fill, opened
 
@@ -48,7 +48,7 @@ def test_what_cannot_be_planned_is_refused_by_its_flag(words, message):
 
 
 def test_it_counts_workers_and_minutes_as_a_real_study_does(blocks):
-    real = create_study(design(targets=10, batch=4, assignments_per_worker=2))
+    real = save_draft(design(targets=10, batch=4, assignments_per_worker=2))
     study = Study.objects.get()
     planned = effort(assume(**settled_by(study.design), shared=0), 10)
     assert planned[:5] == (

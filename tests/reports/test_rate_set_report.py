@@ -8,7 +8,7 @@ from scipy.stats import ttest_rel
 
 from evalsite.corpus.models import System
 from evalsite.corpus.system_scores import score_systems
-from evalsite.reports.results import report_of
+from evalsite.reports.kinds import reporter_of
 from tests.crowd import add_system, fill, opened
 
 pytestmark = pytest.mark.usefixtures("blocks")
@@ -88,7 +88,7 @@ def test_another_quorum_can_be_checked(scripted):
 
 def test_the_figure_has_the_decoders_as_they_were_at_opening(scripted):
     System.objects.update(origin={})
-    points = report_of(scripted).charts["quality_diversity"].data
+    points = reporter_of(scripted).current_report().charts["quality_diversity"].data
     assert points[["system", "decoder"]].to_numpy().tolist() == [["narrow", ""], ["wide", "nucleus:q=0.9"]]
 
 
@@ -98,7 +98,9 @@ def test_the_automatic_figure_has_the_intervals_of_score(tmp_path):
         tmp_path, "mixed", [(ref, words[(ref + n * n * ref) % 7]) for ref in range(24) for n in range(5)]
     )
     study = opened(task="rate-set", systems=["mixed"], targets=24, targets_per_picture=2)
-    (point,) = report_of(study).charts["quality_diversity_automatic"].data.to_dict("records")
+    (point,) = (
+        reporter_of(study).current_report().charts["quality_diversity_automatic"].data.to_dict("records")
+    )
     scored = score_systems("blocks", ["mixed"], "testA").summary["systems"]["mixed"]
     for axis, score in (("quality", "cider"), ("diversity", "self_cider")):
         drawn = [point[axis], point[f"{axis}_low"], point[f"{axis}_high"]]

@@ -9,10 +9,10 @@ import pytest
 from django.core.management import call_command
 from scipy.stats import ttest_rel
 
+from evalsite.crowd import lifecycle
+from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
 from evalsite.reports.collect import collect
-from evalsite.studies import lifecycle
-from evalsite.studies.exclusions import exclude_worker
 from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.simulation.crowd import fill_directly
 from tests.crowd import RATINGS, Participant, add_system, design, fill, opened
@@ -148,7 +148,7 @@ def test_only_fully_judged_stimuli_count_and_the_rest_is_stated():
         "unfinished": 1,
     }
     assert found["warnings"][0].startswith("INTERIM")
-    exclude_worker("pilot", "w0001", "A test run")
+    exclude_member("pilot", "w0001", "A test run")
     assert (report()["left_out"]["excluded"], report()["splits"]["testA"]["systems"]["alpha"]["n"]) == (4, 0)
 
 
@@ -186,7 +186,7 @@ def test_other_judgments_give_another_signature():
     study = opened()
     fill(study)
     before = report()["signature"]
-    exclude_worker("pilot", "w0001", "A test run")
+    exclude_member("pilot", "w0001", "A test run")
     fill(study)
     assert report()["signature"] != before
 
@@ -257,6 +257,6 @@ def test_every_cell_of_an_answer_is_in_the_signature_even_of_a_new_kind(scripted
 
 
 def test_a_draft_has_no_report():
-    lifecycle.create_study(design())
+    lifecycle.save_draft(design())
     with pytest.raises(InputError, match="not been opened"):
         report()

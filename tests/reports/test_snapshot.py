@@ -7,10 +7,11 @@ import pytest
 from django.db import connection
 
 from analysis.spreadsheet import read_csv
-from evalsite.reports import collect, collect_game, export
+from evalsite.crowd.exclusions import exclude_member
+from evalsite.crowd.lifecycle import close_subject
+from evalsite.reports import collect, collect_game
+from evalsite.reports.kinds import reporter_of
 from evalsite.reports.snapshot import snapshot
-from evalsite.studies.exclusions import exclude_worker
-from evalsite.studies.lifecycle import close_study
 from tests.crowd import Participant, opened
 from tests.reports.games import heard, said, staged
 
@@ -42,11 +43,11 @@ def test_what_happens_during_a_studys_export_is_in_none_of_its_files(monkeypatch
 
     def meanwhile():
         Participant(study).finish()
-        exclude_worker("pilot", "w0001", "Too fast")
-        close_study("pilot")
+        exclude_member("pilot", "w0001", "Too fast")
+        close_subject("pilot")
 
     afterwards(monkeypatch, collect, "answers_to", meanwhile)
-    export.export_study(study, out, collect.collect(study))
+    reporter_of(study).export(collect.collect(study), out)
     facts = json.loads((out / "study.json").read_bytes())
     assert (facts["state"], facts["exclusions"]) == ("open", {})
     assert list(read_csv(out / "judgments.csv")["worker"]) == ["w0001"] * 2
@@ -63,7 +64,7 @@ def test_a_games_rounds_and_dataset_are_of_the_same_moment(monkeypatch, tmp_path
         "collect_game",
         lambda: heard(said(game, 2, "belated", verified=True), 1, "success"),
     )
-    export.export_game(game, out, collect_game.played_in(game))
+    reporter_of(game).export(collect_game.played_in(game), out)
     (refs,) = (out / "dataset").glob("refs*")
     assert (b"early" in refs.read_bytes(), b"belated" in refs.read_bytes()) == (True, False)
     assert (list(read_csv(out / "rounds.csv")["text"]), game.rounds.count()) == (["early"], 2)

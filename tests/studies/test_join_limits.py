@@ -7,12 +7,11 @@ import pytest
 from django.db import OperationalError
 from django.test import Client
 
-from evalsite.crowd import throttle
+from evalsite.crowd import lifecycle, throttle
 from evalsite.crowd.networks import network_of
 from evalsite.recruiting import arrivals, publishing
 from evalsite.recruiting.models import Visit
 from evalsite.recruiting.services.base import Arrival
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Answer, Assignment, Worker
 from evalsite.studies.progress import progress_of
 from tests import players
@@ -169,7 +168,7 @@ def test_the_mark_of_an_address_goes_when_the_lease_ends():
     done, _ = (admitted(knock(study.key, HOME)) for _ in range(2))
     done.finish()
     assert Assignment.objects.exclude(network="").count() == 1
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     assert not Assignment.objects.exclude(network="").exists()
 
 

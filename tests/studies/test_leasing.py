@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from evalsite.studies import lifecycle
-from evalsite.studies.exclusions import exclude_worker, reinstate_worker
+from evalsite.crowd import lifecycle
+from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from evalsite.studies.models import Answer, Slot, Trial
 from evalsite.studies.progress import progress_of
 from tests.crowd import RATINGS, Participant, fill, knock, opened
@@ -90,17 +90,17 @@ def test_whatever_workers_and_the_researcher_do_every_stimulus_ends_at_its_count
         elif roll < 0.35:
             number = chance.randint(1, len(workers))
             if study.workers.get(number=number).excluded:
-                reinstate_worker("pilot", f"w{number:04}")
+                reinstate_member("pilot", f"w{number:04}")
             else:
-                exclude_worker("pilot", f"w{number:04}", "Too fast")
+                exclude_member("pilot", f"w{number:04}", "Too fast")
         elif roll < 0.37:
-            lifecycle.close_study("pilot")
+            lifecycle.close_subject("pilot")
         elif roll < 0.45:
-            lifecycle.open_study("pilot", reopen=True)
+            lifecycle.open_subject("pilot", reopen=True)
         elif (worker := chance.choice(workers)).step["kind"] != "done":
             acknowledged.add(worker.step["id"])
             assert worker.send({"box": None, "ratings": RATINGS}).status_code == 200
-    lifecycle.open_study("pilot", reopen=True)
+    lifecycle.open_subject("pilot", reopen=True)
     wait(31)
     if knock(study, nonce="the last to come").status_code == 200:
         Participant(study, nonce="the last to come").finish()

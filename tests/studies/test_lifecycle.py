@@ -4,10 +4,10 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 
 from evalsite.corpus.models import Picture
+from evalsite.crowd import lifecycle
+from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from evalsite.errors import InputError
-from evalsite.studies import lifecycle
 from evalsite.studies.assignments import assignments_of
-from evalsite.studies.exclusions import exclude_worker, reinstate_worker
 from evalsite.studies.models import Answer, Slot, Study
 from evalsite.studies.progress import progress_of
 from evalsite.studies.protocol import simulation_pass
@@ -18,19 +18,19 @@ pytestmark = pytest.mark.usefixtures("blocks")
 
 
 def test_a_draft_can_be_replaced_but_not_joined():
-    lifecycle.create_study(design(targets=3))
-    lifecycle.create_study(design(targets=5))
+    lifecycle.save_draft(design(targets=3))
+    lifecycle.save_draft(design(targets=5))
     assert knock(Study.objects.get()).status_code == 404
-    assert lifecycle.open_study("pilot").targets.count() == 5
+    assert lifecycle.open_subject("pilot").targets.count() == 5
 
 
 def test_an_opened_study_is_frozen(tmp_path):
     study = opened(systems=["alpha"])
     add_system(tmp_path, "alpha", [(ref, "changed") for ref in range(24)], replace=True)
     with pytest.raises(InputError, match="frozen"):
-        lifecycle.create_study(design())
-    lifecycle.pause_study("pilot")
-    assert lifecycle.open_study("pilot").digest == study.digest
+        lifecycle.save_draft(design())
+    lifecycle.pause_subject("pilot")
+    assert lifecycle.open_subject("pilot").digest == study.digest
     assert Slot.objects.count() == 12
     assert Participant(study).step["text"].startswith("that ")
 
@@ -45,7 +45,7 @@ def test_a_damaged_picture_is_named_and_the_study_stays_a_draft():
 def test_a_pause_lets_those_at_work_finish():
     study = opened()
     worker = Participant(study)
-    lifecycle.pause_study("pilot")
+    lifecycle.pause_subject("pilot")
     assert knock(study).json()["error"] == "paused"
     worker.finish()
     assert progress_of(study).filled == 4
@@ -56,19 +56,19 @@ def test_closing_fixes_the_results_and_gives_those_at_work_their_code():
     worker = Participant(study)
     worker.judge()
     worker.send({"box": None})
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     worker.send({"ratings": RATINGS})
     assert worker.step["code"] == assignments_of(study)[0]["code"]
     assert (Answer.objects.count(), progress_of(study).filled) == (4, 1)
     assert (knock(study).json()["error"], assignments_of(study)[0]["state"]) == ("closed", "stopped")
     with pytest.raises(InputError, match="--reopen"):
-        lifecycle.open_study("pilot")
+        lifecycle.open_subject("pilot")
 
 
 def test_an_exclusion_reopens_slots_and_deletes_nothing():
     study = opened()
     fill(study)
-    assert exclude_worker("pilot", "w0002", "Same box every time") == 4
+    assert exclude_member("pilot", "w0002", "Same box every time") == 4
     assert (progress_of(study).free, Answer.objects.count()) == (4, 48)
     assert [row["excluded"] for row in assignments_of(study)][:3] == [None, "Same box every time", None]
     assert fill(study) == 1
@@ -77,11 +77,11 @@ def test_an_exclusion_reopens_slots_and_deletes_nothing():
 def test_a_mistaken_exclusion_can_be_revoked_even_after_closing():
     study = opened()
     fill(study)
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     assert "--reopen" in call_command("study", "exclude", "pilot", "w0001", "--reason", "Meant w0006")
     with pytest.raises(InputError, match="already"):
-        exclude_worker("pilot", "w0001", "Another reason")
-    assert reinstate_worker("pilot", "w0001") == 4
+        exclude_member("pilot", "w0001", "Another reason")
+    assert reinstate_member("pilot", "w0001") == 4
     assert (progress_of(study).filled, progress_of(study).excluded) == (24, 0)
     assert study.workers.get(number=1).exclusions.get().revoked_at
 
@@ -89,7 +89,7 @@ def test_a_mistaken_exclusion_can_be_revoked_even_after_closing():
 def test_an_excluded_worker_gets_a_code_and_no_further_slot():
     study = opened()
     worker = Participant(study)
-    exclude_worker("pilot", "w0001", "A test run")
+    exclude_member("pilot", "w0001", "A test run")
     assert worker.refresh()["code"]
     assert progress_of(study).free == 24
 

@@ -11,12 +11,12 @@ from django.test import Client
 from django.utils import timezone
 
 from analysis.studies import build_report, read_folder
+from evalsite.crowd import lifecycle
+from evalsite.crowd.exclusions import exclusions_of, reinstate_member
 from evalsite.errors import InputError
 from evalsite.reports.collect import collect
-from evalsite.reports.export import export_study
+from evalsite.reports.kinds import reporter_of
 from evalsite.storage.database import writing
-from evalsite.studies import lifecycle
-from evalsite.studies.exclusions import exclusions_of, reinstate_worker
 from evalsite.studies.models import Answer, Assignment, Stimulus, Study, Worker
 from evalsite.studies.progress import progress_of
 from evalsite.studies.quality import quality_of
@@ -87,7 +87,7 @@ def test_a_set_check_mixes_the_targets_references_with_a_distractors():
 )
 def test_a_design_that_cannot_be_checked_is_refused(keys, message):
     with pytest.raises(InputError, match=message):
-        lifecycle.create_study(design(**keys))
+        lifecycle.save_draft(design(**keys))
     assert not Study.objects.exists()
 
 
@@ -98,7 +98,7 @@ def test_failing_the_checks_reopens_the_slots_but_earns_the_code_and_reinstating
     assert not worker.step["more"]
     assert exclusions_of(study) == {"w0001": "By rule: passed 0 of 2 checks."}
     assert progress_of(study).free == 24
-    assert reinstate_worker("pilot", "w0001") == 2
+    assert reinstate_member("pilot", "w0001") == 2
     worker.step = post("more", {}, worker.token).json()["step"]
     worker.finish(give_up)
     assert (exclusions_of(study), progress_of(study).filled) == ({}, 4)
@@ -126,7 +126,7 @@ def test_someone_who_leaves_is_excluded_only_if_they_could_not_have_passed(faile
     worker = Participant(study)
     while Answer.objects.filter(trial__stimulus__role="check").count() < failed:
         give_up(worker)
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     assert progress_of(study).excluded == excluded
     assert worker.refresh()["code"]
 
@@ -162,7 +162,7 @@ def test_quality_and_exclusions_reach_the_listing_the_report_and_the_export(
     ]
     listed = json.loads(call_command("study", "workers", "pilot", "--format", "json"))
     assert [row["agreement"] for row in listed] == [0.25, 0.5, 0.5, 0.75]
-    export_study(study, tmp_path / "out", collect(study))
+    reporter_of(study).export(collect(study), tmp_path / "out")
     with (tmp_path / "out" / "workers.csv").open(encoding="utf-8-sig") as file:
         assert [row["checks_passed"] for row in csv.DictReader(file)] == ["0", "2", "2", "2"]
     record = read_folder(tmp_path / "out")

@@ -6,10 +6,10 @@ import json
 import pytest
 
 from evalsite.corpus.models import Expression
+from evalsite.crowd import lifecycle
+from evalsite.crowd.exclusions import exclude_member
 from evalsite.game import to_dataset
-from evalsite.game.exclusions import exclude_player
 from evalsite.game.models import Phrase
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Answer, Stimulus
 from evalsite.studies.progress import progress_of
 from evalsite.withdrawals import records
@@ -97,14 +97,14 @@ def test_what_an_earlier_release_erased_in_the_game_alone_is_erased_in_its_datas
 
 def test_a_closed_study_keeps_its_numbers_and_says_that_texts_are_gone(home, leaver):
     crowd.fill(crowd.opened(**STUDY))
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     before = report()
     leave(leaver)
     after = report()
     assert not has_word(Stimulus.objects)
     assert after["splits"] == before["splits"]
     assert "stimuli whose judgments still count (4)" in after["warnings"][0]
-    lifecycle.open_study("pilot", reopen=True)
+    lifecycle.open_subject("pilot", reopen=True)
     assert (report()["counts"]["fully_judged"], report()["left_out"]["dropped_stimuli"]) == (4, 4)
 
 
@@ -153,9 +153,9 @@ def test_erased_checks_and_practice_are_dealt_no_more(room):
 
 
 def test_a_study_that_is_being_opened_during_an_erasure_does_not_keep_the_texts(home, leaver, monkeypatch):
-    plan = lifecycle.create_study(crowd.design(**STUDY))
-    monkeypatch.setattr(lifecycle, "make_plan", lambda _: (leave(leaver), plan)[1])
-    assert lifecycle.open_study("pilot").slots.count() == 4
+    plan = lifecycle.save_draft(crowd.design(**STUDY))
+    monkeypatch.setattr(lifecycle, "plan_for", lambda _: (leave(leaver), plan)[1])
+    assert lifecycle.open_subject("pilot").slots.count() == 4
     assert not has_word(Stimulus.objects)
 
 
@@ -175,7 +175,7 @@ def test_another_game_stops_playing_them(leaver, room):
 
 def test_players_csv_has_nothing_that_was_derived_from_erased_work(leaver, tmp_path, researcher):
     name = f"w{leaver.player.number:04}"
-    exclude_player("match", name, f"Wrote {WORD}")
+    exclude_member("match", name, f"Wrote {WORD}")
     leave(leaver)
     run("export", "match", "--out", tmp_path / "out")
     rows = {

@@ -9,8 +9,8 @@ import pytest
 from evalsite.audit.models import Action
 from evalsite.backups.upgrade_copy import keep_copy
 from evalsite.corpus.models import Expression
+from evalsite.crowd import lifecycle
 from evalsite.game.models import Phrase, Player
-from evalsite.studies import lifecycle
 from evalsite.studies.models import Stimulus
 from evalsite.withdrawals import records
 from tests import crowd, players
@@ -102,22 +102,22 @@ def test_frozen_texts_go_by_their_own_words_when_their_system_was_replaced(leave
         crowd.opened(name=system, systems=[system], **STUDY)
         players.opened(name=f"{system}-game", systems=[system], expressions=0, targets=8)
         crowd.add_system(tmp_path, system, then, replace=True)
-    lifecycle.close_study("was")
+    lifecycle.close_subject("was")
     leave(leaver)
-    lifecycle.pause_study("became")
+    lifecycle.pause_subject("became")
     assert frozen("was") == frozen("was-game") == ["[erased]"] * 4 + others(said)
     assert frozen("became") == frozen("became-game") == texts_of("was") == others(own)
     assert (texts_of("became"), named()) == (others(said), [])
-    assert lifecycle.open_study("was", reopen=True).slots.count() == 4
+    assert lifecycle.open_subject("was", reopen=True).slots.count() == 4
 
 
 def test_a_system_that_loses_texts_while_a_study_draws_them_loses_them_there(
     home, leaver, said, tmp_path, monkeypatch
 ):
     crowd.add_system(tmp_path, "copy", said)
-    plan = lifecycle.create_study(crowd.design(systems=["copy"], **STUDY))
-    monkeypatch.setattr(lifecycle, "make_plan", lambda _: (leave(leaver), plan)[1])
-    lifecycle.open_study("pilot")
+    plan = lifecycle.save_draft(crowd.design(systems=["copy"], **STUDY))
+    monkeypatch.setattr(lifecycle, "plan_for", lambda _: (leave(leaver), plan)[1])
+    lifecycle.open_subject("pilot")
     assert frozen("pilot") == ["[erased]"] * 4 + others(said)
 
 

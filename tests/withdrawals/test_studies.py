@@ -6,12 +6,12 @@ import json
 import pytest
 
 from evalsite.audit.models import Action
+from evalsite.crowd import lifecycle
+from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
 from evalsite.recruiting import review
 from evalsite.recruiting.models import Submission
 from evalsite.recruiting.services.base import Arrival
-from evalsite.studies import lifecycle
-from evalsite.studies.exclusions import exclude_worker
 from evalsite.studies.models import Exclusion
 from tests.crowd import Participant, fill, opened, post
 from tests.judgments.files import run
@@ -55,7 +55,7 @@ def test_erasing_after_missed_checks_is_one_withdrawal_and_leaves_no_score(finis
     text = " ".join(run("write_up", "pilot").split())
     assert "No answers are held of 1 worker who withdrew and had them erased. Nobody is excluded." in text
     with pytest.raises(InputError, match="nothing to exclude"):
-        exclude_worker("pilot", "w0002", "Careless")
+        exclude_member("pilot", "w0002", "Careless")
 
 
 def test_answers_that_stay_are_still_screened_and_the_write_up_counts_their_worker_once():
@@ -67,7 +67,7 @@ def test_answers_that_stay_are_still_screened_and_the_write_up_counts_their_work
 
 def test_an_exclusions_reason_goes_from_the_log_too():
     worker = Participant(opened(**QUICK)).finish()
-    exclude_worker("pilot", "w0001", "Every box is 3 by 3")
+    exclude_member("pilot", "w0001", "Every box is 3 by 3")
     leave(worker)
     excluded, withdrawn = Action.objects.order_by("pk").values_list("text", flat=True)
     assert excluded == "Excluded w0001."
@@ -113,7 +113,7 @@ def test_every_table_of_a_closed_study_says_why_its_n_fell():
     study = opened(**QUICK, targets=8, batch=4)
     first = Participant(study).finish()
     fill(study)
-    lifecycle.close_study("pilot")
+    lifecycle.close_subject("pilot")
     leave(first)
     report = json.loads(run("report", "pilot", "--format=json"))
     assert (report["counts"]["fully_judged"], report["left_out"]["erased_workers"]) == (4, 1)
@@ -154,7 +154,7 @@ def test_pay_for_excluded_work_still_waits_for_a_person_after_its_erasure(market
     opened(**QUICK)
     market.publish()
     visitor = market.accept("A1").work()
-    exclude_worker("pilot", "w0001", "Careless")
+    exclude_member("pilot", "w0001", "Careless")
     leave(visitor)
     market.sync()
     assert market.paid() == []

@@ -1,22 +1,16 @@
 """Studies and games before they open, treated alike."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from evalsite.audit.log import record
-from evalsite.crowd.design_file import checked
-from evalsite.crowd.review import Exhibit
+from evalsite.crowd.kind import Outline
+from evalsite.crowd.lifecycle import plan_for, save_draft
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import kind_for, kind_of
 from evalsite.errors import InputError
-from evalsite.game import draw as game_planning
-from evalsite.game import lifecycle as games
-from evalsite.game import needs as game_needs
 from evalsite.game.design import GameDesign
-from evalsite.game.models import Game
 from evalsite.storage.database import writing
-from evalsite.studies import draw, needs
-from evalsite.studies import lifecycle as studies
-from evalsite.studies.models import Study
-from evalsite.studies.study_file import parse_design
 from evalsite.studies.tasks import TASKS
 from evalsite.studies.tasks.base import Task
 
@@ -24,42 +18,26 @@ Design = Task | GameDesign
 SHAPES: dict[str, type[Task] | type[GameDesign]] = {**TASKS, "game": GameDesign}
 
 
-class Outline(NamedTuple):
-    needs: list[tuple[int, str, str]]
-    notes: list[str]
-    exhibits: list[Exhibit]
-
-
 def design_from(keys: Mapping[str, Any]) -> Design:
-    """Only a game's file may leave out `task`."""
-    return checked(GameDesign, keys) if keys.get("task", "game") == "game" else parse_design(keys)
+    design: Design = kind_for(keys).design(keys)
+    return design
 
 
-def plan_of(design: Design) -> draw.Plan | game_planning.Plan:
-    return game_planning.make_plan(design) if isinstance(design, GameDesign) else draw.make_plan(design)
+def plan_of(design: Design) -> object:
+    return kind_for({"task": design.task}).plan(design)
 
 
-def outline_of(draft: Study | Game) -> Outline:
-    plan = plan_of(design_from(draft.design))
-    if isinstance(plan, draw.Plan):
-        return Outline(needs.needs_of(plan), needs.notes_of(plan), needs.exhibits_of(plan))
-    return Outline(game_needs.needs_of(plan), plan.notes, game_needs.exhibits_of(plan))
+def outline_of(draft: Subject) -> Outline:
+    return kind_of(draft).outline(plan_for(draft))
 
 
-def save_draft(design: Design) -> None:
-    if isinstance(design, GameDesign):
-        games.create_game(design)
-    else:
-        studies.create_study(design)
-
-
-def set_dropped(draft: Study | Game, dropped: Collection[str]) -> None:
+def set_dropped(draft: Subject, dropped: Collection[str]) -> None:
     save_draft(design_from(draft.design | {"dropped": list(dropped)}))
 
 
-def delete_draft(draft: Study | Game) -> None:
+def delete_draft(draft: Subject) -> None:
     with writing():
-        found = type(draft).objects.select_for_update().filter(pk=draft.pk, state=Study.State.DRAFT).first()
+        found = type(draft).objects.select_for_update().filter(pk=draft.pk, state=Subject.State.DRAFT).first()
         if found is None:
             raise InputError(f"{draft.name!r} is no longer a draft, so it cannot be deleted.")
         found.delete()

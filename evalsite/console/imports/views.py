@@ -1,4 +1,4 @@
-"""The pages of imported judgments. They import the analysis on use, since every command loads the URLs."""
+"""Uploading judgments, and their export. Every command loads the URLs, so the analysis is imported late."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,10 +12,9 @@ from django.views.decorators.http import require_safe
 from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.imports.forms import JudgmentsForm
-from evalsite.console.pages import named, sent_with
-from evalsite.console.results.layout import Layout
-from evalsite.console.results.subjects import of_one_moment, results_of
-from evalsite.console.results.views.report import download, report_part, results_page
+from evalsite.console.pages import sent_with
+from evalsite.console.results.subjects import of_one_moment
+from evalsite.console.results.views.report import download, layout_of
 from evalsite.corpus.uploaded import without_folders
 from evalsite.errors import InputError
 from evalsite.jobs.transfers import room
@@ -51,27 +50,10 @@ def _saved(upload: Any, folder: str) -> Path:
     return path
 
 
-def _layout(request: HttpRequest, name: str) -> Layout:
-    stored = named(Import.objects.defer("judgments"), name)
-    return Layout(stored, results_of(request, stored), "import-report")
-
-
-@require_safe
-@of_one_moment
-def page(request: HttpRequest, name: str) -> HttpResponse:
-    return results_page(request, _layout(request, name), "console/imports/report.html")
-
-
-@require_safe
-@of_one_moment
-def file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    return report_part(request, _layout(request, name), part, format)
-
-
 @require_safe
 @of_one_moment
 def folder(request: HttpRequest, name: str) -> HttpResponse:
     from evalsite.reports.downloads import export_zip
 
-    layout = _layout(request, name)
+    layout = layout_of(request, Import, name)
     return download(export_zip(layout.subject, layout.results), layout.report, layout.stem, "zip")

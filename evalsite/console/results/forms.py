@@ -14,15 +14,14 @@ class RulesForm(forms.Form):
     """The rules of a sensitivity check. Whatever is not given stays as frozen."""
 
     def __init__(self, design: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+        most = design.get("judgments")
         fields = {
             "hit": forms.ChoiceField(
                 label="A box hits by",
                 choices=[("iou", "IoU threshold"), ("best-match", "Best-matching object")],
             ),
             "iou": forms.FloatField(label="IoU threshold", min_value=1e-6, max_value=1),
-            "quorum": forms.IntegerField(
-                label=f"Quorum, of {design['judgments']}", min_value=1, max_value=design["judgments"]
-            ),
+            "quorum": forms.IntegerField(label=f"Quorum, of {most}", min_value=1, max_value=most),
         }
         names = [name for name in fields if name in design]
         super().__init__({name: given.get(name) or design[name] for name in names}, label_suffix="")

@@ -1,4 +1,4 @@
-"""What the results page shows beside its report: links from cells, the sentences and the data files."""
+"""What the results page shows beside its report: links from cells, and the sentences."""
 
 from functools import cache
 from itertools import chain
@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from evalsite.game.models import Game
-from evalsite.judgments.models import Import
-from evalsite.studies.models import Study
+from evalsite.crowd.models import Reported
 
 if TYPE_CHECKING:
     from analysis.figures import Chart
@@ -18,23 +16,9 @@ if TYPE_CHECKING:
     from analysis.studies.measures import Measure
     from analysis.studies.ranking import Ranking
     from analysis.tables import Table
-    from evalsite.reports.cache import Results, Subject
+    from evalsite.reports.cache import Results
 
 MOST_ROWS = 130
-ABOUT = {"dictionary.csv": "what every column means", "report.json": "every result, unrounded"}
-STUDY_FILES = {
-    "judgments.csv": "a row for each judgment",
-    "stimuli.csv": "a row for each target and system",
-    "uncounted.csv": "answers that do not count, and why",
-    "workers.csv": "a row for each worker",
-    "study.json": "the frozen design",
-}
-GAME_FILES = {
-    "rounds.csv": "a row for each round",
-    "expressions.csv": "a row for each expression",
-    "players.csv": "a row for each player",
-    "game.json": "the frozen design",
-}
 
 
 class Linked(NamedTuple):
@@ -43,10 +27,6 @@ class Linked(NamedTuple):
 
     def __str__(self) -> str:
         return self.text
-
-
-def files_of(subject: Study | Game) -> dict[str, str]:
-    return (GAME_FILES if isinstance(subject, Game) else STUDY_FILES) | ABOUT
 
 
 class Part(NamedTuple):
@@ -59,14 +39,16 @@ class Part(NamedTuple):
 
 
 class Layout:
-    """The results of one visit, arranged for the page whose URL is named `route`."""
+    """The results of one visit, arranged for a page."""
 
-    def __init__(self, subject: "Subject", results: "Results", route: str) -> None:
-        self.subject, self.results, self.report, self.route = subject, results, results.report, route
+    def __init__(self, subject: Reported, results: "Results") -> None:
+        from evalsite.reports.kinds import reporter_of
+
+        self.subject, self.results, self.report = subject, results, results.report
+        self.reporter = reporter_of(subject)
         self.query = urlencode(results.rules | {"snapshot": results.key})
-        # Imported judgments have no pictures to show.
-        self._stimuli = "" if isinstance(subject, Import) else reverse("stimuli", args=[subject.name])
-        self.stem = subject.name if self._stimuli else f"{subject.name}-imported"
+        self._stimuli = reverse("stimuli", args=[subject.name]) if self.reporter.shows_stimuli else ""
+        self.stem = subject.name + self.reporter.suffix
         """How the names of downloads begin."""
 
     def context(self) -> dict[str, Any]:
@@ -76,10 +58,15 @@ class Layout:
             "study": self.subject,
             "layout": self,
             "query": self.query,
-            "back": f"{reverse(self.route, args=[self.subject.name])}?{urlencode(self.results.rules)}",
-            "file_route": f"{self.route}-file",
+            "back": f"{self.subject.report_address}?{urlencode(self.results.rules)}",
+            "file_route": f"{self.subject.report_route}-file",
             "ranking_note": NOTE,
         }
+
+    def optional_metrics(self) -> list[dict[str, str]]:
+        from analysis.scores.registry import optional_metrics
+
+        return [{"name": m.name, "label": m.label} for m in optional_metrics() if self.reporter.takes_metrics]
 
     def main_chart(self) -> "Chart | None":
         return next(iter(self.report.charts.values()), None)

@@ -9,10 +9,10 @@ from django.core.validators import MaxLengthValidator
 from django.http import QueryDict
 
 from evalsite.console.pages import Form
+from evalsite.crowd.models import Subject
 from evalsite.game.models import Game
 from evalsite.recruiting import review, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
-from evalsite.crowd.models import Subject
 from evalsite.studies.models import Study
 from marketplace.money import parse_amount
 

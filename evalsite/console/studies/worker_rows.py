@@ -2,23 +2,16 @@
 
 import time
 from collections.abc import Collection
-from typing import Any
 
 from django.core.paginator import Page
 from django.http import HttpRequest
 
+from evalsite.console.kinds import pages_of
+from evalsite.console.kinds.base import Row
 from evalsite.console.pages import paged
-from evalsite.crowd.names import pseudonym
-from evalsite.game import quality as game_quality
-from evalsite.game.models import Game
-from evalsite.game.progress import players_of
 from evalsite.crowd.models import Subject
+from evalsite.crowd.names import pseudonym
 from evalsite.storage.caches import REPORTS
-from evalsite.studies import quality
-from evalsite.studies.assignments import assignments_of
-from evalsite.studies.models import Study
-
-Row = dict[str, Any]
 
 ON_A_PAGE = 100
 FEW = 300
@@ -27,18 +20,14 @@ ORDER_MINUTES = 10
 
 
 def roster_of(subject: Subject) -> list[Row]:
-    """Everybody, in the order of joining, with nothing that takes measuring."""
-    people = subject.players if isinstance(subject, Game) else subject.workers
-    simulated = isinstance(subject, Study) and subject.simulated
-    return [
-        row | {"worker": pseudonym(row["number"], simulated)}
-        for row in map(dict[str, Any], people.order_by("number").values("number", "excluded", "erased"))
-    ]
+    """List everybody, in the order of joining, with nothing that takes measuring."""
+    people = subject.members.order_by("number").values("number", "excluded", "erased")
+    return [{**row, "worker": pseudonym(row["number"], subject.simulated)} for row in people]
 
 
 def page_of(request: HttpRequest, subject: Subject, roster: list[Row], sort: str) -> tuple["Page[Row]", bool]:
-    """With whether its order may be some minutes old."""
-    if isinstance(subject, Game) or len(roster) <= FEW:
+    """Give a page of rows, and whether its order may be some minutes old."""
+    if not pages_of(subject).measures_singly or len(roster) <= FEW:
         return paged(request, _sorted(_rows_of(subject), sort), ON_A_PAGE), False
     if is_kept := (key := sort.removeprefix("-")) != "worker":
         measured = _measured_lately(subject)
@@ -49,13 +38,13 @@ def page_of(request: HttpRequest, subject: Subject, roster: list[Row], sort: str
     return page, is_kept
 
 
-def _measured_lately(study: Study) -> dict[str, Row]:
-    state = ("workers", study.key, time.time() // (60 * ORDER_MINUTES))
-    return REPORTS.kept(lambda: state, lambda: {row["worker"]: row for row in _rows_of(study)})
+def _measured_lately(subject: Subject) -> dict[str, Row]:
+    state = ("workers", subject.key, time.time() // (60 * ORDER_MINUTES))
+    return REPORTS.kept(lambda: state, lambda: {row["worker"]: row for row in _rows_of(subject)})
 
 
 def _sorted(rows: list[Row], sort: str) -> list[Row]:
-    """What could not be measured comes last in either direction."""
+    """Sort the rows, with what could not be measured last in either direction."""
     key, descends = sort.removeprefix("-"), sort.startswith("-")
     # By their text, w10000 would come before w1001.
     if key == "worker":
@@ -65,36 +54,10 @@ def _sorted(rows: list[Row], sort: str) -> list[Row]:
 
 
 def _rows_of(subject: Subject, numbers: Collection[int] | None = None) -> list[Row]:
-    rows = _players(subject) if isinstance(subject, Game) else _workers(subject, numbers)
+    rows = pages_of(subject).rows(subject, numbers)
     for row in rows:
         row["passing"] = row["checks_passed"] / row["checks"] if row["checks"] else None
         state = "withdrew" if row["withdrew"] else row["state"]
         standing = state + ", unconfirmed" * row["unconfirmed"] + ", erased" * row["erased"]
         row["standing"] = "excluded" if row["excluded"] else standing
     return rows
-
-
-def _players(game: Game) -> list[Row]:
-    # Somebody may join between the two readings.
-    pairs = zip(players_of(game), game_quality.quality_of(game), strict=False)
-    return [
-        who
-        | measures
-        | {"worker": who["player"], "state": "finished" if who["code"] else "unfinished"}
-        | dict.fromkeys(("played", "points") if measures["erased"] else ())
-        for who, measures in pairs
-    ]
-
-
-def _workers(study: Study, numbers: Collection[int] | None) -> list[Row]:
-    rows = {
-        row["worker"]: row | {"state": "", "minutes": None, "code": ""}
-        for row in quality.quality_of(study, numbers)
-    }
-    for sitting in assignments_of(study, numbers):
-        if row := rows.get(sitting["worker"]):
-            row["state"] = sitting["state"]
-            if sitting["code"]:
-                row["minutes"] = (row["minutes"] or 0) + sitting["minutes"]
-                row["code"] = f"{row['code']} {sitting['code']}".strip()
-    return list(rows.values())

@@ -6,8 +6,8 @@ from typing import Any
 from django import template
 
 from evalsite.audit.models import Action
-from evalsite.recruiting import log_names, totals
 from evalsite.crowd.models import Subject
+from evalsite.recruiting import log_names, totals
 
 register = template.Library()
 

@@ -10,13 +10,9 @@ from evalsite.crowd.lifecycle import Opening, plan_opening
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import models_of
 from evalsite.errors import InputError
-from evalsite.game import lifecycle as games
-from evalsite.game.models import Game
 from evalsite.jobs.models import Job
 from evalsite.jobs.submit import submit_plain
 from evalsite.storage.database import writing
-from evalsite.studies import lifecycle as studies
-from evalsite.studies.models import Study
 from generators.observer import Observer
 
 AT_ONCE = 24
@@ -54,8 +50,6 @@ def open_draft(job: Job, observer: Observer) -> Callable[[], str]:
     opening = plan_opening(draft)
     opening.prepare(partial(observer.progress, "Preparing pictures"))
     return partial(_finish, opening, job.arguments)
-
-
 
 
 def _finish(opening: Opening, asked: dict[str, str]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from analysis.messages import message_of
 from evalsite.errors import InputError
 from evalsite.recruiting import review
 from evalsite.recruiting.models import Posting, Submission
@@ -47,7 +48,7 @@ def refusal_from(check: Callable[[], object]) -> str:
     try:
         check()
     except InputError as error:
-        return str(error)
+        return message_of(error)
     return ""
 
 

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from evalsite.audit.log import current_actor
 from evalsite.backups.payment_hold import require_reconciled
+from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.plurals import counted
 from evalsite.recruiting import owed, review, wages
@@ -25,7 +26,6 @@ from evalsite.recruiting.confirmations.base import (
 from evalsite.recruiting.models import Entry, Submission
 from evalsite.recruiting.review import Payment
 from evalsite.recruiting.services import service_of
-from evalsite.crowd.models import Subject
 
 BY_HAND = "No money moves through a link. The ledger lists this as owed, until you mark it as paid."
 

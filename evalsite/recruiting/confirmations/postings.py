@@ -4,7 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
+from analysis.messages import Remedy
 from evalsite.audit.log import current_actor
+from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.plurals import counted
 from evalsite.recruiting import budget, overview, publishing, subjects
@@ -13,7 +15,6 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.places import is_changing, to_come
 from evalsite.recruiting.places import resume as lift_halt
 from evalsite.recruiting.services import service_class
-from evalsite.crowd.models import Subject
 
 REPLACING = (
     "Workers whose work does not count are replaced without asking, so the cost can rise to the budget."
@@ -43,7 +44,8 @@ def extend(subject: Subject, posting: Posting, places: int) -> Deal:
             f"It is {overview.state_of(posting)}, and more places would list it again. Resume it first."
         )
     if is_changing(posting):
-        raise InputError("An earlier change is still under way. See `recruit status`.")
+        where = Remedy("See `recruit status`.", "The Pay tab says which.")
+        raise InputError("An earlier change is still under way. ", where)
     proposal = publishing.propose_more(posting, places)
     return _of_places(
         replace(proposal, warnings=[*proposal.warnings, *_on_surplus(subject, posting, places)]),

@@ -3,13 +3,13 @@
 from django.db.models import QuerySet
 
 from evalsite.audit.log import current_actor
+from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.plurals import counted
 from evalsite.recruiting import owed, refusals, review
 from evalsite.recruiting.confirmations.base import Deal, NothingDue, money, named_apart, names
 from evalsite.recruiting.models import Posting, Submission
 from evalsite.recruiting.services import service_class
-from evalsite.crowd.models import Subject
 from evalsite.recruiting.visits import LAPSED
 
 

@@ -16,9 +16,9 @@ from django.urls import reverse
 
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
+from evalsite.crowd.subjects import changing, find
 from evalsite.errors import InputError
 from evalsite.studies import protocol
-from evalsite.crowd.subjects import changing, find
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.persona import Knowledge, words_of_references
 from evalsite.studies.simulation.spammers import arrival

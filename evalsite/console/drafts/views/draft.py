@@ -9,27 +9,27 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
+from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import delete_draft, design_from, outline_of
 from evalsite.console.drafts.presets import PRESETS
 from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.crowd.design_file import file_text
+from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
-from evalsite.game.models import Game
 from evalsite.jobs.tasks.open_draft import OPENED, open_or_queue, opening_job
-from evalsite.studies.models import Study
 
-DraftView = Callable[[HttpRequest, Study | Game], HttpResponse]
+DraftView = Callable[[HttpRequest, Subject], HttpResponse]
 
 
 def of_draft(view: DraftView) -> Callable[..., HttpResponse]:
-    """For researchers, and only until the draft is opened."""
+    """Give the view the draft that the address names, for researchers and only until it is opened."""
 
     @researchers_only
     @wraps(view)
     def named(request: HttpRequest, name: str) -> HttpResponse:
         subject = subject_named(name)
-        if subject.state == Study.State.DRAFT:
+        if subject.state == Subject.State.DRAFT:
             return view(request, subject)
         if request.method == "POST":
             messages.error(request, "Nothing was changed: it has been opened, so it is frozen.")
@@ -41,29 +41,29 @@ def of_draft(view: DraftView) -> Callable[..., HttpResponse]:
 @require_safe
 def page(request: HttpRequest, name: str) -> HttpResponse:
     draft = subject_named(name)
-    if draft.state != Study.State.DRAFT:
+    if draft.state != Subject.State.DRAFT:
         return redirect("overview", draft.name)
     context = {
         "study": draft,
-        "is_game": isinstance(draft, Game),
         "preset": PRESETS[draft.design["task"]],
         "opening": opening_job(draft),
     }
+    template = f"console/kinds/{draft.noun}/draft.html"
     try:
         needs, notes, exhibits = outline_of(draft)
     except InputError as error:
-        return render(request, "console/drafts/draft.html", context | {"fault": str(error)})
+        return render(request, template, context | {"fault": on_page(error)})
     found = {
         "needs": [(f"{count:,}", what, detail) for count, what, detail in needs if count],
-        "notes": [note.replace(" (run import_dataset again with --images)", "") for note in notes],
+        "notes": list(map(on_page, notes)),
         "flagged": sum(bool(each.flags) for each in exhibits),
         "replacements": sum(each.replaces for each in exhibits),
         "has_built_in_consent": draft.design["consent"] == _built_in_consent(draft),
     }
-    return render(request, "console/drafts/draft.html", context | found)
+    return render(request, template, context | found)
 
 
-def _built_in_consent(draft: Study | Game) -> str:
+def _built_in_consent(draft: Subject) -> str:
     return str(type(design_from(draft.design)).model_fields["consent"].default)
 
 
@@ -75,7 +75,7 @@ def file(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_POST
 @of_draft
-def freeze(request: HttpRequest, draft: Study | Game) -> HttpResponse:
+def freeze(request: HttpRequest, draft: Subject) -> HttpResponse:
     with errors_flashed(request):
         if job := open_or_queue(draft, reverse("overview", args=[draft.name])):
             return redirect("job", job.pk)
@@ -86,7 +86,7 @@ def freeze(request: HttpRequest, draft: Study | Game) -> HttpResponse:
 
 @require_POST
 @of_draft
-def delete(request: HttpRequest, draft: Study | Game) -> HttpResponse:
+def delete(request: HttpRequest, draft: Subject) -> HttpResponse:
     with errors_flashed(request):
         delete_draft(draft)
         messages.success(request, f"The draft {draft.name} is deleted.")

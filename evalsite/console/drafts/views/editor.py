@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.drafts.designs import delete_draft, design_from, save_draft
+from evalsite.console.drafts.designs import delete_draft, design_from
 from evalsite.console.drafts.forms import DesignForm
 from evalsite.console.drafts.presets import PRESETS, free_name, pictures_by_split, preset_for
 from evalsite.console.drafts.views.draft import of_draft
@@ -19,6 +19,8 @@ from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_n
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, Picture
 from evalsite.crowd.design_file import keys_in
+from evalsite.crowd.lifecycle import save_draft
+from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
@@ -72,7 +74,7 @@ def new(request: HttpRequest) -> HttpResponse:
 
 
 @of_draft
-def edit(request: HttpRequest, draft: Study | Game) -> HttpResponse:
+def edit(request: HttpRequest, draft: Subject) -> HttpResponse:
     if request.method == "POST":
         # Stimuli may have been dropped since the form was opened.
         sent = request.POST.copy()
@@ -99,7 +101,7 @@ def _loaded(file: Any) -> DesignForm:
     return _filled(dataset, design.model_dump())
 
 
-def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None = None) -> HttpResponse:
+def _save(request: HttpRequest, form: DesignForm, earlier: Subject | None = None) -> HttpResponse:
     design = form.design()
     is_new_name = design and (earlier is None or earlier.name != design.name)
     if (
@@ -122,6 +124,6 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None =
     return _form_page(request, form, earlier)
 
 
-def _form_page(request: HttpRequest, form: DesignForm, draft: Study | Game | None = None) -> HttpResponse:
+def _form_page(request: HttpRequest, form: DesignForm, draft: Subject | None = None) -> HttpResponse:
     context = {"form": form, "draft": draft, "preset": PRESETS[form.task], "order": form.order()}
     return render(request, "console/drafts/form.html", context)

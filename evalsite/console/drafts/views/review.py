@@ -6,20 +6,20 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from analysis.messages import message_of
 from evalsite.console.drafts.designs import outline_of, set_dropped
 from evalsite.console.drafts.views.draft import of_draft
+from evalsite.console.kinds import pages_of
 from evalsite.console.pages import errors_flashed, paged
-from evalsite.corpus.models import Object, Target
+from evalsite.crowd.models import Subject
 from evalsite.crowd.review import Exhibit
 from evalsite.errors import InputError
-from evalsite.game.models import Game
-from evalsite.studies.models import Study
 
 PAGE = 24
 
 
 @of_draft
-def review(request: HttpRequest, draft: Study | Game) -> HttpResponse:
+def review(request: HttpRequest, draft: Subject) -> HttpResponse:
     if request.method == "POST":
         with errors_flashed(request):
             messages.success(request, _change(request, draft))
@@ -40,20 +40,15 @@ def review(request: HttpRequest, draft: Study | Game) -> HttpResponse:
     return render(request, "console/drafts/review.html", context)
 
 
-def _with_objects(draft: Study | Game, exhibits: list[Exhibit]) -> list[dict[str, Any]]:
-    keys = [each.key for each in exhibits]
-    if isinstance(draft, Game):
-        things = Object.objects.select_related("picture").defer("mask").in_bulk(keys)
-    else:
-        targets = Target.objects.select_related("object__picture").defer("object__mask").filter(pk__in=keys)
-        things = {target.pk: target.object for target in targets}
+def _with_objects(draft: Subject, exhibits: list[Exhibit]) -> list[dict[str, Any]]:
+    things = pages_of(draft).objects([each.key for each in exhibits])
     return [
         {"exhibit": each, "thing": things[each.key], "boxes": [("target", things[each.key].box)]}
         for each in exhibits
     ]
 
 
-def _change(request: HttpRequest, draft: Study | Game) -> str:
+def _change(request: HttpRequest, draft: Subject) -> str:
     before, action = set(draft.design.get("dropped", [])), request.POST.get("action")
     if action == "restore":
         chosen = before & set(request.POST.getlist("restore"))
@@ -66,7 +61,9 @@ def _change(request: HttpRequest, draft: Study | Game) -> str:
     try:
         set_dropped(draft, before ^ chosen)
     except InputError as error:
-        raise InputError(f"Nothing has changed, since the draft could no longer be drawn: {error}") from error
+        raise InputError(
+            "Nothing has changed, since the draft could no longer be drawn: ", message_of(error)
+        ) from error
     if action == "restore":
         return f"Put back {len(chosen):,}."
     if draft.design["targets"] is None:

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evalsite.cli import commands
+from evalsite.crowd.subjects import find
 
 FORMATS = {"markdown": "md", "latex": "tex"}
 
@@ -16,6 +17,5 @@ class Command(commands.Command):
     def handle(self, *, study: str, format: str, **_: Any) -> str:
         from analysis import writeup
         from evalsite.console.results.views.write_up import write_up_of
-        from evalsite.reports.results import find_study_or_game
 
-        return writeup.FORMATS[FORMATS[format]](write_up_of(find_study_or_game(study)))
+        return writeup.FORMATS[FORMATS[format]](write_up_of(find(study)))

@@ -1,5 +1,7 @@
 """How people and systems refer, as a page and its files. pandas is imported only once one is asked for."""
 
+from typing import TYPE_CHECKING
+
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.http import urlencode
@@ -9,15 +11,18 @@ from django.views.decorators.http import require_http_methods, require_safe
 from evalsite.console.pages import errors_shown, named, sent_with
 from evalsite.console.results.forms import WordsForm
 from evalsite.console.results.views.report import download, report_file, report_page
-from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
-from evalsite.game.models import Game
+
+if TYPE_CHECKING:
+    from evalsite.reports.sources import Source
 
 TEMPLATE = "console/analysis.html"
 
 
-def _source(kind: str, name: str) -> Dataset | Game:
-    return named(Game.objects.all(), name) if kind == "game" else named(Dataset.objects.all(), name)
+def _source(kind: str, name: str) -> "Source":
+    from evalsite.reports.sources import SOURCES
+
+    return SOURCES[kind](named(SOURCES[kind].model.objects.all(), name))
 
 
 def _choice(request: HttpRequest) -> tuple[list[str], str | None]:
@@ -27,7 +32,7 @@ def _choice(request: HttpRequest) -> tuple[list[str], str | None]:
 @require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
-    from evalsite.reports.attributes import dataset_of, keep_words, kept_analysis, kept_words, splits_of
+    from evalsite.reports.attributes import keep_words, kept_analysis, kept_words
 
     source, (chosen, split) = _source(kind, name), _choice(request)
     asked, words = {"system": chosen, "split": split or ""}, request.GET.get("words", "")
@@ -39,10 +44,10 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
     context = {
         "form": form,
         "words": words,
-        "study": source,
+        "study": source.row,
         "kind": kind,
-        "systems": dataset_of(source).systems.order_by("name").values_list("name", flat=True),
-        "splits": splits_of(source),
+        "systems": source.dataset.systems.order_by("name").values_list("name", flat=True),
+        "splits": source.splits(),
         "chosen": chosen,
         "split": split,
         "query": urlencode(asked | ({"words": words} if words else {}), doseq=True),

@@ -4,7 +4,7 @@ Every command loads the URLs, so pandas and SciPy are imported only once a page 
 """
 
 from mimetypes import guess_type
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -12,41 +12,28 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import attachment, named
 from evalsite.console.results.forms import RulesForm
-from evalsite.console.results.layout import Layout, files_of
-from evalsite.console.results.subjects import of_one_moment, results_of
-from evalsite.game.models import Game
-from evalsite.studies.models import Study
+from evalsite.console.results.layout import Layout
+from evalsite.console.results.subjects import of_one_moment, results_of, rules_in
+from evalsite.crowd.models import Reported
 
 if TYPE_CHECKING:
     from analysis.studies import Report
 
-Subject = TypeVar("Subject", Study, Game)
 
-
-def _opened(kind: type[Subject], name: str) -> Subject:
-    return named(kind.objects.exclude(state=Study.State.DRAFT), name)
+def layout_of(request: HttpRequest, model: type[Reported], name: str) -> Layout:
+    subject = named(model.with_reports(), name)
+    return Layout(subject, results_of(request, subject, **rules_in(request, subject)))
 
 
 @require_safe
 @of_one_moment
-def page(request: HttpRequest, name: str) -> HttpResponse:
-    study = _opened(Study, name)
-    form = RulesForm(study.design, request.GET)
+def page(request: HttpRequest, name: str, model: type[Reported]) -> HttpResponse:
+    subject, template = named(model.with_reports(), name), f"console/kinds/{model.noun}/report.html"
+    form = RulesForm(subject.design, request.GET)
     if not form.is_valid():
-        return render(request, "console/report.html", {"study": study, "form": form}, status=400)
-    layout = Layout(study, results_of(request, study, **form.rules()), "report")
-    return results_page(request, layout, "console/report.html", form=form, files=files_of(study))
-
-
-@require_safe
-@of_one_moment
-def game_page(request: HttpRequest, name: str) -> HttpResponse:
-    from evalsite.reports.downloads import has_too_many_pictures
-
-    game = _opened(Game, name)
-    context = {"files": files_of(game), "without_pictures": has_too_many_pictures(game)}
-    layout = Layout(game, results_of(request, game), "game-report")
-    return results_page(request, layout, "console/game_report.html", **context)
+        return render(request, template, {"study": subject, "form": form}, status=400)
+    layout = Layout(subject, results_of(request, subject, **form.rules()))
+    return report_page(request, layout.report, template, layout.context() | {"form": form})
 
 
 def report_page(
@@ -60,36 +47,17 @@ def report_page(
     return render(request, template, context | shown)
 
 
-def results_page(request: HttpRequest, layout: Layout, template: str, **context: Any) -> HttpResponse:
-    return report_page(request, layout.report, template, layout.context() | context)
-
-
 @require_safe
 @of_one_moment
-def file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    study = _opened(Study, name)
-    form = RulesForm(study.design, request.GET)
-    if not form.is_valid():
-        raise Http404
-    return report_part(
-        request, Layout(study, results_of(request, study, **form.rules()), "report"), part, format
-    )
-
-
-@require_safe
-@of_one_moment
-def game_file(request: HttpRequest, name: str, part: str, format: str) -> HttpResponse:
-    game = _opened(Game, name)
-    return report_part(request, Layout(game, results_of(request, game), "game-report"), part, format)
-
-
-def report_part(request: HttpRequest, layout: Layout, part: str, format: str) -> HttpResponse:
-    """A table or a figure as a file, or a table on a page of its own."""
+def file(request: HttpRequest, name: str, model: type[Reported], part: str, format: str) -> HttpResponse:
+    """Give a table or a figure as a file, or a table on a page of its own."""
+    layout = layout_of(request, model, name)
     if format != "html":
         return report_file(layout.report, layout.stem, part, format)
     if (table := layout.report.tables.get(part)) is None or table.export_only:
         raise Http404
-    return results_page(request, layout, "console/results/table.html", part=layout.part(table))
+    context = layout.context() | {"part": layout.part(table)}
+    return report_page(request, layout.report, "console/results/table.html", context)
 
 
 def report_file(report: "Report", name: str, part: str, format: str) -> HttpResponse:

@@ -6,14 +6,7 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import paged
-from evalsite.console.results.subjects import (
-    of_one_moment,
-    opened_named,
-    results_address,
-    results_of,
-    rules_in,
-)
-from evalsite.game.models import Game
+from evalsite.console.results.subjects import of_one_moment, opened_named, results_of, rules_in
 
 PAGE = 12
 
@@ -23,17 +16,19 @@ PAGE = 12
 def page(request: HttpRequest, name: str) -> HttpResponse:
     from analysis.studies.cells import Cell, open_cell
     from evalsite.console.results.cards import cards_of
+    from evalsite.reports.kinds import reporter_of
 
     subject = opened_named(name)
     results = results_of(request, subject, **rules_in(request, subject))
-    design, rules, report, judged = subject.design, results.rules, results.report, results.judged
+    design, rules, report, reporter = subject.design, results.rules, results.report, reporter_of(subject)
+    judged = reporter.judged(results.data, rules)
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
     measures = {measure.name: measure for measure in judged.measures}
     if (
         cell.split not in report.summary["splits"]
         or cell.measure not in measures
         or len(set(cell.systems) & set(design["systems"])) < len(cell.systems)
-        or (cell.distractors and isinstance(subject, Game))
+        or (cell.distractors and not reporter.counts_distractors)
     ):
         raise Http404
     measure = measures[cell.measure]
@@ -42,7 +37,6 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     asked = (cell.split, measure, {*cell.systems})
     context = {
         "study": subject,
-        "is_game": isinstance(subject, Game),
         "report": report,
         "cell": cell,
         "measure": measure,
@@ -53,6 +47,6 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         ],
         "page": shown,
         "cards": cards_of(subject, design | rules, opened, list(shown), measure),
-        "back": f"{results_address(subject)}?{urlencode(rules)}",
+        "back": f"{subject.report_address}?{urlencode(rules)}",
     }
     return render(request, "console/results/stimuli.html", context)

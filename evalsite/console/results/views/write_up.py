@@ -8,8 +8,7 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import attachment
 from evalsite.console.results.subjects import of_one_moment, opened_named
-from evalsite.game.models import Game
-from evalsite.studies.models import Study
+from evalsite.crowd.models import Subject
 
 if TYPE_CHECKING:
     from analysis.writeup import WriteUp
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
 TYPES = {"md": "text/markdown", "tex": "text/x-tex"}
 
 
-def write_up_of(subject: Study | Game) -> "WriteUp":
+def write_up_of(subject: Subject) -> "WriteUp":
     from analysis.writeup import write_up
     from evalsite.console.results.facts import facts_of
 

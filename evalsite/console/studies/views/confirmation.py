@@ -20,10 +20,9 @@ from evalsite.console.studies import pending
 from evalsite.console.studies.forms import PayForm
 from evalsite.console.studies.subjects import of_opened
 from evalsite.console.studies.views.pay import sync_briefly
-from evalsite.console.studies.wording import reworded, rewording
+from evalsite.crowd.models import Subject
 from evalsite.recruiting import failures
 from evalsite.recruiting.confirmations.base import Deal
-from evalsite.crowd.models import Subject
 from evalsite.storage.database import writing
 
 REPEATED = (
@@ -65,10 +64,9 @@ def _show(request: HttpRequest, subject: Subject, step: Step, sent: QueryDict) -
     form, turn = step.form(subject, sent, sent), _turn(subject)
     context: dict[str, Any] = {"study": subject, "step": step, "form": form}
     if form.is_valid() and "change" not in request.GET:
-        with errors_shown(form), rewording():
+        with errors_shown(form):
             deal = step.price(subject, **form.cleaned_data)
             context |= {"deal": deal, "seal": _seal(request, deal, turn), "turn": turn}
-            context |= {"warnings": list(map(reworded, deal.warnings)), "refusal": reworded(deal.refusal)}
     return render(request, "console/studies/step.html", context)
 
 
@@ -79,7 +77,7 @@ def _confirm(request: HttpRequest, subject: Subject, step: Step) -> HttpResponse
         messages.info(request, REPEATED)
         return _leave(request, subject)
     if form.is_valid():
-        with errors_flashed(request), rewording():
+        with errors_flashed(request):
             deal = step.price(subject, **form.cleaned_data)
             if request.POST["agreed"] == _seal(request, deal, turn) and not deal.refusal:
                 return _carry_out(request, subject, deal, turn)

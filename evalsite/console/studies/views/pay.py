@@ -8,15 +8,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from analysis.messages import on_page
 from evalsite.audit.log import current_actor
 from evalsite.console.accounts.roles import is_researcher, researchers_only
 from evalsite.console.pages import attachment, paged
 from evalsite.console.studies.subjects import of_opened
-from evalsite.console.studies.wording import reworded
+from evalsite.crowd.models import Subject
 from evalsite.recruiting import failures, overview, owed, publishing, review, syncing, totals, unlisting
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_class
-from evalsite.crowd.models import Subject
 from evalsite.recruiting.visits import LAPSED
 
 SENDING_SECONDS = 10
@@ -57,7 +57,7 @@ def _status(posting: Posting, in_full: bool) -> overview.Row:
     if not in_full:
         return facts | {"problems": [], "failed": {}, "link": None, "endpoint": ""}
     keys = {text: key for key, text in facts["failed"].items()}
-    return facts | {"problems": [(reworded(text), keys.get(text)) for text in facts["problems"]]}
+    return facts | {"problems": [(on_page(text), keys.get(text)) for text in facts["problems"]]}
 
 
 def sync_briefly(request: HttpRequest, subject: Subject) -> bool:

@@ -1,19 +1,15 @@
-from evalsite.game.kind import GAME
 from argparse import ArgumentParser
 from collections.abc import Mapping
-from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from django.db.models import Count
 
 from evalsite.cli.commands import listing
 from evalsite.crowd.commands import LifecycleCommand
-from evalsite.crowd.review import warning_of
-from evalsite.game import complaints, exclusions, lifecycle
+from evalsite.game import complaints
 from evalsite.game.counted_expressions import omission_of
+from evalsite.game.kind import GAME
 from evalsite.game.models import Game
-from evalsite.game.needs import exhibits_of, needs_of
 from evalsite.game.progress import players_of, progress_of
 from evalsite.game.quality import quality_of
 from evalsite.game.to_dataset import harvest_warnings, store_harvest
@@ -51,7 +47,8 @@ class Command(LifecycleCommand[Game]):
         made, lines = progress_of(subject), []
         if made.wanted:
             lines.append(
-                f"Verified expressions: {made.verified:,} of {made.wanted:,} ({made.waiting:,} await a listener)"
+                f"Verified expressions: {made.verified:,} of {made.wanted:,} "
+                f"({made.waiting:,} await a listener)"
             )
         if made.judgments_wanted:
             lines.append(f"Clicks on systems' expressions: {made.judgments:,} of {made.judgments_wanted:,}")
@@ -92,5 +89,3 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     standing = ", ".join(filter(None, [*left, standing]))
     passed = f"{row['checks_passed']} of {row['checks']}" if row["checks"] else None
     return {"player": row["player"], "checks\npassed": passed} | shown | {"standing": standing}
-
-

@@ -1,4 +1,3 @@
-from evalsite.crowd.subjects import kind_for
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,9 @@ from evalsite.cli.commands import confirm
 from evalsite.corpus import coco_download
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import Dataset
-from evalsite.crowd.design_file import checked, read_keys
+from evalsite.crowd.design_file import read_keys
+from evalsite.crowd.subjects import kind_for
 from evalsite.errors import InputError
-from evalsite.game import draw as games
-from evalsite.game.design import GameDesign
-from evalsite.studies import draw as studies
-from evalsite.studies.study_file import parse_design
 
 
 class Command(commands.Command):

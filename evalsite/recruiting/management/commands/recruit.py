@@ -12,6 +12,7 @@ from django.utils.module_loading import import_string
 
 from evalsite.audit.log import current_actor
 from evalsite.cli.commands import ActionCommand, confirm, listing
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 from evalsite.plurals import counted
 from evalsite.recruiting import (
@@ -30,7 +31,6 @@ from evalsite.recruiting.confirmations import payments, postings, withholding
 from evalsite.recruiting.confirmations.base import Deal, NothingDue
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.offer import Offer
-from evalsite.crowd.subjects import find
 from marketplace.errors import ServiceError
 from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault

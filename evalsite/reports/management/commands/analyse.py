@@ -27,11 +27,12 @@ class Command(commands.Command):
     def handle(self, *, dataset: str, systems: list[str], split: str | None, **options: Any) -> str:
         from analysis.attributes import Tagger
         from analysis.attributes.folder import write_analysis
-        from evalsite.reports.attributes import analysis_of, find_source, read_words
+        from evalsite.reports.attributes import analysis_of, read_words
+        from evalsite.reports.sources import find_source
 
         tagger = read_words(Path(options["words"])) if options["words"] else Tagger()
         source = find_source(dataset)
-        self.stderr.write(f"Analysing the {source._meta.verbose_name} {dataset} ...", str)
+        self.stderr.write(f"Analysing the {source.row._meta.verbose_name} {dataset} ...", str)
         analysis = analysis_of(source, systems, split, tagger)
         for line in analysis.summary["warnings"] + analysis.summary["notes"]:
             self.stderr.write(line, str)

@@ -3,13 +3,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from analysis.scores.registry import optional_metrics, switched_on
 from evalsite.cli import commands
-from evalsite.game.models import Game
-from evalsite.judgments.models import Import
-from evalsite.reports.collect import collect
-from evalsite.reports.collect_game import played_in
-from evalsite.reports.export import export_game, export_import, export_study
-from evalsite.reports.results import find_reported, imported_record
+from evalsite.crowd.models import Reported
+from evalsite.crowd.subjects import find
+from evalsite.reports.kinds import reporter_of
 
 
 class Command(commands.Command):
@@ -18,17 +16,12 @@ class Command(commands.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("study", metavar="NAME", help="a study, a game or imported judgments")
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
-        parser.add_argument("--no-meteor", dest="meteor", action="store_false", help="do not start Java")
+        for each in optional_metrics():
+            flag, text = f"--no-{each.name}", f"do not start {each.needs}"
+            parser.add_argument(flag, dest=each.name, action="store_false", help=text)
 
-    def handle(self, *, study: str, out: Path, meteor: bool, **_: Any) -> str:
-        found = find_reported(study)
-        if isinstance(found, Game):
-            print("Making tables, figures and the dataset ...", file=sys.stderr)
-            export_game(found, out, played_in(found))
-        elif isinstance(found, Import):
-            print("Making tables and figures ...", file=sys.stderr)
-            export_import(imported_record(found), out)
-        else:
-            print("Scoring, and making tables and figures ...", file=sys.stderr)
-            export_study(found, out, collect(found, optional=("meteor",) * meteor))
+    def handle(self, *, study: str, out: Path, **options: Any) -> str:
+        reporter = reporter_of(find(study, Reported))
+        print(f"{reporter.exporting} ...", file=sys.stderr)
+        reporter.export(reporter.read(switched_on(options)), out)
         return f"Exported {study!r} to {out}. Its README.md lists the files."

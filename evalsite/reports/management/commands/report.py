@@ -2,9 +2,12 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from analysis.scores.registry import optional_metrics, switched_on
 from analysis.tables import wrapped
 from evalsite.cli import commands
-from evalsite.reports.results import find_reported, report_of
+from evalsite.crowd.models import Reported
+from evalsite.crowd.subjects import find
+from evalsite.reports.kinds import reporter_of
 
 
 class Command(commands.Command):
@@ -14,22 +17,21 @@ class Command(commands.Command):
         parser.add_argument("study", metavar="NAME", help="a study, a game or imported judgments")
         parser.add_argument("--format", choices=["text", "json"], default="text")
         parser.add_argument("--all", action="store_true", help="every table, and each comparison in words")
-        parser.add_argument("--meteor", action="store_true", help="--all, with METEOR too; starts Java")
+        for each in optional_metrics():
+            text = f"--all, with {each.label} too; starts {each.needs}"
+            parser.add_argument(f"--{each.name}", action="store_true", help=text)
         check = parser.add_argument_group("sensitivity check", "Apply a rule other than the frozen one.")
         check.add_argument("--hit", choices=["iou", "best-match"])
         check.add_argument("--iou", type=float, metavar="THRESHOLD")
         check.add_argument("--quorum", type=int)
 
-    def handle(self, *, study: str, format: str, meteor: bool, **options: Any) -> str:
-        report = report_of(
-            find_reported(study),
-            meteor=meteor,
-            **{rule: options[rule] for rule in ("hit", "iou", "quorum")},
-        )
+    def handle(self, *, study: str, format: str, **options: Any) -> str:
+        optional, rules = switched_on(options), {rule: options[rule] for rule in ("hit", "iou", "quorum")}
+        report = reporter_of(find(study, Reported)).current_report(optional, **rules)
         if format == "json":
             return json.dumps(report.summary, indent=2, allow_nan=False)
         main = report.shown_tables[0]
         notes = [wrapped(f"Note: {note}") for note in report.summary["notes"] if note not in main.notes]
-        if options["all"] or meteor:
+        if options["all"] or optional:
             return "\n\n".join([report.to_text(), *notes])
         return "\n".join([report.to_brief_text(), *notes, "Add --all for the other tables."])

@@ -1,21 +1,12 @@
-from evalsite.studies.kind import STUDY
-from argparse import ArgumentParser
-from collections.abc import Mapping
-from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 from evalsite.cli.commands import listing
 from evalsite.crowd.commands import LifecycleCommand
-from evalsite.crowd.review import warning_of
-from evalsite.studies import exclusions, lifecycle
 from evalsite.studies.assignments import assignments_of
+from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Study
-from evalsite.studies.needs import exhibits_of, needs_of, notes_of
 from evalsite.studies.progress import progress_of
 from evalsite.studies.quality import MEASURES, quality_of
-from evalsite.studies.study_file import read_study_file
-from evalsite.studies.tasks.base import Task
 
 ACTIONS = {
     "create": "check a study file, store it as a draft and say what it needs",
@@ -79,5 +70,3 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     row["state"] += ", unconfirmed" * unconfirmed + ", erased" * row.pop("erased")
     short = {"server_seconds": "by server", "straight_lining": "straight"}
     return {short.get(key, key): value for key, value in row.items()}
-
-

@@ -1,0 +1,92 @@
+"""A game's own parts of the console: its preview, dataset, reported expressions and players' measures."""
+
+import time
+from collections.abc import Collection
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from pydantic import ValidationError
+
+from analysis.messages import on_page
+from evalsite.console.kinds.base import CHECKS, MINUTES, Column, Pages, Row
+from evalsite.console.pages import Form, paged
+from evalsite.corpus.models import Object
+from evalsite.crowd.errors import invalid
+from evalsite.crowd.preview import Sitting
+from evalsite.game import complaints, moves, preview, quality, to_dataset
+from evalsite.game.counted_expressions import omission_of
+from evalsite.game.design import GameDesign
+from evalsite.game.models import Game
+from evalsite.game.progress import players_of
+
+COLUMNS = (
+    Column("played", "Rounds", "In which they did their part."),
+    Column("points", "Points", "As the player saw them."),
+    CHECKS,
+    MINUTES,
+    Column("found", "Found", "Expressions whose target they clicked.", ".0%"),
+    Column("click_seconds", "Seconds to click", "The median.", ".1f"),
+    Column("same_spot", "Same spot", "Clicks at one place, whatever the picture.", ".0%"),
+    Column("understood", "Under\N{SOFT HYPHEN}stood", "Hearings in which their target was found.", ".0%"),
+    Column("say_seconds", "Seconds to write", "The median.", ".1f"),
+    Column("same_text", "Same text", "The share of their commonest expression.", ".0%"),
+    Column("pasted", "Pasted", "Expressions that were pasted in, as their browser says."),
+)
+
+
+class DatasetForm(Form):
+    dataset = forms.CharField(label="Name of the new dataset", max_length=100)
+
+
+def _play(draft: Game, sitting: Sitting, call: str, body: dict[str, Any]) -> dict[str, Any]:
+    rules, now = GameDesign(**draft.design), time.time()
+    if call != "move":
+        return {}
+    try:
+        move = moves.messages.validate_python(body)
+    except ValidationError:
+        raise invalid("This is not a move.") from None
+    return {"told": preview.play(rules, sitting, move, now) or preview.state_of(rules, sitting, now)}
+
+
+def _overview(request: HttpRequest, game: Game, _progress: Any) -> dict[str, Any]:
+    return {"omission": omission_of(game), "page": paged(request, complaints.reported_in(game), 20)}
+
+
+def _store_dataset(request: HttpRequest, game: Game, given: dict[str, Any]) -> HttpResponse:
+    dataset = to_dataset.store_harvest(game, given["dataset"]).dataset
+    messages.success(request, f"The verified expressions of {game.name} are stored as {dataset.name}.")
+    for note in filter(None, [omission_of(game), *to_dataset.harvest_warnings(dataset)]):
+        messages.warning(request, on_page(note))
+    return redirect("dataset", dataset.pk)
+
+
+def _players(game: Game, _numbers: Collection[int] | None) -> list[Row]:
+    # Somebody may join between the two readings.
+    pairs = zip(players_of(game), quality.quality_of(game), strict=False)
+    return [
+        who
+        | measures
+        | {"worker": who["player"], "state": "finished" if who["code"] else "unfinished"}
+        | dict.fromkeys(("played", "points") if measures["erased"] else ())
+        for who, measures in pairs
+    ]
+
+
+GAME = Pages[Game](
+    objects=lambda keys: Object.objects.select_related("picture").defer("mask").in_bulk(keys),
+    begin_preview=preview.begin,
+    answer_preview=_play,
+    form=DatasetForm,
+    submit=_store_dataset,
+    overview=_overview,
+    columns=COLUMNS,
+    rows=_players,
+    measures_singly=False,
+    rules=lambda _: [],
+    work="Texts and answers",
+    faulty_field="dataset",
+)

@@ -1,0 +1,112 @@
+"""The report and the export of a study."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.db.models import Count, Sum
+
+from analysis.scores.registry import METRICS, signature_parts
+from analysis.spreadsheet import csv_bytes
+from analysis.studies import build_report
+from analysis.studies.build import report_as_ruled
+from analysis.studies.cells import Judged, judged_in
+from analysis.studies.folder import data_files, json_files, write_folder
+from analysis.studies.record import Record
+from analysis.studies.report import Report
+from evalsite.corpus.export_folder import publish
+from evalsite.errors import InputError
+from evalsite.reports.answers import answers_to, mark_of
+from evalsite.reports.collect import Collected, assembled, collect
+from evalsite.reports.erasures import withdrawals_of
+from evalsite.reports.kinds.base import ABOUT, Reporter, Rules, describes, drafted
+from evalsite.reports.stimulus_tables import stimuli_of
+from evalsite.storage.caches import ANSWERS, STIMULI, Keep, key_of
+from evalsite.studies import quality
+from evalsite.studies.models import Exclusion, Study
+
+
+class StudyReporter(Reporter[Study, Collected]):
+    exporting = "Scoring, and making tables and figures"
+    files = {
+        "judgments.csv": "a row for each judgment",
+        "stimuli.csv": "a row for each target and system",
+        "uncounted.csv": "answers that do not count, and why",
+        "workers.csv": "a row for each worker",
+        "study.json": "the frozen design",
+    } | ABOUT
+    counts_distractors = takes_metrics = True
+
+    def state(self) -> dict[str, Any]:
+        study = self.subject
+        return {
+            "state": study.state,
+            "dataset": study.dataset.fingerprint,
+            "metrics": [METRICS, signature_parts(())],
+            "simulated": study.simulated,
+            "answers": mark_of(study),
+            "slots": study.slots.aggregate(Count("trial"), Sum("trial")),
+            "workers": list(
+                study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed", "withdrew")
+            ),
+            **withdrawals_of(study),
+            "exclusions": list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
+        }
+
+    def read(self, optional: tuple[str, ...] = ()) -> Collected:
+        return collect(self.subject, optional=optional)
+
+    def read_again(self, state: dict[str, Any], keep: Keep) -> Collected:
+        study = self.subject
+        frozen = [study.name, study.created_at, study.digest, study.simulated, study.erasures]
+        frozen += [state["dataset"], state["metrics"]]
+        stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study))
+        answers = answers_to(study, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
+        keep(key_of(frozen), answers)
+        return assembled(study, stimuli, answers)
+
+    def record(self) -> Record:
+        return collect(self.subject, scored=False).record
+
+    def report(self, data: Collected, rules: Rules) -> Report:
+        try:
+            record = data.record.under(**rules)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        return report_as_ruled(record)
+
+    def current_report(self, optional: tuple[str, ...] = (), **rules: Any) -> Report:
+        return self.report(self.read(optional), rules)
+
+    def judged(self, data: Collected, rules: Rules) -> Judged:
+        return judged_in(data.record.under(**rules))
+
+    def export(self, data: Collected, folder: Path) -> None:
+        write = partial(write_folder, data.record, data.uncounted, workers=self._workers(data))
+        with drafted(write, folder) as files:
+            publish(files, folder, "study", replace=describes(folder / "study.json", self.subject.digest))
+
+    def export_for_download(self, data: Collected, folder: Path, optional: tuple[str, ...]) -> None:
+        if optional:
+            stimuli = stimuli_of(self.subject, optional=optional)
+            facts = data.record.study | {"score_notes": stimuli.score_notes}
+            data = data._replace(record=replace(data.record, study=facts, stimuli=stimuli.by_system))
+        self.export(data, folder)
+
+    def file(self, data: Collected, report: Report | None, name: str) -> bytes:
+        workers = self._workers(data) if name in ("workers.csv", "dictionary.csv") else None
+        if name in (frames := data_files(data.record, data.uncounted, workers)):
+            return csv_bytes(frames[name])
+        return json_files(report or build_report(data.record), ("study.json", data.record.study))[
+            name
+        ].encode()
+
+    def _workers(self, data: Collected) -> pd.DataFrame:
+        rows = quality.quality_of(self.subject, roster=data.roster)
+        workers = pd.DataFrame(rows, columns=list(quality.COLUMNS))
+        # These are empty for somebody whose answers were erased, which must not make fractions of the rest.
+        workers = workers.astype(dict.fromkeys(["stimuli", "checks_passed", "checks"], "Int64"))
+        workers.insert(0, "simulated", self.subject.simulated)
+        return workers
