@@ -36,6 +36,7 @@ Words = dict[tuple[float, ...], set[str]]
 def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[str], Counter[str]]:
     from evalsite.crowd import lifecycle
     from evalsite.storage.database import writing
+    from evalsite.studies.models import Study
     from evalsite.studies.progress import progress_of
     from evalsite.studies.simulation.crowd import fill_directly
     from evalsite.studies.simulation.persona import words_of_references
@@ -55,7 +56,7 @@ def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[
     kinds: dict[str, str] = {}
     with writing():
         lifecycle.save_draft(parse_design(keys | DESIGNS[task]))
-        study = lifecycle.open_subject(name)
+        study = Study.objects.get(pk=lifecycle.open_subject(name).pk)
         fill_directly(name, knowledge, spammers=SPAMMERS, seed=name, on_join=kinds.__setitem__)
     if (made := progress_of(study)).filled < made.slots:
         sys.exit(f"{name} did not fill.")

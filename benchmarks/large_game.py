@@ -26,7 +26,12 @@ def large_game(name: str, rounds: int) -> Game:
     per_target = len(design.systems) * design.judgments + design.expressions
     large_dataset(name, math.ceil(rounds / per_target / len(SPLITS)))
     save_draft(design)
-    game, chance, began, numbers = open_subject(name), random.Random(1), timezone.now(), count(1)
+    game, chance, began, numbers = (
+        Game.objects.get(pk=open_subject(name).pk),
+        random.Random(1),
+        timezone.now(),
+        count(1),
+    )
     recordings = list(game.phrases.filter(kind="system").order_by("id").values_list("id", "target", "system"))
     targets = list(game.targets.order_by("id").values_list("id", "object__category"))
 

@@ -25,9 +25,9 @@ from django.utils import timezone  # noqa: E402
 from benchmarks.large_dataset import SPLITS, large_dataset, systems_of  # noqa: E402
 from benchmarks.large_game import large_game  # noqa: E402
 from benchmarks.large_rows import Rows, moment, next_id  # noqa: E402
+from evalsite.crowd.lifecycle import open_subject, save_draft  # noqa: E402
 from evalsite.storage.database import migrate_if_needed, writing  # noqa: E402
 from evalsite.studies import protocol  # noqa: E402
-from evalsite.crowd.lifecycle import open_subject, save_draft  # noqa: E402
 from evalsite.studies.models import Answer, Assignment, Exclusion, Study, Trial, Worker  # noqa: E402
 from evalsite.studies.study_file import parse_design  # noqa: E402
 from evalsite.studies.tasks import task_of  # noqa: E402
@@ -62,7 +62,7 @@ def large_study(name: str, slots: int, filled: float = 1, systems: int = 4, **ke
     targets = math.ceil(slots / (len(task.splits) * len(task.systems) * task.judgments))
     large_dataset(name, targets, task.texts_shown, task.systems)
     save_draft(parse_design(design | keys | {"targets": targets}))
-    study = open_subject(name)
+    study = Study.objects.get(pk=open_subject(name).pk)
     fill(study, filled)
     return study
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.games import GameRecord
+from analysis.games.record import GameRecord
 from analysis.studies import Record, locate, rate_set
 from analysis.studies.measures import by_target
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from analysis.messages import Remedy
 from evalsite.corpus.screen_copies import Progress, ScreenCopy, copies_of, make_all
 from evalsite.crowd.models import Subject
-from evalsite.crowd.signals import announced
+from evalsite.crowd.signals import state_changed
 from evalsite.crowd.subjects import changing, find, kind_for, kind_of, require_name_free
 from evalsite.errors import InputError
 from evalsite.storage.database import writing
@@ -81,7 +81,7 @@ def _open(seen: Subject, plan: Any, files: dict[int, str], *, reopen: bool) -> S
         subject.state = State.OPEN
         subject.save()
         kind.resume(subject, was_closed)
-    return announced(subject)
+    return _announced(subject)
 
 
 def pause_subject(name: str) -> Subject:
@@ -92,7 +92,7 @@ def pause_subject(name: str) -> Subject:
             raise InputError(f"The {subject.noun} {name!r} is closed.")
         subject.state = State.PAUSED
         subject.save()
-    return announced(subject)
+    return _announced(subject)
 
 
 def close_subject(name: str) -> Subject:
@@ -100,4 +100,10 @@ def close_subject(name: str) -> Subject:
     with changing(find(name)) as subject:
         subject.require_opened()
         kind_of(subject).close(subject)
-    return announced(subject)
+    return _announced(subject)
+
+
+def _announced(subject: Subject) -> Subject:
+    """Tell the packages above, outside any transaction, since one may wait for a crowd service."""
+    state_changed.send(type(subject), subject=subject)
+    return subject

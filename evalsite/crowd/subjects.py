@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar, cast, overload
 
 from django.apps import apps
 from django.utils.module_loading import import_string
@@ -26,8 +26,7 @@ def kinds() -> list[AnyKind]:
 
 
 def kind_of(subject: Subject) -> AnyKind:
-    kind: AnyKind = import_string(KINDS[subject.noun])
-    return kind
+    return cast(AnyKind, import_string(KINDS[subject.noun]))
 
 
 def kind_for(keys: Mapping[str, Any]) -> AnyKind:

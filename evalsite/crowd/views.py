@@ -3,11 +3,14 @@
 from collections.abc import Callable
 
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
+
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import kind_of
 
 View = Callable[..., HttpResponse]
 
@@ -31,3 +34,13 @@ def picture_response(content: bytes) -> HttpResponse:
 
 def unknown_link() -> HttpResponse:
     return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
+
+
+@public_page
+def join_page(request: HttpRequest, key: str, model: type[Subject]) -> HttpResponse:
+    """Show the page that a join link leads to."""
+    if (subject := model.objects.exclude(state=model.State.DRAFT).filter(key=key).first()) is None:
+        return unknown_link()
+    template, context = kind_of(subject).page(subject)
+    page = render_to_string(template, context | {"key": key})
+    return HttpResponse(page, headers={"Content-Security-Policy": POLICY})

@@ -12,7 +12,8 @@ from evalsite.game import draw, exclusions, lifecycle, needs, play, progress, wi
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, Player
 from evalsite.game.system_copies import frozen_texts
-from evalsite.game.views import game_context
+
+SHOWN = ("title", "consent", "instructions", "rounds", "banned", "max_length", "round_seconds", "live")
 
 
 def _rules(game: Game) -> list[str]:
@@ -51,7 +52,7 @@ GAME = Kind[Game, Player, draw.Plan](
     tallies=progress.tallies_of,
     rules=_rules,
     silent=lambda game: game.players.filter(tries=0),
-    page=lambda game: ("game/play.html", game_context(game)),
+    page=lambda game: ("game/play.html", {name: game.design[name] for name in SHOWN}),
     guide="game/guide.html",
     seconds=lambda game: (game.design["rounds"] + game.design.get("practice", 0)) * SECONDS["round"],
     needed=needs.players_needed,

@@ -12,6 +12,7 @@ from evalsite.corpus.export import scenes_of
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.records import DatasetRecords, ReferenceRecord, TargetRecord
 from evalsite.corpus.store import Stored, prepare_dataset, stored_files
+from evalsite.crowd.subjects import locked
 from evalsite.errors import InputError
 from evalsite.game.counted_expressions import omission_of, verified_in
 from evalsite.game.models import Game, Phrase
@@ -79,7 +80,7 @@ def store_harvest(game: Game, name: str) -> Stored:
         with writing():
             stored = store()
             # An erasure that came since the texts were read has not seen this dataset. A later one will.
-            Game.objects.select_for_update().get(pk=game.pk)
+            locked(game)
             if game.players.filter(erased=True).count() == erased:
                 return stored
             transaction.set_rollback(True)

@@ -3,13 +3,13 @@
 from django.db.models import Q, QuerySet
 
 from evalsite.audit.log import record
+from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_of
 from evalsite.recruiting import budget, ledger, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.services.base import OWN_PAUSE, Quote, Service, Snapshot
 from evalsite.storage.database import writing
-from evalsite.studies.models import Study
 
 Kind, Status = Entry.Kind, Submission.Status
 SYNC, ELSEWHERE = "sync", "the service's site"
@@ -51,14 +51,13 @@ def lacking(posting: Posting) -> int:
 
 def adjust(posting: Posting, service: Service) -> str | None:
     """Plan the one change of listing or places that is due. Returns what the budget does not allow."""
-    if posting.stopped or posting.subject.state != Study.State.OPEN:
+    if posting.stopped or posting.subject.state != Subject.State.OPEN:
         take_down(posting)
         return None
     short = lacking(posting)
     # While every place is needed, one that is given back should pass to the next worker at once.
-    subject, kind = posting.subject, kind_of(posting.subject)
-    has_free_work = subject.state == subject.State.OPEN and kind.has_free_work(subject)
-    room = has_free_work or (short >= 0 and kind.awaits_leases(subject))
+    kind = kind_of(posting.subject)
+    room = kind.has_free_work(posting.subject) or (short >= 0 and kind.awaits_leases(posting.subject))
     if posting.halt and room:
         return None
     short = max(0, short) if room and not is_changing(posting) else 0
@@ -81,7 +80,7 @@ def take_down(posting: Posting, actor: str = SYNC) -> None:
         # A full Prolific study takes no stop, and can come back when somebody gives a place back.
         if posting.listed:
             _change_listing(posting, Kind.STOP)
-    elif posting.subject.state == Study.State.CLOSED:
+    elif posting.subject.state == Subject.State.CLOSED:
         stop(posting, actor)
     elif posting.listed:
         _change_listing(posting, Kind.PAUSE, actor)

@@ -6,12 +6,13 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.db.models import QuerySet
 from pydantic import ValidationError
 
 from analysis.messages import Message, Option, Remedy
 from evalsite.audit.log import record
 from evalsite.crowd.models import Subject
-from evalsite.crowd.subjects import find
+from evalsite.crowd.subjects import find, locked
 from evalsite.errors import InputError
 from evalsite.recruiting import budget, places, subjects
 from evalsite.recruiting.models import Entry, Posting
@@ -151,7 +152,7 @@ def require_affordable(proposal: Proposal) -> None:
 
 def open_posting(name: str) -> Posting | None:
     """Find the posting that is not stopped. One that the service refused to publish does not count."""
-    postings = find(name).postings.filter(stopped=False)
+    postings: QuerySet[Posting] = find(name).postings.filter(stopped=False)
     return postings.exclude(
         pk__in=Entry.objects.filter(kind="publish", state="failed").values("posting")
     ).first()
@@ -162,7 +163,7 @@ def publish(proposal: Proposal, actor: str) -> Posting:
     require_affordable(proposal)
     posting = proposal.posting
     with writing():
-        subject = type(posting.subject).objects.select_for_update().get(pk=posting.subject.pk)
+        subject = locked(posting.subject)
         if open_posting(subject.name):
             remedy = Remedy("Use `recruit extend`, or `recruit stop`.", "Add places to it, or stop it first.")
             raise InputError(f"{subject.name!r} is published already. ", remedy)

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 from pydantic_core import from_json
 
-from analysis.games import GameRecord
+from analysis.games.record import GameRecord
 from evalsite.corpus.lookup import split_order
 from evalsite.crowd.names import pseudonym
-from evalsite.errors import InputError
 from evalsite.game.counted_expressions import verified_in
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, Phrase
@@ -64,8 +63,7 @@ def played_in(game: Game) -> Played:
 
 
 def collect_game(game: Game) -> GameRecord:
-    if game.state == Game.State.DRAFT:
-        raise InputError(f"The game {game.name!r} has not been opened yet.")
+    game.require_opened()
     with snapshot():
         return _collect(Game.objects.get(pk=game.pk))
 

@@ -1,10 +1,12 @@
 from django.urls import path
 
+from evalsite.crowd.views import join_page
 from evalsite.studies import api, views
+from evalsite.studies.models import Study
 
 urlpatterns = [
-    path("s/<str:key>/", views.worker_page),
-    path("s/<str:key>", views.worker_page, name="worker-page"),
+    path("s/<str:key>/", join_page, {"model": Study}),
+    path("s/<str:key>", join_page, {"model": Study}, name="worker-page"),
     path("api/join/", api.join),
     path("api/step/", api.step),
     path("api/answer/", api.answer),

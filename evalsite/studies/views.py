@@ -3,10 +3,9 @@
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.loader import render_to_string
 
 from evalsite.crowd.pictures import ready_content, unready_content
-from evalsite.crowd.views import POLICY, picture_response, public_page, public_picture, unknown_link
+from evalsite.crowd.views import picture_response, public_picture
 from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.queries import picture_file
 from evalsite.studies.tasks import task_of
@@ -18,15 +17,6 @@ def study_context(study: Study) -> dict[str, Any]:
     context = task.model_dump(include={"task", "title", "consent", "instructions"})
     context["batch"] = task.trials_per_assignment
     return context | {"has_questions": "rate" in task.steps, "simulated": study.simulated}
-
-
-@public_page
-def worker_page(request: HttpRequest, key: str) -> HttpResponse:
-    study = Study.objects.exclude(state=Study.State.DRAFT).filter(key=key).first()
-    if study is None:
-        return unknown_link()
-    page = render_to_string("studies/worker.html", study_context(study) | {"key": key})
-    return HttpResponse(page, headers={"Content-Security-Policy": POLICY})
 
 
 @public_picture

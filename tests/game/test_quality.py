@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from django.core.management import call_command
 
-from analysis.games import build_report
+from analysis.games.report import build_report
 from analysis.spreadsheet import read_csv
 from evalsite.corpus.models import Reference
 from evalsite.crowd.errors import Refusal

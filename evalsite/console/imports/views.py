@@ -1,4 +1,4 @@
-"""Uploading judgments, and their export. Every command loads the URLs, so the analysis is imported late."""
+"""Uploading judgments. Every command loads the URLs, so the analysis is imported only once it is needed."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,18 +7,14 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_safe
 
 from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.imports.forms import JudgmentsForm
 from evalsite.console.pages import sent_with
-from evalsite.console.results.subjects import of_one_moment
-from evalsite.console.results.views.report import download, layout_of
 from evalsite.corpus.uploaded import without_folders
 from evalsite.errors import InputError
 from evalsite.jobs.transfers import room
-from evalsite.judgments.models import Import
 
 
 @researchers_only
@@ -48,12 +44,3 @@ def _saved(upload: Any, folder: str) -> Path:
     path = Path(folder, upload.name)
     path.write_bytes(upload.read())
     return path
-
-
-@require_safe
-@of_one_moment
-def folder(request: HttpRequest, name: str) -> HttpResponse:
-    from evalsite.reports.downloads import export_zip
-
-    layout = layout_of(request, Import, name)
-    return download(export_zip(layout.subject, layout.results), layout.report, layout.stem, "zip")

@@ -11,7 +11,7 @@ from django.shortcuts import redirect
 from pydantic import ValidationError
 
 from analysis.messages import on_page
-from evalsite.console.kinds.base import CHECKS, MINUTES, Column, Pages, Row
+from evalsite.console.kinds import CHECKS, MINUTES, Column, Pages, Row
 from evalsite.console.pages import Form, paged
 from evalsite.corpus.models import Object
 from evalsite.crowd.errors import invalid

@@ -11,7 +11,7 @@ from django.urls import reverse
 from pydantic import ValidationError
 
 from evalsite.audit.log import record
-from evalsite.console.kinds.base import CHECKS, MINUTES, Column, Pages, Row
+from evalsite.console.kinds import CHECKS, MINUTES, Column, Pages, Row
 from evalsite.console.pages import Form
 from evalsite.corpus.models import Object, Target
 from evalsite.crowd.errors import invalid

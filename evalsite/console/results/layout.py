@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from analysis.studies.measures import Measure
     from analysis.studies.ranking import Ranking
     from analysis.tables import Table
-    from evalsite.reports.cache import Results
 
 MOST_ROWS = 130
 
@@ -41,11 +40,12 @@ class Part(NamedTuple):
 class Layout:
     """The results of one visit, arranged for a page."""
 
-    def __init__(self, subject: Reported, results: "Results") -> None:
+    def __init__(self, subject: Reported, key: str, rules: dict[str, Any]) -> None:
+        from evalsite.reports.cache import kept_results
         from evalsite.reports.kinds import reporter_of
 
-        self.subject, self.results, self.report = subject, results, results.report
-        self.reporter = reporter_of(subject)
+        self.results = results = kept_results(subject, key, **rules)
+        self.subject, self.report, self.reporter = subject, results.report, reporter_of(subject)
         self.query = urlencode(results.rules | {"snapshot": results.key})
         self._stimuli = reverse("stimuli", args=[subject.name]) if self.reporter.shows_stimuli else ""
         self.stem = subject.name + self.reporter.suffix
@@ -75,11 +75,11 @@ class Layout:
         return list(self.report.charts.values())[1:]
 
     def rankings(self) -> list[tuple["Ranking", str]]:
-        """Each with the address of the stimuli behind its headline."""
+        """Pair each ranking with the address of the stimuli behind its headline."""
         return [(each, self._behind(each.headline) if each.headline else "") for each in self.report.rankings]
 
     def parts(self) -> list[Part]:
-        """A long table has no rows here, and is shown on a page of its own."""
+        """List the tables. A long one has no rows here, and is shown on a page of its own."""
         return [
             self.part(table) if len(table.shown) <= MOST_ROWS else Part(table, [], [])
             for table in self.report.shown_tables

@@ -1,53 +1,42 @@
-"""Finding the study or game whose results are asked for, and those results."""
+"""Finding the results that a page or a download is of."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
-from evalsite.console.pages import subject_named
+from evalsite.console.pages import named, subject_named
 from evalsite.console.results.forms import RulesForm
-from evalsite.crowd.models import Reported, Subject
-from evalsite.crowd.subjects import find
+from evalsite.console.results.layout import Layout
+from evalsite.crowd.models import Reported
 from evalsite.errors import OutdatedError
 
-if TYPE_CHECKING:
-    from evalsite.reports.cache import Results
+View = Callable[..., HttpResponse]
 
 
-def opened_named(name: str) -> Subject:
-    subject = subject_named(name)
-    if subject.state == Subject.State.DRAFT:
-        raise Http404
-    return subject
+def of_reported(view: View) -> View:
+    """Give the view what the address names: a study or a game that is opened, or a row of the URL's `model`.
 
-
-def results_of(request: HttpRequest, subject: Reported, **rules: Any) -> "Results":
-    """Give the results of the page that the link was on, or else the current ones."""
-    from evalsite.reports.cache import kept_results
-
-    return kept_results(subject, request.GET.get("snapshot", ""), **rules)
-
-
-def of_one_moment(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Have a view refuse a link whose results are outdated, since newer numbers would pass for them."""
+    A link whose results are outdated is refused, since newer numbers would pass for them.
+    """
 
     @wraps(view)
-    def guarded(request: HttpRequest, name: str, **more: Any) -> HttpResponse:
+    def found(request: HttpRequest, name: str, model: type[Reported] | None = None, **more: Any) -> Any:
+        subject = named((model or subject_named(name)).with_reports(), name)
         try:
-            return view(request, name, **more)
+            return view(request, subject, **more)
         except OutdatedError:
-            back = find(name, Reported).report_address
-            return render(request, "console/results/outdated.html", {"back": back}, status=410)
+            context = {"back": subject.report_address}
+            return render(request, "console/results/outdated.html", context, status=410)
 
-    return guarded
+    return require_safe(found)
 
 
-def rules_in(request: HttpRequest, subject: Reported) -> dict[str, Any]:
-    """Give the rules of the sensitivity check that the address asks for."""
-    form = RulesForm(subject.design, request.GET)
-    if not form.is_valid():
+def layout_of(request: HttpRequest, subject: Reported) -> Layout:
+    """Give the results of the page that the link was on, or else the current ones, by the address's rules."""
+    if not (form := RulesForm(subject.design, request.GET)).is_valid():
         raise Http404
-    return form.rules()
+    return Layout(subject, request.GET.get("snapshot", ""), form.rules())

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from django.core.paginator import Page
 from django.http import HttpRequest
 
-from evalsite.console.kinds import pages_of
-from evalsite.console.kinds.base import Row
+from evalsite.console.kinds import Row, pages_of
 from evalsite.console.pages import paged
 from evalsite.crowd.models import Subject
 from evalsite.crowd.names import pseudonym

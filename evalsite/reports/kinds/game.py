@@ -12,7 +12,7 @@ from analysis.spreadsheet import csv_bytes
 from analysis.studies.cells import Judged
 from analysis.studies.folder import json_files
 from analysis.studies.report import Report
-from evalsite.corpus.export_folder import publish
+from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.models import Picture
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
@@ -20,7 +20,7 @@ from evalsite.game.counted_expressions import verified_in
 from evalsite.game.models import Game
 from evalsite.game.to_dataset import records_of
 from evalsite.reports.collect_game import Played, collect_game, played_in
-from evalsite.reports.kinds.base import ABOUT, Reporter, Rules, describes, drafted
+from evalsite.reports.kinds import ABOUT, Reporter, Rules
 
 MOST_PIXELS = 1000 * 640 * 480
 """A download is held in memory, which a whole dataset's pictures, or a few dozen large photos, would fill."""
@@ -60,12 +60,10 @@ class GameReporter(Reporter[Game, Played]):
     def export(self, data: Played, folder: Path, *, with_pictures: bool = True) -> None:
         game, harvest = self.subject, records_of(self.subject, data.harvested)
         pictures = stored_files(game.dataset, {picture.id for picture in harvest.pictures if with_pictures})
-        dataset = unc_contents(harvest, pictures, "dataset")
-        earlier = describes(folder / "game.json", game.digest)
-        with drafted(partial(write_folder, data.record), folder) as files:
-            publish({**files, **(dataset if harvest.targets else {})}, folder, "game", replace=earlier)
-            if earlier and not harvest.targets:
-                # Whatever the earlier export held has been withheld since.
+        dataset = unc_contents(harvest, pictures, "dataset") if harvest.targets else {}
+        if self._publish(partial(write_folder, data.record), folder, dataset) and not dataset:
+            # Whatever the earlier export held has been withheld since.
+            with writing_to(folder):
                 for path in [*(folder / "dataset").glob("refs(*).p"), folder / "dataset" / "instances.json"]:
                     path.unlink(missing_ok=True)
 

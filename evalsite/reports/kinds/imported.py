@@ -8,11 +8,10 @@ from analysis.imported.folder import write_folder
 from analysis.imported.record import Imported
 from analysis.imported.report import build_report
 from analysis.studies.report import Report
-from evalsite.corpus.export_folder import publish
 from evalsite.judgments.messages import record_of
 from evalsite.judgments.models import Import
 from evalsite.reports.key_order import in_order
-from evalsite.reports.kinds.base import Reporter, Rules, describes, drafted
+from evalsite.reports.kinds import Reporter, Rules
 
 KEYS = ["measures", "counts", "notes", "left_out", "judgments", "items", "systems", "workers", "splits"]
 KEYS += ["name", "kind", "scale", "scale_assumed", "better", "compared"]
@@ -29,5 +28,4 @@ class ImportReporter(Reporter[Import, Imported]):
         return build_report(data)
 
     def export(self, data: Imported, folder: Path) -> None:
-        with drafted(partial(write_folder, data), folder) as files:
-            publish(files, folder, "import", replace=describes(folder / "import.json", data.digest))
+        self._publish(partial(write_folder, data), folder)

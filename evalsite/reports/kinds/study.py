@@ -16,12 +16,11 @@ from analysis.studies.cells import Judged, judged_in
 from analysis.studies.folder import data_files, json_files, write_folder
 from analysis.studies.record import Record
 from analysis.studies.report import Report
-from evalsite.corpus.export_folder import publish
 from evalsite.errors import InputError
 from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled, collect
 from evalsite.reports.erasures import withdrawals_of
-from evalsite.reports.kinds.base import ABOUT, Reporter, Rules, describes, drafted
+from evalsite.reports.kinds import ABOUT, Reporter, Rules
 from evalsite.reports.stimulus_tables import stimuli_of
 from evalsite.storage.caches import ANSWERS, STIMULI, Keep, key_of
 from evalsite.studies import quality
@@ -85,8 +84,7 @@ class StudyReporter(Reporter[Study, Collected]):
 
     def export(self, data: Collected, folder: Path) -> None:
         write = partial(write_folder, data.record, data.uncounted, workers=self._workers(data))
-        with drafted(write, folder) as files:
-            publish(files, folder, "study", replace=describes(folder / "study.json", self.subject.digest))
+        self._publish(write, folder)
 
     def export_for_download(self, data: Collected, folder: Path, optional: tuple[str, ...]) -> None:
         if optional:

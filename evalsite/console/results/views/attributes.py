@@ -1,5 +1,6 @@
 """How people and systems refer, as a page and its files. pandas is imported only once one is asked for."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
@@ -12,6 +13,7 @@ from evalsite.console.pages import errors_shown, named, sent_with
 from evalsite.console.results.forms import WordsForm
 from evalsite.console.results.views.report import download, report_file, report_page
 from evalsite.errors import InputError
+from evalsite.reports.downloads import zip_of
 
 if TYPE_CHECKING:
     from evalsite.reports.sources import Source
@@ -66,16 +68,17 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
 @require_safe
 @never_cache
 def file(request: HttpRequest, kind: str, name: str, part: str, format: str) -> HttpResponse:
+    from analysis.attributes.folder import write_analysis
     from analysis.attributes.word_file import to_toml
-    from evalsite.reports.attributes import kept_analysis, kept_words
-    from evalsite.reports.downloads import analysis_zip
+    from evalsite.reports.attributes import analysis_of, kept_analysis, kept_words
 
     source = _source(kind, name)
     try:
         tagger = kept_words(request.GET.get("words", ""))
         report = kept_analysis(source, *_choice(request), tagger)
         if (part, format) == ("analysis", "zip"):
-            return download(analysis_zip(source, *_choice(request), tagger), report, f"{name}-{part}", format)
+            content = zip_of(partial(write_analysis, analysis_of(source, *_choice(request), tagger), tagger))
+            return download(content, report, f"{name}-{part}", format)
     except InputError as error:
         raise Http404 from error
     if (part, format) == ("words", "toml"):

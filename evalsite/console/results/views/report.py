@@ -8,31 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
-from evalsite.console.pages import attachment, named
+from evalsite.console.pages import attachment
 from evalsite.console.results.forms import RulesForm
-from evalsite.console.results.layout import Layout
-from evalsite.console.results.subjects import of_one_moment, results_of, rules_in
+from evalsite.console.results.subjects import layout_of, of_reported
 from evalsite.crowd.models import Reported
 
 if TYPE_CHECKING:
-    from analysis.studies import Report
+    from analysis.studies.report import Report
 
 
-def layout_of(request: HttpRequest, model: type[Reported], name: str) -> Layout:
-    subject = named(model.with_reports(), name)
-    return Layout(subject, results_of(request, subject, **rules_in(request, subject)))
-
-
-@require_safe
-@of_one_moment
-def page(request: HttpRequest, name: str, model: type[Reported]) -> HttpResponse:
-    subject, template = named(model.with_reports(), name), f"console/kinds/{model.noun}/report.html"
+@of_reported
+def page(request: HttpRequest, subject: Reported) -> HttpResponse:
+    template = f"console/kinds/{subject.noun}/report.html"
     form = RulesForm(subject.design, request.GET)
     if not form.is_valid():
         return render(request, template, {"study": subject, "form": form}, status=400)
-    layout = Layout(subject, results_of(request, subject, **form.rules()))
+    layout = layout_of(request, subject)
     return report_page(request, layout.report, template, layout.context() | {"form": form})
 
 
@@ -47,11 +39,10 @@ def report_page(
     return render(request, template, context | shown)
 
 
-@require_safe
-@of_one_moment
-def file(request: HttpRequest, name: str, model: type[Reported], part: str, format: str) -> HttpResponse:
+@of_reported
+def file(request: HttpRequest, subject: Reported, part: str, format: str) -> HttpResponse:
     """Give a table or a figure as a file, or a table on a page of its own."""
-    layout = layout_of(request, model, name)
+    layout = layout_of(request, subject)
     if format != "html":
         return report_file(layout.report, layout.stem, part, format)
     if (table := layout.report.tables.get(part)) is None or table.export_only:
@@ -75,7 +66,7 @@ def report_file(report: "Report", name: str, part: str, format: str) -> HttpResp
 def download(
     content: bytes, report: "Report", stem: str, format: str, *, frozen: bool = False
 ) -> HttpResponse:
-    """The name is marked too, since a file of raw data has no place for a warning.
+    """Send a file, with any warning in its name too, since a file of raw data has no place for one.
 
     `frozen` says that the content follows the frozen rule, whatever the report does.
     """

@@ -1,27 +1,24 @@
 """The stimuli behind a cell of a result table."""
 
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.http import urlencode
-from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import paged
-from evalsite.console.results.subjects import of_one_moment, opened_named, results_of, rules_in
+from evalsite.console.results.subjects import layout_of, of_reported
 
 PAGE = 12
 
 
-@require_safe
-@of_one_moment
-def page(request: HttpRequest, name: str) -> HttpResponse:
+@of_reported
+def page(request: HttpRequest, subject: Any) -> HttpResponse:
     from analysis.studies.cells import Cell, open_cell
     from evalsite.console.results.cards import cards_of
-    from evalsite.reports.kinds import reporter_of
 
-    subject = opened_named(name)
-    results = results_of(request, subject, **rules_in(request, subject))
-    design, rules, report, reporter = subject.design, results.rules, results.report, reporter_of(subject)
-    judged = reporter.judged(results.data, rules)
+    layout = layout_of(request, subject)
+    design, rules, report, reporter = subject.design, layout.results.rules, layout.report, layout.reporter
+    judged = reporter.judged(layout.results.data, rules)
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
     measures = {measure.name: measure for measure in judged.measures}
     if (
@@ -47,6 +44,6 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         ],
         "page": shown,
         "cards": cards_of(subject, design | rules, opened, list(shown), measure),
-        "back": f"{subject.report_address}?{urlencode(rules)}",
+        "back": layout.context()["back"],
     }
     return render(request, "console/results/stimuli.html", context)

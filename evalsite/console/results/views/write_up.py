@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import attachment
-from evalsite.console.results.subjects import of_one_moment, opened_named
+from evalsite.console.results.subjects import of_reported
 from evalsite.crowd.models import Subject
 
 if TYPE_CHECKING:
@@ -23,21 +22,17 @@ def write_up_of(subject: Subject) -> "WriteUp":
     return write_up(facts_of(subject))
 
 
-@require_safe
-@of_one_moment
-def page(request: HttpRequest, name: str) -> HttpResponse:
-    subject = opened_named(name)
-    return render(
-        request, "console/results/write_up.html", {"study": subject, "document": write_up_of(subject)}
-    )
+@of_reported
+def page(request: HttpRequest, subject: Subject) -> HttpResponse:
+    context = {"study": subject, "document": write_up_of(subject)}
+    return render(request, "console/results/write_up.html", context)
 
 
-@require_safe
-@of_one_moment
-def file(request: HttpRequest, name: str, format: str) -> HttpResponse:
+@of_reported
+def file(request: HttpRequest, subject: Subject, format: str) -> HttpResponse:
     from analysis.writeup import FORMATS
 
     if format not in FORMATS:
         raise Http404
-    text = FORMATS[format](write_up_of(opened_named(name)))
-    return attachment(text, f"{name}-write-up.{format}", f"{TYPES[format]}; charset=utf-8")
+    text = FORMATS[format](write_up_of(subject))
+    return attachment(text, f"{subject.name}-write-up.{format}", f"{TYPES[format]}; charset=utf-8")

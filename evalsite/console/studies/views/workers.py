@@ -8,8 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import is_researcher
-from evalsite.console.kinds import pages_of
-from evalsite.console.kinds.base import CHECKS, Column, Row
+from evalsite.console.kinds import CHECKS, Column, Row, pages_of
 from evalsite.console.pages import Form, errors_shown
 from evalsite.console.studies.subjects import of_opened
 from evalsite.console.studies.worker_rows import ORDER_MINUTES, page_of, roster_of
