@@ -9,10 +9,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
-import boto3
-import botocore.session
-from botocore import exceptions
-from botocore.config import Config
+from botocore import exceptions, xform_name
 from botocore.parsers import ResponseParserError
 
 from marketplace.addresses import is_loopback
@@ -39,7 +36,7 @@ class Client:
             self._boto = _boto_client(endpoint, self._credentials)
 
     def call(self, operation: str, **parameters: Any) -> dict[str, Any]:
-        method = getattr(self._boto, botocore.xform_name(operation))
+        method = getattr(self._boto, xform_name(operation))
         for attempt in range(TRIES):
             if attempt:
                 time.sleep(random.uniform(0.25, 0.5) * 2**attempt)
@@ -125,7 +122,11 @@ def _is_throttling(error: Exception) -> bool:
 
 @cache
 def _session() -> Any:
-    """One that reads no profile or file of AWS's, and reports to no monitor."""
+    """Make a session that reads no profile or file of AWS's, and reports to no monitor."""
+    # Loaded here, so that a process that only lists the recruiters does without them.
+    import boto3
+    import botocore.session
+
     fixed = {"profile": None, "config_file": os.devnull, "credentials_file": os.devnull, "csm_enabled": False}
     variables = {name: (None, None, value, None) for name, value in fixed.items()}
     return boto3.Session(botocore_session=botocore.session.Session(variables))
@@ -133,6 +134,8 @@ def _session() -> Any:
 
 @lru_cache(maxsize=8)
 def _boto_client(endpoint: str, credentials: tuple[str, ...]) -> Any:
+    from botocore.config import Config
+
     key, secret, token = credentials
     config = Config(
         retries={"mode": "standard", "total_max_attempts": 1},  # a retry could repeat a write that succeeded

@@ -4,7 +4,9 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Mapping
 from decimal import Decimal
 
-from evalsite.recruiting.services import SERVICES
+from django.forms import IntegerField
+
+from evalsite.recruiting.services import SERVICES, all_services, stand_ins
 from marketplace.money import parse_amount
 
 ACTIONS = {
@@ -73,8 +75,9 @@ def add_options(actions: Mapping[str, ArgumentParser]) -> None:
     actions["workers"].add_argument("--ids", action="store_true", help="show the service's worker ids")
     for name, more in (("status", []), ("workers", ["csv"]), ("ledger", ["csv"])):
         actions[name].add_argument("--format", choices=["text", "json", *more], default="text")
-    actions["stand-in"].add_argument("service", choices=["mturk", "prolific"])
-    actions["stand-in"].add_argument("--currency", type=str.upper, choices=["USD", "GBP"], default="USD")
+    actions["stand-in"].add_argument("service", choices=sorted(stand_ins()))
+    currencies = dict.fromkeys(code for service in all_services().values() for code in service.currencies)
+    actions["stand-in"].add_argument("--currency", type=str.upper, choices=list(currencies), default="USD")
     actions["stand-in"].add_argument("--port", type=int, default=0, help="default: any free one")
     actions["stand-in"].add_argument(
         "--faults",
@@ -87,19 +90,20 @@ def add_options(actions: Mapping[str, ArgumentParser]) -> None:
 
 def _add_offer(parser: ArgumentParser, is_binding: bool) -> None:
     add = parser.add_argument
-    add("--service", choices=list(SERVICES), required=True)
+    add("--service", choices=sorted(SERVICES), required=True)
     add("--endpoint", default="", help="live, sandbox (MTurk), or an address such as a stand-in's")
     add("--reward", type=amount, required=True, help="for one worker, such as 1.50")
     add("--budget", type=amount, required=is_binding, help="the cap on rewards, bonuses and fees together")
     add("--currency", type=str.upper, help="default: USD")
     add("--places", type=int, help="workers wanted; default: until it is full")
     add("--minutes", type=int, help="how long it takes; default: a guess from the design")
-    add("--days", type=int, help="how long it stays listed on MTurk; default: 7")
     add("--title")
     add("--description")
     add("--countries", nargs="+", type=str.upper, metavar="CODE", help="such as US GB")
     add("--min-approval-rate", type=int, metavar="PERCENT")
     add("--min-approved", type=int, metavar="COUNT", help="tasks approved before")
     add("--keep-out", nargs="+", metavar="NAME", help="the workers of these studies or games")
-    add("--project", help="Prolific's id of the project")
+    settings = {name: each for service in all_services().values() for name, each in service.settings.items()}
+    for name, (about, field) in settings.items():
+        add(f"--{name.replace('_', '-')}", type=int if isinstance(field, IntegerField) else str, help=about)
     add("--review", choices=["auto", "manual"], help="auto, the default, pays finished work at each sync")

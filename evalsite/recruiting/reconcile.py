@@ -1,9 +1,8 @@
 """After a restore: writing into the ledger what the services did since the backup, and lifting the hold."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from decimal import Decimal
-from typing import NamedTuple
 
 from django.db.models import Sum
 from django.utils import timezone
@@ -32,15 +31,11 @@ Before payments go on, make sure of these:
   Refstudy cannot know of it, nor of what you paid by hand for a plain link."""
 
 
-class Books(NamedTuple):
-    """A service's own record of a posting."""
-
-    places: int
-    bonuses_of: Callable[[Submission], list[Decimal]]
-
-
 def reconcile(yes: bool) -> str:
-    """What is learnt stays, confirmed or not. A posting whose service cannot be read stays on hold."""
+    """Read the services and lift the hold, but for postings whose service cannot be read.
+
+    What is learnt stays, whether or not the researcher confirms.
+    """
     if (latest := Hold.objects.order_by("id").last()) is None:
         return "Nothing is on hold."
     require_sites_key()
@@ -80,7 +75,8 @@ def _read_services(held: list[Posting]) -> list[int]:
 
 
 def _learn(posting: Posting) -> Iterator[str]:
-    books, service = BOOKS[posting.service](posting), service_of(posting)
+    service = service_of(posting)
+    books = service.books()
     snapshot = service.sync() if books.places else None
     with writing():
         fresh = budget.locked(posting)
@@ -125,7 +121,7 @@ def _learn_places(posting: Posting, shown: int) -> int:
 
 
 def _learn_bonuses(submission: Submission, amount: Decimal, shown: int, fee: Decimal) -> int:
-    """By amount alone, which is all that Prolific shows."""
+    """Write the bonuses that the ledger lacks. They are told by amount, as some services show no more."""
     with writing():
         posting = budget.locked(submission.posting)
         alike = submission.entries.filter(kind=Kind.BONUS, amount_cents=to_cents(amount)).order_by("id")
@@ -144,45 +140,5 @@ def _learn_bonuses(submission: Submission, amount: Decimal, shown: int, fee: Dec
 
 
 def _write(posting: Posting, key: str, **fields: object) -> None:
-    """Whatever the budget: the money has gone."""
+    """Write a finished entry whatever the budget, since the money has gone."""
     posting.entries.update_or_create(key=key, defaults={**FOUND, **fields, "done_at": timezone.now()})
-
-
-def _mturk_books(posting: Posting) -> Books:
-    from mturk.client import Client
-
-    client, notes = Client(posting.endpoint), posting.remote.get("hits", [])
-    hits = [hit for hit in client.each("ListHITs", "HITs") if posting.key in hit.get("Question", "")]
-    new = [
-        {"id": hit["HITId"], "token": hit["RequesterAnnotation"].removeprefix("refstudy:"), "since": 0}
-        for hit in sorted(hits, key=lambda hit: hit["CreationTime"])
-        if all(note["id"] != hit["HITId"] for note in notes)
-    ]
-    # MTurk ignores an expiry that it has been given before, so those that the backup lacks are skipped.
-    posting.remember(hits=[*notes, *new], expiries=posting.remote.get("expiries", 0) + 100)
-
-    def bonuses_of(submission: Submission) -> list[Decimal]:
-        paid = client.each("ListBonusPayments", "BonusPayments", AssignmentId=submission.remote_id)
-        return [Decimal(row["BonusAmount"]) for row in paid]
-
-    return Books(sum(hit["MaxAssignments"] for hit in hits), bonuses_of)
-
-
-def _prolific_books(posting: Posting) -> Books:
-    from evalsite.recruiting.services.prolific_draft import find_project
-    from prolific.client import Client
-
-    client, first = Client(posting.endpoint), posting.entries.get(kind=Kind.PUBLISH)
-    if "project" not in posting.remote:
-        project = find_project(client, posting.offer.project)
-        posting.remember(project=project.id, fee_cents=first.fee_cents // first.places)
-    is_published = service_of(posting).happened(first)
-    return Books(
-        client.study(posting.remote["study"]).total_available_places if is_published else 0,
-        lambda each: [
-            Decimal(round(cents)) / 100 for cents in client.submission(each.remote_id).bonus_payments
-        ],
-    )
-
-
-BOOKS = {"mturk": _mturk_books, "prolific": _prolific_books}

@@ -138,13 +138,6 @@ class Account:
         submission.status = "APPROVED"
         self._pay(submission, "reward", submission.study.reward)
 
-    def adjust(self, study: Study, reward: int) -> None:
-        """Raise the reward, as a researcher does to settle underpayment. Those already paid get the rest."""
-        for row in study.submissions:
-            if row.status == "APPROVED":
-                self._pay(row, "reward", reward - study.reward)
-        study.fields["reward"] = reward
-
     def advance(self, now: float) -> None:
         self.now = now
         for study in self.studies.values():

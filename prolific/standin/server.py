@@ -1,13 +1,14 @@
+"""The stand-in for Prolific as a server, with the moves of a participant."""
+
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from decimal import Decimal
 from urllib.parse import parse_qsl, urlsplit
 
-from marketplace.money import to_cents
 from marketplace.standin import Fault, Payment, Request, Response, StandIn
 from prolific.rules import LEAST_HOURLY
-from prolific.standin import api, pages, participants, studies
-from prolific.standin.account import Account, Study
+from prolific.standin import api, pages, participants
+from prolific.standin.account import Account
 
 
 class ProlificStandIn(StandIn):
@@ -87,17 +88,3 @@ class ProlificStandIn(StandIn):
     def give_back(self, worker: str) -> None:
         with self._present() as account:
             participants.give_back(account, worker)
-
-    def by_hand(self, action: str) -> None:
-        """PAUSE, START or STOP the latest published study, as a researcher would on Prolific's own site."""
-        with self._present() as account:
-            studies.transition(account, {"action": action}, _latest(account).id)
-
-    def adjust(self, reward: Decimal) -> None:
-        """Raise that study's reward there."""
-        with self._present() as account:
-            account.adjust(_latest(account), to_cents(reward))
-
-
-def _latest(account: Account) -> Study:
-    return [study for study in account.studies.values() if study.state != "UNPUBLISHED"][-1]

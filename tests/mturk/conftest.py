@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from mturk.client import Client
-from mturk.standin import MTurkStandIn
+from mturk.standin.server import MTurkStandIn
 
 
 class Clock:

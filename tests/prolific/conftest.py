@@ -1,7 +1,7 @@
 import pytest
 
 from prolific.client import Client
-from prolific.standin import ProlificStandIn
+from tests.prolific.researcher import WithResearcher
 from tests.prolific.setting import Clock
 
 
@@ -12,7 +12,7 @@ def clock():
 
 @pytest.fixture
 def standin(clock):
-    with ProlificStandIn() as running:
+    with WithResearcher() as running:
         running.clock = clock
         yield running
 

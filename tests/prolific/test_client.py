@@ -6,7 +6,7 @@ from marketplace.errors import Busy, Refused, Uncertain
 from marketplace.standin import Fault, Response
 from prolific.client import Client
 from prolific.filters import build_filters
-from prolific.standin import ProlificStandIn
+from prolific.standin.server import ProlificStandIn
 from prolific.transport import token_for
 from tests.prolific.setting import draft, fail, published
 

@@ -13,11 +13,11 @@ from evalsite.recruiting import arrivals, publishing, review, syncing
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of
 from marketplace.standin import Fault
-from mturk.standin import MTurkStandIn
-from prolific.standin import ProlificStandIn
+from mturk.standin.server import MTurkStandIn
 from tests.crowd import Participant
+from tests.prolific.researcher import WithResearcher
 
-STAND_INS = {"mturk": MTurkStandIn, "prolific": ProlificStandIn}
+STAND_INS = {"mturk": MTurkStandIn, "prolific": WithResearcher}
 REASON = (
     "None of the boxes was anywhere near the object that was described, in any of the pictures that you saw."
 )

@@ -1,6 +1,7 @@
-"""What the steps that spend ask for."""
+"""The forms of the Pay tab's steps, which publish, pay or withhold pay."""
 
 import re
+from copy import deepcopy
 from decimal import Decimal
 from typing import Any
 
@@ -12,6 +13,8 @@ from evalsite.console.pages import Form
 from evalsite.game.models import Game
 from evalsite.recruiting import review, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
+from evalsite.recruiting.services import all_services, stand_ins
+from evalsite.recruiting.services.base import STAND_IN
 from evalsite.recruiting.subjects import Subject
 from evalsite.studies.models import Study
 from marketplace.money import parse_amount
@@ -20,15 +23,15 @@ MOST_PLACES = 100_000
 GONE = "That is not part of this study or game. Go back to the Pay tab, and choose again."
 CHOSEN = {"required": GONE, "invalid_choice": GONE, "invalid_pk_value": GONE}
 
-# No address can be typed, since the server's credentials would go to it. A stand-in gets made-up ones.
-ROUTES = {
-    "prolific live": "Prolific",
-    "link none": "A link that you hand out, and pay for yourself",
-    "prolific stand-in": "Rehearsal on a Prolific stand-in (free)",
-    "mturk stand-in": "Rehearsal on an MTurk stand-in (free)",
-    "mturk live": "MTurk (closed by Amazon on 2026-09-30)",
-    "mturk sandbox": "MTurk's sandbox (closed too)",
-}
+
+def _routes() -> list[tuple[str, str]]:
+    """List where workers come from. No address can be typed, as the server's credentials would go to it."""
+    ranked = sorted(
+        (rank, f"{name} {where}", label)
+        for name, service in all_services().items()
+        for where, (rank, label) in service.routes.items()
+    )
+    return [(route, label) for _, route, label in ranked]
 
 
 class AmountField(forms.CharField):
@@ -74,7 +77,7 @@ class PublishForm(PayForm):
     template_name = "console/studies/offer.html"
     MAIN = ("route", "port", "reward", "currency", "budget", "places", "minutes")
 
-    route = forms.ChoiceField(label="Workers come from", choices=list(ROUTES.items()))
+    route = forms.ChoiceField(label="Workers come from", choices=_routes)
     port = forms.IntegerField(
         label="Port of the stand-in",
         required=False,
@@ -101,10 +104,6 @@ class PublishForm(PayForm):
         required=False,
         choices=[("auto", "Is paid automatically"), ("manual", "Waits for my approval")],
     )
-    project = forms.CharField(required=False, max_length=100, help_text="Prolific's id, if you have several.")
-    days = forms.IntegerField(
-        label="Days listed on MTurk", required=False, initial=7, min_value=1, max_value=365
-    )
     description = forms.CharField(required=False, widget=forms.Textarea({"rows": 4}))
     countries = forms.CharField(required=False, help_text="Codes such as GB US. Empty: any.")
     min_approval_rate = forms.IntegerField(
@@ -124,6 +123,11 @@ class PublishForm(PayForm):
             "description": subject.design["instructions"][:2000],
             "minutes": subjects.expected_minutes(subject),
         }
+        usual = list(self.fields)
+        own = {name: field for each in all_services().values() for name, (_, field) in each.settings.items()}
+        self.fields |= deepcopy(own)
+        self.order_fields([*usual[: usual.index("description")], *own])
+        self.stand_ins = stand_ins()
         fields: dict[str, Any] = self.fields
         others = [
             kind.objects.exclude(state=Study.State.DRAFT).exclude(name=subject.name) for kind in (Study, Game)
@@ -153,10 +157,8 @@ class PublishForm(PayForm):
         return codes
 
     def clean(self) -> None:
-        if (
-            self.cleaned_data.get("route", "").endswith("stand-in")
-            and self.cleaned_data.get("port", 0) is None
-        ):
+        data = self.cleaned_data
+        if data.get("route", "").endswith(STAND_IN) and data.get("port", 0) is None:
             self.add_error("port", "A rehearsal needs the port on which its stand-in listens.")
 
 

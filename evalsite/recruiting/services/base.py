@@ -1,16 +1,20 @@
-"""What a crowd service must do. A module here only talks to its service; the ledger decides and records."""
+"""The interface of a recruiter, which only talks to its service. The ledger decides and records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from decimal import Decimal
 from typing import ClassVar, NamedTuple
 
+from django import forms
+
 from evalsite.recruiting.models import Entry, Posting, Submission
+from marketplace.standin import StandIn
 
 OWN_PAUSE = "own_pause"
 """A posting's note: whether the pause that it is in, or is about to be in, is ours to lift."""
 HALTED = "It was paused or stopped on the service's own site, and that holds."
+STAND_IN = "stand-in"
 
 
 class Quote(NamedTuple):
@@ -48,8 +52,15 @@ class Snapshot(NamedTuple):
     stopped_by_hand: bool = False
 
 
+class Books(NamedTuple):
+    """A service's own record of a posting."""
+
+    places: int
+    bonuses_of: Callable[[Submission], list[Decimal]]
+
+
 class Arrival(NamedTuple):
-    """What an address claims."""
+    """The ids that a worker's address claims."""
 
     worker: str
     assignment: str
@@ -66,8 +77,9 @@ class Handover(NamedTuple):
 
 
 class Service(ABC):
-    """Calls raise `marketplace.errors`: `Refused` or `Busy` only if the thing has certainly not been done.
+    """One posting's dealings with a crowd service.
 
+    Calls raise `marketplace.errors`: `Refused` or `Busy` only if the thing has certainly not been done.
     No write is sent twice within a call, unless the service throttled it.
     """
 
@@ -76,6 +88,12 @@ class Service(ABC):
     """By short name, such as `live`."""
     domain: ClassVar[str] = ""
     """That of its workers' site, to whose hosts the task's page may hand work in."""
+    routes: ClassVar[Mapping[str, tuple[int, str]]]
+    """The rank and label of each of the console's choices: an endpoint's short name, or `STAND_IN`."""
+    settings: ClassVar[Mapping[str, tuple[str, forms.Field]]] = {}
+    """The fields of `Offer` that only it reads, each with its help in `recruit` and its form field."""
+    currencies: ClassVar[tuple[str, ...]] = ()
+    """Those that its stand-in can pay in."""
     frames_the_page: ClassVar[bool] = False
     has_accounts: ClassVar[bool] = True
     """Whether workers take a place there before they come to us."""
@@ -85,6 +103,15 @@ class Service(ABC):
     def __init__(self, posting: Posting) -> None:
         """Makes no call, and needs no credentials. Before publishing, the posting is not saved yet."""
         self.posting, self.offer = posting, posting.offer
+
+    @classmethod
+    def stand_in(cls, port: int, currency: str) -> StandIn:
+        """Make the local server that plays the service. Only one with the route `STAND_IN` is asked."""
+        raise NotImplementedError
+
+    @property
+    def is_sandbox(self) -> bool:
+        return self.posting.endpoint in ("sandbox", self.endpoints.get("sandbox"))
 
     @property
     def owns_pause(self) -> bool:
@@ -106,7 +133,7 @@ class Service(ABC):
 
     @abstractmethod
     def quote(self, places: int) -> Quote:
-        """For publishing that many places, or for adding them."""
+        """Price the publishing of that many places, or their adding."""
 
     @abstractmethod
     def bonus_fee(self, amount: Decimal) -> Decimal:
@@ -114,10 +141,14 @@ class Service(ABC):
 
     @abstractmethod
     def sync(self) -> Snapshot:
-        """Everything, through all pages."""
+        """Read the posting's state and all its work, through all pages."""
+
+    @abstractmethod
+    def books(self) -> Books:
+        """Read what the service holds after a restore, and note any ids that the backup lacks."""
 
     def terms(self) -> Terms | None:
-        """Those of `sync` alone, from a service on which they can change."""
+        """Read only the terms that `sync` gives, from a service on which they can change."""
         return None
 
     def departed(self) -> dict[Arrival, Submission.Status]:
@@ -164,7 +195,7 @@ class Service(ABC):
 
     @abstractmethod
     def arrival(self, query: Mapping[str, str]) -> Arrival | None:
-        """None for a preview. Raises `InputError`, in words for a worker, if the address is not whole."""
+        """Read a worker's ids, or None for a preview. A broken address raises `InputError` for them."""
 
     def confirm(self, arrival: Arrival) -> bool | None:
         """Whether the service has this worker on this assignment now; None if it cannot say."""
@@ -172,4 +203,4 @@ class Service(ABC):
 
     @abstractmethod
     def handover(self, arrival: Arrival) -> Handover | None:
-        """The page adds the worker's completion code to a POST's fields, as `code`."""
+        """Say how work is handed in. The page adds the completion code to a POST's fields, as `code`."""

@@ -4,21 +4,23 @@ from collections.abc import Mapping
 from datetime import datetime
 from decimal import Decimal
 
+from analysis.messages import Message, Remedy
 from evalsite.recruiting.models import Entry, Submission
-from evalsite.recruiting.services.base import Arrival, Quote, Service, Snapshot, Work
+from evalsite.recruiting.services.base import Arrival, Books, Quote, Service, Snapshot, Work
 from evalsite.recruiting.visits import at_work
 from marketplace.money import ZERO
 
 
 class Link(Service):
     title = "a plain link"
+    routes = {"none": (2, "A link that you hand out, and pay for yourself")}
     has_accounts = False
     keeps_rejected_places = True
 
     def check(self) -> list[str]:
-        warnings = [
-            "No money moves through a link: pay by completion code, from `recruit ledger`, "
-            "and then mark it as paid."
+        pay = "No money moves through a link: pay by completion code, from "
+        warnings: list[str] = [
+            Message(pay, Remedy("`recruit ledger`", "the ledger"), ", and then mark it as paid.")
         ]
         offer = self.offer
         if offer.countries or offer.keep_out or offer.min_approval_rate or offer.min_approved:
@@ -40,6 +42,9 @@ class Link(Service):
             )
         ]
         return Snapshot(work, at_work(self.posting), not (self.posting.stopped or self.posting.paused))
+
+    def books(self) -> Books:
+        return Books(0, lambda submission: [])
 
     def _only_in_the_ledger(self, entry: Entry) -> None:
         """There is nobody to tell."""

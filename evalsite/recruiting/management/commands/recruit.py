@@ -8,7 +8,6 @@ from decimal import Decimal
 from typing import Any
 
 from django.db.models import QuerySet
-from django.utils.module_loading import import_string
 
 from evalsite.audit.log import current_actor
 from evalsite.cli.commands import ActionCommand, confirm, listing
@@ -30,12 +29,11 @@ from evalsite.recruiting.confirmations import payments, postings, withholding
 from evalsite.recruiting.confirmations.base import Deal, NothingDue
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.offer import Offer
+from evalsite.recruiting.services import service_class
 from evalsite.recruiting.subjects import find_subject
 from marketplace.errors import ServiceError
 from marketplace.money import ZERO, to_cents
 from marketplace.standin import Fault
-
-STAND_INS = {"mturk": "mturk.standin.MTurkStandIn", "prolific": "prolific.standin.ProlificStandIn"}
 
 
 class Command(ActionCommand):
@@ -146,12 +144,11 @@ class Command(ActionCommand):
         run_schedule(ends_with_input=beside_site)
 
     def stand_in(self, service: str, port: int, faults: float, currency: str, **_: Any) -> None:
-        if service == "mturk" and currency != "USD":
-            raise InputError("MTurk pays in USD only.")
-        # A rehearsal should not wait minutes for a bonus.
-        settings = {"bonus_delay": 5, "currency": currency} if service == "prolific" else {}
+        kind = service_class(service)
+        if currency not in kind.currencies:
+            raise InputError(f"{kind.title} pays in {' or '.join(kind.currencies)} only.")
         try:
-            standin = import_string(STAND_INS[service])(port, **settings)
+            standin = kind.stand_in(port, currency)
         except (OSError, OverflowError) as error:
             raise InputError(f"Cannot listen on port {port} ({error}). Choose another --port.") from error
         standin.faults = lambda _: random.choice(list(Fault)) if random.random() < faults else None

@@ -1,45 +1,41 @@
-"""Prolific. Every write but a bonus names the state that it wants, so repeating it does no harm."""
+"""Recruiting on Prolific. Every write but a bonus names the state that it wants, so a repeat does no harm."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil, floor
+
+from django import forms
 
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Entry, Submission
-from evalsite.recruiting.services import prolific_bonuses as bonuses
-from evalsite.recruiting.services import prolific_draft as drafts
-from evalsite.recruiting.services import prolific_listing as listing
 from evalsite.recruiting.services.base import (
     HALTED,
     OWN_PAUSE,
+    STAND_IN,
     Arrival,
+    Books,
     Handover,
     Quote,
     Service,
     Snapshot,
     Terms,
 )
-from evalsite.recruiting.services.prolific_facts import status_of, terms_of, work_of
+from evalsite.recruiting.services.prolific import account, bonuses, draft, listing
+from evalsite.recruiting.services.prolific.facts import status_of, terms_of, work_of
 from marketplace.errors import Busy, Refused, ServiceError, Uncertain
 from marketplace.money import CENT, from_cents, to_cents
+from marketplace.standin import StandIn
 from prolific import records
 from prolific.client import Client
 from prolific.rules import SHORTEST_REJECTION
-from prolific.transport import origin_of, token_for
+from prolific.transport import origin_of
 
 Kind, Status = Entry.Kind, Submission.Status
 
-LISTED = ("ACTIVE", *listing.CHANGING)
-# Each action, and the statuses in which it is still to be done.
-TRANSITIONS: dict[str, tuple[str, tuple[str, ...]]] = {
-    Kind.PAUSE: ("PAUSE", LISTED),
-    Kind.RESUME: ("START", ("PAUSED", *listing.CHANGING)),
-    Kind.STOP: ("STOP", (*LISTED, "PAUSED")),
-}
 QUICK_SECONDS = 3
 
 
@@ -47,6 +43,21 @@ class Prolific(Service):
     title = "Prolific"
     endpoints = {"live": "https://api.prolific.com"}
     domain = "prolific.com"
+    currencies = ("USD", "GBP")
+    routes = {"live": (1, "Prolific"), STAND_IN: (3, "Rehearsal on a Prolific stand-in (free)")}
+    settings = {
+        "project": (
+            "Prolific's id of the project",
+            forms.CharField(required=False, max_length=100, help_text="Prolific's id, if you have several."),
+        )
+    }
+
+    @classmethod
+    def stand_in(cls, port: int, currency: str) -> StandIn:
+        from prolific.standin.server import ProlificStandIn
+
+        # A rehearsal should not wait minutes for a bonus.
+        return ProlificStandIn(port, bonus_delay=5, currency=currency)
 
     @cached_property
     def _client(self) -> Client:
@@ -54,7 +65,7 @@ class Prolific(Service):
 
     @cached_property
     def _project(self) -> records.Project:
-        return drafts.find_project(self._client, self.posting.remote.get("project") or self.offer.project)
+        return account.find_project(self._client, self.posting.remote.get("project") or self.offer.project)
 
     @property
     def _quick_client(self) -> Client:
@@ -67,30 +78,15 @@ class Prolific(Service):
 
     def _priced(self, places: int) -> Terms:
         """Prolific rounds the fee of all places together."""
-        return self._published or terms_of(
-            drafts.priced(self._client, self.posting, self._project.id, places)
-        )
+        return self._published or terms_of(draft.priced(self._client, self.posting, self._project.id, places))
 
     @property
     def _study_id(self) -> str:
         return str(self.posting.remote.get("study", ""))
 
     def check(self) -> list[str]:
-        warnings = drafts.check_pay(self.offer)
-        try:
-            token_for(self.posting.endpoint)
-        except Busy as error:
-            raise InputError(str(error)) from None
-        try:
-            currency = self._client.balance(self._project.workspace).currency_code
-            drafts.filters_of(self._client, self.offer, [])
-        except Refused as error:
-            raise InputError(f"{error}{' Check PROLIFIC_TOKEN.' if error.code == '401' else ''}") from None
-        if currency != self.offer.currency:
-            raise InputError(
-                f"This Prolific workspace pays in {currency}, not {self.offer.currency}. "
-                f"Give the reward and budget in {currency}, with --currency {currency}."
-            )
+        warnings = draft.check_pay(self.offer)
+        account.check(self._client, self.offer, lambda: self._project)
         return warnings
 
     def quote(self, places: int) -> Quote:
@@ -114,7 +110,15 @@ class Prolific(Service):
         work = [work_of(row, terms.fee_each) for row in rows]
         working = sum(row.status == Status.WORKING for row in work)
         paused = study.status == "PAUSED" and not halt
-        return Snapshot(work, working, study.status in LISTED, terms, halt, paused, stopped_by_hand)
+        return Snapshot(work, working, study.status in listing.LISTED, terms, halt, paused, stopped_by_hand)
+
+    def books(self) -> Books:
+        first = self.posting.entries.get(kind=Kind.PUBLISH)
+        if "project" not in self.posting.remote:
+            project = account.find_project(self._client, self.offer.project)
+            self.posting.remember(project=project.id, fee_cents=first.fee_cents // first.places)
+        places = self._client.study(self._study_id).total_available_places if self.happened(first) else 0
+        return Books(places, partial(bonuses.paid_for, self._client))
 
     def departed(self) -> dict[Arrival, Submission.Status]:
         rows = self._quick_client.latest_submissions(self._study_id) if self._study_id else []
@@ -131,7 +135,7 @@ class Prolific(Service):
                 raise Refused(f"Prolific would charge {cost / 100:.2f}, not the {quoted} that it quoted.")
             self._client.transition(study.id, "PUBLISH")
         except Refused:
-            # Prolific deletes only drafts. Whatever stays is found again by its name.
+            # Prolific deletes only draft. Whatever stays is found again by its name.
             self.posting.remember(study="")
             with suppress(ServiceError):
                 self._client.delete_draft(study.id)
@@ -145,7 +149,7 @@ class Prolific(Service):
             entry.remember(total=study.total_available_places + entry.places)
         if study.total_available_places < entry.detail["total"]:
             # More places would make a stopped study active again.
-            _require_steady(study)
+            listing.require_steady(study)
             if found.is_held:
                 raise Refused(HALTED)
             self._client.set_places(study.id, entry.detail["total"])
@@ -185,7 +189,7 @@ class Prolific(Service):
                 return study is not None and study.status != "UNPUBLISHED"
             case Kind.EXTEND if "total" in entry.detail:
                 study = self._client.study(self._study_id)
-                is_still_paused = self.owns_pause and study.status in TRANSITIONS[Kind.RESUME][1]
+                is_still_paused = self.owns_pause and study.status in listing.TRANSITIONS[Kind.RESUME][1]
                 return study.total_available_places >= entry.detail["total"] and not is_still_paused
             case Kind.PAUSE | Kind.RESUME | Kind.STOP:
                 return not self._is_to_do(entry.kind)
@@ -204,7 +208,8 @@ class Prolific(Service):
         if len(reason.strip()) < SHORTEST_REJECTION:
             raise InputError(
                 f"Prolific needs a reason of at least {SHORTEST_REJECTION} characters; "
-                f"this has {len(reason.strip())}."
+                f"this has {len(reason.strip())}.",
+                field="reason",
             )
 
     def arrival(self, query: Mapping[str, str]) -> Arrival | None:
@@ -227,7 +232,7 @@ class Prolific(Service):
 
     def handover(self, arrival: Arrival) -> Handover:
         site = origin_of(self.posting.endpoint) if self.posting.is_rehearsal else "https://app.prolific.com"
-        fields = {"cc": drafts.completion_code(self.posting)}
+        fields = {"cc": draft.completion_code(self.posting)}
         return Handover("GET", f"{site}/submissions/complete", fields, "Return to Prolific")
 
     def _find(self, entry: Entry) -> records.Study | None:
@@ -238,8 +243,8 @@ class Prolific(Service):
         return self._client.study(self._study_id) if self._study_id else None
 
     def _create(self, entry: Entry) -> records.Study:
-        filters = drafts.filters_of(self._client, self.offer, self.posting.earlier_workers())
-        fields = drafts.draft_of(self.posting, entry.places, filters)
+        filters = draft.filters_of(self._client, self.offer, self.posting.earlier_workers())
+        fields = draft.draft_of(self.posting, entry.places, filters)
         self.posting.remember(project=self._project.id)
         name = f"refstudy {self.posting.subject.name[:40]} {entry.token}"
         study = self._client.create_draft(fields | {"project": self._project.id, "internal_name": name})
@@ -255,13 +260,15 @@ class Prolific(Service):
         return study
 
     def _is_to_do(self, kind: str) -> bool:
-        return bool(self._study_id) and self._client.study(self._study_id).status in TRANSITIONS[kind][1]
+        return (
+            bool(self._study_id) and self._client.study(self._study_id).status in listing.TRANSITIONS[kind][1]
+        )
 
     def _move(self, kind: str) -> None:
         if not self._study_id:
             return
-        action, statuses = TRANSITIONS[kind]
-        _require_steady(study := self._client.study(self._study_id))
+        action, statuses = listing.TRANSITIONS[kind]
+        listing.require_steady(study := self._client.study(self._study_id))
         if study.status in statuses:
             if kind == Kind.PAUSE:
                 self.note(**{OWN_PAUSE: True})
@@ -273,11 +280,6 @@ class Prolific(Service):
     def _status_of(self, entry: Entry) -> Submission.Status:
         assert entry.submission
         return status_of(self._client.submission(entry.submission.remote_id))
-
-
-def _require_steady(study: records.Study) -> None:
-    if study.status in listing.CHANGING:
-        raise Busy(f"Prolific is still {study.status.lower()} the study.")
 
 
 @contextmanager

@@ -7,14 +7,22 @@ lost when it was last seen listed or full.
 
 from typing import NamedTuple
 
-from evalsite.recruiting.models import Posting
+from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.services.base import OWN_PAUSE, Service
+from marketplace.errors import Busy
 from prolific import records
 from prolific.client import Client
 
 CHANGING = ("PUBLISHING", "PROCESSING")
 ENDED = ("AWAITING REVIEW", "COMPLETED")
 FILLING = ("AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED")
+LISTED = ("ACTIVE", *CHANGING)
+TRANSITIONS: dict[str, tuple[str, tuple[str, ...]]] = {
+    Entry.Kind.PAUSE: ("PAUSE", LISTED),
+    Entry.Kind.RESUME: ("START", ("PAUSED", *CHANGING)),
+    Entry.Kind.STOP: ("STOP", (*LISTED, "PAUSED")),
+}
+"""Each action, and the statuses in which it is still to be done."""
 
 
 class Listing(NamedTuple):
@@ -34,6 +42,11 @@ def look(service: Service, client: Client, key: str) -> tuple[Listing, list[reco
         # It changed meanwhile, so the submissions explain neither status.
         return Listing(again.model_copy(update={"status": "PROCESSING"}), service.posting.halt), rows
     return _judged(service, study, rows), rows
+
+
+def require_steady(study: records.Study) -> None:
+    if study.status in CHANGING:
+        raise Busy(f"Prolific is still {study.status.lower()} the study.")
 
 
 def _judged(service: Service, study: records.Study, rows: list[records.Submission]) -> Listing:

@@ -35,9 +35,22 @@ class Hits:
         self.client, self.posting, self.offer = client, posting, posting.offer
 
     def current(self) -> list[Json]:
-        """Oldest first, without those that were deleted."""
+        """Read the HITs, oldest first, without those that were deleted."""
         hits = [self._get(note) for note in self.posting.remote.get("hits", [])]
         return [hit for hit in hits if hit["HITStatus"] != "Disposed"]
+
+    def find_all(self) -> list[Json]:
+        """Search the account for the posting's HITs after a restore, and note those that the backup lacks."""
+        posting, notes = self.posting, self.posting.remote.get("hits", [])
+        hits = [hit for hit in self.client.each("ListHITs", "HITs") if posting.key in hit.get("Question", "")]
+        new = [
+            {"id": hit["HITId"], "token": hit["RequesterAnnotation"].removeprefix("refstudy:"), "since": 0}
+            for hit in sorted(hits, key=lambda hit: hit["CreationTime"])
+            if all(note["id"] != hit["HITId"] for note in notes)
+        ]
+        # MTurk ignores an expiry that it has been given before, so those that the backup lacks are skipped.
+        posting.remember(hits=[*notes, *new], expiries=posting.remote.get("expiries", 0) + 100)
+        return hits
 
     def assignments(self, hit: Json) -> Iterator[Json]:
         return self.client.each("ListAssignmentsForHIT", "Assignments", HITId=hit["HITId"])

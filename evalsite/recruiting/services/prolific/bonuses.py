@@ -1,12 +1,14 @@
-"""Prolific pays a bonus again each time it is asked, gives it no id, and shows it only minutes later.
+"""Paying a bonus on Prolific exactly once.
 
+Prolific pays a bonus again each time it is asked, gives it no id, and shows it only minutes later.
 So an entry notes `before`, the bonuses of its amount that are not its own, and `asked`, which is true from
 just before the paying call unless that call certainly did nothing.
 """
 
+from decimal import Decimal
 from math import ceil
 
-from evalsite.recruiting.models import Entry
+from evalsite.recruiting.models import Entry, Submission
 from evalsite.storage.database import writing
 from marketplace.errors import Busy, Refused
 from marketplace.money import from_cents
@@ -44,6 +46,10 @@ def may_have_been_paid(entry: Entry) -> bool:
 
 def has_shown_up(client: Client, entry: Entry) -> bool:
     return may_have_been_paid(entry) and _shown(client, entry) > _not_its_own(entry)
+
+
+def paid_for(client: Client, submission: Submission) -> list[Decimal]:
+    return [Decimal(round(cents)) / 100 for cents in client.submission(submission.remote_id).bonus_payments]
 
 
 def _not_its_own(entry: Entry) -> int:

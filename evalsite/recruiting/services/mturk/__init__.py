@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from urllib.parse import urlsplit
 
+from django import forms
 from django.utils import timezone
 
 from evalsite.errors import InputError
@@ -15,15 +16,18 @@ from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services.base import (
     HALTED,
     OWN_PAUSE,
+    STAND_IN,
     Arrival,
+    Books,
     Handover,
     Quote,
     Service,
     Snapshot,
     Work,
 )
-from evalsite.recruiting.services.mturk_hits import SETTLED, Hits, Json, is_open
+from evalsite.recruiting.services.mturk.hits import SETTLED, Hits, Json, is_open
 from marketplace.errors import Busy, Refused, ServiceError
+from marketplace.standin import StandIn
 from mturk import fees, questions
 from mturk.client import ENDPOINTS, Client, credentials_for, is_repeat
 
@@ -39,8 +43,28 @@ class MTurk(Service):
     title = "MTurk"
     endpoints = ENDPOINTS
     domain = "mturk.com"
+    routes = {
+        STAND_IN: (4, "Rehearsal on an MTurk stand-in (free)"),
+        "live": (5, "MTurk (closed by Amazon on 2026-09-30)"),
+        "sandbox": (6, "MTurk's sandbox (closed too)"),
+    }
+    settings = {
+        "days": (
+            "how long it stays listed on MTurk; default: 7",
+            forms.IntegerField(
+                label="Days listed on MTurk", required=False, initial=7, min_value=1, max_value=365
+            ),
+        )
+    }
+    currencies = ("USD",)
     frames_the_page = True
     keeps_rejected_places = True
+
+    @classmethod
+    def stand_in(cls, port: int, currency: str) -> StandIn:
+        from mturk.standin.server import MTurkStandIn
+
+        return MTurkStandIn(port)
 
     @cached_property
     def _client(self) -> Client:
@@ -61,7 +85,6 @@ class MTurk(Service):
 
     @property
     def frame_ancestors(self) -> list[str]:
-        """The origins that may frame the task's page."""
         if self.posting.is_rehearsal:
             port = urlsplit(self._origin).port or 80
             return list(dict.fromkeys([self._origin, f"http://127.0.0.1:{port}", f"http://localhost:{port}"]))
@@ -80,7 +103,8 @@ class MTurk(Service):
                         )
             credentials_for(self.posting.endpoint)
         except Refused as error:
-            raise InputError(" ".join([str(error), *closed])) from None
+            field = "currency" if self.offer.currency != "USD" else None
+            raise InputError(" ".join([str(error), *closed]), field=field) from None
         return closed + (["MTurk has no projects, so the project is ignored."] if self.offer.project else [])
 
     def quote(self, places: int) -> Quote:
@@ -122,6 +146,13 @@ class MTurk(Service):
             self.note(**{OWN_PAUSE: False})
         halt = Posting.Halt.BY_HAND if self._was_expired_by_hand(hits) else ""
         return Snapshot(work, in_progress, listed, halt=halt)
+
+    def books(self) -> Books:
+        def bonuses_of(submission: Submission) -> list[Decimal]:
+            paid = self._client.each("ListBonusPayments", "BonusPayments", AssignmentId=submission.remote_id)
+            return [Decimal(row["BonusAmount"]) for row in paid]
+
+        return Books(sum(hit["MaxAssignments"] for hit in self._hits.find_all()), bonuses_of)
 
     def publish(self, entry: Entry) -> None:
         if not self.happened(entry):
@@ -210,7 +241,9 @@ class MTurk(Service):
 
     def check_rejection(self, reason: str) -> None:
         if not reason.strip() or len(reason) > questions.LONGEST_FEEDBACK or questions.CONTROL.search(reason):
-            raise InputError("MTurk needs a reason of 1 to 1,024 characters, with no control characters.")
+            raise InputError(
+                "MTurk needs a reason of 1 to 1,024 characters, with no control characters.", field="reason"
+            )
 
     def arrival(self, query: Mapping[str, str]) -> Arrival | None:
         assignment, worker = query.get("assignmentId", questions.PREVIEW), query.get("workerId", "")

@@ -9,11 +9,11 @@ from django.utils.crypto import salted_hmac
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.offer import Offer
-from marketplace.errors import Refused, ServiceError
+from marketplace.errors import ServiceError
 from marketplace.money import rounded, to_cents
 from prolific.client import Client
 from prolific.filters import build_filters
-from prolific.records import Project, Study
+from prolific.records import Study
 from prolific.rules import LEAST_HOURLY, RECOMMENDED_HOURLY
 
 PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
@@ -22,12 +22,15 @@ PRICE_CHECK = "refstudy price check; safe to delete"
 
 def check_pay(offer: Offer) -> list[str]:
     if offer.currency not in LEAST_HOURLY:
-        raise InputError(f"Prolific pays in {' or '.join(LEAST_HOURLY)}, not {offer.currency}.")
+        raise InputError(
+            f"Prolific pays in {' or '.join(LEAST_HOURLY)}, not {offer.currency}.", field="currency"
+        )
     least, recommended = LEAST_HOURLY[offer.currency], RECOMMENDED_HOURLY[offer.currency]
     if offer.reward * 60 < least * offer.minutes:
         raise InputError(
             f"Prolific's minimum is {least} {offer.currency} an hour. For {offer.minutes} min, "
-            f"the reward must be at least {rounded(least * offer.minutes / 60, ROUND_UP)}."
+            f"the reward must be at least {rounded(least * offer.minutes / 60, ROUND_UP)}.",
+            field="reward",
         )
     if offer.reward * 60 < recommended * offer.minutes:
         return [
@@ -35,30 +38,6 @@ def check_pay(offer: Offer) -> list[str]:
             f"the median time brings pay under {least}."
         ]
     return []
-
-
-def find_project(client: Client, project: str) -> Project:
-    """The one that is named, or else the account's only one."""
-    if project:
-        try:
-            return client.project(project)
-        except Refused as error:
-            if error.code != "404":
-                raise
-    projects = [
-        Project(id=row.id, title=f"{workspace.title} / {row.title}", workspace=workspace.id)
-        for workspace in client.workspaces()
-        for row in client.projects(workspace.id)
-    ]
-    if not projects:
-        raise Refused("This Prolific account has no project. Create one on Prolific's website.")
-    if len(projects) == 1 and not project:
-        return projects[0]
-    problem = (
-        f"Prolific has no project {project}" if project else "This Prolific account has several projects"
-    )
-    choices = "".join(f"\n  {row.id}  {row.title}" for row in projects)
-    raise Refused(f"{problem}. Choose one with --project:{choices}")
 
 
 def completion_code(posting: Posting) -> str:
