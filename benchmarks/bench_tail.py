@@ -8,8 +8,8 @@ import sys
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from mturk.standin import MTurkStandIn
-from prolific.standin import ProlificStandIn
+from mturk.standin.server import MTurkStandIn
+from prolific.standin.server import ProlificStandIn
 
 STAND_INS = {"prolific": ProlificStandIn, "mturk": MTurkStandIn}
 MOST_OVER_QUOTE = 1.05

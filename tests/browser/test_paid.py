@@ -8,8 +8,8 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect
 
-from mturk.standin import MTurkStandIn
-from prolific.standin import ProlificStandIn
+from mturk.standin.server import MTurkStandIn
+from prolific.standin.server import ProlificStandIn
 from tests.browser.chromium import BLOCK_STORAGE, DESKTOP, PHONE, assert_accessible, assert_in_view
 from tests.browser.player import centre, may_pick, press
 from tests.browser.worker import at_picture, button, give_up, on_screen, ready, welcome

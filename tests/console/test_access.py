@@ -18,7 +18,7 @@ from evalsite.judgments.store import import_judgments
 from evalsite.recruiting.models import Visit
 from evalsite.studies import lifecycle
 from evalsite.studies.models import Assignment
-from mturk.standin import MTurkStandIn
+from mturk.standin.server import MTurkStandIn
 from tests import players
 from tests.crowd import design, opened
 from tests.recruiting.market import Market

@@ -4,8 +4,8 @@ import threading
 from contextlib import ExitStack
 
 from marketplace.standin import StandIn
-from mturk.standin import MTurkStandIn
-from prolific.standin import ProlificStandIn
+from mturk.standin.server import MTurkStandIn
+from prolific.standin.server import ProlificStandIn
 
 PAYING = {"ApproveAssignment", "SendBonus", "transition_submission", "pay_bonus"}
 
