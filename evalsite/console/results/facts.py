@@ -8,7 +8,6 @@ from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
 from evalsite.reports.cache import kept_results
 from evalsite.reports.kinds import reporter_of
-from mturk.client import ENDPOINTS
 
 
 def facts_of(subject: Subject) -> Facts:
@@ -35,7 +34,7 @@ def _recruitment(posting: Posting) -> Recruitment:
     return Recruitment(
         service=service.title,
         pays=service.has_accounts,
-        rehearsal=posting.is_rehearsal or posting.endpoint in ("sandbox", ENDPOINTS["sandbox"]),
+        rehearsal=posting.is_rehearsal or service(posting).is_sandbox,
         offer=posting.offer.model_dump(),
         approved=submissions.filter(status=Submission.Status.APPROVED).count(),
         rejected=submissions.filter(status=Submission.Status.REJECTED).count(),

@@ -15,6 +15,7 @@ from evalsite.recruiting.models import Posting
 from evalsite.recruiting.places import is_changing, to_come
 from evalsite.recruiting.places import resume as lift_halt
 from evalsite.recruiting.services import service_class
+from evalsite.recruiting.services.base import STAND_IN
 
 REPLACING = (
     "Workers whose work does not count are replaced without asking, so the cost can rise to the budget."
@@ -25,7 +26,7 @@ def publish(subject: Subject, route: str, port: int | None, places: int | None, 
     if publishing.open_posting(subject.name):
         raise InputError("It is published already. Add places to it, or stop it first.")
     service, where = route.split()
-    endpoint, cap = f"http://127.0.0.1:{port}" if where == "stand-in" else where, given.pop("budget")
+    endpoint, cap = f"http://127.0.0.1:{port}" if where == STAND_IN else where, given.pop("budget")
     terms = {key: value for key, value in given.items() if value not in (None, "", [])}
     proposal = publishing.propose(subject.name, service, endpoint, cap, places, **terms)
     return _of_places(
