@@ -82,7 +82,7 @@ class Subject(Reported):
 class Member(models.Model):
     """Somebody who takes part: a study's worker or a game's player."""
 
-    objects: ClassVar[models.Manager[Any]]
+    objects: ClassVar[models.Manager[Self]]
     key: "models.CharField[str, str]"
     erased: "models.BooleanField[bool, bool]"
     exclusions: Any

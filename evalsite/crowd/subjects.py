@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar, cast, overload
 
 from django.apps import apps
+from django.db.models import Model
 from django.utils.module_loading import import_string
 
 from analysis.messages import Remedy
@@ -17,7 +18,6 @@ from evalsite.storage.database import writing
 KINDS = {"study": "evalsite.studies.kind.STUDY", "game": "evalsite.game.kind.GAME"}
 
 AnyKind = Kind[Any, Any, Any]
-Row = TypeVar("Row")
 Found = TypeVar("Found", bound=Reported)
 
 
@@ -34,7 +34,7 @@ def kind_for(keys: Mapping[str, Any]) -> AnyKind:
     return next(kind for kind in kinds() if kind.reads(keys))
 
 
-def models_of(base: type[Row]) -> list[type[Row]]:
+def models_of(base: type[Model]) -> list[Any]:
     return [model for model in apps.get_models() if issubclass(model, base)]
 
 
@@ -46,7 +46,7 @@ def find(name: str, among: type[Reported] = Subject) -> Reported:
     """Find a study or a game. `among` narrows that to one model, or widens it to all that is `Reported`."""
     for model in models_of(among):
         if name in _names(model):
-            return model.objects.get(name=name)
+            return cast(Reported, model.objects.get(name=name))
     if any(name in _names(model) for model in {*models_of(Reported)} - {*models_of(Subject)}):
         raise InputError(
             f"{name!r} holds imported judgments", Remedy(", which only `report` and `export` take"), "."

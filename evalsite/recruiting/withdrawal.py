@@ -40,7 +40,7 @@ def _locked_member(identity: str) -> Member | None:
         return None
     lock_for(member)
     # The same request, sent twice, may have had the lock first.
-    return type(member).objects.filter(key=identity).first()
+    return member_with(identity)
 
 
 def lock_for(member: Member) -> None:

@@ -9,7 +9,6 @@ from evalsite.corpus.copies import keep_copy, read_stored
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Object, Picture
 from evalsite.crowd import lifecycle, pictures
-from evalsite.crowd import lifecycle as games
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, GameTarget
 from evalsite.jobs import data_worker, runner, states
@@ -88,7 +87,7 @@ def draft(request, photos):
     if request.param is Study:
         lifecycle.save_draft(crowd.design(**STUDY))
     else:
-        games.save_draft(GameDesign(name="pilot", **PHOTOS))
+        lifecycle.save_draft(GameDesign(name="pilot", **PHOTOS))
     return request.param.objects
 
 
@@ -126,7 +125,7 @@ def test_the_job_opens_nothing_that_changed_while_it_worked(draft, change):
 
 def test_a_game_opens_after_its_first_pictures_and_a_job_makes_the_rest(tmp_path, made, monkeypatch):
     crowd.import_blocks(tmp_path, pictures=5)
-    monkeypatch.setattr(games, "FIRST_PICTURES", 2)
+    monkeypatch.setattr("evalsite.game.lifecycle.FIRST_PICTURES", 2)
     speaker, _ = players.Room(players.opened(), monkeypatch).pair()
     assert (len(made), bool(speaker.stored.target.file)) == (2, True)
     assert run_backlog().state == "done"

@@ -67,7 +67,7 @@ def _identity(draft: Subject) -> dict[str, str]:
 def _unchanged(asked: dict[str, str]) -> Subject:
     """Returns the draft, locked, if it is still what the researcher asked to open."""
     model = next(model for model in models_of(Subject) if model.noun == asked["kind"])
-    draft = model.objects.select_for_update().filter(name=asked["name"]).first()
+    draft: Subject | None = model.objects.select_for_update().filter(name=asked["name"]).first()
     if draft is None or draft.state != Subject.State.DRAFT:
         raise InputError(f"{asked['name']} was opened or deleted meanwhile, so nothing was changed.")
     if _identity(draft)["design"] != asked["design"]:

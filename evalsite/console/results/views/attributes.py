@@ -9,6 +9,7 @@ from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
+from analysis.messages import on_page
 from evalsite.console.pages import errors_shown, named, sent_with
 from evalsite.console.results.forms import WordsForm
 from evalsite.console.results.views.report import download, report_file, report_page
@@ -60,7 +61,7 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
         context["own_words"] = bool(words)
         report = kept_analysis(source, chosen, split, tagger)
     except InputError as error:
-        return render(request, TEMPLATE, context | {"error": error}, status=400)
+        return render(request, TEMPLATE, context | {"error": on_page(error)}, status=400)
     parts = [(table, report.charts.get(key)) for key, table in report.tables.items()]
     return report_page(request, report, TEMPLATE, context | {"parts": parts})
 
@@ -70,14 +71,15 @@ def page(request: HttpRequest, kind: str, name: str) -> HttpResponse:
 def file(request: HttpRequest, kind: str, name: str, part: str, format: str) -> HttpResponse:
     from analysis.attributes.folder import write_analysis
     from analysis.attributes.word_file import to_toml
-    from evalsite.reports.attributes import analysis_of, kept_analysis, kept_words
+    from evalsite.reports import attributes
 
     source = _source(kind, name)
     try:
-        tagger = kept_words(request.GET.get("words", ""))
-        report = kept_analysis(source, *_choice(request), tagger)
+        tagger = attributes.kept_words(request.GET.get("words", ""))
+        report = attributes.kept_analysis(source, *_choice(request), tagger)
         if (part, format) == ("analysis", "zip"):
-            content = zip_of(partial(write_analysis, analysis_of(source, *_choice(request), tagger), tagger))
+            analysis = attributes.analysis_of(source, *_choice(request), tagger)
+            content = zip_of(partial(write_analysis, analysis, tagger))
             return download(content, report, f"{name}-{part}", format)
     except InputError as error:
         raise Http404 from error
