@@ -64,7 +64,7 @@ def test_the_readmes_study_file_opens_on_the_sample_and_its_report_leads_with_a_
     installation, data, tmp_path
 ):
     site, readme = installation, (Path(__file__).parents[1] / "README.md").read_text()
-    (tmp_path / "pilot.toml").write_text(re.search(r"<<END\n(.*?)END", readme, re.S)[1])
+    (tmp_path / "pilot.toml").write_text(re.search(r"<<'END'\n(.*?)END", readme, re.S)[1])
     site.run("import_dataset", "refcoco", data / "refcoco-real" / "refcoco")
     site.run(
         "import_outputs", "refcoco", "unc", data / "text/model-outputs/unc_sample_expressions_testA.json"

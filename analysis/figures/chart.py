@@ -1,11 +1,13 @@
-"""A figure's data and words, and its files."""
+"""A figure that can be written to files. Making one is cheap: matplotlib is loaded when it is rendered."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
+
+from analysis.figures.content import Content
 
 if TYPE_CHECKING:
     from analysis.figures.sheet import Sheet
@@ -14,25 +16,16 @@ FORMATS = ("pdf", "svg", "png")
 
 
 @dataclass(frozen=True)
-class Chart:
-    name: str
-    title: str
-    data: pd.DataFrame
-    notes: list[str]
-    signature: str = ""
-    warnings: Sequence[str] = ()
-    """What a reader must know before looking at any number."""
-    alt: str = field(kw_only=True)
-    """What the figure shows, for a reader who cannot see it."""
+class Chart(Content):
     draw: Callable[["Sheet", pd.DataFrame], None] = field(kw_only=True, repr=False)
 
     def render(self, format: str) -> bytes:
-        """The same chart always gives the same bytes."""
+        """Give the figure as a file's bytes, which are always the same for the same chart."""
         if format not in FORMATS:
             raise ValueError(f"A figure cannot be written as {format!r}. Choose from {', '.join(FORMATS)}.")
         from analysis.figures.output import render
 
-        return render(self, format)
+        return render(self, self.draw, format)
 
 
 def write_charts(charts: Iterable[Chart], folder: Path) -> list[Path]:

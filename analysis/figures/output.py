@@ -2,16 +2,19 @@
 
 import io
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import pandas as pd
 from matplotlib import style
 from matplotlib.figure import Figure
 
-from analysis.figures.chart import Chart
+from analysis.figures.content import Content
 from analysis.figures.sheet import COLUMN, INK, SMALL, TEXT, Sheet
 from analysis.figures.text_layout import legible
+
+Draw = Callable[[Sheet, pd.DataFrame], None]
 
 STYLE = {
     "font.size": TEXT,
@@ -38,25 +41,25 @@ _SETTINGS = threading.Lock()
 
 
 @contextmanager
-def drawn(chart: Chart) -> Iterator[Figure]:
+def drawn(content: Content, draw: Draw) -> Iterator[Figure]:
     with _SETTINGS, style.context(["default", STYLE]):
-        sheet = Sheet(chart)
-        if chart.data.empty:
+        sheet = Sheet(content)
+        if content.data.empty:
             sheet.begin(COLUMN)
             sheet.paragraph("There is nothing to show yet.", TEXT)
         else:
-            chart.draw(sheet, chart.data)
+            draw(sheet, content.data)
         yield sheet.finish()
 
 
-def render(chart: Chart, format: str) -> bytes:
-    title, description = legible(chart.title), legible(" ".join([*chart.warnings, chart.alt]))
+def render(content: Content, draw: Draw, format: str) -> bytes:
+    title, description = legible(content.title), legible(" ".join([*content.warnings, content.alt]))
     metadata: dict[str, dict[str, Any]] = {
-        "pdf": {"Subject": description, "Keywords": legible(chart.signature), "CreationDate": None},
-        "svg": {"Description": description, "Source": legible(chart.signature), "Date": None},
-        "png": {"Description": description, "Comment": legible(chart.signature)},
+        "pdf": {"Subject": description, "Keywords": legible(content.signature), "CreationDate": None},
+        "svg": {"Description": description, "Source": legible(content.signature), "Date": None},
+        "png": {"Description": description, "Comment": legible(content.signature)},
     }
     file = io.BytesIO()
-    with drawn(chart) as figure:
+    with drawn(content, draw) as figure:
         figure.savefig(file, format=format, dpi=300, metadata={"Title": title} | metadata[format])
     return file.getvalue()

@@ -14,7 +14,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox
 
-from analysis.figures.chart import Chart
+from analysis.figures.content import Content
 from analysis.figures.text_layout import LEADING, height, width, wrap
 
 COLUMN, PAGE = 234.0, 480.0
@@ -25,8 +25,8 @@ CODE_POINTS = "[U+...] is the Unicode number of a character that the font lacks.
 
 
 class Sheet:
-    def __init__(self, chart: Chart) -> None:
-        self.chart = chart
+    def __init__(self, content: Content) -> None:
+        self.content = content
         self.figure = Figure()
         self.width = 0.0
         self.y = 0.0
@@ -37,8 +37,8 @@ class Sheet:
 
     def begin(self, full_width: float) -> None:
         self.width = full_width - 2 * MARGIN
-        self.paragraph(self.chart.title, TEXT + 1, bold=True)
-        for warning in self.chart.warnings:
+        self.paragraph(self.content.title, TEXT + 1, bold=True)
+        for warning in self.content.warnings:
             text = wrap(warning, self.width - 8, SMALL, bold=True)
             band = height(text, SMALL) + 5
             self.add(Rectangle((0, self.y), self.width, band, facecolor="#fff1e0", linewidth=0, zorder=0))
@@ -98,13 +98,13 @@ class Sheet:
         return axes
 
     def finish(self) -> Figure:
-        notes = [*self.chart.notes]
+        notes = [*self.content.notes]
         if any("[U+" in text.get_text() for text in self.figure.findobj(Text)):
             notes.append(CODE_POINTS)
         if notes:
             self.paragraph(" ".join(notes), TINY, color=GREY)
-        if self.chart.signature:
-            self.paragraph(f"Signature: {self.chart.signature}", TINY - 0.5, color=GREY)
+        if self.content.signature:
+            self.paragraph(f"Signature: {self.content.signature}", TINY - 0.5, color=GREY)
         self.figure.set_size_inches((self.width + 2 * MARGIN) / 72, (self.y + 2 * MARGIN) / 72)
         self._inches.scale(1, -1).translate(MARGIN, self.y + MARGIN).scale(1 / 72)
         for axes, box in self._panels:

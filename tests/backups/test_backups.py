@@ -10,7 +10,17 @@ from evalsite.backups import archive, contents, disk, sqlite
 from evalsite.backups.create import back_up
 from evalsite.backups.restore import restore
 from evalsite.errors import InputError
-from tests.backups.homes import BACKUP, FIRST, assert_says_as_much, at, facts_of, files_of, rows_of
+from tests.backups.homes import (
+    BACKUP,
+    FIRST,
+    RELEASES,
+    assert_says_as_much,
+    at,
+    facts_of,
+    files_of,
+    rows_of,
+    unpacked,
+)
 from tests.judgments.files import run
 
 
@@ -41,14 +51,16 @@ def test_a_backup_holds_all_but_caches_privately_and_says_what(released, homes):
     assert manifest["rows"] == {table: len(rows[table]) for table in rows.keys() - {"sqlite_sequence"}}
 
 
-def test_the_first_format_is_restored_once_and_payments_are_held(released, homes):
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_each_releases_backup_is_restored_once_and_payments_are_held(release, homes):
+    released, backup = unpacked(release, homes / "was"), release / BACKUP.name
     with at(homes / "new") as home:
         run("migrate", "audit")
-        run("restore", BACKUP)
+        run("restore", backup)
         with pytest.raises(InputError, match="not empty"):
-            restore(BACKUP)
-        words = "report boxes --format json"
-        assert_says_as_much(json.loads(run(*words.split())), facts_of(FIRST)["said"][words])
+            restore(backup)
+        for words, said in facts_of(release)["said"].items():
+            assert_says_as_much(json.loads(run(*words.split())), said, words)
         with pytest.raises(InputError, match="recruit reconcile"):
             run("recruit", "approve", "paid", "A1", "--yes")
     assert files_of(home) == files_of(released)

@@ -10,12 +10,15 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from analysis.figures import FORMATS, write_charts
-from analysis.figures.output import drawn
+from analysis.figures import FORMATS, output, write_charts
 from tests.analysis.figures.samples import TABLE_8, ratings_of, success_of, tradeoff_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 each_kind = pytest.mark.parametrize("chart_of", [success_of, ratings_of, tradeoff_of])
+
+
+def drawn(chart):
+    return output.drawn(chart, chart.draw)
 
 
 def words(chart):

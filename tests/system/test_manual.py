@@ -1,0 +1,213 @@
+"""The first promise: a program that follows the user docs keeps working. So the docs' examples are run.
+
+A script below is bash, in which `@PAGE N` stands for that page's Nth example, as it is written there.
+Whatever else a script says makes the files and studies that its page takes as given.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from tests.installation import MANAGE
+from tests.system.proxies import free_port
+
+ROOT = MANAGE.parent
+PAGES = {
+    page.stem: page
+    for page in [ROOT / "README.md", *ROOT.glob("docs/researcher/*.md"), *ROOT.glob("docs/analyst/*.md")]
+} | {"backups": ROOT / "docs/operator/backups.md"}
+EXAMPLE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+CALL = re.compile(r"@(\w+) (\d+)")
+RUNNABLE = ("", "sh", "python", "toml", "csv")
+
+HELPERS = """
+set -e
+serving() { until grep -qs "Refstudy is at" serve.log; do sleep 0.2; done; }
+refstudy() {
+  if [ "$1" = serve ]; then $REFSTUDY serve --port 0 > serve.log & serving; else $REFSTUDY "$@"; fi
+}
+open_study() {
+  printf 'name="%s"\\ntask="locate"\\ndataset="refcoco"\\nsplits=["testA"]\\n' "$1" > "$1.toml"
+  printf 'systems=["baseline", "ours"]\\ntargets=%s\\n' "${3:-8}" >> "$1.toml"
+  [ -z "$2" ] || cat "$2" >> "$1.toml"
+  refstudy study create "$1.toml"
+  refstudy study open "$1"
+}
+"""
+GIVEN = """
+@data 1
+refstudy import_outputs refcoco baseline baseline_testB.json
+for split in testA testB; do refstudy generate refcoco voa --split $split --system ours; done
+"""
+SCRIPTS = {
+    "readme": "@README 2\n@README 3\n@README 4",
+    "data": """
+        @studies 1 pilot.toml
+        echo "targets = 8" >> pilot.toml
+        @data 2
+        @formats 5 kitchen.csv
+        cp "$(ls ~/coco/train2014/* | head -1)" kitchen.jpg
+        refstudy import_dataset kitchen kitchen.csv
+        @data 3
+        @formats 7 ratings.csv
+        @formats 8
+    """,
+    "models": """
+        @models 1
+        refstudy generate refcoco base --split testB --system third
+        @models 2
+        @generating 1 --system ours=--system beam
+        @generating 2
+    """,
+    "scores": """
+        refstudy generate refcoco voa --split testA --system voa
+        @scores 1
+        @scores 4
+        @game 1 collect.toml
+        sed -i "s/= 500/= 30/" collect.toml
+        # Nobody plays here, so two commands that need verified expressions are left to tests/game.
+        @game 2 refstudy game dataset=#
+        @analysis 1 refstudy analyse collect=#
+        @analysis 2 words.toml
+        refstudy analyse refcoco --words words.toml
+        @analysis 3 words.toml
+        refstudy analyse refcoco --words words.toml
+        @analysis 4
+    """,
+    "studies": """
+        @studies 1 pilot.toml
+        echo "targets = 8" >> pilot.toml
+        @studies 2 refstudy study close=#
+        refstudy simulate pilot --workers 8
+        @studies 5 w0007=simulated-0007
+        @results 1
+        @results 3
+        @results 4
+        @formats 9
+        refstudy study close pilot
+        @studies 3 questions.toml
+        open_study first-try questions.toml
+        refstudy simulate first-try --workers 8
+        @planner 1
+        @studies 4 checks.toml
+        open_study rehearsal checks.toml 2
+        @studies 6
+    """,
+    "recruiting": """
+        refstudy serve
+        open_study rehearsal
+        @recruiting 1
+        refstudy recruit status rehearsal
+    """,
+    "backups": "mkdir safe\n@backups 1",
+}
+NOT_RUN = {
+    ("README", 1): "installs; tests/demo runs the demo",
+    ("README", 5): "installs; tests/system builds and installs the wheel",
+    ("scores", 2): "installs",
+    ("formats", 4): "downloads from the hub; tests/corpus/test_parquet.py has a stand-in for it",
+    ("formats", 10): "a fragment; tests/judgments reads batches of this form",
+    ("formats", 11): "a fragment; tests/judgments reads boxes of this form",
+    ("recruiting", 2): "spends real money",
+    ("recruiting", 3): "needs submissions in each state; tests/recruiting runs each of these commands",
+    ("backups", 2): "copies files from a lost disk",
+    ("backups", 3): "moves files to go back to an earlier version",
+}
+# What would install, download or wait for a key, or depends on the reader's machine, is changed.
+LOCAL = {
+    "make install && . .venv/bin/activate": "",
+    "/mnt/safe/refstudy-20270114-020000.zip": "safe/*.zip",
+    "/mnt/safe/": "safe/",
+    "&    # or mturk": "> stand-in.log & until [ -s stand-in.log ]; do sleep 0.2; done",
+    "fetch_pictures ": "fetch_pictures --from http://127.0.0.1:8100 ",
+    "recruit reconcile": "recruit reconcile <<< yes",
+    "--budget 50": "--budget 50 <<< yes",
+}
+
+
+def examples_of(page):
+    return EXAMPLE.findall(PAGES[page].read_text("utf-8"))
+
+
+def expanded(line):
+    """`@PAGE N FILE` saves a file's example, and `@PAGE N OLD=NEW` changes a few words in commands."""
+    if not (call := CALL.match(line)):
+        return line
+    language, text = examples_of(call[1])[int(call[2]) - 1]
+    rest = line[call.end() :].strip()
+    if language == "python":
+        return f"{sys.executable} -c {shlex.quote(text)}"
+    if language in ("toml", "csv"):
+        return f"printf %s {shlex.quote(text)} > {rest}"
+    for old, new in [*LOCAL.items(), ("8100", str(free_port())), *([rest.split("=")] if rest else [])]:
+        text = text.replace(old, new)
+    return text
+
+
+def follow(script, folder):
+    """Run a script in `folder`, as a reader whose home it is, and give what it printed."""
+    environment = os.environ | {
+        "HOME": str(folder),
+        "REFSTUDY_HOME": str(folder / "refstudy-data"),
+        "REFSTUDY": f"{sys.executable} {MANAGE}",
+        "PYTHONPATH": str(ROOT),
+        "PYTHONUNBUFFERED": "1",
+    }
+    environment.pop("DJANGO_SETTINGS_MODULE", None)
+    text = "\n".join([HELPERS, "set -x", *(expanded(line.strip()) for line in script.splitlines())])
+    with (folder / "printed").open("w") as log:
+        shell = subprocess.Popen(
+            ["bash", "-c", text], cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True
+        )
+        try:
+            code = shell.wait()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(shell.pid, signal.SIGKILL)
+    printed = (folder / "printed").read_text()
+    assert code == 0, printed[-1200:]
+    return printed
+
+
+@pytest.fixture(scope="module")
+def given(data, tmp_path_factory):
+    """A reader's folder, with the downloads that the docs name and a first import."""
+    folder, outputs = tmp_path_factory.mktemp("reader"), data / "text/model-outputs"
+    for name, source in {
+        "refer/data/refcoco": data / "refcoco-real/refcoco",
+        "coco/train2014": next((data / "refcoco-real/images").rglob("train2014")),
+        "refer/test/sample_expressions_testA.json": outputs / "unc_sample_expressions_testA.json",
+        "baseline_testA.json": outputs / "unc_sample_expressions_testA.json",
+        "baseline_testB.json": outputs / "unc_sample_expressions_testB.json",
+    }.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).symlink_to(source)
+    follow(GIVEN, folder)
+    return folder
+
+
+@pytest.mark.realdata
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_the_examples_run_as_they_are_written(name, given, tmp_path):
+    left_out = shutil.ignore_patterns("refstudy-data") if name == "readme" else None
+    folder = shutil.copytree(given, tmp_path / "reader", symlinks=True, ignore=left_out)
+    assert "Traceback" not in follow(SCRIPTS[name], folder)
+
+
+def test_every_example_is_run_or_has_a_reason_not_to_be():
+    run = {(page, int(n)) for script in [GIVEN, *SCRIPTS.values()] for page, n in CALL.findall(script)}
+    shown = {
+        (page, n)
+        for page in PAGES
+        for n, (language, _) in enumerate(examples_of(page), start=1)
+        if language in RUNNABLE
+    }
+    assert shown - run == NOT_RUN.keys()
