@@ -18,7 +18,8 @@ from benchmarks import decoding_peer
 from generators.decoders import TABLE_8, Decoder, parse_decoder
 from generators.decoding import decode
 from generators.inference import BATCH
-from generators.models import EOS, Features, ModelConfig
+from generators.models.config import ModelConfig
+from generators.models.speaker import EOS, Features
 from generators.models.transformer import TransformerSpeaker
 
 T = TypeVar("T")

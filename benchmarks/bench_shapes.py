@@ -12,9 +12,12 @@ from pathlib import Path
 
 from benchmarks.training_data import Scenes
 from generators.decoders import parse_decoder
+from generators.devices import choose_device
+from generators.features.extraction import Workplace
 from generators.inference import speak
+from generators.observer import Observer
 from generators.settings import resolve
-from generators.training import train
+from generators.training.run import train
 
 SCENES = {"train": 120, "val": 20, "testA": 60, "testB": 60}
 SEEDS = (1, 2, 3)
@@ -27,8 +30,9 @@ def share_right(drawn: Scenes, arch: str, seed: int, scratch: Path) -> float:
     training, held_out = drawn.splits["train"], drawn.splits["testA"] + drawn.splits["testB"]
     settings = resolve({"arch": arch, "features": "pixels", "seed": seed}, targets=len(training))
     folder, greedy = scratch / f"{arch}-{seed}", [parse_decoder("greedy")]
-    train(settings, training, drawn.splits["val"], folder, cache=scratch, open_picture=drawn.open_picture)
-    [said] = speak(folder, held_out, greedy, n=1, seed=1, cache=scratch, open_picture=drawn.open_picture).sets
+    place = Workplace(scratch, drawn.open_picture, choose_device("auto"), Observer())
+    train(settings, training, drawn.splits["val"], folder, place)
+    [said] = speak(folder, held_out, greedy, place, n=1, seed=1).sets
     right = [listener(said[x.id][0], drawn.scenes[x.picture]) == [drawn.targets[x.id]] for x in held_out]
     return sum(right) / len(right)
 

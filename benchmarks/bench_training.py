@@ -17,11 +17,13 @@ from analysis.scores.report import Outputs, Target, score_report
 from benchmarks.real_data import REFCOCO, real_data
 from benchmarks.training_data import unc_examples
 from generators.decoders import parse_decoder
+from generators.devices import choose_device
+from generators.features.extraction import Workplace
 from generators.history import read_history
 from generators.inference import speak
 from generators.observer import Observer
 from generators.settings import resolve
-from generators.training import train
+from generators.training.run import train
 
 RUNS: dict[str, dict[str, object]] = {
     "cross-entropy": {},
@@ -49,22 +51,17 @@ def main(scratch: Path, models: Path) -> None:
     data = unc_examples(scratch / "refcoco")
     given = {"arch": "lstm", "features": "geometry", "epochs": 3}
     first = resolve(given, targets=len(data["train"]))
+    place = Workplace(scratch, no_picture, choose_device("auto"), Printer())
     items, said, rows = {}, {}, []
     for objective, changes in RUNS.items():
         folder, start = models / objective, None if objective == first.objective else models / first.objective
         settings = resolve(given | changes, targets=len(data["train"]), start=first if start else None)
-        result = train(
-            *(settings, data["train"], data["val"], folder),
-            cache=scratch,
-            open_picture=no_picture,
-            start=start,
-            observer=Printer(),
-        )
+        result = train(settings, data["train"], data["val"], folder, place, start)
         print(f"\n{objective}, best epoch {result['best_epoch']}")
         print(pd.DataFrame(read_history(folder)).to_string(index=False))
         for split in SPLITS:
             greedy = [parse_decoder("greedy")]
-            spoken = speak(folder, data[split], greedy, n=1, seed=1, cache=scratch, open_picture=no_picture)
+            spoken = speak(folder, data[split], greedy, place, n=1, seed=1)
             sets, references = list(spoken.sets[0].values()), [each.references for each in data[split]]
             items[objective, split] = cider(sets, references)
             said[objective, split] = Outputs(spoken.sets[0])

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 
 from generators.decoders import Decoder
-from generators.models import BOS, EOS, PAD
+from generators.models.speaker import BOS, EOS, PAD
 from generators.models.transformer import TransformerSpeaker
 
 VERSION = "4.55.4"

@@ -56,10 +56,13 @@ class Decoder:
         if n < 1:
             raise GeneratorError(f"A set needs at least 1 expression, not {n}.")
         if self.name == "greedy" and n > 1:
-            raise GeneratorError(f"greedy gives one expression, not a set of {n}. Use a beam or a sampler.")
+            raise GeneratorError(
+                f"greedy gives one expression, not a set of {n}. Use a beam or a sampler.", field="n"
+            )
         if self.name in ("beam", "diverse-beam") and (kept := math.prod(self.beams(n))) < n:
             raise GeneratorError(
-                f"{self} keeps {kept} hypotheses, too few for a set of {n}. Raise the width or leave it out."
+                f"{self} keeps {kept} hypotheses, too few for a set of {n}. Raise the width or leave it out.",
+                field="n",
             )
 
 
@@ -74,7 +77,9 @@ def parse_decoder(spec: str) -> Decoder:
             raise GeneratorError(f"Decoder {spec!r}: write each parameter as name=value, not {key!r}.")
         if key not in _DEFAULTS[name]:
             known = ", ".join(_DEFAULTS[name]) or "none"
-            raise GeneratorError(f"Decoder {spec!r}: {name} has no parameter {key!r}. It takes {known}.")
+            raise GeneratorError(
+                f"Decoder {spec!r}: {name} has no parameter {key!r}. It takes {known}.", field=key
+            )
         if key in given:
             raise GeneratorError(f"Decoder {spec!r}: {key} is given twice.")
         given[key] = _number(spec, key, text)
@@ -90,7 +95,8 @@ def _number(spec: str, key: str, text: str) -> float:
     if not low <= value <= high:
         kind = "a whole number" if key in _WHOLE else "a number"
         raise GeneratorError(
-            f"Decoder {spec!r}: {key} must be {kind} from {_plain(low)} to {_plain(high)}, not {text!r}."
+            f"Decoder {spec!r}: {key} must be {kind} from {_plain(low)} to {_plain(high)}, not {text!r}.",
+            field=key,
         )
     return abs(value)  # so that -0 and 0 have one SPEC
 

@@ -1,7 +1,7 @@
-"""What a speaker is told of a target. Boxes are `[x, y, width, height]` in the picture's pixels."""
+"""What a speaker is told of a target, and what it says. Boxes are `[x, y, width, height]` in pixels."""
 
-from collections.abc import Callable, Sequence
-from typing import IO, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, Any, NamedTuple
 
 
 class Thing(NamedTuple):
@@ -20,6 +20,13 @@ class Example(NamedTuple):
     others: Sequence[Thing]
     """The picture's other objects, crowds aside."""
     references: Sequence[str] = ()
+
+
+class Spoken(NamedTuple):
+    sets: list[dict[str, list[str]]]
+    """For each system, the expressions by example id."""
+    origin: Mapping[str, Any] = {}
+    """What the systems record that only the work could tell, such as a checkpoint's digest."""
 
 
 OpenPicture = Callable[[str], IO[bytes]]

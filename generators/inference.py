@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 
 from generators.checkpoints import read_best
 from generators.decoders import Decoder
 from generators.decoding import decode
-from generators.devices import Room, choose_device
-from generators.examples import Example, OpenPicture
-from generators.features.inputs import Inputs, Workplace
+from generators.devices import Room
+from generators.examples import Example, Spoken
+from generators.features.extraction import Workplace
+from generators.features.inputs import Inputs
 from generators.manifest import Manifest
-from generators.models import ModelConfig, Speaker, build_model
+from generators.models import build_model
+from generators.models.config import ModelConfig
+from generators.models.speaker import Speaker
 from generators.observer import Observer
 from generators.seeds import seed_from
 from generators.vocabulary import Vocabulary
@@ -22,42 +24,30 @@ from generators.vocabulary import Vocabulary
 BATCH = 64
 
 
-class Spoken(NamedTuple):
-    checkpoint: str
-    """The sha256 of the weights."""
-    sets: list[dict[str, list[str]]]
-    """For each decoder, the expressions by example id."""
-
-
 def speak(
     folder: Path,
     examples: Sequence[Example],
     decoders: Sequence[Decoder],
+    place: Workplace,
     *,
     n: int,
     seed: int,
-    cache: Path,
-    open_picture: OpenPicture,
-    device: str = "auto",
-    observer: Observer = Observer(),  # noqa: B008
 ) -> Spoken:
-    """`n` expressions for each example from each decoder, by the best weights so far in `folder`."""
-    for decoder in decoders:
-        decoder.check(n)
+    """Give `n` expressions for each example from each decoder, by the best weights so far in `folder`."""
     manifest, best, weights = read_best(folder)
+    origin = {"checkpoint": best.checkpoint}
     if not examples:
-        return Spoken(best.checkpoint, [{} for _ in decoders])
-    place = Workplace(cache, open_picture, choose_device(device), observer)
-    inputs = Inputs(examples, manifest.settings, manifest.scales, place)
+        return Spoken([{} for _ in decoders], origin)
+    inputs, observer = Inputs(examples, manifest.settings, manifest.scales, place), place.observer
     model = model_for(manifest, inputs)
     model.load_state_dict(weights)
     said = say(model, inputs, Vocabulary.of(manifest), decoders, n, seed, Room(BATCH, observer), observer)
     ids = [example.id for example in examples]
-    return Spoken(best.checkpoint, [dict(zip(ids, sets, strict=True)) for sets in said])
+    return Spoken([dict(zip(ids, sets, strict=True)) for sets in said], origin)
 
 
 def model_for(manifest: Manifest, inputs: Inputs) -> Speaker:
-    """Untrained, on the device of `inputs`."""
+    """Build the untrained network, on the device of `inputs`."""
     target, regions = inputs.batch([0])
     vocabulary = Vocabulary.of(manifest)
     config = ModelConfig(
@@ -84,7 +74,7 @@ def say(
     observer: Observer,
     stage: str = "Generating",
 ) -> list[list[list[str]]]:
-    """For each decoder, each example's expressions."""
+    """Give each example's expressions, for each decoder."""
     total = len(inputs.examples)
 
     def batch(start: int, size: int) -> list[list[list[str]]]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Literal, Self
+from types import NoneType
+from typing import Any, Literal, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from analysis.messages import Option
 from generators.errors import GeneratorError
 from generators.presets import preset_values
 
@@ -93,22 +94,30 @@ class Settings(BaseModel):
     def _agree(self) -> Self:
         reward_weights(self.reward)
         if self.arch == "transformer" and self.width % self.heads:
-            raise GeneratorError(f"--heads ({self.heads}) must divide --width ({self.width}).")
+            raise GeneratorError(
+                Option("heads"), f" ({self.heads}) must divide ", Option("width"), f" ({self.width})."
+            )
         if self.weights is not None and not self.uses_resnet:
-            raise GeneratorError(f"--weights is for a ResNet; {self.features} features have none.")
+            raise GeneratorError(Option("weights"), f" is for a ResNet; {self.features} features have none.")
         if not self.location and not self.uses_resnet:
-            raise GeneratorError(f"{self.features} features always include the location.")
+            raise GeneratorError(f"{self.features} features always include the location.", field="location")
         if self.objective == "multi-sample" and self.samples < 2:
             raise GeneratorError(
-                "multi-sample compares samples with each other, so --samples must be 2 or more."
+                "multi-sample compares samples with each other, so ", Option("samples"), " must be 2 or more."
             )
         if self.reinforces and self.dropout:
-            raise GeneratorError(f"{self.objective} must score what it sampled, so --dropout must be 0.")
+            raise GeneratorError(
+                f"{self.objective} must score what it sampled, so ", Option("dropout"), " must be 0."
+            )
         return self
 
 
-def flag(field: str) -> str:
-    return "--" + field.replace("_", "-")
+def type_of(name: str) -> tuple[type, tuple[str, ...]]:
+    """Give the type of a setting's values and any list of choices, for making its flag or its field."""
+    kind: Any = Settings.model_fields[name].annotation
+    if get_origin(kind) is Literal:
+        return str, get_args(kind)
+    return next((each for each in get_args(kind) if each is not NoneType), kind), ()
 
 
 def reward_weights(text: str) -> dict[str, float]:
@@ -116,10 +125,8 @@ def reward_weights(text: str) -> dict[str, float]:
     for term in text.lower().split("+"):
         found = _TERM.fullmatch(term)
         if not found or not float(found[1] or 1):
-            raise GeneratorError(
-                f"--reward {text!r}: give cider, bleu1, meteor, or a sum with positive weights "
-                "such as cider+0.5*bleu1."
-            )
+            advice = "give cider, bleu1, meteor, or a sum with positive weights such as cider+0.5*bleu1."
+            raise GeneratorError(Option("reward"), f" {text!r}: {advice}")
         weights[found[2]] = weights.get(found[2], 0) + float(found[1] or 1)
     return weights
 
@@ -127,9 +134,6 @@ def reward_weights(text: str) -> dict[str, float]:
 def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None = None) -> Settings:
     """Settings for training on so many `targets`, perhaps from a trained model. None means not given."""
     chosen = {name: value for name, value in given.items() if value is not None}
-    if isinstance(weights := chosen.get("weights"), str | Path):
-        # A worker may have another current folder.
-        chosen["weights"] = str(Path(weights).expanduser().absolute())
     inherited = start.model_dump(include={*INHERITED, "preset", "weights"}) if start else {}
     if start and start.reinforces:
         inherited["sharpen"] = 1
@@ -141,12 +145,12 @@ def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None
     try:
         settings = Settings.model_validate(preset_values(**leading, targets=max(targets, 1)) | chosen)
     except ValidationError as error:
-        raise GeneratorError(_first_fault(error)) from None
+        raise _first_fault(error) from None
     check_start(settings, start)
     if not settings.reinforces:
         for name, idle in {"reward": "cider", "baseline": "arithmetic", "samples": 1, "sharpen": 1}.items():
             if getattr(settings, name) != idle:
-                raise GeneratorError(f"{flag(name)} needs --objective scst or multi-sample.")
+                raise GeneratorError(Option(name), " needs ", Option("objective"), " scst or multi-sample.")
     return settings
 
 
@@ -159,16 +163,16 @@ def check_start(settings: Settings, start: Settings | None) -> None:
         return
     for name in INHERITED:
         if (ours := getattr(settings, name)) != (theirs := getattr(start, name)):
-            raise GeneratorError(
-                f"The starting model has {flag(name)} {theirs}, and fine-tuning cannot change that to {ours}."
-            )
+            change = f" {theirs}, and fine-tuning cannot change that to {ours}."
+            raise GeneratorError("The starting model has ", Option(name), change)
 
 
-def _first_fault(error: ValidationError) -> str:
+def _first_fault(error: ValidationError) -> GeneratorError:
     fault = error.errors()[0]
     if not fault["loc"]:
-        return str(fault["ctx"]["error"])
-    name = flag(str(fault["loc"][0]))
+        ours: GeneratorError = fault["ctx"]["error"]
+        return ours
+    name = Option(str(fault["loc"][0]))
     if fault["type"] == "extra_forbidden":
-        return f"There is no setting {name}."
-    return f"{name} {fault['input']}: {fault['msg'].replace('Input', 'it', 1)}."
+        return GeneratorError("There is no setting ", name, ".")
+    return GeneratorError(name, f" {fault['input']}: {fault['msg'].replace('Input', 'it', 1)}.")

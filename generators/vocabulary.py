@@ -8,9 +8,10 @@ from torch import Tensor
 
 from analysis import unspaced
 from analysis.erasure import PLACEHOLDER
+from analysis.messages import Option
 from generators.errors import GeneratorError
 from generators.manifest import Manifest
-from generators.models import EOS, UNK
+from generators.models.speaker import EOS, UNK
 from generators.tokens import model_tokens, splitter
 
 FIRST_WORD = UNK + 1
@@ -21,8 +22,9 @@ def common_words(texts: Iterable[str], min_count: int) -> list[str]:
     counts = Counter(word for text in texts for word in model_tokens(text))
     words = sorted((word for word in counts if counts[word] >= min_count), key=lambda w: (-counts[w], w))
     if not words:
+        least = Option("min_count", "Least word count")
         raise GeneratorError(
-            f"No word occurs {min_count} times in the training references; lower --min-count."
+            f"No word occurs {min_count} times in the training references; lower ", least, "."
         )
     return words
 

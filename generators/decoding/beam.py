@@ -7,7 +7,7 @@ from torch import Tensor
 
 from generators.decoders import Decoder
 from generators.decoding.choices import best
-from generators.models import EOS, PAD
+from generators.models.speaker import EOS, PAD
 
 
 class BeamSearch:

@@ -8,7 +8,7 @@ from torch import Tensor
 from generators.decoders import Decoder
 from generators.decoding.choices import best, draw, draw_from_nucleus
 from generators.decoding.uniforms import streams, uniforms
-from generators.models import EOS, PAD
+from generators.models.speaker import EOS, PAD
 
 
 class Sampling:

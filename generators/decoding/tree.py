@@ -9,8 +9,8 @@ from generators.decoders import Decoder
 from generators.decoding.beam import BeamSearch
 from generators.decoding.sampling import Sampling
 from generators.errors import GeneratorError
-from generators.models import BOS, Memory, Speaker
 from generators.models.rows import group_rows
+from generators.models.speaker import BOS, Memory, Speaker
 
 Search = BeamSearch | Sampling
 

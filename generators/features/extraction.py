@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from PIL import Image
 
+from analysis.messages import Remedy
 from generators.errors import GeneratorError
 from generators.examples import Example, OpenPicture
 from generators.features.geometry import Box
@@ -20,19 +24,21 @@ Look = Callable[[list[Image.Image]], Sequence[NDArray[np.floating]]]
 """From crops to their rows for each store."""
 
 
-def extract(
-    wanted: Iterable[tuple[Example, Box]],
-    stores: Sequence[Store],
-    look: Look,
-    open_picture: OpenPicture,
-    observer: Observer,
-) -> None:
+class Workplace(NamedTuple):
+    """Where features are cached, pictures read and networks run, and who hears of the progress."""
+
+    cache: Path
+    open_picture: OpenPicture
+    device: torch.device
+    observer: Observer
+
+
+def extract(wanted: Iterable[tuple[Example, Box]], stores: list[Store], look: Look, place: Workplace) -> None:
     lacking: dict[bytes, tuple[Example, Box]] = {}
     for example, box in wanted:
         if not example.picture:
-            raise GeneratorError(
-                f"Target {example.id} has no picture. Import the pictures, or use --features geometry."
-            )
+            advice = Remedy("use --features geometry.", "use geometry features.")
+            raise GeneratorError(f"Target {example.id} has no picture. Import the pictures, or ", advice)
         key = key_of(example, box)
         if not all(key in store for store in stores):
             lacking[key] = example, box
@@ -41,7 +47,7 @@ def extract(
         name, picture = None, None
         for key, (example, box) in sorted(lacking.items(), key=lambda item: item[1][0].picture):
             if picture is None or name != example[1:4]:
-                name, picture = example[1:4], read_picture(example, open_picture)
+                name, picture = example[1:4], read_picture(example, place.open_picture)
             yield key, crop(picture, box)
 
     stream, done = crops(), 0
@@ -49,4 +55,4 @@ def extract(
         for store, rows in zip(stores, look(list(batch.values())), strict=False):
             store.add(list(batch), rows)
         done += len(batch)
-        observer.progress("Extracting features", done, len(lacking))
+        place.observer.progress("Extracting features", done, len(lacking))

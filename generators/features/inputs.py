@@ -1,8 +1,6 @@
 """Examples as batches of tensors. Only a few dozen numbers a target stay in memory; the rest is on disk."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -10,25 +8,17 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from generators.examples import Example, OpenPicture
+from generators.examples import Example
 from generators.features import geometry, pixels
-from generators.features.extraction import extract
+from generators.features.extraction import Workplace, extract
 from generators.features.resnet import CHANNELS, GRID, ResNet
 from generators.features.store import Store, key_of
 from generators.manifest import Scales
-from generators.models import Features
-from generators.observer import Observer
+from generators.models.speaker import Features
 from generators.settings import Settings
 
 LIMIT = 6
 """In standard deviations. Another dataset may hold values that training never came near."""
-
-
-class Workplace(NamedTuple):
-    cache: Path
-    open_picture: OpenPicture
-    device: torch.device
-    observer: Observer
 
 
 class Inputs:
@@ -78,9 +68,8 @@ class Inputs:
         self._grids = Store(folder / "grids", (GRID, GRID, CHANNELS[name]))
         # The plain LSTM never looks at the grid, which takes 49 times the space.
         stores = [self._pooled] if self._settings.arch == "lstm" else [self._pooled, self._grids]
-        how = network.look, place.open_picture, place.observer
-        extract(((each, each.target.box) for each in self.examples), stores, *how)
-        extract(((each, _whole(each)) for each in self.examples), [self._pooled], *how)
+        extract(((each, each.target.box) for each in self.examples), stores, network.look, place)
+        extract(((each, _whole(each)) for each in self.examples), [self._pooled], network.look, place)
         return network.digest
 
 
@@ -90,7 +79,7 @@ def _whole(example: Example) -> geometry.Box:
 
 def _facts(examples: Sequence[Example], settings: Settings, place: Workplace) -> NDArray[np.float32]:
     if settings.features == "pixels":
-        return pixels.describe_all(examples, place.cache, place.open_picture, place.observer)
+        return pixels.describe_all(examples, place)
     if not settings.location:
         return np.zeros((len(examples), 0), np.float32)
     return np.stack([np.array(geometry.describe(x, geometry.rivals(x)), np.float32) for x in examples])

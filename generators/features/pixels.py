@@ -2,31 +2,25 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from generators.examples import Example, OpenPicture
+from generators.examples import Example
 from generators.features import geometry
-from generators.features.extraction import extract
+from generators.features.extraction import Workplace, extract
 from generators.features.store import Store, key_of
-from generators.observer import Observer
 
 SIDE = 3
 SIMILAR_COLOUR = 0.25
 """A distance in RGB, each channel running from 0 to 1."""
 
 
-def describe_all(
-    examples: Sequence[Example], cache: Path, open_picture: OpenPicture, observer: Observer
-) -> NDArray[np.float32]:
-    store = Store(cache / "pixels-1", (3 + 3 * SIDE**2,))
+def describe_all(examples: Sequence[Example], place: Workplace) -> NDArray[np.float32]:
+    store = Store(place.cache / "pixels-1", (3 + 3 * SIDE**2,))
     wanted = ((each, box) for each in examples for box in (each.target.box, *geometry.rivals(each)))
-    extract(
-        wanted, [store], lambda crops: [np.stack([_look(each) for each in crops])], open_picture, observer
-    )
+    extract(wanted, [store], lambda crops: [np.stack([_look(each) for each in crops])], place)
     return np.stack([np.array(_describe(example, store), np.float32) for example in examples])
 
 

@@ -10,6 +10,7 @@ import torch
 from numpy.typing import NDArray
 from PIL import Image
 
+from analysis.messages import Message, Option
 from generators.devices import Room
 from generators.errors import GeneratorError
 from generators.features.extraction import BATCH
@@ -65,8 +66,9 @@ class ResNet:
             return Path(hf_hub_download(repository, "model.safetensors"))
         except Exception as error:  # The client's errors, and its HTTP library's, have no common base.
             raise GeneratorError(
-                f"The weights of {self._name} could not be downloaded from Hugging Face ({repository}). "
-                "Name a file of them with --weights, or choose other --features."
+                f"The weights of {self._name} could not be downloaded from Hugging Face ({repository}). ",
+                Message("Name a file of them with ", Option("weights")),
+                Message(", or choose other ", Option("features"), "."),
             ) from error
 
     @cached_property
@@ -84,7 +86,7 @@ class ResNet:
             whole.load_state_dict(counters | state, assign=True)
         except RuntimeError:
             raise GeneratorError(
-                f"--weights {self._file}: these are not the weights of a {self._name}."
+                Option("weights"), f" {self._file}: these are not the weights of a {self._name}."
             ) from None
         network = torch.nn.Sequential(*list(whole.children())[:-2]).float().eval()
         return network.to(self._device)
@@ -99,7 +101,8 @@ def _read(path: Path) -> dict[str, torch.Tensor]:
         return {str(name): value for name, value in state.items()}
     except Exception as error:  # Unpickling raises whatever the bytes lead it to.
         raise GeneratorError(
-            f"--weights {path}: this is neither a .safetensors file nor a .pth file of tensors alone."
+            Option("weights"),
+            f" {path}: this is neither a .safetensors file nor a .pth file of tensors alone.",
         ) from error
 
 
@@ -108,4 +111,4 @@ def _sha256(path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise GeneratorError(f"--weights {path}: {error.strerror}.") from None
+        raise GeneratorError(Option("weights"), f" {path}: {error.strerror}.") from None

@@ -3,10 +3,8 @@
 from generators.models.attention_lstm import AttentionLstmSpeaker
 from generators.models.config import ModelConfig
 from generators.models.lstm import LstmSpeaker
-from generators.models.speaker import BOS, EOS, PAD, UNK, Features, Memory, Speaker
+from generators.models.speaker import Speaker
 from generators.models.transformer import TransformerSpeaker
-
-__all__ = ["BOS", "EOS", "PAD", "UNK", "Features", "Memory", "ModelConfig", "Speaker", "build_model"]
 
 
 def build_model(config: ModelConfig) -> Speaker:

@@ -70,12 +70,6 @@ class Speaker(nn.Module, ABC):
             logits.detach()[:, EOS].masked_fill_(first, -math.inf)
         return logits
 
-    def forward(self, memory: Memory, tokens: Tensor, bans: bool = True) -> Tensor:
-        """Teacher forcing: logits [B, H, T, V] after each of `tokens` [B, H, T], which start with BOS."""
-        outputs, places = self.read(memory, tokens, torch.ones_like(tokens, dtype=torch.bool))
-        places, order = places.sort()
-        return self.logits(outputs[order], places % tokens.shape[2] == 0, bans).view(*tokens.shape, -1)
-
     def log_likelihood(self, memory: Memory, sequences: Tensor, bans: bool = True) -> Tensor:
         """[B, H] for `sequences` [B, H, T]: words, then EOS unless cut, then PAD. Only PAD gives 0."""
         wanted = sequences != PAD

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from analysis.attributes import Tagger, Tags
 from analysis.attributes.language import foreign_in
+from analysis.messages import Remedy
 from generators.errors import GeneratorError
 from generators.examples import Example, Thing
 from generators.observer import Observer
@@ -73,7 +74,9 @@ def _require_english(name: str, corpus: Sequence[Example]) -> None:
     if foreign.is_sizeable:
         raise GeneratorError(
             f"{name} is fitted on English references, and some of these are not English ({foreign}). "
-            "Fit it on an English dataset with --trained-on, or use voa or type-only, which are not fitted."
+            "Fit it on an English dataset",
+            Remedy(" with --trained-on"),
+            ", or use voa or type-only, which are not fitted.",
         )
 
 

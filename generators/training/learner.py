@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
+from analysis.messages import Option
 from generators.devices import Room, mixed_precision
 from generators.errors import GeneratorError
 from generators.manifest import Tally
-from generators.models import Speaker
+from generators.models.speaker import Speaker
 from generators.seeds import seed_from
 from generators.settings import Settings
 from generators.training.objectives import Objective, Part
@@ -41,7 +42,9 @@ class Learner:
         norm = torch.nn.utils.get_total_norm(gradients, foreach=self._device.type != "mps")
         if not math.isfinite(length := float(norm)):
             raise GeneratorError(
-                f"Training diverged in epoch {epoch}. Begin another model with a lower --learning-rate."
+                f"Training diverged in epoch {epoch}. Begin another model with a lower ",
+                Option("learning_rate"),
+                ".",
             )
         with torch.no_grad():
             for total, each in zip(self._gradient_sums, self._parameters, strict=True):

@@ -13,7 +13,7 @@ from analysis.scores import Reward, advantages
 from generators.decoders import parse_decoder
 from generators.decoding import decode
 from generators.features.inputs import Inputs
-from generators.models import PAD, Speaker
+from generators.models.speaker import PAD, Speaker
 from generators.seeds import seed_from
 from generators.settings import Settings
 from generators.vocabulary import Vocabulary

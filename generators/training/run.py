@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 import torch
 
-from analysis.scores import MeteorError, Reward, cider, meteor_problem
+from analysis.scores import MeteorError, Reward, cider
 from generators.checkpoints import commit, read_tensors, write_tensors
-from generators.devices import Room, choose_device
+from generators.devices import Room
 from generators.errors import GeneratorError
-from generators.examples import Example, OpenPicture
-from generators.features.inputs import Inputs, Workplace
+from generators.examples import Example
+from generators.features.extraction import Workplace
+from generators.features.inputs import Inputs
 from generators.inference import BATCH, model_for, say
 from generators.locks import locked
 from generators.manifest import Best, Epoch, Manifest, Tally, read_manifest
@@ -36,12 +37,8 @@ def train(
     training: Sequence[Example],
     validation: Sequence[Example],
     folder: Path,
-    *,
-    cache: Path,
-    open_picture: OpenPicture,
+    place: Workplace,
     start: Path | None = None,
-    device: str = "auto",
-    observer: Observer = Observer(),  # noqa: B008
 ) -> dict[str, Any]:
     """Train until `folder` holds `settings.epochs` epochs, going on from whatever it holds.
 
@@ -51,8 +48,7 @@ def train(
     training, validation = ([each for each in split if each.references] for split in (training, validation))
     if not training:
         raise GeneratorError("There are no training targets with references.")
-    place = Workplace(cache, open_picture, choose_device(device), observer)
-    data = fingerprint(settings, training, validation)
+    data, observer = fingerprint(settings, training, validation), place.observer
     with locked(folder, observer), ExitStack() as stack:
         manifest, weights = read_manifest(folder), None
         if manifest is None:
@@ -93,11 +89,8 @@ def _objective(manifest: Manifest, inputs: Inputs, stack: ExitStack) -> Objectiv
     settings, vocabulary = manifest.settings, Vocabulary.of(manifest)
     if not settings.reinforces:
         return cross_entropy(inputs, vocabulary, settings)
-    weights = reward_weights(settings.reward)
-    if "meteor" in weights and (problem := meteor_problem()):
-        raise GeneratorError(problem)
     try:
-        reward = Reward([each.references for each in inputs.examples], weights)
+        reward = Reward([each.references for each in inputs.examples], reward_weights(settings.reward))
     except (ValueError, MeteorError) as error:
         raise GeneratorError(str(error)) from error
     return reinforce(inputs, vocabulary, settings, stack.enter_context(reward))

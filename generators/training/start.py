@@ -7,13 +7,15 @@ from pathlib import Path
 from pydantic_core import to_json
 from torch import Tensor
 
+from analysis.messages import Option
 from generators.checkpoints import read_best
 from generators.errors import GeneratorError
 from generators.examples import Example
-from generators.features.inputs import Inputs, Workplace
+from generators.features.extraction import Workplace
+from generators.features.inputs import Inputs
 from generators.features.resnet import ResNet
 from generators.manifest import Manifest, Start
-from generators.settings import Settings, check_start, flag
+from generators.settings import Settings, check_start
 from generators.vocabulary import common_words
 
 
@@ -55,7 +57,9 @@ def check_same(
     advice = "Leave that as it was, or train a model of another name."
     for name, before in manifest.settings.model_dump(exclude={"epochs", "weights"}).items():
         if (now := getattr(settings, name)) != before:
-            raise GeneratorError(f"This model was begun with {flag(name)} {before}, not {now}. {advice}")
+            raise GeneratorError(
+                "This model was begun with ", Option(name), f" {before}, not {now}. {advice}"
+            )
     # With no epoch left to run the targets do not matter, and a changed dataset must not strand the model.
     if data != manifest.data and len(manifest.history) < settings.epochs:
         raise GeneratorError(f"This model was begun on other training or validation targets. {advice}")

@@ -8,7 +8,7 @@ from generators.decoders import TABLE_8
 from generators.errors import GeneratorError
 from generators.inference import speak
 from generators.models.lstm import LstmSpeaker
-from tests.generators.world import examples, fit, open_picture, said
+from tests.generators.world import examples, fit, said, workplace
 
 
 @pytest.fixture(scope="module")
@@ -28,11 +28,11 @@ def test_what_is_drawn_depends_on_the_seed_and_the_target_but_not_on_its_company
 def test_a_sweep_encodes_once_and_equals_its_decoders_run_alone(model, monkeypatch):
     targets, calls, encode = examples(4, seed=2), [], LstmSpeaker.encode
     monkeypatch.setattr(LstmSpeaker, "encode", lambda *given: calls.append(1) or encode(*given))
-    spoken = speak(model, targets, TABLE_8, n=5, seed=1, cache=model.parent, open_picture=open_picture)
+    spoken = speak(model, targets, TABLE_8, workplace(model), n=5, seed=1)
     assert len(calls) == 1
     assert spoken.sets == [said(model, targets, str(decoder), 5) for decoder in TABLE_8]
     [weights] = model.glob("weights-*.safetensors")
-    assert spoken.checkpoint == hashlib.sha256(weights.read_bytes()).hexdigest()
+    assert spoken.origin["checkpoint"] == hashlib.sha256(weights.read_bytes()).hexdigest()
 
 
 def test_another_datasets_categories_and_odd_boxes_are_described(model):

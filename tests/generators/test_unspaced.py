@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from generators.manifest import read_manifest
-from generators.models import EOS
+from generators.models.speaker import EOS
 from generators.tokens import length_for
 from generators.vocabulary import FIRST_WORD, Vocabulary, common_words
 from tests.generators.world import examples, fit, said, tiny

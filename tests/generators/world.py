@@ -3,14 +3,16 @@
 import io
 from random import Random
 
+import torch
 from PIL import Image, ImageDraw
 
 from generators.decoders import parse_decoder
 from generators.examples import Example, Thing
+from generators.features.extraction import Workplace
 from generators.inference import speak
 from generators.observer import Observer
 from generators.settings import resolve
-from generators.training import train
+from generators.training.run import train
 
 BOXES = {"left": (5, 10, 30, 30), "right": (60, 10, 30, 30)}
 
@@ -44,19 +46,23 @@ def as_file(picture, kind, **options):
 
 def tiny(start=None, **given):
     small = {"features": "geometry", "width": 16, "layers": 1, "epochs": 2, "batch_size": 8, "warmup": 0}
+    given |= {"weights": str(given["weights"])} if "weights" in given else {}
     return resolve(small | given, targets=32, start=start)
 
 
-def fit(folder, settings=None, training=None, validation=None, **options):
+def fit(folder, settings=None, training=None, validation=None, start=None, **options):
     training = examples(32) if training is None else training
     validation = examples(8, seed=1) if validation is None else validation
-    options = {"cache": folder.parent / "cache", "open_picture": open_picture, "device": "cpu"} | options
-    return train(settings or tiny(), training, validation, folder, **options)
+    return train(settings or tiny(), training, validation, folder, workplace(folder, **options), start)
 
 
 def said(folder, targets, spec="greedy", n=1, seed=1, **options):
-    options = {"cache": folder.parent / "cache", "open_picture": open_picture, "device": "cpu"} | options
-    return speak(folder, targets, [parse_decoder(spec)], n=n, seed=seed, **options).sets[0]
+    return speak(folder, targets, [parse_decoder(spec)], workplace(folder, **options), n=n, seed=seed).sets[0]
+
+
+def workplace(folder, **changes):
+    usual = Workplace(folder.parent / "cache", open_picture, torch.device("cpu"), Observer())
+    return usual._replace(**changes)
 
 
 class Stopped(Exception):

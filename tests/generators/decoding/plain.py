@@ -8,7 +8,8 @@ import torch
 
 from generators.decoders import parse_decoder
 from generators.decoding import decode
-from generators.models import BOS, EOS, PAD
+from generators.models.speaker import BOS, EOS, PAD
+from tests.generators.models.tiny import forced
 
 
 def run(model, features, spec, n, seeds=None):
@@ -24,7 +25,7 @@ def tables(model, features, temperature=1):
     length = model.config.max_length
     texts = list(product(range(4, model.config.vocabulary), repeat=length - 1))
     tokens = torch.tensor([(BOS, *text) for text in texts]).expand(len(features.target), -1, -1)
-    scores = (model(model.encode(features), tokens).double() / temperature).log_softmax(3)
+    scores = (forced(model, model.encode(features), tokens).double() / temperature).log_softmax(3)
     return [
         {
             text[:time]: {token: score for token, score in enumerate(rows[time]) if score > -np.inf}

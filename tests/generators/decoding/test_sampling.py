@@ -8,7 +8,7 @@ from scipy import stats
 
 from generators.decoding.choices import draw
 from generators.decoding.uniforms import streams, uniforms
-from generators.models import Features
+from generators.models.speaker import Features
 from tests.generators.decoding import plain
 from tests.generators.models.tiny import ARCHS, tiny
 

@@ -6,7 +6,7 @@ import torch
 from generators.decoders import TABLE_8, parse_decoder
 from generators.decoding import decode
 from generators.errors import GeneratorError
-from generators.models import EOS, PAD, Features
+from generators.models.speaker import EOS, PAD, Features
 from tests.generators.models.tiny import ARCHS, tiny
 
 every_arch = pytest.mark.parametrize("arch", ARCHS)

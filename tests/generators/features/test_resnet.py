@@ -10,7 +10,8 @@ from torch.nn import functional
 from torchvision.transforms.functional import normalize, to_tensor
 
 from generators.errors import GeneratorError
-from generators.features.inputs import Inputs, Workplace
+from generators.features.extraction import Workplace
+from generators.features.inputs import Inputs
 from tests.generators.world import Listener, as_file, examples, fit, open_picture, said, tiny
 
 

@@ -6,7 +6,7 @@ import pytest
 from generators.errors import GeneratorError
 from generators.features.extraction import extract
 from generators.features.store import Store, key_of
-from tests.generators.world import Listener, Stopped, examples, open_picture
+from tests.generators.world import Listener, Stopped, examples, open_picture, workplace
 
 
 def keys(numbers):
@@ -49,7 +49,8 @@ def test_extraction_goes_on_where_it_stopped_and_opens_a_picture_once(tmp_path):
 
     def run(observer):
         store = Store(tmp_path, (2,))
-        extract(wanted, [store], look, lambda name: opened.append(name) or open_picture(name), observer)
+        place = workplace(tmp_path, open_picture=lambda name: opened.append(name) or open_picture(name))
+        extract(wanted, [store], look, place._replace(observer=observer))
         return store.read([key_of(*each) for each in wanted])
 
     with pytest.raises(Stopped):
@@ -62,4 +63,4 @@ def test_extraction_goes_on_where_it_stopped_and_opens_a_picture_once(tmp_path):
 def test_a_target_without_a_picture_points_to_geometry(tmp_path):
     example = examples(1)[0]._replace(picture="")
     with pytest.raises(GeneratorError, match="--features geometry"):
-        extract([(example, example.target.box)], [Store(tmp_path, (2,))], None, open_picture, Listener())
+        extract([(example, example.target.box)], [Store(tmp_path, (2,))], None, workplace(tmp_path))

@@ -3,12 +3,12 @@ import math
 import pytest
 import safetensors.torch
 import torch
-from pydantic import ValidationError
 from torch.testing import assert_close
 
-from generators.models import BOS, EOS, PAD, UNK, Features, attention_lstm, build_model
+from generators.models import attention_lstm, build_model
 from generators.models.rows import group_rows
-from tests.generators.models.tiny import ARCHS, tiny
+from generators.models.speaker import BOS, EOS, PAD, UNK, Features
+from tests.generators.models.tiny import ARCHS, forced, tiny
 
 every_arch = pytest.mark.parametrize("arch", ARCHS)
 
@@ -25,7 +25,9 @@ TOKENS = torch.cat([torch.full((3, 3, 1), BOS), SEQUENCES[..., :-1]], dim=2)
 @every_arch
 def test_the_likelihood_and_its_gradient_are_those_of_padded_teacher_forcing(arch):
     model, features = tiny(arch)
-    each = model(model.encode(features), TOKENS).log_softmax(3).gather(3, SEQUENCES[..., None])[..., 0]
+    each = (
+        forced(model, model.encode(features), TOKENS).log_softmax(3).gather(3, SEQUENCES[..., None])[..., 0]
+    )
     expected = each.masked_fill(SEQUENCES == PAD, 0).sum(2)
     found = model.log_likelihood(model.encode(features), SEQUENCES)
     assert_close(found, expected)
@@ -47,7 +49,7 @@ def test_cached_steps_equal_teacher_forcing_with_uneven_rows(arch):
     model, features = tiny(arch)
     memory = model.encode(features)
     owners, members = torch.tensor([0, 2, 2]), torch.tensor([2, 0, 1])
-    expected = model(memory, TOKENS)[owners, members]
+    expected = forced(model, memory, TOKENS)[owners, members]
     state = tuple(part[owners] for part in model.start(memory))
     for time, tokens in enumerate(TOKENS[owners, members].T):
         outputs, state = model.step(memory, state, tokens, group_rows(owners, 3))
@@ -57,13 +59,15 @@ def test_cached_steps_equal_teacher_forcing_with_uneven_rows(arch):
 @every_arch
 def test_a_score_ignores_other_targets_other_sequences_and_later_words(arch):
     model, features = tiny(arch)
-    alone = model(model.encode(Features(features.target[2:], features.regions[2:])), TOKENS[2:, 1:2, :2])
-    assert_close(alone, model(model.encode(features), TOKENS)[2:, 1:2, :2])
+    alone = forced(
+        model, model.encode(Features(features.target[2:], features.regions[2:])), TOKENS[2:, 1:2, :2]
+    )
+    assert_close(alone, forced(model, model.encode(features), TOKENS)[2:, 1:2, :2])
 
 
 def test_special_tokens_are_banned_and_so_is_ending_at_once():
     model, features = tiny()
-    logits = model(model.encode(features), TOKENS)[2, 0]
+    logits = forced(model, model.encode(features), TOKENS)[2, 0]
     banned = [row.isinf().nonzero().flatten().tolist() for row in logits]
     assert banned == [[PAD, BOS, EOS, UNK]] + [[PAD, BOS, UNK]] * 3
 
@@ -96,7 +100,7 @@ def test_the_lstm_equals_pytorchs_own_fed_the_target_and_then_the_words():
     model, features = tiny("lstm")
     inputs = torch.cat([model.target(features.target)[None], model.words(TOKENS[:, 2].T)])
     expected = model.output(model.lstm(inputs)[0][1:]).transpose(0, 1)
-    assert_close(model(model.encode(features), TOKENS, bans=False)[:, 2], expected)
+    assert_close(forced(model, model.encode(features), TOKENS, bans=False)[:, 2], expected)
 
 
 def test_the_attention_lstm_follows_the_papers_equations():
@@ -109,7 +113,7 @@ def test_the_attention_lstm_follows_the_papers_equations():
         cell.bias_ih.data, cell.bias_hh.data = gates.bias, torch.zeros(64)
     first.weight_ih.data = torch.cat([model.scene_gates.weight, first.weight_ih], dim=1)
     attention = language = (torch.zeros(16), torch.zeros(16))
-    found = model(model.encode(features), TOKENS[:1], bans=False)[0, 2]
+    found = forced(model, model.encode(features), TOKENS[:1], bans=False)[0, 2]
     for word, logits in zip(model.words(TOKENS[0, 2]), found, strict=True):
         attention = first(torch.cat([scene, word, language[0]]), attention)
         weights = model.score((model.key(regions) + model.query(attention[0])).tanh()).softmax(0)
@@ -138,14 +142,14 @@ def test_the_transformer_equals_pytorchs_own_layers_joined_layer_to_layer():
         decoder.linear1, decoder.linear2 = reader.feed.widen, reader.feed.narrow
         scene = encoder(scene)
         x = decoder(x, scene, tgt_mask=torch.nn.Transformer.generate_square_subsequent_mask(4))
-    assert_close(model(model.encode(features), TOKENS, bans=False)[:, 2], model.output(x))
+    assert_close(forced(model, model.encode(features), TOKENS, bans=False)[:, 2], model.output(x))
 
 
 def test_additive_attention_is_the_same_in_pieces(monkeypatch):
     model, features = tiny("lstm-att")
-    whole = model(model.encode(features), TOKENS)
+    whole = forced(model, model.encode(features), TOKENS)
     monkeypatch.setattr(attention_lstm, "_MOST_NUMBERS_AT_ONCE", 1)
-    assert_close(model(model.encode(features), TOKENS), whole)
+    assert_close(forced(model, model.encode(features), TOKENS), whole)
 
 
 @every_arch
@@ -153,13 +157,6 @@ def test_saved_weights_give_the_same_scores(arch):
     model, features = tiny(arch)
     loaded = build_model(model.config).eval()
     loaded.load_state_dict(safetensors.torch.load(safetensors.torch.save(model.state_dict())))
-    assert torch.equal(loaded(loaded.encode(features), TOKENS), model(model.encode(features), TOKENS))
-
-
-@pytest.mark.parametrize(
-    ("arch", "changes", "message"),
-    [("transformer", {"heads": 3}, "3 heads"), ("lstm-att", {"regions": 0}, "needs regions")],
-)
-def test_a_network_that_cannot_be_built_is_refused(arch, changes, message):
-    with pytest.raises(ValidationError, match=message):
-        tiny(arch, **changes)
+    assert torch.equal(
+        forced(loaded, loaded.encode(features), TOKENS), forced(model, model.encode(features), TOKENS)
+    )

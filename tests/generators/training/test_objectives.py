@@ -10,9 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import gmean
 
-from generators.models import BOS, EOS, PAD, UNK, Features, ModelConfig, build_model
+from generators.models import build_model
+from generators.models.config import ModelConfig
+from generators.models.speaker import BOS, EOS, PAD, UNK, Features
 from generators.training.objectives import cross_entropy, geometric_advantages, reinforce
 from generators.vocabulary import Vocabulary, common_words
+from tests.generators.models.tiny import forced
 from tests.generators.world import examples, tiny
 
 WORDS = Vocabulary(["a", "b"])
@@ -74,7 +77,7 @@ def test_cross_entropy_sums_every_token_of_every_reference():
     part = cross_entropy(inputs, WORDS, tiny())(model, [0, 1], 1)
     memory, expected = model.encode(inputs.batch([0])), 0
     for tokens in ([A, B, EOS], [UNK, EOS], [B, EOS]):
-        steps = model(memory, torch.tensor([[[BOS, *tokens[:-1]]]]), bans=False)[0, 0].log_softmax(1)
+        steps = forced(model, memory, torch.tensor([[[BOS, *tokens[:-1]]]]), bans=False)[0, 0].log_softmax(1)
         expected -= sum(steps[place, token].item() for place, token in enumerate(tokens))
     assert (part.loss.item(), part.weight) == (pytest.approx(expected), 7)
 
