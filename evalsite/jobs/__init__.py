@@ -1,1 +1,1 @@
-"""Training and generation as jobs. The job table is the truth; Celery's messages only wake workers."""
+"""Slow work as jobs. The job table is the truth; Celery's messages only wake workers."""

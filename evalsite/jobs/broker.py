@@ -5,7 +5,7 @@ So a lost message is made up for by a later one, and a repeated one finds nothin
 
 import logging
 
-from evalsite.broker.celery_app import celery_app as celery_app
+from evalsite.broker.celery_app import celery_app
 
 MODELS_QUEUE = "models"
 RUN_JOB = "refstudy.run_job"

@@ -1,4 +1,4 @@
-"""The worker for jobs that are about no model. It needs neither PyTorch nor a broker."""
+"""The worker for jobs that need no PyTorch. It needs no broker either."""
 
 import signal
 import threading
@@ -11,7 +11,7 @@ from evalsite.server.logs import log_uncaught
 
 
 def work_off_plain_jobs() -> None:
-    """Ends when none is left, which gives back the memory that a large import took."""
+    """Run jobs and end when none is left, which gives back the memory that a large import took."""
     log_uncaught()
     stopping = runner.shutting_down
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -26,6 +26,6 @@ def work_off_plain_jobs() -> None:
 
 
 def _next_job() -> Job | None:
-    """Preparing pictures comes last, since nobody waits for it."""
-    waiting = states.waiting(about_models=False)
+    """Choose the oldest job. Preparing pictures comes last, since nobody waits for it."""
+    waiting = states.waiting(needs_torch=False)
     return waiting.exclude(kind=Job.Kind.PREPARE_PICTURES).first() or waiting.first()

@@ -1,12 +1,22 @@
-"""A split's targets in the form that generators take."""
+"""The datasets and splits that generators can work on, and their targets in the form that they take."""
 
 from collections import defaultdict
 
-from evalsite.corpus.lookup import texts_by_target
-from evalsite.corpus.models import HUMAN, Dataset, Object
+from django.db.models import Exists, OuterRef, QuerySet
+
+from evalsite.corpus.lookup import splits_among, texts_by_target
+from evalsite.corpus.models import HUMAN, Dataset, Object, Target
 from generators.examples import Example, Thing
 
 BOX = ("x", "y", "width", "height")
+
+
+def usable_datasets() -> QuerySet[Dataset]:
+    return Dataset.objects.filter(Exists(Target.objects.filter(dataset=OuterRef("pk")))).order_by("name")
+
+
+def known_splits() -> list[str]:
+    return splits_among(Target.objects.all())
 
 
 def examples_of(dataset: Dataset, split: str) -> list[Example]:

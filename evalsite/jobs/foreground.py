@@ -42,7 +42,8 @@ def add_job_options(parser: ArgumentParser) -> None:
 def see_through(job: Job, queue: bool) -> str:
     """Run a foreground job here, or say how to follow a queued one."""
     if queue:
-        return f"Queued job {job.pk}. It runs under `serve` or `worker`; `job wait {job.pk}` follows it."
+        runners = "`serve` or `worker`" if job.needs_torch else "`serve`"
+        return f"Queued job {job.pk}. It runs under {runners}; `job wait {job.pk}` follows it."
     if job.state == Job.State.RUNNING:
         print(
             f"Job {job.pk} was started before. Following it, or resuming it if it has died.", file=sys.stderr

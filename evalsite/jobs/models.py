@@ -4,13 +4,14 @@ from django.conf import settings as site
 from django.db import models
 from django.utils import timezone
 
+from analysis.messages import Message, Remedy
 from evalsite.corpus.models import Dataset
 
 
-class Speaker(models.Model):
-    """A neural model, trained or in training. Users call it a model."""
+class TrainedModel(models.Model):
+    """A neural model, trained or in training."""
 
-    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="speakers", db_index=False)
+    dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="trained_models", db_index=False)
     name = models.CharField(max_length=100)
     key = models.CharField(max_length=32, unique=True, help_text="Names its folder of checkpoints.")
     settings = models.JSONField()
@@ -21,6 +22,7 @@ class Speaker(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        db_table = "jobs_speaker"
         constraints = [models.UniqueConstraint(fields=["dataset", "name"], name="speaker_once")]
 
     def __str__(self) -> str:
@@ -35,7 +37,6 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         TRAIN = "train"
         GENERATE = "generate"
-        GENERATE_BY_RULE = "generate-by-rule"
         SCORE = "score"
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
@@ -51,9 +52,12 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    kind = models.CharField(max_length=20, help_text="A key of `running.WORK`.")
+    kind = models.CharField(max_length=20)
     title = models.TextField()
-    speaker = models.ForeignKey(Speaker, models.PROTECT, null=True, blank=True, related_name="jobs")
+    model = models.ForeignKey(
+        TrainedModel, models.PROTECT, null=True, blank=True, related_name="jobs", db_column="speaker_id"
+    )
+    needs_torch = models.BooleanField(default=False)
     arguments = models.JSONField(default=dict)
     after = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     foreground = models.BooleanField(default=False, help_text="A command runs it, so workers leave it alone.")
@@ -65,15 +69,10 @@ class Job(models.Model):
     done = models.PositiveBigIntegerField(default=0)
     total = models.PositiveBigIntegerField(default=0)
     outcome = models.TextField(blank=True, help_text="What it made, or why it failed.")
+    page_outcome = models.TextField(blank=True)
+    """The outcome as a page words it, or empty where that is the same."""
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True, blank=True)
-
-    @property
-    def model(self) -> Speaker:
-        """For work that only a job about a model does."""
-        if self.speaker is None:
-            raise TypeError(f"Job {self.pk} is not about a model.")
-        return self.speaker
 
     @property
     def ended(self) -> bool:
@@ -85,37 +84,33 @@ class Job(models.Model):
 
     @property
     def stranded(self) -> bool:
-        """Whether it needs a person before it can go on."""
+        """Tell whether it needs a person before it can go on."""
         return self.state in (Job.State.FAILED, Job.State.CANCELLED) or (self.foreground and self.abandoned)
 
     @property
     def obstacle(self) -> "Job | None":
-        """The stranded job that this one is waiting for, however far up the chain."""
+        """Give the stranded job that this one is waiting for, however far up the chain."""
         if self.after is None or self.state != Job.State.QUEUED:
             return None
         return self.after if self.after.stranded else self.after.obstacle
 
     @property
     def status(self) -> str:
-        """A line on where it stands."""
+        """Say in a line where the job stands. Pages show it through `on_page`."""
         if self.abandoned:
-            remedy = (
-                f"Repeat its command, or run `job retry {self.pk}`."
-                if self.foreground
-                else "A worker will resume it."
-            )
-            return f"Its process is gone. {remedy}"
+            retry = Remedy(f"Repeat its command, or run `job retry {self.pk}`.", "Retry it.")
+            return Message("Its process is gone. ", retry if self.foreground else "A worker will resume it.")
         if self.state == Job.State.RUNNING:
             return (
                 f"{self.stage}: {self.done:,} of {self.total:,}" if self.total else self.stage or "Starting"
             )
         if self.state != Job.State.QUEUED:
-            return self.outcome
+            return Message(Remedy(self.outcome, self.page_outcome or self.outcome))
         if obstacle := self.obstacle:
             return f"Waits for job {obstacle.pk}, which did not finish."
         if self.after and self.after.state != Job.State.DONE:
             return f"Waits for job {self.after_id}"
-        return "Waits for a worker" if self.speaker_id else "Waits for its turn"
+        return "Waits for a worker" if self.needs_torch else "Waits for its turn"
 
 
 class LogLine(models.Model):

@@ -12,26 +12,26 @@ from django.conf import settings
 from django.db import Error, InterfaceError, OperationalError, close_old_connections, connection
 from django.utils.module_loading import import_string
 
-from evalsite.errors import InputError
+from analysis.messages import Message, Remedy, UserError, message_of
 from evalsite.jobs import states
 from evalsite.jobs.models import Job
-from generators.errors import GeneratorError
 from generators.observer import Observer
 
 Work = Callable[[Job, Observer], Callable[[], str]]
-"""Does the slow part, and returns the quick one: a function that stores the results and describes them."""
+"""Does the slow part, and returns the quick one: a function that stores the results and describes them.
+
+That description, like an error of the work, may be a `Message`, and the job keeps both its wordings."""
 
 # By name, so that only a process that runs a job loads torch.
 WORK: dict[str, str] = {
     Job.Kind.TRAIN: "evalsite.jobs.tasks.trained_models.train",
-    Job.Kind.GENERATE: "evalsite.jobs.tasks.trained_models.generate",
+    Job.Kind.GENERATE: "evalsite.jobs.tasks.generate.generate",
     Job.Kind.IMPORT_DATASET: "evalsite.jobs.tasks.data.import_dataset",
     Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.tasks.data.import_outputs",
     Job.Kind.EXPORT_DATASET: "evalsite.jobs.tasks.data.export_dataset",
     Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.coco_download.fetch_pictures",
     Job.Kind.PREPARE_PICTURES: "evalsite.jobs.tasks.screen_copies.prepare_pictures",
     Job.Kind.OPEN_DRAFT: "evalsite.jobs.tasks.open_draft.open_draft",
-    Job.Kind.GENERATE_BY_RULE: "evalsite.jobs.rules.work",
     Job.Kind.SCORE: "evalsite.console.speakers.views.scores.work",
 }
 BEAT_SECONDS = 1
@@ -41,7 +41,7 @@ shutting_down = threading.Event()
 
 
 class Stopped(BaseException):
-    """Not an Exception, so that no handler inside the work can swallow it."""
+    """Ends the work early. It is not an Exception, so that no handler inside the work can swallow it."""
 
 
 class _Reporter(Observer):
@@ -70,27 +70,27 @@ def run(job: Job, onlooker: Observer | None = None) -> None:
         states.finish(job, store)
     except Stopped:
         states.hand_back(job)
-    except (InputError, GeneratorError) as error:
+    except UserError as error:
         # Ctrl+C reaches METEOR's Java too, whose end is then no fault of the job's.
         if shutting_down.is_set():
             states.hand_back(job)
         else:
-            states.abandon(job, Job.State.FAILED, str(error))
+            states.abandon(job, Job.State.FAILED, message_of(error))
     except KeyboardInterrupt:
-        states.abandon(job, Job.State.CANCELLED, "Interrupted. The same command resumes it.")
+        again = Remedy("The same command", "Retrying")
+        states.abandon(job, Job.State.CANCELLED, Message("Interrupted. ", again, " resumes it."))
         raise
     except Exception as error:
         if _will_pass(error, job):
             _sit_out(error, reporter)
             return
         _patiently(partial(states.log, job, traceback.format_exc()))
-        states.abandon(
-            job, Job.State.FAILED, f"{type(error).__name__}: {error} (`job show {job.pk}` has the trace)"
-        )
+        trace = Remedy(f" (`job show {job.pk}` has the trace)", " (the log has the trace)")
+        states.abandon(job, Job.State.FAILED, Message(f"{type(error).__name__}: {error}", trace))
 
 
 def _patiently(write: Callable[[], object]) -> None:
-    """Hours of training must not end because the database was restarted."""
+    """Repeat a write until the database is back, since its restart must not end hours of training."""
     while True:
         try:
             write()
@@ -102,13 +102,13 @@ def _patiently(write: Callable[[], object]) -> None:
 
 
 def _will_pass(error: Exception, job: Job) -> bool:
-    """An import that fills the disk must fail, since that removes its files and gives workers their room."""
-    lacks_room = isinstance(error, OSError) and error.errno == errno.ENOSPC and job.speaker_id is not None
+    """Tell whether to wait the error out. An import that fills the disk must fail, to free the room."""
+    lacks_room = isinstance(error, OSError) and error.errno == errno.ENOSPC and job.needs_torch
     return not job.foreground and (lacks_room or isinstance(error, OperationalError | InterfaceError))
 
 
 def _sit_out(error: Exception, reporter: _Reporter) -> None:
-    """Then the lease runs out. That counts as a death, so an error that never passes ends the job."""
+    """Wait for room if need be, then let the lease run out. That counts as a death, so retries end."""
     with _heartbeat(reporter), suppress(Stopped):
         reporter.log(f"Interrupted by {type(error).__name__}: {error}".splitlines()[0])
         while isinstance(error, OSError) and shutil.disk_usage(settings.HOME).free < ROOM_TO_RESUME:
@@ -118,7 +118,7 @@ def _sit_out(error: Exception, reporter: _Reporter) -> None:
 
 @contextmanager
 def _heartbeat(reporter: _Reporter) -> Iterator[None]:
-    """On a thread, since loading data or one step on a slow machine can outlast the lease."""
+    """Keep renewing the lease on a thread, since loading data or one slow step can outlast it."""
     ended = threading.Event()
 
     def beat() -> None:

@@ -18,7 +18,7 @@ def add_worker_option(parser: ArgumentParser, *, default: bool) -> None:
 def supervise() -> None:
     """Start a worker once there is a job for one, and again if it dies."""
     if can_run_models():
-        keep_beside_site(["worker"], lambda: states.waiting(about_models=True).exists())
+        keep_beside_site(["worker"], lambda: states.waiting(needs_torch=True).exists())
 
 
 def supervise_plain_jobs() -> None:
@@ -29,6 +29,6 @@ def supervise_plain_jobs() -> None:
         # A bucket that is out of reach must not hold up the jobs that do without it.
         with suppress(OSError):
             backlog.queue_if_needed()
-        return states.waiting(about_models=False).exists()
+        return states.waiting(needs_torch=False).exists()
 
     keep_beside_site(["worker", "--plain"], is_needed)

@@ -15,6 +15,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from analysis.messages import Remedy, on_page
 from evalsite.errors import InputError
 from evalsite.jobs.models import Job, LogLine
 from evalsite.jobs.transfers import discard_upload
@@ -26,7 +27,7 @@ UNENDED = (Job.State.QUEUED, Job.State.RUNNING)
 
 def find_job(number: int) -> Job:
     if (job := Job.objects.filter(pk=number).first()) is None:
-        raise InputError(f"There is no job {number}. `job list` shows them.")
+        raise InputError(f"There is no job {number}.", Remedy(" `job list` shows them."))
     return job
 
 
@@ -35,13 +36,13 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(unheld, Q(after=None) | Q(after__state=Job.State.DONE)).order_by("id")
 
 
-def waiting(*, about_models: bool) -> QuerySet[Job]:
-    """Each sort has workers of its own, so that an import never waits for hours of training."""
-    return claimable().filter(foreground=False, speaker__isnull=not about_models)
+def waiting(*, needs_torch: bool) -> QuerySet[Job]:
+    """Give the jobs for one sort of worker. There are two, so that no import waits for hours of training."""
+    return claimable().filter(foreground=False, needs_torch=needs_torch)
 
 
 def claim(number: int, *, foreground: bool) -> Job | None:
-    """The job, now held by the caller, or None if it is not to be had."""
+    """Give the job, now held by the caller, or None if it is not to be had."""
     with writing():
         job = claimable().select_for_update(of=["self"]).filter(pk=number).first()
         if job is None or (job.foreground and not foreground):
@@ -52,13 +53,8 @@ def claim(number: int, *, foreground: bool) -> Job | None:
                 _end(job, Job.State.FAILED, f"Its process died {MOST_DEATHS} times. Is it short of memory?")
                 return None
             log(job, "The process that ran this job is gone. Resuming.")
-        job.state, job.attempt, job.expires_at, job.total = (
-            Job.State.RUNNING,
-            job.attempt + 1,
-            _lease_end(),
-            0,
-        )
-        job.foreground, job.stage = foreground, ""
+        job.state, job.attempt, job.expires_at = Job.State.RUNNING, job.attempt + 1, _lease_end()
+        job.foreground, job.stage, job.total = foreground, "", 0
         job.save()
     return job
 
@@ -85,13 +81,13 @@ def abandon(job: Job, state: Job.State, outcome: str) -> None:
 
 
 def hand_back(job: Job) -> None:
-    """For a worker that is shutting down: the next one need not wait for the lease."""
+    """Queue the job again as its worker shuts down, so that the next need not wait for the lease."""
     with writing():
         _held(job).update(state=Job.State.QUEUED)
 
 
 def cancel(number: int) -> Job:
-    """Its runner stops at its next batch. Checkpoints stay, so that a retry resumes."""
+    """End the job. Its runner stops at its next batch. Checkpoints stay, so that a retry resumes."""
     with writing():
         job = Job.objects.select_for_update().get(pk=find_job(number).pk)
         if job.ended:
@@ -106,7 +102,8 @@ def requeue(job: Job, **changes: Any) -> Job:
         stopped = Job.objects.filter(
             Q(state__in=(Job.State.FAILED, Job.State.CANCELLED)) | _abandoned(), pk=job.pk
         )
-        if not stopped.update(state=Job.State.QUEUED, deaths=0, outcome="", ended_at=None, **changes):
+        cleared = {"deaths": 0, "outcome": "", "page_outcome": "", "ended_at": None}
+        if not stopped.update(state=Job.State.QUEUED, **cleared, **changes):
             raise InputError(
                 f"Job {job.pk} is {find_job(job.pk).state}. Only a failed or cancelled one is retried."
             )
@@ -131,6 +128,7 @@ def _lease_end() -> datetime:
 
 
 def _end(job: Job, state: Job.State, outcome: str) -> None:
-    job.state, job.outcome, job.ended_at = state, outcome, timezone.now()
+    job.state, job.outcome, job.ended_at = state, str(outcome), timezone.now()
+    job.page_outcome = "" if on_page(outcome) == outcome else on_page(outcome)
     job.save()
     transaction.on_commit(partial(discard_upload, job))

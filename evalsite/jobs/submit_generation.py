@@ -1,65 +1,92 @@
-"""Asking for a model's expressions."""
+"""Asking a speaker to describe a split. All that is quick to check is checked before a job is stored."""
 
+from typing import Any
+
+from analysis.messages import Option
 from evalsite.corpus.lookup import find_dataset, require_split
 from evalsite.corpus.names import check_system_name
 from evalsite.errors import InputError
 from evalsite.jobs.models import Job
-from evalsite.jobs.origins import make_room, origin_of
-from evalsite.jobs.submit import find_speaker, require_pictures, require_runner, submit, training_in_the_way
-from evalsite.storage.database import writing
+from evalsite.jobs.speakers.base import Speaker
+from evalsite.jobs.speakers.registry import every_registered
+from evalsite.jobs.submit import blaming, require_runner, training_in_the_way
+from evalsite.jobs.tasks.generate import name_taken, read_request
 from generators.decoders import TABLE_8, parse_decoder
-from generators.settings import Settings
 
 SWEEP_SET_SIZE = 5
 MOST_EXPRESSIONS = 100
 
 
-def ask_generation(
-    dataset_name: str,
-    model: str,
+def generation_job(
+    speaker: Speaker,
+    dataset: str,
     split: str,
     system: str,
     *,
-    decoder: str | None,
+    decoder: str | None = None,
+    sweep: bool = False,
     n: int | None = None,
     seed: int = 1,
-    trained_on: str | None = None,
     replace: bool = False,
     device: str = "auto",
     queue: bool = False,
+    **options: str | None,
 ) -> Job:
-    """With no `decoder`, Table 8's sweep: a system for each setting, named `system` and then its SPEC."""
-    require_runner(queue)
-    dataset = find_dataset(dataset_name)
-    require_split(dataset, split)
-    speaker = find_speaker(find_dataset(trained_on) if trained_on else dataset, model)
-    require_pictures(Settings.model_validate(speaker.settings), dataset, split)
+    """Check a request, and give its job for `submit`. `options` are the values of speakers' parameters."""
+    if speaker.needs_torch:
+        require_runner(queue)
+    found = find_dataset(dataset)
+    with blaming("split"):
+        require_split(found, split)
     if n is None:
-        n = SWEEP_SET_SIZE if decoder is None else 1
+        n = SWEEP_SET_SIZE if sweep else 1
     if not 1 <= n <= MOST_EXPRESSIONS:
-        raise InputError(f"--n must be from 1 to {MOST_EXPRESSIONS}.")
-    check_system_name(system)
-    decoders = (
-        {f"{system} {each}": each for each in TABLE_8}
-        if decoder is None
-        else {system: parse_decoder(decoder)}
+        raise InputError(Option("n"), f" must be from 1 to {MOST_EXPRESSIONS}.")
+    asked: dict[str, Any] = {"dataset": found.name, "split": split, "n": n, "seed": seed, "replace": replace}
+    asked |= {"device": device} if speaker.needs_torch else {}
+    asked |= {} if speaker.model else {"speaker": speaker.name}
+    asked |= _own_options(speaker, options) | {"systems": _systems(speaker, system, decoder, sweep, n)}
+    after = training_in_the_way(speaker.model, queue)
+    with blaming("split"):
+        _, origins = read_request(speaker, asked)
+    for taken in found.systems.filter(name__in=[] if replace else origins).order_by("pk"):
+        if not origins[taken.name].items() <= taken.origin.items():
+            raise name_taken(taken, origins[taken.name])
+    return Job(
+        kind=Job.Kind.GENERATE,
+        title=f"{'Sweep' if sweep else 'Generate'} {system} with {speaker.name} on {found} {split}",
+        arguments=asked,
+        model=speaker.model,
+        needs_torch=speaker.needs_torch,
+        after=after,
+        foreground=not queue,
     )
-    after = training_in_the_way(speaker, queue)
-    checkpoint = speaker.summary["checkpoint"] if speaker.summary else None
-    for name, each in decoders.items():
-        check_system_name(name)
-        each.check(n)
-        if not replace:
-            make_room(dataset, name, origin_of(speaker, checkpoint, str(each), n, seed), replace=False)
-    arguments = {
-        "dataset": dataset.name,
-        "split": split,
-        "n": n,
-        "seed": seed,
-        "replace": replace,
-        "device": device,
-    }
-    arguments["systems"] = [[name, str(each)] for name, each in decoders.items()]
-    title = f"{'Sweep' if decoder is None else 'Generate'} {system} with {model} on {dataset} {split}"
-    with writing():
-        return submit(Job.Kind.GENERATE, title, speaker, arguments, after, queue)
+
+
+def _own_options(speaker: Speaker, options: dict[str, str | None]) -> dict[str, Any]:
+    """Give the values of the speaker's parameters, and refuse a value for another's."""
+    for name in options:
+        if options[name] and name not in speaker.parameters:
+            takers = [each for each in every_registered() if name in each.parameters]
+            kinds = " and ".join(dict.fromkeys(f"{each.kind}s" for each in takers))
+            names = ", ".join(each.name for each in takers)
+            raise InputError(Option(name), f" is for the {kinds} ({names}), not {speaker.kind}s.")
+    return {name: options.get(name) or None for name in speaker.parameters}
+
+
+def _systems(speaker: Speaker, system: str, decoder: str | None, sweep: bool, n: int) -> list[list[str]]:
+    """Give each system's name and SPEC. Table 8's sweep names them `system` and then the SPEC."""
+    if speaker.decodes:
+        decoders = TABLE_8 if sweep else [parse_decoder("greedy" if decoder is None else decoder)]
+        for each in decoders:
+            each.check(n)
+        systems = [[f"{system} {each}" if sweep else system, str(each)] for each in decoders]
+    elif sweep or decoder is not None:
+        refusal = f"{speaker.name} is a {speaker.kind}, so it takes no "
+        raise InputError(refusal, Option("decoder"), " or ", Option("sweep"), ".")
+    else:
+        systems = [[system, ""]]
+    with blaming("system"):
+        for name in (system, *dict(systems)):
+            check_system_name(name)
+    return systems

@@ -8,13 +8,21 @@ from typing import Any
 
 from django.db.models import Q
 
+from analysis.messages import Remedy
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.names import check_name
 from evalsite.errors import InputError
 from evalsite.jobs import states
-from evalsite.jobs.models import Job, Speaker
-from evalsite.jobs.submit import find_speaker, require_pictures, require_runner, submit, training_in_the_way
+from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.submit import (
+    blaming,
+    find_model,
+    require_pictures,
+    require_runner,
+    submit,
+    training_in_the_way,
+)
 from evalsite.storage.database import writing
 from generators.settings import Settings, resolve
 
@@ -33,75 +41,78 @@ def ask_training(
     device: str = "auto",
     queue: bool = False,
 ) -> Job:
-    """`given` holds fields of `Settings`. A model that exists is resumed, with its own settings."""
+    """Submit a model's training. `given` holds fields of `Settings`. A model that exists is resumed."""
     require_runner(queue)
-    check_name("model", name)
-    if given.get("weights"):
+    with blaming("name"):
+        check_name("model", name)
+    if given.get("weights"):  # A worker may have another current folder.
         given = {**given, "weights": str(Path(given["weights"]).expanduser().absolute())}
     with writing():
         dataset = Dataset.objects.select_for_update().get(pk=find_dataset(dataset_name).pk)
-        parent = find_speaker(dataset, start) if start else None
+        parent = find_model(dataset, start) if start else None
         named = {"start": parent, "train_split": train_split, "val_split": val_split}
         fields = {key: value for key, value in named.items() if value is not None}
-        speaker = dataset.speakers.filter(name=name).first() or Speaker(dataset=dataset, name=name)
-        if not speaker.pk or not _resumes(speaker, given, fields):
-            _start_afresh(speaker, given, fields)
-        speaker.save()
-        after = training_in_the_way(speaker.start, queue) if speaker.start else None
-        return submit(Job.Kind.TRAIN, f"Train {name} on {dataset}", speaker, {"device": device}, after, queue)
+        model = dataset.trained_models.filter(name=name).first() or TrainedModel(dataset=dataset, name=name)
+        if not model.pk or not _resumes(model, given, fields):
+            _start_afresh(model, given, fields)
+        model.save()
+        job = Job(kind=Job.Kind.TRAIN, title=f"Train {name} on {dataset}", model=model, needs_torch=True)
+        job.arguments, job.foreground = {"device": device}, not queue
+        job.after = training_in_the_way(model.start, queue)
+        return submit(job)
 
 
-def _resumes(speaker: Speaker, given: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
-    """False if the request differs and nothing would be lost by starting again."""
-    stored = speaker.settings | {key: getattr(speaker, key) for key in fields}
+def _resumes(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
+    """Apply the request to a model that exists. False if it differs, and starting again loses nothing."""
+    stored = model.settings | {key: getattr(model, key) for key in fields}
     changes = {key: value for key, value in {**given, **fields}.items() if value != stored.get(key)}
     if differing := [f"{key} = {stored.get(key)}" for key in changes if key not in FREE_TO_CHANGE]:
-        if not any(speaker.folder.rglob("*.safetensors")):
+        if not any(model.folder.rglob("*.safetensors")):
             return False
         raise InputError(
-            f"The model {speaker.name!r} exists, with {', '.join(differing)}. Choose another name."
+            f"The model {model.name!r} exists, with {', '.join(differing)}. Choose another name.",
+            field="name",
         )
     if changes:
-        _require_idle(speaker)
-        inherited = Settings.model_validate(speaker.start.settings) if speaker.start else None
-        speaker.settings = resolve(speaker.settings | changes, targets=1, start=inherited).model_dump(
-            mode="json"
-        )
-        speaker.summary = None
+        _require_idle(model)
+        inherited = Settings.model_validate(model.start.settings) if model.start else None
+        model.settings = resolve(model.settings | changes, targets=1, start=inherited).model_dump(mode="json")
+        model.summary = None
     return True
 
 
-def _start_afresh(speaker: Speaker, given: Mapping[str, Any], fields: Mapping[str, Any]) -> None:
+def _start_afresh(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str, Any]) -> None:
     parent = fields.get("start")
-    if speaker.pk:
-        _require_idle(speaker)
-        if parent == speaker or (parent and Speaker.objects.filter(start=speaker).exists()):
-            raise InputError(f"Another model starts from {speaker.name!r}. Choose another name.")
-    speaker.start, speaker.key, speaker.summary = parent, secrets.token_hex(8), None
-    speaker.train_split = fields.get("train_split", parent.train_split if parent else "train")
-    speaker.val_split = fields.get("val_split", parent.val_split if parent else "val")
+    if model.pk:
+        _require_idle(model)
+        if parent == model or (parent and TrainedModel.objects.filter(start=model).exists()):
+            raise InputError(f"Another model starts from {model.name!r}. Choose another name.", field="name")
+    model.start, model.key, model.summary = parent, secrets.token_hex(8), None
+    model.train_split = fields.get("train_split", parent.train_split if parent else "train")
+    model.val_split = fields.get("val_split", parent.val_split if parent else "val")
     inherited = Settings.model_validate(parent.settings) if parent else None
-    targets = speaker.dataset.targets.filter(split=speaker.train_split).count()
+    targets = model.dataset.targets.filter(split=model.train_split).count()
     settings = resolve(given, targets=targets, start=inherited)
-    for split in (speaker.train_split, speaker.val_split):
-        require_split(speaker.dataset, split)
-        require_pictures(settings, speaker.dataset, split)
+    for field, split in (("train_split", model.train_split), ("val_split", model.val_split)):
+        with blaming(field):
+            require_split(model.dataset, split)
+        with blaming("features"):
+            require_pictures(settings, model.dataset, split)
     if not parent and given.get("max_length") is None:
-        settings = settings.model_copy(update={"max_length": _length_for(speaker, settings.max_length)})
-    speaker.settings = settings.model_dump(mode="json")
+        settings = settings.model_copy(update={"max_length": _length_for(model, settings.max_length)})
+    model.settings = settings.model_dump(mode="json")
 
 
-def _length_for(speaker: Speaker, usual: int) -> int:
+def _length_for(model: TrainedModel, usual: int) -> int:
     """Chooses a limit on length that does not cut the training references of a script without spaces."""
     # The tokenizer's package loads pandas, which most requests do without.
     from generators.tokens import length_for
 
-    references = texts_by_target(speaker.dataset, HUMAN, speaker.train_split)
+    references = texts_by_target(model.dataset, HUMAN, model.train_split)
     return length_for(chain.from_iterable(references.values()), usual)
 
 
-def _require_idle(speaker: Speaker) -> None:
-    if busy := Job.objects.filter(
-        Q(speaker=speaker) | Q(speaker__start=speaker), state__in=states.UNENDED
-    ).first():
-        raise InputError(f"Job {busy.pk} is using {speaker}. Wait for it, or run `job cancel {busy.pk}`.")
+def _require_idle(model: TrainedModel) -> None:
+    if busy := Job.objects.filter(Q(model=model) | Q(model__start=model), state__in=states.UNENDED).first():
+        cancel = Remedy(f"run `job cancel {busy.pk}`.", "cancel it.")
+        raise InputError(f"Job {busy.pk} is using {model}. Wait for it, or ", cancel)

@@ -1,7 +1,7 @@
 """What models and packed downloads hold of texts that were erased from their dataset."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from django.db.models import Max, Q, QuerySet
@@ -14,7 +14,7 @@ from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Refer
 from evalsite.corpus.withdrawal import Lost, erase_expressions
 from evalsite.game.to_dataset import cleaned
 from evalsite.game.withdrawal import erase_frozen_copies
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.transfers import discard_earlier_exports, export_of
 from evalsite.storage.database import writing
 from evalsite.studies.models import Stimulus, Study
@@ -25,22 +25,20 @@ AT_ONCE = 100
 """Outputs that are erased in one transaction, while workers' answers wait."""
 
 
-def trained_on_erased(dataset: Dataset) -> list[Speaker]:
+def trained_on_erased(dataset: Dataset) -> list[TrainedModel]:
     """The models that learnt from references which the dataset has lost since, and those begun from them."""
     found = [
         model
         for split, at in _last_erasures(dataset)
-        for model in dataset.speakers.filter(train_split=split, created_at__lte=at)
+        for model in dataset.trained_models.filter(train_split=split, created_at__lte=at)
     ]
     for model in found:
-        found += [each for each in Speaker.objects.filter(start=model) if each not in found]
+        found += [each for each in TrainedModel.objects.filter(start=model) if each not in found]
     return sorted(set(found), key=lambda model: model.pk)
 
 
-def _last_erasures(dataset: Dataset) -> Iterator[tuple[str, datetime]]:
-    yield from (
-        dataset.erased_texts.filter(system=HUMAN).values_list("target__split").annotate(Max("erased_at"))
-    )
+def _last_erasures(dataset: Dataset) -> Iterable[tuple[str, datetime]]:
+    return dataset.erased_texts.filter(system=HUMAN).values_list("target__split").annotate(Max("erased_at"))
 
 
 def datasets_with_erasures() -> QuerySet[Dataset]:
@@ -55,7 +53,7 @@ def remains_of(dataset: Dataset) -> list[str]:
     for split, at in _last_erasures(dataset):
         made |= Q(origin__trained_on=dataset.name, origin__fit_split=split, created_at__lte=at)
     systems = System.objects.filter(made).select_related("dataset").order_by("pk")
-    kinds: dict[str, Sequence[Speaker | System]] = {
+    kinds: dict[str, Sequence[TrainedModel | System]] = {
         "Models that were trained on erased texts, and cannot unlearn them": models,
         "Systems that were generated from what erased texts taught": list(systems),
     }
@@ -66,11 +64,11 @@ def remains_of(dataset: Dataset) -> list[str]:
     ]
 
 
-def _made_by(model: Speaker) -> Q:
+def _made_by(model: TrainedModel) -> Q:
     return Q(origin__model=model.name, origin__trained_on=model.dataset.name)
 
 
-def erase_words(model: Speaker) -> bool:
+def erase_words(model: TrainedModel) -> bool:
     """Take the words that only erased texts had out of a model's vocabulary, and erase outputs with them.
 
     False if the model is at work, since its job would store them again.
@@ -107,7 +105,7 @@ def _lost_among(words: list[str], dataset: Dataset, split: Splitter) -> set[str]
     }
 
 
-def _erase_outputs(model: Speaker, words: set[str], split: Splitter) -> None:
+def _erase_outputs(model: TrainedModel, words: set[str], split: Splitter) -> None:
     outputs = Expression.objects.filter(system__in=System.objects.filter(_made_by(model)))
     keys = {
         key
@@ -126,7 +124,7 @@ def _erase_outputs(model: Speaker, words: set[str], split: Splitter) -> None:
             erase_frozen_copies(earlier)
 
 
-def _frozen_outputs(model: Speaker) -> Iterator[Lost]:
+def _frozen_outputs(model: TrainedModel) -> Iterator[Lost]:
     maker = model.name, model.dataset.name
     for study in Study.objects.all():
         made = {

@@ -37,5 +37,5 @@ def _look_for_work() -> None:
     while not runner.shutting_down.wait(LOOK_SECONDS):
         close_old_connections()
         with suppress(Error):
-            if not _busy.locked() and (job := states.waiting(about_models=True).first()):
+            if not _busy.locked() and (job := states.waiting(needs_torch=True).first()):
                 wake(job.pk)

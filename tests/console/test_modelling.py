@@ -15,7 +15,7 @@ from evalsite.console.speakers.curves import ticks
 from evalsite.corpus.models import Dataset, System
 from evalsite.corpus.outputs import export_outputs
 from evalsite.jobs import runner, states, submit
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.submit_training import ask_training
 from evalsite.reports import score_cache
 from generators.manifest import NAME, Best, Epoch, Manifest, Scales
@@ -33,7 +33,7 @@ def dataset(db, tmp_path, monkeypatch):
 
 
 def queued_model(name="m", **how):
-    return ask_training("blocks", name, {"features": "geometry", "epochs": 3}, queue=True, **how).speaker
+    return ask_training("blocks", name, {"features": "geometry", "epochs": 3}, queue=True, **how).model
 
 
 def work_off():
@@ -87,19 +87,19 @@ def test_the_training_form_asks_for_what_the_command_does(researcher, dataset):
     researcher.post("/models/train/", typed | {"location": "no", "dropout": "0", "epochs": ""})
     flags = ["--arch", "transformer", "--features", "resnet18", "--no-location", "--dropout", "0"]
     call_command("train", "blocks", "c", *flags, "--queue")
-    ours, theirs = Speaker.objects.order_by("pk")
+    ours, theirs = TrainedModel.objects.order_by("pk")
     assert ours.settings == theirs.settings
     researcher.post(f"/models/{ours.pk}/fine-tune/", {"name": "tuned", "objective": "scst"})
-    tuned = Speaker.objects.get(name="tuned")
+    tuned = TrainedModel.objects.get(name="tuned")
     assert (tuned.settings["arch"], tuned.jobs.get().after) == ("transformer", ours.jobs.get())
 
 
 def test_a_wrong_setting_is_unfolded_and_named_by_its_label(researcher, dataset):
     typed = {"dataset": dataset.pk, "name": "m", "arch": "transformer", "width": 30, "heads": 4}
     reply = researcher.post("/models/train/", typed)
-    assert errors(reply) == {"heads": "Heads (4) must divide Width (30)."}
+    assert errors(reply) == {"heads": "“Heads” (4) must divide “Width” (30)."}
     assert '<details class="folded" open>' in reply.text
-    assert not Speaker.objects.exists()
+    assert not TrainedModel.objects.exists()
 
 
 def test_without_pytorch_the_pages_say_what_to_install(researcher, dataset, monkeypatch, settings):

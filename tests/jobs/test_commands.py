@@ -10,7 +10,7 @@ from evalsite.corpus.models import Picture, Reference, System, Target
 from evalsite.corpus.outputs import export_outputs
 from evalsite.errors import InputError
 from evalsite.jobs import states
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.worker import run_job
 from generators.errors import GeneratorError
 from tests.crowd import add_system, import_blocks, opened
@@ -42,7 +42,7 @@ def test_a_trained_models_system_records_its_origin_and_can_be_scored_and_studie
 
     origin = System.objects.get(name="ours").origin
     assert (origin["model"], origin["seed"], origin["decoder"].split(",")[0]) == ("m", 7, "beam:width=3")
-    files = Speaker.objects.get().folder.rglob("*.safetensors")
+    files = TrainedModel.objects.get().folder.rglob("*.safetensors")
     assert origin["checkpoint"] in [hashlib.sha256(path.read_bytes()).hexdigest() for path in files]
     scores = json.loads(
         call_command("score", "blocks", "ours", "--split", "testA", "--no-meteor", "--format", "json")
@@ -71,7 +71,10 @@ def test_the_default_limit_fits_references_that_go_by_character():
     Reference.objects.update(text="红色的方块" * 5)
     train(*TINY, "--epochs", "1")
     train(*TINY, "--epochs", "1", "--max-length", "4", name="short")
-    assert {each.name: each.settings["max_length"] for each in Speaker.objects.all()} == {"m": 25, "short": 4}
+    assert {each.name: each.settings["max_length"] for each in TrainedModel.objects.all()} == {
+        "m": 25,
+        "short": 4,
+    }
 
 
 def test_a_system_keeps_to_one_origin(tmp_path):
@@ -95,7 +98,7 @@ def test_a_model_is_never_overwritten_and_is_fine_tuned_on_its_own_splits():
     with pytest.raises(InputError, match="arch = lstm"):
         train("--arch", "transformer")
     train("--from", "m", "--objective", "scst", "--epochs", "1", name="rl")
-    tuned = Speaker.objects.get(name="rl")
+    tuned = TrainedModel.objects.get(name="rl")
     assert (tuned.settings["width"], tuned.train_split, tuned.val_split) == (32, "val", "testA")
 
 
@@ -169,7 +172,7 @@ def test_a_mistake_stores_nothing(words, message):
     Picture.objects.update(file="")
     with pytest.raises((InputError, GeneratorError), match=message):
         train(*words)
-    assert not Speaker.objects.exists()
+    assert not TrainedModel.objects.exists()
 
 
 def test_without_torch_the_extra_is_named(monkeypatch):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
 from evalsite.jobs import runner, states
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.worker import run_job
 from generators.errors import GeneratorError
 
@@ -21,8 +21,10 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 @pytest.fixture
 def job():
-    speaker = Speaker.objects.create(dataset=Dataset.objects.create(name="d"), name="m", key="k", settings={})
-    return Job.objects.create(kind="train", title="Train", speaker=speaker)
+    model = TrainedModel.objects.create(
+        dataset=Dataset.objects.create(name="d"), name="m", key="k", settings={}
+    )
+    return Job.objects.create(kind="train", title="Train", model=model, needs_torch=True)
 
 
 @pytest.fixture
@@ -148,7 +150,7 @@ def test_a_worker_that_shuts_down_hands_its_job_back(job, doing):
 def test_a_job_waits_for_the_one_before_it_and_workers_leave_a_commands_job_alone(job, doing):
     doing(lambda *_: None)
     later = Job.objects.create(
-        kind="generate", title="Generate", speaker=job.speaker, after=job, foreground=True
+        kind="generate", title="Generate", model=job.model, needs_torch=True, after=job, foreground=True
     )
     assert states.claim(later.pk, foreground=True) is None
     run_job(job.pk)

@@ -1,15 +1,13 @@
-"""Fields that the forms for training and generating share."""
+"""What the forms for training and generating share."""
 
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef, QuerySet
 
-from evalsite.console.speakers.wording import REPLACE
-from evalsite.corpus.lookup import splits_among
-from evalsite.corpus.models import Dataset, Target
-from generators.settings import Settings
+from evalsite.console.pages import Form
+from evalsite.jobs.examples import usable_datasets
+from generators.settings import Settings, type_of
 
 LABELS = {"arch": "Architecture", "min_count": "Least word count", "max_length": "Longest expression"}
 OPTIONS = {
@@ -29,19 +27,31 @@ OPTIONS = {
 }
 
 
+class FoldedForm(Form):
+    """A form that shows its `main` fields, and folds the rarer ones away."""
+
+    template_name = "console/speakers/folded.html"
+    main: tuple[str, ...] = ()
+
+    def get_context(self) -> dict[str, Any]:
+        folded = [field for field in self if field.name not in self.main]
+        return super().get_context() | {
+            "main": [self[name] for name in self.main if name in self.fields],
+            "folded": folded,
+            "unfolded": self.is_bound and any(field.errors for field in folded),
+        }
+
+
 def label_of(setting: str) -> str:
     return LABELS.get(setting, setting.replace("_", " ").capitalize())
 
 
 def setting_field(name: str, *, preselected: bool = False) -> forms.Field:
-    """Left empty, it cleans to None. `Settings` checks the range."""
-    field = Settings.model_fields[name]
-    kind: Any = field.annotation
-    if get_origin(kind) in (Union, UnionType):
-        (kind,) = (each for each in get_args(kind) if each is not NoneType)
+    """Make the field for a setting of training. Left empty, it cleans to None. `Settings` checks ranges."""
+    field, (kind, values) = Settings.model_fields[name], type_of(name)
     common: dict[str, Any] = {"label": label_of(name), "help_text": field.description, "required": False}
-    if get_origin(kind) is Literal:
-        choices = [(each, OPTIONS.get(each, each.capitalize())) for each in get_args(kind)]
+    if values:
+        choices = [(each, OPTIONS.get(each, each.capitalize())) for each in values]
         if preselected:
             return forms.TypedChoiceField(choices=choices, initial=field.default, empty_value=None, **common)
         return forms.TypedChoiceField(choices=[("", "Default"), *choices], empty_value=None, **common)
@@ -53,34 +63,23 @@ def setting_field(name: str, *, preselected: bool = False) -> forms.Field:
     return forms.IntegerField(**common) if kind is int else forms.FloatField(**common)
 
 
-def usable_datasets() -> QuerySet[Dataset]:
-    return Dataset.objects.filter(Exists(Target.objects.filter(dataset=OuterRef("pk")))).order_by("name")
+def dataset_field() -> forms.Field:
+    return forms.ModelChoiceField(usable_datasets(), empty_label=None)
 
 
-def dataset_field(empty_label: str | None = None, **options: Any) -> forms.Field:
-    return forms.ModelChoiceField(usable_datasets(), empty_label=empty_label, **options)
-
-
-def known_splits() -> list[str]:
-    return splits_among(Target.objects.all())
-
-
-def split_field(label: str, *, empty: str | None = None, **options: Any) -> forms.Field:
-    """Offers every dataset's splits, since the dataset is chosen on the same form."""
+def choice_field(
+    label: str, values: Callable[[], Sequence[str]], help_text: str = "", *, required: bool = False
+) -> forms.Field:
+    """Make a list whose values are looked up each time that it is shown. Left at Default, it gives None."""
 
     def choices() -> list[tuple[str, str]]:
-        return [*([("", empty)] if empty else []), *((split, split) for split in known_splits())]
+        return [*([] if required else [("", "Default")]), *((each, each) for each in values())]
 
     return forms.TypedChoiceField(
-        label=label, choices=choices, required=not empty, empty_value=None, **options
+        label=label, choices=choices, required=required, empty_value=None, help_text=help_text
     )
 
 
 def device_field() -> forms.Field:
     devices = [("auto", "The best there is"), ("cpu", "CPU"), ("cuda", "CUDA"), ("mps", "Apple MPS")]
     return forms.TypedChoiceField(choices=devices, required=False, empty_value="auto")
-
-
-def replace_field() -> forms.Field:
-    text = "Discards it in all its splits, if it was made differently. Opened studies keep their text."
-    return forms.BooleanField(label=REPLACE, required=False, help_text=text)

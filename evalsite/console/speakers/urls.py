@@ -9,10 +9,10 @@ urlpatterns = [
     path("jobs/<int:key>/retry/", jobs.retry, name="retry-job"),
     path("models/", trained_models.listing, name="models"),
     path("models/train/", train.train, name="train"),
-    path("models/rules/", generate.by_rule, name="generate-by-rule"),
+    path("models/rules/", generate.page, name="generate-by-rule"),
     path("models/<int:key>/", trained_models.page, name="model"),
     path("models/<int:key>/fine-tune/", train.train, name="fine-tune"),
-    path("models/<int:key>/generate/", generate.by_model, name="generate"),
+    path("models/<int:key>/generate/", generate.page, name="generate"),
     path("datasets/<int:key>/scores/", scores.page, name="scores"),
     path("datasets/<int:key>/scores/<slug:part>.<slug:format>", scores.file, name="scores-file"),
 ]

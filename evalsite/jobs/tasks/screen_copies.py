@@ -101,7 +101,7 @@ def _giving_way(observer: Observer) -> Callable[[int, int], None]:
         observer.progress("Preparing pictures", done, total)
         if time.monotonic() >= looked + LOOK_SECONDS:
             looked = time.monotonic()
-            if states.waiting(about_models=False).exclude(kind=Job.Kind.PREPARE_PICTURES).exists():
+            if states.waiting(needs_torch=False).exclude(kind=Job.Kind.PREPARE_PICTURES).exists():
                 raise Stopped
 
     return progress

@@ -1,95 +1,58 @@
-"""The work of each kind of job. This is the only module of the site that loads torch."""
+"""Training a model, and having it speak. This is the only module of the site that loads torch."""
 
-from collections.abc import Callable
-from typing import IO
+from collections.abc import Callable, Sequence
 
 from django.conf import settings as site
 from django.core.files.storage import default_storage
 
 from analysis.tables import number
-from evalsite.corpus.lookup import find_dataset
-from evalsite.corpus.models import Dataset
-from evalsite.corpus.outputs import TextConflict, store_outputs
-from evalsite.errors import InputError
 from evalsite.jobs.examples import examples_of
-from evalsite.jobs.models import Job, Speaker
-from evalsite.jobs.origins import make_room, origin_of
-from generators import inference, training
+from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.speakers.base import Request
+from generators import inference
 from generators.decoders import parse_decoder
-from generators.examples import Example
+from generators.devices import choose_device
+from generators.examples import Example, Spoken
+from generators.features.extraction import Workplace
 from generators.observer import Observer
 from generators.settings import Settings
+from generators.training import run
 
 
 def train(job: Job, observer: Observer) -> Callable[[], str]:
-    speaker = job.model
-    observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in speaker.settings.items()))
-    summary = training.train(
-        Settings.model_validate(speaker.settings),
-        _usable(speaker, speaker.dataset, speaker.train_split, observer),
-        _usable(speaker, speaker.dataset, speaker.val_split, observer),
-        speaker.folder,
-        cache=site.HOME / "features",
-        open_picture=_open_picture,
-        start=speaker.start.folder if speaker.start else None,
-        device=job.arguments["device"],
-        observer=observer,
+    model = TrainedModel.objects.get(jobs=job)
+    observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in model.settings.items()))
+    summary = run.train(
+        Settings.model_validate(model.settings),
+        _usable(model, examples_of(model.dataset, model.train_split), model.train_split, observer),
+        _usable(model, examples_of(model.dataset, model.val_split), model.val_split, observer),
+        model.folder,
+        _workplace(job.arguments["device"], observer),
+        start=model.start.folder if model.start else None,
     )
 
     def store() -> str:
-        Speaker.objects.filter(pk=speaker.pk).update(summary=summary)
+        TrainedModel.objects.filter(pk=model.pk).update(summary=summary)
         cider, epoch = summary["validation_cider"], summary["best_epoch"]
-        return f"Trained {speaker}: kept epoch {epoch}, with validation CIDEr {number(cider, 3)}."
+        return f"Trained {model}: kept epoch {epoch}, with validation CIDEr {number(cider, 3)}."
 
     return store
 
 
-def generate(job: Job, observer: Observer) -> Callable[[], str]:
-    speaker, asked = job.model, job.arguments
-    dataset = find_dataset(asked["dataset"])
-    examples = _usable(speaker, dataset, asked["split"], observer)
-    spoken = inference.speak(
-        speaker.folder,
-        examples,
-        [parse_decoder(spec) for _, spec in asked["systems"]],
-        n=asked["n"],
-        seed=asked["seed"],
-        cache=site.HOME / "features",
-        open_picture=_open_picture,
-        device=asked["device"],
-        observer=observer,
-    )
-
-    def store() -> str:
-        for (name, spec), sets in zip(asked["systems"], spoken.sets, strict=True):
-            origin = origin_of(speaker, spoken.checkpoint, spec, asked["n"], asked["seed"])
-            make_room(dataset, name, origin, replace=asked["replace"])
-            try:
-                store_outputs(dataset, name, sets, asked["replace"], origin)
-            except TextConflict as error:
-                raise InputError(f"{error} Choose another system name, or add --replace.") from error
-        names = [name for name, _ in asked["systems"]]
-        made = (
-            f"the system {names[0]!r}"
-            if len(names) == 1
-            else f"{len(names)} systems, {names[0]!r} to {names[-1]!r}"
-        )
-        return f"Stored {made}: {asked['n']} for each of {len(examples):,} targets of {asked['split']}."
-
-    return store
+def speak(model: TrainedModel, examples: Sequence[Example], request: Request, observer: Observer) -> Spoken:
+    examples = _usable(model, examples, request.split, observer)
+    decoders, place = [parse_decoder(spec) for spec in request.decoders], _workplace(request.device, observer)
+    return inference.speak(model.folder, examples, decoders, place, n=request.n, seed=request.seed)
 
 
-def _usable(speaker: Speaker, dataset: Dataset, split: str, observer: Observer) -> list[Example]:
-    examples = examples_of(dataset, split)
-    if not Settings.model_validate(speaker.settings).needs_pictures:
-        return examples
-    pictured = [example for example in examples if example.picture]
-    if len(pictured) < len(examples):
-        observer.log(
-            f"Left out {len(examples) - len(pictured):,} of {len(examples):,} targets of {split}: no picture."
-        )
-    return pictured
+def _usable(model: TrainedModel, given: Sequence[Example], split: str, observer: Observer) -> list[Example]:
+    """Leave out the examples that have no picture, if the model needs one."""
+    needs_pictures = Settings.model_validate(model.settings).needs_pictures
+    usable = [example for example in given if example.picture or not needs_pictures]
+    if lacking := len(given) - len(usable):
+        observer.log(f"Left out {lacking:,} of {len(given):,} targets of {split}: no picture.")
+    return usable
 
 
-def _open_picture(name: str) -> IO[bytes]:
-    return default_storage.open(name)
+def _workplace(device: str, observer: Observer) -> Workplace:
+    return Workplace(site.HOME / "features", default_storage.open, choose_device(device), observer)

@@ -7,9 +7,11 @@ from evalsite.corpus.models import Dataset, System
 from evalsite.corpus.outputs import export_outputs, store_outputs
 from evalsite.errors import InputError
 from evalsite.jobs.examples import examples_of
-from evalsite.jobs.models import Speaker
+from evalsite.jobs.models import TrainedModel
 from generators.rules.speakers import describe, make_speaker
 from tests.samples import colour_of
+
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def generate(name, *words, system="rules"):
@@ -21,13 +23,11 @@ def generate(name, *words, system="rules"):
 
 
 def test_a_fitted_speaker_learns_to_say_the_colour_and_records_its_origin(blocks, capsys):
-    rows = generate("voa-fitted", "--fit-split", "testA", "--seed", "7", "--queue")
+    rows = generate("voa-fitted", "--fit-split", "testA", "--seed", "7")
     assert [row["sent"] for row in rows] == [f"the {colour_of(ref)} block" for ref in range(24)]
     origin = System.objects.get(name="rules").origin
     assert (origin["speaker"], origin["fit_split"], origin["seed"]) == ("voa-fitted", "testA", 7)
-    said = capsys.readouterr().err
-    assert "which it describes" in said
-    assert "--queue is not needed" in said
+    assert "which it describes" in capsys.readouterr().err
 
 
 def test_text_depends_on_seed_and_target_but_not_on_order(blocks):
@@ -57,7 +57,8 @@ def test_bad_requests_are_explained_and_store_nothing(blocks):
         (["voa", "--n", "0"], "--n must be"),
         (["voa", "--fit-split", "testA"], "not fitted"),
         (["voa-fitted"], "no split 'train'.*--fit-split"),
-        (["base", "--fit-split", "testA"], "not models"),
+        (["base"], "no model 'base'"),
+        (["voa-fited"], "Did you mean the rule-based speaker voa-fitted"),
     ]:
         with pytest.raises(InputError, match=message):
             generate(*words)
@@ -65,6 +66,6 @@ def test_bad_requests_are_explained_and_store_nothing(blocks):
 
 
 def test_a_trained_model_of_the_same_name_wins(blocks):
-    Speaker.objects.create(dataset=Dataset.objects.get(), name="voa", settings={})
+    TrainedModel.objects.create(dataset=Dataset.objects.get(), name="voa", settings={})
     with pytest.raises(InputError, match="not models"):
         generate("voa", "--fit-split", "testA")

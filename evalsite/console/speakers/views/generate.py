@@ -1,6 +1,5 @@
-"""Asking a model or a rule-based speaker to describe a split."""
+"""The page that asks a speaker to describe a split: one trained model, or any of the registered ones."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -9,18 +8,21 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from evalsite.audit.log import record
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.speakers import forms as fields
-from evalsite.console.speakers.folded_form import FoldedForm
+from evalsite.console.pages import errors_shown
+from evalsite.console.speakers.forms import FoldedForm, choice_field, dataset_field, device_field
 from evalsite.console.speakers.views.train import missing_runner
-from evalsite.console.speakers.wording import errors_placed
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset
-from evalsite.jobs.models import Job, Speaker
-from evalsite.jobs.submit_generation import MOST_EXPRESSIONS, SWEEP_SET_SIZE, ask_generation
+from evalsite.jobs.examples import known_splits, usable_datasets
+from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.speakers.base import Speaker
+from evalsite.jobs.speakers.registry import every_registered, parameters_of
+from evalsite.jobs.speakers.trained import TrainedSpeaker
+from evalsite.jobs.submit import submit
+from evalsite.jobs.submit_generation import MOST_EXPRESSIONS, SWEEP_SET_SIZE, generation_job
+from evalsite.jobs.tasks.generate import REPLACE
 from generators.decoders import TABLE_8
-from generators.rules.names import NAMES
 
-TEMPLATE = "console/speakers/generate.html"
 SWEEP = "sweep"
 DECODERS = {
     "greedy": "Greedy",
@@ -31,19 +33,17 @@ DECODERS = {
     "nucleus": "Nucleus sampling",
     SWEEP: f"Sweep of {len(TABLE_8)} settings",
 }
-PARAMETERS = ("width", "groups", "strength", "temperature", "k", "q")
-SPEAKERS = {
-    "voa": "Visible Objects Algorithm",
-    "voa-mitchell": "VOA with Mitchell's settings",
-    "voa-fitted": "VOA, improved and fitted",
-    "incremental": "Incremental Algorithm",
-    "type-only": "the noun alone",
-}
+REPLACE_HELP = "Discards it in all its splits, if it was made differently. Opened studies keep their text."
+DECODER_SETTINGS = ("width", "groups", "strength", "temperature", "k", "q")
 
 
 class GenerationForm(FoldedForm):
-    dataset = fields.dataset_field()
-    split = fields.split_field("Split")
+    """Has the fields that any of its speakers takes, and a choice among them if they are several."""
+
+    main = ("speaker", "dataset", "split", "system", "decoder", "n", "replace")
+
+    dataset = dataset_field()
+    split = choice_field("Split", known_splits, required=True)
     system = forms.CharField(
         label="System name", max_length=100, help_text="What scores and studies will call these expressions."
     )
@@ -51,23 +51,7 @@ class GenerationForm(FoldedForm):
         label="Expressions for each target", required=False, min_value=1, max_value=MOST_EXPRESSIONS
     )
     seed = forms.IntegerField(required=False, initial=1, help_text="Decides what is drawn for each target.")
-    replace = fields.replace_field()
-
-    def common(self) -> dict[str, Any]:
-        return {
-            key: self.cleaned_data[key]
-            for key in ("n", "seed", "replace")
-            if self.cleaned_data[key] is not None
-        }
-
-    def clues(self) -> dict[str, str]:
-        split = re.escape(f"no split {self.cleaned_data['split']!r} in {self.cleaned_data['dataset']}.")
-        return {"split": f"{split}|need pictures", "system": "system|reserved"}
-
-
-class ModelForm(GenerationForm):
-    main = ("dataset", "split", "system", "decoder", "n", "replace")
-
+    replace = forms.BooleanField(label=REPLACE.label, required=False, help_text=REPLACE_HELP)
     decoder = forms.ChoiceField(
         choices=DECODERS.items(), help_text="The paper's sweep stores a system for each of its settings."
     )
@@ -77,94 +61,59 @@ class ModelForm(GenerationForm):
     temperature = forms.FloatField(required=False, help_text="For sampling and beam search.")
     k = forms.IntegerField(label="k", required=False, help_text="The words that top-k draws from.")
     q = forms.FloatField(label="q", required=False, help_text="The probability that a nucleus holds.")
-    device = fields.device_field()
+
+    def __init__(self, given: Any, speakers: list[Speaker], initial: dict[str, Any]) -> None:
+        super().__init__(given, initial=initial)
+        self.speakers = speakers
+        if len(speakers) > 1:
+            choices = [(each.name, f"{each.name}: {each.title}".removesuffix(": ")) for each in speakers]
+            self.fields["speaker"] = forms.ChoiceField(choices=choices)
+        for name, (label, text, values) in parameters_of(speakers).items():
+            text_box = forms.CharField(label=label, help_text=text, required=False)
+            self.fields[name] = choice_field(label, values, text) if values else text_box
+        if any(each.needs_torch for each in speakers):
+            self.fields["device"] = device_field()
+        usual = f"1, or {SWEEP_SET_SIZE} in a sweep"
+        if not any(each.decodes for each in speakers):
+            usual = "1"
+            for name in ("decoder", *DECODER_SETTINGS):
+                del self.fields[name]
+        self.fields["n"].help_text = f"If empty, {usual}. Diversity needs 2 or more."
 
     def clean(self) -> None:
-        if self.cleaned_data.get("decoder") == SWEEP:
-            for name in self._parameters():
+        for name in DECODER_SETTINGS if self.cleaned_data.get("decoder") == SWEEP else ():
+            if self.cleaned_data.get(name) is not None:
                 self.add_error(name, "The sweep has its own settings, so leave this empty.")
 
-    def _parameters(self) -> dict[str, float]:
-        return {name: value for name in PARAMETERS if (value := self.cleaned_data.get(name)) is not None}
-
-    def spec(self) -> str | None:
-        name, given = self.cleaned_data["decoder"], self._parameters().items()
-        settings = ",".join(f"{key}={value}" for key, value in given)
-        return None if name == SWEEP else f"{name}:{settings}".removesuffix(":")
-
-
-class RuleForm(GenerationForm):
-    main = ("speaker", "dataset", "split", "system", "n", "replace")
-
-    speaker = forms.ChoiceField(choices=[(name, f"{name}: {SPEAKERS[name]}") for name in NAMES])
-    trained_on = fields.dataset_field(label="Dataset to fit on", required=False, empty_label="The same")
-    fit_split = fields.split_field(
-        "Split to fit on", empty="Default", help_text="By default, train. voa and type-only are not fitted."
-    )
+    def job(self) -> Job:
+        data = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        chosen, dataset = data.pop("speaker", None), data.pop("dataset")
+        speaker = next(each for each in self.speakers if chosen in (None, each.name))
+        settings = ",".join(f"{name}={data.pop(name)}" for name in DECODER_SETTINGS if name in data)
+        if (decoder := data.pop("decoder", None)) and speaker.decodes:
+            data |= {SWEEP: True} if decoder == SWEEP else {"decoder": f"{decoder}:{settings}".rstrip(":")}
+        return generation_job(speaker, dataset.name, **data, queue=True)
 
 
 def _initial(dataset: Dataset | None) -> dict[str, Any]:
-    """The first test split, since that is what papers report."""
+    """Choose the dataset's first test split, since that is what papers report."""
     splits = splits_among(dataset.targets.all()) if dataset else []
     tests = [split for split in splits if split not in ("train", "val")]
     return {"dataset": dataset, "split": next(iter(tests or splits[::-1]), None)}
 
 
-def _started(job: Job) -> HttpResponse:
-    record("", f"Asked for job {job.pk}: {job.title}.")
-    return redirect("job", job.pk)
-
-
 @researchers_only
-def by_model(request: HttpRequest, key: int) -> HttpResponse:
-    model = get_object_or_404(Speaker, pk=key)
-    form = ModelForm(request.POST or None, initial=_initial(model.dataset) | {"system": model.name})
-    form.fields["n"].help_text = f"If empty, 1, or {SWEEP_SET_SIZE} in a sweep. Diversity needs 2 or more."
-    if form.is_valid():
-        data = form.cleaned_data
-        parameters = {name: f"parameter '{name}'|: {name} must" for name in PARAMETERS}
-        with errors_placed(form, parameters | form.clues() | {"n": "set of"}):
-            how = {"decoder": form.spec(), "trained_on": model.dataset.name, "device": data["device"]}
-            return _started(
-                ask_generation(
-                    data["dataset"].name,
-                    model.name,
-                    data["split"],
-                    data["system"],
-                    **how,
-                    **form.common(),
-                    queue=True,
-                )
-            )
-    context = {"form": form, "model": model, "missing": missing_runner(), "has_data": True}
-    return render(request, TEMPLATE, context, status=400 if form.errors else 200)
-
-
-@researchers_only
-def by_rule(request: HttpRequest) -> HttpResponse:
-    datasets = list(fields.usable_datasets())
+def page(request: HttpRequest, key: int | None = None) -> HttpResponse:
+    model = None if key is None else get_object_or_404(TrainedModel, pk=key)
+    datasets = list(usable_datasets())
     asked = [each for each in datasets if str(each.pk) == request.GET.get("dataset")]
-    form = RuleForm(request.POST or None, initial=_initial(next(iter(asked or datasets), None)))
-    form.fields["n"].help_text = "If empty, 1. Diversity needs 2 or more."
+    initial = _initial(model.dataset if model else next(iter(asked or datasets), None))
+    speakers: list[Speaker] = [TrainedSpeaker(model)] if model else every_registered()
+    form = GenerationForm(request.POST or None, speakers, initial | {"system": model and model.name})
     if form.is_valid():
-        from evalsite.jobs.rules import ask_by_rule
-
-        data = form.cleaned_data
-        with errors_placed(form, form.clues() | {"fit_split": "no split", "speaker": "not fitted"}):
-            how = {
-                "fit_split": data["fit_split"],
-                "trained_on": data["trained_on"] and data["trained_on"].name,
-            }
-            return _started(
-                ask_by_rule(
-                    data["dataset"].name,
-                    data["speaker"],
-                    data["split"],
-                    data["system"],
-                    **how,
-                    **form.common(),
-                )
-            )
-    return render(
-        request, TEMPLATE, {"form": form, "has_data": bool(datasets)}, status=400 if form.errors else 200
-    )
+        with errors_shown(form):
+            job = submit(form.job())
+            record("", f"Asked for job {job.pk}: {job.title}.")
+            return redirect("job", job.pk)
+    context = {"form": form, "model": model, "missing": model and missing_runner(), "has_data": datasets}
+    return render(request, "console/speakers/generate.html", context, status=400 if form.errors else 200)

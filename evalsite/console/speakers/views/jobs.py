@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,9 +11,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from evalsite.audit.log import record
-from evalsite.console.pages import MENDABLE, paged
+from evalsite.console.pages import errors_flashed, paged
 from evalsite.console.speakers.views.scores import scores_address
-from evalsite.console.speakers.wording import on_page
 from evalsite.corpus.models import Dataset
 from evalsite.jobs import states, submit
 from evalsite.jobs.models import Job
@@ -23,20 +21,20 @@ LOG_LINES = 200
 PATIENCE = timedelta(seconds=30)
 
 
-def job_rows(jobs: Iterable[Job]) -> list[tuple[Job, str]]:
-    """Each with its status, in one more query however long the chains of waiting are."""
+def with_awaited(jobs: Iterable[Job]) -> list[Job]:
+    """Load the jobs that these wait for, which their status needs, in one query however long the chains."""
     listed = list(jobs)
     awaited = Job.objects.filter(pk__in=Job.objects.filter(state=Job.State.QUEUED).values("after")).in_bulk()
     for job in (*listed, *awaited.values()):
         if job.after_id in awaited:
             job.after = awaited[job.after_id]
-    return [(job, on_page(job.status)) for job in listed]
+    return listed
 
 
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
     page = paged(request, Job.objects.order_by("-id"))
-    context = {"page": page, "jobs": job_rows(page), "live": any(not job.ended for job in page)}
+    context = {"page": page, "jobs": with_awaited(page), "live": any(not job.ended for job in page)}
     return render(request, "console/speakers/jobs.html", context)
 
 
@@ -45,11 +43,10 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=key)
     lines = list(job.log.order_by("-id")[: LOG_LINES + 1])
     waiting = job.state == Job.State.QUEUED and (job.after is None or job.after.state == Job.State.DONE)
-    alike = Job.objects.filter(state=Job.State.RUNNING, foreground=False, speaker__isnull=not job.speaker_id)
+    alike = Job.objects.filter(state=Job.State.RUNNING, foreground=False, needs_torch=job.needs_torch)
     ahead = alike.first() if waiting else None
     context = {
         "job": job,
-        "status": on_page(job.status),
         "lines": lines[:LOG_LINES][::-1],
         "cut": len(lines) > LOG_LINES,
         "ahead": ahead,
@@ -64,12 +61,11 @@ def _next(job: Job) -> str | None:
     if url_has_allowed_host_and_scheme(address := asked.get("next"), allowed_hosts=None):
         return str(address)
     if job.kind == Job.Kind.TRAIN:
-        return reverse("model", args=[job.speaker_id])
-    if job.kind not in (Job.Kind.GENERATE, Job.Kind.GENERATE_BY_RULE):
+        return reverse("model", args=[job.model_id])
+    if job.kind != Job.Kind.GENERATE:
         return None
-    names = [name for name, _ in asked["systems"]] if job.speaker_id else [asked["system"]]
     dataset = Dataset.objects.filter(name=asked["dataset"]).first()
-    return scores_address(dataset, names, asked["split"]) if dataset else None
+    return scores_address(dataset, list(dict(asked["systems"])), asked["split"]) if dataset else None
 
 
 @require_POST
@@ -84,12 +80,9 @@ def retry(request: HttpRequest, key: int) -> HttpResponse:
 
 def _steer(request: HttpRequest, key: int, change: Callable[[int], Job], verb: str) -> HttpResponse:
     job = get_object_or_404(Job, pk=key)
-    try:
+    with errors_flashed(request):
         change(key)
-    except MENDABLE as error:
-        messages.error(request, on_page(str(error)))
-    else:
         record("", f"{verb} job {key}: {job.title}.")
-    if job.speaker_id and request.POST.get("back") == "model":
-        return redirect("model", job.speaker_id)
+    if job.model_id and request.POST.get("back") == "model":
+        return redirect("model", job.model_id)
     return redirect("job", key)

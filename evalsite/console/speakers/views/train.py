@@ -1,6 +1,5 @@
 """Starting to train a model, from nothing or from another."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -10,40 +9,35 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalsite.audit.log import record
 from evalsite.config.extras import install_command
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.speakers.folded_form import FoldedForm
+from evalsite.console.pages import errors_shown
 from evalsite.console.speakers.forms import (
+    FoldedForm,
+    choice_field,
     dataset_field,
     device_field,
     setting_field,
-    split_field,
-    usable_datasets,
 )
-from evalsite.console.speakers.wording import errors_placed
 from evalsite.errors import InputError
-from evalsite.jobs.models import Speaker
-from evalsite.jobs.submit import require_runner
+from evalsite.jobs.examples import known_splits, usable_datasets
+from evalsite.jobs.models import TrainedModel
+from evalsite.jobs.submit import has_runner
 from evalsite.jobs.submit_training import ask_training
 from generators.settings import INHERITED, Settings
 
 
 def missing_runner() -> str | None:
-    try:
-        require_runner(queue=True)
-    except InputError:
-        return install_command("models")
-    return None
+    """Give the command that installs PyTorch, if no worker could run a model without it."""
+    return None if has_runner(queue=True) else install_command("models")
 
 
 class TrainingForm(FoldedForm):
     dataset = dataset_field()
     name = forms.CharField(label="Model name", max_length=100)
-    train_split = split_field("Training split", empty="Default", help_text="By default, train.")
-    val_split = split_field(
-        "Validation split", empty="Default", help_text="Chooses the best epoch. By default, val."
-    )
+    train_split = choice_field("Training split", known_splits, "By default, train.")
+    val_split = choice_field("Validation split", known_splits, "Chooses the best epoch. By default, val.")
     device = device_field()
 
-    def __init__(self, given: Any, start: Speaker | None, **options: Any) -> None:
+    def __init__(self, given: Any, start: TrainedModel | None, **options: Any) -> None:
         super().__init__(given, **options)
         chosen = ("objective", "reward") if start else ("arch", "features", "preset")
         self.main = ("dataset", "name", *chosen, "epochs")
@@ -61,28 +55,21 @@ class TrainingForm(FoldedForm):
 
 @researchers_only
 def train(request: HttpRequest, key: int | None = None) -> HttpResponse:
-    start = None if key is None else get_object_or_404(Speaker, pk=key)
+    start = None if key is None else get_object_or_404(TrainedModel, pk=key)
     form = TrainingForm(request.POST or None, start, initial={"dataset": request.GET.get("dataset")})
     if form.is_valid():
         data = form.cleaned_data
         dataset = start.dataset if start else data["dataset"]
         given = {name: data[name] for name in Settings.model_fields if data.get(name) is not None}
         how = {name: data[name] for name in ("train_split", "val_split", "device")}
-        clues = {
-            "name": "model name|another name",
-            "val_split": re.escape(f"no split {data['val_split'] or 'val'!r}"),
-            "train_split": "no split",
-            "features": "need pictures",
-            "location": "include the location",
-        }
-        with errors_placed(form, clues):
+        with errors_shown(form):
             # The command would take this as a request to resume, and so appear to train in no time.
-            if dataset.speakers.filter(name=data["name"], summary__isnull=False).exists():
-                raise InputError(f"{dataset} has a model of this name. Choose another name.")
+            if dataset.trained_models.filter(name=data["name"], summary__isnull=False).exists():
+                raise InputError(f"{dataset} has a model of this name. Choose another name.", field="name")
             parent = start.name if start else None
             job = ask_training(dataset.name, data["name"], given, start=parent, queue=True, **how)
             record("", f"Asked for job {job.pk}: {job.title}.")
-            return redirect("model", job.speaker_id)
+            return redirect("model", job.model_id)
     context = {
         "form": form,
         "start": start,

@@ -9,14 +9,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
 from evalsite.audit.log import record
-from evalsite.console.pages import Form, paged
+from evalsite.console.pages import Form, errors_shown, paged
 from evalsite.console.speakers.curves import curve
-from evalsite.console.speakers.forms import OPTIONS, label_of, usable_datasets
-from evalsite.console.speakers.views.jobs import job_rows
+from evalsite.console.speakers.forms import OPTIONS, label_of
+from evalsite.console.speakers.views.jobs import with_awaited
 from evalsite.console.speakers.views.train import missing_runner
-from evalsite.console.speakers.wording import errors_placed, on_page
 from evalsite.corpus.models import System
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.examples import usable_datasets
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.submit_training import ask_training
 from generators.errors import GeneratorError
 from generators.manifest import read_manifest
@@ -33,29 +33,29 @@ class ResumingForm(Form):
     )
     weights = forms.CharField(help_text="Change this only if the ResNet's file has moved.")
 
-    def __init__(self, given: Any, model: Speaker) -> None:
+    def __init__(self, given: Any, model: TrainedModel) -> None:
         super().__init__(given, initial=model.settings)
         if not model.settings["weights"]:
             del self.fields["weights"]
 
 
-def _kind(model: Speaker) -> str:
+def _kind(model: TrainedModel) -> str:
     return ", ".join(OPTIONS[model.settings[name]] for name in ("arch", "features", "objective"))
 
 
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
-    training = Job.objects.filter(speaker=OuterRef("pk"), kind=Job.Kind.TRAIN).order_by("-id")
-    models = Speaker.objects.select_related("dataset").annotate(state=Subquery(training.values("state")[:1]))
-    page, jobs = (
-        paged(request, models.order_by("-id"), 25),
-        job_rows(Job.objects.order_by("-id")[:RECENT_JOBS]),
+    training = Job.objects.filter(model=OuterRef("pk"), kind=Job.Kind.TRAIN).order_by("-id")
+    models = TrainedModel.objects.select_related("dataset").annotate(
+        state=Subquery(training.values("state")[:1])
     )
+    page = paged(request, models.order_by("-id"), 25)
+    jobs = with_awaited(Job.objects.order_by("-id")[:RECENT_JOBS])
     context = {
         "page": page,
         "models": [(model, _kind(model)) for model in page],
         "jobs": jobs,
-        "live": any(not job.ended for job, _ in jobs),
+        "live": any(not job.ended for job in jobs),
         "datasets": usable_datasets().annotate(count=Count("systems")),
         "missing": missing_runner(),
     }
@@ -63,11 +63,11 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 
 def page(request: HttpRequest, key: int) -> HttpResponse:
-    model = get_object_or_404(Speaker, pk=key)
+    model = get_object_or_404(TrainedModel, pk=key)
     job = model.jobs.filter(kind=Job.Kind.TRAIN).latest("id")
     form = ResumingForm(request.POST or None, model)
     if form.is_valid():
-        with errors_placed(form, {"epochs": ""}):
+        with errors_shown(form, "epochs"):
             device = job.arguments["device"]
             job = ask_training(model.dataset.name, model.name, form.cleaned_data, device=device, queue=True)
             record("", f"Asked for job {job.pk}: {job.title}.")
@@ -77,7 +77,6 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
         "model": model,
         "kind": _kind(model),
         "job": job,
-        "status": on_page(job.status),
         "form": form,
         "settings": [(label_of(name), value) for name, value in model.settings.items() if value is not None],
         "systems": systems.select_related("dataset").order_by("dataset", "pk"),
@@ -87,7 +86,7 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
     return render(request, "console/speakers/model.html", context | _history(model), status=status)
 
 
-def _history(model: Speaker) -> dict[str, Any]:
+def _history(model: TrainedModel) -> dict[str, Any]:
     try:
         manifest = read_manifest(model.folder)
     except GeneratorError as error:

@@ -1,13 +1,12 @@
 from argparse import ArgumentParser
-from difflib import get_close_matches
 from typing import Any
 
 from evalsite.cli import commands
-from evalsite.errors import InputError
-from evalsite.jobs.foreground import Display, add_job_options, see_through
-from evalsite.jobs.models import Speaker
-from evalsite.jobs.submit_generation import ask_generation
-from generators.rules.names import NAMES
+from evalsite.corpus.lookup import find_dataset
+from evalsite.jobs.foreground import add_job_options, see_through
+from evalsite.jobs.speakers.registry import SPEAKERS, every_registered, find_speaker, parameters_of
+from evalsite.jobs.submit import submit
+from evalsite.jobs.submit_generation import generation_job
 
 
 class Command(commands.Command):
@@ -15,7 +14,7 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset")
-        parser.add_argument("model", help=f"a trained model, or a rule-based speaker: {', '.join(NAMES)}")
+        parser.add_argument("model", help=f"a trained model, or another speaker: {', '.join(SPEAKERS)}")
         parser.add_argument("--split", required=True)
         parser.add_argument("--system", required=True, metavar="NAME")
         how = parser.add_mutually_exclusive_group()
@@ -28,43 +27,19 @@ class Command(commands.Command):
         parser.add_argument("--n", type=int, help="expressions for each target (default: 1, or 5 in a sweep)")
         parser.add_argument("--seed", type=int, default=1)
         parser.add_argument("--trained-on", metavar="DATASET", help="if the model is another dataset's")
-        parser.add_argument(
-            "--fit-split", metavar="S", help="what a rule-based speaker is fitted on (default: train)"
-        )
+        for name, each in parameters_of(every_registered()).items():
+            if name != "trained_on":
+                text = f"{each.label}. {each.help}".replace("%", "%%")
+                parser.add_argument(f"--{name.replace('_', '-')}", help=text)
         parser.add_argument(
             "--replace", action="store_true", help="discard a system of this name that differs"
         )
         add_job_options(parser)
 
     def handle(self, *, dataset: str, model: str, split: str, system: str, **options: Any) -> str:
-        trained = Speaker.objects.filter(dataset__name=options["trained_on"] or dataset, name=model)
-        if model in NAMES and not trained.exists():
-            return _by_rule(dataset, model, split, system, options)
-        if not trained.exists() and (close := get_close_matches(model.lower(), NAMES, n=1)):
-            raise InputError(f"There is no model {model!r}. Did you mean the rule-based speaker {close[0]}?")
-        if options["fit_split"]:
-            raise InputError(f"--fit-split is for the rule-based speakers ({', '.join(NAMES)}), not models.")
-        how = {key: options[key] for key in ("n", "seed", "trained_on", "replace", "device", "queue")}
-        decoder = options["decoder"]
-        if decoder is None and not options["sweep"]:
-            decoder = "greedy"
-        return see_through(
-            ask_generation(dataset, model, split, system, decoder=decoder, **how), options["queue"]
-        )
-
-
-def _by_rule(dataset: str, name: str, split: str, system: str, options: dict[str, Any]) -> str:
-    from evalsite.jobs.rules import generate_by_rule
-
-    if options["sweep"] or options["decoder"] is not None:
-        raise InputError(f"{name} is a rule-based speaker, so it takes no --decoder or --sweep.")
-    how = {key: options[key] for key in ("n", "seed", "fit_split", "trained_on") if options[key] is not None}
-    display = Display()
-    try:
-        if options["queue"]:
-            display.log(f"{name} needs no worker, so --queue is not needed: it runs here and now.")
-        return generate_by_rule(
-            dataset, name, split, system, **how, replace=options["replace"], observer=display
-        )
-    finally:
-        display.bar.close()
+        speaker = find_speaker(find_dataset(options["trained_on"] or dataset), model)
+        if speaker.model:
+            options["trained_on"] = None  # It has found the model, and says no more.
+        shared = ("decoder", "sweep", "n", "seed", "replace", "device", "queue")
+        how = {key: options[key] for key in (*shared, *parameters_of(every_registered()))}
+        return see_through(submit(generation_job(speaker, dataset, split, system, **how)), options["queue"])

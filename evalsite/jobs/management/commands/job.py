@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from collections.abc import Mapping
 from typing import Any
 
 from tabulate import tabulate
@@ -10,30 +11,23 @@ from evalsite.jobs.foreground import follow, see_through
 from evalsite.jobs.models import Job
 from evalsite.jobs.submit import retry
 
-ACTIONS = {
-    "list": "every job and where it stands",
-    "show": "one job with its log",
-    "wait": "follow a job until it ends",
-    "cancel": "stop a job; its checkpoints stay",
-    "retry": "queue a failed or cancelled job again; it resumes",
-}
 
-
-class Command(commands.Command):
+class Command(commands.ActionCommand):
     help = "Watch and steer training and generation."
+    actions = {
+        "list": "every job and where it stands",
+        "show": "one job with its log",
+        "wait": "follow a job until it ends",
+        "cancel": "stop a job; its checkpoints stay",
+        "retry": "queue a failed or cancelled job again; it resumes",
+    }
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        group = parser.add_subparsers(dest="action", required=True)
-        for name, text in ACTIONS.items():
-            action = group.add_parser(name, help=text, description=text)
+    def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
+        for name, action in actions.items():
             if name != "list":
                 action.add_argument("number", type=int)
             if name in ("list", "show"):
                 action.add_argument("--format", choices=["text", "json"], default="text")
-
-    def handle(self, *, action: str, **options: Any) -> str:
-        output: str = getattr(self, action)(**options)
-        return output
 
     def list(self, format: str, **_: Any) -> str:
         jobs = Job.objects.select_related("after").order_by("id")
@@ -50,10 +44,10 @@ class Command(commands.Command):
         job = states.find_job(number)
         lines = job.log.order_by("id")
         if format == "json":
-            model = job.speaker and {
-                "settings": job.speaker.settings,
-                "summary": job.speaker.summary,
-                "folder": str(job.speaker.folder),
+            model = job.model and {
+                "settings": job.model.settings,
+                "summary": job.model.summary,
+                "folder": str(job.model.folder),
             }
             return json.dumps(_facts(job) | {"model": model, "log": [line.text for line in lines]}, indent=2)
         log = [f"{line.created_at:%Y-%m-%d %H:%M:%S} UTC  {line.text}" for line in lines]

@@ -1,11 +1,10 @@
 from argparse import ArgumentParser, BooleanOptionalAction
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any
 
 from evalsite.cli import commands
 from evalsite.jobs.foreground import add_job_options, see_through
 from evalsite.jobs.submit_training import ask_training
-from generators.settings import Settings
+from generators.settings import Settings, type_of
 
 
 class Command(commands.Command):
@@ -23,17 +22,12 @@ class Command(commands.Command):
         group = parser.add_argument_group("settings", "What is not given comes from the preset.")
         for name, field in Settings.model_fields.items():
             text = (field.description or "").replace("%", "%%")
-            group.add_argument(f"--{name.replace('_', '-')}", help=text, **_parsing(field.annotation))
+            kind, choices = type_of(name)
+            how: Any = {"type": kind, "choices": choices or None}
+            parsing = {"action": BooleanOptionalAction} if kind is bool else how
+            group.add_argument(f"--{name.replace('_', '-')}", help=text, **parsing)
 
     def handle(self, *, dataset: str, model: str, **options: Any) -> str:
         given = {name: options[name] for name in Settings.model_fields if options[name] is not None}
         how = {key: options[key] for key in ("start", "train_split", "val_split", "device", "queue")}
         return see_through(ask_training(dataset, model, given, **how), options["queue"])
-
-
-def _parsing(kind: Any) -> dict[str, Any]:
-    if get_origin(kind) in (Union, UnionType):
-        (kind,) = (each for each in get_args(kind) if each is not NoneType)
-    if get_origin(kind) is Literal:
-        return {"choices": get_args(kind), "type": type(get_args(kind)[0])}
-    return {"action": BooleanOptionalAction} if kind is bool else {"type": kind}

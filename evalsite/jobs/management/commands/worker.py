@@ -4,9 +4,8 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from evalsite.cli import commands
-from evalsite.errors import InputError
 from evalsite.jobs.data_worker import work_off_plain_jobs
-from evalsite.jobs.submit import INSTALL_MODELS, can_run_models
+from evalsite.jobs.submit import require_runner
 from evalsite.jobs.worker import work
 
 
@@ -22,8 +21,7 @@ class Command(commands.Command):
             os.nice(10)
             work_off_plain_jobs()
             return
-        if not can_run_models():
-            raise InputError(INSTALL_MODELS)
+        require_runner(queue=False)
         if beside_site:
             os.nice(10)
         else:
