@@ -6,7 +6,10 @@ from evalsite.corpus.models import Dataset
 from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import true_words
 from evalsite.demo.sets import SPLIT
-from evalsite.jobs.rules import generate_by_rule
+from evalsite.jobs.speakers.registry import registered
+from evalsite.jobs.submit_generation import generation_job
+from evalsite.jobs.tasks.generate import generate
+from generators.observer import Observer
 from generators.rules.geometry import ORDINALS
 from generators.rules.names import FITTED, NAMES
 
@@ -22,7 +25,8 @@ def add_rule_systems(dataset: Dataset) -> None:
         for split in (SPLIT, *GAME_SPLITS) if name in IN_GAME else (SPLIT,):
             if not dataset.systems.filter(name=name, expressions__target__split=split).exists():
                 fit_split = FIT_SPLIT if name in FITTED else None
-                generate_by_rule(dataset.name, name, split, name, fit_split=fit_split)
+                job = generation_job(registered(name), dataset.name, split, name, fit_split=fit_split)
+                generate(job, Observer())()
 
 
 def words_with_order(thing: Thing, scene: Sequence[Thing]) -> set[str]:

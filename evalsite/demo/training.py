@@ -2,8 +2,10 @@
 
 from evalsite.demo.sets import SPLIT
 from evalsite.demo.studies import DATASET
-from evalsite.jobs.models import Job
-from evalsite.jobs.submit_generation import ask_generation
+from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.speakers.trained import TrainedSpeaker
+from evalsite.jobs.submit import submit
+from evalsite.jobs.submit_generation import generation_job
 from evalsite.jobs.submit_training import ask_training
 from evalsite.storage.database import writing
 
@@ -14,6 +16,6 @@ SETTINGS = {"arch": "lstm", "features": "pixels"}
 def queue_training() -> None:
     """Once: a later start leaves the jobs as they are, cancelled ones too."""
     with writing():
-        if not Job.objects.filter(speaker__dataset__name=DATASET, speaker__name=MODEL).exists():
-            ask_training(DATASET, MODEL, SETTINGS, queue=True)
-            ask_generation(DATASET, MODEL, SPLIT, "lstm", decoder=None, queue=True)
+        if not Job.objects.filter(model__dataset__name=DATASET, model__name=MODEL).exists():
+            model = TrainedModel.objects.get(jobs=ask_training(DATASET, MODEL, SETTINGS, queue=True))
+            submit(generation_job(TrainedSpeaker(model), DATASET, SPLIT, "lstm", sweep=True, queue=True))

@@ -14,7 +14,7 @@ from evalsite.backups.upgrade_copy import keep_copy
 from evalsite.errors import InputError
 from evalsite.game import play
 from evalsite.game.models import Phrase
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.recruiting.models import Entry
 from evalsite.storage.database import migrate_if_needed
 from evalsite.studies.exclusions import exclude_worker
@@ -49,7 +49,7 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
         seat = play.connect(facts["player"], "socket")[0]
         assert Phrase.objects.get(author=seat.player).text == "the one on the left"
         assert set(Job.objects.values_list("state", flat=True)) == {"done"}
-        model = Speaker.objects.get()
+        model = TrainedModel.objects.get()
         assert read_manifest(model.folder).summary() == model.summary
 
         midway = Participant.__new__(Participant)

@@ -59,7 +59,7 @@ def world(blocks, monkeypatch, tmp_path):
         # An empty account puts the service's own words into the ledger.
         standin.balance *= 0
         market.sync()
-    keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.speaker_id}
+    keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.model_id}
     values = {"name": [study.name, game.name, draft, "blocks", "elsewhere"], "key": keys, "user_id": [1]}
     values |= {"part": ["results"], "format": ["csv"]}
     addresses = set()

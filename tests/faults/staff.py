@@ -97,15 +97,17 @@ def _grant_bonuses() -> None:
 
 def _keep_a_job_queued() -> None:
     from evalsite.jobs.models import Job
-    from evalsite.jobs.submit_generation import ask_generation
+    from evalsite.jobs.speakers.trained import TrainedSpeaker
+    from evalsite.jobs.submit import submit
+    from evalsite.jobs.submit_generation import generation_job
     from evalsite.jobs.submit_training import ask_training
     from evalsite.storage.database import writing
 
     if Job.objects.filter(ended_at=None).count() < 2:
         name = f"model-{Job.objects.count()}"
         with writing():
-            ask_training("blocks", name, TRAINING, device="cpu", queue=True)
-            ask_generation("blocks", name, "test", name, decoder="greedy", device="cpu", queue=True)
+            speaker = TrainedSpeaker(ask_training("blocks", name, TRAINING, device="cpu", queue=True).model)
+            submit(generation_job(speaker, "blocks", "test", name, device="cpu", queue=True))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from evalsite.audit.models import Action
 from evalsite.backups.upgrade_copy import keep_copy
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.jobs import runner, states
-from evalsite.jobs.models import Job, Speaker
+from evalsite.jobs.models import Job, TrainedModel
 from evalsite.withdrawals import cleanup, upkeep
 from generators.manifest import read_manifest
 from tests import crowd, players
@@ -115,7 +115,7 @@ def test_nothing_in_the_home_or_in_any_export_has_the_text_or_the_id(
     assert files_with(SECRETS, exports(tmp_path / "out")) + in_the_home(*SECRETS) == []
     assert market.paid() == [("A2", "reward", "1.00"), (WORKER, "reward", "1.00")]
 
-    model, told = Speaker.objects.get(), "cannot unlearn them: tiny (said)."
+    model, told = TrainedModel.objects.get(), "cannot unlearn them: tiny (said)."
     assert "block" in read_manifest(model.folder).words
     assert Action.objects.filter(text__endswith=told).count() == 1
     assert told in run("withdrawals")
@@ -130,7 +130,7 @@ def test_nothing_in_the_home_or_in_any_export_has_the_text_or_the_id(
 
 def test_a_model_at_work_loses_its_words_when_its_job_has_ended(home, room):
     leaver = play(room(expressions=1, targets=4), rounds=4)
-    model = Speaker.objects.create(
+    model = TrainedModel.objects.create(
         dataset=Dataset.objects.get(name="said"), name="m", key="k", settings={}, train_split="testA"
     )
     model.folder.mkdir(parents=True)

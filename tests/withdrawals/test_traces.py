@@ -8,7 +8,7 @@ from evalsite.corpus.models import Dataset
 from evalsite.corpus.outputs import store_outputs
 from evalsite.game.progress import tallies_of
 from evalsite.jobs import transfers
-from evalsite.jobs.models import Speaker
+from evalsite.jobs.models import TrainedModel
 from evalsite.studies.models import Answer, Stimulus
 from generators.errors import GeneratorError
 from generators.vocabulary import Vocabulary
@@ -43,7 +43,7 @@ def test_a_model_loses_whole_words_and_only_the_outputs_that_have_them(home, roo
     monkeypatch.setattr("tests.withdrawals.steps.WORD", "lock")
     leaver = play(room(expressions=1, targets=8))
     said = Dataset.objects.get(name="said")
-    model = Speaker.objects.create(dataset=said, name="m", key="k", settings={}, train_split="testA")
+    model = TrainedModel.objects.create(dataset=said, name="m", key="k", settings={}, train_split="testA")
     model.folder.mkdir(parents=True)
     (model.folder / "model.json").write_text(json.dumps({"words": ["block", "lock"]}))
     ids, origin = said.targets.values_list("source_id", flat=True), {"model": "m", "trained_on": "said"}
