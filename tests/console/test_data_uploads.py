@@ -50,7 +50,7 @@ def send(client, url="/datasets/upload/", **fields):
 
 
 def run_last():
-    runner.run(states.claim(states.waiting(about_models=False).get().pk, foreground=False))
+    runner.run(states.claim(states.waiting(needs_torch=False).get().pk, foreground=False))
     return Job.objects.latest("id")
 
 
