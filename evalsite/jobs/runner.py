@@ -32,7 +32,7 @@ WORK: dict[str, str] = {
     Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.coco_download.fetch_pictures",
     Job.Kind.PREPARE_PICTURES: "evalsite.jobs.tasks.screen_copies.prepare_pictures",
     Job.Kind.OPEN_DRAFT: "evalsite.jobs.tasks.open_draft.open_draft",
-    Job.Kind.SCORE: "evalsite.console.speakers.views.scores.work",
+    Job.Kind.SCORE: "evalsite.jobs.tasks.score.score",
 }
 BEAT_SECONDS = 1
 ROOM_TO_RESUME = 100 * 2**20
