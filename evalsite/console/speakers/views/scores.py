@@ -105,7 +105,7 @@ def file(request: HttpRequest, key: int, part: str, format: str) -> HttpResponse
 def _ask(dataset: Dataset, form: ScoresForm) -> Job:
     """Queue the job that works these scores out, unless it is queued already."""
     names, split, optional = form.choice()
-    asked = {"dataset": dataset.name, "names": names, "split": split}
+    asked: dict[str, Any] = {"dataset": dataset.name, "names": names, "split": split}
     asked |= {name: name in optional for name in form.optional}
     asked["next"] = scores_address(dataset, names, split, optional)
     unended = Job.objects.filter(kind=Job.Kind.SCORE, state__in=states.UNENDED)
