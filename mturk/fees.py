@@ -8,9 +8,9 @@ LARGE = 10
 """A HIT with this many assignments costs more, and a smaller one can never grow to it."""
 
 
-def reward_fee(reward: Decimal, assignments: int, masters: bool = False) -> Decimal:
-    """For each approved assignment of a HIT that has so many."""
-    percent = 20 + 20 * (assignments >= LARGE) + 5 * masters
+def reward_fee(reward: Decimal, assignments: int) -> Decimal:
+    """Give the fee for each approved assignment of a HIT that has so many."""
+    percent = 20 + 20 * (assignments >= LARGE)
     return max(CENT, rounded(reward * percent / 100))
 
 

@@ -11,14 +11,14 @@ from mturk.questions import url_of
 from mturk.standin.limits import invalid, paged
 from mturk.standin.market import Market
 from mturk.standin.records import DAY, Hit, Json, new_id
-from mturk.standin.requirements import checked
+from mturk.standin.requirements import check_rule
 
 
 def create_hit_type(market: Market, given: Json) -> Json:
     terms = {"AutoApprovalDelayInSeconds": 30 * DAY, "Keywords": ""} | given
     terms["Reward"] = f"{Decimal(given['Reward']):.2f}"
-    rules = given.get("QualificationRequirements", [])
-    terms["QualificationRequirements"] = [checked(rule, market.kinds) for rule in rules]
+    for rule in terms.setdefault("QualificationRequirements", []):
+        check_rule(rule, market.kinds)
     found = next((name for name, known in market.types.items() if known == terms), new_id())
     market.types[found] = terms
     return {"HITTypeId": found}

@@ -69,19 +69,15 @@ class Market:
         if "UniqueRequestToken" in parameters:
             self.tokens[operation, parameters["UniqueRequestToken"]] = (self.now, result)
 
-    def allows(self, hit: Hit, worker: str, action: str = "Accept") -> bool:
-        """`action` is Discover, Preview or Accept."""
-        held = self._qualifications_of(worker)
-        rules = hit.terms["QualificationRequirements"]
-        return all(is_met(rule, held) for rule in rules if action in rule["ActionsGuarded"])
-
     def obstacle(self, hit: Hit, worker: str) -> str:
         """Why this worker cannot accept, or nothing."""
         if any(work.worker == worker for work in hit.assignments):
             return "You have taken this HIT already."
         if hit.status(self.now) != "Assignable":
             return "No assignment of this HIT is available."
-        return "" if self.allows(hit, worker) else "You do not meet this HIT's qualification requirements."
+        held = self._qualifications_of(worker)
+        is_fit = all(is_met(rule, held) for rule in hit.terms["QualificationRequirements"])
+        return "" if is_fit else "You do not meet this HIT's qualification requirements."
 
     def accept(self, hit: Hit, worker: str) -> Assignment:
         check_worker(worker)
@@ -116,11 +112,9 @@ class Market:
         approved = profile.approved + statuses.count("Approved")
         decided = approved + profile.rejected + statuses.count("Rejected")
         return {
-            known.LOCALE: {"Country": profile.country, "Subdivision": profile.subdivision},
+            known.LOCALE: {"Country": profile.country},
             known.APPROVAL_RATE: 100 if decided < 100 else 100 * approved // decided,
             known.HITS_APPROVED: approved,
-            known.ADULT: int(profile.adult),
-            **dict.fromkeys(known.MASTERS if profile.master else (), 1),
             **{kind: rows[worker]["IntegerValue"] for kind, rows in self.grants.items() if worker in rows},
         }
 

@@ -54,8 +54,7 @@ def _front(market: Market, worker: str) -> str:
     cards = [
         _card(market, hit, worker, hit.id in held)
         for hit in market.hits.values()
-        if hit.id in held
-        or (hit.status(market.now) == "Assignable" and market.allows(hit, worker, "Discover"))
+        if hit.id in held or hit.status(market.now) == "Assignable"
     ]
     return (
         '<form action="/"><label for="worker">Worker id</label>'
@@ -69,8 +68,7 @@ def _card(market: Market, hit: Hit, worker: str, held: bool) -> str:
     if held:
         action = _button("get", "/task", "Continue", hit, worker)
     else:
-        preview = _button("get", "/task", "Preview", hit, worker)
-        action = (preview if market.allows(hit, worker, "Preview") else "") + _accept(market, hit, worker)
+        action = _button("get", "/task", "Preview", hit, worker) + _accept(market, hit, worker)
     return (
         f"<section><h2>{escape(hit.terms['Title'])}</h2><p>{escape(hit.terms['Description'])}</p>"
         f"<p>{_terms(hit)} · {hit.places - len(hit.assignments)} of {hit.places} available</p>"
@@ -80,8 +78,6 @@ def _card(market: Market, hit: Hit, worker: str, held: bool) -> str:
 
 def _task(market: Market, hit: Hit, worker: str) -> str:
     work = next((work for work in market.held_by(worker) if work.hit is hit), None)
-    if not work and not market.allows(hit, worker, "Preview"):
-        raise Refused("You do not meet the qualification requirements to preview this HIT.")
     action = _button("post", "/return", "Return", hit, worker) if work else _accept(market, hit, worker)
     back = f'<a href="/?worker={worker}">HITs and earnings</a>'
     state = f"Accepted by {worker}" if work else "Preview"

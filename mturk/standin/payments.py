@@ -7,7 +7,7 @@ from marketplace.errors import Refused
 from marketplace.money import rounded
 from marketplace.standin import Payment
 from mturk.fees import bonus_fee
-from mturk.standin.hits import any_hit, live_hit, refuse_repeat
+from mturk.standin.hits import live_hit, refuse_repeat
 from mturk.standin.limits import invalid, paged
 from mturk.standin.market import Market
 from mturk.standin.records import DAY, Assignment, Json
@@ -18,8 +18,7 @@ def get_balance(market: Market, given: Json) -> Json:
 
 
 def list_assignments(market: Market, given: Json) -> Json:
-    wanted = given.get("AssignmentStatuses") or ["Submitted", "Approved", "Rejected"]
-    rows = [work for work in live_hit(market, given["HITId"]).assignments if work.status in wanted]
+    rows = [work for work in live_hit(market, given["HITId"]).assignments if work.status != "Accepted"]
     rows.sort(key=lambda work: work.submitted)
     return paged([work.described() for work in rows], "Assignments", given)
 
@@ -64,13 +63,8 @@ def send_bonus(market: Market, given: Json) -> Json:
 
 
 def list_bonuses(market: Market, given: Json) -> Json:
-    if ("HITId" in given) == ("AssignmentId" in given):
-        raise invalid("Give either HITId or AssignmentId.")
-    if "HITId" in given:
-        ids = {work.id for work in any_hit(market, given["HITId"]).assignments}
-    else:
-        ids = {_submitted(market, given["AssignmentId"]).id}
-    rows = [row for row in market.bonuses if row["AssignmentId"] in ids and market.shows(row["GrantTime"])]
+    name = _submitted(market, given.get("AssignmentId", "")).id
+    rows = [row for row in market.bonuses if row["AssignmentId"] == name and market.shows(row["GrantTime"])]
     return paged(rows, "BonusPayments", given)
 
 

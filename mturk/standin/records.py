@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import Any
 
 from mturk.fees import reward_fee
-from mturk.qualifications import MASTERS
 
 Json = dict[str, Any]
 DAY = 86_400
@@ -22,11 +21,8 @@ class Profile:
     """What MTurk knows of a worker, apart from their work on this stand-in."""
 
     country: str = "US"
-    subdivision: str = ""
     approved: int = 5000
     rejected: int = 0
-    adult: bool = True
-    master: bool = False
 
 
 @dataclass
@@ -90,8 +86,7 @@ class Hit:
 
     @property
     def fee(self) -> Decimal:
-        masters = any(r["QualificationTypeId"] in MASTERS for r in self.terms["QualificationRequirements"])
-        return reward_fee(self.reward, self.places, masters)
+        return reward_fee(self.reward, self.places)
 
     def count(self, *statuses: str) -> int:
         return sum(assignment.status in statuses for assignment in self.assignments)

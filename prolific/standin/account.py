@@ -98,8 +98,6 @@ class Account:
     balance: Decimal = Decimal(0)
     fee_rate: Decimal = FEE_RATE
     """The workspace's, which is what is charged."""
-    own_fee_rate: Decimal = FEE_RATE
-    """The account's, which is what the cost calculator goes by."""
     relists: bool = False
     """Whether a study that filled and then lost a submission is listed again. Prolific says it is paused."""
     processing: float = 0
@@ -125,7 +123,7 @@ class Account:
     def available(self) -> int:
         held = sum(self.cost(bonus.cents) for _, bonus in self.due)
         for study in self.studies.values():
-            is_open = study.state in ("ACTIVE", "PAUSED", "SCHEDULED")
+            is_open = study.state in ("ACTIVE", "PAUSED")
             places = study.places if is_open else study.count(*HOLDS_A_PLACE)
             held += self.cost(study.reward, places - study.count("APPROVED"))
         return to_cents(self.balance) - held
@@ -141,8 +139,6 @@ class Account:
     def advance(self, now: float) -> None:
         self.now = now
         for study in self.studies.values():
-            if study.state == "SCHEDULED" and now >= study.fields["publish_at"].timestamp():
-                study.state = "ACTIVE"
             if study.was_full and not study.is_full and study.state == "ACTIVE" and not self.relists:
                 study.state = "PAUSED"
             study.was_full = study.is_full

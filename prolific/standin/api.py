@@ -1,4 +1,4 @@
-"""The stand-in's routes, paging and errors, as they look on the wire."""
+"""The routes that our client calls, with Prolific's paging and errors as they look on the wire."""
 
 import json
 import re
@@ -38,15 +38,9 @@ def _balance(account: Account, _: object, key: str) -> object:
     return {"currency_code": account.currency, "total_balance": total, "available_balance": account.available}
 
 
-def _cost(account: Account, body: object) -> object:
-    asked = bodies.Cost.model_validate(body)
-    return {"total_cost": float(asked.reward * (1 + account.own_fee_rate) * asked.total_available_places)}
-
-
-def _studies(account: Account, query: dict[str, str], project: str = "") -> object:
-    if project:
-        found(account.projects, project)
-    rows = [s for s in account.studies.values() if project in ("", s.fields["project"])]
+def _studies(account: Account, query: dict[str, str], project: str) -> object:
+    found(account.projects, project)
+    rows = [study for study in account.studies.values() if study.fields["project"] == project]
     return _page([studies.shown(account, study) for study in rows], query)
 
 
@@ -84,8 +78,6 @@ ROUTES = [
     Route("get_balance", "GET workspaces/ID/balance", _balance),
     Route("get_project", "GET projects/ID", _project),
     Route("list_filters", "GET filters", lambda *_: {"results": eligibility.offered()}),
-    Route("calculate_cost", "POST study-cost-calculator", _cost),
-    Route("list_studies", "GET studies", _studies),
     Route("list_studies", "GET projects/ID/studies", _studies),
     Route("create_study", "POST studies", studies.create, 201),
     Route("get_study", "GET studies/ID", studies.get),
@@ -95,8 +87,6 @@ ROUTES = [
     Route("list_submissions", "GET submissions", _submissions),
     Route("get_submission", "GET submissions/ID", submissions.get),
     Route("transition_submission", "POST submissions/ID/transition", submissions.decide),
-    Route("request_return", "POST submissions/ID/request-return", submissions.request_return),
-    Route("bulk_approve", "POST submissions/bulk-approve", submissions.approve_many),
     Route("prepare_bonus", "POST submissions/bonus-payments", submissions.prepare_bonuses, 201),
     Route("pay_bonus", "POST bulk-bonus-payments/ID/pay", submissions.pay_bonuses, 202),
 ]

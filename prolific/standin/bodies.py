@@ -1,27 +1,21 @@
 """The requests that Prolific takes. A `ValidationError` becomes its map of problems by field."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import AwareDatetime, BaseModel, Field
+from pydantic import BaseModel, Field
 
 Count = Annotated[int, Field(strict=True, ge=1)]
 Words = Annotated[str, Field(min_length=1)]
 
 
-class Cost(BaseModel):
-    reward: Count
-    total_available_places: Count
-
-
 class Action(BaseModel):
-    action: Literal["MANUALLY_REVIEW", "AUTOMATICALLY_APPROVE", "REQUEST_RETURN"]
+    action: Literal["MANUALLY_REVIEW"]
 
 
 class Code(BaseModel):
     code: Words
     code_type: Words
     actions: list[Action]
-    actor: Literal["participant", "researcher"] = "participant"
 
 
 class Range(BaseModel):
@@ -35,11 +29,9 @@ class Filter(BaseModel):
     selected_range: Range | None = None
 
 
-class Repeats(BaseModel):
-    max_submissions_per_participant: int = Field(default=1, ge=-1)
-
-
-class Draft(Cost):
+class Draft(BaseModel):
+    reward: Count
+    total_available_places: Count
     name: Words
     description: Words
     external_study_url: str = Field(pattern=r"^https?://\S+$")
@@ -49,30 +41,18 @@ class Draft(Cost):
     completion_codes: list[Code] = Field(min_length=1)
     project: str
     internal_name: str | None = None
-    metadata: Any = None
     filters: list[Filter] = []
     device_compatibility: list[Literal["desktop", "tablet", "mobile"]] = []
-    submissions_config: Repeats = Repeats()
-    publish_at: AwareDatetime | None = None
 
 
 class Transition(BaseModel):
     action: str
-    publish_at: AwareDatetime | None = None
 
 
 class Decision(BaseModel):
     action: Literal["APPROVE", "REJECT"]
     message: str = ""
     rejection_category: Literal["LOW_EFFORT", "FAILED_CHECK", "NO_DATA", "OTHER"] | None = None
-
-
-class ReturnRequest(BaseModel):
-    request_return_reasons: list[Words] = Field(min_length=1)
-
-
-class Approvals(BaseModel):
-    submission_ids: list[str] = Field(min_length=1)
 
 
 class Bonuses(BaseModel):

@@ -52,8 +52,7 @@ def check_filter(chosen: dict[str, Any]) -> None:
 
 
 def is_eligible(account: Account, study: Study, participant: str) -> bool:
-    most = study.fields["submissions_config"]["max_submissions_per_participant"]
-    if 0 <= most <= sum(row.participant == participant for row in study.submissions):
+    if any(row.participant == participant for row in study.submissions):
         return False
     return all(_passes(account, chosen, participant) for chosen in study.fields["filters"])
 

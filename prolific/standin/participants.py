@@ -60,12 +60,6 @@ def complete(account: Account, participant: str, code: str) -> Submission | None
     row = next(iter(history(account, participant)), None)
     if row and row.status == "ACTIVE":
         row.status, row.code, row.completed_at = "AWAITING REVIEW", code or "NOCODE", account.now
-        codes = [c for c in row.study.fields["completion_codes"] if c["actor"] == "participant"]
-        actions = [action["action"] for c in codes if c["code"] == code for action in c["actions"]]
-        if "AUTOMATICALLY_APPROVE" in actions:
-            account.approve(row)
-        elif "REQUEST_RETURN" in actions:
-            row.message = "Please return this."
     return row
 
 

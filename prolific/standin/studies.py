@@ -12,15 +12,13 @@ from prolific.standin.eligibility import check_filter
 
 TRANSITIONS = {
     ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
-    ("UNPUBLISHED", "SCHEDULE_PUBLISH"): "SCHEDULED",
-    ("SCHEDULED", "CANCEL_PUBLISH"): "UNPUBLISHED",
     ("ACTIVE", "PAUSE"): "PAUSED",
     ("ACTIVE", "STOP"): "COMPLETED",
     ("PAUSED", "START"): "ACTIVE",
     ("PAUSED", "STOP"): "COMPLETED",
 }
 TAGS = "b|strong|i|em|s|u|h1|h2|ol|ul|li|p"
-OPEN_TO_CHANGE = {"internal_name", "total_available_places", "submissions_config"}
+OPEN_TO_CHANGE = {"internal_name", "total_available_places"}
 
 
 def shown(account: Account, study: Study) -> dict[str, Any]:
@@ -74,10 +72,6 @@ def transition(account: Account, body: object, key: str) -> object:
         raise ApiError(f"{asked.action} is not possible for a study that is {study.status}.")
     if study.state == "UNPUBLISHED":
         account.need(account.cost(study.reward, study.places))
-    if state == "SCHEDULED":
-        study.fields["publish_at"] = asked.publish_at or study.fields["publish_at"]
-        if not study.fields["publish_at"]:
-            raise ApiError({"publish_at": ["This field is required."]})
     study.state, study.busy_until = state, account.processing and account.now + account.processing
     return shown(account, study)
 

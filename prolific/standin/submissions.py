@@ -38,21 +38,6 @@ def decide(account: Account, body: object, key: str) -> object:
     return get(account, None, key)
 
 
-def request_return(account: Account, body: object, key: str) -> object:
-    row, asked = found(account.submissions, key), bodies.ReturnRequest.model_validate(body)
-    _must_await_review(row)
-    row.message = "Please return this: " + "; ".join(asked.request_return_reasons)
-    return get(account, None, key)
-
-
-def approve_many(account: Account, body: object) -> object:
-    keys = bodies.Approvals.model_validate(body).submission_ids
-    for row in [found(account.submissions, key) for key in keys]:
-        if row.status == "AWAITING REVIEW":
-            account.approve(row)
-    return "The submissions will be approved."
-
-
 def prepare_bonuses(account: Account, body: object) -> object:
     asked = bodies.Bonuses.model_validate(body)
     study, key = found(account.studies, asked.study_id), new_id()

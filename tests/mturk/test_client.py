@@ -89,14 +89,13 @@ def test_an_error_that_quotes_the_key_is_shown_without_it(api, standin, monkeypa
 
 
 @pytest.mark.parametrize(
-    ("reward", "places", "masters", "fee"),
+    ("reward", "places", "fee"),
     [
-        ("1.50", 9, False, "0.30"),
-        ("1.50", 10, False, "0.60"),
-        ("0.01", 1, False, "0.01"),
-        ("0.13", 1, False, "0.03"),
-        ("0.10", 1, True, "0.03"),
+        ("1.50", 9, "0.30"),
+        ("1.50", 10, "0.60"),
+        ("0.01", 1, "0.01"),
+        ("0.13", 1, "0.03"),
     ],
 )
-def test_fees_follow_the_price_list(reward, places, masters, fee):
-    assert fees.reward_fee(Decimal(reward), places, masters) == Decimal(fee)
+def test_fees_follow_the_price_list(reward, places, fee):
+    assert fees.reward_fee(Decimal(reward), places) == Decimal(fee)

@@ -17,15 +17,15 @@ def rule(kind, comparator, **more):
 
 
 def test_the_documented_limits_are_enforced(api, standin):
-    adult = rule(known.ADULT, "EqualTo", IntegerValues=[1])
+    least = rule(known.HITS_APPROVED, "GreaterThanOrEqualTo", IntegerValues=[1])
     bad_rules = [
-        [adult] * 11,
-        [adult | {"Comparator": "Near"}],
-        [adult | {"ActionsGuarded": "Accept", "RequiredToPreview": True}],
+        [least] * 11,
+        [least | {"Comparator": "Near"}],
+        [least | {"ActionsGuarded": "Accept", "RequiredToPreview": True}],
         [rule(known.HITS_APPROVED, "In", IntegerValues=list(range(16)))],
         [rule(known.LOCALE, "In", LocaleValues=[{"Country": "US"}] * 31)],
-        [rule(known.LOCALE, "EqualTo", IntegerValues=[1])],
-        [rule(known.APPROVAL_RATE, "GreaterThan", IntegerValues=[101])],
+        [rule(known.LOCALE, "In", IntegerValues=[1])],
+        [rule(known.APPROVAL_RATE, "GreaterThanOrEqualTo", IntegerValues=[101])],
     ]
     for terms in [
         {"Title": "x" * 129},
@@ -130,15 +130,17 @@ def test_an_expired_hit_takes_accepted_work_and_is_not_revived_by_more_places(ap
 @pytest.mark.parametrize(
     ("requirement", "unfit"),
     [
-        (rule(known.LOCALE, "NotIn", LocaleValues=[{"Country": "GB"}]), Profile("GB", "SC")),
-        (rule(known.APPROVAL_RATE, "GreaterThan", IntegerValues=[95]), Profile(approved=95, rejected=5)),
-        (rule(known.ADULT, "EqualTo", IntegerValues=[1]), Profile(adult=False)),
-        (rule(known.MASTERS[0], "Exists"), Profile()),
+        (rule(known.LOCALE, "In", LocaleValues=[{"Country": "US"}]), Profile("GB")),
+        (
+            rule(known.APPROVAL_RATE, "GreaterThanOrEqualTo", IntegerValues=[96]),
+            Profile(approved=95, rejected=5),
+        ),
+        (rule(known.HITS_APPROVED, "GreaterThanOrEqualTo", IntegerValues=[1]), Profile(approved=0)),
     ],
 )
 def test_qualifications_decide_who_may_accept(api, standin, requirement, unfit):
     make_hit(api, terms={"QualificationRequirements": [requirement]})
-    standin.market.profiles.update(A1=unfit, A2=Profile(approved=1, rejected=98, master=True))
+    standin.market.profiles.update(A1=unfit, A2=Profile(approved=1, rejected=98))
     assert standin.accept("A1") is None
     assert standin.accept("A2")
 

@@ -15,6 +15,7 @@ def test_a_draft_is_held_to_the_documented_limits(api, standin):
         ("reward", 300.5),
         ("maximum_allowed_time", 25),
         ("completion_codes", [code(), code()]),
+        ("completion_codes", [code("AUTO", "AUTOMATICALLY_APPROVE")]),
         ("total_available_places", 0),
         ("name", None),
         ("project", "other"),
@@ -73,17 +74,17 @@ def test_returned_timed_out_and_rejected_people_free_their_place_unpaid(api, sta
     assert standin.payments == []
 
 
-def test_work_is_paid_once_by_approval_by_its_code_or_after_21_days(api, standin, clock):
-    published(api, total_available_places=3, completion_codes=[code(), code("AUTO", "AUTOMATICALLY_APPROVE")])
+def test_work_is_paid_once_by_approval_or_after_21_days(api, standin, clock):
+    published(api, total_available_places=3)
     with pytest.raises(Refused, match="not AWAITING REVIEW"):
         api.approve(started(standin, "w1"))
     first = finished(standin, "w1")
     api.approve(first)
     api.approve(first)
-    finished(standin, "w2", "AUTO")
+    finished(standin, "w2")
     finished(standin, "w3", "wrong")
     clock.pass_minutes(21 * 24 * 60 - 1)
-    assert len(standin.payments) == 2
+    assert len(standin.payments) == 1
     clock.pass_minutes(1)
     assert standin.payments == [(worker, "reward", 3, 1) for worker in ("w1", "w2", "w3")]
     assert standin.balance == 9988

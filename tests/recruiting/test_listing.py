@@ -170,7 +170,7 @@ def test_the_time_allowed_is_prolifics_own(market, study):
 
 @only_prolific
 def test_the_quote_has_the_workspaces_fee_and_leaves_no_draft(market, study):
-    market.standin.account.fee_rate, market.standin.account.own_fee_rate = Decimal("0.5"), Decimal("0.25")
+    market.standin.account.fee_rate = Decimal("0.5")
     assert (market.propose().cost, market.standin.places()) == (Decimal("3.00"), [])
     assert (market.publish().problem, market.standin.places()) == ("", [2])
 
