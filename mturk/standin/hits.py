@@ -15,7 +15,7 @@ from mturk.standin.requirements import check_rule
 
 
 def create_hit_type(market: Market, given: Json) -> Json:
-    terms = {"AutoApprovalDelayInSeconds": 30 * DAY, "Keywords": ""} | given
+    terms: Json = {"AutoApprovalDelayInSeconds": 30 * DAY, "Keywords": ""} | given
     terms["Reward"] = f"{Decimal(given['Reward']):.2f}"
     for rule in terms.setdefault("QualificationRequirements", []):
         check_rule(rule, market.kinds)
