@@ -20,8 +20,10 @@ def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, 
     """For every score that some counted stimulus has."""
     results = []
     system = pd.factorize(rows["system"])[0]
-    numbers = coded(rows.assign(system=system), ["system", *METRICS, *(each.column for each in measures)])
-    for score in METRICS:
+    # An export that was made before a metric was added lacks its column.
+    scores = [name for name in METRICS if name in rows]
+    numbers = coded(rows.assign(system=system), ["system", *scores, *(each.column for each in measures)])
+    for score in scores:
         scored = some(numbers, ~np.isnan(numbers[score]))
         judgments = once(scored)
         if not (n := distinct(judgments["stimulus"])):

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.scores.registry import METRICS, metric_named
 from analysis.studies.measures import question_measure, questions_of
 
 # name or pattern: (type, meaning)
@@ -31,10 +32,6 @@ COLUMNS = {
     ),
     "image_(width|height)": ("integer", "The picture's {} in pixels, as annotated."),
     "target_(x|y|width|height)": ("number", "The {} of the target's box, in those pixels from the top left."),
-    "bleu1": ("number", "BLEU-1 against the target's references; for a set, the mean. Empty for human."),
-    "cider": ("number", "CIDEr-D likewise, with frequencies from the references of the whole split."),
-    "meteor": ("number", "Meteor 1.5 likewise. Empty if it was not run."),
-    "self_cider": ("number", "The set's Self-CIDEr, in Luo's form. Empty for a single expression."),
     "worker": ("text", "A pseudonym that holds within this study."),
     "assignment": ("integer", "Which of this worker's assignments it was, from 1."),
     "position": ("integer", "The stimulus's place in that assignment, from 1."),
@@ -77,6 +74,8 @@ def explain(column: str, design: Mapping[str, Any]) -> tuple[str, str]:
         points = enumerate(measure.points, start=measure.scale[0])
         key = "; ".join(f"{value} = {label}" for value, label in points)
         return "integer", f'The answer to "{question["text"]}" {key}. Better is {question["better"]}.'
+    if column in METRICS:
+        return "number", metric_named(column).meaning
     for pattern, (kind, meaning) in COLUMNS.items():
         if match := re.fullmatch(pattern, column):
             return kind, meaning.format(*match.groups())

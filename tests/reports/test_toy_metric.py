@@ -10,9 +10,12 @@ from django.core.management import call_command
 from analysis.scores import item_scores
 from analysis.scores.metric import MetricError
 from analysis.scores.registry import METRICS
+from analysis.studies import build_report
 from evalsite.corpus.models import Dataset
 from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
+from evalsite.reports.collect import collect
+from evalsite.studies.models import Study
 from tests.crowd import add_system, fill, opened
 from tests.samples import colour_of
 from tests.toys import verbatim
@@ -77,6 +80,19 @@ def test_a_studys_report_correlates_it_with_the_workers():
     rho = {(row["score"], row["measure"]): row["rho"] for row in rows}
     assert rho["verbatim", "accuracy"] == pytest.approx(1)
     assert "Verbatim" in call_command("report", "pilot", "--all")
+
+
+def test_an_export_explains_it_and_one_made_without_it_still_gives_its_report(tmp_path, monkeypatch):
+    fill(opened(targets=4), lambda worker: worker.judge("target"))
+    with monkeypatch.context() as patch:
+        patch.delitem(METRICS, "verbatim")
+        older = collect(Study.objects.get()).record
+    assert {row["score"] for row in build_report(older).summary["splits"]["testA"]["correlations"]} == {
+        "bleu1",
+        "cider",
+    }
+    call_command("export", "pilot", "--out", tmp_path / "out", "--no-meteor")
+    assert verbatim.Verbatim.meaning in (tmp_path / "out/dictionary.csv").read_text()
 
 
 def test_a_metric_with_needs_gets_a_flag_a_tick_box_and_a_job(researcher, dataset, monkeypatch):
