@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.scores.measurements import METRICS
+from analysis.scores.registry import METRICS, metric_named
 from analysis.stats.correlation import Correlations
 from analysis.studies.common_tables import CROWD_NOTE, Splits
 from analysis.studies.measures import Measure, coded, distinct, once, some
@@ -20,8 +20,10 @@ def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, 
     """For every score that some counted stimulus has."""
     results = []
     system = pd.factorize(rows["system"])[0]
-    numbers = coded(rows.assign(system=system), ["system", *METRICS, *(each.column for each in measures)])
-    for score in METRICS:
+    # An export that was made before a metric was added lacks its column.
+    scores = [name for name in METRICS if name in rows]
+    numbers = coded(rows.assign(system=system), ["system", *scores, *(each.column for each in measures)])
+    for score in scores:
         scored = some(numbers, ~np.isnan(numbers[score]))
         judgments = once(scored)
         if not (n := distinct(judgments["stimulus"])):
@@ -42,8 +44,13 @@ def correlation_table(splits: Splits, measures: list[Measure], record: Record) -
     data = [{"split": split} | row for split, results in splits.items() for row in results["correlations"]]
     shown = [
         [
-            *(row["split"], METRICS[row["score"]], labels[row["measure"]], str(row["n"]), number(row["rho"])),
-            *(span(row["low"], row["high"]), str(row["systems"]), number(row["system_rho"])),
+            *(row["split"], metric_named(row["score"]).label, labels[row["measure"]], str(row["n"])),
+            *(
+                number(row["rho"]),
+                span(row["low"], row["high"]),
+                str(row["systems"]),
+                number(row["system_rho"]),
+            ),
         ]
         for row in data
     ]
