@@ -65,7 +65,7 @@ def fill(dataset: str, task: str, ambiguous: float, seed: int) -> tuple[Counter[
 def simulated(data: Path, studies: int) -> bool:
     from evalsite.corpus.datasets import import_dataset
     from evalsite.demo.corpus import create_shapes
-    from evalsite.studies.simulation.spammers import HONEST
+    from evalsite.studies.simulation.persona import HONEST
 
     create_shapes("shapes", {"train": 80})
     import_dataset("refcoco", data / "refcoco-real" / "refcoco")
@@ -98,8 +98,8 @@ def read_boxes(path: Path) -> list[tuple[str, str, list[float]]]:
 
 def real_boxes(folder: Path) -> None:
     """Each crowd box is taken as an attempt at the expert's box that it overlaps most, if at any."""
-    from evalsite.studies.gold_items import SMALLEST_SIDE
-    from evalsite.studies.tasks.locate import CHECK_IOU, IOU
+    from evalsite.studies.gold_items import CHECK_IOU, SMALLEST_SIDE
+    from evalsite.studies.tasks.locate.task import IOU
 
     experts, overlaps = defaultdict(list), defaultdict(list)
     for _, picture, box in read_boxes(folder / "pedestrians_expert.csv"):

@@ -1,9 +1,10 @@
-"""The kinds of key that study files and game files share."""
+"""The kinds of key that study files and game files share, and how the console names them."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
 
+from django.utils.module_loading import import_string
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -13,6 +14,33 @@ from pydantic import (
     StringConstraints,
     model_serializer,
 )
+
+from evalsite.errors import InputError
+
+
+class Preset(NamedTuple):
+    title: str
+    summary: str
+
+
+class Label(NamedTuple):
+    text: str
+    help: str = ""
+    choices: Sequence[tuple[str, str]] = ()
+
+
+Labels = dict[str, Label]
+
+
+class InvalidKey(InputError, ValueError):
+    """A validator's refusal that names the key at fault as its `field`, or reads differently on a page."""
+
+
+def registered(registry: Mapping[str, str], key: str, name: object) -> Any:
+    """Load the class that a key of a design names, from a registry of dotted paths."""
+    if not isinstance(name, str) or name not in registry:
+        raise InvalidKey(f"{key}: must be {' or '.join(map(repr, registry))}.", field=key)
+    return import_string(registry[name])
 
 
 def _storable(text: str) -> str:
@@ -24,10 +52,14 @@ def _storable(text: str) -> str:
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(_storable)]
 
 
-def refuse_repeats(names: Iterable[str]) -> None:
+def refuse_repeats(names: list[str]) -> list[str]:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"{name!r} is listed {count} times")
+    return names
+
+
+Distinct = AfterValidator(refuse_repeats)
 
 
 def _fits_a_link(name: str) -> str:

@@ -7,16 +7,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import tomli_w
+from django.utils.text import capfirst
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from analysis.messages import Message, message_of
 from evalsite.errors import InputError
 
 Keys = TypeVar("Keys", bound=BaseModel)
 
 
 def file_text(design: BaseModel) -> str:
-    """Every key, so that the file means the same after an upgrade."""
+    """Write out every key, so that the file means the same after an upgrade."""
     keys = design.model_dump(exclude_none=True)
     # In a string of several lines, TOML turns CR LF into LF.
     return tomli_w.dumps(keys, multiline_strings="\\r" not in repr(keys))
@@ -42,16 +44,20 @@ def checked(shape: type[Keys], keys: Mapping[str, Any], question_keys: Sequence[
     try:
         return shape.model_validate(keys)
     except ValidationError as error:
-        known = list(shape.model_fields)
-        raise InputError(
-            " ".join(explain(problem, known, question_keys) for problem in error.errors())
-        ) from error
+        known, problems = list(shape.model_fields), error.errors()
+        causes = " ".join(explain(problem, known, question_keys) for problem in problems)
+        raise InputError(causes, field=key_at_fault(problems[0])) from error
 
 
-def explain(problem: ErrorDetails, known: Sequence[str], question_keys: Sequence[str] = ()) -> str:
+def key_at_fault(problem: ErrorDetails) -> str | None:
+    raised = problem.get("ctx", {}).get("error")
+    return str(problem["loc"][0]) if problem["loc"] else getattr(raised, "field", None)
+
+
+def explain(problem: ErrorDetails, known: Sequence[str], question_keys: Sequence[str] = ()) -> Message:
     path = problem["loc"]
     place = " ".join(f"#{part + 1}" if isinstance(part, int) else part for part in path)
-    cause = problem["msg"].removeprefix("Value error, ")
+    cause: str = message_of(problem.get("ctx", {}).get("error", problem["msg"]))
     if problem["type"] == "missing":
         cause = "this key is required"
     elif problem["type"] == "string_pattern_mismatch":
@@ -63,4 +69,7 @@ def explain(problem: ErrorDetails, known: Sequence[str], question_keys: Sequence
             cause = "this key of the study must stand above the first [[questions]]"
         else:
             cause = "there is no such key" + (f" (did you mean {close[0]}?)" if close else "")
-    return f"{place}: {cause}." if place else f"{cause[0].upper()}{cause[1:]}."
+    first, *rest = message_of(cause).parts
+    return Message(
+        f"{place}: {first}" if place else capfirst(str(first)), *rest, "" if cause.endswith(".") else "."
+    )

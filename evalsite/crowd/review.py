@@ -29,7 +29,9 @@ class Exhibit(NamedTuple):
 
 def require_droppable(dropped: Collection[str], known: Iterable[str], what: str) -> None:
     if dropped and (unknown := sorted(set(dropped).difference(known))):
-        raise InputError(f"dropped: there is no {what} {', '.join(map(repr, unknown[:MOST_NAMED]))}.")
+        raise InputError(
+            f"dropped: there is no {what} {', '.join(map(repr, unknown[:MOST_NAMED]))}.", field="dropped"
+        )
 
 
 def note_on_dropped(count: int) -> list[str]:

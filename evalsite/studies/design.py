@@ -1,14 +1,10 @@
 """The keys that every study file has. Each task kind adds its own in `tasks/`."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import (
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
-from evalsite.crowd.design import Droppable, Dropped, Name, Text, refuse_repeats
+from evalsite.crowd.design import Distinct, Droppable, Dropped, InvalidKey, Name, Text
 
 CONSENT = """\
 This is a research study about how well short descriptions pick out things in pictures.
@@ -26,8 +22,8 @@ class Design(Droppable):
     name: Name
     task: str
     dataset: Text
-    splits: list[Text] = Field(min_length=1)
-    systems: list[Text] = Field(min_length=1)
+    splits: Annotated[list[Text], Field(min_length=1), Distinct]
+    systems: Annotated[list[Text], Field(min_length=1), Distinct]
     targets: int = Field(default=60, ge=1, le=10**9)
     targets_per_picture: int = Field(default=1, ge=1, le=10_000)
     judgments: int = Field(default=3, ge=1, le=1000)
@@ -46,24 +42,21 @@ class Design(Droppable):
     consent: Text = CONSENT
     instructions: Text
 
-    @field_validator("splits", "systems")
-    @classmethod
-    def _listed_once(cls, names: list[str]) -> list[str]:
-        refuse_repeats(names)
-        return names
-
     @model_validator(mode="after")
     def _rules_have_checks(self) -> Self:
         for rule in ("min_checks_passed", "min_seconds"):
             if not self.checks and getattr(self, rule) not in (0, type(self).model_fields[rule].default):
-                raise ValueError(f"the rule {rule} is applied to checks, and there are none. Set checks too")
+                raise InvalidKey(
+                    f"the rule {rule} is applied to checks, and there are none. Set checks too", field=rule
+                )
         return self
 
     @model_validator(mode="after")
     def _quorum_can_be_met(self) -> Self:
         if self.quorum > self.judgments:
-            raise ValueError(
+            raise InvalidKey(
                 f"a quorum of {self.quorum} cannot be met with {self.judgments} judgments a stimulus. "
-                f"Set quorum = {self.judgments} or less, or judgments = {self.quorum} or more"
+                f"Set quorum = {self.judgments} or less, or judgments = {self.quorum} or more",
+                field="quorum",
             )
         return self

@@ -4,9 +4,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from analysis.messages import Remedy, message_of
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.crowd.available_pictures import draw_from_held
@@ -15,7 +17,6 @@ from evalsite.crowd.seeded_order import lot
 from evalsite.errors import InputError
 from evalsite.studies.gold_items import Known, draw_known
 from evalsite.studies.tasks.base import Task
-from evalsite.studies.tasks.rate_set import SMALLEST_SET
 
 
 class Candidate(NamedTuple):
@@ -83,7 +84,7 @@ def make_plan(design: Task) -> Plan:
 
 
 def plan_with_every_picture(design: Task) -> Plan:
-    """The plan as it would be if no picture were missing."""
+    """Give the plan as it would be if no picture were missing."""
     return _plan(design, find_dataset(design.dataset), held_only=False)
 
 
@@ -96,7 +97,8 @@ def _plan(design: Task, dataset: Dataset, *, held_only: bool) -> Plan:
         pools = {each.split: _candidates(design, each, notes) for each in supplies}
         targets = _draw(design, pools)
     except InputError as error:
-        raise InputError(f"{error}{_smaller_sets(design, supplies)}") from None
+        advice = design.advice(partial(_possible, design, supplies))
+        raise InputError(message_of(error), advice, field=error.field) from None
     drawn = [Drawn(target, _stimuli(design, target)) for target in targets]
     notes += _notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
@@ -121,8 +123,9 @@ def _supply(design: Task, dataset: Dataset, split: str, held_only: bool) -> Supp
     rows = list(shown.values_list("id", "source_id", "object__picture"))
     if not rows:
         raise InputError(
-            f"{dataset} has no pictures for {split}, so it can be scored but not shown. "
-            "Run import_dataset again with --images."
+            f"{dataset} has no pictures for {split}, so it can be scored but not shown. ",
+            Remedy("Run import_dataset again with --images.", "Upload its pictures under Data."),
+            field="splits",
         )
     pictured = [Candidate(*row, split, {name: said[name].get(row[0], []) for name in said}) for row in rows]
     return Supply(split, targets.count(), pictured)
@@ -138,39 +141,30 @@ def _candidates(design: Task, supply: Supply, notes: list[str]) -> list[Candidat
             reasons.append(f"{len(usable) - len(kept):,} have {needed} from {system!r}")
         usable = kept
     if not usable:
-        raise InputError(f"None of the {total:,} targets of {split} can be used: {', '.join(reasons)}.")
+        raise InputError(
+            f"None of the {total:,} targets of {split} can be used: {', '.join(reasons)}.", field="targets"
+        )
     if reasons:
         notes.append(f"{split}: drawn from {len(usable):,} of {total:,} targets; {', '.join(reasons)}.")
     return usable
 
 
-def _smaller_sets(design: Task, supplies: list[Supply]) -> str:
-    """What to add to a refusal if it is the size of the sets that leaves too few targets."""
-
-    def possible(size: int) -> int:
-        pools = {
-            supply.split: [each for each in supply.pictured if min(map(len, each.texts.values())) >= size]
-            for supply in supplies
-        }
-        return len(_first_rounds(design, _queues(design, pools)))
-
-    if design.texts_shown < SMALLEST_SET:
-        return ""
-    targets = {size: possible(size) for size in range(design.texts_shown, SMALLEST_SET - 1, -1)}
-    best = max(targets, key=targets.__getitem__)
-    if not targets[best]:
-        return f" A set needs at least {SMALLEST_SET} expressions from every system."
-    if best == design.texts_shown:
-        return ""
-    fewer = f" and targets = {targets[best]}" if targets[best] < design.targets else ""
-    return f" It would work with set_size = {best}{fewer}."
+def _possible(design: Task, supplies: list[Supply], texts: int) -> int:
+    """Count the targets that could be drawn from each split if a stimulus had so many texts."""
+    pools = {
+        supply.split: [each for each in supply.pictured if min(map(len, each.texts.values())) >= texts]
+        for supply in supplies
+    }
+    return len(_first_rounds(design, _queues(design, pools)))
 
 
 def _draw(design: Task, pools: dict[str, list[Candidate]]) -> list[Candidate]:
     queues = _queues(design, pools)
+    if not all(queues):
+        raise InputError("dropped leaves one of the splits with no target.", field="dropped")
     rounds = _first_rounds(design, queues)
     if len(rounds) < design.targets:
-        raise InputError(_too_few(design, queues, len(rounds)))
+        raise InputError(_too_few(design, queues, len(rounds)), field="targets")
     return list(chain.from_iterable(rounds))
 
 
@@ -185,7 +179,7 @@ def _first_rounds(design: Task, queues: list[list[Candidate]]) -> list[tuple[Can
 
 
 def _rounds(queues: list[list[Candidate]], per_picture: int) -> Iterator[tuple[Candidate, ...]]:
-    """One target from each split in turn, since some schemes put a picture in two splits."""
+    """Take one target from each split in turn, since some schemes put a picture in two splits."""
     used: Counter[int] = Counter()
 
     def usable(queue: list[Candidate]) -> Iterator[Candidate]:
@@ -198,8 +192,6 @@ def _rounds(queues: list[list[Candidate]], per_picture: int) -> Iterator[tuple[C
 
 
 def _too_few(design: Task, queues: list[list[Candidate]], possible: int) -> str:
-    if not all(queues):
-        return "dropped leaves one of the splits with no target."
     remedies = [f"targets = {possible} or less"] if possible else []
     fullest = max(Counter(target.picture for queue in queues for target in queue).values())
     for limit in range(design.targets_per_picture + 1, fullest + 1):
@@ -251,7 +243,8 @@ def _with_possible_batch(design: Task, drawn: list[Drawn], notes: list[str]) -> 
     if "batch" in design.model_fields_set:
         raise InputError(
             f"batch = {design.batch} is more than the study's {pictures} pictures, and a worker meets each "
-            f"picture once. Set batch = {pictures} or less."
+            f"picture once. Set batch = {pictures} or less.",
+            field="batch",
         )
     notes.append(f"An assignment has {pictures} stimuli, since the study has no more pictures than that.")
     return design.model_copy(update={"batch": pictures})

@@ -113,11 +113,6 @@ def revive(assignment: Assignment, task: Task) -> None:
     _top_up(assignment, task, assignment.size - practice_in(assignment, task) - task.checks)
 
 
-def slots_open_to(worker: Worker) -> QuerySet[Slot]:
-    met = worker.trials.values("picture")
-    return worker.study.slots.filter(trial=None).exclude(stimulus__target__picture__in=met)
-
-
 def has_slot_for(worker: Worker, task: Task) -> bool:
     met = set(worker.trials.values_list("picture", flat=True))
     first = _first_free(worker.study, len(met) * _slots_per_picture(task) + 1)

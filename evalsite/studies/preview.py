@@ -13,7 +13,7 @@ from evalsite.studies.tasks.base import Task
 
 
 def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
-    """A first worker's hand. `address_of` gives a picture's, by primary key."""
+    """Deal a first worker's assignment. `address_of` gives a picture's address, by primary key."""
     from evalsite.studies.slot_choice import FreeSlot, deal
 
     task, shuffler = plan.design, secrets.SystemRandom()
@@ -46,28 +46,25 @@ def step_of(task: Task, sitting: Sitting) -> dict[str, Any]:
     hand, at, answers = sitting["hand"], sitting["at"], sitting["answers"]
     if at == len(hand):
         return {"id": "done", "kind": "done", "code": CODE, "more": False}
-    trial = _trial(hand[at])
-    kind = task.steps_of(trial.stimulus)[len(answers)]
-    return {
-        "id": f"{trial.key}.{kind}",
-        "kind": kind,
+    return task.step(_trial(sitting), answers, len(hand), task.practice) | {
         "image": hand[at]["image"],
-        "progress": task.progress(at + 1, len(hand), task.practice),
         "preload": hand[at + 1]["image"]["url"] if at + 1 < len(hand) else None,
-    } | task.content(kind, trial, answers)
+    }
 
 
 def answer(task: Task, sitting: Sitting, step: str, given: dict[str, Any]) -> Sitting:
     current = step_of(task, sitting)
     if step != current["id"] or current["kind"] == "done":
         raise Refusal("step", "This is not the step that you are on.")
-    trial, kind = _trial(sitting["hand"][sitting["at"]]), current["kind"]
+    trial, kind = _trial(sitting), current["kind"]
     answers = sitting["answers"] | {kind: {} if kind == "feedback" else task.accept(kind, trial, given)}
     if len(answers) < len(task.steps_of(trial.stimulus)):
         return sitting | {"answers": answers}
     return sitting | {"at": sitting["at"] + 1, "answers": {}}
 
 
-def _trial(card: dict[str, Any]) -> Trial:
+def _trial(sitting: Sitting) -> Trial:
+    card = sitting["hand"][sitting["at"]]
     target = StudyTarget(box=card["box"], width=card["image"]["width"], height=card["image"]["height"])
-    return Trial(key=card["key"], stimulus=Stimulus(target=target, **card["stimulus"]))
+    place = {"position": sitting["at"] + 1, "answered": len(sitting["answers"])}
+    return Trial(key=card["key"], stimulus=Stimulus(target=target, **card["stimulus"]), **place)

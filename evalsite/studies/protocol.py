@@ -19,9 +19,7 @@ from evalsite.storage.database import writing
 from evalsite.studies import join_limits, leases, queries
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
-from evalsite.studies.tasks.base import Task
-
-Step = dict[str, Any]
+from evalsite.studies.tasks.base import Step, Task
 
 NO_ENTRY: dict[str, str] = {
     Study.State.PAUSED: "This study is paused. Please try again later.",
@@ -181,15 +179,12 @@ def _advance(assignment: Assignment, task: Task, notice: str | None) -> Step:
 def _show(assignment: Assignment, task: Task, trial: Trial, following: Trial | None = None) -> Step:
     if trial.shown_at is None:
         rows.change(trial, shown_at=timezone.now())
-    kind, target = task.steps_of(trial.stimulus)[trial.answered], trial.stimulus.target
-    given = rows.fetch(Answer, "trial_id", trial.pk) if trial.answered else []
-    return {
-        "id": f"{trial.key}.{kind}",
-        "kind": kind,
+    given, target = rows.fetch(Answer, "trial_id", trial.pk) if trial.answered else [], trial.stimulus.target
+    answers = {each.kind: each.data for each in given}
+    return task.step(trial, answers, assignment.size, leases.practice_in(assignment, task)) | {
         "image": {"url": _pictures() + trial.key, "width": target.width, "height": target.height},
-        "progress": task.progress(trial.position, assignment.size, leases.practice_in(assignment, task)),
         "preload": following and _pictures() + following.key,
-    } | task.content(kind, trial, {each.kind: each.data for each in given})
+    }
 
 
 @cache

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from analysis.messages import Remedy
 from evalsite.crowd.design_file import checked, read_keys
 from evalsite.errors import InputError
-from evalsite.studies.questions import Question
-from evalsite.studies.tasks import TASKS
+from evalsite.studies.questions import question_keys
+from evalsite.studies.tasks import task_class
 from evalsite.studies.tasks.base import Task
 
 
@@ -17,7 +18,5 @@ def read_study_file(path: Path) -> Task:
 
 def parse_design(keys: Mapping[str, Any]) -> Task:
     if keys.get("task") == "game":
-        raise InputError("This is a game's file. Give it to `game create`.")
-    if keys.get("task") not in list(TASKS):
-        raise InputError(f"task: must be {' or '.join(map(repr, TASKS))}.")
-    return checked(TASKS[keys["task"]], keys, list(Question.model_fields))
+        raise InputError("This is a game's file.", Remedy(" Give it to `game create`."), field="task")
+    return checked(task_class(keys.get("task")), keys, question_keys())

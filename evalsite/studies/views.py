@@ -7,17 +7,17 @@ from django.template.loader import render_to_string
 
 from evalsite.crowd.pictures import ready_content, unready_content
 from evalsite.crowd.views import POLICY, picture_response, public_page, public_picture, unknown_link
+from evalsite.studies.assets import assets_of
 from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.queries import picture_file
 from evalsite.studies.tasks import task_of
 
 
 def study_context(study: Study) -> dict[str, Any]:
-    """All that `worker.html` needs but a `key` to join with."""
+    """Give all that `worker.html` needs but a `key` to join with."""
     task = task_of(study.design)
-    context = task.model_dump(include={"task", "title", "consent", "instructions"})
-    context["batch"] = task.trials_per_assignment
-    return context | {"has_questions": "rate" in task.steps, "simulated": study.simulated}
+    context = task.model_dump(include={"title", "consent", "instructions"}) | assets_of(task.task)
+    return context | {"task": task, "batch": task.trials_per_assignment, "simulated": study.simulated}
 
 
 @public_page

@@ -23,7 +23,7 @@ def as_sent(page, **changes):
     """What a browser would send for the page's form."""
     form = page.context["form"]
     sent = {"preset": form.task, "dataset": form.dataset.pk}
-    for key, name in page.context["order"]:
+    for key, name in page.context["form"].carried():
         sent.setdefault(key, []).append(name)
     for field in form:
         if (value := field.value()) is not None and value is not False:

@@ -21,7 +21,8 @@ from evalsite.studies.models import Answer, Assignment, Stimulus, Study, Worker
 from evalsite.studies.progress import progress_of
 from evalsite.studies.quality import quality_of
 from evalsite.studies.simulation.crowd import fill_directly
-from evalsite.studies.simulation.spammers import HONEST, KINDS, caught
+from evalsite.studies.simulation.persona import HONEST
+from evalsite.studies.simulation.spammers import caught
 from evalsite.studies.withdrawal import withdraw
 from tests.crowd import RATINGS, Participant, design, opened, post
 from tests.samples import BOXES
@@ -191,6 +192,12 @@ def test_withdrawing_frees_places_and_voids_the_token(erase, kept):
     assert (Answer.objects.count(), progress_of(study).filled, progress_of(study).leased) == (kept, kept, 0)
 
 
+SPAMMERS = {
+    "locate": ("random", "whole picture", "centre", "can't find", "straight-liner"),
+    "rate-set": ("random", "always yes", "always no"),
+}
+
+
 @pytest.mark.parametrize("keys", [{"checks": 4}, SETS | {"checks": 9}], ids=["locate", "rate-set"])
 def test_a_fifth_of_spammers_are_excluded_and_the_study_fills(keys, monkeypatch):
     dice = Random(1)
@@ -200,7 +207,7 @@ def test_a_fifth_of_spammers_are_excluded_and_the_study_fills(keys, monkeypatch)
     with writing():
         fill_directly("pilot", spammers=0.2, on_join=kinds.__setitem__)
     excluded, came = caught(study, kinds)
-    assert set(came) == {HONEST, *KINDS[study.design["task"]]}
+    assert set(came) == {HONEST, *SPAMMERS[study.design["task"]]}
     assert excluded.pop(HONEST, 0) <= 0.05 * came.pop(HONEST)
     assert excluded.total() >= 0.9 * came.total()
     assert progress_of(study).filled == 20

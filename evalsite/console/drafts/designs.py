@@ -17,11 +17,9 @@ from evalsite.studies import draw, needs
 from evalsite.studies import lifecycle as studies
 from evalsite.studies.models import Study
 from evalsite.studies.study_file import parse_design
-from evalsite.studies.tasks import TASKS
 from evalsite.studies.tasks.base import Task
 
 Design = Task | GameDesign
-SHAPES: dict[str, type[Task] | type[GameDesign]] = {**TASKS, "game": GameDesign}
 
 
 class Outline(NamedTuple):

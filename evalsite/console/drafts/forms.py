@@ -1,25 +1,28 @@
 """One form for any design. Its limits and defaults are those of the study and game files."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.core.exceptions import BadRequest
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
-from evalsite.console.drafts import labels
-from evalsite.console.drafts.designs import SHAPES, Design
+from analysis.messages import on_page
+from evalsite.console.drafts.designs import Design
+from evalsite.console.drafts.labels import sections_of
 from evalsite.console.drafts.presets import pictures_by_split
 from evalsite.console.pages import Form
 from evalsite.corpus.models import HUMAN, Dataset
-from evalsite.crowd.design_file import explain
-from evalsite.studies.questions import AGREE
+from evalsite.crowd.design import Label
+from evalsite.crowd.design_file import explain, key_at_fault
+from evalsite.game.design import GameDesign
+from evalsite.studies.questions import DEFAULT_TYPE, TYPES, question_class
+from evalsite.studies.tasks import task_class
 
 SPARE_QUESTIONS = 2
 MOST_QUESTIONS = 200
-PARTS = ("text", "name", "better", "scale")
 
 
 class Prose(forms.CharField):
@@ -49,10 +52,10 @@ class Section:
         return any(field.errors for group in (self.fields, *self.questions) for field in group)
 
 
-def _field(key: str, info: FieldInfo, label: str, help_text: str) -> forms.Field:
-    told: dict[str, Any] = {"label": label, "help_text": help_text}
-    if key in labels.CHOICES:
-        return forms.ChoiceField(choices=labels.CHOICES[key], **told)
+def _field(key: str, info: FieldInfo, label: Label) -> forms.Field:
+    told: dict[str, Any] = {"label": label.text, "help_text": label.help}
+    if label.choices:
+        return forms.ChoiceField(choices=label.choices, **told)
     if isinstance(info.default, bool):
         return forms.BooleanField(required=False, **told)
     if isinstance(info.default, list):
@@ -72,16 +75,17 @@ class DesignForm(Form):
     def __init__(
         self, task: str, dataset: Dataset, data: Any = None, keys: Mapping[str, Any] | None = None
     ) -> None:
-        self.task, self.dataset, self.shape = task, dataset, SHAPES[task]
+        self.task, self.dataset = task, dataset
+        self.shape: type[Design] = GameDesign if task == "game" else task_class(task)
         known = self.shape.model_fields
         defaults = {key: info.default for key, info in known.items() if not info.is_required()}
         super().__init__(data, initial=defaults | dict(keys or {}))
         self._offer(dataset)
-        sections = labels.GAME if task == "game" else labels.STUDY
-        self.layout = {title: [key for key in keys if key in known] for title, keys in sections.items()}
-        for title, section in self.layout.items():
-            self.fields |= {key: _field(key, known[key], *sections[title][key]) for key in section}
-        self.rows: list[str] = []
+        self.layout = sections_of(task)
+        for labels in self.layout.values():
+            self.fields |= {key: _field(key, known[key], label) for key, label in labels.items()}
+        self.types: dict[str, str] = {}
+        """The type of each row of questions."""
         if "questions" in known:
             self._add_questions([dict(each) for each in self.initial["questions"]])
 
@@ -104,38 +108,45 @@ class DesignForm(Form):
 
     def _add_questions(self, questions: list[dict[str, Any]]) -> None:
         sent = sum(f"q{n}_text" in self.data for n in range(MOST_QUESTIONS))
-        questions += [{"scale": AGREE, "better": "high"}] * SPARE_QUESTIONS
-        for n in range(sent if self.is_bound else len(questions)):
-            self.rows.append(row := f"q{n}")
-            self.fields |= {
-                f"{row}_text": Prose(label=f"Question {n + 1}", required=False),
-                f"{row}_name": forms.CharField(label="Column in the results", required=False),
-                f"{row}_better": forms.ChoiceField(
-                    label="Better is", choices=[("high", "High, or Yes"), ("low", "Low, or No")]
-                ),
-                f"{row}_scale": Lines(label="Answers", required=False),
-            }
-            if not self.is_bound:
-                self.initial.update({f"{row}_{part}": value for part, value in questions[n].items()})
+        questions += [{}] * SPARE_QUESTIONS
+        if self.is_bound:
+            types = [self.data.get(f"q{n}_type", DEFAULT_TYPE) for n in range(sent)]
+            if not set(types) <= set(TYPES):
+                raise BadRequest("There is no such type of question.")
+            questions = [{"type": each} for each in types]
+        for n, keys in enumerate(questions):
+            self.types[row := f"q{n}"] = keys.get("type", DEFAULT_TYPE)
+            shape = question_class(self.types[row])
+            self.fields[f"{row}_text"] = Prose(label=f"Question {n + 1}", required=False)
+            self.fields[f"{row}_name"] = forms.CharField(label="Column in the results", required=False)
+            for key, label in shape.labels.items():
+                self.fields[f"{row}_{key}"] = _field(key, shape.model_fields[key], label)
+                self.initial[f"{row}_{key}"] = shape.model_fields[key].default
+            self.initial.update({f"{row}_{key}": value for key, value in keys.items()})
 
-    def order(self) -> list[tuple[str, str]]:
-        """Hidden inputs that carry the order of splits and systems through the form."""
+    def _row(self, row: str) -> dict[str, str]:
+        """Give the name of a question's field for each of its keys."""
+        return {key: f"{row}_{key}" for key in ("text", "name", *question_class(self.types[row]).labels)}
+
+    def carried(self) -> list[tuple[str, str]]:
+        """Give the hidden inputs that carry the order of splits and systems, and the questions' types."""
         sent: Any = self.data
         return [
             (f"{key}_order", name)
             for key in ("splits", "systems")
             for name in (sent.getlist(f"{key}_order") if self.is_bound else self.initial.get(key, []))
-        ]
+        ] + [(f"{row}_type", name) for row, name in self.types.items() if name != DEFAULT_TYPE]
 
     def sections(self) -> list[Section]:
-        questions = [[self[f"{row}_{part}"] for part in PARTS] for row in self.rows]
-        return [
+        questions = [[self[name] for name in self._row(row).values()] for row in self.types]
+        sections = (
             Section(title, [self[key] for key in keys], questions if title == "Questions" else [])
             for title, keys in self.layout.items()
-        ]
+        )
+        return [section for section in sections if section.fields or section.questions]
 
     def design(self) -> Design | None:
-        """None if there are errors, which are then beside their fields."""
+        """Give the design that was sent, or None if there are errors, which are then beside their fields."""
         if not self.is_valid():
             return None
         given, known = self.cleaned_data, self.shape.model_fields
@@ -144,28 +155,22 @@ class DesignForm(Form):
             del keys["batch"]  # The default shrinks to fit a small study.
         for key in ("splits", "systems"):
             # Tables follow the order of the file, which ticks cannot express.
-            earlier = [name for sent, name in self.order() if sent == f"{key}_order" and name in keys[key]]
+            earlier = [name for sent, name in self.carried() if sent == f"{key}_order" and name in keys[key]]
             keys[key] = list(dict.fromkeys(earlier + keys[key]))
-        asked = [row for row in self.rows if given[f"{row}_text"]]
+        asked = [row for row in self.types if given[f"{row}_text"]]
         if "questions" in known:
             keys["questions"] = [self._question(row) for row in asked]
         try:
             return self.shape.model_validate(keys | {"task": self.task, "dataset": self.dataset.name})
         except ValidationError as error:
             for problem in error.errors():
-                path, cause = problem["loc"], explain(problem | {"loc": ()}, [])
-                if path[:1] == ("questions",) and len(path) > 2:
-                    self.add_error(f"{asked[int(path[1])]}_{path[2]}", cause.replace(" in quotes", ""))
-                else:
-                    self.blame(cause, str(path[0]) if path else None)
+                path, field = problem["loc"], key_at_fault(problem)
+                if field == "questions" and len(path) > 2:
+                    field = f"{asked[int(path[1])]}_{path[2]}"
+                cause = on_page(explain(problem | {"loc": ()}, []))
+                self.add_error(field if field in self.fields else None, cause)
         return None
 
     def _question(self, row: str) -> dict[str, Any]:
-        question = {part: self.cleaned_data[f"{row}_{part}"] for part in PARTS}
-        return question | ({"scale": "yes-no"} if question["scale"] == ["yes-no"] else {})
-
-    def blame(self, message: str, key: str | None = None) -> None:
-        """Messages about a design name the key at fault first, outside any quotes."""
-        words = re.findall(r"\w+", re.sub(r"'[^']*'", "", message).lower())
-        key = key or next((word for word in words if word in self.fields), None)
-        self.add_error(key if key in self.fields and key != "dropped" else None, message)
+        keys = {key: self.cleaned_data[name] for key, name in self._row(row).items()}
+        return question_class(self.types[row]).from_form(keys | {"type": self.types[row]})

@@ -1,81 +1,82 @@
-"""The form's label and help for each key of a study or game file, by section."""
+"""The form's label and help for the keys that every study has, and for a game's, by section."""
 
-Fields = dict[str, tuple[str, str]]
+from evalsite.crowd.design import Label, Labels
+from evalsite.studies.tasks import task_class
 
-TEXTS: Fields = {
-    "title": ("Title", ""),
-    "consent": (
+TEXTS: Labels = {
+    "title": Label("Title"),
+    "consent": Label(
         "Consent",
         "The built-in text names no institution or contact. Use the one that your ethics board approved.",
     ),
-    "instructions": ("Instructions", "Plain text. A blank line starts a paragraph."),
+    "instructions": Label("Instructions", "Plain text. A blank line starts a paragraph."),
 }
-SEED: Fields = {"seed": ("Seed", "Decides which targets are drawn.")}
-PASSING: Fields = {
-    "min_checks_passed": ("Share of checks to pass", "From 0 to 1. Anyone below it is excluded.")
+SEED: Labels = {"seed": Label("Seed", "Decides which targets are drawn.")}
+PASSING: Labels = {
+    "min_checks_passed": Label("Share of checks to pass", "From 0 to 1. Anyone below it is excluded.")
 }
 
-SIZE: Fields = {
-    "targets": ("Targets", "From each split. Every system is judged on the same ones."),
-    "set_size": ("Set size", "Descriptions from each system for a target."),
-    "judgments": ("Judgments", "Workers for each stimulus."),
-    "quorum": ("Quorum", "How many of them must succeed."),
-    "batch": ("Stimuli in an assignment", "What one worker does in a sitting."),
-    "practice": ("Practice rounds", "With feedback, before the real ones."),
-    "checks": ("Hidden checks", "In each assignment. They catch careless work."),
+SIZE: Labels = {
+    "targets": Label("Targets", "From each split. Every system is judged on the same ones."),
+    "judgments": Label("Judgments", "Workers for each stimulus."),
+    "quorum": Label("Quorum", "How many of them must succeed."),
+    "batch": Label("Stimuli in an assignment", "What one worker does in a sitting."),
+    "practice": Label("Practice rounds", "With feedback, before the real ones."),
+    "checks": Label("Hidden checks", "In each assignment. They catch careless work."),
 }
-STUDY: dict[str, Fields] = {
+STUDY: dict[str, Labels] = {
     "Size": SIZE,
     "Consent and instructions": TEXTS,
-    "Questions": {
-        "reveal_target": ("Show the intended object before the questions", ""),
-        "unambiguous_question": ("Question about each description", "Answered Yes or No."),
-        "diversity_question": ("Question about the set", ""),
-        "diversity_scale": ("Its five answers", "One a line, from identical to very different."),
-    },
+    "Questions": {},
     "Rules": {
-        "hit": ("A box is a hit if it", ""),
-        "iou": ("Overlap needed", "Intersection over union, from 0 to 1."),
         **PASSING,
-        "min_seconds": ("Least seconds a check", "A worker whose median is quicker is excluded."),
-        "targets_per_picture": ("Targets in one picture", "At most. Each further one needs further workers."),
-        "assignments_per_worker": ("Assignments for a worker", "Above 1, the last screen offers more."),
-        "lease_minutes": ("Minutes of silence", "After these, a worker's unfilled slots go to others."),
+        "min_seconds": Label("Least seconds a check", "A worker whose median is quicker is excluded."),
+        "targets_per_picture": Label(
+            "Targets in one picture", "At most. Each further one needs further workers."
+        ),
+        "assignments_per_worker": Label("Assignments for a worker", "Above 1, the last screen offers more."),
+        "lease_minutes": Label("Minutes of silence", "After these, a worker's unfilled slots go to others."),
         **SEED,
-        "exclude_straight_lining": ("Exclude those who give one answer to everything in every check", ""),
+        "exclude_straight_lining": Label("Exclude those who give one answer to everything in every check"),
     },
 }
-GAME: dict[str, Fields] = {
+OBJECTS = [("targets", "Those with expressions"), ("all", "All in the pictures")]
+GAME: dict[str, Labels] = {
     "Size": {
-        "targets": ("Targets", "From each split ticked, or in all. Empty plays every one."),
-        "expressions": ("Expressions wanted", "Verified ones for each target. 0 only tests systems."),
-        "judgments": ("Judgments", "Listeners for each system's expression."),
-        "rounds": ("Rounds", "Successes that earn the completion code."),
-        "practice": ("Practice rounds", "They count for nothing."),
-        "checks": ("Hidden checks", "Among a player's rounds. They catch careless play."),
+        "targets": Label("Targets", "From each split ticked, or in all. Empty plays every one."),
+        "expressions": Label("Expressions wanted", "Verified ones for each target. 0 only tests systems."),
+        "judgments": Label("Judgments", "Listeners for each system's expression."),
+        "rounds": Label("Rounds", "Successes that earn the completion code."),
+        "practice": Label("Practice rounds", "They count for nothing."),
+        "checks": Label("Hidden checks", "Among a player's rounds. They catch careless play."),
     },
     "Consent and instructions": TEXTS,
     "Banned words": {
-        "banned": (
+        "banned": Label(
             "Words that a speaker may not use",
             "One word or phrase a line. The line refcoco+ adds that dataset's location words.",
         ),
     },
     "Rules": {
-        "objects": ("Objects to play", ""),
-        "smallest": ("Smallest new object", "As a share of its picture, from 0 to 1."),
-        "give_up": ("Failed attempts", "After these, a target is no longer dealt."),
+        "objects": Label("Objects to play", choices=OBJECTS),
+        "smallest": Label("Smallest new object", "As a share of its picture, from 0 to 1."),
+        "give_up": Label("Failed attempts", "After these, a target is no longer dealt."),
         **PASSING,
-        "max_length": ("Longest expression", "In characters."),
-        "round_seconds": ("Seconds in a round", ""),
-        "idle_seconds": ("Seconds idle", "How long a player may keep a partner waiting."),
-        "away_seconds": ("Seconds away", "How long a partner's connection may be down."),
-        "lobby_seconds": ("Seconds in the lobby", "How long a newcomer waits for a partner."),
+        "max_length": Label("Longest expression", "In characters."),
+        "round_seconds": Label("Seconds in a round"),
+        "idle_seconds": Label("Seconds idle", "How long a player may keep a partner waiting."),
+        "away_seconds": Label("Seconds away", "How long a partner's connection may be down."),
+        "lobby_seconds": Label("Seconds in the lobby", "How long a newcomer waits for a partner."),
         **SEED,
-        "live": ("Pair players who are online together", ""),
+        "live": Label("Pair players who are online together"),
     },
 }
-CHOICES = {
-    "hit": [("iou", "overlaps the target enough"), ("best-match", "fits the target best")],
-    "objects": [("targets", "Those with expressions"), ("all", "All in the pictures")],
-}
+
+
+def sections_of(task: str) -> dict[str, Labels]:
+    """Give the form's sections. In each, the task's own keys come before all common ones but `targets`."""
+    if task == "game":
+        return GAME
+    own = task_class(task).labels
+    first = {"Size": {"targets": SIZE["targets"]}}
+    return {title: first.get(title, {}) | own.get(title, {}) | STUDY.get(title, {}) for title in STUDY | own}

@@ -1,47 +1,36 @@
 """A first design for a dataset: the paper's numbers, as far as the dataset can meet them."""
 
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db.models import Count, Exists, OuterRef
 
-from evalsite.console.drafts.designs import SHAPES, design_from, plan_of
+from evalsite.console.drafts.designs import design_from, plan_of
 from evalsite.corpus.lookup import split_order
-from evalsite.corpus.models import HUMAN, Dataset, Expression, Object
+from evalsite.corpus.models import Dataset, Expression, Object
+from evalsite.crowd.design import Preset
 from evalsite.errors import InputError
 from evalsite.game.models import Game
 from evalsite.studies.models import Study
+from evalsite.studies.tasks import TASKS, task_class
 
 QUALITY = {"practice": 2, "checks": 4}
 MOST_TICKED = 2
 """Each further system costs as much again, so that is for the researcher to ask for."""
 GAME_TARGETS = 200
 NO_SPARE = "Off, since this dataset has too few human references to spare."
+GAME = Preset(
+    "The ReferIt game",
+    "One player describes and the other clicks. It collects expressions, tests systems, or both.",
+)
 
 
-class Preset(NamedTuple):
-    title: str
-    summary: str
-
-
-PRESETS = {
-    "locate": Preset(
-        "Find the object",
-        "Workers draw a box around what a description picks out, then rate it. The paper's main protocol.",
-    ),
-    "rate-set": Preset(
-        "Judge sets of descriptions",
-        "Workers say which of a system's descriptions are unambiguous, and how diverse they are.",
-    ),
-    "game": Preset(
-        "The ReferIt game",
-        "One player describes and the other clicks. It collects expressions, tests systems, or both.",
-    ),
-}
+def presets() -> dict[str, Preset]:
+    return {name: task_class(name).preset for name in TASKS} | {"game": GAME}
 
 
 def pictures_by_split(dataset: Dataset) -> dict[str, int]:
-    """Of the splits that can be shown."""
+    """Count the pictures of each split that can be shown."""
     pictured = dataset.targets.exclude(object__picture__file="")
     rows = pictured.values_list("split").annotate(pictures=Count("object__picture", distinct=True))
     return dict(sorted(rows, key=lambda row: split_order(row[0])))
@@ -53,7 +42,7 @@ def free_name(start: str) -> str:
 
 
 def preset_for(task: str, dataset: Dataset) -> tuple[dict[str, Any], dict[str, str]]:
-    """The keys, and what to say beside some of them."""
+    """Give the preset's keys, and what to say beside some of them."""
     keys = {"name": free_name("game" if task == "game" else "study"), "task": task, "dataset": dataset.name}
     tries = [keys | each for each in (_games(dataset) if task == "game" else _studies(task, dataset))]
     for quality, hints in ((QUALITY, {}), ({}, dict.fromkeys(QUALITY, NO_SPARE))):
@@ -73,11 +62,10 @@ def _games(dataset: Dataset) -> list[dict[str, Any]]:
 
 
 def _studies(task: str, dataset: Dataset) -> list[dict[str, Any]]:
-    """From the paper's size down."""
-    pictures, defaults = pictures_by_split(dataset), SHAPES[task].model_fields
+    """Give the designs to try, from the paper's size down."""
+    pictures, defaults = pictures_by_split(dataset), task_class(task).model_construct()
     splits = [split for split in pictures if split.startswith("test")] or list(pictures)[-1:]
-    needed = defaults["set_size"].default if task == "rate-set" else 1
-    said = Expression.objects.filter(system=OuterRef("pk"), position=needed - 1)
+    said = Expression.objects.filter(system=OuterRef("pk"), position=defaults.texts_shown - 1)
     covering = {
         split: list(
             dataset.systems.filter(Exists(said.filter(target__split=split)))
@@ -88,8 +76,6 @@ def _studies(task: str, dataset: Dataset) -> list[dict[str, Any]]:
     }
     fullest = max(covering.values(), key=len, default=[])[:MOST_TICKED]
     splits = [split for split in splits if set(fullest) <= set(covering[split])]
-    keys: dict[str, Any] = {"splits": splits, "systems": [*fullest, HUMAN] if needed == 1 else fullest}
-    if not keys["systems"]:
-        keys |= {"systems": [HUMAN], "set_size": 2}
-    most = min([defaults["targets"].default, *(pictures[split] for split in splits)])
+    keys = {"splits": splits} | defaults.preset_keys(fullest)
+    most = min([defaults.targets, *(pictures[split] for split in splits)])
     return [keys | {"targets": max(1, size)} for size in (most, most * 3 // 4, most // 2)]

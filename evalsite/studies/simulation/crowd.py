@@ -5,8 +5,9 @@ import math
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -14,14 +15,17 @@ import httpx
 from django.db import connection
 from django.urls import reverse
 
+from analysis.messages import Remedy
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
 from evalsite.studies import protocol
+from evalsite.studies.frozen import frozen
 from evalsite.studies.lifecycle import changing, find_study
-from evalsite.studies.models import Study
-from evalsite.studies.simulation.persona import Knowledge, words_of_references
-from evalsite.studies.simulation.spammers import arrival
+from evalsite.studies.models import Study, StudyTarget
+from evalsite.studies.simulation.persona import HONEST, Knowledge, Persona, words_of_references
+from evalsite.studies.simulation.spammers import kind_of
+from evalsite.studies.tasks.base import Step, Task
 
 PATIENCE = 60
 """Seconds for which a worker keeps trying a server that has gone away."""
@@ -55,7 +59,15 @@ def _require_open(study: Study) -> None:
 def _require_hope(study: Study) -> None:
     excluded = study.workers.filter(excluded=True).count()
     if excluded > HOPELESS * (study.workers.count() - excluded + 1):
-        raise InputError(f"The rules of {study.name!r} exclude nearly everyone. `study workers` says why.")
+        where = Remedy("`study workers`", "The Workers tab")
+        raise InputError(f"The rules of {study.name!r} exclude nearly everyone. ", where, " says why.")
+
+
+def _answer(task: Task, persona: Persona, step: Step) -> dict[str, Any]:
+    if step["kind"] == "feedback":
+        return {}
+    target = StudyTarget.objects.get(stimuli__trials__key=step["id"].partition(".")[0])
+    return (task.simulate if persona.kind == HONEST else task.spam)(step, target, persona)
 
 
 def fill_directly(
@@ -67,20 +79,21 @@ def fill_directly(
     on_join: OnJoin = lambda *_: None,
     seconds: float = math.inf,
 ) -> bool:
-    """One worker after another, with no server. False if the seconds ran out while it still let them in."""
+    """Send in one worker after another, with no server. False if the seconds ran out before the work did."""
     study, deadline = reserve_for_simulation(name), time.monotonic() + seconds
+    task = frozen(study).task
     for number in itertools.count():
         if number and time.monotonic() >= deadline:
             break
         _require_hope(study)
-        kind, persona = arrival(study, number, f"{seed}{number}", spammers, knowledge)
+        persona = Persona(f"{seed}{number}", knowledge, kind_of(task, number, spammers))
         try:
             token, step = protocol.join(study.key, simulation=protocol.simulation_pass(study))
         except Refusal:
             return True
-        on_join(tokens.identity_in(token), kind)
+        on_join(tokens.identity_in(token), persona.kind)
         while step["kind"] != "done":
-            step = protocol.answer(token, step["id"], persona.answer(step), persona.seconds())
+            step = protocol.answer(token, step["id"], _answer(task, persona, step), persona.seconds())
     return False
 
 
@@ -125,23 +138,18 @@ def _check_address(client: httpx.Client, url: str, study: Study) -> None:
         )
 
 
+@dataclass
 class _Crowd:
-    def __init__(
-        self,
-        study: Study,
-        connect: Callable[[], httpx.Client],
-        url: str,
-        seed: int,
-        pace: float,
-        on_answer: Callable[[], object],
-        spammers: float,
-        on_join: OnJoin,
-    ) -> None:
-        self.spammers, self.on_join = spammers, on_join
-        self.study, self.connect, self.url = study, connect, url
-        self.seed, self.pace, self.on_answer = seed, pace, on_answer
-        self.arrivals = itertools.count()
-        self.stopped = threading.Event()
+    study: Study
+    connect: Callable[[], httpx.Client]
+    url: str
+    seed: int
+    pace: float
+    on_answer: Callable[[], object]
+    spammers: float
+    on_join: OnJoin
+    arrivals: Iterator[int] = field(default_factory=itertools.count)
+    stopped: threading.Event = field(default_factory=threading.Event)
 
     def keep_working(self) -> None:
         try:
@@ -153,19 +161,20 @@ class _Crowd:
 
     def _one_worker(self, client: httpx.Client) -> bool:
         _require_hope(self.study)
-        number = next(self.arrivals)
-        kind, persona = arrival(self.study, number, f"{self.seed}:{number}", self.spammers)
+        number, task = next(self.arrivals), frozen(self.study).task
+        persona = Persona(f"{self.seed}:{number}", words_of_references, kind_of(task, number, self.spammers))
         entry = {"nonce": secrets.token_hex(16), "simulation": protocol.simulation_pass(self.study)}
         if not (reply := self._post(client, "join", {"key": self.study.key, "consent": True} | entry)):
             return False
         token = reply["token"]
-        self.on_join(tokens.identity_in(token), kind)
+        self.on_join(tokens.identity_in(token), persona.kind)
         while reply and not self.stopped.wait(self.pace):
             step = reply["step"]
             if step["kind"] == "done":
                 reply = self._post(client, "more", {}, token) if step["more"] else None
             else:
-                body = {"step": step["id"], "answer": persona.answer(step), "seconds": persona.seconds()}
+                given = _answer(task, persona, step)
+                body = {"step": step["id"], "answer": given, "seconds": persona.seconds()}
                 reply = self._post(client, "answer", body, token)
                 self.on_answer()
         return True

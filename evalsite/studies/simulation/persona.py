@@ -1,18 +1,17 @@
-"""How a simulated worker answers. It is plausible enough for a rehearsal, and no evidence about any system.
+"""How a simulated worker reads. It is plausible enough for a rehearsal, and no evidence about any system.
 
 It reads no pixels. It takes a text to mean the object whose human references share the most words with it.
+Each task turns that into answers.
 """
 
 import random
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import combinations
-from statistics import fmean
-from typing import Any, NamedTuple
 
 from evalsite.corpus.models import Reference
-from evalsite.studies.models import Stimulus, Study, StudyTarget
-from evalsite.studies.protocol import Step
+from evalsite.studies.models import StudyTarget
+
+HONEST = "honest"
 
 Knowledge = Callable[[int], dict[tuple[float, ...], set[str]]]
 """For a picture's primary key, the words that are true of the object in each box."""
@@ -29,40 +28,41 @@ def words_of_references(picture: int) -> dict[tuple[float, ...], set[str]]:
     return words
 
 
-class Reading(NamedTuple):
-    box: list[float] | None
-    fit: float
-    """From 0 to 1: how well the text fits the true target."""
-
-
 class Persona:
-    def __init__(self, study: Study, seed: str, knowledge: Knowledge = words_of_references) -> None:
-        self.knowledge = knowledge
-        self.random = random.Random(seed)
+    """One simulated worker, who is honest or one of a task's kinds of spammer."""
+
+    def __init__(self, seed: str, knowledge: Knowledge, kind: str) -> None:
+        self.knowledge, self.kind, self.random = knowledge, kind, random.Random(seed)
         self.care = self.random.uniform(0.88, 0.99)
         self.leniency = self.random.gauss(0, 0.08)
-        self.worded_negatively = {
-            q["name"] for q in study.design.get("questions", []) if q["better"] == "low"
-        }
-
-    def answer(self, step: Step) -> dict[str, Any]:
-        if step["kind"] == "feedback":
-            return {}
-        stimulus = Stimulus.objects.select_related("target").get(trials__key=step["id"].partition(".")[0])
-        if step["kind"] == "rate-set":
-            return {
-                "unambiguous": [self._singles_out(text, stimulus.target) for text in step["texts"]],
-                "diversity": self._diversity(step["texts"]),
-            }
-        reading = self._read(step["text"], stimulus.target)
-        if step["kind"] == "locate":
-            return {"box": reading.box and self._drawn(reading.box, stimulus.target)}
-        return {
-            "ratings": {question["name"]: self._rate(question, reading.fit) for question in step["questions"]}
-        }
+        # A third of spammers take as long as anyone.
+        self.is_slow = kind == HONEST or self.random.random() < 1 / 3
+        self.column = 0 if kind == HONEST else self.random.random()
 
     def seconds(self) -> float:
-        return round(self.random.lognormvariate(1.6, 0.4), 2)
+        random = self.random
+        return round(random.lognormvariate(1.6, 0.4) if self.is_slow else random.uniform(0.5, 1.5), 2)
+
+    def place(self, is_straight: bool) -> float:
+        """Say how far along a question's choices a spammer clicks: always as far, or at random."""
+        return self.column if is_straight else self.random.random()
+
+    def singles_out(self, text: str, target: StudyTarget) -> bool:
+        """Judge whether the text fits the target clearly better than any other object."""
+        fits = self._fits(text, target)
+        lead = fits.pop(tuple(target.box)) - max(fits.values(), default=0)
+        slips = self.random.random() > self.care
+        return (lead + self.random.gauss(0, 0.04) > CLEAR_LEAD) != slips
+
+    def read(self, text: str, target: StudyTarget) -> tuple[list[float] | None, float]:
+        """Give the box that the text is taken to mean, and how well it fits the true target, from 0 to 1."""
+        fits = self._fits(text, target)
+        if not any(fits.values()):
+            return None, 0
+        chosen = max(fits, key=lambda place: fits[place] + self.random.gauss(0, 0.06))
+        if self.random.random() > self.care:
+            return self.random.choice([None, *map(list, fits)]), fits[tuple(target.box)]
+        return list(chosen), fits[tuple(target.box)]
 
     def _fits(self, text: str, target: StudyTarget) -> dict[tuple[float, ...], float]:
         words = set(text.lower().split())
@@ -70,43 +70,3 @@ class Persona:
             place: len(words & known) / max(1, len(words))
             for place, known in self.knowledge(target.picture_id).items()
         }
-
-    def _singles_out(self, text: str, target: StudyTarget) -> bool:
-        fits = self._fits(text, target)
-        lead = fits.pop(tuple(target.box)) - max(fits.values(), default=0)
-        slips = self.random.random() > self.care
-        return (lead + self.random.gauss(0, 0.04) > CLEAR_LEAD) != slips
-
-    def _diversity(self, texts: list[str]) -> int:
-        bags = [set(text.lower().split()) for text in texts]
-        unshared = fmean(len(a ^ b) / max(1, len(a | b)) for a, b in combinations(bags, 2))
-        if not unshared:
-            return 1
-        return min(max(round(1 + 5 * (unshared + self.leniency + self.random.gauss(0, 0.08))), 1), 5)
-
-    def _read(self, text: str, target: StudyTarget) -> Reading:
-        fits = self._fits(text, target)
-        if not any(fits.values()):
-            return Reading(None, 0)
-        chosen = max(fits, key=lambda place: fits[place] + self.random.gauss(0, 0.06))
-        if self.random.random() > self.care:
-            return Reading(self.random.choice([None, *map(list, fits)]), fits[tuple(target.box)])
-        return Reading(list(chosen), fits[tuple(target.box)])
-
-    def _drawn(self, box: list[float], target: StudyTarget) -> list[float]:
-        x, y, width, height = box
-        left, right = self._edges(x, width, target.width)
-        top, bottom = self._edges(y, height, target.height)
-        return [left, top, right - left, bottom - top]
-
-    def _edges(self, start: float, length: float, side: int) -> tuple[int, int]:
-        first, last = (round(edge + self.random.gauss(0, 0.04 * length)) for edge in (start, start + length))
-        first = min(max(first, 0), side - 1)
-        return first, min(max(last, first + 1), side)
-
-    def _rate(self, question: dict[str, Any], fit: float) -> int:
-        values = sorted(
-            (c["value"] for c in question["choices"]), reverse=question["name"] in self.worded_negatively
-        )
-        liking = 0.1 + 0.7 * fit + self.leniency + self.random.gauss(0, 0.17)
-        return int(values[min(max(int(liking * len(values)), 0), len(values) - 1)])

@@ -1,14 +1,21 @@
-"""One module a kind of task, each with a subclass of `Task`."""
+"""The kinds of task that a study can set. Each has a folder here, with a subclass of `Task`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
+from evalsite.crowd.design import registered
 from evalsite.studies.tasks.base import Task
-from evalsite.studies.tasks.locate import Locate
-from evalsite.studies.tasks.rate_set import RateSet
 
-TASKS: dict[str, type[Task]] = {"locate": Locate, "rate-set": RateSet}
+TASKS = {
+    "locate": "evalsite.studies.tasks.locate.task.Locate",
+    "rate-set": "evalsite.studies.tasks.rate_set.task.RateSet",
+}
+"""The console offers them in this order."""
+
+
+def task_class(name: object) -> type[Task]:
+    return cast(type[Task], registered(TASKS, "task", name))
 
 
 def task_of(design: Mapping[str, Any]) -> Task:
-    return TASKS[design["task"]].model_validate(design)
+    return task_class(design["task"]).model_validate(design)

@@ -1,34 +1,115 @@
-from abc import abstractmethod
-from collections.abc import Mapping
-from typing import Any
+"""What the site asks of a kind of task. docs/contributor/tasks.md shows how to write one."""
 
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+from evalsite.corpus.models import HUMAN, Object
+from evalsite.crowd.design import Labels, Preset
 from evalsite.studies.design import Design
-from evalsite.studies.models import Stimulus, Trial
+from evalsite.studies.models import Stimulus, StudyTarget, Trial
+from evalsite.studies.simulation.persona import Persona
+
+Step = dict[str, Any]
+"""What the browser is sent for one screen."""
 
 Answers = Mapping[str, Any]
 """A trial's stored answers, by kind of step."""
 
 
 class Task(Design):
-    """A design together with what its kind of task shows and accepts."""
+    """A study's design, together with how its kind of task is drawn, shown, checked and simulated."""
+
+    preset: ClassVar[Preset]
+    labels: ClassVar[dict[str, Labels]] = {}
+    """The console's labels for the task's own keys, by section of the form."""
+    spammers: ClassVar[tuple[str, ...]]
+    """The kinds of simulated worker that `spam` answers for."""
+
+    # The draw
+
+    @classmethod
+    def preset_keys(cls, systems: list[str]) -> dict[str, Any]:
+        """Give the keys that the console's preset starts with, if these systems have enough texts."""
+        return {"systems": [*systems, HUMAN]}
+
+    @property
+    def texts_shown(self) -> int:
+        """How many of a system's expressions make a stimulus."""
+        return 1
+
+    def advice(self, possible: Callable[[int], int]) -> str:
+        """Add to a refusal for too few targets. `possible` counts the targets that have so many texts."""
+        return ""
+
+    # The steps
 
     @property
     @abstractmethod
     def steps(self) -> tuple[str, ...]:
-        """The kinds of step that make one judgment, in order."""
-
-    @property
-    @abstractmethod
-    def texts_shown(self) -> int:
-        """How many of a system's expressions make a stimulus."""
+        """The kinds of step that make one judgment, in order. Each name has 20 characters at most."""
 
     @abstractmethod
-    def show(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
-        """What a step tells the browser besides the picture. Nothing else may reach it."""
+    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+        """Give what a step tells the browser besides the picture. Nothing else may reach it."""
 
     @abstractmethod
     def accept(self, kind: str, trial: Trial, answer: dict[str, Any]) -> dict[str, Any]:
-        """The answer as it is to be stored. Raises `Refusal` if it is not a whole one."""
+        """Give the answer as it is to be stored. Raises `Refusal` if it is not a whole one."""
+
+    # Practice and checks
+
+    @property
+    @abstractmethod
+    def true_counts(self) -> list[int]:
+        """How many of a check's texts may be its target's own. The rest were written of other objects."""
+
+    def confusable(self, thing: Object, others: list[Object]) -> list[list[float]]:
+        """Give the boxes that a check's target must stand clear of, so that its mark is on no other."""
+        return [other.box for other in others]
+
+    @property
+    def spare_picture(self) -> str:
+        """What a picture must have to serve as a check, in the words of the refusal if too few do."""
+        return "a described object that stands clear of the others"
+
+    @property
+    @abstractmethod
+    def enough_checks(self) -> int:
+        """How many it takes for the default rules to tell guessing from honest work."""
+
+    @abstractmethod
+    def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
+        """Say, for each text of a check or a practice round, whether the worker got it right."""
+
+    @abstractmethod
+    def feedback(self, stimulus: Stimulus, answers: Answers) -> dict[str, Any]:
+        """Give what the browser is told after a practice round: `passed`, a `message`, and what to show."""
+
+    def is_straight(self, answers: Answers) -> bool | None:
+        """Say whether all questions on one scale got one answer. None if no two share a scale."""
+        return None
+
+    @property
+    def straight_lines_are_careless(self) -> bool:
+        """Whether one answer to all of a check's questions contradicts itself."""
+        return False
+
+    @abstractmethod
+    def agreement(self, one: Answers, other: Answers) -> float:
+        """Measure how alike two workers' answers to a stimulus are, from 0 to 1."""
+
+    # Simulated workers
+
+    @abstractmethod
+    def simulate(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        """Answer as an honest worker might."""
+
+    @abstractmethod
+    def spam(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        """Answer as a worker who does not try. `persona.kind` is one of `spammers`."""
+
+    # What every task does alike
 
     @property
     def trials_per_assignment(self) -> int:
@@ -38,40 +119,11 @@ class Task(Design):
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
         return (self.steps[0], "feedback") if stimulus.role == Stimulus.Role.PRACTICE else self.steps
 
-    def content(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
-        return (
-            self.feedback(trial.stimulus, answers) if kind == "feedback" else self.show(kind, trial, answers)
-        )
-
-    @staticmethod
-    def progress(position: int, size: int, practice: int) -> dict[str, int]:
-        """Practice rounds are counted apart."""
-        if position <= practice:
-            return {"position": position, "total": min(practice, size), "practice": True}
-        return {"position": position - practice, "total": size - practice}
-
-    @abstractmethod
-    def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
-        """For each text of a check or a practice round, whether the worker got it right."""
-
-    @abstractmethod
-    def feedback(self, stimulus: Stimulus, answers: Answers) -> dict[str, Any]:
-        """What the browser is told after a practice round."""
-
-    @abstractmethod
-    def is_straight(self, answers: Answers) -> bool | None:
-        """Whether all questions on one scale got one answer. None if no two share a scale."""
-
-    @property
-    @abstractmethod
-    def straight_lines_are_careless(self) -> bool:
-        """Whether one answer to all of a check's questions contradicts itself."""
-
-    @abstractmethod
-    def agreement(self, one: Answers, other: Answers) -> float:
-        """How alike two workers' answers to a stimulus are, from 0 to 1."""
-
-    @property
-    @abstractmethod
-    def enough_checks(self) -> int:
-        """How many it takes for the default rules to tell guessing from honest work."""
+    def step(self, trial: Trial, answers: Answers, size: int, practice: int) -> Step:
+        """Give the trial's next step, but for pictures. Of `size` trials, `practice` are counted apart."""
+        stimulus, kind = trial.stimulus, self.steps_of(trial.stimulus)[trial.answered]
+        progress = {"position": trial.position - practice, "total": size - practice}
+        if trial.position <= practice:
+            progress = {"position": trial.position, "total": min(practice, size), "practice": True}
+        shown = self.feedback(stimulus, answers) if kind == "feedback" else self.show(kind, trial, answers)
+        return {"id": f"{trial.key}.{kind}", "kind": kind, "progress": progress} | shown

@@ -13,7 +13,7 @@ from django.shortcuts import redirect, render
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import delete_draft, design_from, save_draft
 from evalsite.console.drafts.forms import DesignForm
-from evalsite.console.drafts.presets import PRESETS, free_name, pictures_by_split, preset_for
+from evalsite.console.drafts.presets import free_name, pictures_by_split, preset_for, presets
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_named
 from evalsite.corpus.lookup import require
@@ -32,7 +32,7 @@ def _showable() -> QuerySet[Dataset]:
 
 
 class StartForm(Form):
-    preset = forms.ChoiceField(choices=[(task, preset.title) for task, preset in PRESETS.items()])
+    preset = forms.ChoiceField(choices=lambda: [(task, each.title) for task, each in presets().items()])
     dataset = forms.ModelChoiceField(_showable(), empty_label=None, help_text="Those with pictures.")
 
     def clean(self) -> None:
@@ -67,8 +67,10 @@ def new(request: HttpRequest) -> HttpResponse:
         for key, hint in hints.items():
             form.fields[key].help_text = hint
         return _form_page(request, form)
-    context = {"start": start, "upload": upload, "presets": PRESETS, "has_data": _showable().exists()}
-    return render(request, "console/drafts/new.html", context | {"chosen": asked.get("preset", "locate")})
+    context = {"start": start, "upload": upload, "presets": presets(), "has_data": _showable().exists()}
+    return render(
+        request, "console/drafts/new.html", context | {"chosen": asked.get("preset", next(iter(presets())))}
+    )
 
 
 @of_draft
@@ -100,21 +102,13 @@ def _loaded(file: Any) -> DesignForm:
 
 
 def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None = None) -> HttpResponse:
-    design = form.design()
-    is_new_name = design and (earlier is None or earlier.name != design.name)
-    if (
-        design
-        and is_new_name
-        and any(kind.objects.filter(name=design.name).exists() for kind in (Study, Game))
-    ):
-        form.add_error("name", "There is already a study or a game of this name.")
-    elif design:
-        try:
+    if design := form.design():
+        with errors_shown(form):
+            is_new_name = earlier is None or earlier.name != design.name
+            if is_new_name and free_name(design.name) != design.name:
+                raise InputError("There is already a study or a game of this name.", field="name")
             save_draft(design)
-        except InputError as error:
-            form.blame(str(error).replace("that `game dataset` makes", "made of them"))
-        else:
-            if earlier and earlier.name != design.name:
+            if earlier and is_new_name:
                 with errors_flashed(request):
                     delete_draft(earlier)
             messages.success(request, "The draft is saved. Nobody can join until you open it.")
@@ -123,5 +117,5 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Study | Game | None =
 
 
 def _form_page(request: HttpRequest, form: DesignForm, draft: Study | Game | None = None) -> HttpResponse:
-    context = {"form": form, "draft": draft, "preset": PRESETS[form.task], "order": form.order()}
+    context = {"form": form, "draft": draft, "preset": presets()[form.task]}
     return render(request, "console/drafts/form.html", context)

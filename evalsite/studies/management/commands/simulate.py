@@ -8,7 +8,8 @@ from evalsite.errors import InputError
 from evalsite.server.site import site_url
 from evalsite.studies.progress import progress_of
 from evalsite.studies.simulation.crowd import fill_over_http
-from evalsite.studies.simulation.spammers import HONEST, MOST_SPAMMERS, caught
+from evalsite.studies.simulation.persona import HONEST
+from evalsite.studies.simulation.spammers import MOST_SPAMMERS, caught
 
 MOST_WORKERS = 1000
 

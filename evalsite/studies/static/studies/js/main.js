@@ -7,15 +7,9 @@ import { loadPicture, preload } from "../../crowd/js/loading.js";
 import { forget, recall } from "../../crowd/js/memory.js";
 import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
 import { studyKey, waitFor } from "../../crowd/js/shell.js";
-import { done } from "./steps/done.js";
-import { feedback } from "./steps/feedback.js";
-import { locate } from "./steps/locate.js";
-import { rate } from "./steps/rate.js";
-import { rateSet } from "./steps/rate-set.js";
+import { done } from "./done.js";
 import { welcome } from "../../crowd/js/welcome.js";
 import { hasWithdrawn } from "../../crowd/js/withdrawal.js";
-
-const KINDS = { feedback, locate, rate, "rate-set": rateSet };
 
 function resume() {
   if (!recall("token")) return join(studyKey);
@@ -38,21 +32,21 @@ async function withPicture(step) {
   return { step };
 }
 
-async function take(next) {
+async function take(next, kinds) {
   const { step, image } = await waitFor(withPicture(next), next.progress);
   if (step.kind === "done") return done(step);
   if (step.preload) preload(step.preload);
-  return send(await ask(step, image, KINDS[step.kind]));
+  return send(await ask(step, image, kinds[step.kind]));
 }
 
-async function visit() {
+async function visit(kinds) {
   if (await hasWithdrawn()) return;
   // A nonce means that Start was pressed, though the reply may never have come.
   if (!recall("token") && !recall("nonce")) await welcome();
   for (;;) {
     try {
       let step = await waitFor(resume());
-      for (;;) step = await take(step);
+      for (;;) step = await take(step, kinds);
     } catch (error) {
       if (error.code === "token") {
         if (await hasWithdrawn()) return;
@@ -65,6 +59,9 @@ async function visit() {
   }
 }
 
-// Said before joining, so that nobody holds slots that their browser cannot show.
-if (CSS.supports("(container-type: size) and selector(:has(*))")) visit();
-else document.querySelector("main").textContent = "This browser is too old for the study. Please use a newer one.";
+/** Runs the page. A task's script calls this with a screen for each kind of its steps, as `ask` describes them. */
+export function start(kinds) {
+  // Said before joining, so that nobody holds slots that their browser cannot show.
+  if (CSS.supports("(container-type: size) and selector(:has(*))")) visit(kinds);
+  else document.querySelector("main").textContent = "This browser is too old for the study. Please use a newer one.";
+}

@@ -1,38 +1,32 @@
-// Questions with labelled points. A number key answers the current one and moves on.
+// A list of questions of any types, of which one is current and gets the keys.
 
 import { fromTemplate } from "../../crowd/js/shell.js";
 
 const LIST = new Intl.ListFormat("en-GB");
 
-function addChoice(row, name, { value, label }, index, isChosen) {
-  const choice = row.appendChild(fromTemplate("choice"));
-  const text = label || String(value);
-  const key = choice.querySelector("kbd");
-  Object.assign(choice.querySelector("input"), { name, checked: isChosen });
-  choice.querySelector("span").textContent = text;
-  key.textContent = index + 1;
-  key.classList.add("for-keys");
-  key.hidden = text === key.textContent;
-}
+/**
+ * Each type's script adds `mount(field, question, {name, draft, moveOn})` here. It puts its inputs in `field`, from
+ * which a `change` event must come after each edit, and returns:
+ *   value()       the answer, or undefined while there is none
+ *   draft()       what to give back to it after a refresh
+ *   onKey(event)  true if it used the key
+ */
+export const questionTypes = new Map();
 
-function addQuestion(container, { text, choices }, index, chosen) {
+function addField(container, { text }, index) {
   const field = container.appendChild(fromTemplate("question"));
-  const row = field.querySelector(".choices");
   field.querySelector(".number").textContent = `${index + 1}.`;
   field.querySelector(".statement").textContent = text;
-  choices.forEach((choice, at) => addChoice(row, `question-${index}`, choice, at, at === chosen));
-  const words = choices.flatMap(({ label }) => (label ?? "").split(/\s+/));
-  const longest = Math.max(2, ...words.map((word) => word.length));
-  row.style.setProperty("--room", `${choices.length * (longest * 0.54 + 0.85)}em`);
   return field;
 }
 
-/** `draft` holds the index of the chosen point, or -1, for each question. */
 export function mountQuestions(container, questions, draft, changed) {
-  const fields = questions.map((question, index) => addQuestion(container, question, index, draft?.[index]));
-  const inputs = fields.map((field) => [...field.querySelectorAll("input")]);
-  const chosen = () => inputs.map((points) => points.findIndex((point) => point.checked));
-  const unanswered = () => chosen().flatMap((point, index) => (point < 0 ? [index] : []));
+  const fields = questions.map((question, index) => addField(container, question, index));
+  const mounted = questions.map((question, index) => {
+    const given = { name: `question-${index}`, draft: draft?.[index], moveOn: () => moveOn(index) };
+    return questionTypes.get(question.type ?? "scale")(fields[index], question, given);
+  });
+  const unanswered = () => mounted.flatMap((each, index) => (each.value() === undefined ? [index] : []));
   let current;
 
   // Past the last question none is current, so a number pressed once too often changes nothing.
@@ -61,18 +55,16 @@ export function mountQuestions(container, questions, draft, changed) {
       field.classList.remove("unanswered");
       changed();
     });
-    // Arrow keys click too, but with no count, and must be able to pass over a point.
-    field.addEventListener("click", (event) => event.detail > 0 && event.target.checked && moveOn(index));
   });
   makeCurrent(unanswered()[0] ?? fields.length);
 
   return {
     fields,
-    draft: chosen,
+    draft: () => mounted.map((each) => each.draft()),
 
     /** The chosen value of each question, or null while any is unanswered. */
     values() {
-      return unanswered().length ? null : chosen().map((point, index) => questions[index].choices[point].value);
+      return unanswered().length ? null : mounted.map((each) => each.value());
     },
 
     pointOut() {
@@ -84,19 +76,9 @@ export function mountQuestions(container, questions, draft, changed) {
     },
 
     onKey(event) {
-      if (event.key === "Backspace") {
-        goTo(Math.max(current - 1, 0));
-        return true;
-      }
-      // By position too, because some layouts need Shift for their digits.
-      const digit = /^[1-9]$/.exec(event.key)?.[0] ?? /^Digit([1-9])$/.exec(event.code)?.[1];
-      if (!digit) return false;
-      const point = inputs[current]?.[digit - 1];
-      if (point && !event.repeat) {
-        point.checked = true;
-        point.dispatchEvent(new Event("change", { bubbles: true }));
-        moveOn(current);
-      }
+      if (event.target.matches("textarea, [type=text]")) return false;
+      if (event.key !== "Backspace") return Boolean(mounted[current]?.onKey(event));
+      goTo(Math.max(current - 1, 0));
       return true;
     },
   };

@@ -1,16 +1,21 @@
 """Judge each of a set of descriptions, then the set's diversity (Panagiaris et al., sections 6.3 and 8.3)."""
 
 import math
-from typing import Any, Literal
+from collections.abc import Callable
+from itertools import combinations
+from statistics import fmean
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
-from evalsite.crowd.design import Text, refuse_repeats
+from evalsite.corpus.models import HUMAN
+from evalsite.crowd.design import Label, Preset, Text, refuse_repeats
 from evalsite.crowd.errors import invalid
 from evalsite.crowd.seeded_order import lot
-from evalsite.studies.models import Stimulus, Trial
-from evalsite.studies.questions import Question
-from evalsite.studies.tasks.base import Answers, Task
+from evalsite.studies.models import Stimulus, StudyTarget, Trial
+from evalsite.studies.questions.scale.question import Scale
+from evalsite.studies.simulation.persona import Persona
+from evalsite.studies.tasks.base import Answers, Step, Task
 
 INSTRUCTIONS = """\
 You will see a picture with one object marked, and several descriptions of it.
@@ -25,6 +30,8 @@ structure or meaning, whether or not they are right."""
 DIVERSITY = ["Identical", "Slightly different", "Somewhat different", "Quite different", "Very different"]
 SMALLEST_SET = 2
 ENOUGH_VERDICTS = 18
+LEAST_SHARE = 1 / 3
+"""Of a check's set that is the target's own, and that is not, so that one answer to everything fails."""
 
 
 class RateSet(Task):
@@ -39,28 +46,53 @@ class RateSet(Task):
     diversity_question: Text = "How different are they from one another?"
     diversity_scale: list[Text] = DIVERSITY
 
+    preset = Preset(
+        "Judge sets of descriptions",
+        "Workers say which of a system's descriptions are unambiguous, and how diverse they are.",
+    )
+    labels = {
+        "Size": {"set_size": Label("Set size", "Descriptions from each system for a target.")},
+        "Questions": {
+            "unambiguous_question": Label("Question about each description", "Answered Yes or No."),
+            "diversity_question": Label("Question about the set"),
+            "diversity_scale": Label("Its five answers", "One a line, from identical to very different."),
+        },
+    }
+    spammers = ("random", "always yes", "always no")
+    steps: ClassVar = ("rate-set",)
+    straight_lines_are_careless: ClassVar = True
+
     @field_validator("diversity_scale")
     @classmethod
     def _has_five_points(cls, labels: list[str]) -> list[str]:
         if len(labels) != len(DIVERSITY):
             raise ValueError(f"give {len(DIVERSITY)} labels, from identical to very different")
-        refuse_repeats(labels)
-        return labels
+        return refuse_repeats(labels)
 
-    @property
-    def steps(self) -> tuple[str, ...]:
-        return ("rate-set",)
+    @classmethod
+    def preset_keys(cls, systems: list[str]) -> dict[str, Any]:
+        return {"systems": systems} if systems else {"systems": [HUMAN], "set_size": SMALLEST_SET}
 
     @property
     def texts_shown(self) -> int:
         return self.set_size
 
-    @property
-    def diversity(self) -> Question:
-        return Question(name="diversity", text=self.diversity_question, scale=self.diversity_scale)
+    def advice(self, possible: Callable[[int], int]) -> str:
+        targets = {size: possible(size) for size in range(self.set_size, SMALLEST_SET - 1, -1)}
+        best = max(targets, key=targets.__getitem__)
+        if not targets[best]:
+            return f" A set needs at least {SMALLEST_SET} expressions from every system."
+        if best == self.set_size:
+            return ""
+        fewer = f" and targets = {targets[best]}" if targets[best] < self.targets else ""
+        return f" It would work with set_size = {best}{fewer}."
 
-    def show(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
-        unambiguous = Question(name="unambiguous", text=self.unambiguous_question, scale="yes-no")
+    @property
+    def diversity(self) -> Scale:
+        return Scale(name="diversity", text=self.diversity_question, scale=self.diversity_scale)
+
+    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+        unambiguous = Scale(name="unambiguous", text=self.unambiguous_question, scale="yes-no")
         return {
             "texts": [trial.stimulus.texts[index] for index in self._order(trial)],
             "target": trial.stimulus.target.box,
@@ -69,14 +101,20 @@ class RateSet(Task):
 
     def accept(self, kind: str, trial: Trial, answer: dict[str, Any]) -> dict[str, Any]:
         """Verdicts are stored in the stimulus's order. `order` lists its indices as shown, from the top."""
-        verdicts, diversity = answer.get("unambiguous"), answer.get("diversity")
+        verdicts = answer.get("unambiguous")
         if not isinstance(verdicts, list) or [type(each) for each in verdicts] != [bool] * self.set_size:
             raise invalid(f"Give unambiguous as true or false for each of the {self.set_size} descriptions.")
-        if not self.diversity.accepts(diversity):
-            raise invalid(f"The answer to diversity must be one of {sorted(self.diversity.choices)}.")
-        order = self._order(trial)
+        diversity, order = self.diversity.accept(answer.get("diversity")), self._order(trial)
         unshuffled = [verdicts[order.index(index)] for index in range(self.set_size)]
         return {"unambiguous": unshuffled, "diversity": diversity, "order": order}
+
+    @property
+    def true_counts(self) -> list[int]:
+        return [n for n in range(self.set_size) if min(n, self.set_size - n) / self.set_size >= LEAST_SHARE]
+
+    @property
+    def spare_picture(self) -> str:
+        return f"enough references, of an object and of others, to mix a set of {self.set_size}"
 
     def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
         return _alike(answers["rate-set"]["unambiguous"], stimulus.truth)
@@ -94,15 +132,24 @@ class RateSet(Task):
         return len(set(answers["rate-set"]["unambiguous"])) == 1
 
     @property
-    def straight_lines_are_careless(self) -> bool:
-        return True
-
-    @property
     def enough_checks(self) -> int:
         return math.ceil(ENOUGH_VERDICTS / self.set_size)
 
     def agreement(self, one: Answers, other: Answers) -> float:
         return sum(_alike(one["rate-set"]["unambiguous"], other["rate-set"]["unambiguous"])) / self.set_size
+
+    def simulate(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        verdicts = [persona.singles_out(text, target) for text in step["texts"]]
+        bags = [set(text.lower().split()) for text in step["texts"]]
+        unshared = fmean(len(a ^ b) / max(1, len(a | b)) for a, b in combinations(bags, 2))
+        felt = unshared and unshared + persona.leniency + persona.random.gauss(0, 0.08)
+        return {"unambiguous": verdicts, "diversity": min(max(round(1 + 5 * felt), 1), 5)}
+
+    def spam(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        yes = {"always yes": 1, "always no": 0}.get(persona.kind, 0.5)
+        verdicts = [persona.random.random() < yes for _ in step["texts"]]
+        place = persona.place(is_straight=persona.kind != "random")
+        return {"unambiguous": verdicts, "diversity": self.diversity.spam(place)}
 
     def _order(self, trial: Trial) -> list[int]:
         # Changing this would misfile the answer of anyone who has a set on screen during the upgrade.

@@ -1,7 +1,7 @@
-import { showDescription } from "../description.js";
-import { addMark, mountPicture, placeMark } from "../../../crowd/js/picture.js";
-import { mountQuestions } from "../questions.js";
-import { fromTemplate } from "../../../crowd/js/shell.js";
+import { showDescription } from "../../studies/js/description.js";
+import { addMark, mountPicture, placeMark } from "../../crowd/js/picture.js";
+import { mountQuestions } from "../../studies/js/questions.js";
+import { fromTemplate } from "../../crowd/js/shell.js";
 
 export function rate(step, image, draft, changed) {
   const form = fromTemplate("rate");

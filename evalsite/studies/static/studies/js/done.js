@@ -1,6 +1,6 @@
-import { anotherAssignment, currentStep } from "../../../crowd/js/api.js";
-import { keepCode, showCompletion, showEarlierCodes } from "../../../crowd/js/completion.js";
-import { fromTemplate, paidRoute, pressed, show, waitFor } from "../../../crowd/js/shell.js";
+import { anotherAssignment, currentStep } from "../../crowd/js/api.js";
+import { keepCode, showCompletion, showEarlierCodes } from "../../crowd/js/completion.js";
+import { fromTemplate, paidRoute, pressed, show, waitFor } from "../../crowd/js/shell.js";
 
 /** Shows the completion code. Resolves to the next step only if the worker asks for more. */
 export async function done(step) {

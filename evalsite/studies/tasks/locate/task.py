@@ -1,15 +1,21 @@
 """Draw a box around the described object, then rate the description (Panagiaris et al., section 6.3)."""
 
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from analysis.boxes import iou
-from evalsite.crowd.design import Text, refuse_repeats
+from evalsite.corpus.models import Object
+from evalsite.crowd.design import InvalidKey, Label, Preset, Text, refuse_repeats
 from evalsite.crowd.errors import invalid
+from evalsite.studies.gold_items import CHECK_IOU
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
-from evalsite.studies.questions import Question
-from evalsite.studies.tasks.base import Answers, Task
+from evalsite.studies.questions import AnyQuestion, accept_ratings
+from evalsite.studies.questions.base import Question
+from evalsite.studies.questions.scale.question import Scale
+from evalsite.studies.simulation.persona import Persona
+from evalsite.studies.tasks.base import Answers, Step, Task
+from evalsite.studies.tasks.locate.simulation import careless_box, honest_box
 
 INSTRUCTIONS = """\
 You will see a picture and a short description of one thing in it. Draw a box that fits closely around the \
@@ -18,23 +24,22 @@ whole of that thing.
 If the description fits several things, choose the one that it fits best. If it fits nothing, say that you \
 can't find it: that is a useful answer too."""
 
-QUESTIONS = [
-    Question(name="grammaticality", text="The description is grammatically correct."),
-    Question(
+QUESTIONS: list[Question] = [
+    Scale(name="grammaticality", text="The description is grammatically correct."),
+    Scale(
         name="main_aspects",
         text="The description does not describe the main attributes correctly.",
         better="low",
     ),
-    Question(
-        name="correctness", text="The description does not include extraneous or incorrect information."
-    ),
-    Question(name="naturalness", text="It sounds like a person wrote this description.", scale="yes-no"),
+    Scale(name="correctness", text="The description does not include extraneous or incorrect information."),
+    Scale(name="naturalness", text="It sounds like a person wrote this description.", scale="yes-no"),
 ]
 
 IOU = 0.5
+HITS = [("iou", "overlaps the target enough"), ("best-match", "fits the target best")]
 
-CHECK_IOU = 0.3
-"""A check asks whether the worker found the object, and forgives a rough box."""
+CENTRE_BOXES = (1, 3 / 4, 1 / 2, 1 / 3)
+"""As shares of the picture's sides. None of them may pass a check."""
 
 # Results list these beside the questions, by name.
 MEASURES = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
@@ -50,36 +55,46 @@ class Locate(Task):
     hit: Literal["iou", "best-match"] = "iou"
     iou: float = Field(default=IOU, gt=0, le=1)
     reveal_target: bool = True
-    questions: list[Question] = QUESTIONS
+    questions: list[AnyQuestion] = QUESTIONS
+
+    preset = Preset(
+        "Find the object",
+        "Workers draw a box around what a description picks out, then rate it. The paper's main protocol.",
+    )
+    labels = {
+        "Questions": {"reveal_target": Label("Show the intended object before the questions")},
+        "Rules": {
+            "hit": Label("A box is a hit if it", choices=HITS),
+            "iou": Label("Overlap needed", "Intersection over union, from 0 to 1."),
+        },
+    }
+    spammers = ("random", "whole picture", "centre", "can't find", "straight-liner")
+    true_counts: ClassVar = [1]
+    enough_checks: ClassVar = 4
+    spare_picture: ClassVar = "a described object that stands clear of the centre and of others of its kind"
 
     @field_validator("questions")
     @classmethod
     def _named_apart(cls, questions: list[Question]) -> list[Question]:
-        refuse_repeats(question.name for question in questions)
-        for question in questions:
-            if question.name in MEASURES:
-                raise ValueError(f"the report already has a measure named {question.name!r}")
+        for name in refuse_repeats([question.name for question in questions]):
+            if name in MEASURES:
+                raise ValueError(f"the report already has a measure named {name!r}")
         return questions
 
     @model_validator(mode="after")
     def _threshold_is_used(self) -> Self:
         if self.hit != "iou" and self.iou != IOU:
-            raise ValueError('the threshold iou goes with hit = "iou"')
+            raise InvalidKey('the threshold iou goes with hit = "iou"', field="iou")
         return self
 
     @property
     def steps(self) -> tuple[str, ...]:
         return ("locate", "rate") if self.questions else ("locate",)
 
-    @property
-    def texts_shown(self) -> int:
-        return 1
-
-    def show(self, kind: str, trial: Trial, answers: Answers | None = None) -> dict[str, Any]:
+    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
         shown: dict[str, Any] = {"text": trial.stimulus.texts[0]}
         if kind == "rate":
-            located = answers["locate"] if answers else trial.answers.get(kind="locate").data
-            shown["box"] = located["box"]
+            shown["box"] = answers["locate"]["box"]
             shown["questions"] = [question.for_worker() for question in self.questions]
             if self.reveal_target:
                 shown["target"] = trial.stimulus.target.box
@@ -87,10 +102,16 @@ class Locate(Task):
 
     def accept(self, kind: str, trial: Trial, answer: dict[str, Any]) -> dict[str, Any]:
         if kind == "rate":
-            return {"ratings": self._ratings(answer.get("ratings"))}
+            return {"ratings": accept_ratings(self.questions, answer.get("ratings"))}
         if "box" not in answer:
             raise invalid("Draw a box, or say that you can't find it.")
         return {"box": None if answer["box"] is None else _box(answer["box"], trial.stimulus.target)}
+
+    def confusable(self, thing: Object, others: list[Object]) -> list[list[float]]:
+        """The target is not marked, so what matters is that a drawn box does not pass by luck."""
+        width, height = thing.picture.width, thing.picture.height
+        centred = [[width * (1 - s) / 2, height * (1 - s) / 2, width * s, height * s] for s in CENTRE_BOXES]
+        return [other.box for other in others if other.category == thing.category] + centred
 
     def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
         return [_overlap(answers["locate"]["box"], stimulus.target.box) >= CHECK_IOU]
@@ -110,8 +131,9 @@ class Locate(Task):
         return shown | {"passed": overlap >= CHECK_IOU, "message": message}
 
     @property
-    def _on_one_scale(self) -> list[Question]:
-        groups = ([other for other in self.questions if other.scale == q.scale] for q in self.questions)
+    def _on_one_scale(self) -> list[Scale]:
+        scales = [question for question in self.questions if isinstance(question, Scale)]
+        groups = ([other for other in scales if other.scale == each.scale] for each in scales)
         return max(groups, key=len, default=[])
 
     def is_straight(self, answers: Answers) -> bool | None:
@@ -122,22 +144,24 @@ class Locate(Task):
     def straight_lines_are_careless(self) -> bool:
         return len({question.better for question in self._on_one_scale}) > 1
 
-    @property
-    def enough_checks(self) -> int:
-        return 4
-
     def agreement(self, one: Answers, other: Answers) -> float:
         first, second = one["locate"]["box"], other["locate"]["box"]
         return float(first == second or _overlap(first, second) >= IOU)
 
-    def _ratings(self, ratings: Any) -> dict[str, int]:
-        names = [question.name for question in self.questions]
-        if not isinstance(ratings, dict) or set(ratings) != set(names):
-            raise invalid(f"Answer exactly these questions: {', '.join(names)}.")
-        for question in self.questions:
-            if not question.accepts(ratings[question.name]):
-                raise invalid(f"The answer to {question.name} must be one of {sorted(question.choices)}.")
-        return ratings
+    def simulate(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        meant, fit = persona.read(step["text"], target)
+        if step["kind"] == "rate":
+            return {"ratings": {each.name: each.simulate(persona, fit) for each in self.questions}}
+        return {"box": meant and honest_box(meant, target, persona)}
+
+    def spam(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        """A straight-liner draws honest boxes, and skimps on the ratings."""
+        is_straight = persona.kind == "straight-liner"
+        if step["kind"] == "rate":
+            return {"ratings": {each.name: each.spam(persona.place(is_straight)) for each in self.questions}}
+        if is_straight:
+            return self.simulate(step, target, persona)
+        return {"box": careless_box(target.width, target.height, persona)}
 
 
 def _overlap(one: list[float] | None, other: list[float] | None) -> float:

@@ -1,9 +1,9 @@
-import { isArrow, nudged, startingBox } from "../../../crowd/js/box-keys.js";
-import { followPointer } from "../box-pointer.js";
-import { tidy } from "../../../crowd/js/boxes.js";
-import { showDescription } from "../description.js";
-import { addMark, element, inPercent, mountPicture, placeMark } from "../../../crowd/js/picture.js";
-import { fromTemplate } from "../../../crowd/js/shell.js";
+import { isArrow, nudged, startingBox } from "../../crowd/js/box-keys.js";
+import { followPointer } from "./box-pointer.js";
+import { tidy } from "../../crowd/js/boxes.js";
+import { showDescription } from "../../studies/js/description.js";
+import { addMark, element, inPercent, mountPicture, placeMark } from "../../crowd/js/picture.js";
+import { fromTemplate } from "../../crowd/js/shell.js";
 
 function hintFor({ box, corner, isUnplaced, notFound }) {
   if (notFound) return "Confirm that you can’t find it, or draw a box after all.";
