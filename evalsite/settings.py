@@ -119,6 +119,10 @@ FILE_UPLOAD_HANDLERS = [
 STATIC_URL = "/static/"
 # Static files are served from the packages themselves, so there is nothing to collect.
 WHITENOISE_USE_FINDERS = True
+STATICFILES_FINDERS = [
+    "django.contrib.staticfiles.finders.AppDirectoriesFinder",
+    "evalsite.studies.assets.Finder",
+]
 
 USE_I18N = False
 USE_TZ = True

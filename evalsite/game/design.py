@@ -1,11 +1,11 @@
 """The keys of a game file."""
 
 import math
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evalsite.crowd.design import Droppable, Dropped, Name, Text, refuse_repeats
+from evalsite.crowd.design import Distinct, Droppable, Dropped, InvalidKey, Name, Text
 from evalsite.game.words import PRESETS, words_of
 
 CONSENT = """\
@@ -30,13 +30,13 @@ class GameDesign(Droppable):
     name: Name
     task: Literal["game"] = "game"
     dataset: Text
-    splits: list[Text] = []
+    splits: Annotated[list[Text], Distinct] = []
     objects: Literal["targets", "all"] = "targets"
     smallest: float = Field(default=0.01, ge=0, le=1)
     targets: int | None = Field(default=None, ge=1)
     expressions: int = Field(default=3, ge=0, le=1000)
     give_up: int = Field(default=5, ge=1, le=1000)
-    systems: list[Text] = []
+    systems: Annotated[list[Text], Distinct] = []
     judgments: int = Field(default=3, ge=1, le=1000)
     rounds: int = Field(default=5, ge=1, le=1000)
     practice: int = Field(default=0, ge=0, le=20)
@@ -54,12 +54,6 @@ class GameDesign(Droppable):
     title: Text = "ReferIt"
     consent: Text = CONSENT
     instructions: Text = INSTRUCTIONS
-
-    @field_validator("splits", "systems")
-    @classmethod
-    def _listed_once(cls, names: list[str]) -> list[str]:
-        refuse_repeats(names)
-        return names
 
     @field_validator("banned", mode="before")
     @classmethod
@@ -80,15 +74,23 @@ class GameDesign(Droppable):
     @model_validator(mode="after")
     def _checks_fit(self) -> Self:
         if self.checks >= self.rounds:
-            raise ValueError(f"checks are among a player's rounds, so rounds must be more than {self.checks}")
+            raise InvalidKey(
+                f"checks are among a player's rounds, so rounds must be more than {self.checks}",
+                field="checks",
+            )
         if not self.checks and self.min_checks_passed != GameDesign.model_fields["min_checks_passed"].default:
-            raise ValueError("min_checks_passed is applied to checks, and there are none. Set checks too")
+            raise InvalidKey(
+                "min_checks_passed is applied to checks, and there are none. Set checks too",
+                field="min_checks_passed",
+            )
         return self
 
     @model_validator(mode="after")
     def _has_a_purpose(self) -> Self:
         if not self.expressions and not self.systems:
-            raise ValueError("with expressions = 0 and no systems, there is nothing to play")
+            raise InvalidKey(
+                "with expressions = 0 and no systems, there is nothing to play", field="expressions"
+            )
         return self
 
     @property

@@ -20,7 +20,7 @@ from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER, checked_label, label
 from evalsite.judgments.records import Answer, Found, Options
-from evalsite.studies.tasks.locate import QUESTIONS
+from evalsite.studies.tasks.locate.task import QUESTIONS
 
 PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
 UNREADABLE = (OSError, ValueError, LookupError, TypeError)

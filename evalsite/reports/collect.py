@@ -11,10 +11,10 @@ from evalsite.reports.key_order import in_order
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimulus_tables import Stimuli, stimuli_of
 from evalsite.studies.models import Exclusion, Study
-from evalsite.studies.questions import Question
+from evalsite.studies.questions import question_keys
 from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.rules import rules_in_words
-from evalsite.studies.tasks import TASKS, task_of
+from evalsite.studies.tasks import task_class, task_of
 
 REASONS = ("excluded", "late", "unfinished")
 
@@ -41,7 +41,7 @@ def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
     rows = with_reasons(study, answers, roster)
     counts = rows["reason"].value_counts()
     facts = {
-        "design": in_order(study.design, [*TASKS[study.design["task"]].model_fields, *Question.model_fields]),
+        "design": in_order(study.design, [*task_class(study.design["task"]).model_fields, *question_keys()]),
         "digest": study.digest,
         "state": Study.objects.values_list("state", flat=True).get(pk=study.pk),
         "simulated": study.simulated,

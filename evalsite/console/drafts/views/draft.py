@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import delete_draft, design_from, outline_of
-from evalsite.console.drafts.presets import PRESETS
+from evalsite.console.drafts.presets import presets
 from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.crowd.design_file import file_text
 from evalsite.errors import InputError
@@ -46,7 +46,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "study": draft,
         "is_game": isinstance(draft, Game),
-        "preset": PRESETS[draft.design["task"]],
+        "preset": presets()[draft.design["task"]],
         "opening": opening_job(draft),
     }
     try:
