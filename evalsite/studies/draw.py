@@ -8,9 +8,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
-from analysis.messages import Remedy, message_of
+from analysis.messages import message_of
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
+from evalsite.corpus.options import ADD_PICTURES
 from evalsite.crowd.available_pictures import draw_from_held
 from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.crowd.seeded_order import lot
@@ -124,7 +125,8 @@ def _supply(design: Task, dataset: Dataset, split: str, held_only: bool) -> Supp
     if not rows:
         raise InputError(
             f"{dataset} has no pictures for {split}, so it can be scored but not shown. ",
-            Remedy("Run import_dataset again with --images.", "Upload its pictures under Data."),
+            ADD_PICTURES,
+            ".",
             field="splits",
         )
     pictured = [Candidate(*row, split, {name: said[name].get(row[0], []) for name in said}) for row in rows]

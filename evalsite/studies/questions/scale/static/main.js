@@ -33,7 +33,7 @@ questionTypes.set("scale", (field, { choices }, { name, draft, moveOn }) => {
     const point = points[digit - 1];
     if (point && !event.repeat) {
       point.checked = true;
-      point.dispatchEvent(new Event("change", { bubbles: true }));
+      point.dispatchEvent(new Event("input", { bubbles: true }));
       moveOn();
     }
     return true;

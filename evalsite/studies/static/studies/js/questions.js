@@ -6,7 +6,7 @@ const LIST = new Intl.ListFormat("en-GB");
 
 /**
  * Each type's script adds `mount(field, question, {name, draft, moveOn})` here. It puts its inputs in `field`, from
- * which a `change` event must come after each edit, and returns:
+ * which an `input` event must bubble after each edit, and returns:
  *   value()       the answer, or undefined while there is none
  *   draft()       what to give back to it after a refresh
  *   onKey(event)  true if it used the key
@@ -51,7 +51,7 @@ export function mountQuestions(container, questions, draft, changed) {
 
   fields.forEach((field, index) => {
     field.addEventListener("focusin", () => makeCurrent(index));
-    field.addEventListener("change", () => {
+    field.addEventListener("input", () => {
       field.classList.remove("unanswered");
       changed();
     });
