@@ -30,4 +30,4 @@ def picture_response(content: bytes) -> HttpResponse:
 
 
 def unknown_link() -> HttpResponse:
-    return HttpResponse(render_to_string("studies/unknown_link.html"), status=404)
+    return HttpResponse(render_to_string("crowd/unknown_link.html"), status=404)
