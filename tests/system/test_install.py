@@ -180,7 +180,10 @@ def test_the_demo_serves_every_page_and_the_game(site, venv, source):
         assert f"{venv}/bin/python" in pages["/models/"].text
         for name, content in tracked(source).items():
             if "/static/" in name:
-                assert browser.get(f"{home}static/{name.partition('/static/')[2]}").content == content
+                app, _, path = name.partition("/static/")
+                # A task's or a question type's files are served under its name.
+                folder = "".join(f"{part}/" for part in app.split("/")[2:]).replace("_", "-")
+                assert browser.get(f"{home}static/{folder}{path}").content == content
 
         entry = browser.post(f"{home}api/join/", json={"key": join.split("/")[-1], "consent": True}).json()
         assert (
