@@ -44,7 +44,7 @@ def free_name(start: str) -> str:
 def preset_for(task: str, dataset: Dataset) -> tuple[dict[str, Any], dict[str, str]]:
     """Give the preset's keys, and what to say beside some of them."""
     keys = {"name": free_name("game" if task == "game" else "study"), "task": task, "dataset": dataset.name}
-    tries = [keys | each for each in (_games(dataset) if task == "game" else _studies(task, dataset))]
+    tries = [keys | each for each in (_games(dataset) if task == "game" else _studies(keys, dataset))]
     for quality, hints in ((QUALITY, {}), ({}, dict.fromkeys(QUALITY, NO_SPARE))):
         for each in tries:
             try:
@@ -61,9 +61,9 @@ def _games(dataset: Dataset) -> list[dict[str, Any]]:
     return [{"targets": size, "rounds": 10} for size in sizes]
 
 
-def _studies(task: str, dataset: Dataset) -> list[dict[str, Any]]:
+def _studies(given: dict[str, Any], dataset: Dataset) -> list[dict[str, Any]]:
     """Give the designs to try, from the paper's size down."""
-    pictures, defaults = pictures_by_split(dataset), task_class(task).model_construct()
+    pictures, defaults = pictures_by_split(dataset), task_class(given["task"]).model_construct(**given)
     splits = [split for split in pictures if split.startswith("test")] or list(pictures)[-1:]
     said = Expression.objects.filter(system=OuterRef("pk"), position=defaults.texts_shown - 1)
     covering = {
