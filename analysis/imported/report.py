@@ -10,7 +10,6 @@ from analysis import figures
 from analysis.imported.record import Imported
 from analysis.studies.common_tables import (
     CROWD_NOTE,
-    Splits,
     agreement_table,
     estimates_chart,
     rating_table,
@@ -18,8 +17,19 @@ from analysis.studies.common_tables import (
 )
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.distributions import distribution_chart, distribution_table
-from analysis.studies.measures import Measure, Rows, alpha, by_system, coded, describe, distinct, once, some
-from analysis.studies.ranking import Estimate, rank
+from analysis.studies.measures import (
+    Measure,
+    Rows,
+    Splits,
+    alpha,
+    by_system,
+    coded,
+    describe,
+    distinct,
+    once,
+    some,
+)
+from analysis.studies.ranking import estimate_of, rank
 from analysis.studies.report import Report
 
 COUNTS = "Counts of judgments."
@@ -69,11 +79,7 @@ def _split(
     comparisons = [
         row for m in compared for row in compare_judgments(rows.dropna(subset=m.column), [m], names)
     ]
-    estimates = {
-        name: Estimate(distinct(_given(own[name], main)["ref_id"]), rating["mean"], rating["interval"])
-        for name in names
-        for rating in [systems[name]["ratings"][main.name]]
-    }
+    estimates = {name: estimate_of(_given(own[name], main), main) for name in names}
     judgments = once(coded(rows, columns))
     return {
         "n": rows["stimulus"].nunique(),

@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from analysis.power.pace import SECONDS
+from analysis.power.task import PlannedMeasure
+from analysis.tasks import TASKS, plan_of
 
 LEVEL = 0.05
-MEASURES = {
-    "task_success": "task success",
-    "rating": "a rating",
-    "quality": "set quality",
-    "click_success": "click success",
-}
 
 
 @dataclass(frozen=True)
 class Assumptions:
-    measure: str = "task_success"
+    measure: str
     gap: float = 0.05
     """The true difference between the two systems: a share, or points of a rating's scale."""
     power: float = 0.8
@@ -48,7 +44,8 @@ class Assumptions:
     practice: int = 0
     checks: int = 0
     assignments_per_worker: int = 1
-    seconds: float = SECONDS["locate"] + SECONDS["rate"]
+    seconds: float = 0
+    """For a judgment. `assume` takes it from the task."""
     wage: float = 12.0
     reward: float | None = None
     """For an assignment. Without it, `wage` an hour."""
@@ -58,40 +55,34 @@ class Assumptions:
     def pairs(self) -> int:
         return self.systems * (self.systems - 1) // 2
 
-
-DEFAULTS: dict[str, dict[str, Any]] = {
-    "task_success": {},
-    "rating": {"gap": 0.2, "agreement": 0.3},
-    "quality": {"sd": 0.3, "shared": 0.0, "batch": 10, "seconds": SECONDS["rate-set"]},
-    "click_success": {"shared": 0.0, "batch": 5, "seconds": SECONDS["round"]},
-}
-UNUSED = {
-    "task_success": ("sd",),
-    "rating": ("rate", "per_judgment"),
-    "quality": ("rate", "per_judgment", "agreement"),
-    "click_success": ("sd", "shared"),
-}
+    @cached_property
+    def planned(self) -> PlannedMeasure:
+        return planned_measures()[self.measure]
 
 
-def assume(measure: str = "task_success", **given: Any) -> Assumptions:
-    """With the defaults that suit the measure."""
-    return Assumptions(measure, **DEFAULTS[measure] | given)
+def planned_measures() -> dict[str, PlannedMeasure]:
+    """Gather every task's measures by name, each at the pace of the first task that has it."""
+    found: dict[str, PlannedMeasure] = {}
+    for plan in (plan_of({"task": task}) for task in TASKS):
+        for each in plan.measures:
+            found.setdefault(each.name, each._replace(defaults={"seconds": plan.pace, **each.defaults}))
+    return found
+
+
+def assume(measure: str = "", **given: Any) -> Assumptions:
+    """Fill in the defaults that suit the measure. Without one, it is the first task's main one."""
+    known = planned_measures()
+    measure = measure or next(iter(known))
+    return Assumptions(measure, **{**known[measure].defaults, **given})
 
 
 def settled_by(design: Mapping[str, Any]) -> dict[str, Any]:
-    """The arguments of `assume` that a study's or game's stored design fixes."""
-    found = {key: design.get(key, 0) for key in ("judgments", "practice", "checks")}
+    """Give the arguments of `assume` that a study's or game's stored design fixes."""
+    plan, found = plan_of(design), {key: design.get(key, 0) for key in ("judgments", "practice", "checks")}
     found |= {"systems": len(design["systems"]), "splits": max(1, len(design["splits"]))}
-    if design["task"] == "game":
-        found["batch"] = design["rounds"] - found["checks"]
-        return found | {"measure": "click_success", "seconds": SECONDS["round"]}
-    found |= {key: design[key] for key in ("quorum", "batch", "assignments_per_worker")}
-    if design["task"] == "rate-set":
-        return found | {"measure": "quality", "seconds": SECONDS["rate-set"]}
-    seconds = SECONDS["locate"] + SECONDS["rate"] * bool(design["questions"])
-    return found | {"measure": "task_success", "seconds": seconds}
+    return found | plan.assignment() | {"measure": plan.measures[0].name, "seconds": plan.seconds()}
 
 
 def targets_in(design: Mapping[str, Any]) -> int | None:
-    """In each split. A game that names no splits, or takes every target, does not say."""
+    """Count the targets in each split. A game that names no splits, or takes every target, does not say."""
     return design["targets"] if design["splits"] else None

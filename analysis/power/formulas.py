@@ -15,7 +15,7 @@ from analysis.power.effort import effort
 from analysis.power.spread import Differences, Floats, differences
 from analysis.quorum import steepest_slope
 
-HOLM_DRAWS, SET_SIZE = 4000, 5
+HOLM_DRAWS = 4000
 QUANTILES = (np.arange(24) + 0.5) / 24
 COUPLING = 0.9
 """The gap's correlation with the workers' part, over the relative SD of tastes. Fitted by simulation."""
@@ -33,12 +33,12 @@ def power(assumed: Assumptions, targets: int) -> float:
 
 def _at(level: float, assumed: Assumptions, found: Differences, targets: int) -> float:
     """The power of one comparison, at a two-sided level."""
-    by_quorum = assumed.measure in ("task_success", "quality")
-    slope = steepest_slope(assumed.quorum, assumed.judgments) if by_quorum else 1
-    step = {"task_success": 1, "quality": 1 / SET_SIZE}.get(assumed.measure, 1 / assumed.judgments)
+    verdicts = assumed.planned.verdicts
+    slope = steepest_slope(assumed.quorum, assumed.judgments) if verdicts else 1
+    step = 1 / (verdicts or assumed.judgments)
     critical = float(special.stdtrit(targets - 1, 1 - level / 2))
     rest = (critical * step / targets) ** 2 + slope**2 * _of_workers(level, assumed, found, targets)
-    if assumed.measure == "task_success":
+    if assumed.planned.is_binary:
         return power_of_shares(found, targets, critical, rest, _drift(found, targets))
     # A worker's leaning falls on both systems alike, and so cancels from the gap though not from its margin.
     cancelled = 2 * (1 - assumed.shared) * found.of_workers / assumed.judgments

@@ -2,9 +2,15 @@
 
 import math
 
-SECONDS = {"locate": 10, "rate": 12, "rate-set": 35, "round": 35, "reading": 60}
-"""Guesses at an unhurried pace, until a pilot says better."""
+from analysis.tasks import Design, plan_of
+
+READING_SECONDS = 60
+
+
+def seconds_for(design: Design) -> float:
+    """Guess the time of one judgment, or of one round of a game."""
+    return plan_of(design).seconds()
 
 
 def minutes_with_reading(seconds: float) -> int:
-    return math.ceil((seconds + SECONDS["reading"]) / 60)
+    return math.ceil((seconds + READING_SECONDS) / 60)

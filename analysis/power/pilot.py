@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.games import GameRecord
-from analysis.studies import Record, locate, rate_set
+from analysis.studies.cells import judged_in
 from analysis.studies.measures import by_target
 
 FEWEST_TARGETS = 10
@@ -22,24 +21,15 @@ class Spread(NamedTuple):
     interval: tuple[float, float]
 
 
-def target_values(record: Record | GameRecord, measure: str, question: str = "") -> pd.DataFrame:
-    """What the report's test of this measure is given: a row for each target, a column for each system."""
-    if isinstance(record, GameRecord):
-        rows = record.counted
-        rows = rows.assign(hit=rows["outcome"] == "success", ref_id=rows["ann_id"])
-        return by_target(rows, "hit", record.design["systems"])
-    systems = record.design["systems"]
-    if measure == "rating":
-        return by_target(record.counted, f"rating_{question}", systems)
-    if measure == "quality":
-        return by_target(rate_set.judged(record), "quality", systems) / int(record.design["set_size"])
-    return by_target(locate.judged(record), "success", systems)
+def target_values(record: Any, question: str = "") -> pd.DataFrame:
+    """Give the targets' values of a question, or else of the main measure as a share, by system."""
+    rows, measures = judged_in(record)
+    measure = next(each for each in measures if not question or each.name == question)
+    return by_target(rows, measure.column, record.design["systems"]) / (1 if question else measure.scale[1])
 
 
-def shared_by(record: Record | GameRecord, pair: Sequence[str]) -> float:
-    """The share of targets on which the two have one stimulus. A game never shares them."""
-    if isinstance(record, GameRecord):
-        return 0.0
+def shared_by(record: Any, pair: Sequence[str]) -> float:
+    """Give the share of a study's targets on which the two have one stimulus."""
     both = record.stimuli[record.stimuli["system"].isin(pair)]
     return float(both.groupby("ref_id")["stimulus"].nunique().eq(1).mean())
 

@@ -2,7 +2,7 @@
 
 import math
 
-from analysis.power.assumptions import LEVEL, MEASURES, Assumptions
+from analysis.power.assumptions import LEVEL, Assumptions
 from analysis.power.effort import effort
 from analysis.power.plan import MOST_TARGETS, Size
 from analysis.power.spread import differences, success_rates
@@ -20,16 +20,16 @@ def points(assumed: Assumptions, gap: float | None) -> str:
     if gap is None:
         return "none"
     # Upwards, so that the gap which is printed does have the power.
-    if assumed.measure == "rating":
+    if not assumed.planned.is_share:
         return f"{math.ceil(round(100 * gap, 2)) / 100:g} scale points"
     return f"{math.ceil(round(1000 * gap, 2)) / 10:g} points"
 
 
 def the_gap(assumed: Assumptions) -> str:
-    if assumed.measure == "rating":
+    if not assumed.planned.is_share:
         return f"a gap of {assumed.gap:g} on a rating's scale"
-    what = MEASURES[assumed.measure]
-    if assumed.measure == "task_success":
+    what = assumed.planned.words
+    if assumed.planned.is_binary:
         what = "hits per judgment" if assumed.per_judgment else f"{what} (after the quorum)"
     return f"a gap of {100 * assumed.gap:g} {'point' if assumed.gap == 0.01 else 'points'} in {what}"
 
@@ -62,12 +62,7 @@ def what_it_detects(assumed: Assumptions, size: Size) -> str:
 
 def method_in_words(assumed: Assumptions) -> list[str]:
     quorum = f"at least {assumed.quorum} of {assumed.judgments} workers"
-    measured = {
-        "task_success": f"A target is a success if {quorum} hit it.",
-        "rating": f"A target counts with its mean of {assumed.judgments} ratings.",
-        "quality": f"A set's quality is the share of its expressions that {quorum} pass.",
-        "click_success": f"A target counts with its share of {assumed.judgments} clicks, with no quorum.",
-    }[assumed.measure]
+    measured = assumed.planned.counted.format(quorum=quorum, judgments=assumed.judgments)
     lines = [
         f"{measured} The test is the report's: paired, two-sided at {LEVEL:.0%}, in each split apart, and "
         "allowing for the draw of pictures and of workers.",
@@ -83,26 +78,22 @@ def method_in_words(assumed: Assumptions) -> list[str]:
 
 
 def spread_in_words(assumed: Assumptions) -> list[str]:
-    found = differences(assumed)
+    planned = assumed.planned
     alike = f"Two systems' texts for a target correlate by {assumed.correlation:g}"
-    if assumed.measure != "quality":
+    if "agreement" not in planned.unused:
         alike += f", and two workers' judgments of a text by {assumed.agreement:g}"
     lines = [f"{alike}."]
     if assumed.shared:
         lines.append(f"The systems write the same text for {stated(assumed.shared)} of targets, judged once.")
-    if assumed.measure == "rating":
-        return [f"Single ratings have an SD of {assumed.sd:g}.", *lines]
-    if assumed.measure == "quality":
-        return [f"After the quorum, the sets' quality has an SD of {100 * assumed.sd:g} points.", *lines]
-    rates = {way: f"{a:.1%} and {b:.1%}" for way, (a, b) in success_rates(assumed).items()}
-    if assumed.measure == "click_success":
-        return [f"The two systems' click success is {rates['per_judgment']}.", *lines]
-    return [
-        f"The two systems succeed on {rates['after_quorum']} of targets after the quorum, which is "
-        f"{rates['per_judgment']} of single judgments.",
-        *lines,
-        f"So just one of the two succeeds on {found.discordant:.0%} of targets. A pilot can measure that.",
-    ]
+    told = {"sd": assumed.sd, "points": 100 * assumed.sd}
+    rates = success_rates(assumed) if planned.hits else {}
+    expected = planned.expected.format(
+        **told, **{way: f"{a:.1%} and {b:.1%}" for way, (a, b) in rates.items()}
+    )
+    if planned.is_binary:
+        share = differences(assumed).discordant
+        lines.append(f"So just one of the two succeeds on {share:.0%} of targets. A pilot can measure that.")
+    return [expected, *lines]
 
 
 def pay_in_words(assumed: Assumptions, targets: int) -> list[str]:

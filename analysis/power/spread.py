@@ -53,8 +53,8 @@ def differences(assumed: Assumptions) -> Differences:
         variance = assumed.measured_sd**2
         return Differences(assumed.gap, variance, *(each * variance / usual.variance for each in usual[2:]))
     apart = 1 - assumed.shared
-    if assumed.measure in ("rating", "quality"):
-        of_text = assumed.agreement if assumed.measure == "rating" else 1
+    if not assumed.planned.hits:
+        of_text = 1 if assumed.planned.verdicts else assumed.agreement
         own = of_text * (1 - assumed.correlation) + (1 - of_text) / assumed.judgments
         variance = 2 * apart * assumed.sd**2 * own + assumed.gap**2 * assumed.shared / apart
         return Differences(assumed.gap, variance, assumed.sd**2, assumed.sd**2 * assumed.consistency)
@@ -75,9 +75,9 @@ def differences(assumed: Assumptions) -> Differences:
 
 def largest_gap(assumed: Assumptions) -> float:
     """Shared stimuli cannot differ, and no rate can pass 0 or 1."""
-    if assumed.measure == "rating":
+    if not assumed.planned.is_share:
         return 8
-    if assumed.measured_sd is not None or assumed.measure == "quality":
+    if assumed.measured_sd is not None or not assumed.planned.hits:
         return 1 - assumed.shared
     return 2 * min(assumed.rate, 1 - assumed.rate) * (1 - assumed.shared)
 
@@ -106,7 +106,7 @@ def _level_of(assumed: Assumptions, rates: Floats) -> Floats:
 
 
 def _curves_of(assumed: Assumptions) -> Curves:
-    quorum = assumed.quorum if assumed.measure == "task_success" else None
+    quorum = assumed.quorum if assumed.planned.verdicts else None
     return _curves(assumed.judgments, quorum, assumed.agreement, assumed.correlation)
 
 

@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.stats.paired import NOISE
-from analysis.studies import locate, rate_set
-from analysis.studies.measures import Measure, by_target, question_measure, questions_of
-from analysis.studies.record import Record
+from analysis.studies.measures import Measure, by_target
 from analysis.tables import Table, number
+from analysis.tasks import Design, results_of
+
+BOX = ("x", "y", "width", "height")
+LETTERS = 28
+"""A card's marks and labels are sized so that this many span the picture."""
+MANY_DISTRACTORS = 4
 
 
 class Judged(NamedTuple):
@@ -40,23 +44,32 @@ class Opened(NamedTuple):
     counts: dict[str, str]
 
 
-def judged_in(record: Record) -> Judged:
-    questions = [question_measure(question) for question in questions_of(record.design)]
-    if record.design["task"] == "rate-set":
-        return Judged(rate_set.judged(record), [rate_set.quality_measure(record.design), *questions])
-    return Judged(locate.judged(record), [locate.SUCCESS, locate.ACCURACY, *questions])
+def judged_in(record: Any) -> Judged:
+    """Give the judgments that count in a study's or a game's record."""
+    task = results_of(record.design)
+    return Judged(task.judged(record), [*task.measures, *task.rated])
+
+
+def distractor_groups(rows: pd.DataFrame) -> "pd.Series[str]":
+    names = pd.array([*map(str, range(MANY_DISTRACTORS)), f"{MANY_DISTRACTORS}+"], dtype=str)
+    counts = rows["same_type_distractors"].to_numpy(dtype=int).clip(max=MANY_DISTRACTORS)
+    return pd.Series(names.take(counts), index=rows.index)
 
 
 def cells_of(table: Table, measures: list[Measure]) -> list[list[Cell]]:
-    """For each row and column. It is empty for a table whose rows are not of systems' stimuli."""
+    """Give the cell of each row and column, or none for a table whose rows are not of systems' stimuli."""
     main = measures[0].name
+    # A task may give one of its own measures a table of the same name.
+    of_table = {each.name: each.name for each in measures if not each.points} | {
+        "results": main,
+        "ratings": main,
+    }
     grid = []
     for row in table.data.to_dict("records"):
         if table.name == "comparisons":
             cell = Cell(row["split"], row["a"], row["measure"], row["b"])
-        elif table.name in ("results", "ratings", "accuracy"):
-            measure = row.get("measure", "accuracy" if table.name == "accuracy" else main)
-            cell = Cell(row["split"], row["system"], measure)
+        elif table.name in of_table:
+            cell = Cell(row["split"], row["system"], row.get("measure", of_table[table.name]))
         elif table.name in ("by_category", "by_distractors"):
             cell = Cell(row["split"], row["system"], main, **{table.name.removeprefix("by_"): row["group"]})
         else:
@@ -68,20 +81,21 @@ def cells_of(table: Table, measures: list[Measure]) -> list[list[Cell]]:
 
 def _columns(measures: list[Measure]) -> dict[str, str]:
     named = {label: each.name for each in measures for label in (f"{each.title} interval", each.label)}
-    return dict.fromkeys(["Seconds", "95% interval (s)"], "seconds_to_click") | named
+    timed = [each.name for each in measures if each.unit == "seconds"]
+    return {label: name for name in timed for label in ("Seconds", "95% interval (s)")} | named
 
 
-def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure) -> Opened:
-    """One system's worst targets come first, and two systems' widest gaps."""
+def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure, design: Design) -> Opened:
+    """Find a cell's judgments. One system's worst targets come first, and two systems' widest gaps."""
     rows = rows[rows["split"].eq(cell.split) & rows["system"].isin(cell.systems)]
     if cell.category:
         rows = rows[rows["category"] == cell.category]
     if cell.distractors:
-        rows = rows[locate.distractor_groups(rows) == cell.distractors]
+        rows = rows[distractor_groups(rows) == cell.distractors]
     values = by_target(rows, measure.column, cell.systems)
     if not cell.versus:
         order = (measure.sign * values[cell.system]).sort_values(kind="stable")
-        return Opened(rows, values.loc[order.index], _counts(rows, measure))
+        return Opened(rows, values.loc[order.index], _counts(rows, measure, design))
     values = values.dropna()
     a, b = values[cell.system], values[cell.versus]
     gaps = (measure.sign * (a - b)).mask(np.isclose(a, b, rtol=NOISE, atol=0), 0)
@@ -95,22 +109,10 @@ def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure) -> Opened:
     return Opened(rows, values.loc[order.index], {label: str(count) for label, count in counts.items()})
 
 
-def _counts(rows: pd.DataFrame, measure: Measure) -> dict[str, str]:
-    targets = rows.drop_duplicates("ref_id")
-    counts: dict[str, Any] = {"Targets": len(targets)}
-    if "success" in rows:
-        counts["Successes"] = targets["success"].sum()
-    counts["Judgments"] = len(rows)
-    if "hit" in rows:
-        counts["Hits"] = rows["hit"].sum()
-    if "box_x" in rows:
-        counts["Not found"] = rows["box_x"].isna().sum()
-    if "outcome" in rows:
-        outcomes = rows["outcome"]
-        counts["Not found"] = (outcomes.eq("miss") & rows["click_x"].isna()).sum()
-        counts |= {"Timeouts": outcomes.eq("timeout").sum(), "Reported": outcomes.eq("reported").sum()}
+def _counts(rows: pd.DataFrame, measure: Measure, design: Design) -> dict[str, str]:
+    counts = {"Targets": rows["ref_id"].nunique()} | results_of(design).counts(rows)
     values = rows[measure.column].astype(float)
-    if measure.name == "seconds_to_click":
+    if measure.unit == "seconds":
         counts["Median seconds"] = number(values.median())
     else:
         counts[measure.label] = measure.printed(values.mean())

@@ -2,51 +2,25 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
 from analysis.figures import Chart, estimates
 from analysis.studies.comparison_tables import classical_table, comparison_table
 from analysis.studies.findings import findings_of
-from analysis.studies.measures import Measure
+from analysis.studies.measures import Measure, Row, Splits
 from analysis.studies.ranking import ranking_table, rankings_of
-from analysis.studies.record import Record
 from analysis.studies.report import Report
 from analysis.tables import MISSING, Table, jsonable, number, percent, span
 
-Splits = dict[str, dict[str, Any]]
-Row = dict[str, Any]
+if TYPE_CHECKING:
+    from analysis.studies.questions.base import Question
+
 Part = TypeVar("Part", Table, Chart)
 
 CROWD_NOTE = "allow for the draw of both pictures and workers"
-
-
-def assemble(
-    record: Record,
-    rules: dict[str, str],
-    splits: Splits,
-    tables: Iterable[object],
-    charts: Iterable[object],
-    measures: list[Measure],
-) -> Report:
-    """A study's report, from its results. The first table, chart and measure are the main ones."""
-    summary = {
-        "study": record.design["name"],
-        "task": record.design["task"],
-        "dataset": record.design["dataset"],
-        "signature": record.signed(rules),
-        "simulated": record.study["simulated"],
-        "sensitivity_check": record.changes or None,
-        "warnings": record.warnings(),
-        "notes": record.study["notes"],
-        "counts": record.counts,
-        "left_out": record.left_out,
-        **({"screening": record.study["screening"]} if record.study.get("screening") else {}),
-        **({"withdrawals": record.study["withdrawals"]} if "withdrawals" in record.study else {}),
-        "splits": splits,
-    }
-    return signed_report(summary, record.omissions(), tables, charts, measures)
+ESTIMATES_NOTE = f"n counts targets. The 95% intervals {CROWD_NOTE}."
 
 
 def signed_report(
@@ -92,9 +66,8 @@ def bounds(name: str, interval: tuple[float, float]) -> Row:
     return {f"{name}_low": interval[0], f"{name}_high": interval[1]}
 
 
-def estimates_chart(splits: Splits, measure: Measure, notes: list[str]) -> Chart:
-    """The main figure: each system's value of the measure that it is ranked by, with its interval."""
-    points = pd.DataFrame(
+def _estimates(splits: Splits) -> pd.DataFrame:
+    return pd.DataFrame(
         [
             (split, system, row["n"], row["value"], *row["interval"])
             for split, results in splits.items()
@@ -104,8 +77,23 @@ def estimates_chart(splits: Splits, measure: Measure, notes: list[str]) -> Chart
         ],
         columns=["split", "system", "n", "estimate", "low", "high"],
     )
+
+
+def estimates_chart(splits: Splits, measure: Measure, notes: Sequence[str] = (ESTIMATES_NOTE,)) -> Chart:
+    """Draw each system's value of the measure that it is ranked by, with its interval."""
     scale = None if measure.is_share else measure.scale
-    return estimates(points, name=measure.name, title=measure.label, scale=scale, notes=notes)
+    return estimates(_estimates(splits), name=measure.name, title=measure.label, scale=scale, notes=[*notes])
+
+
+def estimates_table(splits: Splits, measure: Measure, title: str) -> Table:
+    """Give the numbers of `estimates_chart` as a main table."""
+    data = _estimates(splits)
+    shown = [
+        [split, system, str(n), measure.printed(value), span(low, high, share=measure.is_share)]
+        for split, system, n, value, low, high in data.itertuples(index=False)
+    ]
+    frame = pd.DataFrame(shown, columns=["Split", "System", "n", measure.label, "95% interval"])
+    return Table("results", title, data, frame, 2, [ESTIMATES_NOTE])
 
 
 def rating_table(splits: Splits, measures: list[Measure]) -> Table:
@@ -137,7 +125,7 @@ def median(value: float) -> str:
     return number(value, 1).removesuffix(".0")
 
 
-def agreement_table(splits: Splits, measures: list[Measure]) -> Table:
+def agreement_table(splits: Splits, measures: Sequence["Measure | Question"]) -> Table:
     data, shown = [], []
     for split, results in splits.items():
         for system, found in [("(all systems)", results), *results["systems"].items()]:

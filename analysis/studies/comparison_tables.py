@@ -1,15 +1,11 @@
 """The pairwise comparisons as two tables: the verdicts, and the classical tests that papers report."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from analysis.studies.measures import Measure
+from analysis.studies.measures import Measure, Row, Splits
 from analysis.tables import MISSING, Table, gap_span, number, p_value
-
-Row = dict[str, Any]
-Splits = Mapping[str, Mapping[str, Any]]
 
 PAIR = ["split", "measure", "a", "b", "n", "difference"]
 HEADER = ["Split", "Measure", "A", "B", "n", "A - B"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,7 @@ from analysis import stats
 from analysis.quorum import steepest_slope
 from analysis.stats.differences import Difference, Pairing, margins, p_values
 from analysis.stats.paired import classical
-from analysis.studies.measures import Measure
-
-Row = dict[str, Any]
+from analysis.studies.measures import Measure, Row
 
 
 def compare_judgments(

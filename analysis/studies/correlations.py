@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.scores.measurements import METRICS
 from analysis.stats.correlation import Correlations
-from analysis.studies.common_tables import CROWD_NOTE, Splits
-from analysis.studies.measures import Measure, coded, distinct, once, some
+from analysis.studies.common_tables import CROWD_NOTE
+from analysis.studies.measures import Measure, Splits, coded, distinct, once, some
 from analysis.studies.record import Record
 from analysis.tables import Table, number, span
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
-from analysis.studies.measures import question_measure, questions_of
+from analysis.studies.task import TaskResults
 
 # name or pattern: (type, meaning)
 COLUMNS = {
@@ -23,7 +22,6 @@ COLUMNS = {
     "systems": ("text", "Every system behind the stimulus, with | between. A | in a name is doubled."),
     "decoder": ("text", "How the system's text was decoded, if that was recorded."),
     "text": ("text", "The expression, as shown."),
-    r"text_(\d)": ("text", "Member {} of the set. Workers saw the members shuffled."),
     "category": ("text", "The target's category."),
     "same_type_distractors": (
         "integer",
@@ -39,16 +37,6 @@ COLUMNS = {
     "assignment": ("integer", "Which of this worker's assignments it was, from 1."),
     "position": ("integer", "The stimulus's place in that assignment, from 1."),
     "answered_at": ("text", "When the last answer was stored, in ISO 8601 and UTC."),
-    "box_(x|y|width|height)": ("number", 'The {} of the drawn box. Empty for "I can\'t find it".'),
-    "iou": ("number", "Intersection over union of the drawn box and the target's; 0 without a box."),
-    "best_other_iou": ("number", "The drawn box's highest IoU with any other object, crowds aside."),
-    "hit": ("true/false", "Whether the box hit the target under the frozen rule."),
-    r"unambiguous_(\d)": ("integer", "1 if the worker found text_{} unambiguous, else 0."),
-    "shown_order": ("text", "The numbers of the set's members as this worker saw them, from the top."),
-    "seconds_to_(locate|rate)": (
-        "number",
-        "Seconds taken to {}, by the browser's clock or else the server's.",
-    ),
     "fully_judged": ("true/false", "Whether the stimulus has all its judgments. Only then does it count."),
     "reason": (
         "text",
@@ -69,23 +57,22 @@ COLUMNS = {
 }
 
 
-def explain(column: str, design: Mapping[str, Any]) -> tuple[str, str]:
-    """A column's type and meaning. A column that someone added to the file is taken for text."""
-    questions = {question["name"]: question for question in questions_of(design)}
-    if column.startswith("rating_") and (question := questions.get(column.removeprefix("rating_"))):
-        measure = question_measure(question)
-        points = enumerate(measure.points, start=measure.scale[0])
-        key = "; ".join(f"{value} = {label}" for value, label in points)
-        return "integer", f'The answer to "{question["text"]}" {key}. Better is {question["better"]}.'
-    for pattern, (kind, meaning) in COLUMNS.items():
+def explain(column: str, task: TaskResults) -> tuple[str, str]:
+    """Give a column's type and meaning. A column that someone added to the file is taken for text."""
+    if meaning := {question.column: question.meaning for question in task.questions}.get(column):
+        return meaning
+    if column == task.seconds:
+        doing = column.removeprefix("seconds_to_")
+        return "number", f"Seconds taken to {doing}, by the browser's clock or else the server's."
+    for pattern, (kind, words) in {**COLUMNS, **task.meanings}.items():
         if match := re.fullmatch(pattern, column):
-            return kind, meaning.format(*match.groups())
+            return kind, words.format(*match.groups())
     return "text", ""
 
 
-def dictionary(files: Mapping[str, pd.DataFrame], design: Mapping[str, Any]) -> pd.DataFrame:
+def dictionary(files: Mapping[str, pd.DataFrame], task: TaskResults) -> pd.DataFrame:
     rows = [
-        (name, column, *explain(column, design)) for name, frame in files.items() for column in frame.columns
+        (name, column, *explain(column, task)) for name, frame in files.items() for column in frame.columns
     ]
     return pd.DataFrame(rows, columns=["file", "column", "type", "meaning"])
 

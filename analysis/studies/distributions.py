@@ -3,8 +3,7 @@
 import pandas as pd
 
 from analysis import figures
-from analysis.studies.common_tables import Splits
-from analysis.studies.measures import Measure
+from analysis.studies.measures import Measure, Splits
 from analysis.tables import Table
 
 NOTE = "Counts of judgments of fully judged stimuli."

@@ -13,9 +13,10 @@ from analysis.formats import write_tables
 from analysis.spreadsheet import read_csv, write_csv
 from analysis.studies.build import build_report
 from analysis.studies.dictionary import README, dictionary, explain
-from analysis.studies.locate import hits
 from analysis.studies.record import Record
 from analysis.studies.report import Report
+from analysis.studies.task import TaskResults
+from analysis.tasks import results_of
 
 FORMAT = 1
 """Rises only with a change that an older reader would misread."""
@@ -31,14 +32,12 @@ def write_folder(
 def data_files(
     record: Record, uncounted: pd.DataFrame, workers: pd.DataFrame | None
 ) -> dict[str, pd.DataFrame]:
-    judgments = record.judgments
-    if "hit" in record.design:
-        judgments = judgments.assign(hit=hits(judgments, record.design))
+    judgments = record.judgments.assign(**record.task.derived(record.judgments))
     judgments = judgments.assign(fully_judged=judgments["stimulus"].isin(record.counted["stimulus"]))
     files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
     if workers is not None:
         files["workers.csv"] = workers
-    files["dictionary.csv"] = dictionary(files, record.design).assign(simulated=record.study["simulated"])
+    files["dictionary.csv"] = dictionary(files, record.task).assign(simulated=record.study["simulated"])
     return files
 
 
@@ -72,20 +71,19 @@ def write_export(
 
 
 def read_folder(folder: Path | str) -> Record:
-    """What `refstudy export` wrote. Only study.json, stimuli.csv and judgments.csv are read."""
+    """Read what `refstudy export` wrote. Only study.json, stimuli.csv and judgments.csv are needed."""
     folder = Path(folder)
     study = json.loads((folder / "study.json").read_bytes())
     if study["format"] > FORMAT:
         raise ValueError(f"{folder} was written by Refstudy {study['version']}. Upgrade to read it.")
-    stimuli, judgments = (
-        _typed(read_csv(folder / name), study["design"]) for name in ("stimuli.csv", "judgments.csv")
-    )
+    task = results_of(study["design"])
+    stimuli, judgments = (_typed(read_csv(folder / name), task) for name in ("stimuli.csv", "judgments.csv"))
     return Record(study, stimuli, judgments)
 
 
-def _typed(cells: pd.DataFrame, design: Mapping[str, Any]) -> pd.DataFrame:
+def _typed(cells: pd.DataFrame, task: TaskResults) -> pd.DataFrame:
     for column in cells.columns:
-        kind, _ = explain(column, design)
+        kind, _ = explain(column, task)
         if kind == "true/false":
             cells[column] = [cell.lower() == "true" for cell in cells[column]]
         elif kind != "text":

@@ -1,7 +1,7 @@
 """Describing systems on one measure, the same way for every kind of study."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ from analysis.stats.agreement import Level
 from analysis.stats.intervals import Interval
 from analysis.tables import number, percent
 
+Row = dict[str, Any]
+Splits = dict[str, Row]
+"""A report's results, by split."""
 Rows = dict[str, NDArray[Any]]
 """Judgments as an array for each column, since a report takes thousands of slices and frames are slow."""
 KEYS = ("stimulus", "ref_id", "image_id", "worker")
@@ -42,7 +45,7 @@ class Measure(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return title_of(self.name)
 
     @property
     def label(self) -> str:
@@ -62,24 +65,18 @@ class Measure(NamedTuple):
         return percent(value) if self.is_share else number(value)
 
 
-def questions_of(design: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """What a study's workers rated. A set study spells its one question as keys of its own."""
-    if design["task"] != "rate-set":
-        return list(design["questions"])
-    wording = {"text": design["diversity_question"], "scale": design["diversity_scale"]}
-    return [{"name": "diversity", "better": "high", **wording}]
-
-
-def question_measure(question: Mapping[str, Any]) -> Measure:
-    yes_no = question["scale"] == "yes-no"
-    scale, points = ((0, 1), ["No", "Yes"]) if yes_no else ((1, len(question["scale"])), question["scale"])
-    return Measure(question["name"], f"rating_{question['name']}", scale, question["better"], points)
+def title_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def coded(rows: pd.DataFrame, columns: Iterable[str]) -> Rows:
-    """These columns as floats, and the `KEYS` as whole numbers in the order of their names."""
+    """Give these columns as floats or text, and the `KEYS` as whole numbers in the order of their names."""
     keys = {name: pd.factorize(rows[name], sort=True)[0] for name in KEYS if name in rows}
-    return keys | {name: rows[name].to_numpy(dtype=float, na_value=np.nan) for name in columns}
+    return keys | {name: _values(rows[name]) for name in columns}
+
+
+def _values(column: "pd.Series[Any]") -> NDArray[Any]:
+    return column.to_numpy(dtype=object if column.dtype.type is str else float, na_value=np.nan)
 
 
 def some(rows: Rows, which: ArrayLike) -> Rows:

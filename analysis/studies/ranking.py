@@ -11,7 +11,7 @@ from tabulate import tabulate
 from analysis.stats import LEVEL
 from analysis.stats.intervals import Interval
 from analysis.studies.findings import Finding
-from analysis.studies.measures import Measure
+from analysis.studies.measures import Measure, Rows, describe, distinct, firsts, mean, success_interval
 from analysis.tables import MISSING, Table, span, wrapped
 
 MOST_NAMED = 3
@@ -73,6 +73,15 @@ class Ranking(NamedTuple):
         return "\n".join(
             [self.title, *(f"  {line}" for line in lines), *(wrapped(each, "  ") for each in said)]
         )
+
+
+def estimate_of(rows: Rows, measure: Measure, rule: tuple[int, int] = (1, 1)) -> Estimate:
+    """Estimate one system's mean. `rule` is the quorum and the judgments, if those decide the measure."""
+    if measure.votes:
+        outcomes = rows[measure.column][firsts(rows["stimulus"])]
+        return Estimate(len(outcomes), mean(outcomes), success_interval(rows, measure, rule))
+    found = describe(rows, measure)
+    return Estimate(distinct(rows["ref_id"]), found["mean"], found["interval"])
 
 
 def rank(

@@ -10,13 +10,15 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.digests import digest_of
+from analysis.studies.task import TaskResults
 from analysis.tables import signature
+from analysis.tasks import results_of
 
 SIMULATED = "SIMULATED: these judgments were made by a program, not by people."
 METHOD = {"tests": "crowd", "intervals": "crowd", "correction": "holm"}
 """How a signature names the statistics."""
-NO_ANSWERS = ["study", "hit", "fully_judged"]
-"""The signature names the study itself, and an export works the others out from the rest."""
+NO_ANSWERS = ["study", "fully_judged"]
+"""The signature names the study itself, and an export works the other out from the rest."""
 
 
 def omissions_in(left_out: Mapping[str, int], words: Mapping[str, str]) -> str:
@@ -39,18 +41,17 @@ class Record:
     def design(self) -> dict[str, Any]:
         return dict(self.study["design"]) | self.changes
 
+    @property
+    def task(self) -> TaskResults:
+        return results_of(self.design)
+
     def under(self, **rules: Any) -> "Record":
-        """The same judgments under other rules; None keeps a rule as frozen."""
+        """Give the same judgments under other rules; None keeps a rule as frozen."""
         frozen = self.study["design"]
         given = {name: value for name, value in rules.items() if value is not None}
-        if unknown := given.keys() - frozen.keys():
+        if unknown := given.keys() - set(self.task.rules):
             raise ValueError(f"A {frozen['task']} study has no rule named {min(unknown)}.")
-        if "iou" in given and given.setdefault("hit", "iou") != "iou":
-            raise ValueError("An IoU threshold goes with the hit rule iou.")
-        if given.get("hit", "iou") not in ("iou", "best-match"):
-            raise ValueError("The hit rule is iou or best-match.")
-        if not 0 < given.get("iou", 1) <= 1:
-            raise ValueError("The IoU threshold must be above 0 and at most 1.")
+        given = self.task.checked(given)
         if not 1 <= given.get("quorum", 1) <= frozen["judgments"]:
             raise ValueError(f"The quorum must be from 1 to {frozen['judgments']}.")
         return replace(self, changes={name: value for name, value in given.items() if value != frozen[name]})
@@ -148,13 +149,31 @@ class Record:
             + (f"; {facts['reinstated']:,} broke a rule and were reinstated." if facts["reinstated"] else ".")
         )
 
+    def summary(self) -> dict[str, Any]:
+        """Give what a report says of the study as a whole."""
+        return {
+            "study": self.design["name"],
+            "task": self.design["task"],
+            "dataset": self.design["dataset"],
+            "signature": self.signed(),
+            "simulated": self.study["simulated"],
+            "sensitivity_check": self.changes or None,
+            "warnings": self.warnings(),
+            "notes": self.study["notes"],
+            "counts": self.counts,
+            "left_out": self.left_out,
+            **{key: self.study[key] for key in ("screening", "withdrawals") if self.study.get(key)},
+        }
+
     def _digest(self) -> str:
         """Of every cell of the judgments, and whose text each was. It survives a trip through CSV."""
-        given = self.judgments.drop(columns=NO_ANSWERS, errors="ignore")
+        given = self.judgments.drop(
+            columns=[*NO_ANSWERS, *self.task.derived(self.judgments)], errors="ignore"
+        )
         return digest_of(given, self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]])
 
-    def signed(self, rules: dict[str, str]) -> str:
-        design = self.design
+    def signed(self) -> str:
+        design, rules = self.design, self.task.signed()
         return signature(
             {"refstudy": __version__, "study": design["name"], "design": self.study["digest"][:12]}
             | {"task": design["task"], **rules, "quorum": f"{design['quorum']}of{design['judgments']}"}

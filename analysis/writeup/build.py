@@ -1,3 +1,5 @@
+"""Putting the methods paragraph and the datasheet together."""
+
 from analysis.writeup import people, protocol
 from analysis.writeup.criteria import criteria_of
 from analysis.writeup.datasheet import CREDIT, datasheet
@@ -16,9 +18,9 @@ def _methods(facts: Facts) -> Prose:
     return [
         *protocol.purpose(facts),
         *protocol.draw(facts),
-        *protocol.task(facts),
+        *facts.wording.procedure(facts.person),
         *protocol.collected(facts),
-        *protocol.dealing(facts),
+        *facts.wording.dealing(facts.person),
         *protocol.sizes(facts),
         *people.recruiting(facts),
         *people.numbers(facts),
@@ -32,12 +34,10 @@ def _methods(facts: Facts) -> Prose:
 
 
 def _analysis(facts: Facts) -> Prose:
-    design, criteria = facts.design, criteria_of(facts.design)
-    if not criteria:
+    if not (criteria := criteria_of(facts)):
         return []
-    is_located = design["task"] == "locate"
-    prose = [protocol.scoring(design), *protocol.statistics(design)]
+    prose = [criteria[0].scoring, *protocol.statistics(facts)]
     if main := criteria[0].alpha:
-        what = "hits" if is_located else "whether an expression is unambiguous"
+        what = facts.wording.agreed_on
         prose.append(f"Agreement on {what} (Krippendorff's alpha) is {protocol.alphas(facts, main)}.")
     return prose

@@ -20,7 +20,7 @@ def datasheet(facts: Facts) -> list[Section]:
         _section("3.1. Sample of outputs", _sample(facts)),
         _section("3.2. Evaluators", _evaluators(facts)),
         _section("3.3. Design", _design(facts)),
-        *(criterion_section(facts, each) for each in criteria_of(facts.design)),
+        *(criterion_section(facts, each) for each in criteria_of(facts)),
         _section("5. Ethics", _ethics(facts)),
     ]
 
@@ -73,23 +73,16 @@ def _evaluators(facts: Facts) -> Answers:
 
 
 def _design(facts: Facts) -> Answers:
-    design = facts.design
-    if facts.is_game:
-        pace = f"Rounds were timed, with a limit of {design['round_seconds']:g} seconds."
-    else:
-        pace = (
-            "No single judgment had a time limit. The stimuli of an assignment were held for a worker under "
-            f"a lease of {design['lease_minutes']:g} minutes, and could then go to others."
-        )
+    wording, person = facts.wording, facts.person
     return {
         "3.3.1": ("Was the design preregistered?", [Blank("no, or the registry and a link")]),
         "3.3.2": ("How were answers gathered?", ["Online, with Refstudy."]),
         "3.3.3": ("How was their quality assured?", people.screening(facts)),
         "3.3.4": (
             "What did evaluators see?",
-            [*protocol.task(facts), *protocol.dealing(facts), Blank("a link to a screenshot")],
+            [*wording.procedure(person), *wording.dealing(person), Blank("a link to a screenshot")],
         ),
-        "3.3.5": ("Could they work at their own pace?", [pace]),
+        "3.3.5": ("Could they work at their own pace?", [wording.time_limit()]),
         "3.3.6": ("Could they ask questions or comment?", [Blank("any way to reach the researchers")]),
         "3.3.7": ("Where did they work?", [Blank("in a place of their own choice, or in a lab")]),
         "3.3.8": ("If not where they chose, in what conditions?", [Blank("the conditions, if any were set")]),

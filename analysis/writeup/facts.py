@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from analysis.tasks import wording_of
+from analysis.writeup.task import TaskWording
+
 
 @dataclass(frozen=True)
 class Recruitment:
@@ -44,9 +47,9 @@ class Facts:
     postings: Sequence[Recruitment]
 
     @property
-    def is_game(self) -> bool:
-        return bool(self.design["task"] == "game")
+    def wording(self) -> TaskWording:
+        return wording_of(self.design)
 
     @property
     def person(self) -> str:
-        return "player" if self.is_game else "simulated worker" if self.summary["simulated"] else "worker"
+        return "simulated " * bool(self.summary.get("simulated")) + self.wording.person

@@ -68,7 +68,7 @@ def practice(facts: Facts) -> Prose:
 
 def screening(facts: Facts) -> Prose:
     checks, person = facts.design.get("checks", 0), facts.person
-    within = "A player's rounds" if facts.is_game else "Each assignment"
+    within = facts.wording.batch
     hidden = (
         f"{within} included {many(checks, 'hidden check')}." if checks else "There were no hidden checks."
     )

@@ -13,17 +13,20 @@ from pathlib import Path
 from typing import Any
 
 from analysis.imported.record import Imported
-from analysis.studies.measures import Measure, question_measure, questions_of
+from analysis.messages import Option
+from analysis.studies.measures import Measure
 from analysis.studies.system_names import split_names
+from analysis.tasks import results_of
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER, checked_label, label
 from evalsite.judgments.records import Answer, Found, Options
-from evalsite.studies.tasks.locate import QUESTIONS
 
 PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
 UNREADABLE = (OSError, ValueError, LookupError, TypeError)
+PAPER_BETTER = {"rating_main_aspects": "low"}
+"""Without the design, the paper's one reversed question still points the way that it always does."""
 USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": ("split",)}
 
 
@@ -47,23 +50,26 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
         usual["ratings"] = ["hit"] * ("hit" in header) + rated
         if set(rated) - {each.column for each in measures}:
             raise InputError(
-                f"{path}: its study.json or import.json is not beside it, so name the columns to compare "
-                f"(--rating), with their --scale and --better. It has: {', '.join(usual['ratings'])}."
+                f"{path}: its study.json or import.json is not beside it, so name the columns to compare (",
+                Option("rating"),
+                "), with their ",
+                Option("scale"),
+                " and ",
+                Option("better"),
+                f". It has: {', '.join(usual['ratings'])}.",
             )
-    # Without the design, the paper's questions still point the way that they always do.
-    better = {f"rating_{each.name}": each.better for each in QUESTIONS}
     return replace(
         options,
         **usual,
         known_scales={each.column: f"{each.scale[0]}-{each.scale[1]}" for each in measures},
-        known_better={**better, **{each.column: each.better for each in measures}},
+        known_better=PAPER_BETTER | {each.column: each.better for each in measures},
     )
 
 
 def _measures_beside(path: Path) -> list[Measure]:
     with suppress(*UNREADABLE):
         design = json.loads(path.with_name("study.json").read_bytes())["design"]
-        return [question_measure(question) for question in questions_of(design)]
+        return results_of(design).rated
     with suppress(*UNREADABLE):
         return Imported("", "", json.loads(path.with_name("import.json").read_bytes()), []).measures
     return []

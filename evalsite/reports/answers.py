@@ -7,8 +7,8 @@ import pandas as pd
 from django.db.models import F, Max, QuerySet, Sum
 from django.db.models.lookups import IsNull
 
+from analysis.tasks import results_of
 from evalsite.crowd.names import pseudonym
-from evalsite.reports.columns import columns_of
 from evalsite.reports.frames import as_text, frame_of
 from evalsite.reports.stimulus_tables import Stimuli
 from evalsite.studies.models import Answer, Stimulus, Study, Trial
@@ -63,7 +63,10 @@ def _sorted(rows: pd.DataFrame, mark: Mark) -> Answers:
 
 
 def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFrame:
-    trials, columns = trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0), columns_of(study)
+    trials, task = (
+        trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0),
+        results_of(study.design),
+    )
     who = trials.values_list(
         "pk", "stimulus", "worker", "assignment__number", "position", IsNull(F("finished_at"), True)
     )
@@ -72,19 +75,19 @@ def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFra
         "trial", "kind", as_text("data"), "seconds", as_text("created_at")
     )
     steps = frame_of(sent.iterator(), STEP).set_index("trial")
-    each = {kind: steps[steps["kind"] == kind].reindex(rows.index) for kind in columns.steps}
+    each = {kind: steps[steps["kind"] == kind].reindex(rows.index) for kind in task.steps}
     rows["stimulus"] = np.searchsorted(stimuli.keys, rows["stimulus"]) + 1
     first, *later = each.values()
     at = first["at"]
     for step in later:
         at = step["at"].fillna(at)
-    given = columns.of_answers(
+    given = task.columns(
         stimuli.scenes, rows["stimulus"].to_numpy() - 1, {k: s["data"] for k, s in each.items()}
     )
     return rows.assign(
         answered_at=at.str.slice(0, 19).str.replace(" ", "T") + "+00:00",
         **given,
-        **{columns.seconds: _seconds(first, trials)},
+        **{task.seconds: _seconds(first, trials)},
     )
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.studies import Record
+from analysis.studies.record import Record
 from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.key_order import in_order

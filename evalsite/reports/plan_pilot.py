@@ -3,17 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from analysis.games import GameRecord
-from analysis.power.assumptions import MEASURES, settled_by
+from analysis.messages import message_of
+from analysis.power.assumptions import planned_measures, settled_by
 from analysis.power.pilot import Spread, shared_by, spread_of, target_values
-from analysis.studies import Record
-from analysis.studies.measures import questions_of
+from analysis.power.task import RATING
+from analysis.tasks import results_of
 from evalsite.corpus.models import HUMAN
 from evalsite.errors import InputError
 from evalsite.game.models import Game
 from evalsite.reports.collect import collect
 from evalsite.reports.collect_game import collect_game
-from evalsite.reports.plan_settings import SettingError, numbers_in
+from evalsite.reports.plan_settings import numbers_in
 from evalsite.reports.results import find_study_or_game
 
 MEASURED = ("rate", "per_judgment", "agreement", "correlation", "shared", "sd")
@@ -30,7 +30,7 @@ class Pilot(NamedTuple):
 
 
 def questions_in(design: Mapping[str, Any]) -> list[str]:
-    return [] if design["task"] == "game" else [question["name"] for question in questions_of(design)]
+    return [measure.name for measure in results_of(design).rated]
 
 
 def pair_in(design: Mapping[str, Any]) -> list[str]:
@@ -42,27 +42,30 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
     name = given["pilot"]
     try:
         subject = find_study_or_game(name)
-        record: Record | GameRecord = (
+        record: Any = (
             collect_game(subject) if isinstance(subject, Game) else collect(subject, scored=False).record
         )
     except InputError as error:
-        raise SettingError("pilot", str(error)) from error
+        raise InputError(message_of(error), field="pilot") from error
     settled, pair = settled_by(subject.design), _pair(subject.design, given.get("compare"))
     measure, question = _measure(subject.design, given, settled["measure"])
     _refuse_what_it_settles(given, settled["judgments"])
-    if isinstance(record, Record):
+    if "quorum" in settled:
         try:
             record = record.under(quorum=numbers_in(given, measure).get("quorum"))
         except ValueError as error:
-            raise SettingError("quorum", str(error)) from error
+            raise InputError(str(error), field="quorum") from error
     if record.counted.empty:
-        raise SettingError("pilot", f"{name!r} has no fully judged targets yet.")
-    values = target_values(record, measure, question)
+        raise InputError(f"{name!r} has no fully judged targets yet.", field="pilot")
+    values = target_values(record, question)
     try:
         spread = spread_of((values[pair[0]] - values[pair[1]]).dropna())
     except ValueError as error:
-        raise SettingError("pilot", f"{name!r} cannot speak for {pair[0]} and {pair[1]}: {error}.") from error
-    settled |= {"measure": measure, "measured_sd": spread.sd, "shared": shared_by(record, pair)}
+        raise InputError(
+            f"{name!r} cannot speak for {pair[0]} and {pair[1]}: {error}.", field="pilot"
+        ) from error
+    shared = 0.0 if "shared" in planned_measures()[measure].unused else shared_by(record, pair)
+    settled |= {"measure": measure, "measured_sd": spread.sd, "shared": shared}
     warnings = [warning for warning in record.warnings() if not warning.startswith("SENSITIVITY")]
     return Pilot(name, pair, question, spread, settled, warnings)
 
@@ -70,31 +73,33 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
 def _pair(design: Mapping[str, Any], chosen: Sequence[str] | None) -> Sequence[str]:
     systems = design["systems"]
     if len(systems) < 2:
-        raise SettingError("pilot", f"{design['name']!r} compares no systems.")
+        raise InputError(f"{design['name']!r} compares no systems.", field="pilot")
     if not chosen:
         return pair_in(design)
     if len(set(chosen) & set(systems)) != 2:
-        raise SettingError("compare", f"Choose two of: {', '.join(systems)}.")
+        raise InputError(f"Choose two of: {', '.join(systems)}.", field="compare")
     return chosen
 
 
 def _measure(design: Mapping[str, Any], given: Mapping[str, Any], main: str) -> tuple[str, str]:
     questions, question = questions_in(design), given.get("question")
-    measure = given.get("measure") or ("rating" if question else main)
-    if measure != main and not (measure == "rating" and questions):
-        raise SettingError("measure", f"{design['name']!r} did not measure {MEASURES[measure]}.")
-    if measure != "rating":
+    measure = given.get("measure") or (RATING.name if question else main)
+    if measure != main and not (measure == RATING.name and questions):
+        raise InputError(
+            f"{design['name']!r} did not measure {planned_measures()[measure].words}.", field="measure"
+        )
+    if measure != RATING.name:
         return measure, ""
     if question and question not in questions:
-        raise SettingError("question", f"Choose one of: {', '.join(questions)}.")
+        raise InputError(f"Choose one of: {', '.join(questions)}.", field="question")
     return measure, question or questions[0]
 
 
 def _refuse_what_it_settles(given: Mapping[str, Any], judgments: int) -> None:
     if given.get("judgments") not in (None, judgments):
-        raise SettingError("judgments", f"The pilot had {judgments}, and says nothing of another number.")
+        raise InputError(f"The pilot had {judgments}, and says nothing of another number.", field="judgments")
     for name in MEASURED:
         if given.get(name) is not None and given[name] is not False:
-            raise SettingError(
-                name, "The pilot's results take the place of this. Leave out one or the other."
+            raise InputError(
+                "The pilot's results take the place of this. Leave out one or the other.", field=name
             )

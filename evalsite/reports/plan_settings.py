@@ -3,13 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from analysis.power.assumptions import planned_measures
 from evalsite.errors import InputError
-
-
-class SettingError(InputError):
-    def __init__(self, name: str, problem: str) -> None:
-        super().__init__(problem)
-        self.name = name
 
 
 class Setting(NamedTuple):
@@ -78,8 +73,8 @@ SETTINGS = {
 
 def per_unit(name: str, measure: str) -> int:
     """People give percentages where the planner keeps shares."""
-    in_percent = name in ("power", "rate", "shared", "fee") or (name in ("gap", "sd") and measure != "rating")
-    return 100 if in_percent else 1
+    scaled = ("gap", "sd") if planned_measures()[measure].is_share else ()
+    return 100 if name in ("power", "rate", "shared", "fee", *scaled) else 1
 
 
 def numbers_in(given: Mapping[str, Any], measure: str) -> dict[str, Any]:
@@ -89,6 +84,6 @@ def numbers_in(given: Mapping[str, Any], measure: str) -> dict[str, Any]:
         if (value := given.get(name)) is None:
             continue
         if not setting.least <= value <= setting.most:
-            raise SettingError(name, f"Give a number from {setting.least:,} to {setting.most:,}.")
+            raise InputError(f"Give a number from {setting.least:,} to {setting.most:,}.", field=name)
         numbers[name] = value if setting.kind is int else value / per_unit(name, measure)
     return numbers

@@ -5,11 +5,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from analysis.power import sentences
-from analysis.power.assumptions import MEASURES, UNUSED, Assumptions, assume
+from analysis.power.assumptions import Assumptions, assume
 from analysis.power.effort import effort
 from analysis.power.plan import Size, size, targets_affordable, targets_needed
 from analysis.power.spread import largest_gap, success_rates
-from evalsite.reports.plan_settings import SettingError, numbers_in, per_unit
+from evalsite.errors import InputError
+from evalsite.reports.plan_settings import numbers_in, per_unit
 
 if TYPE_CHECKING:
     from evalsite.reports.plan_pilot import Pilot
@@ -45,7 +46,7 @@ class Answer:
     @property
     def summary(self) -> dict[str, Any]:
         sizes = {name: asdict(each) | {"effort": each.effort._asdict()} for name, each in self.sizes.items()}
-        has_rates = self.assumed.measure == "task_success" and self.assumed.measured_sd is None
+        has_rates = self.assumed.planned.is_binary and self.assumed.measured_sd is None
         rates = success_rates(self.assumed) if has_rates else None
         return asdict(self) | {"sizes": dict.fromkeys(LABELS) | sizes, "rates": rates}
 
@@ -53,7 +54,7 @@ class Answer:
 def answer(given: Mapping[str, Any]) -> Answer:
     """`given` has any of SETTINGS, and `measure`, `per_judgment`, `pilot`, `compare` and `question`."""
     pilot = _pilot(given)
-    settled = pilot.settled if pilot else {"measure": given.get("measure") or "task_success"}
+    settled = pilot.settled if pilot else {"measure": given.get("measure") or assume().measure}
     numbers = numbers_in(given, settled["measure"])
     targets, budget = numbers.pop("targets", None), numbers.pop("budget", None)
     assumed = _checked(assume(**settled | numbers, per_judgment=bool(given.get("per_judgment"))), numbers)
@@ -88,7 +89,7 @@ def _pilot(given: Mapping[str, Any]) -> "Pilot | None":
     if not given.get("pilot"):
         for name in ("compare", "question"):
             if given.get(name):
-                raise SettingError(name, "This chooses among a pilot's results, so name a pilot too.")
+                raise InputError("This chooses among a pilot's results, so name a pilot too.", field=name)
         return None
     # Loads pandas, which a plan from assumptions can do without.
     from evalsite.reports.plan_pilot import read_pilot
@@ -97,23 +98,23 @@ def _pilot(given: Mapping[str, Any]) -> "Pilot | None":
 
 
 def _checked(assumed: Assumptions, numbers: Mapping[str, Any]) -> Assumptions:
-    for name in UNUSED[assumed.measure]:
+    for name in assumed.planned.unused:
         if (name in numbers or name == "per_judgment") and getattr(assumed, name):
-            raise SettingError(name, f"This is not used for {MEASURES[assumed.measure]}. Leave it out.")
+            raise InputError(f"This is not used for {assumed.planned.words}. Leave it out.", field=name)
     if assumed.measured_sd is None and "quorum" not in numbers:
         assumed = replace(assumed, quorum=assumed.judgments // 2 + 1)
-    if assumed.quorum > assumed.judgments and assumed.measure in ("task_success", "quality"):
-        raise SettingError("quorum", f"It cannot be more than the {assumed.judgments} judgments.")
+    if assumed.quorum > assumed.judgments and assumed.planned.verdicts:
+        raise InputError(f"It cannot be more than the {assumed.judgments} judgments.", field="quorum")
     if assumed.gap > (most := largest_gap(assumed)) + 1e-12:
         most *= per_unit("gap", assumed.measure)
-        raise SettingError("gap", f"On these assumptions, two systems can differ by {most:.3g} at most.")
+        raise InputError(f"On these assumptions, two systems can differ by {most:.3g} at most.", field="gap")
     return assumed
 
 
 def _affordable(assumed: Assumptions, budget: float) -> int:
     if targets := targets_affordable(assumed, budget):
         return targets
-    raise SettingError("budget", f"A single target costs {effort(assumed, 1).cost:,.2f}.")
+    raise InputError(f"A single target costs {effort(assumed, 1).cost:,.2f}.", field="budget")
 
 
 def _pilot_in_words(pilot: "Pilot", assumed: Assumptions) -> list[str]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import sem, t
 from statsmodels.stats.power import TTestPower
 
-from analysis.power.assumptions import MEASURES, assume
+from analysis.power.assumptions import assume, planned_measures
 from analysis.power.effort import effort
 from analysis.power.formulas import power, power_of_means, power_of_shares
 from analysis.power.pilot import spread_of
@@ -72,7 +72,9 @@ def test_independent_workers_reach_a_quorum_by_the_binomial_law():
 
 
 @settings(max_examples=25, deadline=None)
-@given(st.sampled_from(list(MEASURES)), st.integers(2, 8), st.floats(0.05, 0.9), st.floats(0.5, 0.99))
+@given(
+    st.sampled_from(list(planned_measures())), st.integers(2, 8), st.floats(0.05, 0.9), st.floats(0.5, 0.99)
+)
 def test_the_targets_needed_are_just_enough_for_the_gap(measure, systems, reach, wanted):
     assumed = assume(measure, systems=systems, power=wanted)
     assumed = replace(assumed, gap=reach * min(1, largest_gap(assumed)))

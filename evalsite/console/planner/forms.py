@@ -6,7 +6,8 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from analysis.power.assumptions import MEASURES, UNUSED, Assumptions, settled_by
+from analysis.power.assumptions import Assumptions, planned_measures, settled_by
+from analysis.power.task import RATING
 from evalsite.console.pages import Form
 from evalsite.game.models import Game
 from evalsite.reports.plan_settings import SETTINGS, per_unit
@@ -31,7 +32,8 @@ FOLDED = {
 
 class PlanForm(Form):
     measure = forms.ChoiceField(
-        required=False, choices=[(name, words.capitalize()) for name, words in MEASURES.items()]
+        required=False,
+        choices=lambda: [(name, each.words.capitalize()) for name, each in planned_measures().items()],
     )
     per_judgment = forms.BooleanField(
         required=False,
@@ -64,7 +66,7 @@ class PlanForm(Form):
         first, second = pair_in(design)
         self._choose("first", "Pilot's system", design["systems"], first)
         self._choose("second", "Compared with", design["systems"], second)
-        if self.data.get("measure") != "rating":
+        if self.data.get("measure") != RATING.name:
             self.data = {**self.data, "measure": settled_by(design)["measure"]}
         elif questions := questions_in(design):
             self._choose("question", "Question", questions, questions[0])
@@ -88,7 +90,7 @@ class PlanForm(Form):
         }
         if assumed.measured_sd:
             shown |= dict.fromkeys(["rate", "agreement", "correlation", "sd"], "From the pilot")
-        for name, words in (shown | dict.fromkeys(UNUSED[assumed.measure], "Not used")).items():
+        for name, words in (shown | dict.fromkeys(assumed.planned.unused, "Not used")).items():
             if name in SETTINGS:
                 self.fields[name].widget.attrs["placeholder"] = words
 

@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from evalsite.console.pages import errors_shown
 from evalsite.console.planner.forms import PlanForm
-from evalsite.reports.plan_settings import SettingError
 
 
 @require_safe
@@ -16,11 +16,9 @@ def planner(request: HttpRequest) -> HttpResponse:
     form = PlanForm(request.GET)
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
-        try:
+        # The pilot's pair of systems is the only setting that has no field of its own name.
+        with errors_shown(form, "second" if "second" in form.fields else None):
             found = answer(form.given())
-        except SettingError as error:
-            form.add_error("second" if error.name == "compare" else error.name, str(error))
-        else:
             form.show_defaults(found.assumed)
             labels = [LABELS[name] for name in found.sizes]
             context |= {"answer": found, "labels": labels, "curve": curve_of(found)}

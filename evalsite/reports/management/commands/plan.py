@@ -4,14 +4,11 @@ from typing import Any
 
 from tabulate import tabulate
 
-from analysis.power.assumptions import MEASURES, assume
+from analysis.messages import Message, Option, message_of
+from analysis.power.assumptions import assume, planned_measures
 from evalsite.cli import commands
 from evalsite.errors import InputError
-from evalsite.reports.plan_settings import SETTINGS, SettingError, per_unit
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+from evalsite.reports.plan_settings import SETTINGS, per_unit
 
 
 class Command(commands.Command):
@@ -20,13 +17,17 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add, usual = parser.add_argument, assume()
-        add("--measure", choices=list(MEASURES), help="default: task_success, or the pilot's main one")
+        add(
+            "--measure",
+            choices=list(planned_measures()),
+            help=f"default: {usual.measure}, or the pilot's main one",
+        )
         for name, setting in SETTINGS.items():
             value = getattr(usual, name, None)
             default = "" if value is None else f"Default: {value * per_unit(name, usual.measure):g}."
             default = {"quorum": "Default: a majority.", "sd": "Default: 1, or 30."}.get(name, default)
             words = f"{setting.label}. {setting.help} {default}"
-            add(_flag(name), type=setting.kind, metavar="N", help=words.replace("%", "%%"))
+            add(str(Message(Option(name))), type=setting.kind, metavar="N", help=words.replace("%", "%%"))
         add("--per-judgment", action="store_true", help="--rate and --gap count judgments, before the quorum")
         add("--pilot", metavar="NAME", help="take the design and the spread from this study or game")
         add("--compare", nargs=2, metavar="SYSTEM", help="of the pilot; default: its first two, human last")
@@ -38,8 +39,10 @@ class Command(commands.Command):
 
         try:
             found = answer(given)
-        except SettingError as error:
-            raise InputError(f"{_flag(error.name)}: {error}") from error
+        except InputError as error:
+            if error.field:
+                raise InputError(Option(error.field), ": ", message_of(error)) from error
+            raise
         if format == "json":
             return json.dumps(found.summary, indent=2, allow_nan=False)
         table = tabulate(

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.studies.common_tables import CROWD_NOTE, Splits, bounds, each_system, median
-from analysis.studies.measures import Measure
+from analysis.studies.common_tables import CROWD_NOTE, bounds, each_system, median
+from analysis.studies.measures import Measure, Splits
 from analysis.tables import MISSING, Table, number, percent, span
 
 

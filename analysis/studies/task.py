@@ -1,0 +1,129 @@
+"""What a task tells the report: its columns, its measures, and how they are shown.
+
+The defaults suit a task whose answer is a whole number or a yes or no, and whose measure is its mean.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from analysis.boxes import Scenes
+from analysis.figures import Chart
+from analysis.studies.common_tables import estimates_chart, estimates_table
+from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, distinct
+from analysis.studies.questions import question_of
+from analysis.studies.ranking import Estimate
+from analysis.studies.stored import parsed, whole
+from analysis.tables import Table
+from analysis.tasks import Design
+
+if TYPE_CHECKING:
+    from analysis.studies.record import Record
+
+Steps = Mapping[str, "pd.Series[str]"]
+"""For each kind of step, every trial's answer as JSON. An unfinished trial lacks the later ones."""
+
+
+class TaskResults:
+    step: str
+    """The kind of step whose answers are the task's own. The design's `questions` follow it as "rate"."""
+    stored: Mapping[str, Any]
+    """The Arrow type of each key of such an answer."""
+    meanings: Mapping[str, tuple[str, str]]
+    """The type and meaning of each of the task's columns, by name or pattern, for the data dictionary."""
+    measures: Sequence[Measure]
+    """What systems are compared on, the main one first. Questions add their own."""
+    vote: Measure
+    """What one worker's answer says. Agreement, and correlation with scores, are measured on this."""
+    texts: Sequence[str] = ("text",)
+    """The columns for a stimulus's texts."""
+    seconds = "seconds_to_answer"
+    """The column for the time that `step` took."""
+    needs: Sequence[str] = ()
+    """The columns that `system` and `alpha` read, beside those of the measures and the time."""
+    rules: Sequence[str] = ("quorum",)
+    """The keys of the design that a sensitivity check may change."""
+    legend = ""
+    """What a page of cards says of their marks."""
+
+    def __init__(self, design: Design) -> None:
+        self.design = design
+        self.questions = [question_of(asked) for asked in design.get("questions", ())]
+
+    @property
+    def rated(self) -> list[Measure]:
+        """The measures of those questions that have a mean."""
+        return [question.measure for question in self.questions if question.measure]
+
+    @property
+    def quorum(self) -> tuple[int, int]:
+        """How many workers must agree, and of how many."""
+        return self.design["quorum"], self.design["judgments"]
+
+    @property
+    def steps(self) -> list[str]:
+        return [self.step, "rate"] if self.design.get("questions") else [self.step]
+
+    def columns(self, scenes: Scenes, stimuli: NDArray[np.intp], steps: Steps) -> dict[str, Any]:
+        """Turn the answers to all `steps` into columns. `stimuli` places each trial in `scenes`."""
+        columns = self.read(parsed(steps[self.step], self.stored), scenes, stimuli)
+        if self.design.get("questions"):
+            types = pa.struct({question.name: question.stored for question in self.questions})
+            given = parsed(steps["rate"], {"ratings": types})["ratings"]
+            columns |= {
+                each.column: each.read(pc.struct_field(given, [each.name])) for each in self.questions
+            }
+        return columns
+
+    def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
+        """Turn the answers to `step`, an Arrow table of `stored`, into columns."""
+        return {key: whole(given[key]) for key in self.stored}
+
+    def derived(self, judgments: pd.DataFrame) -> dict[str, Any]:
+        """Give the columns that follow from the rules. An export has them, and a signature does not."""
+        return {}
+
+    def checked(self, rules: dict[str, Any]) -> dict[str, Any]:
+        """Complete the rules of a sensitivity check, or raise ValueError."""
+        return rules
+
+    def signed(self) -> dict[str, Any]:
+        """Give the task's own fields of the signature."""
+        return {}
+
+    def judged(self, record: "Record") -> pd.DataFrame:
+        """Give the counted judgments, with a column for each measure."""
+        return record.counted.assign(**self.derived(record.counted))
+
+    def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
+        """Give the start of one system's entry in the report, from its main measure and its questions."""
+        counts = {"judgments": len(rows["worker"]), "workers": distinct(rows["worker"])}
+        return {"n": main.n, self.measures[0].name: main.value, "interval": main.interval} | counts
+
+    def alpha(self, rows: Rows) -> float:
+        return alpha(rows, self.vote)
+
+    def breakdowns(self, rows: pd.DataFrame) -> dict[str, list[Row]]:
+        """Give further entries for one split of the report."""
+        return {}
+
+    def parts(self, splits: Splits, record: "Record", common: list[Table]) -> Sequence[Table | Chart | None]:
+        """Make the task's tables and figures, the main ones first, and put the `common` tables among them."""
+        main, title = self.measures[0], f"Human evaluation on {self.design['dataset']}"
+        return [estimates_table(splits, main, title), *common, estimates_chart(splits, main)]
+
+    def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
+        """Count what a page says of the judgments behind a cell of a table."""
+        return {"Judgments": len(rows)}
+
+    def card(self, rows: list[dict[Any, Any]]) -> dict[str, Any]:
+        """Describe the judgments of one stimulus, in the terms of the console's `results/side.html`."""
+        return {
+            "verdict": f"Judgments: {len(rows)}",
+            "lines": [(self.vote.label, [f"{row[self.vote.column]:g}" for row in rows])],
+        }

@@ -1,0 +1,20 @@
+from typing import Any
+
+from analysis.power.task import PlannedMeasure, TaskPlan
+
+CLICKS = PlannedMeasure(
+    "click_success",
+    "click success",
+    counted="A target counts with its share of {judgments} clicks, with no quorum.",
+    expected="The two systems' click success is {per_judgment}.",
+    defaults={"shared": 0.0, "batch": 5},
+    unused=("sd", "shared"),
+    hits=True,
+)
+
+
+class Plan(TaskPlan):
+    measures, pace = (CLICKS,), 35
+
+    def assignment(self) -> dict[str, Any]:
+        return {"batch": self.design["rounds"] - self.design.get("checks", 0)}

@@ -1,0 +1,156 @@
+"""Results of a `locate` study: Table 6 of Panagiaris, Hart and Gkatzia, with its uncertainty."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from analysis import stats
+from analysis.boxes import Scenes
+from analysis.figures import Chart
+from analysis.studies.cells import BOX, LETTERS, distractor_groups
+from analysis.studies.common_tables import estimates_chart
+from analysis.studies.measures import (
+    Measure,
+    Row,
+    Rows,
+    Splits,
+    by_system,
+    describe,
+    distinct,
+    mean,
+    middle,
+    some,
+)
+from analysis.studies.ranking import Estimate, estimate_of
+from analysis.studies.record import Record
+from analysis.studies.stored import matrix
+from analysis.studies.task import TaskResults
+from analysis.tables import MISSING, Table, number
+from analysis.tasks.locate import tables
+
+ACCURACY = Measure("accuracy", "hit", (0, 1))
+SUCCESS = Measure("task_success", "success", (0, 1), votes="hit")
+
+
+class Results(TaskResults):
+    step, seconds, needs = "locate", "seconds_to_locate", ("box_x",)
+    stored = {"box": pa.list_(pa.float64())}
+    meanings = {
+        "box_(x|y|width|height)": ("number", 'The {} of the drawn box. Empty for "I can\'t find it".'),
+        "iou": ("number", "Intersection over union of the drawn box and the target's; 0 without a box."),
+        "best_other_iou": ("number", "The drawn box's highest IoU with any other object, crowds aside."),
+        "hit": ("true/false", "Whether the box hit the target under the frozen rule."),
+    }
+    measures, vote = (SUCCESS, ACCURACY), ACCURACY
+    rules = ("hit", "iou", "quorum")
+    legend = "Workers' boxes are numbered: solid and ticked if they hit, dashed and crossed if they missed."
+
+    def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
+        boxes = matrix(given["box"], len(BOX))
+        columns = {f"box_{side}": values for side, values in zip(BOX, boxes.T, strict=True)}
+        columns["iou"], columns["best_other_iou"] = scenes.overlaps(stimuli, boxes)
+        return columns
+
+    def derived(self, judgments: pd.DataFrame) -> dict[str, Any]:
+        """Say whether each box is on the target. "I can't find it" has an IoU of 0, and so never is."""
+        if self.design["hit"] == "iou":
+            return {"hit": judgments["iou"].ge(self.design["iou"])}
+        return {"hit": judgments["iou"].gt(0) & judgments["iou"].ge(judgments["best_other_iou"])}
+
+    def checked(self, rules: dict[str, Any]) -> dict[str, Any]:
+        if "iou" in rules and rules.setdefault("hit", "iou") != "iou":
+            raise ValueError("An IoU threshold goes with the hit rule iou.")
+        if rules.get("hit", "iou") not in ("iou", "best-match"):
+            raise ValueError("The hit rule is iou or best-match.")
+        if not 0 < rules.get("iou", 1) <= 1:
+            raise ValueError("The IoU threshold must be above 0 and at most 1.")
+        return rules
+
+    def signed(self) -> dict[str, Any]:
+        return {"hit": f"iou>={self.design['iou']:g}" if self.design["hit"] == "iou" else self.design["hit"]}
+
+    def judged(self, record: Record) -> pd.DataFrame:
+        rows = super().judged(record)
+        found_by = rows.groupby(["stimulus", "system"])["hit"].transform("sum")
+        return rows.assign(success=found_by >= self.design["quorum"])
+
+    def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
+        accuracy = describe(rows, ACCURACY)
+        natural = any(each.name == "naturalness" and each.is_share for each in self.rated)
+        return _success(main) | {
+            "judgments": accuracy["n"],
+            "workers": distinct(rows["worker"]),
+            "accuracy": accuracy["mean"],
+            "accuracy_interval": accuracy["interval"],
+            "not_found": mean(np.isnan(rows["box_x"])),
+            "seconds_to_locate": middle(rows["seconds_to_locate"]),
+            "naturalness": ratings["naturalness"]["mean"] if natural else None,
+        }
+
+    def breakdowns(self, rows: pd.DataFrame) -> dict[str, list[Row]]:
+        groups = {"by_distractors": distractor_groups(rows), "by_category": rows["category"]}
+        return {name: self._by(rows, each) for name, each in groups.items()}
+
+    def _by(self, rows: pd.DataFrame, groups: "pd.Series[str]") -> list[Row]:
+        codes, names = pd.factorize(groups, sort=True)
+        own = by_system(rows.assign(group=codes), ["hit", "success", "group"], self.design["systems"])
+        return [
+            {"group": group, "system": system}
+            | _success(estimate_of(some(theirs, theirs["group"] == code), SUCCESS, self.quorum))
+            for code, group in enumerate(names)
+            for system, theirs in own.items()
+        ]
+
+    def parts(self, splits: Splits, record: Record, common: list[Table]) -> Sequence[Table | Chart | None]:
+        return [
+            tables.results_table(splits, self.design, self.rated),
+            tables.locating_table(splits, self.design),
+            *common,
+            tables.breakdown_table(splits, "by_distractors", "Same-type distractors"),
+            tables.breakdown_table(splits, "by_category", "Category"),
+            estimates_chart(splits, SUCCESS),
+        ]
+
+    def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
+        found = {"Successes": rows.drop_duplicates("ref_id")["success"].sum(), "Judgments": len(rows)}
+        return found | {"Hits": rows["hit"].sum(), "Not found": rows["box_x"].isna().sum()}
+
+    def card(self, rows: list[dict[Any, Any]]) -> dict[str, Any]:
+        outcomes = ["Not found" if pd.isna(row["box_x"]) else "Hit" if row["hit"] else "Miss" for row in rows]
+        overlaps = [MISSING if pd.isna(row["box_x"]) else number(row["iou"]) for row in rows]
+        success = rows[0]["success"]
+        return {
+            "verdict": f"{'Success' if success else 'Failure'}: {outcomes.count('Hit')} of {len(rows)} hit",
+            "badge": "done" if success else "failed",
+            "boxes": [
+                {"place": place, "hit": row["hit"], "label": _beside(row, place, len(rows))}
+                | {side: row[f"box_{side}"] for side in BOX}
+                for place, row in enumerate(rows, 1)
+                if not pd.isna(row["box_x"])
+            ],
+            "lines": [("Box", outcomes), ("IoU", overlaps)],
+        }
+
+
+def _success(main: Estimate) -> Row:
+    successes = round(main.value * main.n) if main.n else 0
+    return {
+        "n": main.n,
+        "successes": successes,
+        "task_success": main.value,
+        "interval": main.interval,
+        "crowd_interval": main.interval,
+        "wilson_interval": stats.wilson(successes, main.n),
+    }
+
+
+def _beside(row: Mapping[str, Any], place: int, workers: int) -> tuple[float, float]:
+    """Place a box's label where it hides neither the object nor the labels of like boxes."""
+    line = 1.3 * row["image_width"] / LETTERS
+    right = row["box_x"] + row["box_width"] + line / 3
+    x = right if right + 2 * line < row["image_width"] else max(0, row["box_x"] - 2 * line)
+    return x, max(0, min(row["box_y"], row["image_height"] - (workers + 0.3) * line)) + place * line

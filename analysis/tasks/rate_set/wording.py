@@ -1,0 +1,18 @@
+from analysis.writeup.document import Prose
+from analysis.writeup.task import Criterion, TaskWording
+
+
+class Wording(TaskWording):
+    agreed_on = "whether an expression is unambiguous"
+
+    def procedure(self, person: str) -> Prose:
+        return [
+            f"A {person} saw the picture with the target marked and a set of {self.design['set_size']} "
+            "expressions, said of each whether it was unambiguous, and rated the set's diversity (5 points)."
+        ]
+
+    def criteria(self) -> list[Criterion]:
+        scoring = f"A set's quality is the number of its expressions that {self.quorum} found unambiguous."
+        return [
+            Criterion("Quality", scoring, "unambiguous", self.design["unambiguous_question"], ("No", "Yes"))
+        ]
