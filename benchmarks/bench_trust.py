@@ -22,11 +22,12 @@ from tqdm import tqdm
 
 from analysis.stats import LEVEL
 from analysis.stats.correlation import Correlations
-from analysis.studies import Record, build_report
+from analysis.studies import build_report
 from analysis.studies.comparisons import compare_judgments
-from analysis.studies.locate import ACCURACY, SUCCESS
 from analysis.studies.measures import Measure, by_system, describe, success_interval
-from analysis.studies.rate_set import quality_measure
+from analysis.studies.record import Record
+from analysis.tasks.locate.results import ACCURACY, SUCCESS
+from analysis.tasks.rate_set.results import quality_of
 from benchmarks import simulated_studies as simulated
 from benchmarks.simulated_studies import NAMES, Cell, Ids, Study, columns_of, seating, simulate
 
@@ -36,7 +37,7 @@ LEAST_COVERED_ALONE = 0.93
 """For an interval that is not of a difference."""
 MANY = 20
 """The smallest studies have as few as 4 workers even with twenty pictures each, which costs power."""
-MEASURES = [SUCCESS, ACCURACY, Measure("rating", "rating", (1, 5)), quality_measure({"set_size": 5})]
+MEASURES = [SUCCESS, ACCURACY, Measure("rating", "rating", (1, 5)), quality_of(5)]
 GRID = [
     Cell(*each)
     for each in product(
@@ -101,7 +102,7 @@ def checks(
 
 def assert_as_reported(keys: pd.DataFrame, study: Study, cell: Cell) -> None:
     """The whole report of a `locate` study has the numbers that `checks` goes by."""
-    question = {"name": "rating", "scale": list("12345"), "better": "high"}
+    question = {"name": "rating", "text": "", "scale": list("12345"), "better": "high"}
     design: dict[str, Any] = {
         "name": "trust",
         "task": "locate",

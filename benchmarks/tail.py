@@ -12,7 +12,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 from django.utils import timezone
 
-from analysis.power.pace import SECONDS
+from analysis.power.pace import READING_SECONDS
+from analysis.tasks.locate.plan import SECONDS
 from evalsite.recruiting import arrivals, publishing, schedule, syncing
 from evalsite.recruiting.models import Posting
 from evalsite.recruiting.services import service_of
@@ -95,7 +96,7 @@ class Crowd:
         task = task_of(self.study.design)
         leaves, steps = chance.random() < self.abandoning, len(task.steps) * task.batch
         leaves_at = chance.randrange(steps) if leaves else None
-        yield SECONDS["reading"] * pace
+        yield READING_SECONDS * pace
         reply = arrivals.arrive(arrivals.ticket_for(posting, arrival))
         step = reply.get("step", {"kind": "done"})
         for done in count():

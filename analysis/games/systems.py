@@ -8,9 +8,9 @@ import pandas as pd
 from analysis import figures, stats
 from analysis.games.record import GameRecord
 from analysis.studies.cells import Judged
-from analysis.studies.common_tables import Splits, bounds, each_system, estimates_chart
+from analysis.studies.common_tables import bounds, each_system, estimates_chart
 from analysis.studies.comparisons import compare_judgments
-from analysis.studies.measures import Measure, coded, describe
+from analysis.studies.measures import Measure, Splits, coded, describe
 from analysis.studies.ranking import Estimate, rank
 from analysis.tables import Table, number, percent, span
 

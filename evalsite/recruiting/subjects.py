@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from analysis.power.pace import SECONDS, minutes_with_reading
+from analysis.power.pace import minutes_with_reading, seconds_for
 from evalsite.crowd import tokens
 from evalsite.crowd.names import pseudonym
 from evalsite.game import exclusions as game_exclusions
@@ -20,10 +20,10 @@ Subject = Study | Game
 def expected_minutes(subject: Subject) -> int:
     design = subject.design
     if isinstance(subject, Game):
-        seconds = (design["rounds"] + design.get("practice", 0)) * SECONDS["round"]
+        seconds = (design["rounds"] + design.get("practice", 0)) * seconds_for(design)
     else:
         task = task_of(design)
-        seconds = task.trials_per_assignment * sum(SECONDS[step] for step in task.steps)
+        seconds = task.trials_per_assignment * seconds_for(design)
     return minutes_with_reading(seconds)
 
 

@@ -13,7 +13,7 @@ from analysis.attributes.language import LanguageError
 from analysis.attributes.record import Said, Target
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
-from analysis.studies import Report
+from analysis.studies.report import Report
 from evalsite.corpus.lookup import require, require_split, require_targets, split_order, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Object
 from evalsite.crowd.design_file import keys_in, read_keys

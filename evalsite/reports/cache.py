@@ -13,9 +13,9 @@ from django.db.models import Count, Sum
 from analysis import games
 from analysis.games.systems import judged_rounds
 from analysis.imported.report import build_report as imported_report
-from analysis.studies import Report
 from analysis.studies.build import report_as_ruled
 from analysis.studies.cells import Judged, judged_in
+from analysis.studies.report import Report
 from evalsite.errors import OutdatedError
 from evalsite.game.models import Game
 from evalsite.judgments.models import Import

@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from analysis import games, studies
+from analysis import games
 from analysis.imported import folder as imported_folder
 from analysis.imported.record import Imported
+from analysis.studies.folder import write_folder
 from evalsite.corpus.export_folder import Contents, publish, writing_to
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
@@ -27,7 +28,7 @@ from evalsite.studies.roster import Roster
 def export_study(study: Study, folder: Path, collected: Collected) -> None:
     """Write the export, over an earlier one of the same study but over nothing else."""
     record, uncounted, roster = collected
-    write = partial(studies.write_folder, record, uncounted, workers=workers_of(study, roster))
+    write = partial(write_folder, record, uncounted, workers=workers_of(study, roster))
     with drafted(write, folder) as files:
         publish(files, folder, "study", replace=describes(folder / "study.json", study.digest))
 

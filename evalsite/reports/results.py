@@ -6,8 +6,9 @@ from typing import Any
 from analysis import games
 from analysis.imported.record import Imported
 from analysis.imported.report import build_report as imported_report
-from analysis.studies import Record, Report
 from analysis.studies.build import report_as_ruled
+from analysis.studies.record import Record
+from analysis.studies.report import Report
 from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
 from evalsite.game.lookup import find_subject

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from analysis.boxes import Scenes
 from analysis.scores.measurements import METRICS
+from analysis.studies.cells import BOX
 from analysis.studies.system_names import joined_names
+from analysis.tasks import results_of
 from evalsite.corpus.models import HUMAN
-from evalsite.reports.columns import BOX, columns_of
 from evalsite.reports.frames import frame_of
 from evalsite.reports.stimuli import Shown, shown_in
 from evalsite.reports.stimulus_scores import Scores, score_stimuli
@@ -36,7 +37,7 @@ class Stimuli(NamedTuple):
 
 def stimuli_of(study: Study, *, meteor: bool = False, scored: bool = True) -> Stimuli:
     require_opened(study)
-    shown, texts = shown_in(study), columns_of(study).stimulus
+    shown, texts = shown_in(study), results_of(study.design).texts
     scores, notes = score_stimuli(study, shown if scored else [], meteor)
     names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *METRICS]
     by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))

@@ -1,6 +1,6 @@
 """Gathering the facts for a write-up. Only the console may read both results and recruiting."""
 
-from analysis.writeup import Facts, Recruitment
+from analysis.writeup.facts import Facts, Recruitment
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game
 from evalsite.recruiting import review, wages

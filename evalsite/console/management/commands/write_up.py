@@ -14,8 +14,8 @@ class Command(commands.Command):
         parser.add_argument("--format", choices=list(FORMATS), default="markdown")
 
     def handle(self, *, study: str, format: str, **_: Any) -> str:
-        from analysis import writeup
+        from analysis.writeup import formats
         from evalsite.console.results.views.write_up import write_up_of
         from evalsite.reports.results import find_study_or_game
 
-        return writeup.FORMATS[FORMATS[format]](write_up_of(find_study_or_game(study)))
+        return formats.FORMATS[FORMATS[format]](write_up_of(find_study_or_game(study)))

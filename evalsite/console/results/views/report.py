@@ -18,7 +18,7 @@ from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
 if TYPE_CHECKING:
-    from analysis.studies import Report
+    from analysis.studies.report import Report
 
 Subject = TypeVar("Subject", Study, Game)
 

@@ -22,6 +22,7 @@ PAGE = 12
 @of_one_moment
 def page(request: HttpRequest, name: str) -> HttpResponse:
     from analysis.studies.cells import Cell, open_cell
+    from analysis.tasks import results_of as results_of_task
     from evalsite.console.results.cards import cards_of
 
     subject = opened_named(name)
@@ -37,12 +38,12 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     ):
         raise Http404
     measure = measures[cell.measure]
-    opened = open_cell(judged.rows, cell, measure)
+    opened = open_cell(judged.rows, cell, measure, design)
     shown = paged(request, list(opened.values.index), PAGE)
     asked = (cell.split, measure, {*cell.systems})
     context = {
         "study": subject,
-        "is_game": isinstance(subject, Game),
+        "legend": results_of_task(design).legend,
         "report": report,
         "cell": cell,
         "measure": measure,

@@ -12,13 +12,13 @@ from evalsite.game.models import Game
 from evalsite.studies.models import Study
 
 if TYPE_CHECKING:
-    from analysis.writeup import WriteUp
+    from analysis.writeup.document import WriteUp
 
 TYPES = {"md": "text/markdown", "tex": "text/x-tex"}
 
 
 def write_up_of(subject: Study | Game) -> "WriteUp":
-    from analysis.writeup import write_up
+    from analysis.writeup.build import write_up
     from evalsite.console.results.facts import facts_of
 
     return write_up(facts_of(subject))
@@ -36,7 +36,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
 @require_safe
 @of_one_moment
 def file(request: HttpRequest, name: str, format: str) -> HttpResponse:
-    from analysis.writeup import FORMATS
+    from analysis.writeup.formats import FORMATS
 
     if format not in FORMATS:
         raise Http404
