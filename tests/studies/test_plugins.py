@@ -57,7 +57,7 @@ def test_a_toy_task_goes_from_study_file_to_write_up(researcher, tmp_path):
     assert crowd.Participant(study).finish(says_truly).step["code"]
     crowd.fill(study, says_truly)
 
-    report = json.loads(call_command("report", "toy", "--format", "json", "--no-meteor"))
+    report = json.loads(call_command("report", "toy", "--format", "json"))
     systems = report["splits"]["testA"]["systems"]
     assert {name: each["fits"] for name, each in systems.items()} == {"alpha": 1, "liar": 0}
     call_command("export", "toy", "--out", tmp_path / "out", "--no-meteor")
@@ -86,7 +86,7 @@ def test_a_toy_task_has_a_preset_and_is_rehearsed_with_its_own_checks_and_spamme
     fill_directly("toy", spammers=0.7, on_join=kinds.__setitem__)
     assert set(kinds.values()) == {"honest", "random", "always yes"}
     assert not Study.objects.get().slots.filter(trial__finished_at=None).exists()
-    assert "SIMULATED" in call_command("report", "toy", "--no-meteor")
+    assert "SIMULATED" in call_command("report", "toy")
 
 
 @pytest.mark.usefixtures("toys", "blocks")
@@ -101,7 +101,7 @@ def test_a_toy_type_of_question_survives_the_form_and_is_answered_and_reported(r
 
     fill_directly("pilot", spammers=0.5)
     given = [each.data["ratings"]["fault"] for each in Answer.objects.filter(kind="rate")]
-    report = json.loads(call_command("report", "pilot", "--format", "json", "--no-meteor"))
+    report = json.loads(call_command("report", "pilot", "--format", "json"))
     counts = report["splits"]["testA"]["systems"]["alpha"]["ratings"]["fault"]
     assert (len(given), counts) == (4 * 3, {each: given.count(each) for each in given})
 
