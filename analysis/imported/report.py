@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis import figures
 from analysis.imported.record import Imported
 from analysis.studies.common_tables import (
     CROWD_NOTE,
@@ -20,7 +19,6 @@ from analysis.studies.distributions import distribution_chart, distribution_tabl
 from analysis.studies.measures import (
     Measure,
     Rows,
-    Splits,
     alpha,
     by_system,
     coded,
@@ -33,6 +31,7 @@ from analysis.studies.ranking import estimate_of, rank
 from analysis.studies.report import Report
 
 COUNTS = "Counts of judgments."
+ITEMS = f"n counts items. The 95% intervals {CROWD_NOTE}."
 COMPARED = ["n counts the targets (items) judged for both systems."]
 STEPS = 1000
 """Alpha's memory grows with the square of the distinct values, so finer ones are rounded for it."""
@@ -57,7 +56,7 @@ def build_report(record: Imported) -> Report:
     ratings = rating_table(splits, measures)
     tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
     tables.append(agreement_table(splits, measures))
-    charts = [_main_chart(splits, main)]
+    charts = [replace(estimates_chart(splits, main, [ITEMS]), name="means")]
     if pointed := [measure for measure in measures if measure.points]:
         notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
         tables.append(replace(distribution_table(splits, pointed), notes=notes))
@@ -109,8 +108,3 @@ def _alpha(rows: Rows, measure: Measure) -> float:
 
 def _given(rows: Rows, measure: Measure) -> Rows:
     return some(rows, ~np.isnan(rows[measure.column]))
-
-
-def _main_chart(splits: Splits, measure: Measure) -> figures.Chart:
-    notes = [f"n counts items. The 95% intervals {CROWD_NOTE}."]
-    return replace(estimates_chart(splits, measure, notes), name="means")

@@ -19,7 +19,7 @@ class Effort(NamedTuple):
 
 
 def effort(assumed: Assumptions, targets: int) -> Effort:
-    """For this many targets in each split, each in a picture of its own."""
+    """Work out what this many targets in each split take, each in a picture of its own."""
     pictures = targets * assumed.splits
     stimuli = round(pictures * (1 + (assumed.systems - 1) * (1 - assumed.shared)))
     judgments, batch = stimuli * assumed.judgments, min(assumed.batch, pictures)

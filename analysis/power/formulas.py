@@ -32,7 +32,7 @@ def power(assumed: Assumptions, targets: int) -> float:
 
 
 def _at(level: float, assumed: Assumptions, found: Differences, targets: int) -> float:
-    """The power of one comparison, at a two-sided level."""
+    """Give the power of one comparison, at a two-sided level."""
     verdicts = assumed.planned.verdicts
     slope = steepest_slope(assumed.quorum, assumed.judgments) if verdicts else 1
     step = 1 / (verdicts or assumed.judgments)
@@ -46,7 +46,7 @@ def _at(level: float, assumed: Assumptions, found: Differences, targets: int) ->
 
 
 def _of_workers(level: float, assumed: Assumptions, found: Differences, targets: int) -> Floats:
-    """Equally likely values of the workers' part of the squared margin, before the quorum's slope."""
+    """Give equally likely values of the workers' part of the squared margin, before the quorum's slope."""
     judgments = 2 * assumed.judgments * targets * (1 - assumed.shared)
     workers = max(2, min(_crowd(assumed, targets), judgments))
     each, unit = judgments / workers, (assumed.judgments * targets) ** -2
@@ -61,7 +61,7 @@ def _of_workers(level: float, assumed: Assumptions, found: Differences, targets:
 
 
 def _drift(found: Differences, targets: int) -> Floats:
-    """How far the gap is from its mean at each value of the workers' part.
+    """Say how far the gap is from its mean at each value of the workers' part.
 
     A crowd that is further from the ceiling both sees a wider gap and disagrees more about it.
     """
@@ -70,7 +70,7 @@ def _drift(found: Differences, targets: int) -> Floats:
 
 
 def _crowd(assumed: Assumptions, targets: int) -> float:
-    """How many workers there are in effect, where one with a short share counts for less."""
+    """Say how many workers there are in effect, where one with a short share counts for less."""
     judgments = effort(assumed, targets).judgments
     most = min(assumed.batch * assumed.assignments_per_worker, targets * assumed.splits)
     whole, rest = divmod(judgments, most)
@@ -78,7 +78,7 @@ def _crowd(assumed: Assumptions, targets: int) -> float:
 
 
 def power_of_shares(found: Differences, targets: int, critical: float, rest: Floats, drift: Floats) -> float:
-    """For outcomes of 0 or 1: an exact sum over the number of targets on which the systems disagree.
+    """Give the power for outcomes of 0 or 1, summed exactly over how many targets the systems disagree on.
 
     A gap is clear if its square is over `critical`² times its variance plus `rest`. That has several equally
     likely values, each with its `drift` of the gap.
@@ -107,7 +107,7 @@ def power_of_shares(found: Differences, targets: int, critical: float, rest: Flo
 def power_of_means(
     found: Differences, targets: int, critical: float, rest: Floats, cancelled: float = 0
 ) -> float:
-    """The same for normal differences. Their mean is free of the part of their variance `cancelled`."""
+    """Give the power for normal differences, whose mean is free of the part `cancelled` of their variance."""
     variance = max(found.variance, 1e-12) / targets
     estimated = variance * special.chdtri(targets - 1, QUANTILES) / (targets - 1)
     margins = np.sqrt(critical**2 * estimated + rest[:, None])
@@ -115,7 +115,7 @@ def power_of_means(
 
 
 def _after_holm(steps: Floats) -> float:
-    """From the power at each of Holm's thresholds in turn.
+    """Give the overall power, from that at each of Holm's thresholds in turn.
 
     One system leads and the rest are level, so its other wins can ease the threshold.
     """
@@ -126,6 +126,6 @@ def _after_holm(steps: Floats) -> float:
 
 @lru_cache(maxsize=32)
 def _wins(systems: int) -> Floats:
-    """Normal statistics of the leader's comparisons, best first. They share the leader's luck."""
+    """Draw normal statistics of the leader's comparisons, best first. They share the leader's luck."""
     means = np.random.default_rng(0).normal(size=(HOLM_DRAWS, systems))
     return -np.sort((means[:, 1:] - means[:, :1]) / math.sqrt(2), axis=1)

@@ -19,7 +19,7 @@ class Outlook(NamedTuple):
 
 
 def outlook(design: Mapping[str, Any]) -> Outlook | None:
-    """None if the design compares nothing."""
+    """Plan for a design as it stands, or give None if it compares nothing."""
     if len(design["systems"]) < 2:
         return None
     assumed, targets = assume(**settled_by(design)), targets_in(design)

@@ -35,7 +35,7 @@ def shared_by(record: Any, pair: Sequence[str]) -> float:
 
 
 def spread_of(differences: ArrayLike) -> Spread:
-    """The SD, with a 95% interval on the log scale that allows for heavy tails, after Bonett (2006)."""
+    """Estimate the SD, with a 95% interval on the log scale that allows for heavy tails (Bonett, 2006)."""
     values = np.asarray(differences, dtype=float)
     n = len(values)
     if n < FEWEST_TARGETS:

@@ -26,7 +26,7 @@ def size(assumed: Assumptions, targets: int) -> Size:
 
 
 def targets_needed(assumed: Assumptions) -> int | None:
-    """None if that is more than MOST_TARGETS."""
+    """Find the fewest targets that have the power, or None if that is more than MOST_TARGETS."""
     high = 64
     while power(assumed, high) < assumed.power:
         if high == MOST_TARGETS:

@@ -74,7 +74,7 @@ def differences(assumed: Assumptions) -> Differences:
 
 
 def largest_gap(assumed: Assumptions) -> float:
-    """Shared stimuli cannot differ, and no rate can pass 0 or 1."""
+    """Give the widest possible gap. Shared stimuli cannot differ, and no rate can pass 0 or 1."""
     if not assumed.planned.is_share:
         return 8
     if assumed.measured_sd is not None or not assumed.planned.hits:
@@ -83,7 +83,7 @@ def largest_gap(assumed: Assumptions) -> float:
 
 
 def success_rates(assumed: Assumptions) -> dict[str, list[float]]:
-    """Of the worse and the better system, counted both ways."""
+    """Give the rates of the worse and the better system, counted both ways."""
     levels, mean = _levels(assumed), _curves_of(assumed).mean
     same = _level_of(assumed, np.array([assumed.rate]))
 
@@ -95,7 +95,7 @@ def success_rates(assumed: Assumptions) -> dict[str, list[float]]:
 
 
 def _levels(assumed: Assumptions) -> Floats:
-    """The two systems' effects where their texts differ, which must carry the whole gap."""
+    """Find the two systems' effects where their texts differ, which must carry the whole gap."""
     half = assumed.gap / (1 - assumed.shared) / 2
     return _level_of(assumed, np.array([assumed.rate - half, assumed.rate + half]))
 

@@ -50,7 +50,7 @@ def classical_table(splits: Splits, measures: Sequence[Measure]) -> Table:
 
 
 def classical_cells(row: Row) -> list[str]:
-    """The test with its statistic, its p, and that p after Holm's correction."""
+    """Print the test with its statistic, its p, and that p after Holm's correction."""
     return [_statistic(row), p_value(row["p_classical"]), p_value(row["p_classical_holm"])]
 
 
@@ -63,7 +63,7 @@ def _statistic(row: Row) -> str:
 
 
 def _pairs(splits: Splits, measures: Sequence[Measure]) -> Iterator[tuple[Row, Measure, list[str]]]:
-    """Each comparison, with its measure and its cells under `HEADER`."""
+    """Yield each comparison, with its measure and its cells under `HEADER`."""
     known = {measure.name: measure for measure in measures}
     for split, results in splits.items():
         for row in results["comparisons"]:

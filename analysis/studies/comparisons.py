@@ -17,7 +17,7 @@ from analysis.studies.measures import Measure, Row
 def compare_judgments(
     rows: pd.DataFrame, measures: Sequence[Measure], systems: Sequence[str], rule: tuple[int, int] = (1, 1)
 ) -> list[Row]:
-    """A row for each measure and pair of systems, on the targets that both have.
+    """Compare each pair of systems on each measure, on the targets that both have.
 
     `rows` has a judgment each, with its `system`, `ref_id`, `image_id` and `worker`. `rule` is the quorum and
     the number of judgments, for measures that a quorum decides. One measure's pairs are a family for Holm's
@@ -43,7 +43,7 @@ def compare_judgments(
 def _pairings(
     rows: pd.DataFrame, systems: Sequence[str]
 ) -> Iterator[tuple[str, str, NDArray[np.intp], Pairing]]:
-    """Each pair of systems, with the places in `rows` of its judgments of common targets."""
+    """Yield each pair of systems, with the places in `rows` of its judgments of common targets."""
     system = pd.Index(systems).get_indexer(pd.Index(rows["system"]))
     target, picture, worker = (pd.factorize(rows[name])[0] for name in ("ref_id", "image_id", "worker"))
     own = [np.flatnonzero(system == number) for number in range(len(systems))]

@@ -56,7 +56,7 @@ def write_export(
     facts: tuple[str, dict[str, Any]],
     readme: str,
 ) -> None:
-    """`facts` is the name and content of the file that holds the design."""
+    """Write any kind of export. `facts` is the name and content of the file that holds the design."""
     signature, warnings = report.summary["signature"], report.summary["warnings"]
     texts = json_files(report, facts) | {
         "README.md": readme.format(signature=signature, warnings="".join(f"**{w}**\n\n" for w in warnings)),

@@ -80,7 +80,7 @@ def _values(column: "pd.Series[Any]") -> NDArray[Any]:
 
 
 def some(rows: Rows, which: ArrayLike) -> Rows:
-    """The rows where `which` is true."""
+    """Keep the rows where `which` is true."""
     places = np.flatnonzero(which)
     return {name: column[places] for name, column in rows.items()}
 
@@ -95,12 +95,12 @@ def distinct(codes: NDArray[Any]) -> int:
 
 
 def firsts(codes: NDArray[Any]) -> NDArray[np.intp]:
-    """Where each code first occurs."""
+    """Find where each code first occurs."""
     return np.unique(codes, return_index=True)[1]
 
 
 def once(rows: Rows) -> Rows:
-    """Each judgment once, though it has a row for every system behind its stimulus."""
+    """Keep each judgment once, though it has a row for every system behind its stimulus."""
     pairs = rows["stimulus"] * (rows["worker"].max(initial=0) + 1) + rows["worker"]
     return some(rows, ~pd.Index(pairs).duplicated())
 
@@ -110,13 +110,13 @@ def mean(values: NDArray[Any]) -> float:
 
 
 def middle(values: NDArray[Any]) -> float:
-    """The median of those that are known."""
+    """Give the median of those that are known."""
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else math.nan
 
 
 def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
-    """Over judgments, as in the paper's Table 6."""
+    """Sum a measure up over judgments, as in the paper's Table 6."""
     values, points = rows[measure.column], range(measure.scale[0], measure.scale[0] + len(measure.points))
     return {
         "n": len(values),
@@ -132,7 +132,7 @@ def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
 
 
 def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Interval:
-    """For one system's mean of a measure that a quorum decides. `rule` is that, and the judgments."""
+    """Give the interval of a mean that a quorum decides. `rule` is the quorum and the judgments."""
     first, most = firsts(rows["stimulus"]), measure.scale[1]
     outcomes, votes = rows[measure.column][first] / most, rows[measure.votes] / most
     low, high = stats.quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule)
@@ -140,11 +140,11 @@ def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Int
 
 
 def alpha(rows: Rows, measure: Measure) -> float:
-    """Krippendorff's alpha, of rows that hold each judgment once."""
+    """Give Krippendorff's alpha, of rows that hold each judgment once."""
     return stats.krippendorff_alpha(rows["stimulus"], rows[measure.column], measure.level)
 
 
 def by_target(rows: pd.DataFrame, column: str, systems: Sequence[str]) -> pd.DataFrame:
-    """The mean of a column, with a row for each target and a column for each system."""
+    """Average a column, with a row for each target and a column for each system."""
     means = rows[column].astype(float).groupby([rows["ref_id"], rows["system"]]).mean()
     return means.unstack().reindex(columns=list(systems))

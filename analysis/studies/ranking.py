@@ -87,7 +87,7 @@ def estimate_of(rows: Rows, measure: Measure, rule: tuple[int, int] = (1, 1)) ->
 def rank(
     estimates: Mapping[str, Estimate], comparisons: Sequence[Mapping[str, Any]], measure: Measure
 ) -> list[dict[str, Any]]:
-    """A split's `ranking`, best first. Systems with no value go last.
+    """Make a split's `ranking`, best first. Systems with no value go last.
 
     The order is by each system's mean lead over the others, on the targets that each pair shares. That is the
     order of their values, unless some have targets that others lack.
@@ -144,7 +144,7 @@ def _standing(row: Mapping[str, Any], rows: Sequence[Mapping[str, Any]], measure
 
 
 def _beaten(systems: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
-    """Their names, or for many of them, runs of places. A shared place stands for all who share it."""
+    """Name the systems, or for many give runs of places. A shared place stands for all who share it."""
     if len(systems) <= MOST_NAMED:
         return ", ".join(systems)
     spared = {row["place"] for row in rows if row["system"] not in systems}

@@ -95,7 +95,7 @@ class Record:
         }
 
     def warnings(self) -> list[str]:
-        """What a reader must know before looking at any number."""
+        """List what a reader must know before looking at any number."""
         warnings = []
         if self.study["simulated"]:
             warnings.append(SIMULATED)
@@ -166,7 +166,7 @@ class Record:
         }
 
     def _digest(self) -> str:
-        """Of every cell of the judgments, and whose text each was. It survives a trip through CSV."""
+        """Digest every cell of the judgments, and whose text each was. It survives a trip through CSV."""
         given = self.judgments.drop(
             columns=[*NO_ANSWERS, *self.task.derived(self.judgments)], errors="ignore"
         )

@@ -27,14 +27,14 @@ class Report:
         return [table for table in self.tables.values() if not table.export_only]
 
     def to_brief_text(self) -> str:
-        """The warnings, each split's ranking and the main table, signed once."""
+        """Print the warnings, each split's ranking and the main table, signed once."""
         main = self.shown_tables[0]
         parts = ["\n".join(map(wrapped, main.warnings)), *(each.to_text() for each in self.rankings)]
         parts.append(f"{main.title}\n{main.body()}\nSignature: {main.signature}")
         return "\n\n".join(filter(None, parts))
 
     def to_text(self) -> str:
-        """That, then every other table with a signature of its own, and each comparison as a sentence."""
+        """Print the brief text, every other table with its signature, and each comparison as a sentence."""
         texts = [self.to_brief_text(), *(table.to_text() for table in self.shown_tables[1:])]
         if self.findings:
             texts.append("\n- ".join(["In plain words:", *(each.sentence for each in self.findings)]))

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 
 def joined_names(systems: Iterable[str]) -> str:
-    """As in `beam | greedy`. A bar within a name is doubled."""
+    """Join names, as in `beam | greedy`. A bar within a name is doubled."""
     return " | ".join(name.replace("|", "||") for name in systems)
 
 

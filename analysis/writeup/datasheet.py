@@ -2,7 +2,7 @@
 
 from analysis.writeup import people, protocol
 from analysis.writeup.criteria import criteria_of, criterion_section
-from analysis.writeup.document import Blank, Entry, Prose, Section, quoted
+from analysis.writeup.document import Answers, Blank, Section, quoted, section_of
 from analysis.writeup.facts import Facts
 
 CREDIT = (
@@ -10,23 +10,18 @@ CREDIT = (
     "Datasheet: A Template for Recording Details of Human Evaluation Experiments in NLP, Proceedings of the "
     "2nd Workshop on Human Evaluation of NLP Systems, pages 54-75. The questions are reworded."
 )
-Answers = dict[str, tuple[str, Prose]]
 
 
 def datasheet(facts: Facts) -> list[Section]:
     return [
-        _section("1. Paper and resources", _paper()),
-        _section("2. Systems", _systems(facts)),
-        _section("3.1. Sample of outputs", _sample(facts)),
-        _section("3.2. Evaluators", _evaluators(facts)),
-        _section("3.3. Design", _design(facts)),
+        section_of("1. Paper and resources", _paper()),
+        section_of("2. Systems", _systems(facts)),
+        section_of("3.1. Sample of outputs", _sample(facts)),
+        section_of("3.2. Evaluators", _evaluators(facts)),
+        section_of("3.3. Design", _design(facts)),
         *(criterion_section(facts, each) for each in criteria_of(facts)),
-        _section("5. Ethics", _ethics(facts)),
+        section_of("5. Ethics", _ethics(facts)),
     ]
-
-
-def _section(title: str, answers: Answers) -> Section:
-    return Section(title, [Entry(number, *rest) for number, rest in answers.items()])
 
 
 def _paper() -> Answers:

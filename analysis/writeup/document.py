@@ -17,6 +17,8 @@ class Blank:
 
 Prose = list[str | Blank]
 """Sentences, to be joined by spaces."""
+Answers = dict[str, tuple[str, Prose]]
+"""Each question of a section with its answer, by number."""
 
 
 class Entry(NamedTuple):
@@ -28,6 +30,10 @@ class Entry(NamedTuple):
 class Section(NamedTuple):
     title: str
     entries: list[Entry]
+
+
+def section_of(title: str, answers: Answers) -> Section:
+    return Section(title, [Entry(number, *rest) for number, rest in answers.items()])
 
 
 class WriteUp(NamedTuple):

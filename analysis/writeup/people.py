@@ -90,7 +90,7 @@ def screening(facts: Facts) -> Prose:
 
 
 def _withdrawals(facts: Facts) -> Prose:
-    """Nobody is in two of these sentences."""
+    """Say who withdrew or gave no answer. Nobody is in two of these sentences."""
     sentences = {
         "No answers are held of {} who withdrew and had them erased.": facts.erased,
         "We kept the answers of {} who withdrew without asking for erasure.": facts.withdrew,

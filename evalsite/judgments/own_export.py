@@ -76,7 +76,7 @@ def _measures_beside(path: Path) -> list[Measure]:
 
 
 def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
-    """The rows that the study's own report counts. This also notes whether they were simulated."""
+    """Give the rows that the study's own report counts, and note whether they were simulated."""
     rows = list(_joined(sheet))
     kinds = {_is_true(row, "simulated", False) or row.text(WORKER).startswith("simulated-") for row in rows}
     if len(kinds) > 1:
@@ -90,7 +90,7 @@ def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
 
 
 def _joined(sheet: Sheet) -> Iterator[Row]:
-    """The rows without the headers of further files, which must be the same and be of other studies."""
+    """Skip the headers of further files, which must be the same and be of other studies."""
     header, targets = list(map(plain, sheet.header)), dict[tuple[str, str], str]()
     for row in sheet.rows:
         if "stimulus" in (cells := list(map(plain, row.cells))) and "worker" in cells:
@@ -105,7 +105,7 @@ def _joined(sheet: Sheet) -> Iterator[Row]:
 
 
 def answers_in(row: Row, options: Options) -> Iterator[Answer]:
-    """An answer for each system behind the row's stimulus, with no ratings yet."""
+    """Yield an answer for each system behind the row's stimulus, with no ratings yet."""
     study, picture = row.text("study"), row.text("image_id") or row.text("picture")
     systems = _unescaped(row.id(options.system)) if options.system else label(row, "")
     for system in split_names(systems) if plain(options.system) == "systems" else [systems]:
@@ -128,5 +128,5 @@ def _is_true(row: Row, column: str, default: bool) -> bool:
 
 
 def _unescaped(text: str) -> str:
-    """Without the apostrophe that an export puts before whatever looks like a formula."""
+    """Remove the apostrophe that an export puts before whatever looks like a formula."""
     return text.removeprefix("'")

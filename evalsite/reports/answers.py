@@ -43,7 +43,7 @@ def mark_of(study: Study) -> Mark:
 
 
 def answers_to(study: Study, stimuli: Stimuli, mark: Mark, earlier: Answers | None = None) -> Answers:
-    """Call this within the snapshot of `mark`. If `earlier` still holds, only later trials are read."""
+    """Read the answers within the snapshot of `mark`. If `earlier` still holds, read only later trials."""
     if earlier and _time_of(earlier.mark.last) == earlier.mark.last_at:
         since = Answer.objects.filter(pk__gt=earlier.mark.last)
         trials = Trial.objects.filter(pk__in=since.values("trial"), worker__study=study)
@@ -92,7 +92,7 @@ def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFra
 
 
 def _seconds(first: pd.DataFrame, trials: QuerySet[Trial]) -> "pd.Series[float]":
-    """The browser's figure leaves out loading. Clients that send none get the server's."""
+    """Time each step by the browser's clock, which leaves out loading, or else by the server's."""
     seconds = first["seconds"]
     if len(untimed := first["at"][seconds.isna()]):
         times = trials.filter(answers__seconds=None).values_list("pk", as_text("shown_at")).distinct()
@@ -104,7 +104,7 @@ def _seconds(first: pd.DataFrame, trials: QuerySet[Trial]) -> "pd.Series[float]"
 
 
 def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame:
-    """The rows under pseudonyms, each with the `reason` why it is no judgment, or none if it is one."""
+    """Put the rows under pseudonyms, and give a `reason` to each that is no judgment."""
     rows, workers = answers.rows, roster.workers
     worker = pd.Index([each.pk for each in workers]).get_indexer(pd.Index(rows["worker"]))
     unseated = Trial.objects.filter(worker__study=study, stimulus__role=Stimulus.Role.JUDGED, slot=None)

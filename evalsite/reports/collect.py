@@ -36,7 +36,7 @@ def collect(study: Study, *, meteor: bool = False, scored: bool = True) -> Colle
 
 
 def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
-    """Call this within the snapshot that the answers were read in."""
+    """Put the record together. Call this within the snapshot that the answers were read in."""
     roster = roster_of(study, answers.mark.last)
     rows = with_reasons(study, answers, roster)
     counts = rows["reason"].value_counts()

@@ -13,7 +13,7 @@ AT_ONCE = 20_000
 
 
 def frame_of(rows: Iterable[Sequence[Any]], types: Mapping[str, Any]) -> pd.DataFrame:
-    """`types` names the columns. A type of None is left to pandas."""
+    """Make a frame of rows. `types` names the columns. A type of None is left to pandas."""
     left, parts = iter(rows), list[pd.DataFrame]()
     given = {name: kind for name, kind in types.items() if kind}
     while (chunk := list(islice(left, AT_ONCE))) or not parts:
@@ -26,5 +26,5 @@ def frame_of(rows: Iterable[Sequence[Any]], types: Mapping[str, Any]) -> pd.Data
 
 
 def as_text(field: str) -> Cast:
-    """The ORM takes longer to convert JSON and times than the database takes to find them."""
+    """Select a field as text, since the ORM converts JSON and times more slowly than they are found."""
     return Cast(field, TextField())

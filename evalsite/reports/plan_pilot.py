@@ -34,7 +34,7 @@ def questions_in(design: Mapping[str, Any]) -> list[str]:
 
 
 def pair_in(design: Mapping[str, Any]) -> list[str]:
-    """The two that are likeliest to be close."""
+    """Choose the two systems that are likeliest to be close."""
     return sorted(design["systems"], key=lambda system: system == HUMAN)[:2]
 
 

@@ -78,7 +78,7 @@ def per_unit(name: str, measure: str) -> int:
 
 
 def numbers_in(given: Mapping[str, Any], measure: str) -> dict[str, Any]:
-    """Those that were given, in the planner's units."""
+    """Check the numbers that were given, and put them in the planner's units."""
     numbers = {}
     for name, setting in SETTINGS.items():
         if (value := given.get(name)) is None:

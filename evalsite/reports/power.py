@@ -52,7 +52,7 @@ class Answer:
 
 
 def answer(given: Mapping[str, Any]) -> Answer:
-    """`given` has any of SETTINGS, and `measure`, `per_judgment`, `pilot`, `compare` and `question`."""
+    """Plan a study from any of SETTINGS, `measure`, `per_judgment`, `pilot`, `compare` and `question`."""
     pilot = _pilot(given)
     settled = pilot.settled if pilot else {"measure": given.get("measure") or assume().measure}
     numbers = numbers_in(given, settled["measure"])

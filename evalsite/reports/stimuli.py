@@ -30,7 +30,7 @@ class Shown(NamedTuple):
 
 
 def shown_in(study: Study) -> list[Shown]:
-    """The stimuli that are judged, in the order of the draw."""
+    """List the stimuli that are judged, in the order of the draw."""
     about = (
         "id",
         "source",

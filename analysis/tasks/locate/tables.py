@@ -1,46 +1,42 @@
 """The tables that are particular to a `locate` study."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pandas as pd
 
 from analysis.studies.common_tables import CROWD_NOTE, bounds, each_system, median
-from analysis.studies.measures import Measure, Splits
+from analysis.studies.measures import Measure, Row, Splits
 from analysis.tables import MISSING, Table, number, percent, span
+from analysis.tasks import Design
+
+SUCCESS = ["n", "successes", "task_success", "task_success_low", "task_success_high"]
+SUCCESS_SHOWN = ["n", "Task success", "95% interval"]
 
 
-def _hit_rule(design: Mapping[str, Any]) -> str:
+def _success(found: Row) -> tuple[Row, list[str]]:
+    """Give task success as numbers under `SUCCESS`, and as cells under `SUCCESS_SHOWN`."""
+    n, share, interval = found["n"], found["task_success"], found["interval"]
+    numbers = dict(zip(SUCCESS, (n, found["successes"], share, *interval), strict=True))
+    return numbers, [str(n), percent(share), span(*interval, share=True)]
+
+
+def _hit_rule(design: Design) -> str:
     if design["hit"] == "iou":
         return f"A box hits if its IoU with the target is at least {design['iou']:g}."
     return "A box hits if it overlaps the target, and no other object has a higher IoU with it."
 
 
-def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Measure]) -> Table:
+def results_table(splits: Splits, design: Design, questions: list[Measure]) -> Table:
     questions = sorted(questions, key=lambda question: not question.is_share)
     data, shown = [], []
     for split, system, found in each_system(splits):
-        numbers = {"split": split, "system": system} | {
-            k: found[k] for k in ("n", "successes", "task_success")
-        }
-        numbers |= bounds("task_success", found["interval"])
-        cells = [split, system, str(found["n"]), percent(found["task_success"])]
-        cells.append(span(*found["interval"], share=True))
+        numbers, cells = _success(found)
         for question in questions:
             rating = found["ratings"][question.name]
             kept = ("mean",) if question.is_share else ("median", "mean", "sd")
             numbers |= {f"{question.name}_{key}": rating[key] for key in kept}
             cells.append(percent(rating["mean"]) if question.is_share else _as_in_the_paper(rating))
-        data.append(numbers)
-        shown.append(cells)
-    header = [
-        "Split",
-        "System",
-        "n",
-        "Task success",
-        "95% interval",
-        *(question.label for question in questions),
-    ]
+        data.append({"split": split, "system": system} | numbers)
+        shown.append([split, system, *cells])
+    header = ["Split", "System", *SUCCESS_SHOWN, *(question.label for question in questions)]
     notes = [
         f"n counts targets. One is a success if at least {design['quorum']} of its {design['judgments']} "
         f"workers hit it. {_hit_rule(design)}",
@@ -52,13 +48,13 @@ def results_table(splits: Splits, design: Mapping[str, Any], questions: list[Mea
     return Table("results", title, pd.DataFrame(data), pd.DataFrame(shown, columns=header), 2, notes)
 
 
-def _as_in_the_paper(rating: Mapping[str, Any]) -> str:
+def _as_in_the_paper(rating: Row) -> str:
     if not rating["n"]:
         return MISSING
     return f"{median(rating['median'])} ({number(rating['mean'])}, {number(rating['sd'])})"
 
 
-def locating_table(splits: Splits, design: Mapping[str, Any]) -> Table:
+def locating_table(splits: Splits, design: Design) -> Table:
     data, shown = [], []
     for split, system, found in each_system(splits):
         data.append(
@@ -84,25 +80,13 @@ def locating_table(splits: Splits, design: Mapping[str, Any]) -> Table:
 
 
 def breakdown_table(splits: Splits, name: str, heading: str) -> Table:
-    rows = [(split, found) for split, results in splits.items() for found in results[name]]
-    plain = ["group", "system", "n", "successes", "task_success"]
-    data = pd.DataFrame(
-        [{"split": split} | found | bounds("task_success", found["interval"]) for split, found in rows],
-        columns=["split", *plain, "task_success_low", "task_success_high"],
-    )
-    shown = pd.DataFrame(
-        [
-            [
-                split,
-                found["group"],
-                found["system"],
-                str(found["n"]),
-                percent(found["task_success"]),
-                span(*found["interval"], share=True),
-            ]
-            for split, found in rows
-        ],
-        columns=["Split", heading, "System", "n", "Task success", "95% interval"],
-    )
+    data, shown = [], []
+    for split, results in splits.items():
+        for found in results[name]:
+            numbers, cells = _success(found)
+            data.append([split, found["group"], found["system"], *numbers.values()])
+            shown.append([split, found["group"], found["system"], *cells])
+    frame = pd.DataFrame(data, columns=["split", "group", "system", *SUCCESS])
+    printed = pd.DataFrame(shown, columns=["Split", heading, "System", *SUCCESS_SHOWN])
     notes = [f"n counts targets. Intervals {CROWD_NOTE}, and need at least two pictures."]
-    return Table(name, f"Task success by {heading.lower()}", data, shown, 3, notes)
+    return Table(name, f"Task success by {heading.lower()}", frame, printed, 3, notes)

@@ -77,6 +77,6 @@ def automatic_chart(record: Record) -> figures.Chart | None:
 
 
 def _mean_score(name: str, sets: pd.DataFrame, score: str) -> dict[str, float]:
-    """No worker is involved and CIDEr is skewed, so the interval is that of `refstudy score`."""
+    """Average a score, with the interval of `refstudy score`: no worker is involved, and CIDEr is skewed."""
     found = estimate(averaged(sets[score].to_numpy(dtype=float)), sets["image_id"])
     return {name: found.value, **bounds(name, found.interval_up_to(HIGHEST[score]))}

@@ -98,7 +98,7 @@ class PlanForm(Form):
         return [self[name] for name in MAIN if name in self.fields]
 
     def folded(self) -> list[tuple[str, list[forms.BoundField], bool]]:
-        """Each group, and whether it has an error to show."""
+        """Give each group of fields, and whether it has an error to show."""
         return [
             (title, [self[name] for name in names], any(name in self.errors for name in names))
             for title, names in FOLDED.items()

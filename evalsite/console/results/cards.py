@@ -30,7 +30,9 @@ def cards_of(
         sides = []
         for system in opened.values.columns:
             own = rows[rows["system"] == system].to_dict("records")
-            side = {"text": own[0].get("text"), "workers": [row["worker"] for row in own]} | task.card(own)
+            side: Card = {"text": own[0].get("text"), "workers": [row["worker"] for row in own]} | task.card(
+                own
+            )
             side["lines"] += [each.line([row[each.column] for row in own]) for each in task.questions]
             # The verdict says as much of a measure that a quorum decides.
             value = "" if measure.votes else measure.printed(opened.values[system][target])
