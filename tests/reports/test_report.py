@@ -245,14 +245,14 @@ def test_the_report_is_the_ranking_and_the_main_table_signed_once(scripted):
 def test_every_cell_of_an_answer_is_in_the_signature_even_of_a_new_kind(scripted):
     record = collect(Study.objects.get()).record
     record = replace(record, judgments=record.judgments.assign(choice=1, comment="fine"))
-    signatures = {record.signed({})}
+    signatures = {record.signed()}
     for name in (columns := record.judgments.columns.drop("study")):
         edited = record.judgments.copy()
         cell = edited[name].dropna().iloc[0]
         edited.loc[edited[name].first_valid_index(), name] = (
             f"{cell}!" if isinstance(cell, str) else not cell if name == "simulated" else cell + 1
         )
-        signatures.add(replace(record, judgments=edited).signed({}))
+        signatures.add(replace(record, judgments=edited).signed())
     assert len(signatures) == 1 + len(columns) > 20
 
 
