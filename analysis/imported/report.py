@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis import figures
 from analysis.imported.record import Imported
 from analysis.studies.common_tables import (
     CROWD_NOTE,
-    Splits,
     agreement_table,
     estimates_chart,
     rating_table,
@@ -18,11 +16,22 @@ from analysis.studies.common_tables import (
 )
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.distributions import distribution_chart, distribution_table
-from analysis.studies.measures import Measure, Rows, alpha, by_system, coded, describe, distinct, once, some
-from analysis.studies.ranking import Estimate, rank
+from analysis.studies.measures import (
+    Measure,
+    Rows,
+    alpha,
+    by_system,
+    coded,
+    describe,
+    distinct,
+    once,
+    some,
+)
+from analysis.studies.ranking import estimate_of, rank
 from analysis.studies.report import Report
 
 COUNTS = "Counts of judgments."
+ITEMS = f"n counts items. The 95% intervals {CROWD_NOTE}."
 COMPARED = ["n counts the targets (items) judged for both systems."]
 STEPS = 1000
 """Alpha's memory grows with the square of the distinct values, so finer ones are rounded for it."""
@@ -47,7 +56,7 @@ def build_report(record: Imported) -> Report:
     ratings = rating_table(splits, measures)
     tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
     tables.append(agreement_table(splits, measures))
-    charts = [_main_chart(splits, main)]
+    charts = [replace(estimates_chart(splits, main, [ITEMS]), name="means")]
     if pointed := [measure for measure in measures if measure.points]:
         notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
         tables.append(replace(distribution_table(splits, pointed), notes=notes))
@@ -69,11 +78,7 @@ def _split(
     comparisons = [
         row for m in compared for row in compare_judgments(rows.dropna(subset=m.column), [m], names)
     ]
-    estimates = {
-        name: Estimate(distinct(_given(own[name], main)["ref_id"]), rating["mean"], rating["interval"])
-        for name in names
-        for rating in [systems[name]["ratings"][main.name]]
-    }
+    estimates = {name: estimate_of(_given(own[name], main), main) for name in names}
     judgments = once(coded(rows, columns))
     return {
         "n": rows["stimulus"].nunique(),
@@ -103,8 +108,3 @@ def _alpha(rows: Rows, measure: Measure) -> float:
 
 def _given(rows: Rows, measure: Measure) -> Rows:
     return some(rows, ~np.isnan(rows[measure.column]))
-
-
-def _main_chart(splits: Splits, measure: Measure) -> figures.Chart:
-    notes = [f"n counts items. The 95% intervals {CROWD_NOTE}."]
-    return replace(estimates_chart(splits, measure, notes), name="means")

@@ -1,7 +1,7 @@
 """Describing systems on one measure, the same way for every kind of study."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ from analysis.stats.agreement import Level
 from analysis.stats.intervals import Interval
 from analysis.tables import number, percent
 
+Row = dict[str, Any]
+Splits = dict[str, Row]
+"""A report's results, by split."""
 Rows = dict[str, NDArray[Any]]
 """Judgments as an array for each column, since a report takes thousands of slices and frames are slow."""
 KEYS = ("stimulus", "ref_id", "image_id", "worker")
@@ -42,7 +45,7 @@ class Measure(NamedTuple):
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        return title_of(self.name)
 
     @property
     def label(self) -> str:
@@ -62,28 +65,22 @@ class Measure(NamedTuple):
         return percent(value) if self.is_share else number(value)
 
 
-def questions_of(design: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """What a study's workers rated. A set study spells its one question as keys of its own."""
-    if design["task"] != "rate-set":
-        return list(design["questions"])
-    wording = {"text": design["diversity_question"], "scale": design["diversity_scale"]}
-    return [{"name": "diversity", "better": "high", **wording}]
-
-
-def question_measure(question: Mapping[str, Any]) -> Measure:
-    yes_no = question["scale"] == "yes-no"
-    scale, points = ((0, 1), ["No", "Yes"]) if yes_no else ((1, len(question["scale"])), question["scale"])
-    return Measure(question["name"], f"rating_{question['name']}", scale, question["better"], points)
+def title_of(name: str) -> str:
+    return name.replace("_", " ").capitalize()
 
 
 def coded(rows: pd.DataFrame, columns: Iterable[str]) -> Rows:
-    """These columns as floats, and the `KEYS` as whole numbers in the order of their names."""
+    """Give these columns as floats or text, and the `KEYS` as whole numbers in the order of their names."""
     keys = {name: pd.factorize(rows[name], sort=True)[0] for name in KEYS if name in rows}
-    return keys | {name: rows[name].to_numpy(dtype=float, na_value=np.nan) for name in columns}
+    return keys | {name: _values(rows[name]) for name in columns}
+
+
+def _values(column: "pd.Series[Any]") -> NDArray[Any]:
+    return column.to_numpy(dtype=object if column.dtype.type is str else float, na_value=np.nan)
 
 
 def some(rows: Rows, which: ArrayLike) -> Rows:
-    """The rows where `which` is true."""
+    """Keep the rows where `which` is true."""
     places = np.flatnonzero(which)
     return {name: column[places] for name, column in rows.items()}
 
@@ -98,12 +95,12 @@ def distinct(codes: NDArray[Any]) -> int:
 
 
 def firsts(codes: NDArray[Any]) -> NDArray[np.intp]:
-    """Where each code first occurs."""
+    """Find where each code first occurs."""
     return np.unique(codes, return_index=True)[1]
 
 
 def once(rows: Rows) -> Rows:
-    """Each judgment once, though it has a row for every system behind its stimulus."""
+    """Keep each judgment once, though it has a row for every system behind its stimulus."""
     pairs = rows["stimulus"] * (rows["worker"].max(initial=0) + 1) + rows["worker"]
     return some(rows, ~pd.Index(pairs).duplicated())
 
@@ -113,13 +110,13 @@ def mean(values: NDArray[Any]) -> float:
 
 
 def middle(values: NDArray[Any]) -> float:
-    """The median of those that are known."""
+    """Give the median of those that are known."""
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else math.nan
 
 
 def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
-    """Over judgments, as in the paper's Table 6."""
+    """Sum a measure up over judgments, as in the paper's Table 6."""
     values, points = rows[measure.column], range(measure.scale[0], measure.scale[0] + len(measure.points))
     return {
         "n": len(values),
@@ -135,7 +132,7 @@ def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
 
 
 def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Interval:
-    """For one system's mean of a measure that a quorum decides. `rule` is that, and the judgments."""
+    """Give the interval of a mean that a quorum decides. `rule` is the quorum and the judgments."""
     first, most = firsts(rows["stimulus"]), measure.scale[1]
     outcomes, votes = rows[measure.column][first] / most, rows[measure.votes] / most
     low, high = stats.quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule)
@@ -143,11 +140,11 @@ def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Int
 
 
 def alpha(rows: Rows, measure: Measure) -> float:
-    """Krippendorff's alpha, of rows that hold each judgment once."""
+    """Give Krippendorff's alpha, of rows that hold each judgment once."""
     return stats.krippendorff_alpha(rows["stimulus"], rows[measure.column], measure.level)
 
 
 def by_target(rows: pd.DataFrame, column: str, systems: Sequence[str]) -> pd.DataFrame:
-    """The mean of a column, with a row for each target and a column for each system."""
+    """Average a column, with a row for each target and a column for each system."""
     means = rows[column].astype(float).groupby([rows["ref_id"], rows["system"]]).mean()
     return means.unstack().reindex(columns=list(systems))

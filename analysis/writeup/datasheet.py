@@ -2,7 +2,7 @@
 
 from analysis.writeup import people, protocol
 from analysis.writeup.criteria import criteria_of, criterion_section
-from analysis.writeup.document import Blank, Entry, Prose, Section, quoted
+from analysis.writeup.document import Answers, Blank, Section, quoted, section_of
 from analysis.writeup.facts import Facts
 
 CREDIT = (
@@ -10,23 +10,18 @@ CREDIT = (
     "Datasheet: A Template for Recording Details of Human Evaluation Experiments in NLP, Proceedings of the "
     "2nd Workshop on Human Evaluation of NLP Systems, pages 54-75. The questions are reworded."
 )
-Answers = dict[str, tuple[str, Prose]]
 
 
 def datasheet(facts: Facts) -> list[Section]:
     return [
-        _section("1. Paper and resources", _paper()),
-        _section("2. Systems", _systems(facts)),
-        _section("3.1. Sample of outputs", _sample(facts)),
-        _section("3.2. Evaluators", _evaluators(facts)),
-        _section("3.3. Design", _design(facts)),
-        *(criterion_section(facts, each) for each in criteria_of(facts.design)),
-        _section("5. Ethics", _ethics(facts)),
+        section_of("1. Paper and resources", _paper()),
+        section_of("2. Systems", _systems(facts)),
+        section_of("3.1. Sample of outputs", _sample(facts)),
+        section_of("3.2. Evaluators", _evaluators(facts)),
+        section_of("3.3. Design", _design(facts)),
+        *(criterion_section(facts, each) for each in criteria_of(facts)),
+        section_of("5. Ethics", _ethics(facts)),
     ]
-
-
-def _section(title: str, answers: Answers) -> Section:
-    return Section(title, [Entry(number, *rest) for number, rest in answers.items()])
 
 
 def _paper() -> Answers:
@@ -73,23 +68,16 @@ def _evaluators(facts: Facts) -> Answers:
 
 
 def _design(facts: Facts) -> Answers:
-    design = facts.design
-    if facts.is_game:
-        pace = f"Rounds were timed, with a limit of {design['round_seconds']:g} seconds."
-    else:
-        pace = (
-            "No single judgment had a time limit. The stimuli of an assignment were held for a worker under "
-            f"a lease of {design['lease_minutes']:g} minutes, and could then go to others."
-        )
+    wording, person = facts.wording, facts.person
     return {
         "3.3.1": ("Was the design preregistered?", [Blank("no, or the registry and a link")]),
         "3.3.2": ("How were answers gathered?", ["Online, with Refstudy."]),
         "3.3.3": ("How was their quality assured?", people.screening(facts)),
         "3.3.4": (
             "What did evaluators see?",
-            [*protocol.task(facts), *protocol.dealing(facts), Blank("a link to a screenshot")],
+            [*wording.procedure(person), *wording.dealing(person), Blank("a link to a screenshot")],
         ),
-        "3.3.5": ("Could they work at their own pace?", [pace]),
+        "3.3.5": ("Could they work at their own pace?", [wording.time_limit()]),
         "3.3.6": ("Could they ask questions or comment?", [Blank("any way to reach the researchers")]),
         "3.3.7": ("Where did they work?", [Blank("in a place of their own choice, or in a lab")]),
         "3.3.8": ("If not where they chose, in what conditions?", [Blank("the conditions, if any were set")]),

@@ -68,7 +68,7 @@ def practice(facts: Facts) -> Prose:
 
 def screening(facts: Facts) -> Prose:
     checks, person = facts.design.get("checks", 0), facts.person
-    within = "A player's rounds" if facts.is_game else "Each assignment"
+    within = facts.wording.batch
     hidden = (
         f"{within} included {many(checks, 'hidden check')}." if checks else "There were no hidden checks."
     )
@@ -90,7 +90,7 @@ def screening(facts: Facts) -> Prose:
 
 
 def _withdrawals(facts: Facts) -> Prose:
-    """Nobody is in two of these sentences."""
+    """Say who withdrew or gave no answer. Nobody is in two of these sentences."""
     sentences = {
         "No answers are held of {} who withdrew and had them erased.": facts.erased,
         "We kept the answers of {} who withdrew without asking for erasure.": facts.withdrew,

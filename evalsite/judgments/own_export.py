@@ -14,17 +14,19 @@ from typing import Any
 
 from analysis.imported.record import Imported
 from analysis.messages import Option
-from analysis.studies.measures import Measure, question_measure, questions_of
+from analysis.studies.measures import Measure
 from analysis.studies.system_names import split_names
+from analysis.tasks import results_of
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER, checked_label, label
 from evalsite.judgments.records import Answer, Found, Options
-from evalsite.studies.tasks.locate import QUESTIONS
 
 PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
 UNREADABLE = (OSError, ValueError, LookupError, TypeError)
+PAPER_BETTER = {"rating_main_aspects": "low"}
+"""Without the design, the paper's one reversed question still points the way that it always does."""
 USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": ("split",)}
 
 
@@ -56,27 +58,25 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
                 Option("better"),
                 f". It has: {', '.join(usual['ratings'])}.",
             )
-    # Without the design, the paper's questions still point the way that they always do.
-    better = {f"rating_{each.name}": each.better for each in QUESTIONS}
     return replace(
         options,
         **usual,
         known_scales={each.column: f"{each.scale[0]}-{each.scale[1]}" for each in measures},
-        known_better={**better, **{each.column: each.better for each in measures}},
+        known_better=PAPER_BETTER | {each.column: each.better for each in measures},
     )
 
 
 def _measures_beside(path: Path) -> list[Measure]:
     with suppress(*UNREADABLE):
         design = json.loads(path.with_name("study.json").read_bytes())["design"]
-        return [question_measure(question) for question in questions_of(design)]
+        return results_of(design).rated
     with suppress(*UNREADABLE):
         return Imported("", "", json.loads(path.with_name("import.json").read_bytes()), []).measures
     return []
 
 
 def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
-    """The rows that the study's own report counts. This also notes whether they were simulated."""
+    """Give the rows that the study's own report counts, and note whether they were simulated."""
     rows = list(_joined(sheet))
     kinds = {_is_true(row, "simulated", False) or row.text(WORKER).startswith("simulated-") for row in rows}
     if len(kinds) > 1:
@@ -90,7 +90,7 @@ def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
 
 
 def _joined(sheet: Sheet) -> Iterator[Row]:
-    """The rows without the headers of further files, which must be the same and be of other studies."""
+    """Skip the headers of further files, which must be the same and be of other studies."""
     header, targets = list(map(plain, sheet.header)), dict[tuple[str, str], str]()
     for row in sheet.rows:
         if "stimulus" in (cells := list(map(plain, row.cells))) and "worker" in cells:
@@ -105,7 +105,7 @@ def _joined(sheet: Sheet) -> Iterator[Row]:
 
 
 def answers_in(row: Row, options: Options) -> Iterator[Answer]:
-    """An answer for each system behind the row's stimulus, with no ratings yet."""
+    """Yield an answer for each system behind the row's stimulus, with no ratings yet."""
     study, picture = row.text("study"), row.text("image_id") or row.text("picture")
     systems = _unescaped(row.id(options.system)) if options.system else label(row, "")
     for system in split_names(systems) if plain(options.system) == "systems" else [systems]:
@@ -128,5 +128,5 @@ def _is_true(row: Row, column: str, default: bool) -> bool:
 
 
 def _unescaped(text: str) -> str:
-    """Without the apostrophe that an export puts before whatever looks like a formula."""
+    """Remove the apostrophe that an export puts before whatever looks like a formula."""
     return text.removeprefix("'")

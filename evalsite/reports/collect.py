@@ -4,17 +4,17 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.studies import Record
+from analysis.studies.record import Record
 from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.key_order import in_order
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimulus_tables import Stimuli, stimuli_of
 from evalsite.studies.models import Exclusion, Study
-from evalsite.studies.questions import Question
+from evalsite.studies.questions import question_keys
 from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.rules import rules_in_words
-from evalsite.studies.tasks import TASKS, task_of
+from evalsite.studies.tasks import task_class, task_of
 
 REASONS = ("excluded", "late", "unfinished")
 
@@ -36,12 +36,12 @@ def collect(study: Study, *, optional: tuple[str, ...] = (), scored: bool = True
 
 
 def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
-    """Call this within the snapshot that the answers were read in."""
+    """Put the record together. Call this within the snapshot that the answers were read in."""
     roster = roster_of(study, answers.mark.last)
     rows = with_reasons(study, answers, roster)
     counts = rows["reason"].value_counts()
     facts = {
-        "design": in_order(study.design, [*TASKS[study.design["task"]].model_fields, *Question.model_fields]),
+        "design": in_order(study.design, [*task_class(study.design["task"]).model_fields, *question_keys()]),
         "digest": study.digest,
         "state": Study.objects.values_list("state", flat=True).get(pk=study.pk),
         "simulated": study.simulated,

@@ -18,6 +18,9 @@ from evalsite.errors import InputError
 class BucketError(OSError, InputError):
     """To code it is a failing disk, and to a command's user one sentence."""
 
+    def __init__(self, problem: str) -> None:
+        OSError.__init__(self, errno.EIO, problem)
+
     def __str__(self) -> str:
         return str(self.strerror)
 
@@ -69,9 +72,9 @@ class Bucket(S3Storage):  # type: ignore[misc]
             code = error.response["Error"]["Code"]
             if code == "NoSuchKey":
                 raise FileNotFoundError(errno.ENOENT, f"{self._title} lacks the file") from error
-            raise BucketError(errno.EIO, f"{self._title} answered {code}") from error
+            raise BucketError(f"{self._title} answered {code}") from error
         except (BotoCoreError, Boto3Error) as error:
-            raise BucketError(errno.EIO, f"{self._title} is out of reach ({type(error).__name__})") from error
+            raise BucketError(f"{self._title} is out of reach ({type(error).__name__})") from error
 
     @property
     def _title(self) -> str:

@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.test import Client
 
+from analysis.messages import on_page
 from evalsite.corpus.archives import unpack
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
@@ -68,7 +69,7 @@ def test_a_dataset_arrives_whole_however_it_is_sent(researcher, unc, folder, tmp
     }[way]
     reply, job = send(researcher, **fields), run_last()
     assert reply.url == f"/jobs/{job.pk}/"
-    assert job.outcome.startswith("Imported mine: 2 pictures, 4 objects.")
+    assert on_page(job.status).startswith("Imported mine: 2 pictures, 4 objects.")
     dataset = Dataset.objects.get()
     assert (dataset.targets.count(), dataset.pictures.exclude(file="").count()) == (4, 2)
     assert researcher.get(job.arguments["next"]).url == f"/datasets/{dataset.pk}/"
@@ -78,7 +79,7 @@ def test_a_dataset_arrives_whole_however_it_is_sent(researcher, unc, folder, tmp
 
 def test_objects_alone_are_imported_with_advice_that_names_no_command(researcher, unc):
     send(researcher, data_files=SimpleUploadedFile("mine.json", unc["blocks/instances.json"]))
-    outcome = run_last().outcome
+    outcome = on_page(run_last().status)
     assert "no expressions yet" in outcome
     assert "Warning: No pictures were found" in outcome
     assert "--" not in outcome
@@ -98,7 +99,7 @@ def test_objects_alone_are_imported_with_advice_that_names_no_command(researcher
 def test_a_failed_import_names_the_file_and_leaves_nothing(researcher, unc, folder, changes, fields, message):
     send(researcher, data_files=zipped("a.zip", unc | changes), **fields)
     job = run_last()
-    assert (job.state, job.outcome[: len(message)]) == ("failed", message)
+    assert (job.state, on_page(job.status)[: len(message)]) == ("failed", message)
     assert not Dataset.objects.exists()
     assert list(folder.iterdir()) == []
     with pytest.raises(InputError, match="Upload them again"):
@@ -113,7 +114,9 @@ def test_one_of_several_datasets_can_be_chosen(researcher, unc):
 def test_a_refs_file_that_a_browser_renamed_is_not_passed_over(researcher, unc):
     unc["blocks/refs(unc) (1).p"] = unc.pop("blocks/refs(unc).p")
     send(researcher, data_files=loose(unc, "blocks"))
-    assert run_last().outcome.startswith("refs(unc) (1).p: a file of expressions must have a name like")
+    assert on_page(run_last().status).startswith(
+        "refs(unc) (1).p: a file of expressions must have a name like"
+    )
 
 
 def test_an_import_cancelled_at_the_last_moment_stores_nothing(researcher, unc, folder, monkeypatch):
@@ -175,7 +178,7 @@ def test_outputs_are_replaced_only_when_asked(researcher, blocks):
     def upload(**fields):
         file = SimpleUploadedFile("my run.json", b'{"predictions": [{"ref_id": 0, "sent": "new"}]}')
         send(researcher, f"/datasets/upload/{dataset.pk}/", system="alpha", file=file, **fields)
-        return run_last().outcome
+        return on_page(run_last().status)
 
     refusal = upload()
     assert refusal.startswith("my run.json: 'alpha' already has different text")
@@ -192,7 +195,7 @@ def test_outputs_come_in_several_files_with_their_own_columns(researcher, blocks
     def upload(**fields):
         files = [SimpleUploadedFile(f"{name}.csv", f"item,guess\n5000,{name}".encode()) for name in "ba"]
         send(researcher, f"/datasets/upload/{dataset.pk}/", system="new", file=files, **fields)
-        return run_last().outcome
+        return on_page(run_last().status)
 
     assert upload().endswith("Name the columns with “Id column” and “Text column”.")
     assert "2 expressions for 1 target" in upload(id_column="item", text_column="guess", ids="ann")

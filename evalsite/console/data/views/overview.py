@@ -94,5 +94,5 @@ def _origin(system: System) -> str:
     if "model" in origin:
         maker = f"The model {origin['model']}"
     else:
-        maker = f"The rule-based speaker {origin['speaker']}" if "speaker" in origin else "Imported"
+        maker = f"The speaker {origin['speaker']}" if "speaker" in origin else "Imported"
     return f"{maker}, {origin['decoder']}" if origin.get("decoder") else maker
