@@ -1,15 +1,11 @@
 """The pairwise comparisons as two tables: the verdicts, and the classical tests that papers report."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from analysis.studies.measures import Measure
+from analysis.studies.measures import Measure, Row, Splits
 from analysis.tables import MISSING, Table, gap_span, number, p_value
-
-Row = dict[str, Any]
-Splits = Mapping[str, Mapping[str, Any]]
 
 PAIR = ["split", "measure", "a", "b", "n", "difference"]
 HEADER = ["Split", "Measure", "A", "B", "n", "A - B"]
@@ -54,7 +50,7 @@ def classical_table(splits: Splits, measures: Sequence[Measure]) -> Table:
 
 
 def classical_cells(row: Row) -> list[str]:
-    """The test with its statistic, its p, and that p after Holm's correction."""
+    """Print the test with its statistic, its p, and that p after Holm's correction."""
     return [_statistic(row), p_value(row["p_classical"]), p_value(row["p_classical_holm"])]
 
 
@@ -67,7 +63,7 @@ def _statistic(row: Row) -> str:
 
 
 def _pairs(splits: Splits, measures: Sequence[Measure]) -> Iterator[tuple[Row, Measure, list[str]]]:
-    """Each comparison, with its measure and its cells under `HEADER`."""
+    """Yield each comparison, with its measure and its cells under `HEADER`."""
     known = {measure.name: measure for measure in measures}
     for split, results in splits.items():
         for row in results["comparisons"]:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from analysis.scores.registry import METRICS, metric_named
 from analysis.stats.correlation import Correlations
-from analysis.studies.common_tables import CROWD_NOTE, Splits
-from analysis.studies.measures import Measure, coded, distinct, once, some
+from analysis.studies.common_tables import CROWD_NOTE
+from analysis.studies.measures import Measure, Splits, coded, distinct, once, some
 from analysis.studies.record import Record
 from analysis.tables import Table, number, span
 
@@ -20,8 +20,10 @@ def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, 
     """For every score that some counted stimulus has."""
     results = []
     system = pd.factorize(rows["system"])[0]
-    numbers = coded(rows.assign(system=system), ["system", *METRICS, *(each.column for each in measures)])
-    for score in METRICS:
+    # An export that was made before a metric was added lacks its column.
+    scores = [name for name in METRICS if name in rows]
+    numbers = coded(rows.assign(system=system), ["system", *scores, *(each.column for each in measures)])
+    for score in scores:
         scored = some(numbers, ~np.isnan(numbers[score]))
         judgments = once(scored)
         if not (n := distinct(judgments["stimulus"])):

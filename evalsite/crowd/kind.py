@@ -87,8 +87,8 @@ class Kind(Generic[S, M, Plan]):
     """The template that members see, and all that it needs but a `key` to join with."""
     guide: str
     """The template of its instructions."""
-    seconds: Callable[[S], float]
-    """How long one member's work is expected to take."""
+    trials: Callable[[S], int]
+    """How many stimuli or rounds earn a completion code."""
     needed: Callable[[S], int]
     """How many members must still finish, counting those at work. It errs low."""
     has_free_work: Callable[[S], bool]

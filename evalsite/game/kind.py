@@ -5,7 +5,6 @@ from typing import Any
 
 from django.utils import timezone
 
-from analysis.power.pace import SECONDS
 from evalsite.crowd.design_file import checked
 from evalsite.crowd.kind import Kind, Outline
 from evalsite.game import draw, exclusions, lifecycle, needs, play, progress, withdrawal, work_left
@@ -54,7 +53,7 @@ GAME = Kind[Game, Player, draw.Plan](
     silent=lambda game: game.players.filter(tries=0),
     page=lambda game: ("game/play.html", {name: game.design[name] for name in SHOWN}),
     guide="game/guide.html",
-    seconds=lambda game: (game.design["rounds"] + game.design.get("practice", 0)) * SECONDS["round"],
+    trials=lambda game: game.design["rounds"] + game.design.get("practice", 0),
     needed=needs.players_needed,
     has_free_work=_has_free_work,
     admit=_admit,

@@ -1,13 +1,13 @@
 """What recruiting asks of a study or a game and of its members."""
 
-from analysis.power.pace import minutes_with_reading
+from analysis.power.pace import minutes_with_reading, seconds_for
 from evalsite.crowd.models import Member, Subject
 from evalsite.crowd.names import pseudonym
 from evalsite.crowd.subjects import kind_of, locked
 
 
 def expected_minutes(subject: Subject) -> int:
-    return minutes_with_reading(kind_of(subject).seconds(subject))
+    return minutes_with_reading(kind_of(subject).trials(subject) * seconds_for(subject.design))
 
 
 def workers_needed(subject: Subject) -> int:

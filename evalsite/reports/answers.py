@@ -7,8 +7,8 @@ import pandas as pd
 from django.db.models import F, Max, QuerySet, Sum
 from django.db.models.lookups import IsNull
 
+from analysis.tasks import results_of
 from evalsite.crowd.names import pseudonym
-from evalsite.reports.columns import columns_of
 from evalsite.reports.frames import as_text, frame_of
 from evalsite.reports.stimulus_tables import Stimuli
 from evalsite.studies.models import Answer, Stimulus, Study, Trial
@@ -43,7 +43,7 @@ def mark_of(study: Study) -> Mark:
 
 
 def answers_to(study: Study, stimuli: Stimuli, mark: Mark, earlier: Answers | None = None) -> Answers:
-    """Call this within the snapshot of `mark`. If `earlier` still holds, only later trials are read."""
+    """Read the answers within the snapshot of `mark`. If `earlier` still holds, read only later trials."""
     if earlier and _time_of(earlier.mark.last) == earlier.mark.last_at:
         since = Answer.objects.filter(pk__gt=earlier.mark.last)
         trials = Trial.objects.filter(pk__in=since.values("trial"), worker__study=study)
@@ -63,7 +63,10 @@ def _sorted(rows: pd.DataFrame, mark: Mark) -> Answers:
 
 
 def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFrame:
-    trials, columns = trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0), columns_of(study)
+    trials, task = (
+        trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0),
+        results_of(study.design),
+    )
     who = trials.values_list(
         "pk", "stimulus", "worker", "assignment__number", "position", IsNull(F("finished_at"), True)
     )
@@ -72,24 +75,24 @@ def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFra
         "trial", "kind", as_text("data"), "seconds", as_text("created_at")
     )
     steps = frame_of(sent.iterator(), STEP).set_index("trial")
-    each = {kind: steps[steps["kind"] == kind].reindex(rows.index) for kind in columns.steps}
+    each = {kind: steps[steps["kind"] == kind].reindex(rows.index) for kind in task.steps}
     rows["stimulus"] = np.searchsorted(stimuli.keys, rows["stimulus"]) + 1
     first, *later = each.values()
     at = first["at"]
     for step in later:
         at = step["at"].fillna(at)
-    given = columns.of_answers(
+    given = task.columns(
         stimuli.scenes, rows["stimulus"].to_numpy() - 1, {k: s["data"] for k, s in each.items()}
     )
     return rows.assign(
         answered_at=at.str.slice(0, 19).str.replace(" ", "T") + "+00:00",
         **given,
-        **{columns.seconds: _seconds(first, trials)},
+        **{task.seconds: _seconds(first, trials)},
     )
 
 
 def _seconds(first: pd.DataFrame, trials: QuerySet[Trial]) -> "pd.Series[float]":
-    """The browser's figure leaves out loading. Clients that send none get the server's."""
+    """Time each step by the browser's clock, which leaves out loading, or else by the server's."""
     seconds = first["seconds"]
     if len(untimed := first["at"][seconds.isna()]):
         times = trials.filter(answers__seconds=None).values_list("pk", as_text("shown_at")).distinct()
@@ -101,7 +104,7 @@ def _seconds(first: pd.DataFrame, trials: QuerySet[Trial]) -> "pd.Series[float]"
 
 
 def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame:
-    """The rows under pseudonyms, each with the `reason` why it is no judgment, or none if it is one."""
+    """Put the rows under pseudonyms, and give a `reason` to each that is no judgment."""
     rows, workers = answers.rows, roster.workers
     worker = pd.Index([each.pk for each in workers]).get_indexer(pd.Index(rows["worker"]))
     unseated = Trial.objects.filter(worker__study=study, stimulus__role=Stimulus.Role.JUDGED, slot=None)

@@ -11,7 +11,7 @@ from analysis.attributes.dice import BASELINE, PEOPLE
 from analysis.attributes.language import LanguageError
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
-from analysis.studies import Report
+from analysis.studies.report import Report
 from evalsite.corpus.models import HUMAN, Expression
 from evalsite.crowd.design_file import keys_in, read_keys
 from evalsite.errors import InputError

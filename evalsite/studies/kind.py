@@ -5,7 +5,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from analysis.power.pace import SECONDS
 from evalsite.crowd.kind import Kind, Outline
 from evalsite.crowd.subjects import locked
 from evalsite.studies import (
@@ -34,11 +33,6 @@ def _reinstate(worker: Worker) -> int:
     worker.excluded = False
     worker.save(update_fields=["excluded"])
     return leases.seat_late_answers(worker.trials.all())
-
-
-def _seconds(study: Study) -> float:
-    task = task_of(study.design)
-    return task.trials_per_assignment * sum(SECONDS[step] for step in task.steps)
 
 
 def _has_free_work(study: Study) -> bool:
@@ -85,7 +79,7 @@ STUDY = Kind[Study, Worker, draw.Plan](
     silent=lambda study: study.workers.exclude(trials__answers__id__gt=0),
     page=lambda study: ("studies/worker.html", study_context(study)),
     guide="studies/worker/instructions.html",
-    seconds=_seconds,
+    trials=lambda study: task_of(study.design).trials_per_assignment,
     needed=races.workers_needed,
     has_free_work=_has_free_work,
     admit=_admit,

@@ -11,11 +11,9 @@ from evalsite.crowd.subjects import kind_for, kind_of
 from evalsite.errors import InputError
 from evalsite.game.design import GameDesign
 from evalsite.storage.database import writing
-from evalsite.studies.tasks import TASKS
 from evalsite.studies.tasks.base import Task
 
 Design = Task | GameDesign
-SHAPES: dict[str, type[Task] | type[GameDesign]] = {**TASKS, "game": GameDesign}
 
 
 def design_from(keys: Mapping[str, Any]) -> Design:

@@ -52,6 +52,8 @@ class Pages(Generic[S]):
     rules: Callable[[S], list[str]]
     """The rules of exclusion that the Workers tab lists."""
     work: str
+    scene: tuple[str, ...]
+    """What its targets are called, and where they keep their id, their picture's size and their box."""
     faulty_field: str | None = None
     """Where `form` shows an error that names no field."""
 

@@ -88,5 +88,6 @@ GAME = Pages[Game](
     measures_singly=False,
     rules=lambda _: [],
     work="Texts and answers",
+    scene=("Object", "object.source_id", "picture.width", "picture.height", "object.box"),
     faulty_field="dataset",
 )

@@ -118,4 +118,5 @@ STUDY = Pages[Study](
     measures_singly=True,
     rules=KIND.rules,
     work="Judgments",
+    scene=("Target", "source.source_id", "width", "height", "box"),
 )

@@ -1,13 +1,12 @@
 """Gathering the facts for a write-up. Only the console may read both results and recruiting."""
 
-from analysis.writeup import Facts, Recruitment
+from analysis.writeup.facts import Facts, Recruitment
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_of
 from evalsite.recruiting import review, wages
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
 from evalsite.reports.cache import kept_results
-from evalsite.reports.kinds import reporter_of
 
 
 def facts_of(subject: Subject) -> Facts:
@@ -17,7 +16,7 @@ def facts_of(subject: Subject) -> Facts:
         design=subject.design,
         summary=results.report.summary,
         joined=people.count(),
-        counted=reporter_of(subject).judged(results.data, {}).rows["worker"].nunique(),
+        counted=results.judged.rows["worker"].nunique(),
         erased=people.filter(erased=True).count(),
         withdrew=people.filter(withdrew=True, erased=False).count(),
         withdrew_excluded=people.filter(withdrew=True, excluded=True).count(),

@@ -110,7 +110,7 @@ def _unpack(upload: Path, unpacked: Path, observer: Observer) -> None:
     shutil.rmtree(unpacked, ignore_errors=True)
     for field in ("data_files", "pictures"):
         (unpacked / field).mkdir(parents=True)
-        for file in sorted((upload / field).iterdir()):
+        for file in sorted((upload / field).glob("*")):
             if file.suffix.lower() == ".zip":
                 progress = partial(observer.progress, f"Unpacking {file.name}")
                 unpack(file, unpacked / field / file.name, transfers.room(), progress)

@@ -9,7 +9,6 @@ from typing import Any, Generic, TypeVar, cast
 from django.utils.module_loading import import_string
 
 from analysis.messages import Option
-from analysis.studies.cells import Judged
 from analysis.studies.report import Report
 from evalsite.corpus.export_folder import Contents, publish, writing_to
 from evalsite.crowd.models import Reported
@@ -71,10 +70,6 @@ class Reporter(Generic[R, Data]):
         if given := [name for name, value in rules.items() if value is not None] + list(optional):
             raise InputError(Option(given[0]), f" is for studies, and {self.subject.name!r} is {self.what}.")
         return self.report(self.read(), {})
-
-    def judged(self, data: Data, rules: Rules) -> Judged:
-        """Give the judgments behind the report's cells, if it `shows_stimuli`."""
-        raise NotImplementedError
 
     def export(self, data: Data, folder: Path) -> None:
         """Write the export, over an earlier one of the same subject but over nothing else."""

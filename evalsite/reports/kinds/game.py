@@ -7,9 +7,7 @@ from typing import Any
 from analysis.games.folder import data_files, write_folder
 from analysis.games.record import GameRecord
 from analysis.games.report import build_report
-from analysis.games.systems import judged_rounds
 from analysis.spreadsheet import csv_bytes
-from analysis.studies.cells import Judged
 from analysis.studies.folder import json_files
 from analysis.studies.report import Report
 from evalsite.corpus.export_folder import writing_to
@@ -53,9 +51,6 @@ class GameReporter(Reporter[Game, Played]):
 
     def report(self, data: Played, rules: Rules) -> Report:
         return build_report(data.record)
-
-    def judged(self, data: Played, rules: Rules) -> Judged:
-        return judged_rounds(data.record)
 
     def export(self, data: Played, folder: Path, *, with_pictures: bool = True) -> None:
         game, harvest = self.subject, records_of(self.subject, data.harvested)

@@ -12,7 +12,6 @@ from analysis.scores.registry import METRICS, signature_parts
 from analysis.spreadsheet import csv_bytes
 from analysis.studies import build_report
 from analysis.studies.build import report_as_ruled
-from analysis.studies.cells import Judged, judged_in
 from analysis.studies.folder import data_files, json_files, write_folder
 from analysis.studies.record import Record
 from analysis.studies.report import Report
@@ -78,9 +77,6 @@ class StudyReporter(Reporter[Study, Collected]):
 
     def current_report(self, optional: tuple[str, ...] = (), **rules: Any) -> Report:
         return self.report(self.read(optional), rules)
-
-    def judged(self, data: Collected, rules: Rules) -> Judged:
-        return judged_in(data.record.under(**rules))
 
     def export(self, data: Collected, folder: Path) -> None:
         write = partial(write_folder, data.record, data.uncounted, workers=self._workers(data))

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import delete_draft, design_from, outline_of
-from evalsite.console.drafts.presets import PRESETS
+from evalsite.console.drafts.presets import presets
 from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.crowd.design_file import file_text
 from evalsite.crowd.models import Subject
@@ -45,7 +45,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         return redirect("overview", draft.name)
     context = {
         "study": draft,
-        "preset": PRESETS[draft.design["task"]],
+        "preset": presets()[draft.design["task"]],
         "opening": opening_job(draft),
     }
     template = f"console/kinds/{draft.noun}/draft.html"

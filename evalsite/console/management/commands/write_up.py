@@ -15,7 +15,7 @@ class Command(commands.Command):
         parser.add_argument("--format", choices=list(FORMATS), default="markdown")
 
     def handle(self, *, study: str, format: str, **_: Any) -> str:
-        from analysis import writeup
+        from analysis.writeup import formats
         from evalsite.console.results.views.write_up import write_up_of
 
-        return writeup.FORMATS[FORMATS[format]](write_up_of(find(study)))
+        return formats.FORMATS[FORMATS[format]](write_up_of(find(study)))

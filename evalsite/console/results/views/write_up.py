@@ -10,13 +10,13 @@ from evalsite.console.results.subjects import of_reported
 from evalsite.crowd.models import Subject
 
 if TYPE_CHECKING:
-    from analysis.writeup import WriteUp
+    from analysis.writeup.document import WriteUp
 
 TYPES = {"md": "text/markdown", "tex": "text/x-tex"}
 
 
 def write_up_of(subject: Subject) -> "WriteUp":
-    from analysis.writeup import write_up
+    from analysis.writeup.build import write_up
     from evalsite.console.results.facts import facts_of
 
     return write_up(facts_of(subject))
@@ -30,7 +30,7 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
 
 @of_reported
 def file(request: HttpRequest, subject: Subject, format: str) -> HttpResponse:
-    from analysis.writeup import FORMATS
+    from analysis.writeup.formats import FORMATS
 
     if format not in FORMATS:
         raise Http404
