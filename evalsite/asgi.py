@@ -12,8 +12,8 @@ from a2wsgi.asgi_typing import Receive, Scope, Send
 from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
-from evalsite.server.console_pool import SiteApart
-from evalsite.server.fast_handler import LeanSite
+from evalsite.server.console_pool import ConsolePool
+from evalsite.server.fast_handler import FastHandler
 from evalsite.server.middleware import guarded
 from evalsite.server.process_pool import threads
 
@@ -26,9 +26,9 @@ WORKER_PATHS = ("/api/", "/s/", "/g/", "/r/", "/static/", "/favicon.ico")
 # These move gigabytes and compute nothing, so they stream, on threads that no worker waits for.
 TRANSFER_PATHS = ("/datasets/upload/", "/datasets/download/")
 
-_for_answers, _for_pictures = LeanSite(threads=1), LeanSite(threads("pictures"))
+_for_answers, _for_pictures = FastHandler(threads=1), FastHandler(threads("pictures"))
 _for_workers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=threads("workers"))
-_for_researchers = WSGIMiddleware(cast(Any, SiteApart(processes=2)), workers=8)
+_for_researchers = WSGIMiddleware(cast(Any, ConsolePool(processes=2)), workers=8)
 _for_transfers = WSGIMiddleware(cast(Any, get_wsgi_application()), workers=threads("transfers"))
 
 

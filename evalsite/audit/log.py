@@ -28,7 +28,7 @@ def acting_as(actor: str) -> Iterator[None]:
 
 
 def set_actor(actor: str) -> None:
-    """Until the enclosing `acting_as` ends."""
+    """Say who acts, until the enclosing `acting_as` ends."""
     _actor.set(actor)
 
 

@@ -61,7 +61,7 @@ def consume(queue: str, stopping: threading.Event, *, ends_with_input: bool) -> 
 
 
 def end_with_input(stopping: threading.Event) -> None:
-    """The pipe from `serve` closes however that ends, kill -9 included."""
+    """Stop when `serve` ends, whose pipe closes even after kill -9."""
     os.read(sys.stdin.fileno(), 1)
     if not stopping.is_set():
         os.kill(os.getpid(), signal.SIGTERM)

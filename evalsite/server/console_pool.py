@@ -17,7 +17,7 @@ from evalsite.server.process_pool import ChildProcesses
 Reply = tuple[str, list[tuple[str, str]], bytes]
 
 
-class SiteApart:
+class ConsolePool:
     """A WSGI application that hands each whole request to one of a few copies of the site."""
 
     def __init__(self, processes: int) -> None:

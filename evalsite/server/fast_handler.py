@@ -16,7 +16,7 @@ from django.http import HttpResponseBase
 TRUST_SECONDS = 1
 
 
-class LeanSite(BaseHandler):
+class FastHandler(BaseHandler):
     """An ASGI application. A request crosses to one of its threads once, and they keep their connections."""
 
     def __init__(self, threads: int) -> None:

@@ -43,7 +43,7 @@ class Cache(NamedTuple):
         return settings.HOME / "cache" / self.name
 
     def get(self, key: str) -> Any:
-        """None if nothing is kept under this key, which may come from a request."""
+        """Give the value kept under this key, or None. The key may come from a request."""
         if self.renew(key):
             # A file that a power cut left short is as good as none.
             with suppress(OSError, EOFError, pickle.UnpicklingError), (self.folder / key).open("rb") as file:

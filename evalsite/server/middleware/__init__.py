@@ -7,5 +7,5 @@ from evalsite.server.middleware.replies import App
 
 
 def guarded(site: App) -> App:
-    """Call it once Django is set up."""
+    """Put all the middleware around the site. Call it once Django is set up."""
     return add_headers(limit_bodies(answer_health(assume_https(site))))

@@ -42,7 +42,7 @@ def answer_health(site: App) -> App:
 
 
 class _Check:
-    """Anybody may ask, so callers share one probe, and one that hangs is not started again."""
+    """One health check. Its callers share one probe, and one that hangs is not started again."""
 
     def __init__(self, name: str, probe: Callable[[], bool]) -> None:
         self.name, self.probe = name, probe

@@ -16,7 +16,7 @@ async def reply_json(send: Send, status: int, content: dict[str, Any]) -> None:
 
 
 async def refuse(scope: Scope, send: Send, status: int, code: str, message: str) -> None:
-    """In the worker protocol's shape where a program asks, and as a sentence elsewhere."""
+    """Refuse a request, in the worker protocol's shape for a program, and as a sentence elsewhere."""
     if scope["path"].startswith("/api/"):
         await reply_json(send, status, {"error": code, "message": message})
     else:
