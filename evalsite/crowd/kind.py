@@ -1,19 +1,24 @@
 """The interface that studies and games stand behind. `evalsite.crowd.subjects` has the registry."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.db.models import QuerySet
 
+from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.models import Dataset
 from evalsite.corpus.withdrawal import Losses, Lost
 from evalsite.crowd.models import Member, Subject
 from evalsite.crowd.review import Exhibit
+from evalsite.errors import InputError
 
 S = TypeVar("S", bound=Subject)
 M = TypeVar("M", bound=Member)
-Plan = TypeVar("Plan")
+Plan = TypeVar("Plan", bound=Any)
+"""A design's draw, which has `design`, `dataset`, `pictures` and `notes`."""
 
 
 class Outline(NamedTuple):
@@ -45,9 +50,8 @@ class Kind(Generic[S, M, Plan]):
     reads: Callable[[Mapping[str, Any]], bool]
     """Whether a file with these keys is of this kind."""
     design: Callable[[Mapping[str, Any]], Any]
-    plan: Callable[[Any], Plan]
-    """Draws a design's targets. A plan has `design`, `dataset` and `pictures`."""
-    plan_with_every_picture: Callable[[Any], Plan]
+    draw: Callable[[Any, Dataset, bool], Plan]
+    """Draws a design's targets, given whether to keep to the pictures that are held."""
     outline: Callable[[Plan], Outline]
     first_pictures: Callable[[Plan], Collection[int]]
     """Those that must be ready before it opens."""
@@ -108,3 +112,16 @@ class Kind(Generic[S, M, Plan]):
     """Ends the leases of the members with these keys."""
     settle: Callable[[S], None] = lambda _: None
     """Gives out the places that depended on what a service has now said."""
+
+    def plan(self, design: Any) -> Plan:
+        """Draw from the pictures that are held. If the whole dataset's draw needs no others, it stands."""
+        dataset = find_dataset(design.dataset)
+        if absent := set(dataset.pictures.filter(file="").values_list("pk", flat=True)):
+            with suppress(InputError):
+                if absent.isdisjoint((whole := self.draw(design, dataset, False)).pictures):
+                    return whole
+        return self.draw(design, dataset, True)
+
+    def plan_with_every_picture(self, design: Any) -> Plan:
+        """Give the plan as it would be if no picture were missing."""
+        return self.draw(design, find_dataset(design.dataset), False)

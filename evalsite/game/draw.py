@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from analysis.messages import Message, Remedy
-from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
+from evalsite.corpus.lookup import require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset, Object
 from evalsite.corpus.readers.unc import mostly_inside
 from evalsite.corpus.records import PictureRecord
-from evalsite.crowd.available_pictures import draw_from_held
 from evalsite.crowd.offensive import offensive_in
 from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.crowd.seeded_order import lot
@@ -59,17 +58,7 @@ class Plan:
         return {each.picture for each in self.drawn + self.reserved}
 
 
-def make_plan(design: GameDesign) -> Plan:
-    dataset = find_dataset(design.dataset)
-    return draw_from_held(dataset, lambda held_only: _plan(design, dataset, held_only=held_only))
-
-
-def plan_with_every_picture(design: GameDesign) -> Plan:
-    """The plan as it would be if no picture were missing."""
-    return _plan(design, find_dataset(design.dataset), held_only=False)
-
-
-def _plan(design: GameDesign, dataset: Dataset, *, held_only: bool) -> Plan:
+def make_plan(design: GameDesign, dataset: Dataset, held_only: bool) -> Plan:
     notes: list[str] = []
     if dataset.targets.exists():
         for split in design.splits:

@@ -6,7 +6,7 @@ from typing import Any
 from django.utils import timezone
 
 from evalsite.crowd.design_file import checked
-from evalsite.crowd.kind import Kind, Outline
+from evalsite.crowd.kind import Kind
 from evalsite.game import draw, exclusions, lifecycle, needs, play, progress, withdrawal, work_left
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, Player
@@ -32,9 +32,8 @@ GAME = Kind[Game, Player, draw.Plan](
     model=Game,
     reads=lambda keys: keys.get("task", "game") == "game",  # Only a game's file may leave `task` out.
     design=partial(checked, GameDesign),
-    plan=draw.make_plan,
-    plan_with_every_picture=draw.plan_with_every_picture,
-    outline=lambda plan: Outline(needs.needs_of(plan), plan.notes, needs.exhibits_of(plan)),
+    draw=draw.make_plan,
+    outline=needs.outline_of,
     first_pictures=lifecycle.first_pictures,
     freeze=lifecycle.freeze,
     resume=lifecycle.resume,

@@ -1,8 +1,10 @@
 """What a game needs, and what a draft shows, for the commands and the console alike."""
 
 import math
+from collections.abc import Iterator
 
 from evalsite.corpus.models import HUMAN
+from evalsite.crowd.kind import Outline
 from evalsite.crowd.review import Exhibit
 from evalsite.game.design import GameDesign
 from evalsite.game.draw import Plan, known_of, warm_ups_of
@@ -27,40 +29,26 @@ def _players_for(design: GameDesign, rounds: int, on_one_target: int) -> int:
     return max(math.ceil(rounds / design.working_rounds), on_one_target)
 
 
-def needs_of(plan: Plan) -> list[tuple[int, str, str]]:
-    """How many, of what, and a detail."""
+def outline_of(plan: Plan) -> Outline:
     design, targets, each = plan.design, len(plan.drawn), plan.design.rounds_a_target
-    return [
-        (
-            targets,
-            "targets",
-            f"{sum(not target.alone for target in plan.drawn):,} beside others of their type",
-        ),
+    among_peers = sum(not target.alone for target in plan.drawn)
+    fewest = f"{each:,} at least if they play on, since nobody meets a target twice"
+    rule = f"missing over {design.check_misses} excludes"
+    needs = [
+        (targets, "targets", f"{among_peers:,} beside others of their type"),
         (targets * design.expressions, "verified expressions", f"{design.expressions} a target"),
         (targets * design.clicks_a_target, "clicks on systems' expressions", f"{design.judgments} for each"),
-        (
-            _players_for(design, targets * each, each),
-            "players, if each stops at their code",
-            f"{each:,} at least if they play on, since nobody meets a target twice",
-        ),
+        (_players_for(design, targets * each, each), "players, if each stops at their code", fewest),
         (design.practice, "practice rounds from each player", ""),
-        (
-            design.checks,
-            "hidden checks among each player's rounds",
-            f"missing over {design.check_misses} excludes",
-        ),
+        (design.checks, "hidden checks among each player's rounds", rule),
     ]
+    return Outline(needs, plan.notes, list(_exhibits(plan)))
 
 
-def exhibits_of(plan: Plan) -> list[Exhibit]:
+def _exhibits(plan: Plan) -> Iterator[Exhibit]:
     warm_ups = {target.object: [("warm-up", text)] for target, text in warm_ups_of(plan)}
-    return [
-        Exhibit(
-            each.name,
-            each.object,
-            each.split,
-            [*each.recordings.items(), *warm_ups.get(each.object, [])],
-            each.object in plan.replacements,
-        )
-        for each in plan.drawn
-    ] + [Exhibit(each.name, each.object, kind.value, [(HUMAN, text)]) for each, kind, text in known_of(plan)]
+    for each in plan.drawn:
+        texts = [*each.recordings.items(), *warm_ups.get(each.object, [])]
+        yield Exhibit(each.name, each.object, each.split, texts, each.object in plan.replacements)
+    for each, kind, text in known_of(plan):
+        yield Exhibit(each.name, each.object, kind.value, [(HUMAN, text)])

@@ -9,10 +9,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from analysis.messages import message_of
-from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
+from evalsite.corpus.lookup import require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.options import ADD_PICTURES
-from evalsite.crowd.available_pictures import draw_from_held
 from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.crowd.seeded_order import lot
 from evalsite.errors import InputError
@@ -79,17 +78,7 @@ class Plan:
         return max(self.busiest_picture, math.ceil(self.assignments / self.design.assignments_per_worker))
 
 
-def make_plan(design: Task) -> Plan:
-    dataset = find_dataset(design.dataset)
-    return draw_from_held(dataset, lambda held_only: _plan(design, dataset, held_only=held_only))
-
-
-def plan_with_every_picture(design: Task) -> Plan:
-    """Give the plan as it would be if no picture were missing."""
-    return _plan(design, find_dataset(design.dataset), held_only=False)
-
-
-def _plan(design: Task, dataset: Dataset, *, held_only: bool) -> Plan:
+def make_plan(design: Task, dataset: Dataset, held_only: bool) -> Plan:
     notes: list[str] = []
     supplies = [_supply(design, dataset, split, held_only) for split in design.splits]
     ids = dataset.targets.values_list("source_id", flat=True)

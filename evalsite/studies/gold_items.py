@@ -42,7 +42,7 @@ class Described(NamedTuple):
     texts: list[str]
 
 
-def draw_known(design: Task, dataset: Dataset, own: Collection[int], held_only: bool = True) -> list[Known]:
+def draw_known(design: Task, dataset: Dataset, own: Collection[int], held_only: bool) -> list[Known]:
     """Draw the practice rounds and the pool of checks, each on its own picture that is not among `own`."""
     checks = design.checks * min(design.assignments_per_worker, math.ceil(len(own) / design.batch))
     needed = design.practice + checks

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from evalsite.crowd.kind import Kind, Outline
+from evalsite.crowd.kind import Kind
 from evalsite.crowd.subjects import locked
 from evalsite.studies import (
     draw,
@@ -58,9 +58,8 @@ STUDY = Kind[Study, Worker, draw.Plan](
     model=Study,
     reads=lambda keys: keys.get("task", "game") != "game",
     design=parse_design,
-    plan=draw.make_plan,
-    plan_with_every_picture=draw.plan_with_every_picture,
-    outline=lambda plan: Outline(needs.needs_of(plan), needs.notes_of(plan), needs.exhibits_of(plan)),
+    draw=draw.make_plan,
+    outline=needs.outline_of,
     first_pictures=lambda plan: plan.pictures,
     freeze=lifecycle.freeze,
     resume=lifecycle.resume,

@@ -1,31 +1,29 @@
 """What a drafted study needs and shows, for the command and the console alike."""
 
 from evalsite.corpus.models import HUMAN, Target
+from evalsite.crowd.kind import Outline
 from evalsite.crowd.review import Exhibit
 from evalsite.studies.draw import Plan
 from evalsite.studies.rules import rules_in_words
 
 
-def needs_of(plan: Plan) -> list[tuple[int, str, str]]:
-    """How many, of what, and a detail."""
+def outline_of(plan: Plan) -> Outline:
     design = plan.design
     shared = len(plan.drawn) * len(design.systems) - plan.stimuli
     pool = len(plan.known) - design.practice
-    return [
+    assignments = f"{plan.assignments:,} assignments of up to {design.batch}"
+    needs = [
         (len(plan.drawn), "targets", f"{design.targets:,} from each of: {', '.join(design.splits)}"),
         (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
         (plan.judgments, "judgments", f"{design.judgments} a stimulus"),
-        (
-            plan.workers,
-            "distinct workers",
-            f"at least; {plan.assignments:,} assignments of up to {design.batch}",
-        ),
+        (plan.workers, "distinct workers", f"at least; {assignments}"),
         (design.practice, "for practice", "with feedback, before a worker's first assignment"),
         (design.checks, "hidden checks", f"in each assignment, from a pool of {pool:,}"),
     ]
+    return Outline(needs, _notes(plan), _exhibits(plan))
 
 
-def notes_of(plan: Plan) -> list[str]:
+def _notes(plan: Plan) -> list[str]:
     design, notes = plan.design, list(plan.notes)
     if design.practice or design.checks:
         notes.append(f"A worker does up to {design.trials_per_assignment} stimuli in all; pay for that many.")
@@ -36,7 +34,7 @@ def notes_of(plan: Plan) -> list[str]:
     return notes
 
 
-def exhibits_of(plan: Plan) -> list[Exhibit]:
+def _exhibits(plan: Plan) -> list[Exhibit]:
     exhibits = []
     for target, stimuli in plan.drawn:
         said = [(", ".join(systems), text) for texts, systems in stimuli.items() for text in texts]

@@ -13,7 +13,8 @@ from evalsite.crowd.offensive import offensive_in
 from evalsite.errors import InputError
 from evalsite.game import draw as game_planning
 from evalsite.game.design import GameDesign
-from evalsite.studies.draw import make_plan
+from evalsite.game.kind import GAME
+from evalsite.studies.kind import STUDY
 from tests import crowd
 
 TEXTS = st.text(st.sampled_from("a\"'\\\r\n\t é\x7f\x01#=😀"), max_size=8).map(lambda text: f"a{text}")
@@ -25,11 +26,11 @@ def blocks(db, tmp_path):
 
 
 def drawn(**keys):
-    return [each.target.ref_id for each in make_plan(crowd.design(targets_per_picture=2, **keys)).drawn]
+    return [each.target.ref_id for each in STUDY.plan(crowd.design(targets_per_picture=2, **keys)).drawn]
 
 
 def game(**keys):
-    return game_planning.make_plan(GameDesign(name="g", dataset="blocks", **keys))
+    return GAME.plan(GameDesign(name="g", dataset="blocks", **keys))
 
 
 @settings(max_examples=30)
@@ -69,7 +70,7 @@ def test_drops_are_frozen_and_counted_and_none_leave_no_key(blocks):
 def test_flagged_references_are_warned_of_and_never_practice_checks_or_warm_ups(blocks, tmp_path):
     Reference.objects.filter(text__startswith="the").update(text=Concat(Value("damn "), "text"))
     played = game(targets=4, practice=2, checks=2)
-    texts = [text for each in make_plan(crowd.design(practice=2, checks=2)).known for text in each.texts]
+    texts = [text for each in STUDY.plan(crowd.design(practice=2, checks=2)).known for text in each.texts]
     texts += [each[-1] for each in game_planning.known_of(played) + game_planning.warm_ups_of(played)]
     assert len(texts) > 10
     assert not any("damn" in text for text in texts)

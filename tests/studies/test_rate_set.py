@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 from evalsite.errors import InputError
 from evalsite.reports.collect import collect
 from evalsite.storage.database import writing
-from evalsite.studies.draw import make_plan
+from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Answer, Stimulus, StudyTarget, Trial
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.study_file import parse_design
@@ -127,7 +127,7 @@ def test_a_full_studys_columns_pair_each_text_with_its_verdict(sets):
 
 def test_the_same_set_in_another_order_is_one_stimulus(sets, tmp_path):
     add_sets(tmp_path, "backwards", VARIED[::-1])
-    assert make_plan(design(task="rate-set", systems=["varied", "backwards"])).stimuli == 4
+    assert STUDY.plan(design(task="rate-set", systems=["varied", "backwards"])).stimuli == 4
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_the_same_set_in_another_order_is_one_stimulus(sets, tmp_path):
 def test_sets_that_are_too_small_are_refused_with_the_size_that_would_work(sets, tmp_path, keys, message):
     add_system(tmp_path, "uneven", [(ref, "it") for ref in range(24) for _ in range(3 if ref else 5)])
     with pytest.raises(InputError, match=message):
-        make_plan(design(task="rate-set", **keys))
+        STUDY.plan(design(task="rate-set", **keys))
 
 
 def test_simulated_workers_tell_clear_from_vague_and_varied_from_identical(sets):
