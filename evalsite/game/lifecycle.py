@@ -9,7 +9,7 @@ from django.db.models import F
 
 from evalsite.corpus.bulk import insert
 from evalsite.game import complaints, rounds
-from evalsite.game.draw import Plan, known_of, warm_ups_of
+from evalsite.game.draw import Drawn, Plan, known_of, warm_ups_of
 from evalsite.game.models import Game, GameTarget, Phrase, Round
 from evalsite.game.transaction import seated
 
@@ -41,37 +41,27 @@ def in_order_of_play(targets: Sequence[tuple[int, bool, bool, int]]) -> list[int
 def freeze(game: Game, plan: Plan, files: dict[int, str]) -> None:
     collects = plan.design.expressions > 0
     for targets, is_open, reserved in ((plan.drawn, collects, False), (plan.reserved, False, True)):
-        rows = [
-            (
-                game.pk,
-                t.object,
-                t.picture,
-                t.source,
-                t.split,
-                files.get(t.picture, ""),
-                t.alone,
-                *[len(t.references)] * 2,
-            )
-            for t in targets
-        ]
-        insert(GameTarget, TARGET_COLUMNS.split(), ((*row, is_open, reserved) for row in rows))
+        rows = ((game.pk, *_target_row(t, files), is_open, reserved) for t in targets)
+        insert(GameTarget, TARGET_COLUMNS.split(), rows)
     keys = dict(game.targets.values_list("object", "id"))
     said = [
         (t, Phrase.Kind.SYSTEM, system, text) for t in plan.drawn for system, text in t.recordings.items()
     ]
     references = [(t, kind, "", text) for t, kind, text in known_of(plan)]
     fillers = [(t, Phrase.Kind.FILLER, "", text) for t, text in warm_ups_of(plan)]
-    insert(
-        Phrase,
-        PHRASE_COLUMNS.split(),
-        (
-            (game.pk, keys[t.object], kind.value, system, text, 0, False, False, False, False, True)
-            for t, kind, system, text in said + references + fillers
-        ),
+    phrases = (
+        (game.pk, keys[t.object], kind.value, system, text, 0, False, False, False, False, True)
+        for t, kind, system, text in said + references + fillers
     )
+    insert(Phrase, PHRASE_COLUMNS.split(), phrases)
     frozen = [game.design, [(t.name, t.split, t.recordings) for t in plan.drawn]]
     frozen += [(t.name, text) for t, _, _, text in references]
     game.digest = hashlib.sha256(json.dumps(frozen, sort_keys=True).encode()).hexdigest()
+
+
+def _target_row(t: Drawn, files: dict[int, str]) -> tuple[object, ...]:
+    references = len(t.references)
+    return t.object, t.picture, t.source, t.split, files.get(t.picture, ""), t.alone, references, references
 
 
 def resume(game: Game, _was_closed: bool) -> None:

@@ -4,46 +4,38 @@ import hashlib
 import json
 from collections import defaultdict
 
+from django.db.models import Prefetch
+
 from evalsite.corpus.bulk import update_statistics
-from evalsite.corpus.models import Object, Picture, Target
+from evalsite.corpus.models import Object, Target
 from evalsite.studies import leases
 from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
 
-KEYS_A_QUERY = 900  # SQLite limits a statement's variables
+
+def _freeze_targets(study: Study, keys: list[int], files: dict[int, str]) -> list[StudyTarget]:
+    """Copy the dataset's targets that have these primary keys, in that order."""
+    scene = Prefetch("object__picture__scene", Object.objects.defer("mask").order_by("id"))
+    targets = Target.objects.select_related("object__picture").defer("object__mask")
+    sources = targets.prefetch_related(scene).in_bulk(keys)
+    return StudyTarget.objects.bulk_create(_copy_of(sources[key], study, files) for key in keys)
 
 
-def _freeze_targets(study: Study, chosen: list[tuple[int, int]], files: dict[int, str]) -> list[StudyTarget]:
-    """`chosen` has the primary keys of each target and its picture."""
-    pictures = Picture.objects.in_bulk({picture for _, picture in chosen})
-    sources = Target.objects.in_bulk([target for target, _ in chosen])
-    scenes = defaultdict(list)
-    keys, things = list(pictures), Object.objects.defer("mask").order_by("id")
-    for start in range(0, len(keys), KEYS_A_QUERY):
-        for thing in things.filter(picture__in=keys[start : start + KEYS_A_QUERY]):
-            scenes[thing.picture_id].append(thing)
-
-    targets = []
-    for target_key, picture_key in chosen:
-        picture, source = pictures[picture_key], sources[target_key]
-        scene = scenes[picture.pk]
-        meant = next(thing for thing in scene if thing.pk == source.object_id)
-        others = [{"category": o.category, "box": o.box} for o in scene if o is not meant and not o.crowd]
-        targets.append(
-            StudyTarget(
-                study=study,
-                source=source,
-                picture=picture,
-                split=source.split,
-                file=files[picture.pk],
-                width=picture.width,
-                height=picture.height,
-                category=meant.category,
-                box=meant.box,
-                others=others,
-            )
-        )
-    return StudyTarget.objects.bulk_create(targets)
+def _copy_of(source: Target, study: Study, files: dict[int, str]) -> StudyTarget:
+    meant, picture = source.object, source.object.picture
+    others = [each for each in picture.scene.all() if each != meant and not each.crowd]
+    return StudyTarget(
+        study=study,
+        source=source,
+        picture=picture,
+        split=source.split,
+        file=files[picture.pk],
+        width=picture.width,
+        height=picture.height,
+        category=meant.category,
+        box=meant.box,
+        others=[{"category": each.category, "box": each.box} for each in others],
+    )
 
 
 def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
@@ -51,7 +43,7 @@ def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     for each in plan.drawn:
         by_picture[each.target.picture].append(each)
     drawn = [each for group in by_picture.values() for each in group]
-    targets = _freeze_targets(study, [(each.target.id, each.target.picture) for each in drawn], files)
+    targets = _freeze_targets(study, [each.target.id for each in drawn], files)
     stimuli = Stimulus.objects.bulk_create(
         Stimulus(target=target, texts=texts, systems=systems)
         for target, each in zip(targets, drawn, strict=True)
@@ -59,7 +51,7 @@ def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     )
     numbers = range(1, plan.design.judgments + 1)
     Slot.objects.bulk_create(Slot(study=study, stimulus=s, number=n) for s in stimuli for n in numbers)
-    spare = _freeze_targets(study, [(each.target, each.picture) for each in plan.known], files)
+    spare = _freeze_targets(study, [each.target for each in plan.known], files)
     known = Stimulus.objects.bulk_create(
         Stimulus(target=target, texts=each.texts, systems=[], role=each.role, truth=each.truth)
         for target, each in zip(spare, plan.known, strict=True)
