@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from evalsite.corpus.models import Dataset
+from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
 from evalsite.server.site import site_url
 
@@ -77,6 +78,17 @@ class Subject(Reported):
     def require_opened(self) -> None:
         if self.state == self.State.DRAFT:
             raise InputError(f"The {self.noun} {self.name!r} has not been opened yet.")
+
+    def require_entry(self, *, was_invited: bool = False) -> None:
+        """Turn away somebody who asks for work during a pause, unless invited before it, or after closing."""
+        if self.state == self.State.PAUSED and not was_invited:
+            raise Refusal(self.state, f"This {self.noun} is paused. Please try again later.")
+        if self.state == self.State.CLOSED:
+            raise Refusal(self.state, f"This {self.noun} has ended. Thank you for your interest.")
+
+    def next_number(self) -> int:
+        """Give a newcomer's number. The caller holds the lock."""
+        return int(self.members.aggregate(last=models.Max("number", default=0))["last"]) + 1
 
 
 class Member(models.Model):

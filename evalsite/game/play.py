@@ -4,22 +4,14 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db.models import Max
-
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
-from evalsite.crowd.tokens import new_code
 from evalsite.game import clock, pairing, points, work_left
 from evalsite.game.models import Game, Player
 from evalsite.game.moves import Move, Refused
 from evalsite.game.nicknames import new_nickname
 from evalsite.game.screens import Screen, screens_of
 from evalsite.game.transaction import Table, seated
-
-NO_ENTRY: dict[str, str] = {
-    Game.State.PAUSED: "This game is paused. Please try again later.",
-    Game.State.CLOSED: "This game has ended. Thank you for your interest.",
-}
 
 Acted = tuple[Refused | None, list[Screen]]
 
@@ -47,19 +39,18 @@ def join(key: str, nonce: str | None = None, *, was_invited: bool = False) -> st
 
 def _admit(table: Table, identity: str, was_invited: bool) -> None:
     game = table.game
-    if game.state in NO_ENTRY and not (was_invited and game.state == Game.State.PAUSED):
-        raise Refusal(game.state, NO_ENTRY[game.state])
+    game.require_entry(was_invited=was_invited)
     if not work_left.has_free_work(game):
         # Somebody from a crowd service is paid for nothing when told "full", but waits when told "busy".
         if work_left.held_targets(table):
             raise Refusal("busy", "The last rounds are being played, and one may come free for you.", 429)
         raise Refusal("full", "There is nothing to play at the moment. There may be if you try again later.")
-    number = game.players.aggregate(last=Max("number", default=0))["last"] + 1
+    number = game.next_number()
     game.players.create(
         number=number,
         key=identity,
         nickname=new_nickname(game, number),
-        code=new_code(),
+        code=tokens.new_code(),
         seen_at=table.now,
         active_at=table.now,
     )

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from evalsite.crowd.networks import TIMES_THE_LIMIT, busy, network_of
+from evalsite.crowd.throttle import TIMES_THE_LIMIT, busy, network_of
 from evalsite.studies import leases
 from evalsite.studies.models import Assignment, Slot, Study
 

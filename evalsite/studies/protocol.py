@@ -7,13 +7,12 @@ from functools import cache
 from typing import Any
 
 from django.core.signing import Signer
-from django.db.models import Max
 from django.urls import reverse
 from django.utils import timezone
 
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
-from evalsite.crowd.networks import network_of
+from evalsite.crowd.throttle import network_of
 from evalsite.storage import rows
 from evalsite.storage.database import writing
 from evalsite.studies import join_limits, leases, queries
@@ -21,10 +20,6 @@ from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
 from evalsite.studies.tasks.base import Step, Task
 
-NO_ENTRY: dict[str, str] = {
-    Study.State.PAUSED: "This study is paused. Please try again later.",
-    Study.State.CLOSED: "This study has ended. Thank you for your interest.",
-}
 SHORTENED = "Welcome back. Others took some of your pictures while you were away, so you have fewer to do."
 ENDED_EARLY = "There is nothing more to do in this study. Your answers so far are saved."
 
@@ -57,10 +52,8 @@ def join(
         task = frozen(study).task
         if rows.fetch(Worker, "key", identity):
             return tokens.token_of(identity), _resume(queries.locked_assignment(identity), task, address)
-        number = study.workers.aggregate(last=Max("number", default=0))["last"] + 1
-        if not (was_invited and study.state == Study.State.PAUSED):
-            _require_open(study)
-        worker = Worker.objects.create(study=study, number=number, key=identity)
+        study.require_entry(was_invited=was_invited)
+        worker = Worker.objects.create(study=study, number=study.next_number(), key=identity)
         assignment = _begin(worker, task, 1, address, pay)
         return tokens.token_of(identity), _advance(assignment, task, None)
 
@@ -102,7 +95,7 @@ def another_assignment(token: str, *, address: str = "") -> Step:
             return _resume(assignment, task, address)
         if assignment.number >= task.assignments_per_worker or assignment.worker.excluded:
             raise Refusal("full", "There is nothing more for you to do in this study. Thank you.")
-        _require_open(assignment.worker.study)
+        assignment.worker.study.require_entry()
         return _advance(_begin(assignment.worker, task, assignment.number + 1, address), task, None)
 
 
@@ -113,11 +106,6 @@ def _seated(identity: str) -> tuple[Assignment, Task]:
 
 def _network(study: Study, address: str) -> str:
     return "" if study.simulated else network_of(address, study.key)
-
-
-def _require_open(study: Study) -> None:
-    if study.state in NO_ENTRY:
-        raise Refusal(study.state, NO_ENTRY[study.state])
 
 
 def _begin(worker: Worker, task: Task, number: int, address: str, pay: str = "") -> Assignment:

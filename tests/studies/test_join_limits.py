@@ -8,7 +8,7 @@ from django.db import OperationalError
 from django.test import Client
 
 from evalsite.crowd import lifecycle, throttle
-from evalsite.crowd.networks import network_of
+from evalsite.crowd.throttle import network_of
 from evalsite.recruiting import arrivals, publishing
 from evalsite.recruiting.models import Visit
 from evalsite.recruiting.services.base import Arrival
