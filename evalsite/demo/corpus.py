@@ -1,4 +1,4 @@
-"""The drawn scenes as a dataset, with three systems."""
+"""The drawn scenes as a dataset, with three systems that give one text and six that give sets."""
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,12 +13,14 @@ from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord,
 from evalsite.corpus.store import store_dataset
 from evalsite.demo.scenes.layout import HEIGHT, WIDTH, Thing, lay_out
 from evalsite.demo.scenes.painting import paint
-from evalsite.demo.scenes.wording import SPEAKERS, references
+from evalsite.demo.scenes.wording import SPEAKERS, references, varied_set
 
 SYSTEMS = tuple(SPEAKERS)
 """From best to worst."""
 
 PICTURES = {"train": 120, "val": 20, "testA": 60, "testB": 60}
+SPLIT = "testA"
+VARIETIES = {f"varied-{variety}": variety for variety in (0.1, 0.2, 0.4, 0.6, 0.8, 1.0)}
 
 
 def lay_out_all(
@@ -64,3 +66,18 @@ def _jpeg(scene: Sequence[Thing]) -> bytes:
     content = io.BytesIO()
     paint(scene).save(content, "JPEG", quality=92, subsampling=0)
     return content.getvalue()
+
+
+def add_set_systems(dataset: Dataset) -> None:
+    """Add systems with a set for each target of `SPLIT`, to what `create_shapes` makes by default.
+
+    The same call again changes nothing.
+    """
+    things = [(split, thing, scene) for _, split, scene, _ in lay_out_all() for thing in scene]
+    for system, variety in VARIETIES.items():
+        sets = {
+            str(key): varied_set(thing, scene, variety, Random(f"{system}/{key}"))
+            for key, (split, thing, scene) in enumerate(things, start=1)
+            if split == SPLIT
+        }
+        store_outputs(dataset, system, sets)

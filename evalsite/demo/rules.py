@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from evalsite.corpus.models import Dataset
+from evalsite.demo.corpus import SPLIT
 from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import true_words
-from evalsite.demo.sets import SPLIT
 from evalsite.jobs.speakers.registry import registered
 from evalsite.jobs.submit_generation import generation_job
 from evalsite.jobs.tasks.generate import generate

@@ -1,4 +1,4 @@
-"""The demo's studies: of each task, one filled by simulated workers and one to try."""
+"""The demo's studies: of each task, one filled by simulated workers and one to try. Also its game."""
 
 from collections.abc import Callable
 from functools import cache
@@ -6,11 +6,12 @@ from functools import cache
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.crowd import lifecycle
 from evalsite.crowd.subjects import find
-from evalsite.demo.corpus import SYSTEMS, create_shapes, lay_out_all
+from evalsite.demo.corpus import SPLIT, SYSTEMS, VARIETIES, add_set_systems, create_shapes, lay_out_all
 from evalsite.demo.rules import IN_GAME, add_rule_systems, words_with_order
 from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import Scene, true_words
-from evalsite.demo.sets import SPLIT, VARIETIES, add_set_systems
+from evalsite.game.design import GameDesign
+from evalsite.game.models import Game
 from evalsite.storage.database import writing
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.crowd import fill_directly
@@ -22,6 +23,7 @@ FILLED, TO_TRY = "demo-simulated", "demo-try-it"
 SETS_FILLED, SETS_TO_TRY = "demo-sets-simulated", "demo-sets-try-it"
 RULES_FILLED = "demo-rules-simulated"
 SETS = {"task": "rate-set", "splits": [SPLIT], "systems": list(VARIETIES)}
+GAME = "demo-game"
 ONE_VISITOR = {"targets": 50, "judgments": 1, "quorum": 1, "assignments_per_worker": 2}
 
 
@@ -33,16 +35,20 @@ def prepare_demo() -> tuple[Study, Study]:
     eyesight = _eyesight(dataset)
     _fill(FILLED, eyesight, splits=["testA", "testB"], targets=20)
     _fill(SETS_FILLED, eyesight, **SETS, targets=12)
-    _fill(
-        RULES_FILLED,
-        _eyesight(dataset, words_with_order),
-        splits=[SPLIT],
-        systems=[*IN_GAME, "type-only"],
-        targets=15,
-    )
+    with_order = _eyesight(dataset, words_with_order)
+    _fill(RULES_FILLED, with_order, splits=[SPLIT], systems=[*IN_GAME, "type-only"], targets=15)
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
     _open(SETS_TO_TRY, **ONE_VISITOR, **SETS, batch=3)
     return find(TO_TRY, Study), find(SETS_TO_TRY, Study)
+
+
+def prepare_game() -> str:
+    """Open the game, unless that has been done, and return its link."""
+    if not Game.with_reports().filter(name=GAME).exists():
+        systems = ["precise", *IN_GAME, HUMAN]
+        lifecycle.save_draft(GameDesign(name=GAME, dataset=DATASET, splits=["train", "val"], systems=systems))
+        lifecycle.open_subject(GAME)
+    return find(GAME, Game).join_link
 
 
 # One transaction a study, so that an interrupted start leaves none half made.

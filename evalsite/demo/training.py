@@ -1,6 +1,6 @@
 """The demo's background work: a small speaker, and the sweep of decoders over it."""
 
-from evalsite.demo.sets import SPLIT
+from evalsite.demo.corpus import SPLIT
 from evalsite.demo.studies import DATASET
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.speakers.trained import TrainedSpeaker
@@ -14,7 +14,7 @@ SETTINGS = {"arch": "lstm", "features": "pixels"}
 
 
 def queue_training() -> None:
-    """Once: a later start leaves the jobs as they are, cancelled ones too."""
+    """Queue a small speaker and the sweep of decoders. A later start leaves even cancelled jobs alone."""
     with writing():
         if not Job.objects.filter(model__dataset__name=DATASET, model__name=MODEL).exists():
             model = TrainedModel.objects.get(jobs=ask_training(DATASET, MODEL, SETTINGS, queue=True))

@@ -7,11 +7,8 @@ from django.db.models import QuerySet
 from evalsite.crowd.seeded_order import lot
 from evalsite.game import round_choice
 from evalsite.game.models import Phrase, Player, Round
-from evalsite.game.tally import JUDGED
+from evalsite.game.tally import ANSWERED, JUDGED
 from evalsite.game.transaction import Table
-
-ANSWERED = (Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.REPORTED)
-"""A check that times out says only that the player looked away, so another is dealt."""
 
 
 def due_for(table: Table, player: Player) -> Phrase | None:

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from evalsite.game import checks, points, round_choice, rounds, shares, work_left
+from evalsite.game import checks, points, round_choice, rounds, work_left
 from evalsite.game.models import Complaint, Game, GameTarget, Phrase, Player, Role
 from evalsite.game.transaction import FRESH, Table, role_in, waits_for_work
 
@@ -22,7 +22,7 @@ def get_ready(table: Table, player: Player, *, alone: bool) -> None:
     if not _may_play(table, player):
         part(table, player, "partner-left")
         _stop(table, player)
-    elif phrase := checks.due_for(table, player) or shares.due_for(table, player):
+    elif phrase := checks.due_for(table, player) or round_choice.system_due_for(table, player):
         # Before parting, which may deal the partner a recording, so that two never take one place.
         rounds.begin(table, phrase.target, listener=player, phrase=phrase)
         part(table, player, "")
@@ -114,7 +114,7 @@ def _start_waiting(table: Table, player: Player) -> bool:
         since = player.waited_at or player.consented_at
         others = _others(table, player).filter(busy, stopped=False, round__dealt_at__gt=since)
         in_sight = any(
-            round_choice.target_for(table, player, other) and not shares.due_for(table, other)
+            round_choice.target_for(table, player, other) and not round_choice.system_due_for(table, other)
             for other in map(table.player, others.values_list("id", flat=True)[:3])
         )
         seconds = FINISHING_SECONDS if in_sight else 0

@@ -6,7 +6,7 @@ from typing import Any
 from evalsite.corpus.models import Object
 from evalsite.crowd.preview import CODE, Sitting
 from evalsite.game.design import GameDesign
-from evalsite.game.draw import Plan, known_of, warm_ups_of
+from evalsite.game.draw import Drawn, Plan, known_of, warm_ups_of
 from evalsite.game.models import Phrase, Role, Round
 from evalsite.game.moves import Click, Known, Ready, Refused, Report, Say, Shown, fault_in
 from evalsite.game.points import points_for
@@ -18,27 +18,19 @@ Outcome = Round.Outcome
 
 def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
     """The practice, a round of listening, and one of speaking if the game collects expressions."""
-    first = plan.drawn[0]
     rounds = [(t, text, True) for t, kind, text in known_of(plan) if kind == Phrase.Kind.PRACTICE]
     heard = [(t, text) for t in plan.drawn[-1:] for text in t.recordings.values()] or warm_ups_of(plan)
     rounds += [(t, text, False) for t, text in heard[:1]]
-    hand: list[dict[str, Any]] = [
-        {
-            "role": Role.LISTENER,
-            "object": t.object,
-            "url": address_of(t.picture),
-            "text": text,
-            "practice": practice,
-        }
-        for t, text, practice in rounds
-    ]
+    hand: list[tuple[Role, Drawn, str | None, bool]] = [(Role.LISTENER, *each) for each in rounds]
     if plan.design.expressions:
-        shown = {"object": first.object, "url": address_of(first.picture), "text": None, "practice": False}
-        hand.append({"role": Role.SPEAKER} | shown)
-        if not heard:
-            # With no text yet, the researcher hears their own, as a later player would.
-            hand.append({"role": Role.LISTENER} | shown)
-    return {"hand": hand, "at": -1, "round": {}, "version": 0, "points": 0, "credits": 0, "streak": 0}
+        # With no text yet, the researcher hears their own, as a later player would.
+        roles = [Role.SPEAKER] if heard else [Role.SPEAKER, Role.LISTENER]
+        hand += [(role, plan.drawn[0], None, False) for role in roles]
+    cards = [
+        {"role": role, "object": t.object, "url": address_of(t.picture), "text": text, "practice": practice}
+        for role, t, text, practice in hand
+    ]
+    return {"hand": cards, "at": -1, "round": {}, "version": 0, "points": 0, "credits": 0, "streak": 0}
 
 
 def play(rules: GameDesign, sitting: Sitting, move: Known, now: float) -> Refused | None:

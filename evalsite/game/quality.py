@@ -9,8 +9,8 @@ from django.db.models import F
 
 from evalsite.crowd.exclusions import exclusions_of
 from evalsite.crowd.names import pseudonym
-from evalsite.game.checks import ANSWERED
 from evalsite.game.models import Game, Phrase, Round
+from evalsite.game.tally import ANSWERED
 from evalsite.game.to_dataset import cleaned
 
 Row = dict[str, Any]

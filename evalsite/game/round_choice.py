@@ -4,9 +4,11 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
+from evalsite.game.design import GameDesign
 from evalsite.game.models import GameTarget, Meeting, Phrase, Player
+from evalsite.game.tally import ANSWERED, RUNNING
 from evalsite.game.transaction import Table
 from evalsite.storage.rows import fetch
 
@@ -58,3 +60,35 @@ def _next(table: Table, listener: Player, kind: Phrase.Kind, system: str) -> Phr
         random.shuffle(line)
     seen = set(listener.meetings.values_list("picture", flat=True))
     return Phrase.objects.select_related("target").get(pk=min(line, key=lambda each: each[1] in seen)[0])
+
+
+def system_due_for(table: Table, player: Player) -> Phrase | None:
+    """Give a system's expression if the player's next round must be one. A running round counts as played.
+
+    In a game that also collects expressions, partners would otherwise never hear a system. They part for
+    these rounds, as they do for a check, and each gets what looks like any other recording.
+    """
+    rules = table.rules
+    if not (rules.systems and rules.expressions):
+        return None
+    listened = player.heard.filter(outcome__in=(RUNNING, *ANSWERED)).aggregate(
+        systems=Count("id", filter=Q(phrase__kind=Phrase.Kind.SYSTEM)),
+        checks=Count("id", filter=Q(phrase__kind=Phrase.Kind.CHECK)),
+    )
+    round = table.round_of(player)
+    played = player.tries + bool(round and not round.ended_at) - listened["checks"]
+    if listened["systems"] < _least_heard(rules, played + 1):
+        return recording_for(table, player, rules.systems)
+    return None
+
+
+def _least_heard(rules: GameDesign, played: int) -> int:
+    """How many of a player's first `played` rounds, checks aside, must be systems'.
+
+    In each stretch of rounds that earns a code, systems have the share that they have of the game's work,
+    rounded up. Their rounds come last and together, so that partners are parted once and at one time.
+    """
+    stretches = -(-played // rules.working_rounds)
+    end = stretches * rules.working_rounds
+    share = -(-end * rules.clicks_a_target // rules.rounds_a_target)
+    return share - (end - played)

@@ -9,6 +9,8 @@ from evalsite.storage.rows import fetch, put
 RUNNING = ""
 SUCCESS, MISS, TIMEOUT = Round.Outcome.SUCCESS, Round.Outcome.MISS, Round.Outcome.TIMEOUT
 JUDGED = (SUCCESS, MISS, TIMEOUT, Round.Outcome.REPORTED)
+ANSWERED = (SUCCESS, MISS, Round.Outcome.REPORTED)
+"""A check that times out says only that the player looked away, so another is dealt."""
 
 TIMEOUTS_TO_FAIL = 2
 """One listener who has walked away must not cost a speaker their expression."""

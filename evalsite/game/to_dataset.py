@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -76,7 +76,10 @@ def store_harvest(game: Game, name: str) -> Stored:
     """Store the verified expressions as a dataset, which shares the source's picture files."""
     while True:
         erased = game.players.filter(erased=True).count()
-        store = _prepare_harvest(game, name)
+        if not (records := records_of(game)).targets:
+            omission = omission_of(game) or ""
+            raise InputError(f"The game {game.name!r} has no verified expressions yet. {omission}".strip())
+        store = prepare_dataset(name, records, lambda lack: stored_files(game.dataset, {p.id for p in lack}))
         with writing():
             stored = store()
             # An erasure that came since the texts were read has not seen this dataset. A later one will.
@@ -84,15 +87,6 @@ def store_harvest(game: Game, name: str) -> Stored:
             if game.players.filter(erased=True).count() == erased:
                 return stored
             transaction.set_rollback(True)
-
-
-def _prepare_harvest(game: Game, name: str) -> Callable[[], Stored]:
-    records = records_of(game)
-    if not records.targets:
-        raise InputError(
-            f"The game {game.name!r} has no verified expressions yet. {omission_of(game) or ''}".strip()
-        )
-    return prepare_dataset(name, records, lambda lacking: stored_files(game.dataset, {p.id for p in lacking}))
 
 
 def harvest_warnings(dataset: Dataset) -> list[str]:

@@ -1,13 +1,17 @@
-"""The worker protocol over HTTP."""
+"""The worker protocol over HTTP, with the pictures that its steps name."""
 
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from evalsite.crowd.api import address_of, bearer_token, consented, endpoint, read_body
 from evalsite.crowd.design import Text
+from evalsite.crowd.pictures import ready_content, unready_content
+from evalsite.crowd.views import picture_response, public_picture
 from evalsite.studies import protocol
+from evalsite.studies.models import StudyTarget
+from evalsite.studies.queries import picture_file
 
 
 class Answering(BaseModel):
@@ -44,3 +48,12 @@ def answer(request: HttpRequest) -> dict[str, Any]:
 @endpoint("POST")
 def more(request: HttpRequest) -> dict[str, Any]:
     return {"step": protocol.another_assignment(bearer_token(request), address=address_of(request))}
+
+
+@public_picture
+def picture(request: HttpRequest, key: str) -> HttpResponse:
+    if (file := picture_file(key)) is None:
+        raise Http404
+    if (content := ready_content(file)) is None:
+        content = unready_content(StudyTarget.objects.get(stimuli__trials__key=key).picture, file)
+    return picture_response(content)

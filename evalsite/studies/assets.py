@@ -1,4 +1,4 @@
-"""Finding the templates and static files in the folders of tasks and question types."""
+"""Putting the worker's page together from the folders of tasks and question types."""
 
 import inspect
 from collections.abc import Iterator
@@ -11,8 +11,9 @@ from django.core.files.storage import FileSystemStorage
 from django.template import Template
 from django.utils.module_loading import import_string
 
+from evalsite.studies.models import Study
 from evalsite.studies.questions import TYPES
-from evalsite.studies.tasks import TASKS
+from evalsite.studies.tasks import TASKS, task_of
 
 
 def _folders() -> Iterator[tuple[str, Path]]:
@@ -27,12 +28,17 @@ def _template(path: Path) -> Template:
     return Template(path.read_text(encoding="utf-8"))
 
 
-def assets_of(task: str) -> dict[str, Any]:
-    """Give the worker's page what it includes: the question types' parts, and then the task's."""
-    own, folders = f"tasks/{task}", dict(_folders())
-    used = [*(f"questions/{name}" for name in TYPES), own]
-    screens = {each: _template(folders[each] / "templates/screens.html") for each in used}
-    return {"plugins": screens, "task_guide": _template(folders[own] / "templates/guide.html")}
+def page_of(study: Study) -> tuple[str, dict[str, Any]]:
+    """Give the worker's template and its context. It includes the question types' parts, then the task's."""
+    task, folders = task_of(study.design), dict(_folders())
+    used = [*(f"questions/{name}" for name in TYPES), own := f"tasks/{task.task}"]
+    return "studies/worker.html", task.model_dump(include={"title", "consent", "instructions"}) | {
+        "task": task,
+        "batch": task.trials_per_assignment,
+        "simulated": study.simulated,
+        "plugins": {each: _template(folders[each] / "templates/screens.html") for each in used},
+        "task_guide": _template(folders[own] / "templates/guide.html"),
+    }
 
 
 class Finder(FileSystemFinder):

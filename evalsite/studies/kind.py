@@ -7,23 +7,14 @@ from django.utils import timezone
 
 from evalsite.crowd.kind import Kind
 from evalsite.crowd.subjects import locked
-from evalsite.studies import (
-    draw,
-    erased_stimuli,
-    join_limits,
-    leases,
-    lifecycle,
-    needs,
-    progress,
-    protocol,
-    races,
-)
+from evalsite.studies import draw, join_limits, leases, lifecycle, progress, protocol, races
+from evalsite.studies.assets import page_of
 from evalsite.studies.models import Assignment, Study, Worker
+from evalsite.studies.needs import outline_of
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.study_file import parse_design
 from evalsite.studies.tasks import task_of
-from evalsite.studies.views import study_context
-from evalsite.studies.withdrawal import withdraw
+from evalsite.studies.withdrawal import erase_stimuli, frozen_texts, withdraw
 
 LAST_HANDS = 8
 """A study is running out once its free slots would fill fewer assignments than this."""
@@ -59,7 +50,7 @@ STUDY = Kind[Study, Worker, draw.Plan](
     reads=lambda keys: keys.get("task", "game") != "game",
     design=parse_design,
     draw=draw.make_plan,
-    outline=needs.outline_of,
+    outline=outline_of,
     first_pictures=lambda plan: plan.pictures,
     freeze=lifecycle.freeze,
     resume=lifecycle.resume,
@@ -69,14 +60,14 @@ STUDY = Kind[Study, Worker, draw.Plan](
     work="answers",
     reason_to_reopen="collect more judgments",
     withdraw=withdraw,
-    erase_texts=erased_stimuli.erase_stimuli,
-    frozen_texts=erased_stimuli.frozen_texts,
+    erase_texts=erase_stimuli,
+    frozen_texts=frozen_texts,
     progress=progress.progress_of,
     time_left=progress.time_left,
     tallies=progress.tallies_of,
     rules=lambda study: rules_in_words(task_of(study.design)),
     silent=lambda study: study.workers.exclude(trials__answers__id__gt=0),
-    page=lambda study: ("studies/worker.html", study_context(study)),
+    page=page_of,
     guide="studies/worker/instructions.html",
     trials=lambda study: task_of(study.design).trials_per_assignment,
     needed=races.workers_needed,

@@ -1,19 +1,14 @@
 """Reading a study file as the design of its kind of task."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from analysis.messages import Remedy
-from evalsite.crowd.design_file import checked, read_keys
+from evalsite.crowd.design_file import checked
 from evalsite.errors import InputError
 from evalsite.studies.questions import question_keys
 from evalsite.studies.tasks import task_class
 from evalsite.studies.tasks.base import Task
-
-
-def read_study_file(path: Path) -> Task:
-    return parse_design(read_keys(path))
 
 
 def parse_design(keys: Mapping[str, Any]) -> Task:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from evalsite.crowd.views import join_page
-from evalsite.studies import api, views
+from evalsite.studies import api
 from evalsite.studies.models import Study
 
 urlpatterns = [
@@ -11,5 +11,5 @@ urlpatterns = [
     path("api/step/", api.step),
     path("api/answer/", api.answer),
     path("api/more/", api.more),
-    path("api/picture/<slug:key>", views.picture, name="picture"),
+    path("api/picture/<slug:key>", api.picture, name="picture"),
 ]

@@ -1,15 +1,23 @@
-"""A worker taking back their consent."""
+"""A worker's taking back their consent, and erasing a study's copies of texts that its dataset has lost."""
 
 import secrets
+from collections.abc import Iterator
+from datetime import datetime
 
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from analysis.erasure import PLACEHOLDER
+from evalsite.audit.log import record
+from evalsite.corpus.models import HUMAN
+from evalsite.corpus.withdrawal import Losses, Lost
+from evalsite.crowd.kind import Held
 from evalsite.crowd.names import pseudonym
 from evalsite.crowd.subjects import changing
-from evalsite.crowd.withdrawal import log_withdrawal
+from evalsite.crowd.withdrawal import ACTOR, MAKERS, log_withdrawal
 from evalsite.storage.caches import forget_answers
 from evalsite.studies import leases
-from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
+from evalsite.studies.models import Answer, Assignment, Slot, Stimulus, Study, Trial, Worker
 
 
 def withdraw(worker: Worker, erase: bool = False) -> None:
@@ -40,3 +48,64 @@ def _erase(study: Study, worker: Worker) -> None:
     worker.save(update_fields=["excluded", "unconfirmed"])
     if study.state != Study.State.CLOSED:
         leases.pass_on(Trial.objects.filter(stimulus__in=stimuli))
+
+
+def erase_stimuli(study: Study, losses: Losses) -> bool:
+    """Erase the study's copies of the lost texts, and give whether there were any.
+
+    A closed study keeps its numbers. Any other could have to show the stimulus again, so that leaves it.
+    """
+    if not _without_lost_texts(study, losses) and not _erased_in(study).exists():
+        return False
+    with changing(study) as study:
+        if changed := _without_lost_texts(study, losses):
+            Stimulus.objects.bulk_update(changed, ["texts", "erased"])
+            Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
+            fate = "Their judgments still count" if study.state == Study.State.CLOSED else "They are left out"
+            record(
+                study.name, f"Stimuli whose text a player has had erased: {len(changed):,}. {fate}.", ACTOR
+            )
+        if study.state != Study.State.CLOSED:
+            _stop_showing(_erased_in(study))
+    return bool(changed)
+
+
+def _erased_in(study: Study) -> QuerySet[Stimulus]:
+    return Stimulus.objects.filter(target__study=study, erased=True)
+
+
+def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
+    """The stimuli that must change, unsaved. A text that another system wrote too is that system's own."""
+    changed = []
+    there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
+    for stimulus in there.select_related("target"):
+        systems, picture = stimulus.systems or [HUMAN], stimulus.target.picture_id
+        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text in stimulus.texts]
+        if texts != stimulus.texts:
+            stimulus.texts, stimulus.erased = texts, True
+            changed.append(stimulus)
+    return changed
+
+
+def _stop_showing(stimuli: QuerySet[Stimulus]) -> None:
+    """Answers stay stored. A worker who has yet to begin one of these has that much less to do."""
+    Slot.objects.filter(stimulus__in=stimuli).delete()
+    for trial in Trial.objects.filter(stimulus__in=stimuli, answered=0).order_by("-position"):
+        trial.delete()
+        later = Trial.objects.filter(assignment=trial.assignment_id, position__gt=trial.position)
+        for key in later.order_by("position").values_list("pk", flat=True):
+            Trial.objects.filter(pk=key).update(position=F("position") - 1)
+        Assignment.objects.filter(pk=trial.assignment_id).update(size=F("size") - 1)
+
+
+def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
+    later = Stimulus.objects.filter(target__picture__in=pictures, target__study__opened_at__gte=since)
+    rows = later.values_list(
+        *("target__study__name", "target__study__origins", "target__source__object__source_id"),
+        *("target__study__dataset", "systems", "target__picture", "texts"),
+    )
+    for name, origins, thing, dataset, systems, picture, texts in rows:
+        for system in systems:
+            if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
+                holder = f"the system {system} in the study {name}"
+                yield from (Held(holder, thing, Lost(dataset, system, picture, text)) for text in texts)

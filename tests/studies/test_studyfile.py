@@ -1,7 +1,8 @@
 import pytest
 
+from evalsite.crowd.design_file import read_keys
 from evalsite.errors import InputError
-from evalsite.studies.study_file import read_study_file
+from evalsite.studies.study_file import parse_design
 
 REQUIRED = (
     'name = "pilot"\ntask = "locate"\ndataset = "refcoco"\nsplits = ["testA"]\nsystems = ["a", "human"]\n'
@@ -11,7 +12,7 @@ QUESTION = '[[questions]]\nname = "clear"\ntext = "It is clear."\n'
 
 def read(tmp_path, text, encoding="utf-8"):
     (tmp_path / "study.toml").write_bytes(text.encode(encoding))
-    return read_study_file(tmp_path / "study.toml")
+    return parse_design(read_keys(tmp_path / "study.toml"))
 
 
 def test_the_defaults_are_the_papers_protocol(tmp_path):

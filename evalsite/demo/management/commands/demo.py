@@ -5,8 +5,7 @@ from typing import Any
 from evalsite.backups.keys import claim_database
 from evalsite.cli import commands
 from evalsite.console.accounts.signin import signin_link
-from evalsite.demo.game import prepare_game
-from evalsite.demo.studies import prepare_demo
+from evalsite.demo.studies import prepare_demo, prepare_game
 from evalsite.demo.training import queue_training
 from evalsite.jobs.sidecars import add_worker_option, supervise, supervise_plain_jobs
 from evalsite.jobs.submit import INSTALL_MODELS, can_run_models

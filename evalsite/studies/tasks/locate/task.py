@@ -15,7 +15,6 @@ from evalsite.studies.questions.base import Question
 from evalsite.studies.questions.scale.question import Scale
 from evalsite.studies.simulation.persona import Persona
 from evalsite.studies.tasks.base import Answers, Step, Task
-from evalsite.studies.tasks.locate.simulation import careless_box, honest_box
 
 INSTRUCTIONS = """\
 You will see a picture and a short description of one thing in it. Draw a box that fits closely around the \
@@ -152,7 +151,7 @@ class Locate(Task):
         meant, fit = persona.read(step["text"], target)
         if step["kind"] == "rate":
             return {"ratings": {each.name: each.simulate(persona, fit) for each in self.questions}}
-        return {"box": meant and honest_box(meant, target, persona)}
+        return {"box": meant and _honest_box(meant, target, persona)}
 
     def spam(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
         """A straight-liner draws honest boxes, and skimps on the ratings."""
@@ -161,7 +160,7 @@ class Locate(Task):
             return {"ratings": {each.name: each.spam(persona.place(is_straight)) for each in self.questions}}
         if is_straight:
             return self.simulate(step, target, persona)
-        return {"box": careless_box(target.width, target.height, persona)}
+        return {"box": _careless_box(target.width, target.height, persona)}
 
 
 def _overlap(one: list[float] | None, other: list[float] | None) -> float:
@@ -177,3 +176,28 @@ def _box(box: Any, target: StudyTarget) -> list[float]:
         if not (-EDGE_TOLERANCE <= start < side and 0 < length <= limit and start + length <= limit):
             raise invalid("The box must have a width and a height, and lie inside the picture.")
     return [float(n) for n in box]
+
+
+def _honest_box(meant: list[float], target: StudyTarget, persona: Persona) -> list[float]:
+    """Draw around an object with a slightly unsteady hand."""
+    x, y, width, height = meant
+    left, right = _edges(x, width, target.width, persona)
+    top, bottom = _edges(y, height, target.height, persona)
+    return [left, top, right - left, bottom - top]
+
+
+def _edges(start: float, length: float, side: int, persona: Persona) -> tuple[int, int]:
+    first, last = (round(edge + persona.random.gauss(0, 0.04 * length)) for edge in (start, start + length))
+    first = min(max(first, 0), side - 1)
+    return first, min(max(last, first + 1), side)
+
+
+def _careless_box(width: int, height: int, persona: Persona) -> list[float] | None:
+    if persona.kind == "can't find":
+        return None
+    if persona.kind == "whole picture":
+        return [0, 0, width, height]
+    random = persona.random
+    wide, high = (side * random.uniform(0.15, 0.7) for side in (width, height))
+    across, down = (0.5, 0.5) if persona.kind == "centre" else (random.random(), random.random())
+    return [(width - wide) * across, (height - high) * down, wide, high]
