@@ -48,16 +48,10 @@ def progress_of(study: Study) -> Progress:
         stimuli=Count("stimulus", distinct=True),
         waiting=Count("stimulus", distinct=True, filter=unfilled | doubted),
     )
-    return Progress(
-        slots=counts["slots"],
-        filled=counts["slots"] - counts["unfilled"] - counts["unconfirmed"],
-        unconfirmed=counts["unconfirmed"],
-        provisional=counts["provisional"],
-        leased=counts["leased"],
-        stimuli=counts["stimuli"],
-        fully_judged=counts["stimuli"] - counts["waiting"],
-        **study.workers.aggregate(workers=Count("id"), excluded=Count("id", filter=Q(excluded=True))),
-    )
+    counts["filled"] = counts["slots"] - counts.pop("unfilled") - counts["unconfirmed"]
+    counts["fully_judged"] = counts["stimuli"] - counts.pop("waiting")
+    counts |= study.workers.aggregate(workers=Count("id"), excluded=Count("id", filter=Q(excluded=True)))
+    return Progress(**counts)
 
 
 def tallies_of(studies: Collection[Study]) -> dict[int, dict[str, int]]:

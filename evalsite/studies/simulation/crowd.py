@@ -33,9 +33,6 @@ PATIENCE = 60
 HOPELESS = 20
 """So many excluded workers for each one who is kept mean that the study will never fill."""
 
-OnJoin = Callable[[str, str], object]
-"""Is told each worker's key and kind."""
-
 
 def reserve_for_simulation(name: str) -> Study:
     """Mark the study as simulated, for good. From here on it turns people away."""
@@ -76,10 +73,13 @@ def fill_directly(
     *,
     spammers: float = 0,
     seed: str = "",
-    on_join: OnJoin = lambda *_: None,
+    on_join: Callable[[str, str], object] = lambda *_: None,
     seconds: float = math.inf,
 ) -> bool:
-    """Send in one worker after another, with no server. False if the seconds ran out before the work did."""
+    """Send in one worker after another, with no server. False if the seconds ran out before the work did.
+
+    `on_join` is told each worker's key and kind.
+    """
     study, deadline = reserve_for_simulation(name), time.monotonic() + seconds
     task = frozen(study).task
     for number in itertools.count():
@@ -97,34 +97,6 @@ def fill_directly(
     return False
 
 
-def fill_over_http(
-    name: str,
-    url: str,
-    workers: int,
-    *,
-    seed: int = 1,
-    pace: float = 0,
-    on_answer: Callable[[], object],
-    spammers: float = 0,
-    on_join: OnJoin = lambda *_: None,
-) -> Study:
-    """Keep `workers` at work at once, each finished one replaced, until the study lets no more in."""
-    # A client for each seat, since a shared one inspects all its connections on every request.
-    connect = partial(
-        httpx.Client, timeout=30, trust_env=False, verify=httpx.create_ssl_context(trust_env=False)
-    )
-    with connect() as client:
-        _check_address(client, url, find(name, Study))
-    crowd = _Crowd(reserve_for_simulation(name), connect, url, seed, pace, on_answer, spammers, on_join)
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            for seat in as_completed([pool.submit(crowd.keep_working) for _ in range(workers)]):
-                seat.result()
-        finally:
-            crowd.stopped.set()
-    return crowd.study
-
-
 def _check_address(client: httpx.Client, url: str, study: Study) -> None:
     """Before the study is marked, so that a mistyped address does not spoil it."""
     _require_open(study)
@@ -139,21 +111,38 @@ def _check_address(client: httpx.Client, url: str, study: Study) -> None:
 
 
 @dataclass
-class _Crowd:
+class Crowd:
+    """Simulated workers who fill a study over HTTP."""
+
     study: Study
-    connect: Callable[[], httpx.Client]
     url: str
     seed: int
     pace: float
-    on_answer: Callable[[], object]
     spammers: float
-    on_join: OnJoin
+    on_answer: Callable[[], object]
+    kinds: dict[str, str] = field(default_factory=dict)
+    """The kind of each who has joined, by `Worker.key`."""
     arrivals: Iterator[int] = field(default_factory=itertools.count)
     stopped: threading.Event = field(default_factory=threading.Event)
 
-    def keep_working(self) -> None:
+    def fill(self, workers: int) -> None:
+        """Keep `workers` at work at once, each finished one replaced, until the study lets no more in."""
+        # A client for each seat, since a shared one inspects all its connections on every request.
+        verify = httpx.create_ssl_context(trust_env=False)
+        connect = partial(httpx.Client, timeout=30, trust_env=False, verify=verify)
+        with connect() as client:
+            _check_address(client, self.url, self.study)
+        self.study = reserve_for_simulation(self.study.name)
+        with ThreadPoolExecutor(workers) as pool:
+            try:
+                for seat in as_completed([pool.submit(self._keep_working, connect) for _ in range(workers)]):
+                    seat.result()
+            finally:
+                self.stopped.set()
+
+    def _keep_working(self, connect: Callable[[], httpx.Client]) -> None:
         try:
-            with self.connect() as client:
+            with connect() as client:
                 while not self.stopped.is_set() and self._one_worker(client):
                     pass
         finally:
@@ -167,7 +156,7 @@ class _Crowd:
         if not (reply := self._post(client, "join", {"key": self.study.key, "consent": True} | entry)):
             return False
         token = reply["token"]
-        self.on_join(tokens.identity_in(token), persona.kind)
+        self.kinds[tokens.identity_in(token)] = persona.kind
         while reply and not self.stopped.wait(self.pace):
             step = reply["step"]
             if step["kind"] == "done":

@@ -4,10 +4,12 @@ from typing import Any
 from tqdm import tqdm
 
 from evalsite.cli import commands
+from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 from evalsite.server.site import site_url
+from evalsite.studies.models import Study
 from evalsite.studies.progress import progress_of
-from evalsite.studies.simulation.crowd import fill_over_http
+from evalsite.studies.simulation.crowd import Crowd
 from evalsite.studies.simulation.persona import HONEST
 from evalsite.studies.simulation.spammers import MOST_SPAMMERS, caught
 
@@ -29,41 +31,22 @@ class Command(commands.Command):
             "--spammers", type=float, default=0, metavar="SHARE", help="the share who do not try, such as 0.2"
         )
 
-    def handle(
-        self,
-        *,
-        study: str,
-        url: str | None,
-        workers: int,
-        pace: float,
-        seed: int,
-        spammers: float = 0,
-        **_: Any,
-    ) -> str:
+    def handle(self, *, study: str, url: str | None, workers: int, spammers: float, **options: Any) -> str:
         if not 1 <= workers <= MOST_WORKERS:
             raise InputError(f"--workers must be from 1 to {MOST_WORKERS}.")
         if not 0 <= spammers <= MOST_SPAMMERS:
             raise InputError(f"--spammers is a share from 0 to {MOST_SPAMMERS}, such as 0.2.")
-        kinds: dict[str, str] = {}
-        address = (url or site_url()).rstrip("/")
+        filled, address = find(study, Study), (url or site_url()).rstrip("/")
         with tqdm(desc="Answering", unit=" answers", disable=None, leave=False) as bar:
-            filled = fill_over_http(
-                study,
-                address,
-                workers,
-                seed=seed,
-                pace=pace,
-                on_answer=bar.update,
-                spammers=spammers,
-                on_join=kinds.__setitem__,
-            )
+            crowd = Crowd(filled, address, options["seed"], options["pace"], spammers, bar.update)
+            crowd.fill(workers)
         made = progress_of(filled)
         waiting = f" {made.leased:,} slots are leased to workers who stopped." if made.leased else ""
         lines = [
             f"{made.filled:,} of {made.slots:,} judgments, by {made.workers:,} SIMULATED workers.{waiting}"
         ]
         if filled.design.get("checks"):
-            excluded, came = caught(filled, kinds)
+            excluded, came = caught(filled, crowd.kinds)
             wronged, honest = excluded.pop(HONEST, 0), came.pop(HONEST, 0)
             lines.append(
                 f"Excluded: {excluded.total():,} of {came.total():,} spammers, "
