@@ -73,7 +73,9 @@ def make_plan(design: GameDesign, dataset: Dataset, held_only: bool) -> Plan:
         pool = _with_recordings(design, system, texts_by_target(dataset, system), pool, notes)
     notes += note_on_dropped(sum(each.name in dropped for each in pool))
     if all(each.name in dropped for each in pool):
-        raise InputError(f"No object of {dataset} can be played.", *(Message(" ", note) for note in notes))
+        causes = (Message(" ", note) for note in notes)
+        at_fault = "targets" if pool else "objects"
+        raise InputError(f"No object of {dataset} can be played.", *causes, field=at_fault)
     # Systems are compared on a plain random sample. Collecting starts where expressions are lacking.
     pool.sort(
         key=lambda each: (

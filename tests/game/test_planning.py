@@ -4,6 +4,7 @@ from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, ReferenceRecord, TargetRecord
 from evalsite.corpus.store import store_dataset
 from evalsite.errors import InputError
+from evalsite.game.kind import GAME
 from tests import crowd
 from tests.photos import encoded, noise
 from tests.players import Room, opened
@@ -63,3 +64,21 @@ def test_an_opened_game_is_frozen_and_shares_no_name_with_a_study(blocks):
         opened(name="pilot")
     with pytest.raises(InputError, match="already a game"):
         crowd.opened(name="match")
+
+
+@pytest.mark.parametrize(
+    ("keys", "field"),
+    [
+        ({"smallest": 0.9}, "objects"),
+        ({"dropped": list(THINGS)}, "targets"),
+        ({"targets": 9}, "targets"),
+        ({"practice": 1}, "practice"),
+        ({"checks": 5}, "checks"),
+        ({"expressions": 0}, "expressions"),
+    ],
+)
+def test_a_refused_game_names_the_field_that_the_console_shows_it_beside(db, keys, field):
+    store("pets", [])
+    with pytest.raises(InputError) as refusal:
+        GAME.plan(GAME.design({"name": "g", "dataset": "pets"} | keys))
+    assert refusal.value.field == field
