@@ -86,5 +86,5 @@ Dropped = Annotated[list[SourceId], AfterValidator(lambda ids: sorted(set(ids)))
 class Droppable(Strict):
     @model_serializer(mode="wrap")
     def _silent_on_no_drops(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """A file without `dropped` keeps the digest that it had before there was such a key."""
+        """Leave an empty `dropped` out, so that designs from before that key keep their digests."""
         return {key: value for key, value in dump(self).items() if key != "dropped" or value}

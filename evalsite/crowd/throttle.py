@@ -28,7 +28,7 @@ def network_of(address: str, key: str) -> str:
 
 
 def _subscriber(address: str) -> str:
-    """One IPv6 subscriber has a whole /64."""
+    """Reduce an address to its subscriber, who in IPv6 has a whole /64."""
     try:
         parsed = ip_address(address)
     except ValueError:

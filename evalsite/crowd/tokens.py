@@ -9,7 +9,7 @@ from evalsite.crowd.errors import Refusal
 
 
 def identity_for(key: str, nonce: str | None) -> str:
-    """The same nonce gives the same identity, should the reply to joining get lost."""
+    """Make a newcomer's identity. The same nonce gives the same one, should the reply get lost."""
     return hashlib.sha256(f"{key}:{nonce or secrets.token_hex(32)}".encode()).hexdigest()
 
 

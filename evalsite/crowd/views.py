@@ -18,7 +18,7 @@ POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'"
 
 
 def public_page(view: View) -> View:
-    """Open to anyone with the link, and to be framed by a crowd service."""
+    """Open a view to anyone with the link, and let a crowd service frame it."""
     return login_not_required(require_safe(never_cache(xframe_options_exempt(view))))
 
 

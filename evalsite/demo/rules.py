@@ -20,7 +20,7 @@ FIT_SPLIT = "testB"
 
 
 def add_rule_systems(dataset: Dataset) -> None:
-    """Only what is missing, so a later start leaves the text alone."""
+    """Run the rule-based speakers whose systems are missing, so a later start leaves texts alone."""
     for name in NAMES:
         for split in (SPLIT, *GAME_SPLITS) if name in IN_GAME else (SPLIT,):
             if not dataset.systems.filter(name=name, expressions__target__split=split).exists():

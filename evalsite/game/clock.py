@@ -9,7 +9,7 @@ from evalsite.game.transaction import FRESH, Table, waits_for_work
 
 
 def sweep(table: Table, watched_since: datetime) -> None:
-    """Nobody counts as away for time in which this server was not there to hear from them."""
+    """Act on all that is overdue. Nobody counts as away for time before `watched_since`."""
     players, away = table.game.players, timedelta(seconds=table.rules.away_seconds)
     quiet = players.exclude(partner=None).filter(seen_at__lt=table.now - away)
     for player in map(table.player, quiet.values_list("id", flat=True)):
@@ -47,7 +47,7 @@ def _serve_those_without_work(table: Table) -> None:
 
 
 def catch_up(table: Table, player: Player) -> None:
-    """For a player who is coming back. An absence must not show as a timeout or as a slow click."""
+    """Settle a returning player's round, so that an absence shows as no timeout or slow click."""
     round = table.round_of(player)
     if round is None or round.ended_at or not round.started_at:
         return

@@ -38,7 +38,7 @@ def report(table: Table, listener: Player, round: Round) -> None:
 
 
 def apply_late_reports(table: Table) -> None:
-    """Those made while the game was closed."""
+    """Withhold the expressions that were reported while the game was closed."""
     standing = Complaint.objects.filter(dismissed_at=None).values("phrase")
     for phrase in table.game.phrases.filter(pk__in=standing, withheld=False, kind__in=WITHHELD_KINDS):
         phrase.withheld = True

@@ -6,7 +6,7 @@ from evalsite.game.models import Game, Phrase, Round
 
 
 def verified_in(game: Game) -> QuerySet[Phrase]:
-    """`Phrase.verified` also takes the word of unconfirmed players, since their work holds its place."""
+    """Give the verified expressions, less those that rest on unconfirmed players."""
     found = game.rounds.filter(outcome=Round.Outcome.SUCCESS, void=False, phrase__isnull=False)
     in_doubt = found.filter(listener__unconfirmed=True).exclude(
         phrase__in=found.filter(listener__unconfirmed=False).values("phrase")

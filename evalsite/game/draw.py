@@ -115,7 +115,7 @@ def warm_ups_of(plan: Plan) -> list[tuple[Drawn, str]]:
 def _reserve(
     design: GameDesign, dataset: Dataset, playable: list[Drawn], drawn: list[Drawn], notes: list[str]
 ) -> list[Drawn]:
-    """From outside the draw if that has enough, since nobody meets a target twice."""
+    """Choose objects for practice and checks, outside the draw if possible: nobody meets one twice."""
     dropped, played = set(design.dropped), {each.object for each in drawn}
     line = [each for each in playable if each.references and each.name not in dropped]
     line.sort(key=lambda each: (each.large, lot(design.seed, "reserve", each.name)))

@@ -47,7 +47,7 @@ async def deliver(screens: Iterable[Screen]) -> None:
 
 
 def _act_on(batch: list[Waiting]) -> None:
-    """Under load many moves share one commit. None is answered before it."""
+    """Make the waiting moves in one commit, and answer none of them before it."""
     try:
         close_old_connections()
         # An error must leave this block: a full disk or a lost connection undoes the earlier moves too.

@@ -67,7 +67,7 @@ async def _send() -> None:
 
 
 async def _receive() -> None:
-    """Once subscribed, the Redis client subscribes again by itself after a lost connection."""
+    """Pass on other servers' messages. After a lost connection, Redis's client subscribes by itself."""
     layer = channel_layers["default"]
     while True:
         try:

@@ -25,7 +25,7 @@ def players_needed(game: Game) -> int:
 
 
 def _players_for(design: GameDesign, rounds: int, on_one_target: int) -> int:
-    """Nobody meets a target twice, so each round on one target takes another player."""
+    """Count the players for so many rounds. Each round on one target takes another player."""
     return max(math.ceil(rounds / design.working_rounds), on_one_target)
 
 

@@ -20,7 +20,7 @@ def seconds_of(round: Round) -> float | None:
 
 
 def award(table: Table, round: Round) -> None:
-    """Called once, as the round ends."""
+    """Give the players their points and credit, once, as the round ends."""
     seconds, phrase = seconds_of(round) or 0, round.phrase
     if phrase and phrase.kind == Phrase.Kind.PRACTICE:
         table.touch(*table.playing(round))
@@ -40,7 +40,7 @@ def award(table: Table, round: Round) -> None:
 
 
 def award_speaker(table: Table, round: Round) -> None:
-    """A round without a text gives its speaker nothing, so this is called again if one comes late."""
+    """Credit the speaker. Without a text they get nothing, so this is called again if one comes late."""
     if round.speaker_id:
         counts = round.outcome in (Outcome.SUCCESS, Outcome.QUEUED)
         _award(table, round, table.player(round.speaker_id), Role.SPEAKER, counts, round.phrase is not None)

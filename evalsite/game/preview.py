@@ -34,7 +34,7 @@ def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
 
 
 def play(rules: GameDesign, sitting: Sitting, move: Known, now: float) -> Refused | None:
-    """Changes the sitting. `now` is in seconds."""
+    """Make a move, which changes the sitting. `now` is in seconds."""
     round, hand, at = sitting["round"], sitting["hand"], sitting["at"]
     sitting["version"] += 1
     is_running = "started" in round and "outcome" not in round
@@ -74,7 +74,7 @@ def _end(sitting: Sitting, outcome: Outcome, now: float) -> None:
 
 
 def state_of(rules: GameDesign, sitting: Sitting, now: float) -> dict[str, Any]:
-    """As `screens.screen_of` gives it."""
+    """Give the preview's screen, in the shape of `screens.screen_of`."""
     is_over = sitting["at"] == len(sitting["hand"])
     round = None if is_over or sitting["at"] < 0 else _round(rules, sitting, now)
     phase = ("result" if round["outcome"] else "round") if round else "over" if is_over else "home"

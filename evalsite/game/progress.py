@@ -91,7 +91,7 @@ def tallies_of(games: Collection[Game]) -> dict[int, dict[str, int]]:
 
 
 def time_left(game: Game, progress: Progress) -> timedelta | None:
-    """Until the slower of its two aims is met."""
+    """Estimate the time until the slower of the game's two aims is met."""
     since = timezone.now() - RECENT
     first_found = Min("rounds__ended_at", filter=Q(rounds__outcome=Round.Outcome.SUCCESS))
     verified = game.phrases.filter(VERIFIED).annotate(at=first_found).filter(at__gt=since)

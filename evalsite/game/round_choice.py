@@ -20,7 +20,7 @@ LOOKAHEAD = 20
 
 
 def target_for(table: Table, *players: Player) -> GameTarget | None:
-    """Targets with others of their type first, then those with the fewest expressions."""
+    """Choose a target to describe: with others of its type first, then with the fewest expressions."""
     met = Meeting.objects.filter(player__in=players)
     free = table.game.targets.filter(open=True).exclude(id__in=met.values("target"))
     line = list(free.order_by("alone", "expressions", "id").values_list("id", "alone", "picture")[:LOOKAHEAD])
@@ -31,7 +31,7 @@ def target_for(table: Table, *players: Player) -> GameTarget | None:
 
 
 def recording_for(table: Table, listener: Player, sources: Sequence[str]) -> Phrase | None:
-    """From the source that this listener has heard least. Each system is one, and so is `PLAYERS`."""
+    """Choose a recording from the source, a system or `PLAYERS`, that this listener has heard least."""
     heard = Counter[str]()
     if table.rules.systems:
         rows = listener.heard.filter(speaker=None).values_list("phrase__system").annotate(Count("id"))
@@ -47,7 +47,7 @@ def reference_for(table: Table, listener: Player, kind: Phrase.Kind) -> Phrase |
 
 
 def _next(table: Table, listener: Player, kind: Phrase.Kind, system: str) -> Phrase | None:
-    """The oldest, so that a game that stops early has some targets fully judged.
+    """Choose the oldest expression, so that a game that stops early has some targets fully judged.
 
     Its author has met its target, so nobody is dealt their own.
     """

@@ -44,7 +44,7 @@ def begin(
 
 
 def start_if_shown(table: Table, round: Round) -> None:
-    """The clock leaves out the picture's download, which says nothing about an expression."""
+    """Start the clock once all have the picture, whose download says nothing about an expression."""
     players = table.playing(round)
     if round.started_at is None and all(player.shown for player in players):
         round.started_at = table.now
@@ -58,7 +58,7 @@ def deadline_of(table: Table, round: Round) -> datetime:
 
 
 def look_again(table: Table, round: Round, active_at: datetime) -> None:
-    """Idleness matters only where it keeps a partner waiting."""
+    """Set when the round is next due: at its deadline, or when a partner has been kept waiting."""
     round.due_at = deadline_of(table, round)
     if len(table.playing(round)) > 1:
         round.due_at = min(round.due_at, active_at + timedelta(seconds=table.rules.idle_seconds))
@@ -110,7 +110,7 @@ def judge(table: Table, round: Round, point: list[float] | None, at: datetime) -
 
 
 def leave(table: Table, round: Round, player: Player, role: Role) -> None:
-    """Whoever stays plays on if they can: a listener has the text, and a speaker's is kept for later."""
+    """Take a player out of a round. A listener who has the text plays on, and a speaker's is kept."""
     player.round, round.left = None, round.left or role
     table.save(round)
     staying = table.playing(round)

@@ -19,7 +19,7 @@ class Screen(NamedTuple):
 
 
 def screens_of(table: Table) -> list[Screen]:
-    """For everyone connected whom the transaction changed."""
+    """Make the screen of everyone connected whom the transaction changed."""
     return [screen_of(table, player) for player in table.changed.values() if player.connection]
 
 

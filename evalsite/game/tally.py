@@ -17,9 +17,9 @@ TIMEOUTS_TO_FAIL = 2
 
 
 def tally(rules: GameDesign, key: int) -> bool:
-    """Running rounds and queued expressions hold their place, so that no count is ever passed.
+    """Work out what is verified and open for one target, and give whether its counts are kept to.
 
-    Returns whether that holds, for those who put work back.
+    Running rounds and queued expressions hold their place, so only putting work back can pass a count.
     """
     [target] = fetch(GameTarget, "id", key)
     outcomes = _outcomes(key)
@@ -58,7 +58,7 @@ def tally(rules: GameDesign, key: int) -> bool:
 
 
 def has_failed(heard: Counter[str]) -> bool:
-    """Of an expression that nobody has found."""
+    """Say whether an expression that nobody has found is given up on."""
     return heard[MISS] > 0 or heard[TIMEOUT] >= TIMEOUTS_TO_FAIL
 
 

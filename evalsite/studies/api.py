@@ -23,7 +23,7 @@ class Answering(BaseModel):
     @field_validator("seconds", mode="before")
     @classmethod
     def _plausible(cls, seconds: Any) -> Any:
-        """A browser's clock going wrong is no reason to lose the answer."""
+        """Drop a time that cannot be right, since a browser's clock is no reason to lose the answer."""
         return seconds if type(seconds) in (int, float) and 0 <= seconds < 1e8 else None
 
 

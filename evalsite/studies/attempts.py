@@ -25,7 +25,7 @@ class Attempt(NamedTuple):
 
 
 def attempts_in(trials: QuerySet[Trial]) -> Iterator[Attempt]:
-    """Stimulus by stimulus."""
+    """Yield the finished ones among these trials, with those of one stimulus together."""
     # As text, since the ORM takes longer to convert JSON and times than the database takes to find them.
     texts = [Cast(field, TextField()) for field in ("data", "created_at", "trial__shown_at")]
     stored = (

@@ -21,7 +21,7 @@ def frozen(study: Study) -> Frozen:
 
 @lru_cache(maxsize=100)
 def _read(study: int, opened_at: object, erasures: int) -> Frozen:
-    """`opened_at` tells apart studies that had one id, as after a transaction was rolled back.
+    """Read the task and its known stimuli. `opened_at` tells apart studies that had one id (a rollback).
 
     A practice round or a check whose text was erased is dealt no more, which can leave fewer than planned.
     """

@@ -33,7 +33,7 @@ def require_turn(study: Study, network: str) -> None:
 
 
 def require_share(study: Study, address: str, free: int) -> None:
-    """For paid places, which cannot be taken back: an address leaves as many free as it holds idle."""
+    """Refuse a paid place, which cannot be taken back, to an address with as many idle as are free."""
     network = network_of(address, study.key)
     if network and _idle(_held(study)).filter(network=network).count() >= max(free, LEAD):
         raise busy()

@@ -70,7 +70,7 @@ def apply_rules(worker: Worker, task: Task) -> None:
 
 
 def exclude(worker: Worker, reason: str, *, by_rule: bool = False) -> int:
-    """Returns how many judgments the worker had made."""
+    """Set a worker's answers aside and free their slots. Returns how many judgments they had made."""
     Exclusion.objects.create(worker=worker, reason=reason, by_rule=by_rule)
     worker.excluded = True
     worker.save(update_fields=["excluded"])
@@ -120,7 +120,7 @@ def has_slot_for(worker: Worker, task: Task) -> bool:
 
 
 def _slots_per_picture(task: Task) -> int:
-    """At most."""
+    """Give the most slots that one picture can have."""
     return task.judgments * len(task.systems) * task.targets_per_picture
 
 
@@ -192,7 +192,7 @@ def _unmet(worker: Worker, role: str) -> list[tuple[int, int]]:
 
 
 def _choose_slots(worker: Worker, task: Task, count: int, left: list[races.Row]) -> "list[FreeSlot]":
-    """From the free slots, and those that workers have `left`."""
+    """Choose a worker's slots from those that are free, and those that others have `left`."""
     # SciPy takes a third of a second to load, which commands that deal nothing should not pay.
     from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal
 
@@ -209,7 +209,7 @@ def _choose_slots(worker: Worker, task: Task, count: int, left: list[races.Row])
 
 
 def _first_free(study: Study, count: int) -> Iterable[tuple[int, int, int, str]]:
-    """Given joins, or an order that is not the index's, PostgreSQL reads all of a nearly full study."""
+    """List the first free slots. With joins or other orders, PostgreSQL reads a nearly full study whole."""
     stimulus = Stimulus.objects.filter(pk=OuterRef("stimulus"))
     picture = Subquery(stimulus.values("target__picture"))
     systems = Subquery(stimulus.values(text=Cast("systems", TextField())))

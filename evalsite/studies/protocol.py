@@ -109,7 +109,7 @@ def _network(study: Study, address: str) -> str:
 
 
 def _begin(worker: Worker, task: Task, number: int, address: str, pay: str = "") -> Assignment:
-    """Refusing rolls the transaction back, so that someone who is turned away leaves no rows."""
+    """Start an assignment. A refusal rolls the transaction back, so that it leaves no rows."""
     study = worker.study
     join_limits.require_turn(study, network := _network(study, address))
     assignment = leases.start_assignment(worker, task, number, pay)
@@ -124,7 +124,7 @@ def _begin(worker: Worker, task: Task, number: int, address: str, pay: str = "")
 
 
 def _resume(assignment: Assignment, task: Task, address: str) -> Step:
-    """Taking up a lapsed lease counts as joining, unless it comes with an answer."""
+    """Give a returning worker's step. Taking up a lapsed lease without an answer counts as joining."""
     if assignment.state == Assignment.State.LAPSED:
         study = assignment.worker.study
         join_limits.require_turn(study, _network(study, address))

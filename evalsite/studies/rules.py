@@ -24,7 +24,7 @@ def rules_in_words(task: Task) -> list[str]:
 
 
 def broken_rules(worker: Worker, task: Task) -> list[str]:
-    """Over all the worker's assignments. Checks that they have not reached count in their favour."""
+    """Name the rules broken over all a worker's assignments. Unreached checks count in their favour."""
     if worker.erased:
         return []
     checks = worker.trials.filter(stimulus__role=Stimulus.Role.CHECK)

@@ -107,7 +107,7 @@ def _log_remains() -> None:
 
 
 def _rebuild() -> bool:
-    """Answers wait meanwhile, and the disk must hold two more copies."""
+    """Rebuild the database's file. Answers wait meanwhile, and the disk must hold two more copies."""
     path = Path(connection.settings_dict["NAME"])
     size = path.stat().st_size
     if (size > SMALL and _is_anybody_at_work()) or shutil.disk_usage(path).free < 3 * size:

@@ -72,7 +72,7 @@ def paths() -> list[Path]:
 
 
 def erase_in(path: Path) -> None:
-    """The live database is only read, so nobody waits."""
+    """Erase in one copy what withdrawals have erased. The live database is only read, so nobody waits."""
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:
         copy.execute("ATTACH ? AS live", [str(connection.settings_dict["NAME"])])
         copy.execute("BEGIN")

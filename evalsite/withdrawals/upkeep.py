@@ -50,7 +50,7 @@ def _has_withdrawals() -> bool:
 
 
 def try_to_catch_up(**_: object) -> None:
-    """The same, where a failure must not undo or hide what has been committed."""
+    """Catch up, and only log a failure, which must not undo or hide what has been committed."""
     try:
         catch_up()
     except (Error, InputError, OSError) as error:
@@ -58,7 +58,7 @@ def try_to_catch_up(**_: object) -> None:
 
 
 def erase_on_opening(subject: Subject, **_: object) -> None:
-    """A text may have been erased between the draw and the freezing, or while the study was closed."""
+    """Erase the texts that were lost between the draw and the freezing, or while the study was closed."""
     has_losses = getattr(subject, "erasures", 0) or subject.dataset.erased_texts.exists()
     if subject.state != Subject.State.CLOSED and has_losses:
         from evalsite.corpus.withdrawal import Losses

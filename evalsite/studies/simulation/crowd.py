@@ -98,7 +98,7 @@ def fill_directly(
 
 
 def _check_address(client: httpx.Client, url: str, study: Study) -> None:
-    """Before the study is marked, so that a mistyped address does not spoil it."""
+    """Check that the address serves the study, so that a mistyped one does not get it marked."""
     _require_open(study)
     try:
         status = client.get(url + reverse("worker-page", args=[study.key])).status_code
