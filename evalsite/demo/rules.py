@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from evalsite.corpus.models import Dataset
+from evalsite.demo.corpus import SPLIT
 from evalsite.demo.scenes.layout import Thing
 from evalsite.demo.scenes.wording import true_words
-from evalsite.demo.sets import SPLIT
 from evalsite.jobs.speakers.registry import registered
 from evalsite.jobs.submit_generation import generation_job
 from evalsite.jobs.tasks.generate import generate
@@ -20,7 +20,7 @@ FIT_SPLIT = "testB"
 
 
 def add_rule_systems(dataset: Dataset) -> None:
-    """Only what is missing, so a later start leaves the text alone."""
+    """Run the rule-based speakers whose systems are missing, so a later start leaves texts alone."""
     for name in NAMES:
         for split in (SPLIT, *GAME_SPLITS) if name in IN_GAME else (SPLIT,):
             if not dataset.systems.filter(name=name, expressions__target__split=split).exists():

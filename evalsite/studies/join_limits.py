@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from evalsite.crowd.networks import TIMES_THE_LIMIT, busy, network_of
+from evalsite.crowd.throttle import TIMES_THE_LIMIT, busy, network_of
 from evalsite.studies import leases
 from evalsite.studies.models import Assignment, Slot, Study
 
@@ -33,7 +33,7 @@ def require_turn(study: Study, network: str) -> None:
 
 
 def require_share(study: Study, address: str, free: int) -> None:
-    """For paid places, which cannot be taken back: an address leaves as many free as it holds idle."""
+    """Refuse a paid place, which cannot be taken back, to an address with as many idle as are free."""
     network = network_of(address, study.key)
     if network and _idle(_held(study)).filter(network=network).count() >= max(free, LEAD):
         raise busy()
