@@ -15,16 +15,12 @@ def _defuse(cell: object) -> object:
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
-    _write(frame, file := BytesIO())
+    write_csv(frame, file := BytesIO())
     return file.getvalue()
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    _write(frame, path)
-
-
-def _write(frame: pd.DataFrame, file: Path | BytesIO) -> None:
-    """UTF-8 with the byte-order mark that Excel needs to recognise it."""
+def write_csv(frame: pd.DataFrame, file: Path | BytesIO) -> None:
+    """Write UTF-8, with the byte-order mark that Excel needs to recognise it."""
     safe = frame.rename(columns=_defuse)
     for column in safe.select_dtypes(exclude=["number", "bool"]):
         cells = safe[column]

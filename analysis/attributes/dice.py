@@ -8,7 +8,7 @@ There are three measures, which differ in what a property is:
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence, Set
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -18,8 +18,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.attributes import estimates
-from analysis.attributes.overlap import mention_dice, set_dice
-from analysis.attributes.tags import ATTRIBUTES, Tags
+from analysis.attributes.tagger import ATTRIBUTES, Tags
 from analysis.stats import holm, holm_levels
 
 Properties = frozenset[tuple[str, str]]
@@ -48,6 +47,18 @@ class DiceResult(NamedTuple):
 def properties(tags: Tags) -> Properties:
     """Values are the words as said, so "guy" differs from "man"."""
     return frozenset((name, word) for name in ATTRIBUTES for word in tags.words(name))
+
+
+def set_dice(a: Set[Hashable], b: Set[Hashable]) -> float:
+    """Dice's coefficient: twice the shared members over all members. Two empty sets agree."""
+    return 2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0
+
+
+def mention_dice(a: Set[str], b: Set[str], attributes: Collection[str]) -> float:
+    """Kazemzadeh's measure: the share of `attributes` that both sets mention or both leave out."""
+    if not attributes:
+        raise ValueError("Agreement needs at least one attribute.")
+    return sum((name in a) == (name in b) for name in attributes) / len(attributes)
 
 
 def compare(

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from analysis import unspaced
 from analysis.attributes import dictionaries
 from analysis.attributes.tagger import Tagger
+from analysis.messages import UserError
 
 SIZEABLE = 0.05
 """The share of foreign expressions from which a speaker is refused."""
@@ -22,7 +23,7 @@ PROOF_OF_MOST, PROOF_OF_SOME = 4, 6
 _is_neutral = re.compile(r"[a-z]|[b-df-hj-np-tv-xz]+|\W.*|[a-z\d]*\d[a-z\d]*").fullmatch
 
 
-class LanguageError(ValueError):
+class LanguageError(UserError, ValueError):
     """Some text is neither English nor covered by the word lists. The message is for the user."""
 
 

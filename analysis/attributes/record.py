@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.attributes.tagger import Tagger
-from analysis.attributes.tags import ATTRIBUTES
+from analysis.attributes.tagger import ATTRIBUTES, Tagger
 
 Said = Mapping[str, Sequence[str]]
 """Expressions by target id."""
@@ -52,14 +51,6 @@ def _facts(target: Target, tagger: Tagger) -> tuple[str | None, float, float, fl
     across, down, area = (min(max(value, 0.0), 1.0) for value in geometry)
     if not target.category:
         return None, across, down, area, math.nan, False, False
-    same_type = 1 + target.others.count(target.category)
+    kind, same_type = target.category, 1 + target.others.count(target.category)
     near_person = any(tagger.is_person(other.lower()) for other in target.others)
-    return (
-        target.category,
-        across,
-        down,
-        area,
-        same_type,
-        tagger.is_person(target.category.lower()),
-        near_person,
-    )
+    return kind, across, down, area, same_type, tagger.is_person(kind.lower()), near_person

@@ -1,8 +1,9 @@
 """How people and systems refer, after Kazemzadeh, "Modeling Human Referring Expression Generation"."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,9 @@ from analysis.attributes.language import LanguageError, foreign_in
 from analysis.attributes.record import Said, Target, tagged
 from analysis.attributes.tagger import Tagger
 from analysis.attributes.word_file import words_name
-from analysis.figures import Chart
-from analysis.figures.positions import positions
-from analysis.figures.shares import shares
-from analysis.studies.report import Report
+from analysis.figures import Chart, heat_maps, share_bars
+from analysis.messages import Message, Remedy
+from analysis.studies.report import Report, signed
 from analysis.tables import Table, jsonable, signature
 
 HUMAN = "human"
@@ -25,9 +25,10 @@ NO_CATEGORIES = (
     "The targets have no categories, so these are left out: number words by same-type count, non-human "
     "targets described by way of a person, and the type-only baseline's Dice on values."
 )
-LISTS = (
-    "or put the text's words in word lists of your own (`--words FILE`, or an upload on the analysis page), "
-    'such as: colour = ["rot"], location = ["links"], noun = ["Hund"] and other = ["der"], a line for each.'
+LISTS = Message(
+    "or put the text's words in word lists of your own ",
+    Remedy("(`--words FILE`, or an upload on the analysis page), ", "(upload them on this page), "),
+    'such as: colour = ["rot"], location = ["links"], noun = ["Hund"] and other = ["der"], a line for each.',
 )
 DICE_NOTES = [
     "Mention agreement is the paper's measure: of type, colour, size and location, the share that both say "
@@ -69,15 +70,14 @@ def analyse(
     said = tagged(common, speakers, tagger, progress)
     words = words_name(tagger)
     fields = {"dataset": dataset, "split": split or "all", "targets": len(common), "words": words}
-    signed = signature(fields | {"version": __version__})
+    signed_as = signature(fields | {"version": __version__})
     notes = [f"Tags come from rules and {'a model-labelled' if words == 'built-in' else 'your'} word list."]
     if left_out := len(targets) - len(common):
         notes.append(f"Left out: {left_out:,} of {len(targets):,} targets, which not every system described.")
     warnings += [] if said["category"].notna().any() else [NO_CATEGORIES]
-    parts = [*_usage(said), _positions(said), *_dice(said, common, tagger)]
-    made = {t.name: replace(t, signature=signed, notes=[*t.notes, *notes]) for t, _ in parts}
-    charts = {c.name: replace(c, signature=signed, notes=[*c.notes, *notes]) for _, c in parts if c}
-    summary = {"signature": signed, **fields, "split": split, "left_out": left_out}
+    parts = list(chain(*_usage(said), _positions(said), *_dice(said, common, tagger)))
+    made, charts = signed(parts, Table, signed_as, notes), signed(parts, Chart, signed_as, notes)
+    summary = {"signature": signed_as, **fields, "split": split, "left_out": left_out}
     summary |= {"expressions": {name: (said["system"] == name).sum() for name in speakers}}
     summary |= {"notes": notes, "warnings": warnings}
     summary |= {"tables": {name: table.data.to_dict("records") for name, table in made.items()}}
@@ -96,7 +96,7 @@ def _check_language(targets: Sequence[Target], speakers: Mapping[str, Said], tag
         where = " and in ".join(f"{whose[name]} ({found[name]})" for name in refused)
         advice = "Analyse an English translation" if HUMAN in refused else "Leave out what is not English"
         raise LanguageError(
-            f"Some text is neither English nor in the word lists: in {where}. {advice}, {LISTS}"
+            f"Some text is neither English nor in the word lists: in {where}. {advice}, ", LISTS
         )
     return [
         f"Some text in {whose[name]} may not be English, and its tags may be wrong: {foreign}."
@@ -108,7 +108,8 @@ def _check_language(targets: Sequence[Target], speakers: Mapping[str, Said], tag
 def _shares(name: str, title: str, data: pd.DataFrame, level: str, axis: str, note: str) -> Part:
     labels = ({"panel": "Attribute"} if name == "words" else {}) | {"level": level}
     notes = [note, INTERVALS]
-    return tables.shares(name, title, data, labels, notes), shares(name, title, data, axis=axis, notes=notes)
+    chart = share_bars(name, title, data, axis=axis, notes=notes)
+    return tables.shares(name, title, data, labels, notes), chart
 
 
 def _usage(said: pd.DataFrame) -> Iterator[Part]:
@@ -131,10 +132,8 @@ def _usage(said: pd.DataFrame) -> Iterator[Part]:
     )
     yield _shares("together", "Attributes that occur together", usage.together(said), "Pair", every, note)
     if known:
-        title, axis = (
-            "Non-human targets described by way of a person",
-            "Expressions with a person as landmark",
-        )
+        title = "Non-human targets described by way of a person"
+        axis = "Expressions with a person as landmark"
         note = "A person is in the picture if one is annotated there."
         yield _shares("by_person", title, usage.by_person(said), "Targets", axis, note)
 
@@ -146,7 +145,7 @@ def _positions(said: pd.DataFrame) -> Part:
         '"Left of the tree" has a landmark and no location word.',
         INTERVALS,
     ]
-    return tables.positions(title, data, notes), positions(title, data, notes=notes)
+    return tables.positions(title, data, notes), heat_maps(title, data, notes=notes)
 
 
 def _dice(said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger) -> Iterator[Part]:
@@ -169,6 +168,6 @@ def _dice(said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger) -> Iter
     # People go first, so that each speaker has the colour that it has in the other figures.
     points = scores.sort_values("system", key=lambda names: names != dice.PEOPLE, kind="stable")
     points = points.assign(panel="", level=points["measure"].map(tables.MEASURE_NAMES))
-    yield tables.dice(title, scores, notes), shares("dice", title, points, axis="Agreement", notes=notes)
+    yield tables.dice(title, scores, notes), share_bars("dice", title, points, axis="Agreement", notes=notes)
     if sets:
         yield tables.dice_comparisons(tests), None

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.attributes import estimates
-from analysis.attributes.tags import ATTRIBUTES
+from analysis.attributes.tagger import ATTRIBUTES
 
 COMMONEST = 10
 PLACES = 7

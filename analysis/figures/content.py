@@ -1,6 +1,6 @@
-"""A figure's data and words, apart from how they are drawn."""
+"""A figure's data and words, and the name of what draws them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -17,3 +17,6 @@ class Content:
     """What a reader must know before looking at any number."""
     alt: str = field(kw_only=True)
     """What the figure shows, for a reader who cannot see it."""
+    kind: str = field(kw_only=True)
+    """The module of this package whose `draw` is given a sheet, the data and the `options`."""
+    options: Mapping[str, object] = field(default_factory=dict, kw_only=True)

@@ -2,19 +2,17 @@
 
 import io
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
-import pandas as pd
 from matplotlib import style
 from matplotlib.figure import Figure
 
 from analysis.figures.content import Content
 from analysis.figures.sheet import COLUMN, INK, SMALL, TEXT, Sheet
 from analysis.figures.text_layout import legible
-
-Draw = Callable[[Sheet, pd.DataFrame], None]
 
 STYLE = {
     "font.size": TEXT,
@@ -41,18 +39,18 @@ _SETTINGS = threading.Lock()
 
 
 @contextmanager
-def drawn(content: Content, draw: Draw) -> Iterator[Figure]:
+def drawn(content: Content) -> Iterator[Figure]:
     with _SETTINGS, style.context(["default", STYLE]):
         sheet = Sheet(content)
         if content.data.empty:
             sheet.begin(COLUMN)
             sheet.paragraph("There is nothing to show yet.", TEXT)
         else:
-            draw(sheet, content.data)
+            import_module(f"analysis.figures.{content.kind}").draw(sheet, content.data, **content.options)
         yield sheet.finish()
 
 
-def render(content: Content, draw: Draw, format: str) -> bytes:
+def render(content: Content, format: str) -> bytes:
     title, description = legible(content.title), legible(" ".join([*content.warnings, content.alt]))
     metadata: dict[str, dict[str, Any]] = {
         "pdf": {"Subject": description, "Keywords": legible(content.signature), "CreationDate": None},
@@ -60,6 +58,6 @@ def render(content: Content, draw: Draw, format: str) -> bytes:
         "png": {"Description": description, "Comment": legible(content.signature)},
     }
     file = io.BytesIO()
-    with drawn(content, draw) as figure:
+    with drawn(content) as figure:
         figure.savefig(file, format=format, dpi=300, metadata={"Title": title} | metadata[format])
     return file.getvalue()

@@ -1,41 +1,15 @@
 """One measure of each system, as a point with its interval."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from analysis.figures.chart import Chart
-from analysis.tables import number, percent
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from analysis.figures.rows import Rows
-    from analysis.figures.sheet import Sheet
-
-Scale = tuple[int, int] | None
+from analysis.figures import Scale, estimate_text
+from analysis.figures.sheet import BLUE, COLUMN, GREY, PAGE, SMALL, TINY, Rows, Sheet, columns, spread
+from analysis.figures.text_layout import height, width, wrap
 
 
-def estimates(data: pd.DataFrame, *, name: str, title: str, notes: list[str], scale: Scale = None) -> Chart:
-    """`data` has split, system, n, estimate, low and high. Without a `scale`, they are shares from 0 to 1."""
-    values = [
-        f"{row['system']} on {row['split']}: {_value(row['estimate'], scale)}."
-        for row in data.to_dict("records")
-    ]
-    alt = " ".join([f"{title} of each system, as points with intervals.", *values])
-    return Chart(name, title, data, notes, alt=alt, draw=partial(_draw, title, scale))
-
-
-def _value(value: float, scale: Scale) -> str:
-    return "no data" if pd.isna(value) else number(value) if scale else percent(value)
-
-
-def _draw(title: str, scale: Scale, sheet: "Sheet", data: pd.DataFrame) -> None:
-    from analysis.figures.rows import Rows
-    from analysis.figures.sheet import COLUMN, PAGE, SMALL, columns, spread
-    from analysis.figures.text_layout import height, wrap
-
+def draw(sheet: Sheet, data: pd.DataFrame, scale: Scale) -> None:
     data = data.assign(
         **{key: data[key].astype("Float64").astype(float) for key in ("estimate", "low", "high")}
     )
@@ -44,7 +18,7 @@ def _draw(title: str, scale: Scale, sheet: "Sheet", data: pd.DataFrame) -> None:
     sheet.begin(COLUMN if len(splits) == 1 and rows.left < 90 else PAGE)
     across = columns(len(splits))
     lefts, wide = spread(rows.left + 2, sheet.width - 11, across, gap=24)
-    axis = wrap(title, wide, SMALL)
+    axis = wrap(sheet.content.title, wide, SMALL)
     for start in range(0, len(splits), across):
         band = splits[start : start + across]
         sheet.headings(band, lefts, wide)
@@ -55,12 +29,7 @@ def _draw(title: str, scale: Scale, sheet: "Sheet", data: pd.DataFrame) -> None:
         sheet.y += rows.height + 24 + height(axis, SMALL)
 
 
-def _panel(axes: "Axes", rows: "Rows", data: pd.DataFrame, scale: Scale, wide: float) -> None:
-    from matplotlib.ticker import MaxNLocator
-
-    from analysis.figures.sheet import BLUE, GREY, TINY
-    from analysis.figures.text_layout import width
-
+def _panel(axes: Axes, rows: Rows, data: pd.DataFrame, scale: Scale, wide: float) -> None:
     least, most = scale or (0, 1)
     if scale:
         axes.xaxis.set_major_locator(MaxNLocator(7 if wide > 120 else 3, integer=most - least > 1))
@@ -77,6 +46,6 @@ def _panel(axes: "Axes", rows: "Rows", data: pd.DataFrame, scale: Scale, wide: f
         if pd.isna(x):
             axes.text((least + most) / 2, y - 2, "no data", size=TINY, color=GREY, ha="center")
             continue
-        label = _value(x, scale) + ("" if pd.isna(n) else f" (n = {n:.0f})")
+        label = estimate_text(x, scale) + ("" if pd.isna(n) else f" (n = {n:.0f})")
         half = (most - least) * width(label, TINY) / wide / 2
         axes.text(min(max(x, least + half), most - half), y - 4, label, size=TINY, ha="center")

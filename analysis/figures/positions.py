@@ -1,29 +1,16 @@
 """Where in the picture the targets of each location word lie."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis.figures.chart import Chart
-
-if TYPE_CHECKING:
-    from analysis.figures.sheet import Sheet
+from analysis.figures.sheet import GREY, PAGE, SMALL, TEXT, Sheet, spread
 
 ACROSS = 4
-KEY = "Each frame is the picture. Darker cells hold more of its targets, and the cross is their mean."
 
 
-def positions(title: str, data: pd.DataFrame, *, notes: list[str]) -> Chart:
-    """`data` has word, system, n, the means x and y with their _low and _high, and cells, a grid."""
-    alt = f"{title}, as heat maps. The table of the same title has the mean positions."
-    return Chart("positions", title, data, [KEY, *notes], alt=alt, draw=_draw)
-
-
-def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
-    import numpy as np
-
-    from analysis.figures.sheet import GREY, PAGE, SMALL, TEXT, spread
-
+def draw(sheet: Sheet, data: pd.DataFrame) -> None:
     sheet.begin(PAGE)
     lefts, wide = spread(1, sheet.width - 1, ACROSS, gap=10)
     tall = 0.75 * wide

@@ -1,19 +1,17 @@
 """Quality against diversity, with a line for each decoder."""
 
-from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 
-from analysis.figures.chart import Chart
 from analysis.figures.decoders import FAMILIES, Line, lines_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from analysis.figures.sheet import Sheet
+from analysis.figures.placement import MARKER, place
+from analysis.figures.sheet import COLUMN, GREY, PAGE, TEXT, TINY, Sheet, spread
+from analysis.figures.text_layout import height, width, wrap
 
 # From Okabe and Ito's palette. A family looks the same in every figure.
 COLOURS = dict(zip(FAMILIES, ["#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#555555"], strict=True))
@@ -22,29 +20,7 @@ DASHES = ["-", "--", ":", "-."]
 NUMBERS = [axis + end for axis in ("diversity", "quality") for end in ("", "_low", "_high")]
 
 
-def tradeoff(
-    data: pd.DataFrame,
-    *,
-    name: str,
-    title: str,
-    quality_label: str,
-    diversity_label: str,
-    notes: list[str],
-    signature: str = "",
-) -> Chart:
-    """`data` has split, system, decoder, n, and quality and diversity, each with `_low` and `_high`.
-
-    `decoder` is a SPEC such as `nucleus:q=0.3`. Where it is empty, a SPEC that ends the name is used.
-    """
-    alt = f"{quality_label} against {diversity_label}: a point for each system, joined by decoder."
-    draw = partial(_draw, quality_label=quality_label, diversity_label=diversity_label)
-    return Chart(name, title, data, notes, signature, alt=alt, draw=draw)
-
-
-def _draw(sheet: "Sheet", data: pd.DataFrame, *, quality_label: str, diversity_label: str) -> None:
-    from analysis.figures.sheet import COLUMN, GREY, PAGE, TEXT, TINY, spread
-    from analysis.figures.text_layout import height, wrap
-
+def draw(sheet: Sheet, data: pd.DataFrame, quality_label: str, diversity_label: str) -> None:
     data = data.assign(**{key: data[key].astype("Float64").astype(float) for key in NUMBERS})
     splits = list(data["split"].unique())
     systems = data.drop_duplicates("system")
@@ -113,7 +89,7 @@ def _limits(data: pd.DataFrame, axis: str) -> tuple[float, float]:
 
 
 def _panel(
-    axes: "Axes",
+    axes: Axes,
     data: pd.DataFrame,
     lines: list[Line],
     looks: list[dict[str, Any]],
@@ -135,13 +111,7 @@ def _panel(
         _label(axes, labels, paths, size)
 
 
-def _label(axes: "Axes", labels: list[tuple[str, str]], paths: list[Any], size: tuple[float, float]) -> None:
-    from matplotlib.colors import to_rgb
-
-    from analysis.figures.placement import MARKER, place
-    from analysis.figures.sheet import TINY
-    from analysis.figures.text_layout import height, width, wrap
-
+def _label(axes: Axes, labels: list[tuple[str, str]], paths: list[Any], size: tuple[float, float]) -> None:
     origin, end = np.array([axes.get_xlim(), axes.get_ylim()]).T
     scale = size / (end - origin)
     paths = [(path - origin) * scale for path in paths]

@@ -1,19 +1,18 @@
 """How ratings are distributed, as stacked bars that diverge from the middle of the scale."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection, PolyCollection
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from analysis.figures.chart import Chart
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from analysis.figures.rows import Rows
-    from analysis.figures.sheet import Sheet
+from analysis.figures.sheet import GREY, INK, PAGE, TEXT, TINY, Rows, Sheet, columns, spread
+from analysis.figures.text_layout import height, outline, width, wrap
 
 # Orange against blue survives every common kind of colour blindness, and hatching survives a grey print.
 WORST_TO_BEST = ["#b34700", "#f6b877", "#e2e2e2", "#92c5e8", "#08599c"]
@@ -23,21 +22,7 @@ KEY = (
 )
 
 
-def likert(data: pd.DataFrame, *, notes: list[str]) -> Chart:
-    """`data` has split, question, system, value, label, count and better ("high" or "low").
-
-    It holds every point of each scale in ascending order, chosen or not.
-    """
-    questions = "; ".join(map(str, data["question"].unique())) if len(data) else "none yet"
-    alt = f"Stacked bars of the share of each answer, for each system. Questions: {questions}."
-    return Chart("ratings", "Ratings", data, notes, alt=alt, draw=_draw)
-
-
-def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
-    from analysis.figures.rows import Rows
-    from analysis.figures.sheet import GREY, PAGE, TEXT, TINY, columns, spread
-    from analysis.figures.text_layout import height, width, wrap
-
+def draw(sheet: Sheet, data: pd.DataFrame) -> None:
     data = data.assign(count=data["count"].fillna(0))
     splits, questions = list(data["split"].unique()), list(data["question"].unique())
     rows = Rows(list(data["system"].unique()), least_height=BAR + 2.5)
@@ -79,8 +64,6 @@ def _draw(sheet: "Sheet", data: pd.DataFrame) -> None:
 
 def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
     """The label and the look of each value, in ascending order."""
-    from matplotlib.colors import LinearSegmentedColormap
-
     colours = LinearSegmentedColormap.from_list("ratings", WORST_TO_BEST, N=257)
     points = asked.drop_duplicates("value").sort_values("value").to_dict("records")
     scale = {}
@@ -116,16 +99,14 @@ def _reach(data: pd.DataFrame) -> tuple[float, float]:
 
 
 def _bars(
-    axes: "Axes",
-    rows: "Rows",
+    axes: Axes,
+    rows: Rows,
     asked: pd.DataFrame,
     split: str,
     reach: tuple[float, float],
     count_room: float,
     wide: float,
 ) -> None:
-    from analysis.figures.sheet import GREY, TINY
-
     scale = _scale(asked)
     per_percent = (wide - count_room) / (reach[1] - reach[0])
     right = reach[0] + wide / per_percent
@@ -148,15 +129,9 @@ def _bars(
 
 
 def _segments(
-    axes: "Axes", segments: Iterable[tuple[float, float, float]], look: dict[str, Any], per_percent: float
+    axes: Axes, segments: Iterable[tuple[float, float, float]], look: dict[str, Any], per_percent: float
 ) -> None:
     """Draw one answer's part of every bar, given its left, middle and share, as a single artist."""
-    from matplotlib.collections import PathCollection, PolyCollection
-    from matplotlib.transforms import Affine2D
-
-    from analysis.figures.sheet import INK, TINY
-    from analysis.figures.text_layout import outline, width
-
     bars, labels = [], []
     for x, y, share in segments:
         if share:

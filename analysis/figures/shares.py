@@ -1,30 +1,20 @@
 """Shares as bars with intervals: a row for each level, and in it a bar for each system."""
 
-from functools import partial
 from itertools import cycle, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+from matplotlib.ticker import MaxNLocator
 
-from analysis.figures.chart import Chart
+from analysis.figures.sheet import GREY, INK, PAGE, SMALL, TINY, Sheet, spread
+from analysis.figures.text_layout import height, width, wrap
 from analysis.tables import percent
-
-if TYPE_CHECKING:
-    from analysis.figures.sheet import Sheet
 
 COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#999999")
 BAR, GAP = 8.0, 4.0
 
 
-def shares(name: str, title: str, data: pd.DataFrame, *, axis: str, notes: list[str]) -> Chart:
-    """`data` has panel, level, system, n, estimate, low and high, and may have chance."""
-    alt = f"{title}, as bars with intervals. The table of the same title has every number."
-    return Chart(name, title, data, notes, alt=alt, draw=partial(_draw, axis))
-
-
-def _draw(axis: str, sheet: "Sheet", data: pd.DataFrame) -> None:
-    from analysis.figures.sheet import INK, PAGE, SMALL, spread
-
+def draw(sheet: Sheet, data: pd.DataFrame, axis: str) -> None:
     sheet.begin(PAGE)
     styles = (
         {"hatch": hatch, "facecolor": colour} for hatch, colour in product(("", "////", "...."), COLOURS)
@@ -48,12 +38,7 @@ def _draw(axis: str, sheet: "Sheet", data: pd.DataFrame) -> None:
         sheet.y += 13
 
 
-def _panel(sheet: "Sheet", data: pd.DataFrame, looks: dict[str, Any], left: float, wide: float) -> float:
-    from matplotlib.ticker import MaxNLocator
-
-    from analysis.figures.sheet import GREY, INK, SMALL, TINY
-    from analysis.figures.text_layout import height, width, wrap
-
+def _panel(sheet: Sheet, data: pd.DataFrame, looks: dict[str, Any], left: float, wide: float) -> float:
     names = {level: wrap(level, wide / 3.2, SMALL) for level in data["level"]}
     indent = max(45, *(width(name, SMALL) + 6 for name in names.values()))
     row = max(BAR * len(looks), *(height(name, SMALL) for name in names.values())) + GAP

@@ -19,6 +19,7 @@ from analysis.figures.text_layout import LEADING, height, width, wrap
 
 COLUMN, PAGE = 234.0, 480.0
 MARGIN = 4.0
+NAME_ROOM = 135
 TEXT, SMALL, TINY = 8.0, 7.0, 6.0
 INK, GREY, BLUE = "#1a1a1a", "#555555", "#0072b2"
 CODE_POINTS = "[U+...] is the Unicode number of a character that the font lacks."
@@ -113,8 +114,34 @@ class Sheet:
         return self.figure
 
 
-def columns(panels: int, most: int = 3) -> int:
-    return 2 if panels == 4 else min(panels, most)
+class Rows:
+    """Panels with a row for each system, which is named once at the left."""
+
+    def __init__(self, systems: Sequence[str], least_height: float) -> None:
+        self.names = {system: wrap(str(system), NAME_ROOM, SMALL) for system in systems}
+        self.left = max(width(name, SMALL) for name in self.names.values()) + 7
+        self.middle: dict[str, float] = {}
+        self.height = 0.0
+        for system, name in self.names.items():
+            tall = max(least_height, height(name, SMALL) + 3)
+            self.middle[system] = self.height + tall / 2
+            self.height += tall
+
+    def name(self, sheet: Sheet) -> None:
+        for system, name in self.names.items():
+            sheet.text(self.left - 6, sheet.y + self.middle[system], name, SMALL, ha="right", va="center")
+
+    def panel(self, sheet: Sheet, left: float, wide: float) -> Axes:
+        """Axes whose y is in points from their top."""
+        axes = sheet.panel(left, wide, self.height + 2)
+        axes.set(ylim=(self.height + 2, 0), yticks=[])
+        axes.spines["left"].set_visible(False)
+        axes.grid(axis="x")
+        return axes
+
+
+def columns(panels: int) -> int:
+    return 2 if panels == 4 else min(panels, 3)
 
 
 def spread(left: float, right: float, count: int, gap: float) -> tuple[list[float], float]:

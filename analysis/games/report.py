@@ -6,9 +6,10 @@ from typing import Any
 from analysis.games import systems
 from analysis.games.collection import collection, collection_table, rounds_table
 from analysis.games.record import REASONS, GameRecord
-from analysis.studies.common_tables import signed_report
+from analysis.studies.common_tables import estimates_chart, signed_report
 from analysis.studies.record import omissions_in
-from analysis.studies.report import Report
+from analysis.studies.report import Report, signed
+from analysis.tables import Table
 
 GOING_ON = "INTERIM: the game is not over, so these figures may change."
 COMPARED = [
@@ -35,14 +36,12 @@ def build_report(record: GameRecord) -> Report:
         "splits": splits,
         "collection": collected,
     }
-    compared = [systems.results_table(splits, record)] if splits else []
-    charts = [systems.success_chart(splits)] if splits else []
+    chart = estimates_chart(splits, systems.SUCCESS, ["n counts targets.", systems.CROWD_NOTE])
+    compared = (systems.results_table(splits, record), chart) if splits else ()
     omissions, measures = omissions_in(record.left_out, REASONS), [systems.SUCCESS, systems.TIME]
-    report = signed_report(summary, omissions, compared, charts, measures, COMPARED)
+    report = signed_report(summary, omissions, compared, measures, COMPARED)
     # These count everything, so the comparison's warnings and omissions are not theirs.
     counts = [collection_table(collected, design["expressions"])] if design["expressions"] else []
-    signed = {
-        t.name: replace(t, warnings=[*going_on, *record.caveats()], signature=summary["signature"])
-        for t in [*counts, rounds_table(collected)]
-    }
-    return replace(report, tables=report.tables | signed)
+    counts.append(rounds_table(collected))
+    own = signed(counts, Table, summary["signature"], [], [*going_on, *record.caveats()])
+    return replace(report, tables=report.tables | own)

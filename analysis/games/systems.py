@@ -5,10 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import figures, stats
+from analysis import stats
 from analysis.games.record import GameRecord
-from analysis.studies.cells import Judged
-from analysis.studies.common_tables import bounds, each_system, estimates_chart
+from analysis.studies.common_tables import bounds, each_system
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.measures import Measure, Splits, coded, describe
 from analysis.studies.ranking import Estimate, rank
@@ -46,10 +45,10 @@ def compare_systems(rounds: pd.DataFrame, systems: Sequence[str]) -> dict[str, A
     }
 
 
-def judged_rounds(record: GameRecord) -> Judged:
+def judged_rounds(record: GameRecord) -> pd.DataFrame:
+    """Give the counted rounds as judgments, with a time only where there was a click."""
     rows = _as_judgments(record.counted)
-    rows[TIME.column] = _clicks(rows)[TIME.column]
-    return Judged(rows, [SUCCESS, TIME])
+    return rows.assign(**{TIME.column: _clicks(rows)[TIME.column]})
 
 
 def _as_judgments(rounds: pd.DataFrame) -> pd.DataFrame:
@@ -107,7 +106,3 @@ def results_table(splits: Splits, record: GameRecord) -> Table:
     ]
     title = f"Click success on {record.design['dataset']}"
     return Table("results", title, pd.DataFrame(data), pd.DataFrame(shown, columns=header), 2, notes)
-
-
-def success_chart(splits: Splits) -> figures.Chart:
-    return estimates_chart(splits, SUCCESS, ["n counts targets.", CROWD_NOTE])

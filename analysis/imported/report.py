@@ -55,7 +55,7 @@ def build_report(record: Imported) -> Report:
     }
     ratings = rating_table(splits, measures)
     tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
-    tables.append(agreement_table(splits, measures))
+    tables.append(agreement_table(splits, [measure.name for measure in measures]))
     charts = [replace(estimates_chart(splits, main, [ITEMS]), name="means")]
     if pointed := [measure for measure in measures if measure.points]:
         notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
@@ -66,7 +66,7 @@ def build_report(record: Imported) -> Report:
         # A count of boxes has no better end.
         for results in splits.values():
             results["ranking"] = []
-    return signed_report(summary, record.omissions(), tables, charts, main_first, COMPARED)
+    return signed_report(summary, record.omissions(), [*tables, *charts], main_first, COMPARED)
 
 
 def _split(

@@ -13,7 +13,7 @@ from scipy import special
 from analysis.power.assumptions import LEVEL, Assumptions
 from analysis.power.effort import effort
 from analysis.power.spread import Differences, Floats, differences
-from analysis.quorum import steepest_slope
+from analysis.stats.intervals import steepest_slope
 
 HOLM_DRAWS = 4000
 QUANTILES = (np.arange(24) + 0.5) / 24

@@ -5,11 +5,11 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Self
+from typing import IO
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def _jar() -> Path | None:
     return next((jar for jar in jars if jar.is_file()), None)
 
 
-class Meteor:
+class Meteor(AbstractContextManager["Meteor"]):
     """One Java process for many calls, since it takes seconds to start. Close it, or use `with`."""
 
     def __init__(self) -> None:
@@ -72,9 +72,6 @@ class Meteor:
         # A pipe can block for ever in either direction; a queue can be waited on with a limit.
         threading.Thread(target=_send, args=(java.stdin, self._requests), daemon=True).start()
         threading.Thread(target=_receive, args=(java.stdout, self._replies), daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

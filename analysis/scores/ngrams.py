@@ -88,9 +88,7 @@ def as_lists(sets: Sets) -> list[Sequence[str]]:
     return [[each] if isinstance(each, str) else each for each in sets]
 
 
-def count_ngrams(
-    sets: Sets | None, references: Sets | None, *, end_token: bool = False, orders: int = ORDERS
-) -> Counts:
+def count_ngrams(sets: Sets | None, references: Sets | None, *, end_token: bool = False) -> Counts:
     """Tokenize and count. Either side may be None."""
     ours, theirs = (as_lists([] if side is None else side) for side in (sets, references))
     ours = list(repeat((), len(theirs))) if sets is None else ours
@@ -105,9 +103,9 @@ def count_ngrams(
     words, tokens = _number_words(spaced(chain.from_iterable(groups)))
     spans = np.diff(np.flatnonzero(tokens == 0), prepend=-1)
     bits = len(spans).bit_length()
-    if (orders * len(tokens)) * max(len(words), 1 << bits) >= 1 << 63:
+    if (ORDERS * len(tokens)) * max(len(words), 1 << bits) >= 1 << 63:
         raise OverflowError(f"{len(tokens):,} words are too many to score in one call.")
-    lexicon, keys = _number_ngrams(words, tokens, spans, bits, end_token, orders)
+    lexicon, keys = _number_ngrams(words, tokens, spans, bits, end_token)
 
     keys.sort()
     firsts = np.flatnonzero(_changes(keys))
@@ -124,7 +122,7 @@ def count_ngrams(
         length=spans - (not end_token),
         is_candidate=is_candidate,
         gram=gram,
-        order=np.repeat(np.arange(orders), np.diff(np.searchsorted(gram, lexicon.starts))),
+        order=np.repeat(np.arange(ORDERS), np.diff(np.searchsorted(gram, lexicon.starts))),
         sentence=sentence,
         times=times,
         in_candidate=in_candidate,
@@ -145,7 +143,7 @@ def _number_words(sentences: list[str]) -> tuple[dict[str, int], Ints]:
 
 
 def _number_ngrams(
-    words: dict[str, int], tokens: Ints, spans: Ints, bits: int, end_token: bool, orders: int
+    words: dict[str, int], tokens: Ints, spans: Ints, bits: int, end_token: bool
 ) -> tuple[Lexicon, Ints]:
     """Every occurrence of an n-gram as one integer: its number, then its sentence in the lowest `bits`."""
     sentence = np.repeat(np.arange(len(spans)), spans)
@@ -154,7 +152,7 @@ def _number_ngrams(
     last = np.arange(len(tokens)) if end_token else np.flatnonzero(is_word)
     grams, start = tokens[last], len(words)
     keys, pairs = [grams << bits | sentence[last]], []
-    for _ in range(orders - 1):
+    for _ in range(ORDERS - 1):
         longer = np.flatnonzero(extends[last])
         last = last[longer] + 1
         grams, distinct = pd.factorize(grams[longer] * len(words) + tokens[last])

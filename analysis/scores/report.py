@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -18,8 +18,8 @@ from analysis.scores.registry import all_metrics, optional_metrics, signature_pa
 from analysis.scores.report_tables import comparison_tables, score_table
 from analysis.scores.uncertainty import difference, estimate
 from analysis.stats.paired import classical
-from analysis.studies.report import Report
-from analysis.tables import jsonable, signature
+from analysis.studies.report import Report, signed
+from analysis.tables import Table, jsonable, signature
 
 
 class Target(NamedTuple):
@@ -85,7 +85,7 @@ def score_report(
     }
     texts = [text for said in (references, *sets.values()) for own in said for text in own]
     digest = hashlib.sha256(json.dumps([common, sorted(sets.items())]).encode()).hexdigest()
-    signed = signature(
+    signed_as = signature(
         {"refstudy": __version__, "dataset": dataset, "split": split, "targets": len(common)}
         | {"tokenizer": tokens.name_for(texts), **signature_parts(set(optional) - set(failures))}
         | {"tests": "by-picture", "interval": "picture-jackknife", "correction": "holm", "data": digest[:12]}
@@ -101,7 +101,7 @@ def score_report(
     summary = {
         "dataset": dataset,
         "split": split,
-        "signature": signed,
+        "signature": signed_as,
         "warnings": warnings,
         "notes": notes,
         "left_out": left_out,
@@ -110,7 +110,7 @@ def score_report(
     }
     return ScoreReport(
         jsonable(summary),
-        {t.name: replace(t, notes=[*t.notes, *notes], warnings=warnings, signature=signed) for t in tables},
+        signed(tables, Table, signed_as, notes, warnings),
         items=pd.concat(
             [_items(name, common, sets[name], scores[name]) for name in systems], ignore_index=True
         ),

@@ -1,15 +1,13 @@
 """The tables of automatic scores."""
 
 import math
-from typing import Any
 
 import pandas as pd
 
 from analysis.scores.registry import all_metrics
-from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL, CLASSICAL_NOTES, VERDICT, classical_cells
-from analysis.tables import Table, gap_span, number, p_value
-
-Row = dict[str, Any]
+from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL, CLASSICAL_NOTES, PAIR, VERDICT, printed
+from analysis.studies.measures import Row
+from analysis.tables import Table, number
 
 COMPARISON_NOTES = [
     "The test is a two-sided paired t-test of targets' scores, clustered by picture and allowing for skew.",
@@ -53,33 +51,13 @@ def comparison_tables(rows: list[Row]) -> list[Table]:
     """Make the table of verdicts, and the classical tests for the export."""
     if not rows:
         return []
-    data, pair = pd.DataFrame(rows), ["metric", "a", "b", "n", "difference"]
-    header = ["Score", "A", "B", "n", "A - B"]
+    data, pair = pd.DataFrame(rows), ["metric", *PAIR]
     labels = {metric.name: metric.label for metric in all_metrics()}
     pooling = " and ".join(metric.label for metric in all_metrics() if metric.pools)
     pooled = f"{pooling} pool counts over the corpus, so A - B is not the gap between their corpus scores."
-    cells = [[labels[r["metric"]], r["a"], r["b"], str(r["n"]), number(r["difference"], 3)] for r in rows]
-    verdicts = pd.DataFrame(
-        [
-            [*own, gap_span(r["low"], r["high"], 3), p_value(r["p_holm"])]
-            for own, r in zip(cells, rows, strict=True)
-        ],
-        columns=[*header, "95% interval", "p"],
-    )
-    tests = pd.DataFrame(
-        [[*own, *classical_cells(row)] for own, row in zip(cells, rows, strict=True)],
-        columns=[*header, "Test", "p", "p (Holm)"],
-    )
-    title, classical = "Pairwise comparisons of automatic scores", [*pair, *CLASSICAL]
-    return [
-        Table("score_comparisons", title, data[[*pair, *VERDICT]], verdicts, 3, [*COMPARISON_NOTES, pooled]),
-        Table(
-            "score_classical_tests",
-            "Classical tests of automatic scores",
-            data.filter(classical),
-            tests,
-            3,
-            [*CLASSICAL_NOTES, pooled],
-            export_only=True,
-        ),
-    ]
+    verdicts, tests = printed((row, {"Score": labels[row["metric"]]}, (1, 3)) for row in rows)
+    title, notes = "Pairwise comparisons of automatic scores", [*COMPARISON_NOTES, pooled]
+    main = Table("score_comparisons", title, data[pair + VERDICT], verdicts, 3, notes)
+    title, notes = "Classical tests of automatic scores", [*CLASSICAL_NOTES, pooled]
+    numbers = data.filter(pair + CLASSICAL)
+    return [main, Table("score_classical_tests", title, numbers, tests, 3, notes, export_only=True)]

@@ -3,7 +3,7 @@ sequence training for image captioning", with the baseline of Luo (2020), "A bet
 sequence training"."""
 
 from collections.abc import Mapping
-from typing import Self
+from contextlib import AbstractContextManager
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from analysis.scores.ngrams import Floats, Sets, count_ngrams
 REWARDS = ("cider", "bleu1", "meteor")
 
 
-class Reward:
+class Reward(AbstractContextManager["Reward"]):
     """Scores samples with document frequencies fixed from `corpus`, the training references.
 
     `weights` makes the reward a sum, such as {"cider": 1, "bleu1": 0.5}; the default is CIDEr-D alone.
@@ -54,9 +54,6 @@ class Reward:
             rows = meteor_statistics(self._meteor, samples, references)
             total += self._weights["meteor"] * meteor_from(rows)
         return total.reshape(len(samples), size)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

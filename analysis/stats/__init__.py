@@ -1,15 +1,13 @@
 """Intervals, paired tests and agreement. Tests are two-sided, and what is undefined is NaN."""
 
-from analysis.stats.agreement import fleiss_kappa, krippendorff_alpha
-from analysis.stats.crowd import crowd_interval, median_interval, quorum_interval
+from analysis.stats.agreement import krippendorff_alpha
 from analysis.stats.families import LEVEL, holm, holm_levels
-from analysis.stats.intervals import wilson
-from analysis.stats.paired import mcnemar, paired_t, wilcoxon
+from analysis.stats.intervals import crowd_interval, median_interval, quorum_interval, wilson
+from analysis.stats.paired import mcnemar, paired_t
 
 __all__ = [
     "LEVEL",
     "crowd_interval",
-    "fleiss_kappa",
     "holm",
     "holm_levels",
     "krippendorff_alpha",
@@ -17,6 +15,5 @@ __all__ = [
     "median_interval",
     "paired_t",
     "quorum_interval",
-    "wilcoxon",
     "wilson",
 ]

@@ -34,16 +34,3 @@ def krippendorff_alpha(units: ArrayLike, values: ArrayLike, level: Level = "nomi
     observed = (((counts @ distance) * counts).sum(axis=1) / (counts.sum(axis=1) - 1)).sum()
     expected = totals @ distance @ totals / (totals.sum() - 1)
     return float(1 - observed / expected)
-
-
-def fleiss_kappa(counts: ArrayLike) -> float:
-    """Fleiss' kappa, from a row for each unit with its count in each category."""
-    table = np.asarray(counts, dtype=float)
-    raters = table.sum(axis=1)
-    if len(set(raters)) != 1:
-        raise ValueError("Fleiss' kappa needs the same number of ratings for every unit.")
-    if raters[0] < 2 or np.count_nonzero(table.sum(axis=0)) < 2:
-        return math.nan
-    agreement = ((table * (table - 1)).sum(axis=1) / (raters * (raters - 1))).mean()
-    chance = ((table.sum(axis=0) / table.sum()) ** 2).sum()
-    return float((agreement - chance) / (1 - chance))

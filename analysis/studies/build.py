@@ -31,13 +31,14 @@ def report_as_ruled(record: Record) -> Report:
     splits = {name: _split(task, rows[rows["split"] == name]) for name in task.design["splits"]}
     asked = _question_parts(splits, task.questions)
     common = [each[0] for each in asked if isinstance(each[0], Table)]
+    common.append(agreement_table(splits, [task.vote.name, *(each.name for each in task.questions)]))
     parts = [
-        *task.parts(splits, record, [*common, agreement_table(splits, [task.vote, *task.questions])]),
+        *task.parts(splits, record, common),
         correlation_table(splits, [task.vote, *task.rated], record),
         *(part for each in asked for part in each[1:]),
     ]
     summary = record.summary() | {"splits": splits}
-    return signed_report(summary, record.omissions(), parts, parts, [*task.measures, *task.rated])
+    return signed_report(summary, record.omissions(), parts, [*task.measures, *task.rated])
 
 
 def _question_parts(splits: Splits, questions: list[Question]) -> list[Sequence[Table | Chart]]:
@@ -60,10 +61,8 @@ def _split(task: TaskResults, rows: pd.DataFrame) -> Row:
 
     def system(name: str) -> Row:
         ratings = {question.name: question.describe(own[name]) for question in task.questions}
-        return task.system(own[name], estimates[name], ratings) | {
-            "ratings": ratings,
-            "alpha": alphas(own[name]),
-        }
+        found = task.system(own[name], estimates[name], ratings)
+        return found | {"ratings": ratings, "alpha": alphas(own[name])}
 
     return {
         "n": rows["stimulus"].nunique(),

@@ -60,10 +60,8 @@ def cells_of(table: Table, measures: list[Measure]) -> list[list[Cell]]:
     """Give the cell of each row and column, or none for a table whose rows are not of systems' stimuli."""
     main = measures[0].name
     # A task may give one of its own measures a table of the same name.
-    of_table = {each.name: each.name for each in measures if not each.points} | {
-        "results": main,
-        "ratings": main,
-    }
+    of_table = {each.name: each.name for each in measures if not each.points}
+    of_table |= {"results": main, "ratings": main}
     grid = []
     for row in table.data.to_dict("records"):
         if table.name == "comparisons":

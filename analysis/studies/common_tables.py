@@ -1,23 +1,17 @@
 """The tables that every kind of study has, and putting a report together."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import pandas as pd
 
 from analysis.figures import Chart, estimates
-from analysis.studies.comparison_tables import classical_table, comparison_table
+from analysis.studies.comparison_tables import comparison_tables
 from analysis.studies.findings import findings_of
-from analysis.studies.measures import Measure, Row, Splits
+from analysis.studies.measures import Measure, Row, Splits, title_of
 from analysis.studies.ranking import ranking_table, rankings_of
-from analysis.studies.report import Report
+from analysis.studies.report import Report, signed
 from analysis.tables import MISSING, Table, jsonable, number, percent, span
-
-if TYPE_CHECKING:
-    from analysis.studies.questions.base import Question
-
-Part = TypeVar("Part", Table, Chart)
 
 CROWD_NOTE = "allow for the draw of both pictures and workers"
 ESTIMATES_NOTE = f"n counts targets. The 95% intervals {CROWD_NOTE}."
@@ -26,30 +20,25 @@ ESTIMATES_NOTE = f"n counts targets. The 95% intervals {CROWD_NOTE}."
 def signed_report(
     summary: dict[str, Any],
     omissions: str,
-    tables: Iterable[object],
-    charts: Iterable[object],
+    parts: Sequence[Table | Chart | None],
     measures: list[Measure],
     comparison_notes: Sequence[str] = ("n counts the targets fully judged for both systems.",),
 ) -> Report:
     """Add the verdicts. Every table and chart is signed and says what was left out, as it may be copied.
 
-    Entries that are neither stand for those that this design does not have.
+    None stands for a part that this design does not have.
     """
     signature, warnings, splits = summary["signature"], summary["warnings"], summary["splits"]
-
-    def sign(part: Part) -> Part:
-        return replace(part, warnings=warnings, notes=[*part.notes, omissions], signature=signature)
-
     findings = findings_of(splits, measures, warnings)
     rankings = rankings_of(splits, measures[0], findings)
-    made = [table for table in tables if isinstance(table, Table)]
+    tables = [part for part in parts if isinstance(part, Table)]
     if findings:
-        made.insert(1, comparison_table(splits, measures, comparison_notes))
-        made += [ranking_table(rankings), classical_table(splits, measures)]
+        verdicts, classical = comparison_tables(splits, measures, comparison_notes)
+        tables = [tables[0], verdicts, *tables[1:], ranking_table(rankings), classical]
     return Report(
         jsonable(summary | {"measure": measures[0].name}),
-        {table.name: sign(table) for table in made},
-        charts={chart.name: sign(chart) for chart in charts if isinstance(chart, Chart)},
+        signed(tables, Table, signature, [omissions], warnings),
+        charts=signed(parts, Chart, signature, [omissions], warnings),
         findings=findings,
         rankings=rankings,
         measures=measures,
@@ -125,7 +114,7 @@ def median(value: float) -> str:
     return number(value, 1).removesuffix(".0")
 
 
-def agreement_table(splits: Splits, measures: Sequence["Measure | Question"]) -> Table:
+def agreement_table(splits: Splits, names: Sequence[str]) -> Table:
     data, shown = [], []
     for split, results in splits.items():
         for system, found in [("(all systems)", results), *results["systems"].items()]:
@@ -134,8 +123,8 @@ def agreement_table(splits: Splits, measures: Sequence["Measure | Question"]) ->
                 {"split": split, "system": system, "n": found["n"]}
                 | {f"alpha_{m}": a for m, a in alphas.items()}
             )
-            shown.append([split, system, str(found["n"]), *(number(alphas[m.name]) for m in measures)])
-    header = ["Split", "System", "n", *(measure.title for measure in measures)]
+            shown.append([split, system, str(found["n"]), *(number(alphas[name]) for name in names)])
+    header = ["Split", "System", "n", *map(title_of, names)]
     notes = [
         "n counts stimuli. Alpha is ordinal for scales, and nominal for hits and yes/no answers.",
         "It is undefined where every answer is the same, and low where nearly all are.",

@@ -8,8 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis import stats
-from analysis.quorum import steepest_slope
 from analysis.stats.differences import Difference, Pairing, margins, p_values
+from analysis.stats.intervals import steepest_slope
 from analysis.stats.paired import classical
 from analysis.studies.measures import Measure, Row
 

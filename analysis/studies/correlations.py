@@ -43,15 +43,7 @@ def correlation_table(splits: Splits, measures: list[Measure], record: Record) -
     labels = {measure.name: measure.label for measure in measures}
     data = [{"split": split} | row for split, results in splits.items() for row in results["correlations"]]
     shown = [
-        [
-            *(row["split"], metric_named(row["score"]).label, labels[row["measure"]], str(row["n"])),
-            *(
-                number(row["rho"]),
-                span(row["low"], row["high"]),
-                str(row["systems"]),
-                number(row["system_rho"]),
-            ),
-        ]
+        (row["split"], metric_named(row["score"]).label, labels[row["measure"]], *_numbers(row))
         for row in data
     ]
     header = ["Split", "Score", "Human measure", "n", "Rho", "95% interval", "Systems", "Rho of systems"]
@@ -64,3 +56,8 @@ def correlation_table(splits: Splits, measures: list[Measure], record: Record) -
     title = "Automatic scores against human judgments"
     frames = pd.DataFrame(data, columns=["split", *FIELDS]), pd.DataFrame(shown, columns=header)
     return Table("correlations", title, *frames, 3, notes)
+
+
+def _numbers(row: dict[str, Any]) -> list[str]:
+    interval = span(row["low"], row["high"])
+    return [str(row["n"]), number(row["rho"]), interval, str(row["systems"]), number(row["system_rho"])]

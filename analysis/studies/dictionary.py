@@ -1,9 +1,6 @@
 """The data dictionary: what each file and column of an export holds."""
 
 import re
-from collections.abc import Mapping
-
-import pandas as pd
 
 from analysis.scores.registry import METRICS, metric_named
 from analysis.studies.task import TaskResults
@@ -67,13 +64,6 @@ def explain(column: str, task: TaskResults) -> tuple[str, str]:
         if match := re.fullmatch(pattern, column):
             return kind, words.format(*match.groups())
     return "text", ""
-
-
-def dictionary(files: Mapping[str, pd.DataFrame], task: TaskResults) -> pd.DataFrame:
-    rows = [
-        (name, column, *explain(column, task)) for name, frame in files.items() for column in frame.columns
-    ]
-    return pd.DataFrame(rows, columns=["file", "column", "type", "meaning"])
 
 
 README = """\

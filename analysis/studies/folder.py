@@ -12,7 +12,7 @@ from analysis.figures import write_charts
 from analysis.formats import write_tables
 from analysis.spreadsheet import read_csv, write_csv
 from analysis.studies.build import build_report
-from analysis.studies.dictionary import README, dictionary, explain
+from analysis.studies.dictionary import README, explain
 from analysis.studies.record import Record
 from analysis.studies.report import Report
 from analysis.studies.task import TaskResults
@@ -37,8 +37,12 @@ def data_files(
     files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
     if workers is not None:
         files["workers.csv"] = workers
-    files["dictionary.csv"] = dictionary(files, record.task).assign(simulated=record.study["simulated"])
-    return files
+    task = record.task
+    rows = [
+        (name, column, *explain(column, task)) for name, frame in files.items() for column in frame.columns
+    ]
+    meanings = pd.DataFrame(rows, columns=["file", "column", "type", "meaning"])
+    return files | {"dictionary.csv": meanings.assign(simulated=record.study["simulated"])}
 
 
 def json_files(report: Report, facts: tuple[str, dict[str, Any]]) -> dict[str, str]:

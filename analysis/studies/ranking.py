@@ -168,16 +168,9 @@ def ranking_table(rankings: Sequence[Ranking]) -> Table:
         for row in each.rows
     ]
     shown = [
-        [
-            each.split,
-            standing.system,
-            standing.ahead_of or MISSING,
-            standing.place,
-            str(row["n"]),
-            *standing[2:4],
-        ]
+        [each.split, system, ahead_of or MISSING, place, str(row["n"]), value, interval]
         for each in rankings
-        for row, standing in zip(each.rows, each.standings, strict=True)
+        for row, (place, system, value, interval, ahead_of) in zip(each.rows, each.standings, strict=True)
     ]
     header = ["Split", "System", "Clearly ahead of", "Place", "n", measure.label, "95% interval"]
     frames = pd.DataFrame(data), pd.DataFrame(shown, columns=header)

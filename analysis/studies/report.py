@@ -1,13 +1,31 @@
 """Results as a reader gets them: a summary for programs, and tables, figures and verdicts for people."""
 
-from dataclasses import dataclass, field
-from typing import Any
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
 
-from analysis.figures import Chart
+from analysis.figures import Chart, write_charts
+from analysis.formats import write_tables
 from analysis.studies.findings import Finding
 from analysis.studies.measures import Measure
 from analysis.studies.ranking import Ranking
 from analysis.tables import Table, wrapped
+
+Part = TypeVar("Part", Table, Chart)
+
+
+def signed(
+    parts: Iterable[object],
+    kind: type[Part],
+    signature: str,
+    notes: Sequence[str],
+    warnings: Sequence[str] = (),
+) -> dict[str, Part]:
+    """Pick the tables or the charts, by name, and give each what it must say when it is copied alone."""
+    own: list[Part] = [part for part in parts if isinstance(part, kind)]
+    return {p.name: replace(p, signature=signature, notes=[*p.notes, *notes], warnings=warnings) for p in own}
 
 
 @dataclass(frozen=True)
@@ -39,3 +57,16 @@ class Report:
         if self.findings:
             texts.append("\n- ".join(["In plain words:", *(each.sentence for each in self.findings)]))
         return "\n\n\n".join(texts)
+
+    def write(self, summary: Path, optional: Sequence[str]) -> list[Path]:
+        """Write the summary to this file, and list the tables and figures that are written beside it.
+
+        `optional` names those that not every report has, since an earlier run's would pass for this one's.
+        """
+        folder = summary.parent
+        for name in optional:
+            for path in [*folder.glob(f"tables/{name}.*"), *folder.glob(f"figures/{name}.*")]:
+                path.unlink()
+        paths = write_tables(self.tables.values(), folder / "tables")
+        summary.write_text(json.dumps(self.summary, indent=2, allow_nan=False), encoding="utf-8")
+        return paths + (write_charts(self.charts.values(), folder / "figures") if self.charts else [])

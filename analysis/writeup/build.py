@@ -1,8 +1,7 @@
 """Putting the methods paragraph and the datasheet together."""
 
 from analysis.writeup import people, protocol
-from analysis.writeup.criteria import criteria_of
-from analysis.writeup.datasheet import CREDIT, datasheet
+from analysis.writeup.datasheet import CREDIT, criteria_of, datasheet
 from analysis.writeup.document import Blank, Prose, WriteUp
 from analysis.writeup.facts import Facts
 
@@ -19,7 +18,7 @@ def _methods(facts: Facts) -> Prose:
         *protocol.purpose(facts),
         *protocol.draw(facts),
         *facts.wording.procedure(facts.person),
-        *protocol.collected(facts),
+        *facts.wording.collected(facts.summary),
         *facts.wording.dealing(facts.person),
         *protocol.sizes(facts),
         *people.recruiting(facts),

@@ -1,9 +1,10 @@
 """A datasheet with the sections and numbers of the Human Evaluation Datasheet, in our own words."""
 
+from analysis.tasks import results_of
 from analysis.writeup import people, protocol
-from analysis.writeup.criteria import criteria_of, criterion_section
-from analysis.writeup.document import Answers, Blank, Section, quoted, section_of
+from analysis.writeup.document import Answers, Blank, Section, listed, quoted
 from analysis.writeup.facts import Facts
+from analysis.writeup.task import Criterion
 
 CREDIT = (
     "The sections and numbers follow Anastasia Shimorina and Anya Belz (2022), The Human Evaluation "
@@ -13,15 +14,16 @@ CREDIT = (
 
 
 def datasheet(facts: Facts) -> list[Section]:
-    return [
-        section_of("1. Paper and resources", _paper()),
-        section_of("2. Systems", _systems(facts)),
-        section_of("3.1. Sample of outputs", _sample(facts)),
-        section_of("3.2. Evaluators", _evaluators(facts)),
-        section_of("3.3. Design", _design(facts)),
-        *(criterion_section(facts, each) for each in criteria_of(facts)),
-        section_of("5. Ethics", _ethics(facts)),
+    sections = [
+        ("1. Paper and resources", _paper()),
+        ("2. Systems", _systems(facts)),
+        ("3.1. Sample of outputs", _sample(facts)),
+        ("3.2. Evaluators", _evaluators(facts)),
+        ("3.3. Design", _design(facts)),
+        *((f"4. Criterion: {each.title}", _criterion(facts, each)) for each in criteria_of(facts)),
+        ("5. Ethics", _ethics(facts)),
     ]
+    return [Section(title, [(n, *entry) for n, entry in answers.items()]) for title, answers in sections]
 
 
 def _paper() -> Answers:
@@ -44,7 +46,7 @@ def _systems(facts: Facts) -> Answers:
 
 def _sample(facts: Facts) -> Answers:
     notes = [f"Note on the draw: {note}" for note in facts.summary["notes"]]
-    sizes = [*protocol.sizes(facts), *protocol.collected(facts)]
+    sizes = [*protocol.sizes(facts), *facts.wording.collected(facts.summary)]
     return {
         "3.1.1": ("How many outputs of each system were judged?", sizes or ["None."]),
         "3.1.2": ("How were they chosen?", [*protocol.draw(facts), *notes]),
@@ -81,6 +83,48 @@ def _design(facts: Facts) -> Answers:
         "3.3.6": ("Could they ask questions or comment?", [Blank("any way to reach the researchers")]),
         "3.3.7": ("Where did they work?", [Blank("in a place of their own choice, or in a lab")]),
         "3.3.8": ("If not where they chose, in what conditions?", [Blank("the conditions, if any were set")]),
+    }
+
+
+def criteria_of(facts: Facts) -> list[Criterion]:
+    questions, doing = results_of(facts.design).questions, "They answer the question."
+    asked = [Criterion(q.title, q.scoring, q.name, q.text, tuple(q.points), doing) for q in questions]
+    return facts.wording.criteria() + asked
+
+
+def _criterion(facts: Facts, criterion: Criterion) -> Answers:
+    """Fill in section 4 for one thing that was measured."""
+    points = criterion.points
+    rated, none = bool(criterion.question), "Not applicable: nothing is rated."
+    agreement = "Agreement was not computed."
+    if criterion.alpha:
+        agreement = (
+            f"Krippendorff's alpha between {facts.person}s is {protocol.alphas(facts, criterion.alpha)}. "
+            "Nobody judged a stimulus twice, so there is no figure within one person."
+        )
+    prompt = f"It reads {quoted(criterion.question)}" if rated else Blank("the prompt on the screen")
+    form = Blank("such as agreement with a statement") if rated else "Performance at a task."
+    about = Blank("form, content or both") if rated else "Both."
+    named = Blank("any name in the wording of 3.2.4 or 4.3.7")
+    doing = "Not applicable." if points else criterion.doing
+    return {
+        "4.1.1": ("Is it correctness, goodness or a feature?", [Blank("the kind of quality")]),
+        "4.1.2": ("Is it about form, content or both?", [about]),
+        "4.1.3": ("What is an output judged against?", [Blank("itself, the input, or something outside")]),
+        "4.2.1": ("Objective or subjective?", ["Subjective." if rated else "Objective."]),
+        "4.2.2": ("Absolute or relative?", [facts.wording.absolute_or_relative]),
+        "4.2.3": ("Intrinsic or extrinsic?", ["Intrinsic." if rated else "Extrinsic."]),
+        "4.3.1": ("Under what name do evaluators know it?", [named]),
+        "4.3.2": ("How is it explained to them?", ["See the wording in 3.2.4 and 4.3.7."]),
+        "4.3.3": ("How many points has the scale?", [f"It has {len(points)}." if points else none]),
+        "4.3.4": ("Which are they?", [f"In order, {listed(map(quoted, points))}." if points else none]),
+        "4.3.5": ("How is the scale shown?", ["As options, of which one is chosen." if points else none]),
+        "4.3.6": ("Without a scale, what do evaluators do?", [doing]),
+        "4.3.7": ("What exactly are they asked?", [prompt]),
+        "4.3.8": ("What kind of response is it?", [form]),
+        "4.3.9": ("How do responses become a score?", [criterion.scoring]),
+        "4.3.10": ("How are differences sized and tested?", protocol.statistics(facts)),
+        "4.3.11": ("How well do evaluators agree?", [agreement]),
     }
 
 

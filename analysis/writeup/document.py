@@ -21,19 +21,10 @@ Answers = dict[str, tuple[str, Prose]]
 """Each question of a section with its answer, by number."""
 
 
-class Entry(NamedTuple):
-    number: str
-    question: str
-    answer: Prose
-
-
 class Section(NamedTuple):
     title: str
-    entries: list[Entry]
-
-
-def section_of(title: str, answers: Answers) -> Section:
-    return Section(title, [Entry(number, *rest) for number, rest in answers.items()])
+    entries: list[tuple[str, str, Prose]]
+    """Each question's number, its words and its answer."""
 
 
 class WriteUp(NamedTuple):

@@ -1,7 +1,7 @@
 """What was shown, what was asked, and what was made of the answers."""
 
 from analysis.tables import number
-from analysis.writeup.document import Blank, Prose, listed, many, quoted
+from analysis.writeup.document import Blank, Prose, listed, many
 from analysis.writeup.facts import Facts
 
 
@@ -11,8 +11,7 @@ def purpose(facts: Facts) -> Prose:
         f"{name} (the dataset's own references)" if name == "human" else name for name in design["systems"]
     ]
     aims = [f"evaluated the referring expressions of {listed(names)}"] if names else []
-    if design.get("expressions"):
-        aims.append("collected referring expressions from players")
+    aims += facts.wording.further_aims()
     return [
         f"We {listed(aims)} in {facts.wording.setting} on the dataset {design['dataset']}, run with Refstudy."
     ]
@@ -52,14 +51,3 @@ def statistics(facts: Facts) -> Prose:
 def alphas(facts: Facts, measure: str) -> str:
     values = {split: results["alpha"][measure] for split, results in facts.summary["splits"].items()}
     return listed(f"{'undefined' if a is None else number(a)} in {split}" for split, a in values.items())
-
-
-def collected(facts: Facts) -> Prose:
-    if not facts.design.get("expressions"):
-        return []
-    found, banned = facts.summary["collection"], facts.design["banned"]
-    prose: Prose = [
-        "A player's expression was verified once a listener found its target, which gave "
-        f"{many(found['verified'], 'verified expression')}."
-    ]
-    return [*prose, f"Speakers could not use {listed(map(quoted, banned))}."] if banned else prose

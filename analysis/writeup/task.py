@@ -29,6 +29,8 @@ class TaskWording(ABC):
     """The key under which the report counts a system's targets."""
     agreed_on = "the answers"
     """What the first criterion's alpha is of."""
+    absolute_or_relative = "Absolute: one system's output is shown at a time."
+    """The datasheet's answer 4.2.2. A task that shows systems side by side is relative."""
 
     @abstractmethod
     def procedure(self, person: str) -> Prose:
@@ -49,6 +51,14 @@ class TaskWording(ABC):
             f"ones of {each}{listed(design['splits'])}, at most {design['targets_per_picture']:,} from a "
             "picture, and used the same targets for every system."
         )
+
+    def further_aims(self) -> list[str]:
+        """Say what was done besides evaluating systems, in words that follow "We"."""
+        return []
+
+    def collected(self, summary: Any) -> Prose:
+        """Say what was gathered besides judgments."""
+        return []
 
     def dealing(self, person: str) -> Prose:
         return [

@@ -106,6 +106,12 @@ def test_its_write_up_describes_it_and_no_other_task():
     assert not [words for words in ("drew a box", "task success", "unambiguous", "click") if words in text]
 
 
+def test_the_task_tells_the_datasheet_whether_it_is_absolute_or_relative(monkeypatch):
+    assert "**4.2.2 Absolute or relative?** Absolute: one system" in written(record_of())
+    monkeypatch.setattr("tests.toys.fits.wording.Wording.absolute_or_relative", "Relative.")
+    assert "**4.2.2 Absolute or relative?** Relative.\n" in written(record_of())
+
+
 def test_the_cells_of_its_table_open_on_its_judgments():
     record = record_of()
     report, (rows, (measure,)) = build_report(record), judged_in(record)

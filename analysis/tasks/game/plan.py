@@ -1,3 +1,5 @@
+"""What the planner assumes of a game."""
+
 from typing import Any
 
 from analysis.power.task import PlannedMeasure, TaskPlan

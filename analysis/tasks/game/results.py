@@ -19,7 +19,7 @@ class Results(TaskResults):
     )
 
     def judged(self, record: Any) -> pd.DataFrame:
-        return judged_rounds(record).rows
+        return judged_rounds(record)
 
     def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
         outcomes = rows["outcome"]

@@ -1,6 +1,8 @@
+"""How the write-up describes a game."""
+
 from typing import Any
 
-from analysis.writeup.document import Prose, listed, many
+from analysis.writeup.document import Prose, listed, many, quoted
 from analysis.writeup.task import Criterion, TaskWording
 
 
@@ -26,6 +28,19 @@ class Wording(TaskWording):
         found = summary["collection"]
         targets = f"{many(found['targets'], 'target')} from {listed(found['splits'])}"
         return f"The game had {targets}, taken in a random order (seed {self.design['seed']})."
+
+    def further_aims(self) -> list[str]:
+        return ["collected referring expressions from players"] if self.design["expressions"] else []
+
+    def collected(self, summary: Any) -> Prose:
+        if not self.design["expressions"]:
+            return []
+        verified, banned = (
+            many(summary["collection"]["verified"], "verified expression"),
+            self.design["banned"],
+        )
+        gave = f"A player's expression was verified once a listener found its target, which gave {verified}."
+        return [gave, f"Speakers could not use {listed(map(quoted, banned))}."] if banned else [gave]
 
     def dealing(self, person: str) -> Prose:
         each = f"Each expression of a system was to be judged by {many(self.design['judgments'], 'listener')}"

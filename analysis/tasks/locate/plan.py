@@ -1,3 +1,5 @@
+"""What the planner assumes of a `locate` study."""
+
 from analysis.power.task import RATING, PlannedMeasure, TaskPlan
 
 SECONDS = {"locate": 10, "rate": 12}

@@ -67,10 +67,8 @@ def locating_table(splits: Splits, design: Design) -> Table:
             {"Split": split, "System": system, "n": str(found["judgments"]), "Workers": str(found["workers"])}
             | {"Accuracy": percent(found["accuracy"])}
             | {"95% interval": span(*found["accuracy_interval"], share=True)}
-            | {
-                "Not found": percent(found["not_found"]),
-                "Median seconds": number(found["seconds_to_locate"], 1),
-            }
+            | {"Not found": percent(found["not_found"])}
+            | {"Median seconds": number(found["seconds_to_locate"], 1)}
         )
     notes = [
         f"n counts judgments, and accuracy is the share that hit. {_hit_rule(design)}",

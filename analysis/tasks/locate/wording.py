@@ -1,3 +1,5 @@
+"""How the write-up describes a `locate` study."""
+
 from analysis.tasks import results_of
 from analysis.writeup.document import Prose, listed
 from analysis.writeup.task import Criterion, TaskWording

@@ -1,3 +1,5 @@
+"""What the planner assumes of a `rate-set` study."""
+
 from analysis.power.task import RATING, PlannedMeasure, TaskPlan
 
 QUALITY = PlannedMeasure(

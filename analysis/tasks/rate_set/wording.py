@@ -1,3 +1,5 @@
+"""How the write-up describes a `rate-set` study."""
+
 from analysis.writeup.document import Prose
 from analysis.writeup.task import Criterion, TaskWording
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.attributes import Tagger, estimates, mention_dice, set_dice
-from analysis.attributes.dice import BASELINE, PEOPLE, DiceTarget, compare
+from analysis.attributes import Tagger, estimates
+from analysis.attributes.dice import BASELINE, PEOPLE, DiceTarget, compare, mention_dice, set_dice
 from benchmarks import attribute_corpora
 
 BALL = frozenset({("type", "ball")})

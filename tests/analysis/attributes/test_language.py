@@ -12,6 +12,7 @@ from analysis.attributes import Tagger, Tags, dictionaries
 from analysis.attributes.language import LanguageError, foreign_in
 from analysis.attributes.record import Target
 from analysis.attributes.report import analyse
+from analysis.messages import on_page
 from benchmarks import attribute_corpora, bench_tagger, refcoco_text
 from evalsite.demo.scenes import layout, wording
 
@@ -57,6 +58,14 @@ def test_the_refusal_names_each_speaker_that_is_not_english_and_no_other():
         analysed(FOREIGN["Russian"], ours=ENGLISH, theirs=FOREIGN["Spanish"])
     assert "the system 'theirs' (2 of 2" in str(raised.value)
     assert "'ours'" not in str(raised.value)
+
+
+def test_the_refusal_names_the_flag_in_a_terminal_but_not_on_a_page():
+    with pytest.raises(
+        ValueError, match=r"own \(`--words FILE`, or an upload on the analysis page\), such"
+    ) as raised:
+        analysed(FOREIGN["Russian"])
+    assert "own (upload them on this page), such as" in on_page(raised.value)
 
 
 def test_a_few_foreign_expressions_give_a_warning():

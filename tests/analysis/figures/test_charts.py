@@ -10,15 +10,12 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from analysis.figures import FORMATS, output, write_charts
+from analysis.figures import FORMATS, write_charts
+from analysis.figures.output import drawn
 from tests.analysis.figures.samples import TABLE_8, ratings_of, success_of, tradeoff_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 each_kind = pytest.mark.parametrize("chart_of", [success_of, ratings_of, tradeoff_of])
-
-
-def drawn(chart):
-    return output.drawn(chart, chart.draw)
 
 
 def words(chart):
@@ -49,7 +46,7 @@ def test_pdf_embeds_truetype_and_has_no_date():
 
 
 def test_matplotlib_is_not_loaded_until_a_chart_is_rendered():
-    code = "import sys, analysis.figures; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, analysis.studies, analysis.attributes.folder; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
