@@ -10,7 +10,7 @@ DECIMALS = 12
 
 
 def iou(a: Sequence[float], b: Sequence[float]) -> float:
-    """Intersection over union, on continuous coordinates (UNC's notebook counts inclusive pixels)."""
+    """Give intersection over union, on continuous coordinates (UNC's notebook counts inclusive pixels)."""
     width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
     if width <= 0 or (height := min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])) <= 0:
         return 0.0
@@ -19,7 +19,7 @@ def iou(a: Sequence[float], b: Sequence[float]) -> float:
 
 
 def ious(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
-    """`iou` of each row of `a` with that of `b`. It is 0 where a box is NaN."""
+    """Give the `iou` of each row of `a` with that of `b`. It is 0 where a box is NaN."""
     sides = np.minimum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:]) - np.maximum(a[:, :2], b[:, :2])
     shared = sides[:, 0] * sides[:, 1]
     union = a[:, 2] * a[:, 3] + b[:, 2] * b[:, 3] - shared
@@ -31,7 +31,7 @@ class Scenes:
     """The boxes of many targets, each with those of the other objects in its picture."""
 
     def __init__(self, scenes: Sequence[Sequence[Sequence[float]]]) -> None:
-        """Each scene is its target's box and then the others'."""
+        """Pack the scenes, each of which is its target's box and then the others'."""
         self._sizes = np.array([len(scene) for scene in scenes], dtype=int)
         self._starts = self._sizes.cumsum() - self._sizes
         self._boxes = np.array([box for scene in scenes for box in scene], dtype=float).reshape(-1, 4)
@@ -39,7 +39,7 @@ class Scenes:
     def overlaps(
         self, scenes: NDArray[np.intp], drawn: NDArray[np.float64]
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Each drawn box's IoU with the target of its scene, and its highest with another object."""
+        """Give each drawn box's IoU with the target of its scene, and its highest with another object."""
         starts, sizes, best = self._starts[scenes], self._sizes[scenes], np.zeros(len(drawn))
         for place in range(1, sizes.max(initial=0)):
             has = np.flatnonzero(sizes > place)

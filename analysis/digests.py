@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 
 def digest_of(*frames: pd.DataFrame) -> str:
-    """A SHA-256 of every cell, whatever the order of rows and columns or the types of numbers."""
+    """Give a SHA-256 of every cell, whatever the order of rows and columns or the types of numbers."""
     digest = hashlib.sha256()
     for frame in frames:
         columns = []
@@ -23,7 +23,7 @@ def digest_of(*frames: pd.DataFrame) -> str:
 
 
 def _coded(cells: "pd.Series[Any]") -> tuple[NDArray[np.intp], bytes]:
-    """Each cell as its rank among the distinct values, 0 if it is empty, and those values as bytes."""
+    """Give each cell as its rank among the distinct values, 0 if it is empty, and those values as bytes."""
     if pd.api.types.is_numeric_dtype(cells):
         codes, numbers = pd.factorize(cells.to_numpy(dtype=float, na_value=np.nan) + 0.0, sort=True)
         return codes + 1, np.asarray(numbers, dtype="<f8").tobytes()

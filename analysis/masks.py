@@ -14,7 +14,7 @@ Pixels = NDArray[np.bool_]
 
 
 def pixels_of(mask: Any, box: Sequence[float], width: int, height: int) -> Pixels:
-    """True on the object, indexed `[y, x]`."""
+    """Give an array that is true on the object, indexed `[y, x]`."""
     drawn = _drawn(mask, width, height)
     if drawn is None:
         x, y, w, h = box
@@ -32,7 +32,7 @@ def covers(mask: Any, box: Sequence[float], width: int, height: int, point: Sequ
 
 
 def outline_of(mask: Any, box: Sequence[float], width: int, height: int) -> list[list[float]]:
-    """Polygons as `[x, y, x, y, ...]` around the pixels that `covers` accepts."""
+    """Give polygons as `[x, y, x, y, ...]` around the pixels that `covers` accepts."""
     if (drawn := _drawn(mask, width, height)) is None:
         x, y, w, h = box
         return [[x, y, x + w, y, x + w, y + h, x, y + h]]
@@ -59,7 +59,7 @@ def _drawn(mask: Any, width: int, height: int) -> Pixels | None:
 
 
 def _polygons(mask: Any, width: int, height: int) -> list[list[float]]:
-    """pycocotools takes four numbers for a box, and walks every pixel of an edge however far it goes."""
+    """Keep the sound polygons: pycocotools takes four numbers for a box, and walks an edge of any length."""
     reach = 2 * max(width, height)
     parts = [part for part in mask if isinstance(part, list)] if isinstance(mask, list) else []
     return [part for part in parts if len(part) >= 6 and len(part) % 2 == 0 and max(map(abs, part)) <= reach]

@@ -34,6 +34,6 @@ def write_csv(frame: pd.DataFrame, file: Path | BytesIO) -> None:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    """Every cell as the text that was written, even where it says 007, NA or nothing."""
+    """Read every cell as the text that was written, even where it says 007, NA or nothing."""
     cells = pd.read_csv(path, encoding="utf-8-sig", dtype=str, keep_default_na=False)
     return cells.map(lambda cell: cell.removeprefix("'"))

@@ -35,7 +35,7 @@ class Table:
     """Whether pages and the terminal leave it out."""
 
     def groups(self) -> list[list[list[str]]]:
-        """The shown rows, in runs that share their split, and their measure where there is one."""
+        """Give the shown rows, in runs that share their split, and their measure where there is one."""
         shared = slice(self.group_labels)
         return [list(rows) for _, rows in groupby(self.shown.to_numpy().tolist(), itemgetter(shared))]
 
@@ -48,7 +48,7 @@ class Table:
         return "\n".join([self.title, *self.warnings, "", self.body(), f"Signature: {self.signature}"])
 
     def body(self) -> str:
-        """The rows and the notes, for a terminal."""
+        """Print the rows and the notes, for a terminal."""
         align = ["left"] * self.labels + ["right"] * (self.shown.shape[1] - self.labels)
         rows = self.shown.to_numpy().tolist()
         header = [textwrap.fill(name, HEADER_WIDTH, break_long_words=False) for name in self.shown.columns]
@@ -75,7 +75,7 @@ def span(low: float, high: float, *, share: bool = False) -> str:
 
 
 def gap_end(value: float, digits: int) -> str:
-    """An end of a difference's interval, with as many more digits as it takes not to round it to 0."""
+    """Print an end of a difference's interval, with as many digits as it takes not to round it to 0."""
     while value and not round(value, digits):
         digits += 1
     return number(value, digits)
@@ -86,7 +86,7 @@ def gap_span(low: float, high: float, digits: int) -> str:
 
 
 def p_value(value: float) -> str:
-    """Three decimals, but never rounded up to the level, which would read as the other verdict."""
+    """Print three decimals, but never round up to the level, which would read as the other verdict."""
     return "<0.001" if value < 0.001 else number(min(value, LEVEL - 0.001) if value < LEVEL else value, 3)
 
 
@@ -95,7 +95,7 @@ def signature(fields: Mapping[str, object]) -> str:
 
 
 def jsonable(value: Any) -> Any:
-    """Plain Python for `json.dumps`, with None for whatever is undefined or infinite."""
+    """Give plain Python for `json.dumps`, with None for whatever is undefined or infinite."""
     if type(value) in (str, int):
         return value
     if isinstance(value, float):

@@ -45,17 +45,17 @@ class DiceResult(NamedTuple):
 
 
 def properties(tags: Tags) -> Properties:
-    """Values are the words as said, so "guy" differs from "man"."""
+    """List the attribute-value pairs. Values are the words as said, so "guy" differs from "man"."""
     return frozenset((name, word) for name in ATTRIBUTES for word in tags.words(name))
 
 
 def set_dice(a: Set[Hashable], b: Set[Hashable]) -> float:
-    """Dice's coefficient: twice the shared members over all members. Two empty sets agree."""
+    """Give Dice's coefficient: twice the shared members over all members. Two empty sets agree."""
     return 2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0
 
 
 def mention_dice(a: Set[str], b: Set[str], attributes: Collection[str]) -> float:
-    """Kazemzadeh's measure: the share of `attributes` that both sets mention or both leave out."""
+    """Give Kazemzadeh's measure: the share of `attributes` that both mention or both leave out."""
     if not attributes:
         raise ValueError("Agreement needs at least one attribute.")
     return sum((name in a) == (name in b) for name in attributes) / len(attributes)
@@ -66,7 +66,7 @@ def compare(
     systems: Mapping[str, Sequence[Sequence[Properties]]],
     attributes: Collection[str] = PAPER_ATTRIBUTES,
 ) -> DiceResult:
-    """Each system gives, for each target in order, what it said in each run.
+    """Score systems against people. Each gives, for each target in order, what it said in each run.
 
     A target's score is the mean over every run and every reference, never the best match. People are scored
     on the targets with two references or more. `attributes` is for `mention` alone. Each pair of systems, the
@@ -106,7 +106,7 @@ def compare(
 def _family(
     items: Mapping[str, NDArray[np.float64]], measure: str, pictures: NDArray[np.intp]
 ) -> list[tuple[object, ...]]:
-    """Every pair on one measure, with Holm's correction of both p and the interval."""
+    """Test every pair on one measure, with Holm's correction of both p and the interval."""
     gaps = {(a, b): items[a] - items[b] for a, b in combinations(items, 2)}
     p = [estimates.mean(gap, pictures).p for gap in gaps.values()]
     return [

@@ -23,7 +23,7 @@ class Mean(NamedTuple):
 
 
 def _error(values: ArrayLike, pictures: ArrayLike) -> tuple[int, float, float, int]:
-    """The count, mean, cluster-robust standard error and number of pictures."""
+    """Give the count, mean, cluster-robust standard error and number of pictures."""
     numbers = np.asarray(values, dtype=float)
     known = ~np.isnan(numbers)
     numbers = numbers[known]
@@ -36,7 +36,7 @@ def _error(values: ArrayLike, pictures: ArrayLike) -> tuple[int, float, float, i
 
 
 def mean(values: ArrayLike, pictures: ArrayLike, level: float = LEVEL) -> Mean:
-    """Student's interval on the cluster-robust error. Undefined with one picture, or if all are alike."""
+    """Estimate a mean, with Student's interval. That is undefined with one picture, or if all are alike."""
     n, estimate, error, groups = _error(values, pictures)
     if not error > NOISE:
         return Mean(n, estimate)
@@ -46,7 +46,7 @@ def mean(values: ArrayLike, pictures: ArrayLike, level: float = LEVEL) -> Mean:
 
 
 def share(values: ArrayLike, pictures: ArrayLike) -> Mean:
-    """Wilson's interval at the effective sample size, which is the number of pictures if nothing varies."""
+    """Estimate a share, with Wilson's interval at the effective size (the pictures, if nothing varies)."""
     n, estimate, error, groups = _error(values, pictures)
     if groups < 2:
         return Mean(n, estimate)

@@ -26,7 +26,7 @@ class Target(NamedTuple):
 def tagged(
     targets: Sequence[Target], speakers: Mapping[str, Said], tagger: Tagger, progress: Callable[[int], object]
 ) -> pd.DataFrame:
-    """Each attribute's column says whether it was mentioned; the words are in `tags`."""
+    """Tag each expression into a row. An attribute's column says if it was said; the words are in `tags`."""
     tag = cache(tagger.tag)
     facts = [_facts(target, tagger) for target in targets]
     rows = []

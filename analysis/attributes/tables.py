@@ -19,7 +19,7 @@ def _spans(data: pd.DataFrame, prefix: str = "", *, share: bool = True) -> list[
 
 
 def shares(name: str, title: str, data: pd.DataFrame, labels: dict[str, str], notes: list[str]) -> Table:
-    """`labels` gives a heading to each of `panel` and `level` that is in use."""
+    """Make a table of shares. `labels` gives a heading to each of `panel` and `level` that is in use."""
     shown = {heading: data[column] for column, heading in labels.items()} | {"System": data["system"]}
     numbers = {"Count": _counts(data["count"]), "n": _counts(data["n"])}
     numbers |= {"Share": list(map(percent, data["estimate"])), "95% interval": _spans(data)}

@@ -61,7 +61,7 @@ class Tagger:
         return self._kinds.get(noun) == "person"
 
     def tag(self, text: str, category: str | None = None) -> Tags:
-        """`category` is the target's class, if known. It settles words such as "orange"."""
+        """Tag one expression. `category` is the target's class, if known, and settles words like "orange"."""
         category = category.lower() if category else None
         said: list[Word] = []
         landmarks: list[str] = []
@@ -107,7 +107,7 @@ class Tagger:
 
 
 def _are_clothes(head: Word | None, link: Word, noun: Word | None) -> bool:
-    """A person's, as in "woman on the couch in a red shirt"."""
+    """Tell whether a phrase names a person's clothes, as in "woman on the couch in a red shirt"."""
     worn = link.text == "wearing" or (link.text == "in" and noun is not None)
     return worn and head is not None and head.kind == "person"
 
@@ -142,7 +142,7 @@ def _owner(phrase: list[Word]) -> tuple[Word | None, list[Word]]:
 
 
 def _head(phrase: Sequence[Word], category: str | None) -> Word | None:
-    """The last of the first run of nouns, as players add afterthoughts: "left guy blue backpack"."""
+    """Find the last of the first run of nouns, as players add afterthoughts: "left guy blue backpack"."""
     nouns = [word for word in phrase if word.kind in NOUNS]
     things = [word for word in nouns if word.kind in ("noun", "person")]
     if not things:
@@ -163,7 +163,7 @@ def _after(word: Word, phrase: Sequence[Word]) -> Sequence[Word]:
 
 
 def _in(word: Word, phrase: Sequence[Word]) -> bool:
-    """Whether the word is one of the places that end the phrase, as in "far top left" before "of"."""
+    """Tell whether the word is among the places that end the phrase, as in "far top left" before "of"."""
     return any(other is word for other in phrase) and all(
         other.kind in ("location", "frame") for other in _after(word, phrase)
     )
@@ -178,7 +178,7 @@ def _is_relative(previous: Sequence[Word], named: bool) -> bool:
 
 
 def _is_another(link: Word, phrase: Sequence[Word]) -> bool:
-    """Whether a phrase without a noun still names something else, as in "behind the red one"."""
+    """Tell whether a phrase without a noun still names something else, as in "behind the red one"."""
     if link.kind != "relation":
         return False
     if link.text in ("in", "on", "at", "to", "from"):

@@ -40,7 +40,7 @@ def attributes(said: pd.DataFrame) -> pd.DataFrame:
 
 
 def _commonest(said: pd.DataFrame, attribute: str, most: int) -> Iterator[tuple[str, Any]]:
-    """Words, with the expressions that have each. Speakers weigh alike, so a system's pet word shows."""
+    """Yield words, with the expressions that have each. Speakers weigh alike, so a pet word shows."""
     words = [tags.words(attribute) for tags in said["tags"]]
     totals = said.groupby("system")[attribute].sum().to_dict()
     weights: dict[str, float] = {}
@@ -70,7 +70,7 @@ def size_by_area(said: pd.DataFrame) -> pd.DataFrame:
 
 
 def together(said: pd.DataFrame) -> pd.DataFrame:
-    """`chance` is the share that would have both if the two were chosen independently."""
+    """Count pairs of attributes. `chance` is the share that would have both if they were independent."""
     pairs = list(combinations(ATTRIBUTES[1:], 2))
     rates = said.groupby("system", sort=False)[list(ATTRIBUTES)].mean()
     data = _shares(said, (("", f"{a} + {b}", True, said[a] & said[b]) for a, b in pairs))
@@ -88,7 +88,7 @@ def by_person(said: pd.DataFrame) -> pd.DataFrame:
 
 
 def positions(said: pd.DataFrame) -> pd.DataFrame:
-    """The mean centre of the targets of each location word, and their counts on a grid as `cells`."""
+    """Give the mean centre of the targets of each location word, and their counts on a grid as `cells`."""
     rows = []
     places = said[["system", "picture", "x", "y"]]
     for word, has in [(ANY, True), *_commonest(said, "location", PLACES)]:

@@ -16,7 +16,7 @@ HEADER = """\
 
 
 def tagger_from(keys: Mapping[str, object]) -> Tagger:
-    """From a parsed file. Raises ValueError, naming the list and the entry."""
+    """Make a tagger from a parsed file, or raise a ValueError that names the list and the entry."""
     if not keys:
         raise ValueError('It has no lists. Write one as: colour = ["red", "green"].')
     lists: dict[str, list[str]] = {}

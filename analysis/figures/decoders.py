@@ -37,7 +37,7 @@ class _Point:
 
 
 def lines_of(systems: Iterable[tuple[str, str]]) -> list[Line]:
-    """`systems` are pairs of a name and a decoder SPEC, which may be empty."""
+    """Sort systems into lines. Each is a pair of a name and a decoder SPEC, which may be empty."""
     families: dict[str, list[_Point]] = defaultdict(list)
     alone = []
     for system, decoder in systems:
@@ -65,7 +65,7 @@ def lines_of(systems: Iterable[tuple[str, str]]) -> list[Line]:
 
 
 def _without_decoder(system: str, family: str, pairs: list[list[str]]) -> str:
-    """`xe` from a name such as `xe-sample-t0.7`."""
+    """Take the model out of a name, such as `xe` from `xe-sample-t0.7`."""
     words = [family, *(rf"(?:(?:{key}|{key[0]})[=_-]?)?{re.escape(text)}" for key, text in pairs)]
     rest = re.sub(rf"(?<![a-z\d])(?:{'|'.join(words)})(?![a-z\d])", "", system, flags=re.IGNORECASE)
     return rest.strip(" _/:+-,")
@@ -76,7 +76,7 @@ def _repeats(points: list[_Point]) -> bool:
 
 
 def _sweeps(family: str, model: str, points: list[_Point]) -> list[Line]:
-    """Lines along the parameter with the most values, one for each setting of any others that vary."""
+    """Give lines along the parameter with the most values, one for each setting of any others that vary."""
     keys = dict.fromkeys(key for point in points for key in point.settings)
     counts = {key: len({point.settings.get(key) for point in points}) for key in keys}
     along = max(reversed(counts), key=counts.__getitem__, default="")

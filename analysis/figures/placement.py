@@ -10,7 +10,7 @@ ANGLES = np.linspace(0, 2 * np.pi, 24, endpoint=False)
 
 
 def place(points: Points, sizes: Points, avoid: Points, panel: tuple[float, float]) -> Points:
-    """The centres of labels of `sizes`, all in points from the panel's corner. `avoid` samples the lines."""
+    """Find the centres of labels of `sizes`, in points from the panel's corner. `avoid` samples the lines."""
     directions = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
     # Stretched to a square, so that a label's edge or corner, never its middle, is at the given gap.
     square = directions / np.abs(directions).max(axis=1, keepdims=True)

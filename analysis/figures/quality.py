@@ -56,7 +56,7 @@ def draw(sheet: Sheet, data: pd.DataFrame, quality_label: str, diversity_label: 
 
 
 def _looks(lines: list[Line]) -> list[dict[str, Any]]:
-    """Colour and marker tell the family; dashes and hollow markers tell its lines apart."""
+    """Style each line. Colour and marker tell the family; dashes and hollow markers tell its lines apart."""
     looks = []
     models = list(dict.fromkeys(line.model for line in lines if line.family))
     for line in lines:

@@ -63,7 +63,7 @@ def draw(sheet: Sheet, data: pd.DataFrame) -> None:
 
 
 def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
-    """The label and the look of each value, in ascending order."""
+    """Give the label and the look of each value, in ascending order."""
     colours = LinearSegmentedColormap.from_list("ratings", WORST_TO_BEST, N=257)
     points = asked.drop_duplicates("value").sort_values("value").to_dict("records")
     scale = {}
@@ -78,18 +78,18 @@ def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
 
 
 def _counts(data: pd.DataFrame, bars: list[str]) -> pd.DataFrame:
-    """A row for each bar, and a column for each value."""
+    """Count answers, with a row for each bar and a column for each value."""
     return data.groupby([*bars, "value"])["count"].sum().astype(float).unstack(fill_value=0)
 
 
 def _left_of_middle(shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each row, the lower half of the scale, with half of a middle point."""
+    """Sum each row's lower half of the scale, with half of a middle point."""
     half, odd = divmod(shares.shape[1], 2)
     return np.asarray(shares[:, :half].sum(axis=1) + odd * shares[:, half] / 2)
 
 
 def _reach(data: pd.DataFrame) -> tuple[float, float]:
-    """The ends of an axis that all panels share, so that equal shares have equal lengths."""
+    """Give the ends of an axis that all panels share, so that equal shares have equal lengths."""
     lefts: list[float] = []
     for _, asked in data.groupby("question"):
         counts = _counts(asked, ["split", "system"]).to_numpy()

@@ -70,7 +70,7 @@ class Sheet:
         *,
         lines: bool,
     ) -> float:
-        """Keys, as lines or as swatches, that flow like words. Returns where they end."""
+        """Draw keys, as lines or as swatches, that flow like words, and say where they end."""
         key = 22 if lines else 9
         x, bottom = 0.0, top
         for label, look in entries:
@@ -132,7 +132,7 @@ class Rows:
             sheet.text(self.left - 6, sheet.y + self.middle[system], name, SMALL, ha="right", va="center")
 
     def panel(self, sheet: Sheet, left: float, wide: float) -> Axes:
-        """Axes whose y is in points from their top."""
+        """Add axes whose y is in points from their top."""
         axes = sheet.panel(left, wide, self.height + 2)
         axes.set(ylim=(self.height + 2, 0), yticks=[])
         axes.spines["left"].set_visible(False)
@@ -145,6 +145,6 @@ def columns(panels: int) -> int:
 
 
 def spread(left: float, right: float, count: int, gap: float) -> tuple[list[float], float]:
-    """The left edges and the width of panels side by side."""
+    """Give the left edges and the width of panels side by side."""
     wide = (right - left - gap * (count - 1)) / count
     return [left + index * (wide + gap) for index in range(count)], wide

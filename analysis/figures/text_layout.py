@@ -33,20 +33,20 @@ def _characters() -> frozenset[int]:
 
 
 def legible(text: str) -> str:
-    """Characters that the font lacks become their code points, since empty boxes would all look alike."""
+    """Spell characters that the font lacks as code points, since empty boxes would all look alike."""
     composed = unicodedata.normalize("NFC", one_line(text))
     return "".join(each if ord(each) in _characters() else code_point(each) for each in composed)
 
 
 @lru_cache(maxsize=4096)
 def width(text: str, size: float, *, bold: bool = False) -> float:
-    """In points, of the longest line."""
+    """Measure the longest line, in points."""
     return size * max(sum(_advance(each, bold) for each in legible(line)) for line in text.split("\n"))
 
 
 @cache
 def outline(number: str, size: float) -> TextPath:
-    """A number as a shape about its centre, in points. Shapes are far quicker to draw than texts."""
+    """Give a number as a shape about its centre, in points. Shapes are far quicker to draw than texts."""
     return TextPath((-width(number, size) / 2, -DIGIT_HEIGHT * size / 2), number, size)
 
 

@@ -67,7 +67,7 @@ def _height(row: Row) -> int:
 
 
 def _pages(groups: list[list[Row]], room: int) -> Iterator[list[list[Row]]]:
-    """Groups stay whole unless they are longer than a page."""
+    """Cut the rows into pages. Groups stay whole unless they are longer than a page."""
     page: list[list[Row]] = []
     used = 0.0
     for group in groups:

@@ -61,7 +61,7 @@ def printable(text: str) -> bool:
 
 
 def width(text: str) -> int:
-    """In printed characters."""
+    """Measure a text in printed characters."""
     return sum(1 if _known(character) else len(code_point(character)) for character in _composed(text))
 
 

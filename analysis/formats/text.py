@@ -17,6 +17,6 @@ def one_line(text: str) -> str:
 
 
 def typeset(table: Table, row: list[str]) -> list[str]:
-    """A shown row with true minus signs in its numbers. A name such as `run -1` keeps its hyphen."""
+    """Give a shown row with true minus signs in its numbers. A name such as `run -1` keeps its hyphen."""
     cells = [str(cell) for cell in row]
     return cells[: table.labels] + [NEGATIVE.sub("\N{MINUS SIGN}", cell) for cell in cells[table.labels :]]

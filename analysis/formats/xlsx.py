@@ -70,7 +70,7 @@ def _sheet(book: Any, name: str, table: Table, frame: pd.DataFrame, right_from: 
 
 
 def _span(widths: list[int]) -> tuple[int, int]:
-    """How many columns make a comfortable line of text, and how many characters that is."""
+    """Say how many columns make a comfortable line of text, and how many characters that is."""
     count = room = 0
     while room < 90:
         room += widths[count] if count < len(widths) else 8

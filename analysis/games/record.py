@@ -90,7 +90,7 @@ class GameRecord:
         return dict.fromkeys(SET_ASIDE, 0) | dict(self.game.get("set_aside", {}))
 
     def caveats(self) -> list[str]:
-        """These hold for every table."""
+        """List the warnings that hold for every table."""
         counts = [f"{SET_ASIDE[what]} ({count:,})" for what, count in self.set_aside.items() if count]
         caveats = [f"Set aside, and in no result: {', '.join(counts)}."] if counts else []
         if erased := self.game.get("erased_texts"):

@@ -28,7 +28,7 @@ def results_by_split(record: GameRecord) -> Splits:
 
 
 def compare_systems(rounds: pd.DataFrame, systems: Sequence[str]) -> dict[str, Any]:
-    """`rounds` are the counted judgments of one split."""
+    """Describe, compare and rank the systems, from the counted judgments of one split."""
     rows = _as_judgments(rounds)
     found = {name: _system(rows[rows["system"] == name]) for name in systems}
     comparisons = compare_judgments(rows, [SUCCESS], systems) + compare_judgments(

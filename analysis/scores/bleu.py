@@ -16,7 +16,7 @@ class Bleu1(Metric):
 
 
 def bleu_statistics(counts: Counts) -> Floats:
-    """A row for each candidate: its clipped matches, its length, and the nearest reference length."""
+    """Give a row for each candidate: its clipped matches, its length, and the nearest reference length."""
     unigrams = int(np.searchsorted(counts.order, 1))
     ours, theirs = counts.matches(unigrams)
     most = np.zeros(unigrams, np.int64)
@@ -39,7 +39,7 @@ def bleu_statistics(counts: Counts) -> Floats:
 
 
 def bleu_from(statistics: Floats) -> Floats:
-    """The score of each row, be it one candidate's or a sum over many."""
+    """Give the score of each row, be it one candidate's or a sum over many."""
     matches, length, nearest = statistics.T
     length = np.where(length == 0, 1, length)
     return np.asarray(matches / length * np.exp(np.minimum(0, 1 - nearest / length)))

@@ -39,7 +39,7 @@ def diversity(counts: Counts, weights: Floats | None) -> Floats:
 
 
 def _similarities(counts: Counts, values: Floats, items: Ints, size: int) -> Floats:
-    """The lower triangle of a matrix for each of `items`, whose sets all have one size."""
+    """Give the lower triangle of a matrix for each of `items`, whose sets all have one size."""
     chosen = np.zeros(len(counts.n_candidates), bool)
     chosen[items] = True
     members = chosen[counts.item] & counts.is_candidate

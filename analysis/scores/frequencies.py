@@ -24,7 +24,7 @@ class Frequencies:
         return not math.isnan(self._unseen)
 
     def rarity(self, lexicon: Lexicon) -> Floats:
-        """The weight of each n-gram of another text."""
+        """Give the weight of each n-gram of another text."""
         words = np.fromiter(map(self._words.get, lexicon.words, repeat(-1)), np.int64, len(lexicon.words))
         found = [words]
         for ours, theirs in zip(self._pairs, lexicon.pairs, strict=True):
@@ -38,7 +38,7 @@ class Frequencies:
 
 
 def own_rarity(counts: Counts) -> Floats:
-    """The weight of each n-gram, going by the references that were counted along with it."""
+    """Give the weight of each n-gram, going by the references that were counted along with it."""
     seen = counts.gram[counts.run_start[counts.run_references > 0]]
     documents = np.bincount(seen, minlength=counts.lexicon.starts[-1])
     everywhere = documents == np.count_nonzero(counts.n_references)
@@ -47,13 +47,13 @@ def own_rarity(counts: Counts) -> Floats:
 
 
 def _largest_weight(counts: Counts) -> float:
-    """Undefined where the corpus can tell nothing apart: one item, or references without a word."""
+    """Weigh an unseen n-gram. It is undefined with one item, or with references that have no word."""
     items = np.count_nonzero(counts.n_references)
     return math.log(items) if items > 1 and counts.gram[~counts.in_candidate].any() else math.nan
 
 
 def unit_weights(counts: Counts, corpus: Sets | Frequencies | None) -> Floats | None:
-    """For each entry, what one occurrence weighs once each order of its sentence has length 1.
+    """Weigh one occurrence of each entry, once each order of its sentence has length 1.
 
     None if the corpus leaves the weights undefined.
     """

@@ -42,7 +42,7 @@ class MeteorScore(Metric):
 
 
 def meteor_statistics(program: Meteor, sets: Sets, references: Sets) -> Floats:
-    """A row for each candidate against its best reference.
+    """Give a row for each candidate against its best reference.
 
     Weighted lengths of candidate and reference, their weighted matches, chunks, and mean matched words.
     """
@@ -75,7 +75,7 @@ def _in_ascii(token: str) -> str:
 
 
 def meteor_from(statistics: Floats) -> Floats:
-    """The score of each row, be it one candidate's or a sum over many."""
+    """Give the score of each row, be it one candidate's or a sum over many."""
     our_length, their_length, our_matches, their_matches, chunks, matched = statistics.T
     with np.errstate(divide="ignore", invalid="ignore"):
         precision, recall = our_matches / our_length, their_matches / their_length

@@ -36,7 +36,7 @@ class MeteorError(MetricError):
 
 
 def meteor_problem() -> str | None:
-    """The one line that says how to get METEOR, or None if it is installed."""
+    """Give the one line that says how to get METEOR, or None if it is installed."""
     steps = (
         [] if _jar() else ["add the extra [meteor] (`pip install pycocoevalcap`, in Refstudy's environment)"]
     )
@@ -80,7 +80,7 @@ class Meteor(AbstractContextManager["Meteor"]):
         self._stop()
 
     def align(self, requests: Sequence[Sequence[str]]) -> Floats:
-        """Match counts for each request: tokenized references, and then the candidate."""
+        """Count matches for each request, which is tokenized references and then the candidate."""
         lines = "".join(f"SCORE ||| {' ||| '.join(request)} \n" for request in requests)
         with self._turn:
             if not self._stop.alive:

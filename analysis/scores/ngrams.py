@@ -65,13 +65,13 @@ class Counts:
     run_references: Ints
 
     def matches(self, entries: int | None = None) -> tuple[Ints, Ints]:
-        """Every pair of a candidate's entry and a reference's in one run, among the first `entries`."""
+        """Give every pair of a candidate's entry and a reference's in one run, among the first `entries`."""
         ours = np.flatnonzero(self.in_candidate[:entries])
         runs = self.run[ours]
         return expand(ours, self.run_start[runs], self.run_references[runs])
 
     def item_means(self, values: Floats) -> Floats:
-        """From a value for each candidate to the mean of each set."""
+        """Average a value for each candidate over each set."""
         sums = np.bincount(self.item[self.is_candidate], values, len(self.n_candidates))
         return sums / np.where(self.n_candidates, self.n_candidates, np.nan)
 
@@ -145,7 +145,7 @@ def _number_words(sentences: list[str]) -> tuple[dict[str, int], Ints]:
 def _number_ngrams(
     words: dict[str, int], tokens: Ints, spans: Ints, bits: int, end_token: bool
 ) -> tuple[Lexicon, Ints]:
-    """Every occurrence of an n-gram as one integer: its number, then its sentence in the lowest `bits`."""
+    """Code each occurrence of an n-gram as one integer: its number, then its sentence in the low `bits`."""
     sentence = np.repeat(np.arange(len(spans)), spans)
     is_word = tokens != 0
     extends = is_word if end_token else is_word & np.roll(is_word, -1)

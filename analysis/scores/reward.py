@@ -40,7 +40,7 @@ class Reward(AbstractContextManager["Reward"]):
         self._meteor = Meteor() if "meteor" in self._weights else None
 
     def __call__(self, samples: Sets, references: Sets) -> Floats:
-        """Rewards shaped (items, samples), from equally many samples for each item and its references."""
+        """Give rewards shaped (items, samples), from equally many samples of each item and its references."""
         counts = count_ngrams(samples, references, end_token=self._end_token)
         size = counts.n_candidates.max(initial=0)
         if (counts.n_candidates != size).any() or not counts.n_references.all():
@@ -64,7 +64,7 @@ class Reward(AbstractContextManager["Reward"]):
 
 
 def advantages(rewards: ArrayLike) -> Floats:
-    """Each reward minus the mean of the others in its row."""
+    """Give each reward minus the mean of the others in its row."""
     values = np.asarray(rewards, dtype=float)
     if (size := values.shape[-1]) < 2:
         raise ValueError("An advantage needs at least two samples for each item.")

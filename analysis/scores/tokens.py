@@ -85,12 +85,12 @@ _LOOSE = re.compile(r"[?!;]|(?<!\d)[,:](?!//)|,(?!\d{3}(?!\d))|:(?!\d|//)|(?<!\w
 
 
 def tokenize(text: str) -> list[str]:
-    """The tokens that every score counts. Line breaks are spaces."""
+    """Give the tokens that every score counts. Line breaks are spaces."""
     return spaced([text])[0].split()
 
 
 def spaced(texts: Iterable[str]) -> list[str]:
-    """Each text's tokens with spaces between them. No token is a lone full stop, or holds `|||`."""
+    """Give each text's tokens with spaces between them. No token is a lone full stop, or holds `|||`."""
     return [text if _is_plain(text) else _respaced(text) for text in texts]
 
 

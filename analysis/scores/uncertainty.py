@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
     df: int = 0
 
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
-        """Student's interval at a two-sided level, stretched to include Hall's.
+        """Give Student's interval at a two-sided level, stretched to include Hall's.
 
         A few targets earn much of a CIDEr score, and a sample that misses them looks both low and certain.
         Hall's interval alone would shorten the other side too far, as the skew is itself an estimate.
@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
         return float(low), float(high)
 
     def p(self) -> float:
-        """Two-sided, against a true value of 0. It is under a level just when that interval leaves 0 out."""
+        """Test two-sidedly against 0. The p is under a level just when that interval leaves 0 out."""
         t, skew = self.value / self.error, self.skew
         hall = t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
         return float(2 * special.stdtr(self.df, -min(abs(t), max(hall * np.sign(t), 0))))
@@ -55,7 +55,7 @@ class Unanimous(NamedTuple):
     pictures: int
 
     def interval(self, level: float = LEVEL) -> tuple[float, float]:
-        """As many pictures as could have gone unseen are taken to have the opposite gap."""
+        """Give the interval, taking as many pictures as could have gone unseen to have the opposite gap."""
         margin = 2 * abs(self.value) * (1 - (level / 2) ** (1 / self.pictures))
         return self.value - margin, self.value + margin
 
@@ -64,7 +64,7 @@ class Unanimous(NamedTuple):
 
 
 def difference(gaps: Floats, pictures: ArrayLike) -> Estimate | Unanimous:
-    """The mean of targets' differences, which are NaN where undefined."""
+    """Give the mean of targets' differences, which are NaN where undefined."""
     found, count = estimate(averaged(gaps), pictures), len(set(np.asarray(pictures)[~np.isnan(gaps)]))
     return (
         Unanimous(found.value, count)
@@ -74,7 +74,7 @@ def difference(gaps: Floats, pictures: ArrayLike) -> Estimate | Unanimous:
 
 
 def estimate(scores: Scores, pictures: ArrayLike) -> Estimate:
-    """The corpus score and its error, which is undefined with one picture or if all pictures score alike."""
+    """Estimate the corpus score. Its error is undefined with one picture, or if all pictures score alike."""
     value, defined = scores.corpus, ~np.isnan(scores.items)
     codes, distinct = pd.factorize(np.asarray(pictures)[defined])
     if (n := len(distinct)) < 2:

@@ -11,7 +11,7 @@ Level = Literal["nominal", "ordinal", "interval"]
 
 
 def krippendorff_alpha(units: ArrayLike, values: ArrayLike, level: Level = "nominal") -> float:
-    """Krippendorff's alpha, from one unit label and one value for each rating.
+    """Give Krippendorff's alpha, from one unit label and one value for each rating.
 
     Missing values and units rated once are ignored. Undefined if only one value remains.
     """

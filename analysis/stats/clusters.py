@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 
 
 def numbered(labels: ArrayLike) -> NDArray[np.intp]:
-    """A number from 0 for each label, the same for equal ones."""
+    """Give a number from 0 for each label, the same for equal ones."""
     given = np.asarray(labels)
     # Counting is several times quicker than hashing, where the labels are small numbers already.
     if given.dtype.kind == "i" and len(given) and 0 <= given.min() <= given.max() < 4 * len(given):
@@ -33,5 +33,5 @@ class Clusters:
         return np.asarray(np.bincount(self.codes, values), dtype=float)
 
     def variance(self, influence: NDArray[np.float64]) -> float:
-        """The bias-reduced sandwich estimate (CR2), from how far each observation moves the estimate."""
+        """Give the bias-reduced sandwich estimate (CR2), from how far each observation moves the estimate."""
         return float((self.sums(influence) ** 2 / (1 - self.shares)).sum())

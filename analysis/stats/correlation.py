@@ -62,14 +62,14 @@ class Correlations:
         return np.asarray(np.bincount(self._cells, values, math.prod(self._shape))).reshape(self._shape)
 
     def _without(self, means: Floats) -> Floats:
-        """Rho from the `means` of all but one group of workers. They are NaN where no judgment is left."""
+        """Give rho from the `means` of all but one group of workers. They are NaN where none is left."""
         left = ~np.isnan(means)
         a, b = self._score[left], _ranks(np.round(means[left], TIED))
         return _pearson(np.array([len(a), a.sum(), b.sum(), *np.einsum("in,in->i", [a, b, a], [a, b, b])]))
 
 
 def _ranks(values: Floats) -> Floats:
-    """Mid-ranks, from a count of each distinct value, since mean judgments have few."""
+    """Give mid-ranks, from a count of each distinct value, since mean judgments have few."""
     codes = pd.factorize(values, sort=True)[0]
     counts = np.bincount(codes)
     return np.asarray((counts.cumsum() - (counts - 1) / 2)[codes])

@@ -58,15 +58,15 @@ class Pairing:
         self._meetings = Clusters(picture * len(self._workers) + self._workers.codes)
 
     def means(self, values: Floats) -> Floats:
-        """Each target's mean, in a column for A and one for B."""
+        """Give each target's mean, in a column for A and one for B."""
         return np.asarray(np.bincount(self._stimulus, values) / self._judgments).reshape(-1, 2)
 
     def of_means(self, values: Floats) -> Difference:
-        """A minus B, where a stimulus counts with the mean of its judgments."""
+        """Give A minus B, where a stimulus counts with the mean of its judgments."""
         return self._difference(values, values, 1, 2 * self.targets / max(1, len(values)))
 
     def of_quorum(self, outcomes: Floats, votes: Floats, slope: float) -> Difference:
-        """A minus B, where a quorum of `votes` decided `outcomes`, by a rule of this steepest `slope`."""
+        """Give A minus B, where a quorum of `votes` decided `outcomes`, by a rule of steepest `slope`."""
         return self._difference(outcomes, votes, slope, 1)
 
     def _difference(self, values: Floats, votes: Floats, slope: float, step: float) -> Difference:
@@ -91,12 +91,12 @@ class Pairing:
 
 
 def margins(differences: Sequence[Difference], levels: ArrayLike) -> Floats:
-    """Half the width of each interval, at its two-sided level: 0.05 for a 95% interval."""
+    """Give half the width of each interval, at its two-sided level: 0.05 for a 95% interval."""
     return margin(np.asarray(levels, dtype=float), *_terms(differences)[1:])
 
 
 def p_values(differences: Sequence[Difference]) -> Floats:
-    """For each difference, the level at which its interval just reaches 0."""
+    """Find, for each difference, the level at which its interval just reaches 0."""
     gap, *terms = _terms(differences)
     size = np.abs(gap)
     # This is the answer wherever the workers add nothing to the margin, and a lower bound elsewhere.
@@ -111,7 +111,7 @@ def p_values(differences: Sequence[Difference]) -> Floats:
 
 
 def margin(level: Floats, *terms: Floats) -> Floats:
-    """The formula at the top, for arrays of the five terms that follow the gap in a `Difference`."""
+    """Apply the formula at the top to arrays of the five terms that follow the gap in a `Difference`."""
     by_picture, picture_df, by_worker, worker_df, by_meeting = terms
     tp, tw = -special.stdtrit(picture_df, level / 2), -special.stdtrit(worker_df, level / 2)
     of_workers = tw * (tw * by_worker + special.ndtri(level / 2) * by_meeting)
@@ -119,7 +119,7 @@ def margin(level: Floats, *terms: Floats) -> Floats:
 
 
 def _overshoot(log_level: Floats, size: Floats, *terms: Floats) -> Floats:
-    """Positive while the margin is over the gap, and bounded so that a root is quick to find."""
+    """Say how far the margin is over the gap, on a bounded scale so that a root is quick to find."""
     half = margin(np.exp(log_level), *terms)
     return np.asarray((half - size) / (half + size))
 

@@ -10,7 +10,7 @@ LEVEL = 0.05
 
 
 def holm(p_values: ArrayLike) -> NDArray[np.float64]:
-    """The corrected p-values. An undefined one stays undefined."""
+    """Give the corrected p-values. An undefined one stays undefined."""
     p = np.asarray(p_values, dtype=float)
     # Not statsmodels' multipletests, which runs a full garbage collection on every call.
     known = np.nan_to_num(p, nan=1.0)
@@ -21,7 +21,7 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
 
 
 def holm_levels(p_values: ArrayLike) -> NDArray[np.float64]:
-    """The level at which each interval leaves out 0 just when its corrected p is under `LEVEL`.
+    """Give the level at which each interval leaves out 0 just when its corrected p is under `LEVEL`.
 
     A comparison that passes gets the threshold that it passed. The others all get the threshold of the first
     step that failed. Equal p-values get the stricter of their thresholds, so that order does not matter.

@@ -29,14 +29,14 @@ class Variance(NamedTuple):
 
 
 def wilson(successes: int, n: int, confidence: float = 0.95) -> Interval:
-    """Wilson's (1927) score interval, without continuity correction."""
+    """Give Wilson's (1927) score interval, without continuity correction."""
     if not 0 <= successes <= n:
         raise ValueError(f"There cannot be {successes} successes in {n} trials.")
     return score_interval(successes / n, n, float(special.ndtri((1 + confidence) / 2))) if n else UNDEFINED
 
 
 def score_interval(share: float, n: float, z: float) -> Interval:
-    """Wilson's formula, for any sample size and quantile."""
+    """Give Wilson's formula, for any sample size and quantile."""
     centre = share + z * z / (2 * n)
     margin = z * math.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
     lower, upper = ((centre + sign * margin) / (1 + z * z / n) for sign in (-1, 1))
@@ -44,7 +44,7 @@ def score_interval(share: float, n: float, z: float) -> Interval:
 
 
 def crowd_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike, scale: Interval) -> Interval:
-    """For the mean of judgments on a `scale` (lowest, highest), given each one's target and worker."""
+    """Give the interval of a mean on a `scale` (lowest, highest), from each judgment's target and worker."""
     low, high = scale
     shares = (np.asarray(values, dtype=float) - low) / (high - low)
     lower, upper = _interval(shares, _variance(shares, targets), _variance(shares, workers), 1)
@@ -52,7 +52,7 @@ def crowd_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike, sc
 
 
 def median_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike) -> Interval:
-    """Woodruff's method: the interval for the share of values below the median, read off as quantiles."""
+    """Give a median's interval by Woodruff's method: that of the share below it, read off as quantiles."""
     numbers = np.asarray(values, dtype=float)
     if not len(numbers):
         return UNDEFINED
@@ -69,7 +69,7 @@ def median_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike) -
 def quorum_interval(
     successes: ArrayLike, targets: ArrayLike, votes: ArrayLike, workers: ArrayLike, rule: tuple[int, int]
 ) -> Interval:
-    """For the mean of stimuli's `successes`, each decided by `rule`: (quorum, judgments).
+    """Give the interval of the mean of stimuli's `successes`, each decided by `rule`: (quorum, judgments).
 
     `targets` has an entry for each stimulus, and `votes` and `workers` one for each judgment. A better
     crowd raises the share of votes, and success rises with that at most at the rule's steepest slope.
@@ -80,7 +80,7 @@ def quorum_interval(
 
 
 def steepest_slope(quorum: int, judgments: int) -> float:
-    """How fast the chance of a quorum can rise with the chance of one vote: 1.5 for two of three."""
+    """Say how fast the chance of a quorum can rise with the chance of one vote: 1.5 for two of three."""
     others, needed = judgments - 1, quorum - 1
     chance = needed / others if others else 0
     return judgments * math.comb(others, needed) * chance**needed * (1 - chance) ** (others - needed)

@@ -39,12 +39,12 @@ def paired_t(a: ArrayLike, b: ArrayLike) -> PairedT:
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
-    """The exact p-value, from the numbers of targets on which only one system succeeded."""
+    """Give the exact p-value, from the numbers of targets on which only one system succeeded."""
     return min(1.0, 2 * float(special.bdtr(min(only_a, only_b), only_a + only_b, 0.5)))
 
 
 def classical(a: NDArray[np.float64], b: NDArray[np.float64], *, binary: bool = False) -> dict[str, Any]:
-    """The test that papers report, as keys of a comparison: McNemar's if `binary`, or else paired t."""
+    """Give the test that papers report, as keys of a comparison: McNemar's if `binary`, or else paired t."""
     found: dict[str, Any] = {"test": "mcnemar" if binary else "paired_t"}
     found |= dict.fromkeys(["only_a", "only_b", "t", "df", "p_classical"], math.nan)
     if not len(a):

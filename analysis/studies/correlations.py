@@ -17,7 +17,7 @@ FEWEST_SYSTEMS = 3
 
 
 def correlations(rows: pd.DataFrame, measures: list[Measure]) -> list[dict[str, Any]]:
-    """For every score that some counted stimulus has."""
+    """Correlate each measure with every score that some counted stimulus has."""
     results = []
     system = pd.factorize(rows["system"])[0]
     # An export that was made before a metric was added lacks its column.
