@@ -13,7 +13,7 @@ from analysis.studies.measures import Measure
 from analysis.studies.ranking import Ranking
 from analysis.tables import Table, wrapped
 
-Part = TypeVar("Part", Table, Chart)
+Part = TypeVar("Part", bound=Table | Chart)
 
 
 def signed(
@@ -24,7 +24,7 @@ def signed(
     warnings: Sequence[str] = (),
 ) -> dict[str, Part]:
     """Pick the tables or the charts, by name, and give each what it must say when it is copied alone."""
-    own: list[Part] = [part for part in parts if isinstance(part, kind)]
+    own = [part for part in parts if isinstance(part, kind)]
     return {p.name: replace(p, signature=signature, notes=[*p.notes, *notes], warnings=warnings) for p in own}
 
 

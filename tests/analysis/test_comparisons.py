@@ -15,7 +15,7 @@ from scipy.stats import norm, t
 from statsmodels.stats.multitest import multipletests
 
 from analysis import stats
-from analysis.studies.comparison_tables import comparison_table
+from analysis.studies.comparison_tables import comparison_tables
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.findings import findings_of
 from analysis.studies.measures import Measure
@@ -140,7 +140,7 @@ def test_verdict_and_interval_never_disagree_in_numbers_print_sentence_or_rankin
     measures = [SUCCESS, HIT, RATING._replace(better="low")]
     found = compare_judgments(rows, measures, names, (2, 3))
     splits = {"val": {"comparisons": found, "systems": names}}
-    printed = comparison_table(splits, measures, []).shown[["95% interval", "p"]].to_numpy()
+    printed = comparison_tables(splits, measures, [])[0].shown[["95% interval", "p"]].to_numpy()
     for row, (interval, p), finding in zip(found, printed, findings_of(splits, measures, []), strict=True):
         is_clear = row["p_holm"] < 0.05
         assert is_clear == (row["low"] > 0 or row["high"] < 0) == finding.is_clear
