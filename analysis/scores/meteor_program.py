@@ -5,11 +5,11 @@ import subprocess
 import threading
 import weakref
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Self
+from typing import IO
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class MeteorError(MetricError):
 
 
 def meteor_problem() -> str | None:
-    """The one line that says how to get METEOR, or None if it is installed."""
+    """Give the one line that says how to get METEOR, or None if it is installed."""
     steps = (
         [] if _jar() else ["add the extra [meteor] (`pip install pycocoevalcap`, in Refstudy's environment)"]
     )
@@ -52,7 +52,7 @@ def _jar() -> Path | None:
     return next((jar for jar in jars if jar.is_file()), None)
 
 
-class Meteor:
+class Meteor(AbstractContextManager["Meteor"]):
     """One Java process for many calls, since it takes seconds to start. Close it, or use `with`."""
 
     def __init__(self) -> None:
@@ -73,9 +73,6 @@ class Meteor:
         threading.Thread(target=_send, args=(java.stdin, self._requests), daemon=True).start()
         threading.Thread(target=_receive, args=(java.stdout, self._replies), daemon=True).start()
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -83,7 +80,7 @@ class Meteor:
         self._stop()
 
     def align(self, requests: Sequence[Sequence[str]]) -> Floats:
-        """Match counts for each request: tokenized references, and then the candidate."""
+        """Count matches for each request, which is tokenized references and then the candidate."""
         lines = "".join(f"SCORE ||| {' ||| '.join(request)} \n" for request in requests)
         with self._turn:
             if not self._stop.alive:

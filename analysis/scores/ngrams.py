@@ -65,13 +65,13 @@ class Counts:
     run_references: Ints
 
     def matches(self, entries: int | None = None) -> tuple[Ints, Ints]:
-        """Every pair of a candidate's entry and a reference's in one run, among the first `entries`."""
+        """Give every pair of a candidate's entry and a reference's in one run, among the first `entries`."""
         ours = np.flatnonzero(self.in_candidate[:entries])
         runs = self.run[ours]
         return expand(ours, self.run_start[runs], self.run_references[runs])
 
     def item_means(self, values: Floats) -> Floats:
-        """From a value for each candidate to the mean of each set."""
+        """Average a value for each candidate over each set."""
         sums = np.bincount(self.item[self.is_candidate], values, len(self.n_candidates))
         return sums / np.where(self.n_candidates, self.n_candidates, np.nan)
 
@@ -88,9 +88,7 @@ def as_lists(sets: Sets) -> list[Sequence[str]]:
     return [[each] if isinstance(each, str) else each for each in sets]
 
 
-def count_ngrams(
-    sets: Sets | None, references: Sets | None, *, end_token: bool = False, orders: int = ORDERS
-) -> Counts:
+def count_ngrams(sets: Sets | None, references: Sets | None, *, end_token: bool = False) -> Counts:
     """Tokenize and count. Either side may be None."""
     ours, theirs = (as_lists([] if side is None else side) for side in (sets, references))
     ours = list(repeat((), len(theirs))) if sets is None else ours
@@ -105,9 +103,9 @@ def count_ngrams(
     words, tokens = _number_words(spaced(chain.from_iterable(groups)))
     spans = np.diff(np.flatnonzero(tokens == 0), prepend=-1)
     bits = len(spans).bit_length()
-    if (orders * len(tokens)) * max(len(words), 1 << bits) >= 1 << 63:
+    if (ORDERS * len(tokens)) * max(len(words), 1 << bits) >= 1 << 63:
         raise OverflowError(f"{len(tokens):,} words are too many to score in one call.")
-    lexicon, keys = _number_ngrams(words, tokens, spans, bits, end_token, orders)
+    lexicon, keys = _number_ngrams(words, tokens, spans, bits, end_token)
 
     keys.sort()
     firsts = np.flatnonzero(_changes(keys))
@@ -124,7 +122,7 @@ def count_ngrams(
         length=spans - (not end_token),
         is_candidate=is_candidate,
         gram=gram,
-        order=np.repeat(np.arange(orders), np.diff(np.searchsorted(gram, lexicon.starts))),
+        order=np.repeat(np.arange(ORDERS), np.diff(np.searchsorted(gram, lexicon.starts))),
         sentence=sentence,
         times=times,
         in_candidate=in_candidate,
@@ -145,16 +143,16 @@ def _number_words(sentences: list[str]) -> tuple[dict[str, int], Ints]:
 
 
 def _number_ngrams(
-    words: dict[str, int], tokens: Ints, spans: Ints, bits: int, end_token: bool, orders: int
+    words: dict[str, int], tokens: Ints, spans: Ints, bits: int, end_token: bool
 ) -> tuple[Lexicon, Ints]:
-    """Every occurrence of an n-gram as one integer: its number, then its sentence in the lowest `bits`."""
+    """Code each occurrence of an n-gram as one integer: its number, then its sentence in the low `bits`."""
     sentence = np.repeat(np.arange(len(spans)), spans)
     is_word = tokens != 0
     extends = is_word if end_token else is_word & np.roll(is_word, -1)
     last = np.arange(len(tokens)) if end_token else np.flatnonzero(is_word)
     grams, start = tokens[last], len(words)
     keys, pairs = [grams << bits | sentence[last]], []
-    for _ in range(orders - 1):
+    for _ in range(ORDERS - 1):
         longer = np.flatnonzero(extends[last])
         last = last[longer] + 1
         grams, distinct = pd.factorize(grams[longer] * len(words) + tokens[last])

@@ -3,7 +3,7 @@ sequence training for image captioning", with the baseline of Luo (2020), "A bet
 sequence training"."""
 
 from collections.abc import Mapping
-from typing import Self
+from contextlib import AbstractContextManager
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ from analysis.scores.ngrams import Floats, Sets, count_ngrams
 REWARDS = ("cider", "bleu1", "meteor")
 
 
-class Reward:
+class Reward(AbstractContextManager["Reward"]):
     """Scores samples with document frequencies fixed from `corpus`, the training references.
 
     `weights` makes the reward a sum, such as {"cider": 1, "bleu1": 0.5}; the default is CIDEr-D alone.
@@ -40,7 +40,7 @@ class Reward:
         self._meteor = Meteor() if "meteor" in self._weights else None
 
     def __call__(self, samples: Sets, references: Sets) -> Floats:
-        """Rewards shaped (items, samples), from equally many samples for each item and its references."""
+        """Give rewards shaped (items, samples), from equally many samples of each item and its references."""
         counts = count_ngrams(samples, references, end_token=self._end_token)
         size = counts.n_candidates.max(initial=0)
         if (counts.n_candidates != size).any() or not counts.n_references.all():
@@ -55,9 +55,6 @@ class Reward:
             total += self._weights["meteor"] * meteor_from(rows)
         return total.reshape(len(samples), size)
 
-    def __enter__(self) -> Self:
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -67,7 +64,7 @@ class Reward:
 
 
 def advantages(rewards: ArrayLike) -> Floats:
-    """Each reward minus the mean of the others in its row."""
+    """Give each reward minus the mean of the others in its row."""
     values = np.asarray(rewards, dtype=float)
     if (size := values.shape[-1]) < 2:
         raise ValueError("An advantage needs at least two samples for each item.")
