@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
+Box = tuple[float, float, float, float]
+
 
 class Thing(NamedTuple):
     category: str
-    box: tuple[float, float, float, float]
+    box: Box
 
 
 class Example(NamedTuple):

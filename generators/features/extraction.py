@@ -1,5 +1,6 @@
-"""Filling the cache with what it lacks, a picture at a time."""
+"""Filling the cache with what it lacks, by cutting objects out of one picture at a time."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -12,13 +13,14 @@ from PIL import Image
 
 from analysis.messages import Remedy
 from generators.errors import GeneratorError
-from generators.examples import Example, OpenPicture
-from generators.features.geometry import Box
-from generators.features.pictures import crop, read_picture
+from generators.examples import Box, Example, OpenPicture
 from generators.features.store import Store, key_of
 from generators.observer import Observer
+from generators.rgb import on_white
 
 BATCH = 32
+MEAN_PIXEL = (124, 116, 104)
+"""ImageNet's."""
 
 Look = Callable[[list[Image.Image]], Sequence[NDArray[np.floating]]]
 """From crops to their rows for each store."""
@@ -56,3 +58,33 @@ def extract(wanted: Iterable[tuple[Example, Box]], stores: list[Store], look: Lo
             store.add(list(batch), rows)
         done += len(batch)
         place.observer.progress("Extracting features", done, len(lacking))
+
+
+def read_picture(example: Example, open_picture: OpenPicture) -> Image.Image:
+    """In the frame that the boxes were drawn in: as stored, whatever EXIF says of rotation."""
+    try:
+        with open_picture(example.picture) as file, Image.open(file) as stored:
+            picture = on_white(stored)
+    except (OSError, Image.DecompressionBombError) as error:
+        raise GeneratorError(f"The picture of target {example.id} cannot be read: {error}") from None
+    size = (example.width, example.height)
+    return picture if picture.size == size else picture.resize(size)
+
+
+def crop(picture: Image.Image, box: Box) -> Image.Image:
+    """The part of the box that is in the picture, and at least a pixel."""
+    x, y, width, height = box
+    left, top = min(max(math.floor(x), 0), picture.width - 1), min(max(math.floor(y), 0), picture.height - 1)
+    right = min(max(math.ceil(x + width), left + 1), picture.width)
+    bottom = min(max(math.ceil(y + height), top + 1), picture.height)
+    return picture.crop((left, top, right, bottom))
+
+
+def padded(picture: Image.Image, side: int) -> Image.Image:
+    """Scaled to fit a square with its aspect kept, in the middle of the mean pixel."""
+    scale = side / max(picture.size)
+    width, height = (max(round(length * scale), 1) for length in picture.size)
+    square = Image.new("RGB", (side, side), MEAN_PIXEL)
+    scaled = picture.resize((width, height), Image.Resampling.BILINEAR)
+    square.paste(scaled, ((side - width) // 2, (side - height) // 2))
+    return square

@@ -4,9 +4,7 @@
 import math
 from collections.abc import Sequence
 
-from generators.examples import Example
-
-Box = tuple[float, float, float, float]
+from generators.examples import Box, Example
 
 NEIGHBOURS = 5
 SIMILAR_AREA = 1.6

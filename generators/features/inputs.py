@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from generators.examples import Example
+from generators.examples import Box, Example
 from generators.features import geometry, pixels
 from generators.features.extraction import Workplace, extract
 from generators.features.resnet import CHANNELS, GRID, ResNet
@@ -62,7 +62,7 @@ class Inputs:
 
     def _extract(self, digest: str | None, place: Workplace) -> str:
         name = self._settings.features
-        network = ResNet(name, self._settings.weights, digest, place.device, place.observer)
+        network = ResNet(self._settings, digest, place)
         folder = place.cache / f"{name}-1-{network.digest[:16]}"
         self._pooled = Store(folder / "pooled", (CHANNELS[name],))
         self._grids = Store(folder / "grids", (GRID, GRID, CHANNELS[name]))
@@ -73,7 +73,7 @@ class Inputs:
         return network.digest
 
 
-def _whole(example: Example) -> geometry.Box:
+def _whole(example: Example) -> Box:
     return 0, 0, example.width, example.height
 
 

@@ -13,9 +13,8 @@ from PIL import Image
 from analysis.messages import Message, Option
 from generators.devices import Room
 from generators.errors import GeneratorError
-from generators.features.extraction import BATCH
-from generators.features.pictures import padded
-from generators.observer import Observer
+from generators.features.extraction import BATCH, Workplace, padded
+from generators.settings import Settings
 
 REPOSITORIES = {name: f"timm/{name}.a1_in1k" for name in ("resnet18", "resnet50", "resnet152")}
 CHANNELS = {"resnet18": 512, "resnet50": 2048, "resnet152": 2048}
@@ -26,11 +25,9 @@ MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 class ResNet:
     """Fetches and loads its weights only when asked to look. `digest` is what they must be, if known."""
 
-    def __init__(
-        self, name: str, weights: str | None, digest: str | None, device: torch.device, observer: Observer
-    ) -> None:
-        self._name, self._weights, self._device = name, weights, device
-        self._room = Room(4 if device.type == "cpu" else BATCH, observer)
+    def __init__(self, settings: Settings, digest: str | None, place: Workplace) -> None:
+        self._name, self._weights, self._device = settings.features, settings.weights, place.device
+        self._room = Room(4 if place.device.type == "cpu" else BATCH, place.observer)
         self.digest = digest or _sha256(self._file)
 
     def look(self, crops: list[Image.Image]) -> list[NDArray[np.floating]]:

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from generators.examples import Example
-from generators.features.geometry import Box
+from generators.examples import Box, Example
 from generators.locks import locked
 from generators.observer import Observer
 

@@ -4,9 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from generators.examples import Thing
+from generators.examples import Box, Thing
 
-Box = tuple[float, float, float, float]
 Frame = tuple[int, int]
 
 ORDINALS = ("second", "third", "fourth", "fifth")

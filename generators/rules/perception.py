@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from generators.examples import Example, Thing
+from generators.examples import Box, Example, Thing
 from generators.rules import geometry
 from generators.rules.scenes import Properties, Scene
 
@@ -48,7 +48,7 @@ def perceive(example: Example, colours: Mapping[Thing, str], place: str | None =
     return Scene(target, distractors, cues)
 
 
-def remaining(example: Example, scene: Scene, said: Properties) -> list[geometry.Box]:
+def remaining(example: Example, scene: Scene, said: Properties) -> list[Box]:
     """The boxes of the rivals that the properties said also fit."""
     return [
         thing.box

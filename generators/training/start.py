@@ -72,6 +72,4 @@ def check_same(
 def _check_weights(settings: Settings, before: Manifest, place: Workplace) -> None:
     """A ResNet's file may move, but the cache must not hide that it is now another."""
     if settings.weights != before.settings.weights:
-        ResNet(
-            settings.features, settings.weights, before.scales.resnet, place.device, place.observer
-        ).verify()
+        ResNet(settings, before.scales.resnet, place).verify()

@@ -7,7 +7,7 @@ import torch
 from scipy import stats
 
 from generators.decoding.choices import draw
-from generators.decoding.uniforms import streams, uniforms
+from generators.decoding.sampling import streams, uniforms
 from generators.models.speaker import Features
 from tests.generators.decoding import plain
 from tests.generators.models.tiny import ARCHS, tiny

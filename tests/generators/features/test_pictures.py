@@ -10,7 +10,7 @@ from PIL import Image
 from generators.errors import GeneratorError
 from generators.examples import Example, Thing
 from generators.features import geometry
-from generators.features.pictures import crop, padded, read_picture
+from generators.features.extraction import crop, padded, read_picture
 from tests.generators.world import as_file, examples
 
 [EXAMPLE] = examples(1)
