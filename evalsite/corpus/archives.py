@@ -1,12 +1,18 @@
-"""Unpacking a zip file that nobody has vouched for."""
+"""Unpacking a zip file that nobody has vouched for, such as a zipped dataset."""
 
+import os
+import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from django.template.defaultfilters import filesizeformat
 
+from analysis.messages import message_of
+from evalsite.corpus.records import Progress
 from evalsite.errors import InputError
 
 MOST_FILES = 500_000
@@ -16,7 +22,7 @@ ALWAYS_ALLOWED = 2**26
 CHUNK = 2**20
 
 
-def unpack(archive: Path, folder: Path, room: int, progress: Callable[[int, int], object]) -> None:
+def unpack(archive: Path, folder: Path, room: int, progress: Progress) -> None:
     """Writes plain files only, all inside `folder`, and at most `room` bytes. Progress is in files."""
     try:
         with ZipFile(archive) as zipped:
@@ -62,3 +68,25 @@ def _require_modest(archive: Path, members: list[ZipInfo], room: int) -> None:
         raise InputError(f"{unpacked}, over {MOST_GROWTH} times its size. Zip it again without compression.")
     if size > room:
         raise InputError(f"{unpacked}, and the server has room for {filesizeformat(room)}.")
+
+
+def is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and os.path.isfile(path)  # noqa: PTH113
+
+
+@contextmanager
+def unpacked(archive: Path, progress: Callable[[str], object]) -> Iterator[tuple[Path, Callable[[str], str]]]:
+    """Unpack into a temporary folder, and give it with a function that names the zip in its place."""
+    progress(f"Unpacking {archive}")
+    with TemporaryDirectory(prefix="refstudy-") as scratch:
+        folder = Path(scratch).resolve() / "zip"
+        folder.mkdir()
+
+        def in_zip(text: str | Exception) -> str:
+            return message_of(text).changed(lambda plain: plain.replace(str(folder), str(archive)))
+
+        unpack(archive, folder, shutil.disk_usage(folder).free, lambda *_: None)
+        try:
+            yield folder, in_zip
+        except InputError as error:
+            raise InputError(in_zip(error)) from error

@@ -1,8 +1,8 @@
 """Downloading COCO pictures one by one. Each is attached as it comes, so a second run does only the rest."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -11,8 +11,8 @@ from evalsite.corpus import limits
 from evalsite.corpus.lookup import require_split
 from evalsite.corpus.models import Dataset, Picture
 from evalsite.corpus.options import ADD_PICTURES
-from evalsite.corpus.pictures import Problem
-from evalsite.corpus.records import PictureRecord
+from evalsite.corpus.pictures import Problem, in_threads
+from evalsite.corpus.records import PictureRecord, Progress
 from evalsite.corpus.staged_pictures import holding_folder, keep_arrived
 from evalsite.corpus.store import stored_files
 from evalsite.errors import InputError
@@ -62,14 +62,13 @@ def checked_source(source: str) -> str:
     return source.rstrip("/")
 
 
-def fetch_pictures(pictures: Sequence[Picture], source: str, progress: Callable[[], object]) -> None:
-    """Attaches all that it can, and then raises if that is not all."""
+def fetch_pictures(pictures: Sequence[Picture], source: str, progress: Progress = lambda *_: None) -> None:
+    """Attach all that can be downloaded, and then raise if that is not all."""
     attached, in_a_row, problems = 0, 0, []
     with holding_folder() as folder, httpx.Client(timeout=20, follow_redirects=True) as client:
-        pool = ThreadPoolExecutor(AT_ONCE)
-        try:
-            results = pool.map(lambda picture: _fetch(client, source, picture, folder), pictures)
-            for picture, result in zip(pictures, results, strict=True):
+        fetch = partial(_fetch, client, source, folder)
+        with in_threads(fetch, pictures, "Downloading", AT_ONCE) as results:
+            for result, picture in zip(results, pictures, strict=True):
                 if isinstance(result, Problem):
                     problems.append(result)
                     in_a_row += 1
@@ -77,11 +76,9 @@ def fetch_pictures(pictures: Sequence[Picture], source: str, progress: Callable[
                     with writing():
                         Picture.objects.filter(pk=picture.pk).update(file=result)
                     attached, in_a_row = attached + 1, 0
-                progress()
+                progress(attached + len(problems), len(pictures))
                 if in_a_row == GIVE_UP:
                     break
-        finally:
-            pool.shutdown(cancel_futures=True)
     if problems:
         lines = [f"Attached {attached:,} of {len(pictures):,} pictures. Run this again to get the rest."]
         lines += [f"  {each.file_name} {each.cause}" for each in problems[:NAMED]]
@@ -98,7 +95,7 @@ def _places(picture: Picture) -> list[str]:
     return [f"{part}/{named[0]}" for part in ([named["part"]] if named["part"] else ["train2017", "val2017"])]
 
 
-def _fetch(client: httpx.Client, source: str, picture: Picture, folder: Path) -> str | Problem:
+def _fetch(client: httpx.Client, source: str, folder: Path, picture: Picture) -> str | Problem:
     file, cause = folder / str(picture.pk), None
     for place in _places(picture):
         if (cause := _download(client, f"{source}/{place}", file)) is None:

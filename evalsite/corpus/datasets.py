@@ -6,10 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from analysis.messages import Message
+from evalsite.corpus.archives import is_zip, unpacked
 from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset, Picture
@@ -25,11 +27,28 @@ from evalsite.corpus.pictures import (
 )
 from evalsite.corpus.readers.boxes import doubts_about
 from evalsite.corpus.readers.registry import format_of, read_dataset
-from evalsite.corpus.records import DatasetRecords, PictureRecord, Reading, ReadOptions
+from evalsite.corpus.records import DatasetRecords, PictureRecord, Progress, Reading, ReadOptions
 from evalsite.corpus.store import prepare_dataset
 from evalsite.corpus.uploaded import dataset_in, picture_folders
-from evalsite.corpus.zipped import is_zip, unpacked
 from evalsite.errors import InputError
+
+
+class Source(NamedTuple):
+    """What to import, and under which name."""
+
+    name: str
+    path: Path
+    options: ReadOptions
+    folders: Sequence[Path]
+    """Where to look for its pictures."""
+    pictures: str
+    """How a message names the place that the user gave for them. Empty if there is none."""
+
+    def narrowed(self, root: Path, folders_of: Callable[[Path], list[Path]]) -> Self:
+        """Choose the dataset among the files under `root`, and look for its pictures near it first."""
+        path, part = dataset_in(root, self.name, self.options.part)
+        folders = self.folders if self.pictures else [*folders_of(path), *self.folders]
+        return self._replace(path=path, options=self.options._replace(part=part), folders=folders)
 
 
 class SplitCount(NamedTuple):
@@ -58,47 +77,29 @@ def import_dataset(
     name: str,
     path: Path | str,
     images: Path | str | None = None,
-    scheme: str | None = None,
     progress: Callable[[str], object] = lambda _: None,
-    *,
-    boxes: str | None = None,
-    split: str | None = None,
-    format: str | None = None,
-    part: str | None = None,
+    **options: str | None,
 ) -> DatasetImport:
+    """Import a file, a folder, a zip or a dataset of the hub. `options` are fields of `ReadOptions`."""
     check_name("dataset", name)
     path = on_disk(path)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
-    source = None if images is None else Message(IMAGES, f" {images}")
-    options = ReadOptions(scheme, boxes, split, format, part)
-    return prepare_import(name, path, folders, source, options, progress, lambda *_: None)()
+    given = "" if images is None else Message(IMAGES, f" {images}")
+    return prepare_import(Source(name, path, ReadOptions(**options), folders, given), progress)()
 
 
 def prepare_import(
-    name: str,
-    path: Path,
-    folders: Sequence[Path],
-    pictures_source: str | None,
-    options: ReadOptions,
-    progress: Callable[[str], object],
-    copied: Callable[[int, int], object],
+    source: Source, progress: Callable[[str], object], copied: Progress = lambda *_: None
 ) -> Callable[[], DatasetImport]:
-    """Reads and copies, and returns what stores. `pictures_source` is where the pictures should be."""
+    """Read the dataset and copy its pictures, and give the function that stores its rows."""
+    path, options = source.path, source.options
     if not is_zip(path):
         if options.part and os.path.isdir(path) and (options.format or format_of(path)) != "mdetr":  # noqa: PTH112
-            path, part = dataset_in(path, name, options.part)
-            options = options._replace(part=part)
-            folders = folders if pictures_source else [*usual_folders(path), *folders]
-        return _prepare(name, path, folders, pictures_source, options, progress, copied)
+            source = source.narrowed(path, usual_folders)
+        return _prepare(source, progress, copied)
     with unpacked(path, progress) as (root, in_zip):
-        inner, part = dataset_in(root, name, options.part)
-        if not pictures_source:
-            within = [each for each in usual_folders(inner) if each.is_relative_to(root)]
-            folders = [*within, *picture_folders(root), *folders]
-        options = options._replace(part=part)
-        store = _prepare(
-            name, inner, folders, pictures_source, options, lambda at: progress(in_zip(at)), copied
-        )
+        source = source.narrowed(root, partial(_folders_in_zip, root))
+        store = _prepare(source, lambda stage: progress(in_zip(stage)), copied)
 
     def finish() -> DatasetImport:
         result = store()
@@ -108,56 +109,42 @@ def prepare_import(
     return finish
 
 
+def _folders_in_zip(root: Path, dataset: Path) -> list[Path]:
+    return [each for each in usual_folders(dataset) if each.is_relative_to(root)] + picture_folders(root)
+
+
 def _prepare(
-    name: str,
-    path: Path,
-    folders: Sequence[Path],
-    pictures_source: str | None,
-    options: ReadOptions,
-    progress: Callable[[str], object],
-    copied: Callable[[int, int], object],
+    source: Source, progress: Callable[[str], object], copied: Progress
 ) -> Callable[[], DatasetImport]:
     problems: list[Problem] = []
     changes: list[str] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
-        changes[:] = _on_changed_pictures(name, reading, {each.id for each in lacking}, folders)
+        changes[:] = _on_changed_pictures(source.name, reading, {each.id for each in lacking}, folders)
         held = {each.id: reading.pictures[each.id] for each in lacking if each.id in reading.pictures}
         files, problems[:] = copy_pictures([each for each in lacking if each.id not in held], folders, copied)
         return held | files
 
-    progress(f"Reading {path}")
+    progress(f"Reading {source.path}")
     with _collector_paused():
-        reading = read_dataset(path, options, folders)
-    records, folders = reading.records, [*folders, *reading.folders]
-    if (
-        pictures_source
-        and not reading.pictures
-        and not any(locate(each, folders) for each in records.pictures)
-    ):
-        raise InputError(
-            pictures_source,
-            f": none of the dataset's pictures is there. The first is named {records.pictures[0].file_name}.",
-        )
-    progress(f"Storing {name}")
-    store, splits = prepare_dataset(name, records, copy), _count_splits(records)
-
-    def finish() -> DatasetImport:
-        stored = store()
-        return DatasetImport(
-            dataset=stored.dataset,
-            created=stored.created,
-            other_schemes=[other for other in reading.schemes if other != records.scheme],
-            pictures=len(records.pictures),
-            pictures_added=stored.pictures_added,
-            objects=len(records.objects),
-            splits=splits,
-            problems=problems,
-            scheme_file=reading.schemes.get(records.scheme, ""),
-            notes=[*reading.notes, *doubts_about(records), *changes],
-        )
-
-    return finish
+        reading = read_dataset(source.path, source.options, source.folders)
+    records, folders = reading.records, [*source.folders, *reading.folders]
+    found = (locate(each, folders) for each in records.pictures)
+    if source.pictures and not reading.pictures and not any(found):
+        first = f"The first is named {records.pictures[0].file_name}."
+        raise InputError(source.pictures, f": none of the dataset's pictures is there. {first}")
+    progress(f"Storing {source.name}")
+    store, splits = prepare_dataset(source.name, records, copy), _count_splits(records)
+    return lambda: DatasetImport(
+        **store()._asdict(),
+        other_schemes=[other for other in reading.schemes if other != records.scheme],
+        pictures=len(records.pictures),
+        objects=len(records.objects),
+        splits=splits,
+        problems=problems,
+        scheme_file=reading.schemes.get(records.scheme, ""),
+        notes=[*reading.notes, *doubts_about(records), *changes],
+    )
 
 
 def _on_changed_pictures(

@@ -1,31 +1,11 @@
-"""Reading a stored dataset back as records, and exporting it."""
+"""Reading a stored dataset back as records, for exports."""
 
 from collections import defaultdict
-from pathlib import Path
-from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from evalsite.corpus.export_folder import publish
-from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import Dataset, Object, Picture, Reference
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, ReferenceRecord, TargetRecord
-from evalsite.corpus.store import stored_files
-from evalsite.corpus.writers.unc import safe_name, unc_contents
-
-
-class Exported(NamedTuple):
-    folder: Path
-    """What `import_dataset` takes."""
-    records: DatasetRecords
-    pictures: int
-
-
-def export_dataset(name: str, root: Path) -> Exported:
-    dataset = find_dataset(name)
-    records, files = stored_records(dataset), stored_files(dataset)
-    publish(unc_contents(records, files, safe_name(name)), root, "dataset")
-    return Exported(root / safe_name(name), records, len(files))
 
 
 def stored_records(dataset: Dataset) -> DatasetRecords:

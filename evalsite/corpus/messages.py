@@ -65,7 +65,8 @@ def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
 
 def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
     added, replaced, unchanged = result.changes
-    sizes = result.set_sizes
+    sets, wrapped, unknown, id_name, notes = result.matched
+    sizes = [len(texts) for texts in sets.values()]
     amount = f"{counted(sum(sizes), 'expression')} for {counted(len(sizes), 'target')}"
     if max(sizes) > 1:
         amount += f", in sets of {min(sizes)}" + ("" if min(sizes) == max(sizes) else f" to {max(sizes)}")
@@ -75,17 +76,15 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
         lines = [f"Imported {system} into {dataset}: {amount}."]
         if replaced or unchanged:
             lines.append(f"Targets: {added:,} new, {replaced:,} replaced, {unchanged:,} unchanged.")
-    if result.wrapped:
-        lines.append(
-            f"Left out {counted(result.wrapped, 'row')} at the end, repeating the start of the file."
-        )
-    if result.unknown:
-        examples = ", ".join(result.unknown[:3])
-        skipped = counted(len(result.unknown), result.id_name)
+    if wrapped:
+        lines.append(f"Left out {counted(wrapped, 'row')} at the end, repeating the start of the file.")
+    if unknown:
+        examples = ", ".join(unknown[:3])
+        skipped = counted(len(unknown), id_name)
         lines.append(f"Skipped {skipped} not in {dataset}, such as {examples}.")
-    lines += result.notes
-    if result.empty:
-        lines.append(f"Kept {counted(result.empty, 'empty expression')}.")
+    lines += notes
+    if empty := sum(not text.strip() for texts in sets.values() for text in texts):
+        lines.append(f"Kept {counted(empty, 'empty expression')}.")
     rows = [
         (here.split, here.targets, here.share, overall.share)
         for here, overall in zip(result.coverage, result.system_coverage, strict=True)

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,8 +14,7 @@ from evalsite.corpus.models import Dataset, Expression, System
 from evalsite.corpus.names import check_system_name
 from evalsite.corpus.options import OR_REPLACE
 from evalsite.corpus.readers.predictions import OutputOptions, Predictions, read_outputs
-from evalsite.corpus.target_match import match
-from evalsite.corpus.target_match import wrapped_rows as wrapped_rows
+from evalsite.corpus.target_match import Matched, match
 from evalsite.errors import InputError
 from evalsite.storage.database import writing
 
@@ -35,38 +33,30 @@ class TextConflict(InputError):
     """The system already has different text for some of the targets, or another origin."""
 
 
-@dataclass(frozen=True)
-class OutputsImport:
+class OutputsImport(NamedTuple):
     changes: Changes
-    set_sizes: list[int]
-    """The number of expressions for each target in the file that the dataset has."""
-    wrapped: int
-    empty: int
-    unknown: list[str]
+    matched: Matched
     coverage: list[Coverage]
     system_coverage: list[Coverage]
     looks_foreign: bool
-    id_name: str = "ref_id"
-    """What the unknown ids were taken for."""
-    notes: Sequence[str] = ()
-    decoder: str | None = None
+    decoder: str | None
 
 
 def import_outputs(
     dataset_name: str,
     system: str,
-    path: Path | str | Sequence[Path],
+    *paths: Path,
     replace: bool = False,
     decoder: str | None = None,
-    options: OutputOptions | None = None,
+    **options: str | None,
 ) -> OutputsImport:
+    """Import the files' expressions as a system. `options` are fields of `OutputOptions`."""
     check_system_name(system)
     if decoder is not None:
         check_decoder(decoder)
     dataset = find_dataset(dataset_name)
     require_targets(dataset)
-    paths = [Path(path)] if isinstance(path, Path | str) else path
-    return import_rows(dataset, system, read_files(paths, options or OutputOptions()), replace, decoder)
+    return import_rows(dataset, system, read_files(paths, OutputOptions(**options)), replace, decoder)
 
 
 def read_files(paths: Sequence[Path], options: OutputOptions) -> list[Predictions]:
@@ -88,28 +78,19 @@ def check_decoder(decoder: str) -> None:
 def import_rows(
     dataset: Dataset, system: str, files: Sequence[Predictions], replace: bool, decoder: str | None
 ) -> OutputsImport:
-    known, wrapped, unknown, id_name, notes = match(dataset, files)
+    matched = match(dataset, files)
     split_by_id = dict(dataset.targets.values_list("source_id", "split"))
+    origin = {"decoder": decoder} if decoder else None
     try:
-        changes = store_outputs(dataset, system, known, replace, {"decoder": decoder} if decoder else None)
+        changes = store_outputs(dataset, system, matched.sets, replace, origin)
     except TextConflict as error:
         paths = ", ".join(str(file.path) for file in files)
         raise InputError(f"{paths}: {error} Choose another system name, ", OR_REPLACE, ".") from error
-    coverage = coverage_of(known, split_by_id)
+    coverage = coverage_of(matched.sets, split_by_id)
     stored = Expression.objects.filter(system__dataset=dataset, system__name=system, position=0)
-    return OutputsImport(
-        changes=changes,
-        set_sizes=[len(texts) for texts in known.values()],
-        wrapped=wrapped,
-        empty=sum(not text.strip() for texts in known.values() for text in texts),
-        unknown=unknown,
-        coverage=coverage,
-        system_coverage=coverage_of(stored.values_list("target__source_id", flat=True), split_by_id),
-        looks_foreign=looks_foreign(coverage, len(unknown)),
-        id_name=id_name,
-        notes=notes,
-        decoder=decoder,
-    )
+    overall = coverage_of(stored.values_list("target__source_id", flat=True), split_by_id)
+    foreign = looks_foreign(coverage, len(matched.unknown))
+    return OutputsImport(changes, matched, coverage, overall, foreign, decoder)
 
 
 def store_outputs(

@@ -16,7 +16,7 @@ from tqdm import tqdm
 from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.images import decode
 from evalsite.corpus.options import IMAGES
-from evalsite.corpus.records import PictureRecord
+from evalsite.corpus.records import PictureRecord, Progress
 from evalsite.errors import InputError
 
 Item = TypeVar("Item")
@@ -84,11 +84,9 @@ def locate(picture: PictureRecord, folders: Sequence[Path]) -> Path | None:
 
 
 def copy_pictures(
-    pictures: Sequence[PictureRecord],
-    folders: Sequence[Path],
-    copied: Callable[[int, int], object] = lambda *_: None,
+    pictures: Sequence[PictureRecord], folders: Sequence[Path], copied: Progress
 ) -> tuple[dict[str, str], list[Problem]]:
-    """Storage names by picture id, and what is wrong with the others."""
+    """Copy the pictures into storage. Give their names there by id, and what is wrong with the others."""
     files, problems = {}, []
     work = partial(_copy, folders=folders)
     with copying(), in_threads(work, pictures, "Copying pictures", 4 if folders else 0) as results:

@@ -1,7 +1,7 @@
 """What every reader produces, whatever the format. Ids are the source's own, as text."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +9,8 @@ from pydantic_core import to_json
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, in the pixels of the picture as annotated."""
+Progress = Callable[[int, int], object]
+"""Hears how many pictures or files are done, and of how many."""
 
 
 class PictureRecord(NamedTuple):
@@ -49,15 +51,21 @@ class DatasetRecords(NamedTuple):
     scheme: str = ""
 
 
-BOX_CONVENTIONS = tuple(
-    layout + frame
-    for frame in ("", "-unrotated")
-    for layout in (
-        *("xywh", "xyxy", "cxcywh", "xyxy-inclusive"),
-        *("xywh-normalised", "xyxy-normalised", "cxcywh-normalised"),
-    )
-)
-"""What `ReadOptions.boxes` may be."""
+LAYOUTS = {
+    "xywh": "left, top, width and height in pixels",
+    "xyxy": "corners in pixels",
+    "cxcywh": "centre and size in pixels",
+    "xyxy-inclusive": "inclusive corners, which count the last pixel",
+    "xywh-normalised": "left, top, width and height, normalised to 0-1",
+    "xyxy-normalised": "corners, normalised to 0-1",
+    "cxcywh-normalised": "centre and size, normalised to 0-1",
+}
+UNROTATED = "-unrotated"
+BOX_CONVENTIONS = LAYOUTS | {
+    name + UNROTATED: f"{words}, in the unrotated frame that the camera stored"
+    for name, words in LAYOUTS.items()
+}
+"""What `ReadOptions.boxes` may be, each with its meaning in words."""
 
 
 class ReadOptions(NamedTuple):

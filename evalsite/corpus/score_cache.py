@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db.models import Count, Max
 
+from analysis.messages import Message
 from analysis.scores.registry import METRICS, signature_parts
 from analysis.scores.report import ScoreReport
 from analysis.scores.report_files import score_chart
@@ -40,7 +41,7 @@ def keep_scores(
         report = score_systems(dataset.name, names, split, optional, progress)
         # Kept without a metric that was asked for, they would hide it even once it works.
         if report.failures:
-            raise InputError(" ".join(report.failures.values()))
+            raise InputError(Message(" ").join(report.failures.values()))
         if chart := score_chart(report):
             report = replace(report, charts={chart.name: chart})
         keep(key, report)

@@ -6,7 +6,7 @@ needs it finds it without a table.
 
 import hashlib
 import math
-from collections.abc import Callable, Collection, Generator, Iterable
+from collections.abc import Collection, Generator, Iterable
 from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple
@@ -20,14 +20,12 @@ from evalsite.corpus.images.decode import UnusablePictureError
 from evalsite.corpus.images.screen_size import SIDES, least_side, screen_sized
 from evalsite.corpus.models import Object, Picture
 from evalsite.corpus.pictures import copying, in_threads
+from evalsite.corpus.records import Progress as Progress
 from evalsite.errors import InputError
 
 SUFFIX = ".screen.jpg"
 SMALL_PIXELS = 700_000
 """A picture up to this size, such as COCO's, takes milliseconds to copy and is small enough as it is."""
-
-Progress = Callable[[int, int], object]
-"""Hears how many pictures are done, and of how many."""
 
 
 class ScreenCopy(NamedTuple):
@@ -71,10 +69,8 @@ def _smallest(pictures: list[int]) -> dict[int, float]:
 
     It is the same whichever target is asked about, so the size of a copy does not give that away.
     """
-    area, scenes = (
-        F("width") * F("height"),
-        Object.objects.filter(picture__in=pictures).values_list("picture"),
-    )
+    area = F("width") * F("height")
+    scenes = Object.objects.filter(picture__in=pictures).values_list("picture")
     rows = scenes.annotate(
         of_targets=Min(area, filter=Q(targets__isnull=False)), of_all=Min(area, filter=~Q(crowd=True))
     )

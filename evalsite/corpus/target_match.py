@@ -23,6 +23,7 @@ class Matched(NamedTuple):
     wrapped: int
     unknown: list[str]
     id_name: str
+    """What the unknown ids were taken for."""
     notes: list[str]
 
 

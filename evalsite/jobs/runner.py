@@ -29,7 +29,7 @@ WORK: dict[str, str] = {
     Job.Kind.IMPORT_DATASET: "evalsite.jobs.tasks.data.import_dataset",
     Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.tasks.data.import_outputs",
     Job.Kind.EXPORT_DATASET: "evalsite.jobs.tasks.data.export_dataset",
-    Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.coco_download.fetch_pictures",
+    Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.data.fetch_pictures",
     Job.Kind.PREPARE_PICTURES: "evalsite.jobs.tasks.screen_copies.prepare_pictures",
     Job.Kind.OPEN_DRAFT: "evalsite.jobs.tasks.open_draft.open_draft",
     Job.Kind.SCORE: "evalsite.jobs.tasks.score.score",

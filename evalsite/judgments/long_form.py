@@ -10,7 +10,7 @@ from evalsite.corpus.readers.tables import Row, Sheet, read_table
 from evalsite.errors import InputError
 from evalsite.judgments import own_export
 from evalsite.judgments.cells import WORKER, is_blank, label, rating
-from evalsite.judgments.records import CONVENTIONS, Answer, Box, Found, Options
+from evalsite.judgments.records import CONVENTIONS, RATING, Answer, Box, Found, Options
 
 WORKERS = ("WorkerId", "worker", "participant", "participant_id", "rater", "annotator")
 ASSIGNMENT = "the assignment"
@@ -27,7 +27,7 @@ def read_long_form(path: Path, header: list[str], options: Options) -> Found:
             f"{path}: say which column names the item (",
             Option("item"),
             "), and which hold either ratings (",
-            Option("rating"),
+            RATING,
             ") or a box (",
             Option("box"),
             f"). It has: {', '.join(name[:30] for name in header[:40])}.",
@@ -72,16 +72,8 @@ def _rows(path: Path, sheet: Sheet, options: Options, found: Found) -> Iterator[
         return
     for row in sheet.rows:
         worker = row.id(WORKER) if WORKER in sheet.fields else ""
-        yield (
-            row,
-            Answer(
-                row.number,
-                label(row, options.split),
-                row.id(options.item),
-                label(row, options.system),
-                worker,
-            ),
-        )
+        split, item, system = label(row, options.split), row.id(options.item), label(row, options.system)
+        yield row, Answer(row.number, split, item, system, worker)
 
 
 def _drawn(rows: Iterable[tuple[Row, Answer]], options: Options) -> list[Answer]:

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from analysis.messages import Option
+from analysis.messages import Message, Option
 from evalsite.corpus.readers.files import parse_json
 from evalsite.corpus.readers.headers import bare, plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import SCORES
 from evalsite.judgments.cells import WORKER, is_blank, label, rating
-from evalsite.judgments.records import Answer, Box, Found, Options
+from evalsite.judgments.records import RATING, Answer, Box, Found, Options
 
 Numbered = dict[str, str]
 """Headers by their number. One that has none is under the empty text."""
@@ -35,21 +35,13 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
         raise InputError(f"{path}: {min(taken)} is also a measure of the boxes. Rename that column.")
     if not ratings and not drawn:
         stems = dict.fromkeys(re.sub(r"[0-9_]+$", "", h[7:]) for h in sheet.header if h.startswith("Answer."))
-        raise InputError(
-            f"{path}: say which answers are ratings (", Option("rating"), f"). It has: {', '.join(stems)}."
-        )
+        question = Message(f"{path}: say which answers are ratings (", RATING, ").")
+        raise InputError(question, f" It has: {', '.join(stems)}.", field="ratings")
     numbers = sorted({number for columns in ratings.values() for number in columns}) or [""]
     if numbers != [""] and (drawn or "" in numbers):
         raise InputError(f"{path}: some of these answers are numbered and some are not. Import each apart.")
-    items, systems, splits, truths = (
-        _for_each(path, sheet, name, numbers)
-        for name in (
-            options.item or _fixed(sheet, "HITId"),
-            options.system,
-            options.split,
-            options.true_boxes,
-        )
-    )
+    names = options.item or _fixed(sheet, "HITId"), options.system, options.split, options.true_boxes
+    items, systems, splits, truths = (_for_each(path, sheet, name, numbers) for name in names)
     if not options.item and len(set(systems.values())) > 1:
         raise InputError(
             f"{path}: a row has several systems, so say which column names the item (", Option("item"), ")."

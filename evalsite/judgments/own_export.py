@@ -21,7 +21,7 @@ from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.cells import WORKER, checked_label, label
-from evalsite.judgments.records import Answer, Found, Options
+from evalsite.judgments.records import RATING, Answer, Found, Options
 
 PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
 UNREADABLE = (OSError, ValueError, LookupError, TypeError)
@@ -51,12 +51,13 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
         if set(rated) - {each.column for each in measures}:
             raise InputError(
                 f"{path}: its study.json or import.json is not beside it, so name the columns to compare (",
-                Option("rating"),
+                RATING,
                 "), with their ",
                 Option("scale"),
                 " and ",
                 Option("better"),
                 f". It has: {', '.join(usual['ratings'])}.",
+                field="ratings",
             )
     return replace(
         options,
@@ -97,9 +98,8 @@ def _joined(sheet: Sheet) -> Iterator[Row]:
             if list(filter(None, cells)) != list(filter(None, header)):
                 raise row.fault("another file begins here, and its columns differ from the first one's")
             continue
-        if targets.setdefault((row.text("study"), row.id("stimulus")), row.text("ref_id")) != row.text(
-            "ref_id"
-        ):
+        stimulus, target = (row.text("study"), row.id("stimulus")), row.text("ref_id")
+        if targets.setdefault(stimulus, target) != target:
             raise row.fault("this seems to be another study of the same name. Give it its own under study")
         yield row
 

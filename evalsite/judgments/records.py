@@ -5,9 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from analysis.messages import Option
+
 Box = list[float]
 """`[x, y, width, height]`."""
 CONVENTIONS = ("xywh", "xyxy", "cxcywh")
+RATING = Option("rating", "Rating columns")
+"""Its flag is repeated and its field is a list, so their names differ."""
 ALL = "all"
 """The system or the split, where the file names none."""
 

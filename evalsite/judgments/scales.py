@@ -37,9 +37,8 @@ def measures_of(path: Path, found: Found, options: Options) -> list[dict[str, An
             scale = scale if assumed else _scale(scales[own])
             kind = "share" if kind == "points" and scale == (0, 1) else kind
         if scale[0] == scale[1]:
-            raise InputError(
-                f"{path}: {name} is always {scale[0]}. Give its scale, as in ", Option("scale"), " 1-5."
-            )
+            cause = f"{path}: {name} is always {scale[0]}."
+            raise InputError(f"{cause} Give its scale, as in ", Option("scale"), " 1-5.", field="scales")
         for row, value in given:
             if not scale[0] <= value <= scale[1]:
                 raise InputError(

@@ -9,6 +9,7 @@ from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
+from analysis.messages import on_page
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_summary
 from evalsite.corpus.models import Dataset
@@ -100,6 +101,21 @@ def test_an_option_that_would_be_ignored_is_refused(folder):
         with pytest.raises(InputError, match=f"--{next(iter(option))} "):
             read(folder, **option)
     assert read(folder, format="coco").records.targets == []
+
+
+@pytest.mark.parametrize(
+    ("option", "said"),
+    [
+        ({"boxes": "xyxy"}, "“Boxes” xyxy does not apply to the UNC layout."),
+        ({"part": "a"}, "“Which dataset” a does not apply to the UNC layout."),
+        ({"scheme": "unc", "format": "table"}, "“Split scheme” unc does not apply to a table"),
+        ({"format": "voc"}, "There is no “Format” voc."),
+    ],
+)
+def test_a_page_names_the_field_of_a_refused_option(folder, option, said):
+    with pytest.raises(InputError) as raised:
+        read(folder, **option)
+    assert said in on_page(raised.value)
 
 
 def test_refclef_has_text_ids_lists_of_masks_and_combined_labels(folder):

@@ -98,7 +98,7 @@ def test_files_are_joined_in_the_order_given(load):
 def test_one_file_given_twice_is_refused(load, folder):
     load("ref_id,sent\n0,a\n")
     with pytest.raises(InputError, match="given twice"):
-        import_outputs("blocks", "other", [folder / "out0", folder / "out0"])
+        import_outputs("blocks", "other", folder / "out0", folder / "out0")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +149,7 @@ def test_the_real_files_give_what_plain_json_finds_in_them(data, name):
     for path in paths:
         for row in json.loads(path.read_text()):
             said[row["ref_id"]].append(row["sent"])
-    import_outputs(name, "ireg", paths)
+    import_outputs(name, "ireg", *paths)
     assert stored(name, "ireg") == [(ref["ref_id"], text) for ref in refs for text in said[ref["ref_id"]]]
     if name == "refcoco":
         by_ann = json.loads((path := real / "zarriess_lstm_refcoco_test_by_ann_id.json").read_text())

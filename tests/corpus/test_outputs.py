@@ -60,7 +60,7 @@ def test_rows_that_begin_the_file_again_are_left_out_and_reported(load):
     ],
 )
 def test_repeats_inside_a_set_are_kept_in_order(load, rows):
-    assert load(rows).wrapped == 0
+    assert load(rows).matched.wrapped == 0
     assert stored() == by_target(rows)
 
 

@@ -7,8 +7,6 @@ from PIL import Image
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Dataset, Expression, Object, Target
 from evalsite.corpus.outputs import import_outputs
-from evalsite.corpus.readers.boxes import CONVENTIONS
-from evalsite.corpus.records import BOX_CONVENTIONS
 from evalsite.errors import InputError
 from tests.corpus.editing import instances_of
 
@@ -94,10 +92,6 @@ def test_outputs_can_name_a_target(own, column, cell, key):
 def test_every_convention_gives_the_same_box(own, header, cells, boxes):
     imported(own, f"picture,{header},expression", f"a.png,{cells},it", boxes=boxes)
     assert Object.objects.get().box == [100, 50, 80, 40]
-
-
-def test_every_convention_can_be_asked_for():
-    assert tuple(CONVENTIONS) == BOX_CONVENTIONS
 
 
 @pytest.mark.parametrize(

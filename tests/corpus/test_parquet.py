@@ -11,7 +11,7 @@ from huggingface_hub import constants
 
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Dataset
-from evalsite.corpus.readers.jxu import CATEGORIES
+from evalsite.corpus.readers.coco import CATEGORIES
 from evalsite.corpus.uploaded import dataset_in
 from evalsite.errors import InputError
 from tests.corpus.parquets import jxu_rows, lmms_rows, write_parquet

@@ -59,7 +59,7 @@ def test_all_of_refcoco_has_the_published_counts_and_takes_uncs_samples(data, tm
     said = set()
     for split, repeated in (("testA", 9), ("testB", 14)):
         outputs = import_outputs("refcoco", "unc", sample(data, split))
-        assert (outputs.wrapped, outputs.looks_foreign) == (repeated, False)
+        assert (outputs.matched.wrapped, outputs.looks_foreign) == (repeated, False)
         said |= {
             (row["ref_id"], row["sent"]) for row in json.loads(sample(data, split).read_text())["predictions"]
         }

@@ -13,7 +13,7 @@ from evalsite.errors import InputError
 from evalsite.game.kind import GAME
 from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
-from evalsite.studies.study_file import read_study_file
+from evalsite.studies.study_file import parse_design
 from tests.conftest import signed_in
 from tests.loopback import serving
 from tests.samples import write_unc
@@ -60,7 +60,7 @@ def test_a_study_gets_the_draw_that_it_would_have_with_every_picture(coco, tmp_p
     with pytest.raises(InputError, match=f"fetch_pictures {bare}"):
         call_command("study", "create", str(bare))
     fetch(coco, bare, "--yes")
-    studies = [open_subject(save_draft(read_study_file(file)).design.name) for file in (bare, full)]
+    studies = [open_subject(save_draft(parse_design(read_keys(file))).design.name) for file in (bare, full)]
     ours, whole = (
         list(each.targets.order_by("id").values_list("source__source_id", "box")) for each in studies
     )

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from analysis.messages import on_page
+from evalsite.console.imports.forms import JudgmentsForm
 from evalsite.errors import InputError
 from tests.judgments.files import imported, rating, written
 
@@ -60,3 +62,11 @@ def test_boxes_are_scored_only_against_true_boxes(tmp_path):
     report = imported(path, "--true-boxes true")
     assert rating(report, "all", "accuracy")["mean"] == pytest.approx(1 / 3)
     assert rating(report, "all", "overlap")["mean"] == pytest.approx(((1 + 80 / 120) / 2 + 1 / 2 + 0) / 3)
+
+
+@pytest.mark.parametrize(("flags", "field"), [("", "ratings"), ("--rating q", "scales")])
+def test_an_error_names_a_field_that_the_upload_form_has(tmp_path, flags, field):
+    with pytest.raises(InputError) as raised:
+        imported(written(tmp_path, [[*FIXED, "Answer.q"], ["H1", "A", "Approved", 3]]), flags)
+    assert raised.value.field == field
+    assert f"“{JudgmentsForm.base_fields[field].label}”" in on_page(raised.value)

@@ -3,24 +3,17 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from evalsite.corpus.records import Box, DatasetRecords, ObjectRecord, PictureRecord
+from evalsite.corpus.records import (
+    BOX_CONVENTIONS,
+    LAYOUTS,
+    UNROTATED,
+    Box,
+    DatasetRecords,
+    ObjectRecord,
+    PictureRecord,
+)
 
 Numbers = tuple[float, float, float, float]
-
-LAYOUTS = {
-    "xywh": "left, top, width and height in pixels",
-    "xyxy": "corners in pixels",
-    "cxcywh": "centre and size in pixels",
-    "xyxy-inclusive": "inclusive corners, which count the last pixel",
-    "xywh-normalised": "left, top, width and height, normalised to 0-1",
-    "xyxy-normalised": "corners, normalised to 0-1",
-    "cxcywh-normalised": "centre and size, normalised to 0-1",
-}
-UNROTATED = "-unrotated"
-CONVENTIONS = LAYOUTS | {
-    name + UNROTATED: f"{words}, in the unrotated frame that the camera stored"
-    for name, words in LAYOUTS.items()
-}
 
 
 class Frame(NamedTuple):
@@ -75,7 +68,7 @@ def likely_conventions(boxes: Sequence[tuple[Numbers, Frame]], tried: str) -> li
     """The others under which every box is in its picture, without those that only add a needless twist."""
     fitting = [
         name
-        for name in CONVENTIONS
+        for name in BOX_CONVENTIONS
         if name != tried and all(box_in(numbers, name, frame) for numbers, frame in boxes)
     ]
     if tried + UNROTATED in fitting:

@@ -1,5 +1,6 @@
 """COCO's instances.json: pictures and the objects in them."""
 
+import os
 from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
@@ -7,6 +8,7 @@ from typing import Annotated, Any, NotRequired
 from pydantic import AfterValidator, Field, FiniteFloat, PlainValidator, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
+from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Id, Table, Text, table_in
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord
@@ -24,6 +26,7 @@ COCO_NAMES = (
     "teddy bear,hair drier,toothbrush"
 )
 """In the order of their ids, from 1. COCO skips some."""
+CATEGORIES = {str(number): name for number, name in enumerate(COCO_NAMES.split(","), 1) if name}
 
 Side = Annotated[int, Field(gt=0, lt=2**31)]
 
@@ -74,7 +77,11 @@ class Annotation(TypedDict):
     segmentation: NotRequired[Annotated[Any, PlainValidator(_mask)]]
 
 
-def read_coco(path: Path) -> DatasetRecords:
+def read_coco(given: Path, scheme: str | None) -> DatasetRecords:
+    """Read a COCO file, or a folder's instances.json, as a dataset with objects and no targets."""
+    if scheme is not None:
+        raise InputError(f"{given}: ", SCHEME, f" {scheme} needs a folder that holds refs({scheme}).p.")
+    path = given / "instances.json" if os.path.isdir(given) else given  # noqa: PTH112
     pictures, objects = read_instances(path)
     if not objects:
         raise InputError(f'{path}: "annotations" is empty, so there are no objects to describe.')

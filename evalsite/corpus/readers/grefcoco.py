@@ -5,15 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, cast
 
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
 from evalsite.corpus.readers.coco import read_instances
-from evalsite.corpus.readers.files import load_json, load_pickle
-from evalsite.corpus.readers.rows import Id, Table
-from evalsite.corpus.readers.unc import Ref, Sentence, choose_scheme, target_of
+from evalsite.corpus.readers.rows import Id
+from evalsite.corpus.readers.unc import Ref, Sentence, choose_scheme, refs_in, target_of
 from evalsite.corpus.records import DatasetRecords, Reading, ReadOptions
 from evalsite.errors import InputError
 
@@ -48,30 +47,22 @@ def read_grefcoco(path: Path, options: ReadOptions, folders: Sequence[Path]) -> 
         raise InputError(f"{path}: give the folder that holds instances.json and grefs(unc).json.")
     scheme = choose_scheme(path, sorted(files), options.scheme, "grefs({}).json")
     file = files[scheme]
-    refs = load_json(file) if file.suffix == ".json" else load_pickle(file)
-    if not isinstance(refs, list) or not refs:
-        raise InputError(f"{file}: it holds no list of refs.")
+    table = refs_in(file)
     pictures, objects = read_instances(file.parent / "instances.json")
-    table, seen, targets, skipped = Table(file, "refs", "ref_id", refs), set[str](), [], Counter[str]()
+    seen, targets, skipped = set[str](), [], Counter[str]()
     for index, row in table.checked(GeneralRef):
         table.require_new(index, row["ref_id"], seen)
         seen.add(row["ref_id"])
         if reason := _reason_to_skip(row):
             skipped[reason] += 1
             continue
-        ref = Ref(
-            ref_id=row["ref_id"],
-            ann_id=row["ann_id"][0],
-            image_id=row["image_id"],
-            split=row["split"],
-            sentences=row["sentences"],
-        )
+        ref = cast(Ref, {**row, "ann_id": row["ann_id"][0]})
         targets.append(target_of(table, index, ref, pictures, objects))
     counts = ", ".join(f"{count:,} with {reason}" for reason, count in sorted(skipped.items()))
     if not targets:
         raise InputError(f"{file}: one box can answer none of its refs ({counts}).")
     note = (
-        f"Skipped {skipped.total():,} of {len(refs):,} refs, which one box cannot answer: {counts}. "
+        f"Skipped {skipped.total():,} of {len(table.rows):,} refs, which one box cannot answer: {counts}. "
         "Results on the rest are not results on gRefCOCO."
     )
     records = DatasetRecords(list(pictures.values()), list(objects.values()), targets, scheme)

@@ -5,25 +5,16 @@ from collections.abc import Sequence
 from pydantic import Json
 from typing_extensions import TypedDict
 
-from evalsite.corpus.readers.coco import COCO_NAMES, Annotation, Image, object_of
+from evalsite.corpus.readers.coco import CATEGORIES, Annotation, Image, object_of
 from evalsite.corpus.readers.rows import Id
 from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
 from evalsite.corpus.readers.unc import Sentence, references_of
-from evalsite.corpus.records import (
-    DatasetRecords,
-    ObjectRecord,
-    PictureRecord,
-    Reading,
-    TargetRecord,
-)
+from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, Reading, TargetRecord
 from evalsite.errors import InputError
 
 # The `bbox` column is left alone: it has corners, where `raw_anns` has COCO's own box.
 COLUMNS = ("ref_id", "split", "sentences", "raw_anns", "raw_image_info")
 OPTIONAL = ()
-
-CATEGORIES = {str(number): name for number, name in enumerate(COCO_NAMES.split(","), 1) if name}
-"""The files have only the ids."""
 
 
 class Row(TypedDict):
@@ -61,5 +52,6 @@ def read(shards: Sequence[Shard], only: str | None) -> Reading:
 
 
 def _object(row: Annotation, picture: PictureRecord) -> ObjectRecord:
+    """Name the category where the picture is COCO's, since the files have only ids."""
     names = CATEGORIES if picture.file_name.startswith("COCO_") else {}
     return object_of(row, names.get(row["category_id"], f"category {row['category_id']}"))

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from analysis.messages import Message, Option
 from evalsite.corpus.pictures import TABLE_SUFFIXES
-from evalsite.corpus.readers.boxes import CONVENTIONS, UNROTATED, Frame, box_in, likely_conventions
+from evalsite.corpus.readers.boxes import Frame, box_in, likely_conventions
 from evalsite.corpus.readers.own_pictures import BESIDE_THE_TABLE, find_pictures, frames_of, keep_pictures
 from evalsite.corpus.readers.own_rows import Entry, read_entries
 from evalsite.corpus.readers.tables import Row
 from evalsite.corpus.records import (
+    BOX_CONVENTIONS,
+    UNROTATED,
     Box,
     DatasetRecords,
     ObjectRecord,
@@ -45,7 +47,7 @@ def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Readi
     records = DatasetRecords(
         [PictureRecord(name, name, *frame.upright) for name, frame in frames.items()], objects, targets
     )
-    notes = []
+    notes: list[str] = []
     if (turned := sum(frame.orientation > 1 for frame in frames.values())) and UNROTATED not in convention:
         turned_note = (
             f"Turned {turned:,} of {len(frames):,} pictures upright by their EXIF, and took the boxes as "
@@ -58,7 +60,7 @@ def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Readi
             "There is no id column, so outputs must name a target by its picture and its box's four numbers, "
             f"as in {targets[0].id}"
         )
-    return Reading(records, notes=tuple(notes), pictures=keep_pictures(pictures))
+    return Reading(records, notes, keep_pictures(pictures))
 
 
 def _by_box(
@@ -77,13 +79,13 @@ def _misfit(entry: Entry, entries: Sequence[Entry], convention: str, frames: Map
     frame = frames[entry.picture]
     width, height = frame[:2] if UNROTATED in convention else frame.upright
     cause = (
-        f"read as {CONVENTIONS[convention]}, the box [{', '.join(_written(entry))}] is outside "
+        f"read as {BOX_CONVENTIONS[convention]}, the box [{', '.join(_written(entry))}] is outside "
         f"{entry.picture} ({width}x{height}), or no larger than a pixel"
     )
     likely = likely_conventions([(each.numbers, frames[each.picture]) for each in entries], convention)
     if not likely:
         return f"{cause}. No other convention fits every row: check this one, and that no picture was resized"
-    advice = [Message(f"{CONVENTIONS[name]} (", Option("boxes"), f" {name})") for name in likely]
+    advice = [Message(f"{BOX_CONVENTIONS[name]} (", Option("boxes"), f" {name})") for name in likely]
     return Message(f"{cause}. The boxes all fit if they are ", Message("; or ").join(advice))
 
 

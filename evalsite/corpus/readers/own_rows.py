@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis.messages import Option
-from evalsite.corpus.readers.boxes import LAYOUTS, Numbers
+from evalsite.corpus.readers.boxes import Numbers
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import NUMBER, Row, read_table
+from evalsite.corpus.records import LAYOUTS
 from evalsite.errors import InputError
 
 REQUIRED = {

@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis.messages import Option
-from evalsite.corpus.options import SCHEME
+from evalsite.corpus.options import PART, SCHEME
 from evalsite.corpus.readers.berkeley import is_berkeley, read_berkeley
 from evalsite.corpus.readers.coco import read_coco
 from evalsite.corpus.readers.grefcoco import is_grefcoco, read_grefcoco
 from evalsite.corpus.readers.mdetr import is_mdetr, read_mdetr
 from evalsite.corpus.readers.own import is_table, read_own
 from evalsite.corpus.readers.parquet import is_parquet, read_parquet
-from evalsite.corpus.readers.refclef import with_split_whole
-from evalsite.corpus.readers.unc import instances_alone, read_unc, schemes_in
+from evalsite.corpus.readers.unc import is_coco, is_unc, read_layout
 from evalsite.corpus.records import BOX_CONVENTIONS, Reading, ReadOptions
 from evalsite.errors import InputError
 
@@ -29,28 +28,17 @@ class Format(NamedTuple):
     """The options that it reads. Any other is refused, so that none is ignored unseen."""
 
 
-def _unc(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
-    records, notes = with_split_whole(read_unc(path, options.scheme), options.split)
-    return Reading(records, notes, schemes={scheme: f"refs({scheme}).p" for scheme in schemes_in(path)})
-
-
-def _is_unc(path: Path) -> bool:
-    return os.path.isdir(path) and bool(schemes_in(path))  # noqa: PTH112
-
-
 def _coco(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
-    if scheme := options.scheme:
-        raise InputError(f"{path}: ", SCHEME, f" {scheme} needs a folder that holds refs({scheme}).p.")
-    return Reading(read_coco(path / "instances.json" if os.path.isdir(path) else path))  # noqa: PTH112
+    return Reading(read_coco(path, options.scheme))
 
 
 # The first that suits is chosen.
 FORMATS = {
-    "unc": Format("the UNC layout", _is_unc, _unc, ("scheme", "split")),
+    "unc": Format("the UNC layout", is_unc, read_layout, ("scheme", "split")),
     "grefcoco": Format("gRefCOCO", is_grefcoco, read_grefcoco, ("scheme",)),
     "berkeley": Format("Berkeley's ReferIt files", is_berkeley, read_berkeley),
     "mdetr": Format("MDETR's files", is_mdetr, read_mdetr, ("split", "part")),
-    "coco": Format("COCO objects", lambda path: bool(instances_alone(path)), _coco, ("scheme",)),
+    "coco": Format("COCO objects", is_coco, _coco, ("scheme",)),
     "parquet": Format("parquet files", is_parquet, read_parquet, ("split",)),
     "table": Format("a table of your own pictures", is_table, read_own, ("boxes", "split")),
 }
@@ -63,11 +51,12 @@ def format_of(path: Path) -> str | None:
 def read_dataset(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
     for option, known in (("format", FORMATS), ("boxes", BOX_CONVENTIONS)):
         if (value := getattr(options, option)) not in (None, *known):
-            raise InputError(f"There is no --{option} {value}. Choose from: {', '.join(known)}.")
+            raise InputError("There is no ", Option(option), f" {value}. Choose from: {', '.join(known)}.")
     chosen = FORMATS[options.format or format_of(path) or _last_resort(path)]
     for option, value in options._asdict().items():
         if value is not None and option not in ("format", *chosen.takes):
-            raise InputError(f"{path}: --{option} {value} does not apply to {chosen.title}. Leave it out.")
+            named = {"scheme": SCHEME, "part": PART}.get(option, Option(option))
+            raise InputError(f"{path}: ", named, f" {value} does not apply to {chosen.title}. Leave it out.")
     return chosen.read(path, options, folders)
 
 

@@ -9,10 +9,7 @@ from typing import Any
 
 from analysis.messages import Part
 from evalsite.corpus.readers import grids
-from evalsite.corpus.readers.grids import ROWS_ABOVE_HEADER as ROWS_ABOVE_HEADER
-from evalsite.corpus.readers.headers import Names, columns_of, find_header
-from evalsite.corpus.readers.headers import NoHeader as NoHeader
-from evalsite.corpus.readers.headers import plain as plain
+from evalsite.corpus.readers.headers import Names, columns_of, find_header, plain
 from evalsite.corpus.readers.rows import FLOAT_ID, storable
 from evalsite.errors import InputError
 

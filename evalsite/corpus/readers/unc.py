@@ -1,26 +1,33 @@
-"""The UNC layout of RefCOCO, RefCOCO+ and RefCOCOg: instances.json beside refs(SCHEME).p."""
+"""The UNC layout of RefCOCO, RefCOCO+, RefCOCOg and RefCLEF: instances.json beside refs(SCHEME).p."""
 
 import os
+import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from analysis.messages import Message, Option
 from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.boxes import coco_hint
 from evalsite.corpus.readers.coco import read_coco, read_instances
-from evalsite.corpus.readers.files import load_pickle
+from evalsite.corpus.readers.files import load_json, load_pickle
 from evalsite.corpus.readers.rows import Id, Table, Text
 from evalsite.corpus.records import (
     Box,
     DatasetRecords,
     ObjectRecord,
     PictureRecord,
+    Reading,
+    ReadOptions,
     ReferenceRecord,
     TargetRecord,
 )
 from evalsite.errors import InputError
 
+COMBINED = re.compile(r"test[ABC]{2,3}")
 USUAL_SCHEMES = ("unc", "umd")
 LAYOUT = "the folder that holds instances.json and a file such as refs(unc).p, or a COCO .json file"
 
@@ -43,24 +50,34 @@ def schemes_in(folder: Path) -> list[str]:
     return sorted(path.name.removeprefix("refs(").removesuffix(").p") for path in folder.glob("refs(*).p"))
 
 
+def is_unc(path: Path) -> bool:
+    return os.path.isdir(path) and bool(schemes_in(path))  # noqa: PTH112
+
+
+def read_layout(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
+    records, notes = _with_split_whole(read_unc(path, options.scheme), options.split)
+    return Reading(records, notes, schemes={scheme: f"refs({scheme}).p" for scheme in schemes_in(path)})
+
+
 def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
     """Without a refs file, or given a COCO file by itself, the dataset has objects and no targets."""
-    if instances := instances_alone(folder):
-        if scheme is not None:
-            raise InputError(f"{folder}: ", SCHEME, f" {scheme} needs a folder that holds refs({scheme}).p.")
-        return read_coco(instances)
+    if is_coco(folder):
+        return read_coco(folder, scheme)
     _require_layout(folder)
     scheme = choose_scheme(folder, schemes_in(folder), scheme)
     pictures, objects = read_instances(folder / "instances.json")
-    targets = _read_targets(folder / f"refs({scheme}).p", pictures, objects)
-    return DatasetRecords(list(pictures.values()), list(objects.values()), targets, scheme)
+    table, targets = refs_in(folder / f"refs({scheme}).p"), dict[str, TargetRecord]()
+    for index, ref in table.checked(Ref):
+        table.require_new(index, ref["ref_id"], targets)
+        targets[ref["ref_id"]] = target_of(table, index, ref, pictures, objects)
+    return DatasetRecords(list(pictures.values()), list(objects.values()), list(targets.values()), scheme)
 
 
-def instances_alone(path: Path) -> Path | None:
+def is_coco(path: Path) -> bool:
+    """Tell whether this is a JSON file, or a folder with instances.json and no refs."""
     if path.suffix.lower() == ".json" and not os.path.isdir(path):  # noqa: PTH112
-        return path
-    inside = path / "instances.json"
-    return inside if os.path.exists(inside) and not schemes_in(path) else None  # noqa: PTH110
+        return True
+    return os.path.exists(path / "instances.json") and not schemes_in(path)  # noqa: PTH110
 
 
 def _require_layout(folder: Path) -> None:
@@ -87,18 +104,11 @@ def choose_scheme(folder: Path, present: list[str], asked: str | None, file: str
     raise InputError(f"{folder}: {cause}. Choose ", SCHEME, f" from: {', '.join(present)}.")
 
 
-def _read_targets(
-    path: Path, pictures: dict[str, PictureRecord], objects: dict[str, ObjectRecord]
-) -> list[TargetRecord]:
-    refs = load_pickle(path)
+def refs_in(path: Path) -> Table:
+    refs = load_json(path) if path.suffix == ".json" else load_pickle(path)
     if not isinstance(refs, list) or not refs:
         raise InputError(f"{path}: it holds no list of refs.")
-    table = Table(path, "refs", "ref_id", refs)
-    targets: dict[str, TargetRecord] = {}
-    for index, ref in table.checked(Ref):
-        table.require_new(index, ref["ref_id"], targets)
-        targets[ref["ref_id"]] = target_of(table, index, ref, pictures, objects)
-    return list(targets.values())
+    return Table(path, "refs", "ref_id", refs)
 
 
 def target_of(
@@ -156,3 +166,36 @@ def _outside(picture: PictureRecord) -> str:
         f"is empty or mostly outside its {picture.width}x{picture.height} picture; "
         "a bbox is [x, y, width, height] in pixels"
     )
+
+
+def _with_split_whole(records: DatasetRecords, split: str | None) -> tuple[DatasetRecords, list[str]]:
+    """Move into `split` every target that refer.py would give for it, and also give what to warn of.
+
+    RefCLEF has combined labels: a ref in testAB counts in testA and testB, but a target has one split.
+    """
+    shared = Counter(each.split for each in records.targets if COMBINED.fullmatch(each.split))
+    parts = sorted({f"test{letter}" for label in shared for letter in label.removeprefix("test")})
+    if not shared and split is None:
+        return records, []
+    if split is None:
+        counts = ", ".join(f"{count:,} in {label}" for label, count in sorted(shared.items()))
+        note = (
+            f"Refs with combined labels are splits of their own here ({counts}), but UNC's refer.py "
+            f"counts them in {' and '.join(parts)}. To have one of those whole, import under another name "
+            "and give it as "
+        )
+        return records, [Message(note, Option("split"), ".")]
+    if split not in parts:
+        advice = f"Choose from: {', '.join(parts)}." if parts else "Leave it out."
+        raise InputError(
+            Option("split"),
+            f" {split}: these refs name their splits, and none has a combined label that includes it. "
+            f"{advice}",
+        )
+    moved = {label for label in shared if split[-1] in label}
+    targets = [each._replace(split=split) if each.split in moved else each for each in records.targets]
+    others = " and ".join(each for each in parts if each != split)
+    return records._replace(targets=targets), [
+        f"{split} includes the refs labelled {' or '.join(sorted(moved))}. "
+        f"Shared refs are missing from {others}."
+    ]

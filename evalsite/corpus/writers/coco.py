@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as masks
 
-from evalsite.corpus.readers.coco import COCO_NAMES
+from evalsite.corpus.readers.coco import CATEGORIES
 from evalsite.corpus.records import DatasetRecords, ObjectRecord
-
-COCO_CATEGORIES = COCO_NAMES
 
 
 def written_id(source_id: str) -> int | str:
@@ -21,9 +19,8 @@ def written_id(source_id: str) -> int | str:
 def category_ids(objects: Iterable[ObjectRecord]) -> dict[str, int]:
     """We store names only. COCO's keep COCO's ids, which detectors' outputs are matched by."""
     names = sorted({each.category for each in objects})
-    coco = {name: number for number, name in enumerate(COCO_CATEGORIES.split(","), 1) if name}
-    if coco.keys() >= set(names):
-        return {name: number for name, number in coco.items() if name in names}
+    if set(names) <= set(CATEGORIES.values()):
+        return {name: int(number) for number, name in CATEGORIES.items() if name in names}
     return {name: number for number, name in enumerate(names, 1)}
 
 

@@ -1,4 +1,4 @@
-"""The jobs that import and export data. Each returns what stores its result: see `runner.Work`."""
+"""The jobs that import, download and export data. Each returns what stores its result: see `runner.Work`."""
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +8,9 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from analysis.messages import Message, on_page
-from evalsite.corpus import messages
+from evalsite.corpus import coco_download, messages
 from evalsite.corpus.archives import unpack
-from evalsite.corpus.datasets import prepare_import
+from evalsite.corpus.datasets import Source, prepare_import
 from evalsite.corpus.export import stored_records
 from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.hub import on_disk
@@ -38,18 +38,14 @@ def import_dataset(job: Job, observer: Observer) -> Callable[[], str]:
         options = ReadOptions(*(asked.get(option) or None for option in ReadOptions._fields))
         part = options.part
         path, part = (on_disk(asked["folder"]), part) if asked["folder"] else dataset_in(data, name, part)
-        if source := asked["pictures_folder"]:
-            folders = folders_under(Path(source))
-        elif source := ", ".join(sorted(each.name for each in pictures.glob("*"))[:3]):
+        if given := asked["pictures_folder"]:
+            folders = folders_under(Path(given))
+        elif given := ", ".join(sorted(each.name for each in pictures.glob("*"))[:3]):
             folders = picture_folders(pictures)
         else:
             folders = usual_folders(path) + ([] if asked["folder"] else picture_folders(data))
         store = prepare_import(
-            name,
-            path,
-            folders,
-            source,
-            options._replace(part=part),
+            Source(name, path, options._replace(part=part), folders, given),
             lambda stage: observer.progress(without_folders(stage, roots), 0, 0),
             partial(observer.progress, "Copying pictures"),
         )
@@ -70,11 +66,10 @@ def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
     asked = job.arguments
     dataset, system = Dataset.objects.get(pk=asked["dataset"]), asked["system"]
     folder = transfers.place(asked["upload"]) / "file"
-    names = asked["files"]
     options = OutputOptions(*(asked.get(field) or None for field in OutputOptions._fields))
-    observer.progress(f"Reading {', '.join(names)}", 0, 0)
+    observer.progress(f"Reading {', '.join(asked['files'])}", 0, 0)
     with _files_named([folder]):
-        files = read_files([folder / name for name in names], options)
+        files = read_files([folder / name for name in asked["files"]], options)
 
     def finish() -> str:
         with _files_named([folder]):
@@ -83,6 +78,15 @@ def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
         return _outcome(summary, messages.outputs_warnings(result, dataset.name), [])
 
     return finish
+
+
+def fetch_pictures(job: Job, observer: Observer) -> Callable[[], str]:
+    """Download COCO pictures. Those that were attached stay, even if the job fails or is cancelled."""
+    dataset = Dataset.objects.get(pk=job.arguments["dataset"])
+    missing = coco_download.lacking(dataset, coco_download.pictures_of(dataset, job.arguments["splits"]))
+    progress = partial(observer.progress, "Downloading pictures")
+    coco_download.fetch_pictures(missing, coco_download.COCO, progress)
+    return lambda: f"Pictures attached to {dataset}: {len(missing):,}."
 
 
 def export_dataset(job: Job, observer: Observer) -> Callable[[], str]:

@@ -6,7 +6,7 @@ from evalsite.cli import commands
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.messages import dataset_summary, dataset_warnings
 from evalsite.corpus.readers.registry import FORMATS
-from evalsite.corpus.records import BOX_CONVENTIONS
+from evalsite.corpus.records import BOX_CONVENTIONS, ReadOptions
 
 
 class Command(commands.Command):
@@ -17,10 +17,7 @@ class Command(commands.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="what to call the dataset")
         parser.add_argument(
-            "path",
-            metavar="PATH",
-            type=Path,
-            help="the dataset's file, folder or zip, or hf://OWNER/REPO",
+            "path", metavar="PATH", type=Path, help="the dataset's file, folder or zip, or hf://OWNER/REPO"
         )
         parser.add_argument(
             "--images", metavar="DIR", type=Path, help="the pictures (default: the usual places beside PATH)"
@@ -40,20 +37,11 @@ class Command(commands.Command):
         parser.add_argument("--part", metavar="NAME", help="which dataset, where PATH holds several")
         parser.add_argument("--format", choices=list(FORMATS), help="default: chosen from the content")
 
-    def handle(
-        self,
-        *,
-        name: str,
-        path: Path,
-        images: Path | None,
-        scheme: str | None,
-        verbosity: int,
-        **options: Any,
-    ) -> None:
+    def handle(self, *, name: str, path: Path, images: Path | None, verbosity: int, **options: Any) -> None:
         # Django would paint progress red, as if it were an error.
         self.stderr.style_func = None
-        reading = {key: options[key] for key in ("boxes", "split", "format", "part")}
-        result = import_dataset(name, path, images, scheme, progress=self.stderr.write, **reading)
+        reading = {key: options[key] for key in ReadOptions._fields}
+        result = import_dataset(name, path, images, self.stderr.write, **reading)
         self.stdout.write(dataset_summary(result))
         for warning in dataset_warnings(result, everything=verbosity > 1):
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)

@@ -35,9 +35,9 @@ class Command(commands.Command):
             "--decoder", metavar="SPEC", help="how the text was decoded, such as nucleus:q=0.3, for figures"
         )
 
-    def handle(self, *, dataset: str, system: str, files: list[Path], replace: bool, **options: Any) -> None:
-        reading = OutputOptions(options["id_column"], options["text_column"], options["ids"])
-        result = import_outputs(dataset, system, files, replace, options["decoder"], reading)
+    def handle(self, *, dataset: str, system: str, files: list[Path], **options: Any) -> None:
+        how = {key: options[key] for key in ("replace", "decoder", *OutputOptions._fields)}
+        result = import_outputs(dataset, system, *files, **how)
         self.stdout.write(outputs_summary(result, dataset, system))
         for warning in outputs_warnings(result, dataset):
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)

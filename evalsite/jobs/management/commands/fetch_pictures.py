@@ -2,8 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from evalsite.cli import commands
 from evalsite.cli.commands import confirm
 from evalsite.corpus import coco_download
@@ -44,8 +42,7 @@ class Command(commands.Command):
         self.stderr.style_func = None
         self.stderr.write(f"Pictures needed: {len(needed):,}. To download from {source}: {len(missing):,}.")
         confirm("Download them?", yes)
-        with tqdm(desc="Downloading", total=len(missing), unit="picture", delay=1, mininterval=1) as bar:
-            coco_download.fetch_pictures(missing, source, bar.update)
+        coco_download.fetch_pictures(missing, source)
         return f"Attached {len(missing):,} to {dataset}, which now has every picture that is needed."
 
 
