@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import F, QuerySet
 
+from analysis.messages import Message
 from evalsite.audit.log import record
 from evalsite.crowd.models import Subject
 from evalsite.recruiting import review
@@ -40,7 +41,7 @@ def described(entry: Entry) -> str:
     what = f"The request to {entry.kind}"
     if entry.submission:
         what = f"{NOUNS[Kind(entry.kind)]} {review.label_of(entry.submission)}"
-    return f"{what} {VERBS[State(entry.state)]} (entry {entry.key}). {entry.error}"
+    return Message(f"{what} {VERBS[State(entry.state)]} (entry {entry.key}). ", entry.error)
 
 
 def dismiss(entries: Iterable[Entry], actor: str) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
+from analysis.messages import message_of
 from evalsite.audit.log import record
 from evalsite.backups.payment_hold import require_reconciled
 from evalsite.recruiting import budget
@@ -19,7 +20,6 @@ from evalsite.recruiting.log_lines import described
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services.base import Service
 from evalsite.storage.database import writing
-from evalsite.studies.models import Study
 from marketplace.errors import Busy, Refused, ServiceError
 from marketplace.money import ZERO, to_cents
 
@@ -86,7 +86,7 @@ def carry_out(service: Service, still_ours: Callable[[], bool], kinds: Sequence[
             try:
                 _advance(service, entry)
             except ServiceError as error:
-                _change(entry, error=str(error))
+                _change(entry, error=message_of(error))
             if entry.state in OPEN:
                 held_up.add(_lane(entry))
 
@@ -118,7 +118,7 @@ def _advance(service: Service, entry: Entry) -> None:
             if isinstance(error, Refused) and service.happened(entry):
                 finish(entry)
             elif isinstance(error, Refused) and not may_yet_show and not _must_persist(entry):
-                _change(entry, state=State.FAILED, error=str(error))
+                _change(entry, state=State.FAILED, error=message_of(error))
             else:
                 raise
         else:
@@ -126,7 +126,8 @@ def _advance(service: Service, entry: Entry) -> None:
 
 
 def _is_open(posting: Posting) -> bool:
-    return type(posting.subject).objects.filter(pk=posting.subject.pk, state=Study.State.OPEN).exists()
+    subject = posting.subject
+    return type(subject).objects.filter(pk=subject.pk, state=subject.State.OPEN).exists()
 
 
 def _must_persist(entry: Entry) -> bool:

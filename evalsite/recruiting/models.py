@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from evalsite.crowd.models import Member, Subject
 from evalsite.game.models import Game, Player
+from evalsite.recruiting.message_field import MessageField
 from evalsite.recruiting.offer import Offer
 from evalsite.storage.database import writing
 from evalsite.studies.models import Study, Worker
@@ -43,7 +44,7 @@ class Posting(models.Model):
     allowed = models.PositiveIntegerField(null=True, blank=True, help_text="Minutes, likewise.")
     in_progress = models.PositiveIntegerField(null=True, blank=True, help_text="Places held, as last synced.")
     listed = models.BooleanField(default=False, help_text="Whether workers could take it, as last synced.")
-    problem = models.TextField(blank=True, help_text="What the last sync could not do.")
+    problem = MessageField(blank=True, help_text="What the last sync could not do.")
     synced_at = models.DateTimeField(null=True, blank=True)
     busy_until = models.DateTimeField(null=True, blank=True, help_text="The end of a sync's lease.")
     turn = models.PositiveBigIntegerField(default=0, help_text="Counts leases; only the latest may act.")
@@ -197,7 +198,7 @@ class Entry(models.Model):
     actor = models.TextField(help_text="Who decided it.")
     state = models.CharField(max_length=10, choices=State, default=State.PLANNED)
     attempt = models.PositiveIntegerField(default=0)
-    error = models.TextField(blank=True)
+    error = MessageField(blank=True)
     detail = models.JSONField(default=dict, help_text="The service module's own notes, for reconciling.")
     created_at = models.DateTimeField(auto_now_add=True)
     first_sent_at = models.DateTimeField(null=True, blank=True)

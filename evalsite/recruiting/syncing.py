@@ -10,6 +10,7 @@ from datetime import timedelta
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from analysis.messages import Message, message_of
 from evalsite.audit.log import acting_as
 from evalsite.backups.keys import require_sites_key
 from evalsite.backups.payment_hold import require_reconciled
@@ -69,9 +70,9 @@ def sync(posting: Posting, seconds: float = math.inf) -> bool:
         try:
             problems = _sync(posting.pk, still_ours, lambda: time.monotonic() < deadline and still_ours())
         except (ServiceError, InputError) as error:
-            problems = [str(error)]
+            problems = [message_of(error)]
         with writing():
-            Posting.objects.filter(pk=posting.pk).update(problem=" ".join(filter(None, problems)))
+            Posting.objects.filter(pk=posting.pk).update(problem=Message(" ").join(filter(None, problems)))
     return True
 
 
@@ -125,7 +126,7 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
     try:
         problems.append(places.adjust(posting, service))
     except (ServiceError, InputError) as error:
-        problems.append(str(error))
+        problems.append(message_of(error))
     if posting.entries.filter(state__in=ledger.OPEN).exclude(pk__in=planned).exists():
         ledger.carry_out(service, may_send)
     return problems
@@ -184,6 +185,6 @@ def _record_approval(posting: Posting, submission: Submission, work: Work) -> No
             submission=submission,
             amount_cents=to_cents(posting.reward),
             fee_cents=to_cents(work.fee),
-            actor="the service",
+            actor=adjustments.ACTOR,
         )
     ledger.finish(entry)

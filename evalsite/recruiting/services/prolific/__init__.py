@@ -135,7 +135,7 @@ class Prolific(Service):
                 raise Refused(f"Prolific would charge {cost / 100:.2f}, not the {quoted} that it quoted.")
             self._client.transition(study.id, "PUBLISH")
         except Refused:
-            # Prolific deletes only draft. Whatever stays is found again by its name.
+            # Prolific deletes only drafts. Whatever stays is found again by its name.
             self.posting.remember(study="")
             with suppress(ServiceError):
                 self._client.delete_draft(study.id)
@@ -289,5 +289,5 @@ def _perhaps_half_done(applies: bool = True) -> Iterator[None]:
         yield
     except (Busy, Refused) as error:
         if applies:
-            raise Uncertain(str(error)) from None
+            raise Uncertain(*error.args) from None
         raise

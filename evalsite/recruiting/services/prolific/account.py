@@ -53,4 +53,5 @@ def find_project(client: Client, project: str) -> Project:
         f"Prolific has no project {project}" if project else "This Prolific account has several projects"
     )
     choices = "".join(f"\n  {row.id}  {row.title}" for row in projects)
-    raise Refused(Message(f"{problem}. Choose one with ", Option("project"), f":{choices}"))
+    where = Remedy("", ", under “More settings”")
+    raise Refused(Message(f"{problem}. Choose one with ", Option("project"), where, f":{choices}"))
