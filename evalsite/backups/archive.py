@@ -56,7 +56,7 @@ class Manifest(BaseModel):
 
 
 def add(archive: ZipFile, name: str, content: IO[bytes]) -> str:
-    """Returns its sha256."""
+    """Write a member of the archive, and give its sha256."""
     info, digest = ZipInfo(name, time.localtime()[:6]), hashlib.sha256()
     info.external_attr = 0o100600 << 16
     info.compress_type = ZIP_DEFLATED if name in (DATABASE, MANIFEST) else ZIP_STORED
@@ -93,7 +93,7 @@ class Backup:
         refuse_newer(self.manifest.migrations, str(path))
 
     def chunks(self, name: str) -> Iterator[bytes]:
-        """Raises after the last if they are not what was backed up."""
+        """Read a member piece by piece, and raise after the last if it is not what was backed up."""
         digest = hashlib.sha256()
         with self._reading(name), self._archive.open(name) as member:
             while chunk := member.read(CHUNK):

@@ -29,7 +29,7 @@ LEFT_OUT = (
 
 
 def stored_pictures() -> list[str]:
-    """None is ever changed or removed, so a list made after a snapshot has all that the snapshot names."""
+    """List the pictures. None is changed or removed, so this has all that an earlier snapshot names."""
     if hasattr(default_storage, "names_under"):
         return sorted(default_storage.names_under(PICTURES))
     folders = default_storage.listdir(PICTURES)[0] if default_storage.exists(PICTURES) else []
@@ -45,7 +45,7 @@ def read_picture(name: str) -> bytes:
 
 
 def over_pictures(work: Callable[[str], Result], names: Sequence[str]) -> Iterator[Result]:
-    """A few at a time, since a bucket or a disk's flush spends its time waiting."""
+    """Do the work for a few pictures at a time, since a bucket or a disk's flush spends its time waiting."""
     starts = range(0, len(names), AT_ONCE)
     with ThreadPoolExecutor(8) as pool:
         for start in tqdm(starts, "Pictures", unit_scale=AT_ONCE, delay=2, leave=False):
@@ -53,7 +53,7 @@ def over_pictures(work: Callable[[str], Result], names: Sequence[str]) -> Iterat
 
 
 def home_files(folder: Path | None = None) -> Iterator[tuple[str, BufferedReader]]:
-    """Each by its path within the home, and open until the next is asked for."""
+    """Give each file to back up with its path within the home. It is open until the next is asked for."""
     folder = folder or settings.HOME
     if folder.parent == settings.HOME / "models":
         yield from _model_files(folder)
@@ -69,7 +69,7 @@ def home_files(folder: Path | None = None) -> Iterator[tuple[str, BufferedReader
 
 
 def _model_files(folder: Path) -> Iterator[tuple[str, BufferedReader]]:
-    """Training removes tensors only after it has replaced the description, and an open file outlives that."""
+    """Open a model's files as one set. Training removes tensors only after replacing the description."""
     while True:
         described = _description(folder)
         with ExitStack() as stack:

@@ -27,7 +27,7 @@ class Taken(NamedTuple):
 
 
 def back_up(path: Path) -> Taken:
-    """Into a new file; if `path` is a folder, one in it that is named for the time."""
+    """Back up into a new file. If `path` is a folder, the file goes in it and is named for the time."""
     schema.connect()
     if not schema.applied():
         migrate_if_needed()
@@ -58,7 +58,7 @@ def back_up(path: Path) -> Taken:
 
 
 def _snapshot(copy: Path) -> tuple[list[schema.Migration], dict[str, int], set[str]]:
-    """Returns its migrations, its row counts and the pictures that it names."""
+    """Copy the database, and give the copy's migrations, its row counts and the pictures that it names."""
     if connection.vendor == "sqlite":
         sqlite.save_to(copy)
     else:

@@ -18,14 +18,14 @@ SCRATCH = ".refstudy-unfinished-"
 
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
-    """Private, and on the file system of the result, so that a rename can finish the work."""
+    """Make a private folder on the file system of the result, so that a rename can finish the work."""
     with TemporaryDirectory(prefix=SCRATCH, dir=folder) as made:
         yield Path(made)
 
 
 @contextmanager
 def ending_tidily() -> Iterator[None]:
-    """SIGTERM acts as Ctrl+C does, so that what is half written is removed."""
+    """Make SIGTERM act as Ctrl+C does, so that what is half written is removed."""
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
@@ -34,7 +34,7 @@ def ending_tidily() -> Iterator[None]:
 
 
 def put_in_place(draft: Path, path: Path) -> None:
-    """Raises FileExistsError sooner than overwrite. Not by a hard link, which backup disks often lack."""
+    """Move a finished file, or raise FileExistsError. It uses no hard link, as backup disks lack them."""
     draft.chmod(0o600)
     flush(draft)
     path.touch(mode=0o600, exist_ok=False)
@@ -63,7 +63,7 @@ def flush(path: Path) -> None:
 
 @contextmanager
 def explaining(failure: str, folder: Path) -> Iterator[None]:
-    """`folder` is where the writing goes."""
+    """Turn a failure to write in `folder` into an `InputError` that begins with `failure`."""
     try:
         yield
     except UnicodeEncodeError as error:

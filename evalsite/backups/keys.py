@@ -16,12 +16,12 @@ from evalsite.errors import InputError
 
 
 def mark_key(secret: bytes | None = None) -> None:
-    """Writes nothing if there is a mark, so that the site can start again on a full disk."""
+    """Mark the database with the key. A second call writes nothing, so the site starts on a full disk."""
     KeyMark.objects.get_or_create(pk=1, defaults={"digest": _digest(secret)})
 
 
 def claim_database(*, new_key: bool = False) -> None:
-    """From here on, whatever depends on the secret key is refused under another one."""
+    """Tie the database to this secret key, so that what depends on it is refused under another."""
     if new_key:
         KeyMark.objects.update_or_create(pk=1, defaults={"digest": _digest()})
     mark_key()

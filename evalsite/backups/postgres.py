@@ -28,7 +28,7 @@ ALIKE = (
 
 
 def save_to(copy: Path) -> None:
-    """From one snapshot, which holds no writer up, and at the migrations that the database has had."""
+    """Copy the database to a file, at the migrations it has had, from a snapshot that holds nobody up."""
     source = connections["default"]
     # A table that a migration rewrote would look empty to the snapshot.
     with schema.schema_lock(), transaction.atomic(), source.cursor() as cursor, source.wrap_database_errors:
@@ -103,7 +103,7 @@ def lock_tables() -> None:
 def _load_table(
     table: Table, source: sqlite3.Connection, cursor: Any, advance: Callable[[int], object]
 ) -> None:
-    """SQLite's text for a time, a truth value or JSON is also PostgreSQL's; the session is in UTC."""
+    """Load a table as text: SQLite's for times, truth values and JSON is PostgreSQL's too, in UTC."""
     name, columns, key = table._meta.db_table, ", ".join(_columns(table)), table._meta.pk.column
     found, sent = source.execute(f'SELECT {columns} FROM "{name}" ORDER BY "{key}"'), 0
     try:
@@ -125,7 +125,7 @@ def _load_table(
 
 @contextmanager
 def _without_foreign_keys(cursor: Any, tables: list[str]) -> Iterator[None]:
-    """Adding one again checks all its rows in one join, where loading would queue a look-up for each."""
+    """Drop the foreign keys meanwhile. Adding one back checks its rows in one join, not one by one."""
     cursor.execute(
         "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) "
         "FROM pg_constraint WHERE contype = 'f' AND conrelid = ANY(%s::regclass[])",

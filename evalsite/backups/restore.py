@@ -30,7 +30,7 @@ FRESH = {"auth_permission", "django_content_type", "django_migrations"}
 
 
 def restore(path: Path) -> Manifest:
-    """The database comes last, so whatever a killed restore has left does not stand in the next one's way."""
+    """Restore a backup. The database comes last, so a killed restore is not in the next one's way."""
     with (
         open_backup(path) as backup,
         disk.explaining("Nothing was restored", settings.HOME),
@@ -70,7 +70,7 @@ def _require_empty_database(called: str = "The database") -> None:
 
 
 def _require_empty_home(manifest: Manifest) -> None:
-    """Pictures are named for their content, so those that a bucket has already are in nobody's way."""
+    """Refuse a home that has data of its own. Pictures, being named for their content, may be there."""
     own = settings.HOME / archive.DATABASE
     if connection.vendor != "sqlite" and own.exists():
         with sqlite.standing_in(own):
@@ -101,7 +101,7 @@ def _unpack(backup: Backup, name: str, scratch: Path) -> Path:
 
 
 def _bring_up_to_date(copy: Path, backup: Backup) -> dict[str, int]:
-    """Returns the row counts that the installation must end with."""
+    """Migrate the copy and hold its payments. Returns the row counts that the restore must end with."""
     with sqlite.standing_in(copy):
         if sqlite.row_counts() != backup.manifest.rows or schema.applied() != backup.manifest.migrations:
             raise InputError(f"{backup.path} is damaged: its database is not the one that it describes.")

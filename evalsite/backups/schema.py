@@ -44,7 +44,7 @@ def refuse_newer(migrations: Iterable[Migration], what: str, loader: MigrationLo
 
 @contextmanager
 def schema_lock() -> Iterator[None]:
-    """Hosts that share PostgreSQL need not share a folder. Its holder may take either lock again."""
+    """Lock the schema, reentrantly. PostgreSQL holds the lock itself, as its hosts may share no folder."""
     if connection.vendor == "sqlite":
         with FileLock(settings.HOME / ".migrate-lock", is_singleton=True):
             connect()

@@ -10,21 +10,21 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 
 
 def save_to(copy: Path) -> None:
-    """One read transaction, which holds no writer up. Unlike a copy of the pages, it has no erased rows."""
+    """Copy the database without holding a writer up. Unlike a copy of its pages, it has no erased rows."""
     copy.touch(mode=0o600)
     with connection.cursor() as cursor:
         cursor.execute("VACUUM INTO %s", [str(copy)])
 
 
 def load_from(copy: Path) -> None:
-    """In one transaction, and through SQLite, since a file swapped in would meet the old one's log."""
+    """Load the copy in one transaction, through SQLite: a file swapped in would meet the old one's log."""
     with closing(sqlite3.connect(copy)) as source:
         source.backup(connection.connection)
 
 
 @contextmanager
 def standing_in(copy: Path) -> Iterator[None]:
-    """The file is this thread's database meanwhile, so that no migration can reach the real one."""
+    """Make the file this thread's database meanwhile, so that no migration can reach the real one."""
     real = connections["default"]
     options = {"init_command": "PRAGMA synchronous=OFF; PRAGMA cache_size=-32768"}
     described = real.settings_dict | {"ENGINE": "django.db.backends.sqlite3", "NAME": str(copy)}
@@ -37,7 +37,7 @@ def standing_in(copy: Path) -> Iterator[None]:
 
 
 def row_counts() -> dict[str, int]:
-    """Of this thread's database, of either kind."""
+    """Count each table's rows in this thread's database, of either kind."""
     with connection.cursor() as cursor:
         counts = {}
         for table in connection.introspection.table_names(cursor):

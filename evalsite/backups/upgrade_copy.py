@@ -13,7 +13,7 @@ from evalsite.backups.payment_hold import hold_everything
 
 
 def keep_copy() -> Path:
-    """A plain file, so that going back needs nothing of this version."""
+    """Copy the database to a plain file, so that going back needs nothing of this version."""
     folder, now = settings.HOME / "backups", timezone.now()
     path = folder / f"before-upgrade-{now:%Y%m%d-%H%M%S-%f}.sqlite3"
     with disk.explaining("The database was not upgraded, since it could not be backed up first", folder):

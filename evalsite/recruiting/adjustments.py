@@ -15,7 +15,7 @@ ACTOR = "the service"
 
 
 def read_back(posting: Posting) -> None:
-    """Ask now, since an adjustment often comes when a posting is settled and no longer synced."""
+    """Read the reward from the service now, as it is often raised once a posting is no longer synced."""
     if terms := service_of(posting).terms():
         with writing():
             follow(budget.locked(posting), terms)

@@ -1,8 +1,10 @@
-"""Somebody comes from a crowd service."""
+"""Admitting somebody who comes from a crowd service, and noticing whose place they have taken."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.core import signing
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -10,10 +12,10 @@ from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
 from evalsite.crowd.subjects import kind_of
 from evalsite.crowd.tokens import CODE_LETTERS, new_code
-from evalsite.recruiting import budget, departures, subjects, visits
-from evalsite.recruiting.models import Posting, Visit
+from evalsite.recruiting import budget, subjects, visits
+from evalsite.recruiting.models import Posting, Submission, Visit
 from evalsite.recruiting.services import service_of
-from evalsite.recruiting.services.base import Arrival
+from evalsite.recruiting.services.base import Arrival, Service
 from evalsite.storage.database import writing
 from marketplace.errors import ServiceError
 
@@ -21,7 +23,7 @@ _tickets = signing.Signer(salt="arrival")
 
 
 def ticket_for(posting: Posting, arrival: Arrival) -> str:
-    """What the page joins with. It vouches for nothing but the address."""
+    """Sign the ticket that the page joins with. It vouches for nothing but the address."""
     return _tickets.sign_object([posting.key, arrival.worker, arrival.assignment])
 
 
@@ -41,7 +43,7 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
             confirmed = service.confirm(arrival)
         except ServiceError:
             confirmed = None
-        departed = departures.reported_by(service) if confirmed else {}
+        departed = _departed_from(service) if confirmed else {}
     if confirmed is False:
         raise Refusal("unconfirmed", f"{service.title} does not show you on this task. Start it from there.")
     with writing():
@@ -49,7 +51,7 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
         visit = Visit.objects.filter(identity=identity).first()
         if visit is None:
             visit = _new_visit(posting, arrival, identity, bool(confirmed), address)
-            departures.release(posting, arrival, departed)
+            _release(posting, arrival, departed)
         return _enter(posting, visit, service.has_accounts, address)
 
 
@@ -114,3 +116,30 @@ def _join(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> 
             # The code is all that they can be paid by, so it must be the ledger's.
             member.set_code(visit.code)
     return reply
+
+
+def _departed_from(service: Service) -> dict[Arrival, Submission.Status]:
+    """Ask the service who has left, if work is running out. Call this outside any transaction."""
+    subject = service.posting.subject
+    if kind_of(subject).is_running_out(subject):
+        with suppress(ServiceError):
+            return service.departed()
+    return {}
+
+
+def _release(posting: Posting, newcomer: Arrival, departed: dict[Arrival, Submission.Status]) -> None:
+    """End the leases of the `departed`, and of whoever had the newcomer's assignment id before them.
+
+    The newcomer then gets their stimuli. Those who returned the task are set aside now, as a sync would do.
+    """
+    if newcomer.worker:
+        named = {
+            visits.identity_of(posting, who.worker, who.assignment): how for who, how in departed.items()
+        }
+        gone = posting.visits.filter(
+            Q(identity__in=named) | Q(place=visits.place_of(posting, newcomer.assignment))
+        )
+        kind_of(posting.subject).release(posting.subject, gone.values("participant"))
+        for visit in gone.filter(set_aside=False, participant__excluded=False):
+            if named.get(visit.identity) == Submission.Status.RETURNED:
+                visits.set_aside(visit, visits.RETURNED)

@@ -1,6 +1,7 @@
 """What a posting has spent and promised. Whatever adds to that holds the posting's row lock."""
 
 import math
+from collections import defaultdict
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from django.db.models import F, QuerySet, Sum
 from analysis.messages import Remedy
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Entry, Posting, Submission
-from marketplace.money import from_cents, to_cents
+from marketplace.money import ZERO, from_cents, to_cents
 
 Kind, State = Entry.Kind, Entry.State
 PLACES = (Kind.PUBLISH, Kind.EXTEND)
@@ -18,7 +19,7 @@ PAYMENTS = (Kind.APPROVE, Kind.BONUS)
 
 
 class OverBudget(InputError):
-    pass
+    """A step would commit more than the posting's budget."""
 
 
 class Spending(NamedTuple):
@@ -45,8 +46,14 @@ def _cents(entries: QuerySet[Entry]) -> int:
     return int(entries.aggregate(n=Sum(F("amount_cents") + F("fee_cents"), default=0))["n"])
 
 
+def sums_by_submission(entries: QuerySet[Entry]) -> dict[int | None, Decimal]:
+    """Add up the amounts, without fees. A submission that has no entry gets 0."""
+    rows = entries.values_list("submission").annotate(Sum("amount_cents"))
+    return defaultdict(lambda: ZERO, {submission: from_cents(cents) for submission, cents in rows})
+
+
 def _held(posting: Posting) -> int:
-    """For all the places, at today's reward. The fee rises with that in proportion."""
+    """Add up what all the places hold at today's reward. The fee rises with that in proportion."""
     rows = standing(posting).filter(kind__in=PLACES).values_list("places", "amount_cents", "fee_cents")
     reward = to_cents(posting.reward)
     return sum(math.ceil(Fraction((amount + fee) * places * reward, amount)) for places, amount, fee in rows)
@@ -70,7 +77,7 @@ def spending_of(posting: Posting) -> Spending:
 
 
 def require_room(posting: Posting, before: Spending) -> None:
-    """Call after adding to the ledger, in the same transaction. What was promised earlier is always paid."""
+    """Refuse what this transaction has added beyond the budget. What was promised earlier is paid."""
     after, currency = spending_of(posting), posting.offer.currency
     if after.left < 0 and after.committed > before.committed:
         raise OverBudget(

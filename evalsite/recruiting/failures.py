@@ -33,7 +33,7 @@ def troubles_in(subject: Subject) -> set[int]:
 
 
 def dismissible(postings: Iterable[Posting]) -> QuerySet[Entry]:
-    """Only a failure is over. Any other entry is still being tried, and its notice ends when it succeeds."""
+    """Find the failures. Any other troubled entry is still being tried, until it succeeds."""
     return troubled(postings).filter(state=State.FAILED)
 
 

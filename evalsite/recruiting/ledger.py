@@ -49,7 +49,7 @@ def plan(
 
 @contextmanager
 def within_budget(posting: Posting) -> Iterator[Posting]:
-    """One transaction with one look at the budget, which sums the whole ledger while answers wait."""
+    """Lock the posting, and check its budget once: that sums the whole ledger while answers wait."""
     with writing():
         locked = budget.locked(posting)
         before = budget.spending_of(locked)
@@ -60,7 +60,7 @@ def within_budget(posting: Posting) -> Iterator[Posting]:
 def note(
     posting: Posting, key: str, kind: Entry.Kind, actor: str, amount: Decimal, fee: Decimal, **more: Any
 ) -> Entry | None:
-    """As `plan`, for use inside `within_budget`."""
+    """Write an intent as `plan` does, from inside `within_budget`."""
     if kind != Kind.STOP:
         require_reconciled(posting.pk)
     if budget.standing(posting).filter(key=key).exists():
@@ -73,7 +73,7 @@ def note(
 
 
 def carry_out(service: Service, still_ours: Callable[[], bool], kinds: Sequence[str] = Kind.values) -> None:
-    """In order within each lane. An entry that hangs holds up only its own."""
+    """Send the open entries, in order within each lane. One that hangs holds up only its own lane."""
     posting, held_up = service.posting, set()
     for key in (
         posting.entries.filter(state__in=OPEN, kind__in=kinds).order_by("id").values_list("id", flat=True)
@@ -131,14 +131,14 @@ def _is_open(posting: Posting) -> bool:
 
 
 def _must_persist(entry: Entry) -> bool:
-    """Work stays owed while the account is empty, and a posting must come down in the end."""
+    """Say whether to try on after a refusal: work stays owed, and a posting must come down in the end."""
     if entry.kind == Kind.APPROVE:
         return entry.submission is not None and entry.submission.status == Submission.Status.SUBMITTED
     return entry.kind == Kind.STOP
 
 
 def _claim(entry: Entry) -> bool:
-    """Fails if anybody has touched the entry since it was read, and so since it was judged safe to send."""
+    """Mark the entry as being sent, unless anybody has touched it since it was judged safe to send."""
     with writing():
         stored = Entry.objects.select_for_update().get(pk=entry.pk)
         if (stored.state, stored.attempt, stored.detail) != (entry.state, entry.attempt, entry.detail):
@@ -169,7 +169,7 @@ def finish(entry: Entry) -> None:
 
 
 def send_again(entry: Entry, actor: str) -> None:
-    """On a person's word that the uncertain attempt came to nothing."""
+    """Plan an uncertain entry anew, on a person's word that its attempt came to nothing."""
     with writing():
         record(entry.posting.subject.name, f"Sent the uncertain entry {entry.key} again.", actor)
         Entry.objects.filter(pk=entry.pk, state=State.UNCERTAIN, attempt=entry.attempt).update(

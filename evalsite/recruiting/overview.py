@@ -90,10 +90,8 @@ def workers_of(name: str, *, ids: bool = False) -> list[Row]:
 
 def rows_of(submissions: QuerySet[Submission], *, ids: bool = False) -> dict[int, Row]:
     earned, hourly = wages.earnings_of(submissions), wages.wages_of(submissions)
-    debts, declined = (
-        owed.owed_to(submissions),
-        set(refusals.declined(submissions).values_list("pk", flat=True)),
-    )
+    debts = owed.owed_to(submissions)
+    declined = set(refusals.declined(submissions).values_list("pk", flat=True))
     return {
         each.pk: {"worker": review.name_of(each), "submission": each.remote_id}
         | ({"worker_id": each.worker_id} if ids else {})

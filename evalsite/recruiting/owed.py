@@ -5,7 +5,6 @@ Entries of releases up to 0.3.0 are neither owed nor marked. They count as paid,
 pointed out until somebody marks them: calling them owed would invite paying twice.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -19,7 +18,7 @@ from evalsite.recruiting.log_lines import marked_as_paid
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import service_class
 from evalsite.storage.database import writing
-from marketplace.money import ZERO, from_cents
+from marketplace.money import from_cents
 
 
 def is_paid_by_hand(posting: Posting) -> bool:
@@ -28,26 +27,24 @@ def is_paid_by_hand(posting: Posting) -> bool:
 
 def unmarked(subject: Subject) -> QuerySet[Entry]:
     """Find the payments by hand that nobody has marked as paid."""
-    return _unmarked_on(filter(is_paid_by_hand, subject.postings.all()))
+    return _unmarked_on(subject.postings.all())
 
 
 def _unmarked_on(postings: Iterable[Posting]) -> QuerySet[Entry]:
-    payments = Entry.objects.filter(posting__in=list(postings), kind__in=budget.PAYMENTS)
+    by_hand = list(filter(is_paid_by_hand, postings))
+    payments = Entry.objects.filter(posting__in=by_hand, kind__in=budget.PAYMENTS)
     return payments.filter(state=Entry.State.DONE, paid_at=None).order_by("id")
 
 
 def sum_unmarked(posting: Posting, *, owed: bool) -> Decimal:
     """Add up what is owed, or else what an earlier release left without a record of payment."""
-    entries = _unmarked_on(filter(is_paid_by_hand, [posting])).filter(owed=owed)
+    entries = _unmarked_on([posting]).filter(owed=owed)
     return from_cents(entries.aggregate(n=Sum("amount_cents", default=0))["n"])
 
 
 def owed_to(submissions: QuerySet[Submission]) -> dict[int | None, Decimal]:
     entries = Entry.objects.filter(submission__in=submissions, owed=True, state=Entry.State.DONE)
-    sums: dict[int | None, Decimal] = defaultdict(lambda: ZERO)
-    for submission, cents in entries.values_list("submission", "amount_cents"):
-        sums[submission] += from_cents(cents)
-    return sums
+    return budget.sums_by_submission(entries)
 
 
 def mark_paid(entries: Iterable[Entry], actor: str) -> None:

@@ -32,12 +32,12 @@ def _used(posting: Posting) -> QuerySet[Submission]:
 
 
 def to_come(posting: Posting) -> int:
-    """Places that are free, or held by somebody who has not submitted."""
+    """Count the places that are free, or held by somebody who has not submitted."""
     return budget.places_of(posting) - _used(posting).count()
 
 
 def lacking(posting: Posting) -> int:
-    """Places to add, or if negative, how many more are on offer than are needed.
+    """Count the places to add, or if negative, how many more are on offer than are needed.
 
     It errs low: somebody who has finished but not submitted counts as yet to come.
     """

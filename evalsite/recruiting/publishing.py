@@ -152,10 +152,9 @@ def require_affordable(proposal: Proposal) -> None:
 
 def open_posting(name: str) -> Posting | None:
     """Find the posting that is not stopped. One that the service refused to publish does not count."""
+    refused = Entry.objects.filter(kind="publish", state="failed").values("posting")
     postings: QuerySet[Posting] = find(name).postings.filter(stopped=False)
-    return postings.exclude(
-        pk__in=Entry.objects.filter(kind="publish", state="failed").values("posting")
-    ).first()
+    return postings.exclude(pk__in=refused).first()
 
 
 def publish(proposal: Proposal, actor: str) -> Posting:

@@ -61,7 +61,7 @@ def reconcile(yes: bool) -> str:
 
 
 def _read_services(held: list[Posting]) -> list[int]:
-    """Prints what was found. Returns the postings whose service could not be read."""
+    """Read each posting's service and print what was found. Returns those that could not be read."""
     unread = []
     for posting in held:
         try:

@@ -46,7 +46,7 @@ def submissions_of(name: str) -> QuerySet[Submission]:
 
 
 def find_submissions(name: str, wanted: Iterable[str]) -> list[Submission]:
-    """By our name for the worker, or the service's id of the worker or of the submission."""
+    """Find each by our name for the worker, or the service's id of the worker or of the submission."""
     known, found = list(submissions_of(name)), {}
     for who in wanted:
         theirs = [each for each in known if who and who in (each.remote_id, each.worker_id, name_of(each))]
@@ -68,7 +68,7 @@ def label_of(submission: Submission) -> str:
 
 
 def undecided(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    """Work that was handed in, and finished work that the service let lapse and nobody declined."""
+    """Keep the work that was handed in, and finished work that the service let lapse and nobody declined."""
     due = Q(status=Status.SUBMITTED) | Q(status__in=LAPSED, visit__finished_at__isnull=False, declined=False)
     decisions = Entry.objects.filter(
         Q(key__startswith="pay:") | Q(kind=Kind.REJECT), submission__isnull=False
@@ -84,7 +84,7 @@ def paid(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
 
 
 def doubt_about(submission: Submission) -> str | None:
-    """Why a person should look before it is paid."""
+    """Say why a person should look before it is paid, if there is a reason."""
     if submission.declined and submission.status == Status.SUBMITTED:
         return "declined before it was submitted"
     return visits.doubt_about_pay(submission.visit) if submission.visit else "never came to the task"
@@ -95,11 +95,6 @@ def paid_both_ways(posting: Posting) -> str | None:
     made_up = budget.standing(posting).filter(revived, key__startswith="pay:", kind=Kind.BONUS)
     ids = ", ".join(made_up.values_list("submission__remote_id", flat=True))
     return f"The reward was made up by a bonus, and the service now pays it too: {ids}." if ids else None
-
-
-def approve(submission: Submission, actor: str) -> Entry | None:
-    """Pay the reward. However it is paid, the key is the same, so it is paid once."""
-    return next(iter(approve_all([reward_for(submission, service_of(submission.posting))], actor)), None)
 
 
 def reward_for(submission: Submission, service: Service) -> Payment:
@@ -127,11 +122,9 @@ def approve_all(rewards: Sequence[Payment], actor: str) -> list[Entry]:
 
 
 def _reward_terms(reward: Payment) -> dict[str, Any]:
-    how = (
-        {"kind": Kind.BONUS, "reason": MAKING_UP}
-        if reward.submission.status in LAPSED
-        else {"kind": Kind.APPROVE}
-    )
+    """Describe a reward's entry. However it is paid, the key is the same, so it is paid once."""
+    is_lapsed = reward.submission.status in LAPSED
+    how = {"kind": Kind.BONUS, "reason": MAKING_UP} if is_lapsed else {"kind": Kind.APPROVE}
     return reward._asdict() | how | {"key": f"pay:{reward.submission.pk}"}
 
 
@@ -166,15 +159,13 @@ def require_affordable(payments: Sequence[Payment], are_rewards: bool) -> None:
 
 
 def _on_trial(payment: Payment, kind: str) -> Entry:
-    work, sums = (
-        payment.submission,
-        {"amount_cents": to_cents(payment.amount), "fee_cents": to_cents(payment.fee)},
-    )
+    work = payment.submission
+    sums = {"amount_cents": to_cents(payment.amount), "fee_cents": to_cents(payment.fee)}
     return Entry(posting=work.posting, key=f"trial:{work.pk}", kind=kind, submission=work, **sums)
 
 
 def approve_finished(service: Service) -> str | None:
-    """Returns what the budget does not allow."""
+    """Approve the finished work that raises no doubt. Returns what the budget does not allow."""
     waiting, unpaid = undecided(service.posting.submissions.all()), 0
     for submission in waiting.select_related("visit__participant", "visit__player").order_by("id"):
         try:
@@ -235,7 +226,7 @@ def decline(submissions: Iterable[Submission], actor: str) -> None:
 
 
 def price_bonuses(amounts: Iterable[tuple[Submission, Decimal]], reason: str) -> list[Payment]:
-    """Without those that the ledger has: the same amount for the same reason is paid to a worker once."""
+    """Price the bonuses that the ledger lacks: the same amount for the same reason is paid once."""
     if not reason.strip() or len(reason) > 1000 or not reason.isprintable():
         raise InputError("A bonus needs a reason of one line, which the worker may read.")
     services: dict[int, Service] = {}
@@ -258,12 +249,12 @@ def _bonus_key(submission: Submission, amount: Decimal, reason: str) -> str:
 
 
 def found_key(submission: Submission, amount: Decimal) -> str:
-    """Of a bonus that a restored ledger lacked. Its reason is unknown, so it stands for any of its amount."""
+    """Name a bonus that a restored ledger lacked. With no known reason, it stands for any of its amount."""
     return f"bonus:{submission.pk}:{amount:.2f}:found"
 
 
 def grant(bonuses: Iterable[Payment], reason: str, actor: str) -> list[Entry]:
-    """All of them, or none if the budget does not cover all."""
+    """Write all these bonuses to the ledger, or none if the budget does not cover all."""
     shared = {"kind": Kind.BONUS, "reason": reason.strip()}
     payments = [
         shared | each._asdict() | {"key": _bonus_key(each.submission, each.amount, reason)}
@@ -278,7 +269,7 @@ def require_settled(entry: Entry) -> None:
 
 
 def resend(posting: Posting, key: str, actor: str) -> None:
-    """For an entry that cannot be repeated safely, once a person has seen that it was not done."""
+    """Repeat an entry that cannot be repeated safely, once a person has seen that it was not done."""
     entry = posting.entries.filter(key=key, state=Entry.State.UNCERTAIN).first()
     if entry is None or entry.sent_at is None:
         where = Remedy("`recruit ledger`", "The ledger")

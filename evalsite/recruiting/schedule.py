@@ -16,7 +16,7 @@ SECONDS = 60
 
 
 def run_schedule(*, seconds: float = SECONDS, ends_with_input: bool = False) -> None:
-    """Celery beat and its worker, in this process, until it is told to end. The first sync is at once."""
+    """Run Celery beat and its worker in this process, until told to end. The first sync is at once."""
     from celery.beat import Scheduler, Service
 
     app = celery_app()

@@ -1,6 +1,6 @@
 """Prices and states, in the words that the `recruit` command prints."""
 
-from evalsite.recruiting.confirmations.base import Deal
+from evalsite.recruiting.confirmations.base import REHEARSAL, Deal
 from evalsite.recruiting.overview import Row
 from evalsite.recruiting.publishing import Proposal
 from evalsite.recruiting.services import service_class
@@ -19,7 +19,7 @@ def price(proposal: Proposal) -> str:
         (f"Hourly wage, if it takes {offer.minutes} min", proposal.hourly_wage),
     ]
     lines = [f"{what:<40}{amount:>12,} {offer.currency}" for what, amount in sums if amount is not None]
-    rehearsal = ["This is a rehearsal: no real money moves."] if posting.is_rehearsal else []
+    rehearsal = [REHEARSAL] if posting.is_rehearsal else []
     warnings = [f"Warning: {each}" for each in proposal.warnings]
     return "\n".join([f"{posting.subject.name!r} on {where}", *lines, *rehearsal, *warnings])
 

@@ -53,13 +53,13 @@ def sync_all() -> None:
 
 
 def due_among(postings: Sequence[Posting]) -> list[Posting]:
-    """The latest, and any earlier one that is not settled."""
+    """Choose the postings to sync: the latest, and any earlier one that is not settled."""
     *earlier, latest = postings
     return [*postings_to_sync().filter(pk__in=[each.pk for each in earlier]), latest]
 
 
 def sync(posting: Posting, seconds: float = math.inf) -> bool:
-    """False if another sync has it. What could not be done is left in `Posting.problem`.
+    """Sync a posting, or give False if another sync has it. What failed is left in `Posting.problem`.
 
     Entries that have not been begun within `seconds` wait for the next sync.
     """
@@ -78,7 +78,7 @@ def sync(posting: Posting, seconds: float = math.inf) -> bool:
 
 @contextmanager
 def _lease(posting: Posting) -> Iterator[Callable[[], bool]]:
-    """It spares the service double calls. That nothing is paid twice rests on the ledger, not on this."""
+    """Keep other syncs out, to spare the service double calls. Paying once rests on the ledger alone."""
     with writing():
         row = Posting.objects.filter(pk=posting.pk)
         free = row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now()))
@@ -170,7 +170,7 @@ def store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
 
 
 def _record_approval(posting: Posting, submission: Submission, work: Work) -> None:
-    """The service approves by itself after a time, and so can the researcher on its site."""
+    """Enter an approval that the service shows. It may be its own, or the researcher's on its site."""
     entry = submission.entries.filter(kind=Entry.Kind.APPROVE).first()
     if entry is None:
         key = f"pay:{submission.pk}"

@@ -55,7 +55,7 @@ def _require_ours(posting: Posting) -> None:
 
 
 def _send(posting: Posting) -> None:
-    """Ahead of queued payments, and without a sync's lease: the ledger sends each entry once."""
+    """Send listing changes ahead of payments, without a sync's lease: the ledger sends each one once."""
     ledger.carry_out(service_of(Posting.objects.get(pk=posting.pk)), lambda: True, LISTING)
 
 

@@ -23,7 +23,7 @@ REPEAT = "A second sitting of the same worker."
 
 
 def identity_of(posting: Posting, worker: str, assignment: str) -> str:
-    """Both ids: an assignment's passes to the next worker, and a worker's is no secret."""
+    """Hash both ids, since an assignment's passes to the next worker and a worker's is no secret."""
     return salted_hmac("visit", repr((posting.key, worker, assignment)), algorithm="sha256").hexdigest()
 
 
@@ -37,7 +37,7 @@ def person_of(posting: Posting, worker: str) -> str:
 
 
 def has_taken_part(posting: Posting, person: str, names: list[str], but: int | None = None) -> bool:
-    """By confirmed visits alone, so that nobody can be locked out by somebody who borrows their id."""
+    """Look for a confirmed earlier visit. Others do not count, as somebody may have borrowed the id."""
     theirs = Q(posting__study__name__in=names) | Q(posting__game__name__in=names)
     earlier = Visit.objects.filter(theirs, person=person, confirmed=True, turned_away=False, set_aside=False)
     return bool(person) and earlier.exclude(pk__in=[but] if but else []).exists()
@@ -94,7 +94,7 @@ def set_aside(visit: Visit, doubt: str) -> None:
 
 
 def _keep_unfinished_work(posting: Posting) -> None:
-    """It counts for good once it was handed in all the same, or a researcher has reinstated its worker."""
+    """Let unfinished work count for good once it was handed in, or its worker was reinstated by hand."""
     handed_in = Q(submission__isnull=False) & ~Q(submission__status__in=[*LAPSED, Submission.Status.WORKING])
     kept = posting.visits.filter(handed_in | Q(set_aside=True, participant__excluded=False))
     awaited = Assignment.objects.filter(pay=Assignment.Pay.BY_SERVICE, worker__in=kept.values("participant"))

@@ -1,7 +1,6 @@
 """What workers really earned by the hour."""
 
 import statistics
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import timedelta
 from decimal import ROUND_CEILING, Decimal
@@ -10,14 +9,14 @@ from django.db.models import QuerySet
 
 from evalsite.recruiting import adjustments, budget, ledger, review
 from evalsite.recruiting.models import Entry, Posting, Submission
-from marketplace.money import ZERO, from_cents, rounded
+from marketplace.money import rounded
 
 READING = timedelta(minutes=5)
 """The most that counts of the time between accepting and starting: people line tasks up."""
 
 
 def hours_of(submission: Submission) -> Decimal | None:
-    """Until the completion code, so with every wait for a partner, but not beyond the time allowed."""
+    """Time the work up to its code, with every wait for a partner, but not beyond the time allowed."""
     visit = submission.visit
     if visit is None or visit.finished_at is None or visit.turned_away:
         return None
@@ -27,14 +26,9 @@ def hours_of(submission: Submission) -> Decimal | None:
 
 
 def earnings_of(submissions: QuerySet[Submission]) -> dict[int | None, Decimal]:
-    """Rewards and bonuses, paid or on their way, by submission."""
+    """Add up rewards and bonuses, paid or on their way, by submission."""
     entries = Entry.objects.filter(submission__in=submissions, kind__in=budget.PAYMENTS)
-    earned: dict[int | None, Decimal] = defaultdict(lambda: ZERO)
-    for submission, cents in entries.exclude(state=Entry.State.FAILED).values_list(
-        "submission", "amount_cents"
-    ):
-        earned[submission] += from_cents(cents)
-    return earned
+    return budget.sums_by_submission(entries.exclude(state=Entry.State.FAILED))
 
 
 def wages_of(submissions: QuerySet[Submission]) -> dict[int, Decimal]:
@@ -49,12 +43,8 @@ def summary_of(wages: Iterable[Decimal]) -> dict[str, Decimal] | None:
     return {"median": rounded(statistics.median(ordered)), "lowest": ordered[0]} if ordered else None
 
 
-def top_up_reason(wage: Decimal) -> str:
-    return f"To bring your pay up to {wage} an hour. Thank you for your time."
-
-
 def top_ups(submissions: QuerySet[Submission], wage: Decimal) -> list[tuple[Submission, Decimal]]:
-    """What brings each paid worker up to this hourly wage."""
+    """Work out what brings each paid worker up to this hourly wage."""
     for posting in Posting.objects.filter(pk__in=submissions.values("posting")):
         adjustments.read_back(posting)
     earned = earnings_of(submissions)

@@ -51,7 +51,7 @@ def lock_for(member: Member) -> None:
 
 
 def mark_of(member: Member) -> str:
-    """With the time, since somebody who joins again from the same browser has the same key."""
+    """Name a member in a record. It covers the time, as joining again from a browser gives the same key."""
     return tokens.mark_of(member.key, member.consented_at.astimezone(UTC).isoformat())
 
 

@@ -28,13 +28,13 @@ class VisitNote(BaseModel):
 
 
 def other_sittings(member: Member) -> list[Member]:
-    """The same person's other turns at this study or game, such as one whose task they returned."""
+    """Find the same person's other turns at this study or game, such as one whose task they returned."""
     visit = getattr(member, "visit", None)
     return [each.member for each in _other_visits(visit) if each.member] if visit else []
 
 
 def _other_visits(visit: Visit) -> QuerySet[Visit]:
-    """Only a confirmed visit has any, so that somebody who borrows an id cannot end its owner's part."""
+    """Find a confirmed visit's fellows. Others have none, so a borrowed id cannot end its owner's part."""
     if not (visit.confirmed and visit.person):
         return Visit.objects.none()
     theirs = Visit.objects.filter(person=visit.person, posting__in=visit.posting.subject.postings.all())
@@ -64,7 +64,7 @@ def _note(visit: Visit) -> VisitNote:
 
 
 def _submission_of(visit: Visit) -> Submission | None:
-    """A sync may have stored it before the worker came, and then only the next sync would match the two."""
+    """Find the visit's submission, even one that was stored before the worker came and is not matched."""
     for each in visit.posting.submissions.filter(Q(visit=visit) | Q(visit=None)):
         if (
             each.visit_id
@@ -84,7 +84,7 @@ def forget(notes: Iterable[dict[str, Any]], *, erase: bool) -> None:
 
 
 def _forget_visit(posting: Posting, note: VisitNote, erase: bool) -> None:
-    """A visit that the database lacks is made, since a sync stores the id of whoever has none."""
+    """Mark the visit as withdrawn. A missing one is made, as a sync stores the id of whoever has none."""
     visit = posting.visits.filter(identity=note.identity).first()
     if visit is None and not posting.endpoint:
         return

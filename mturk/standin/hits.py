@@ -8,10 +8,9 @@ from marketplace.addresses import is_loopback
 from marketplace.errors import Refused
 from mturk.fees import LARGE, can_grow
 from mturk.questions import url_of
-from mturk.standin.limits import invalid, paged
+from mturk.standin.limits import check_rule, invalid, paged
 from mturk.standin.market import Market
 from mturk.standin.records import DAY, Hit, Json, new_id
-from mturk.standin.requirements import check_rule
 
 
 def create_hit_type(market: Market, given: Json) -> Json:

@@ -1,12 +1,14 @@
 """Checks of a request. botocore leaves maximums, patterns and enumerations to the server."""
 
 import re
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
 from botocore.loaders import Loader
 
 from marketplace.errors import Refused
+from mturk.qualifications import APPROVAL_RATE, HITS_APPROVED, LOCALE
 from mturk.questions import CONTROL, LONGEST_FEEDBACK
 from mturk.standin.records import DAY, Json
 
@@ -37,6 +39,8 @@ RANGES = {
     "IntegerValues": (0, 15),
     "LocaleValues": (0, 30),
 }
+COMPARATORS = {LOCALE: "In", APPROVAL_RATE: "GreaterThanOrEqualTo", HITS_APPROVED: "GreaterThanOrEqualTo"}
+"""For each built-in qualification. A requester's own can only keep its holders out."""
 
 
 def invalid(message: str) -> Refused:
@@ -49,6 +53,23 @@ def check_request(operation: str, parameters: Any) -> None:
         raise invalid("Question is longer than 65,535 bytes.")
     if CONTROL.search(parameters.get("RequesterFeedback", "")):
         raise invalid("RequesterFeedback holds a control character.")
+
+
+def check_rule(rule: Json, custom: Container[str]) -> None:
+    """Refuse a qualification requirement that is malformed, or of a sort that our client never sends."""
+    kind, comparator = rule["QualificationTypeId"], rule["Comparator"]
+    if kind not in COMPARATORS and kind not in custom:
+        raise Refused(f"QualificationType {kind} does not exist.", "QualificationTypeDoesNotExist")
+    guards_accepting = rule.get("ActionsGuarded", "Accept") == "Accept" and "RequiredToPreview" not in rule
+    if comparator != COMPARATORS.get(kind, "DoesNotExist") or not guards_accepting:
+        raise invalid(f"The stand-in does not play this requirement of the qualification {kind}.")
+    values, others = rule.get("IntegerValues", []), rule.get("LocaleValues", [])
+    if kind == LOCALE:
+        values, others = others, values
+    if others or len(values) not in {"DoesNotExist": [0], "In": range(1, 31)}.get(comparator, [1]):
+        raise invalid(f"The values do not suit the comparator {comparator} and the qualification {kind}.")
+    if kind == APPROVAL_RATE and not 0 <= values[0] <= 100:
+        raise invalid("An approval rate is from 0 to 100.")
 
 
 def paged(rows: list[Json], field: str, parameters: Json) -> Json:

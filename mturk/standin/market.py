@@ -9,8 +9,8 @@ from marketplace.errors import Refused
 from marketplace.standin import Payment, StandIn
 from mturk import qualifications as known
 from mturk.questions import PREVIEW, WORKER_ID, answer_xml, url_of
+from mturk.standin.limits import COMPARATORS
 from mturk.standin.records import DAY, Assignment, Hit, Json, Profile, new_id
-from mturk.standin.requirements import is_met
 
 
 class Market:
@@ -76,7 +76,7 @@ class Market:
         if hit.status(self.now) != "Assignable":
             return "No assignment of this HIT is available."
         held = self._qualifications_of(worker)
-        is_fit = all(is_met(rule, held) for rule in hit.terms["QualificationRequirements"])
+        is_fit = all(_is_met(rule, held) for rule in hit.terms["QualificationRequirements"])
         return "" if is_fit else "You do not meet this HIT's qualification requirements."
 
     def accept(self, hit: Hit, worker: str) -> Assignment:
@@ -131,3 +131,10 @@ def task_url(hit: Hit, work: Assignment | None) -> str:
         added |= {"workerId": work.worker, "turkSubmitTo": hit.origin}
     parts = urlsplit(url_of(hit.question))
     return parts._replace(query="&".join(filter(None, [parts.query, urlencode(added)]))).geturl()
+
+
+def _is_met(rule: Json, held: Json) -> bool:
+    kind = rule["QualificationTypeId"]
+    if kind == known.LOCALE:
+        return held[kind] in rule["LocaleValues"]
+    return bool(held[kind] >= rule["IntegerValues"][0]) if kind in COMPARATORS else kind not in held

@@ -10,7 +10,7 @@ from django.utils import timezone
 from evalsite.backups.models import Hold
 from evalsite.backups.payment_hold import hold_everything
 from evalsite.errors import InputError
-from evalsite.recruiting import budget, places, publishing, reconcile, review
+from evalsite.recruiting import budget, places, publishing, reconcile
 from evalsite.recruiting.models import Posting
 from marketplace.standin import Fault
 from tests.crowd import opened
@@ -82,7 +82,7 @@ def test_a_reward_that_was_made_up_by_a_bonus_is_not_made_up_again(market):
     with lost(market):
         market.wait(days=2)
         market.sync()
-    assert_nothing_is_done_twice(market, lambda: review.approve(market.submission("A1"), "tester"))
+    assert_nothing_is_done_twice(market, lambda: market.approve("A1"))
     assert market.paid() == [("A1", "bonus", "1.00")]
 
 

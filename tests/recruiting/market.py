@@ -67,6 +67,10 @@ class Market:
     def submission(self, worker):
         return review.find_submissions(self.posting.subject.name, [worker])[0]
 
+    def approve(self, worker):
+        reward = review.reward_for(self.submission(worker), service_of(self.posting))
+        return next(iter(review.approve_all([reward], "tester")), None)
+
     def bonus(self, worker, amount, reason="Thank you"):
         bonuses = review.price_bonuses([(self.submission(worker), Decimal(amount))], reason)
         return review.grant(bonuses, reason, "tester")

@@ -70,7 +70,7 @@ def test_an_exclusion_adds_a_place_and_is_no_rejection(market, study):
     market.wait(days=31)
     market.sync()
     assert market.paid() == [("A1", "reward", "1.00")]
-    assert review.approve(market.submission("A1"), "tester") is None
+    assert market.approve("A1") is None
     assert budget.spending_of(market.posting).paid == 10_000 - market.standin.balance
 
 
@@ -171,13 +171,13 @@ def test_work_returned_during_an_uncertain_approval_is_still_paid(market, study)
     market.publish(review="manual")
     market.accept("A1").work()
     market.sync()
-    entry = review.approve(market.submission("A1"), "tester")
+    entry = market.approve("A1")
     market.posting.entries.filter(pk=entry.pk).update(state="uncertain", sent_at=timezone.now())
     market.standin.give_back("A1")
     for _ in range(2):
         market.wait(hours=2)
         market.sync()
-    review.approve(market.submission("A1"), "tester")
+    market.approve("A1")
     market.sync()
     assert market.paid() == [("A1", "bonus", "1.00")]
 

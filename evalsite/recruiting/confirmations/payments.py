@@ -65,7 +65,8 @@ def bonus(
 
 def top_up(subject: Subject, wage: Decimal, at_once: int | None = None) -> Deal:
     amounts = wages.top_ups(review.submissions_of(subject.name), wage)
-    return _of_bonuses(subject, amounts, wages.top_up_reason(wage), at_once)
+    reason = f"To bring your pay up to {wage} an hour. Thank you for your time."
+    return _of_bonuses(subject, amounts, reason, at_once)
 
 
 def _of_bonuses(

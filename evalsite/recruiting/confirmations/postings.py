@@ -17,6 +17,7 @@ from evalsite.recruiting.places import resume as lift_halt
 from evalsite.recruiting.services import service_class
 from evalsite.recruiting.services.base import STAND_IN
 
+STOPPED = "This posting is stopped. Publish again for more workers."
 REPLACING = (
     "Workers whose work does not count are replaced without asking, so the cost can rise to the budget."
 )
@@ -39,7 +40,7 @@ def publish(subject: Subject, route: str, port: int | None, places: int | None, 
 
 def extend(subject: Subject, posting: Posting, places: int) -> Deal:
     if posting.stopped:
-        raise InputError("This posting is stopped. Publish again for more workers.")
+        raise InputError(STOPPED)
     if posting.halt:
         raise InputError(
             f"It is {overview.state_of(posting)}, and more places would list it again. Resume it first."
@@ -117,7 +118,7 @@ def change_budget(subject: Subject, posting: Posting, amount: Decimal) -> Deal:
 
 def resume(subject: Subject, posting: Posting) -> Deal:
     if posting.stopped:
-        raise InputError("This posting is stopped. Publish again for more workers.")
+        raise InputError(STOPPED)
     if not posting.halt:
         raise NothingDue("It is not paused on the service, so there is nothing to resume.")
     return Deal(

@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -149,8 +149,7 @@ class MTurk(Service):
 
     def books(self) -> Books:
         def bonuses_of(submission: Submission) -> list[Decimal]:
-            paid = self._client.each("ListBonusPayments", "BonusPayments", AssignmentId=submission.remote_id)
-            return [Decimal(row["BonusAmount"]) for row in paid]
+            return [Decimal(row["BonusAmount"]) for row in self._bonuses(submission)]
 
         return Books(sum(hit["MaxAssignments"] for hit in self._hits.find_all()), bonuses_of)
 
@@ -225,13 +224,11 @@ class MTurk(Service):
         if "reference" not in entry.detail:
             return False
         assert entry.submission
-        paid = self._client.each(
-            "ListBonusPayments", "BonusPayments", AssignmentId=entry.submission.remote_id
-        )
+        paid = self._bonuses(entry.submission)
         return any(entry.detail["reference"] in row.get("Reason", "") for row in paid)
 
     def may_repeat(self, entry: Entry, now: datetime) -> bool:
-        """While MTurk knows the token, or once the last attempt is too old to be still on its way."""
+        """Allow a repeat while MTurk knows the token, or once the last attempt cannot be on its way."""
         if entry.kind not in (Entry.Kind.PUBLISH, Entry.Kind.EXTEND, Entry.Kind.BONUS) or not entry.detail:
             return True
         first = entry.first_sent_at or entry.created_at
@@ -274,6 +271,9 @@ class MTurk(Service):
                 "This address does not lead back to MTurk. Please open the HIT from MTurk again."
             )
         return origin
+
+    def _bonuses(self, submission: Submission) -> Iterator[Json]:
+        return self._client.each("ListBonusPayments", "BonusPayments", AssignmentId=submission.remote_id)
 
     def _assignment(self, entry: Entry) -> dict[str, str]:
         assert entry.submission

@@ -56,7 +56,7 @@ class Hits:
         return self.client.each("ListAssignmentsForHIT", "Assignments", HITId=hit["HITId"])
 
     def growable(self, places: int) -> Json | None:
-        """The newest HIT, if it can take so many more."""
+        """Give the newest HIT, if it can take so many more."""
         return next((hit for hit in self.current()[-1:] if can_grow(hit["MaxAssignments"], places)), None)
 
     def keep_out(self, submitters: Iterable[str]) -> None:
@@ -89,7 +89,7 @@ class Hits:
         self._note(entry, made)
 
     def add(self, entry: Entry) -> None:
-        """The first attempt chooses between a larger HIT and a further one, and later ones keep to that."""
+        """Add places. The first attempt chooses a larger HIT or a further one, and the rest keep to that."""
         if entry.detail.get("places") != entry.places:  # A failed entry may be planned anew, for fewer.
             hit = self.growable(entry.places) or {}
             total = hit.get("MaxAssignments", 0) + entry.places
@@ -134,14 +134,14 @@ class Hits:
                 self._set_expiry(hit, until)
 
     def _until(self) -> int:
-        """The listing keeps its end through pauses, and starts anew if that is less than two hours off."""
+        """Give the listing's end, which lasts through pauses and is renewed when under two hours off."""
         now = int(timezone.now().timestamp())
         if self.posting.remote.get("until", 0) < now + 7200:
             self.posting.remember(until=now + self.offer.days * DAY)
         return int(self.posting.remote["until"])
 
     def _set_expiry(self, hit: Json, about: int) -> None:
-        """Never the same time twice: MTurk would take the second for a repeat, and leave the HIT as it is."""
+        """Set when a HIT ends, never to the same time twice: MTurk would ignore that as a repeat."""
         count = self.posting.remote.get("expiries", 0) + 1
         self.posting.remember(expiries=count)
         when = datetime.fromtimestamp(about - count, UTC)

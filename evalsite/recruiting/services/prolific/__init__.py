@@ -69,7 +69,7 @@ class Prolific(Service):
 
     @property
     def _quick_client(self) -> Client:
-        """For calls that a worker waits for."""
+        """Make an impatient client, for calls that a worker waits for."""
         return Client(self.posting.endpoint, QUICK_SECONDS, patient=False)
 
     @cached_property
@@ -77,7 +77,7 @@ class Prolific(Service):
         return self.terms()
 
     def _priced(self, places: int) -> Terms:
-        """Prolific rounds the fee of all places together."""
+        """Give the published terms, or a draft's with all its places, as their fee is rounded together."""
         return self._published or terms_of(draft.priced(self._client, self.posting, self._project.id, places))
 
     @property
@@ -284,7 +284,7 @@ class Prolific(Service):
 
 @contextmanager
 def _perhaps_half_done(applies: bool = True) -> Iterator[None]:
-    """`Busy` and `Refused` would tell the ledger that nothing was done."""
+    """Turn `Busy` and `Refused` into `Uncertain`, as they would tell the ledger that nothing was done."""
     try:
         yield
     except (Busy, Refused) as error:

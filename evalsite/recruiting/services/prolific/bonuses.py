@@ -49,22 +49,21 @@ def has_shown_up(client: Client, entry: Entry) -> bool:
 
 
 def paid_for(client: Client, submission: Submission) -> list[Decimal]:
-    return [Decimal(round(cents)) / 100 for cents in client.submission(submission.remote_id).bonus_payments]
+    return [from_cents(round(cents)) for cents in client.submission(submission.remote_id).bonus_payments]
 
 
 def _not_its_own(entry: Entry) -> int:
-    """Others may have been paid since the note was made, if this one failed and was planned again."""
+    """Count the other bonuses of its amount. More may have been paid, if it failed and was planned anew."""
     return max(int(entry.detail["before"]), _owed_already(entry))
 
 
 def _shown(client: Client, entry: Entry) -> int:
     assert entry.submission
-    payments = client.submission(entry.submission.remote_id).bonus_payments
-    return [round(cents) for cents in payments].count(entry.amount_cents)
+    return paid_for(client, entry.submission).count(entry.amount)
 
 
 def _owed_already(entry: Entry) -> int:
-    """How many will show once our earlier bonuses have arrived. One of those must not pass for this one."""
+    """Count what will show once our earlier bonuses have arrived, so that none passes for this one."""
     earlier = Entry.objects.filter(
         submission=entry.submission, kind=entry.kind, amount_cents=entry.amount_cents, state=Entry.State.DONE
     ).exclude(pk=entry.pk)

@@ -69,12 +69,12 @@ def draft_of(posting: Posting, places: int, filters: list[dict[str, object]]) ->
 
 
 def _as_html(text: str) -> str:
-    """A paragraph for each line, since Prolific removes `<br>`."""
+    """Make a paragraph of each line, since Prolific removes `<br>`."""
     return "".join(f"<p>{line}</p>" for line in escape(text).splitlines() if line.strip())
 
 
 def priced(client: Client, posting: Posting, project: str, places: int) -> Study:
-    """A draft of the offer, which is deleted again. Only a study shows its workspace's own fee.
+    """Price the offer by a draft, which is deleted again. Only a study shows its workspace's own fee.
 
     The cost calculator goes by the account's fee and currency.
     """

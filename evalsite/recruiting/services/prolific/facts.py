@@ -23,7 +23,7 @@ STATUSES = {
 
 
 def status_of(row: records.Submission) -> Submission.Status:
-    """One that we do not know holds its place and earns nothing yet."""
+    """Translate a status. One that we do not know holds its place and earns nothing yet."""
     return STATUSES.get(row.status, Status.WORKING)
 
 

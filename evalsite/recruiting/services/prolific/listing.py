@@ -36,7 +36,7 @@ class Listing(NamedTuple):
 
 
 def look(service: Service, client: Client, key: str) -> tuple[Listing, list[records.Submission]]:
-    """The study and its submissions now. This keeps the notes up to date."""
+    """Read the study and its submissions, and keep the posting's notes up to date."""
     study, rows = client.study(key), client.submissions(key)
     if study.status != "ACTIVE" and (again := client.study(key)).status != study.status:
         # It changed meanwhile, so the submissions explain neither status.
