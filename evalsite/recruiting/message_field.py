@@ -10,7 +10,7 @@ AROUND, BETWEEN = "\x1e", "\x1f"
 """These control characters enclose and part the two wordings of a remedy. Other text is stored as it is."""
 
 
-class MessageField(models.TextField):  # type: ignore[type-arg]
+class MessageField(models.TextField):
     def get_prep_value(self, value: Any) -> Any:
         return value and "".join(map(_stored, Message(value).parts))
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet, TextField, Value
 from django.db.models.functions import Replace
 from pydantic import AwareDatetime, BaseModel, Field
 
-from evalsite.corpus.withdrawal import PLACEHOLDER
+from analysis.erasure import PLACEHOLDER
 from evalsite.crowd.models import Member
 from evalsite.crowd.tokens import mark_of, new_code
 from evalsite.recruiting import budget, visits

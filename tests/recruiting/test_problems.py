@@ -2,8 +2,8 @@
 
 import pytest
 
+from analysis.erasure import PLACEHOLDER
 from analysis.messages import on_page
-from evalsite.corpus.withdrawal import PLACEHOLDER
 from evalsite.recruiting import budget, overview, places, publishing
 from evalsite.recruiting.models import Entry, Posting
 from evalsite.recruiting.withdrawal import withdraw
