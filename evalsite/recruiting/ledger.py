@@ -12,6 +12,7 @@ from typing import Any
 from django.db.models import F
 from django.utils import timezone
 
+from analysis.messages import message_of
 from evalsite.audit.log import record
 from evalsite.backups.payment_hold import require_reconciled
 from evalsite.recruiting import budget
@@ -19,7 +20,6 @@ from evalsite.recruiting.log_lines import described
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services.base import Service
 from evalsite.storage.database import writing
-from evalsite.studies.models import Study
 from marketplace.errors import Busy, Refused, ServiceError
 from marketplace.money import ZERO, to_cents
 
@@ -49,7 +49,7 @@ def plan(
 
 @contextmanager
 def within_budget(posting: Posting) -> Iterator[Posting]:
-    """One transaction with one look at the budget, which sums the whole ledger while answers wait."""
+    """Lock the posting, and check its budget once: that sums the whole ledger while answers wait."""
     with writing():
         locked = budget.locked(posting)
         before = budget.spending_of(locked)
@@ -60,7 +60,7 @@ def within_budget(posting: Posting) -> Iterator[Posting]:
 def note(
     posting: Posting, key: str, kind: Entry.Kind, actor: str, amount: Decimal, fee: Decimal, **more: Any
 ) -> Entry | None:
-    """As `plan`, for use inside `within_budget`."""
+    """Write an intent as `plan` does, from inside `within_budget`."""
     if kind != Kind.STOP:
         require_reconciled(posting.pk)
     if budget.standing(posting).filter(key=key).exists():
@@ -73,7 +73,7 @@ def note(
 
 
 def carry_out(service: Service, still_ours: Callable[[], bool], kinds: Sequence[str] = Kind.values) -> None:
-    """In order within each lane. An entry that hangs holds up only its own."""
+    """Send the open entries, in order within each lane. One that hangs holds up only its own lane."""
     posting, held_up = service.posting, set()
     for key in (
         posting.entries.filter(state__in=OPEN, kind__in=kinds).order_by("id").values_list("id", flat=True)
@@ -86,7 +86,7 @@ def carry_out(service: Service, still_ours: Callable[[], bool], kinds: Sequence[
             try:
                 _advance(service, entry)
             except ServiceError as error:
-                _change(entry, error=str(error))
+                _change(entry, error=message_of(error))
             if entry.state in OPEN:
                 held_up.add(_lane(entry))
 
@@ -118,7 +118,7 @@ def _advance(service: Service, entry: Entry) -> None:
             if isinstance(error, Refused) and service.happened(entry):
                 finish(entry)
             elif isinstance(error, Refused) and not may_yet_show and not _must_persist(entry):
-                _change(entry, state=State.FAILED, error=str(error))
+                _change(entry, state=State.FAILED, error=message_of(error))
             else:
                 raise
         else:
@@ -126,18 +126,19 @@ def _advance(service: Service, entry: Entry) -> None:
 
 
 def _is_open(posting: Posting) -> bool:
-    return type(posting.subject).objects.filter(pk=posting.subject.pk, state=Study.State.OPEN).exists()
+    subject = posting.subject
+    return type(subject).objects.filter(pk=subject.pk, state=subject.State.OPEN).exists()
 
 
 def _must_persist(entry: Entry) -> bool:
-    """Work stays owed while the account is empty, and a posting must come down in the end."""
+    """Say whether to try on after a refusal: work stays owed, and a posting must come down in the end."""
     if entry.kind == Kind.APPROVE:
         return entry.submission is not None and entry.submission.status == Submission.Status.SUBMITTED
     return entry.kind == Kind.STOP
 
 
 def _claim(entry: Entry) -> bool:
-    """Fails if anybody has touched the entry since it was read, and so since it was judged safe to send."""
+    """Mark the entry as being sent, unless anybody has touched it since it was judged safe to send."""
     with writing():
         stored = Entry.objects.select_for_update().get(pk=entry.pk)
         if (stored.state, stored.attempt, stored.detail) != (entry.state, entry.attempt, entry.detail):
@@ -168,7 +169,7 @@ def finish(entry: Entry) -> None:
 
 
 def send_again(entry: Entry, actor: str) -> None:
-    """On a person's word that the uncertain attempt came to nothing."""
+    """Plan an uncertain entry anew, on a person's word that its attempt came to nothing."""
     with writing():
         record(entry.posting.subject.name, f"Sent the uncertain entry {entry.key} again.", actor)
         Entry.objects.filter(pk=entry.pk, state=State.UNCERTAIN, attempt=entry.attempt).update(

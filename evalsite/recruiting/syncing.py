@@ -10,6 +10,7 @@ from datetime import timedelta
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from analysis.messages import Message, message_of
 from evalsite.audit.log import acting_as
 from evalsite.backups.keys import require_sites_key
 from evalsite.backups.payment_hold import require_reconciled
@@ -52,13 +53,13 @@ def sync_all() -> None:
 
 
 def due_among(postings: Sequence[Posting]) -> list[Posting]:
-    """The latest, and any earlier one that is not settled."""
+    """Choose the postings to sync: the latest, and any earlier one that is not settled."""
     *earlier, latest = postings
     return [*postings_to_sync().filter(pk__in=[each.pk for each in earlier]), latest]
 
 
 def sync(posting: Posting, seconds: float = math.inf) -> bool:
-    """False if another sync has it. What could not be done is left in `Posting.problem`.
+    """Sync a posting, or give False if another sync has it. What failed is left in `Posting.problem`.
 
     Entries that have not been begun within `seconds` wait for the next sync.
     """
@@ -69,15 +70,15 @@ def sync(posting: Posting, seconds: float = math.inf) -> bool:
         try:
             problems = _sync(posting.pk, still_ours, lambda: time.monotonic() < deadline and still_ours())
         except (ServiceError, InputError) as error:
-            problems = [str(error)]
+            problems = [message_of(error)]
         with writing():
-            Posting.objects.filter(pk=posting.pk).update(problem=" ".join(filter(None, problems)))
+            Posting.objects.filter(pk=posting.pk).update(problem=Message(" ").join(filter(None, problems)))
     return True
 
 
 @contextmanager
 def _lease(posting: Posting) -> Iterator[Callable[[], bool]]:
-    """It spares the service double calls. That nothing is paid twice rests on the ledger, not on this."""
+    """Keep other syncs out, to spare the service double calls. Paying once rests on the ledger alone."""
     with writing():
         row = Posting.objects.filter(pk=posting.pk)
         free = row.filter(Q(busy_until=None) | Q(busy_until__lt=timezone.now()))
@@ -125,7 +126,7 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
     try:
         problems.append(places.adjust(posting, service))
     except (ServiceError, InputError) as error:
-        problems.append(str(error))
+        problems.append(message_of(error))
     if posting.entries.filter(state__in=ledger.OPEN).exclude(pk__in=planned).exists():
         ledger.carry_out(service, may_send)
     return problems
@@ -169,7 +170,7 @@ def store(posting: Posting, snapshot: Snapshot, is_down: bool) -> None:
 
 
 def _record_approval(posting: Posting, submission: Submission, work: Work) -> None:
-    """The service approves by itself after a time, and so can the researcher on its site."""
+    """Enter an approval that the service shows. It may be its own, or the researcher's on its site."""
     entry = submission.entries.filter(kind=Entry.Kind.APPROVE).first()
     if entry is None:
         key = f"pay:{submission.pk}"
@@ -184,6 +185,6 @@ def _record_approval(posting: Posting, submission: Submission, work: Work) -> No
             submission=submission,
             amount_cents=to_cents(posting.reward),
             fee_cents=to_cents(work.fee),
-            actor="the service",
+            actor=adjustments.ACTOR,
         )
     ledger.finish(entry)

@@ -69,7 +69,7 @@ class Prolific(Service):
 
     @property
     def _quick_client(self) -> Client:
-        """For calls that a worker waits for."""
+        """Make an impatient client, for calls that a worker waits for."""
         return Client(self.posting.endpoint, QUICK_SECONDS, patient=False)
 
     @cached_property
@@ -77,7 +77,7 @@ class Prolific(Service):
         return self.terms()
 
     def _priced(self, places: int) -> Terms:
-        """Prolific rounds the fee of all places together."""
+        """Give the published terms, or a draft's with all its places, as their fee is rounded together."""
         return self._published or terms_of(draft.priced(self._client, self.posting, self._project.id, places))
 
     @property
@@ -135,7 +135,7 @@ class Prolific(Service):
                 raise Refused(f"Prolific would charge {cost / 100:.2f}, not the {quoted} that it quoted.")
             self._client.transition(study.id, "PUBLISH")
         except Refused:
-            # Prolific deletes only draft. Whatever stays is found again by its name.
+            # Prolific deletes only drafts. Whatever stays is found again by its name.
             self.posting.remember(study="")
             with suppress(ServiceError):
                 self._client.delete_draft(study.id)
@@ -284,10 +284,10 @@ class Prolific(Service):
 
 @contextmanager
 def _perhaps_half_done(applies: bool = True) -> Iterator[None]:
-    """`Busy` and `Refused` would tell the ledger that nothing was done."""
+    """Turn `Busy` and `Refused` into `Uncertain`, as they would tell the ledger that nothing was done."""
     try:
         yield
     except (Busy, Refused) as error:
         if applies:
-            raise Uncertain(str(error)) from None
+            raise Uncertain(*error.args) from None
         raise
