@@ -1,8 +1,10 @@
+"""The console's one table, which limits attempts to sign in."""
+
 from django.db import models
 
 
 class SignInAttempt(models.Model):
-    """One that has not succeeded. Both columns are keyed hashes, and a row is kept only while it matters."""
+    """An attempt that has not succeeded, kept only while it matters. Address and name are keyed hashes."""
 
     address = models.CharField(max_length=64, db_index=True)
     username = models.CharField(max_length=64, db_index=True)

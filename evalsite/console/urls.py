@@ -1,8 +1,10 @@
+"""The console's addresses. Each area has a `urls.py` of its own."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from evalsite.console import pictures, views
+from evalsite.console import views
 from evalsite.console.accounts import views as accounts
 from evalsite.console.results.views import attributes, report
 from evalsite.game.models import Game
@@ -20,7 +22,6 @@ urlpatterns = [
     path("people/", accounts.people, name="people"),
     path("people/<int:user_id>/link/", accounts.new_link, name="new-link"),
     path("people/<int:user_id>/remove/", accounts.remove, name="remove-person"),
-    path("pictures/<int:key>.jpg", pictures.picture, name="dataset-picture"),
     path("log/", accounts.log, name="log"),
     *(path("", include(f"evalsite.console.{part}.urls")) for part in PARTS),
 ]

@@ -10,7 +10,7 @@ from django.db.models.lookups import IsNull
 from analysis.tasks import results_of
 from evalsite.crowd.names import pseudonym
 from evalsite.reports.frames import as_text, frame_of
-from evalsite.reports.stimulus_tables import Stimuli
+from evalsite.reports.stimuli import Stimuli
 from evalsite.studies.models import Answer, Stimulus, Study, Trial
 from evalsite.studies.roster import Roster
 
@@ -63,10 +63,8 @@ def _sorted(rows: pd.DataFrame, mark: Mark) -> Answers:
 
 
 def _read(study: Study, stimuli: Stimuli, trials: QuerySet[Trial]) -> pd.DataFrame:
-    trials, task = (
-        trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0),
-        results_of(study.design),
-    )
+    trials = trials.filter(stimulus__role=Stimulus.Role.JUDGED, answered__gt=0)
+    task = results_of(study.design)
     who = trials.values_list(
         "pk", "stimulus", "worker", "assignment__number", "position", IsNull(F("finished_at"), True)
     )

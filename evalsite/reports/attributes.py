@@ -26,9 +26,7 @@ def read_words(path: Path) -> Tagger:
         raise InputError(f"{path}: {error}") from error
 
 
-def analysis_of(
-    source: Source, names: Sequence[str] = (), split: str | None = None, tagger: Tagger | None = None
-) -> Analysis:
+def analysis_of(source: Source, names: Sequence[str], split: str | None, tagger: Tagger) -> Analysis:
     if reserved := {BASELINE, PEOPLE} & set(names):
         raise InputError(f"{reserved.pop()!r} names a row of the analysis. Give the system another name.")
     systems = {name: source.said(name, split) for name in names if name != HUMAN}
@@ -53,7 +51,7 @@ def analysis_of(
 
 
 def keep_words(content: bytes) -> str:
-    """Returns the name under which `kept_words` finds the list, for a week."""
+    """Keep an uploaded word list for a week, and give the name under which `kept_words` finds it."""
     try:
         tagger = tagger_from(keys_in(content))
     except ValueError as error:

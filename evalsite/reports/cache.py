@@ -40,7 +40,7 @@ class Results:
 
 
 def kept_results(subject: Reported, key: str = "", **rules: Any) -> Results:
-    """The results under `key`, or the current ones without it.
+    """Give the results under `key`, or the current ones without it.
 
     Raises OutdatedError if those are no longer kept and cannot be made again, because the data have changed.
     """

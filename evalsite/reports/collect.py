@@ -7,9 +7,9 @@ import pandas as pd
 from analysis.studies.record import Record
 from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
 from evalsite.reports.erasures import withdrawals_of
-from evalsite.reports.key_order import in_order
+from evalsite.reports.frames import in_order
 from evalsite.reports.snapshot import snapshot
-from evalsite.reports.stimulus_tables import Stimuli, stimuli_of
+from evalsite.reports.stimuli import Stimuli, stimuli_of
 from evalsite.studies.models import Exclusion, Study
 from evalsite.studies.questions import question_keys
 from evalsite.studies.roster import Roster, roster_of
@@ -69,14 +69,12 @@ def _screening(study: Study) -> dict[str, Any] | None:
     task = task_of(study.design)
     if not task.checks:
         return None
-    by_rule = Exclusion.objects.filter(worker__study=study, by_rule=True)
+    exclusions = Exclusion.objects.filter(worker__study=study)
     return {
         "checks": task.checks,
         "rules": rules_in_words(task),
         "workers": study.workers.count(),
-        "excluded_by_rule": by_rule.filter(revoked_at=None).count(),
-        "excluded_by_hand": Exclusion.objects.filter(
-            worker__study=study, by_rule=False, revoked_at=None
-        ).count(),
-        "reinstated": by_rule.filter(worker__excluded=False).count(),
+        "excluded_by_rule": exclusions.filter(by_rule=True, revoked_at=None).count(),
+        "excluded_by_hand": exclusions.filter(by_rule=False, revoked_at=None).count(),
+        "reinstated": exclusions.filter(by_rule=True, worker__excluded=False).count(),
     }

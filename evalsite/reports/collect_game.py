@@ -16,9 +16,8 @@ from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, Phrase
 from evalsite.game.quality import quality_of
 from evalsite.game.tally import TIMEOUT, has_failed
-from evalsite.game.to_dataset import harvested_in, ref_ids
-from evalsite.reports.frames import as_text, frame_of
-from evalsite.reports.key_order import in_order
+from evalsite.game.to_dataset import ref_ids
+from evalsite.reports.frames import as_text, frame_of, in_order
 from evalsite.reports.snapshot import snapshot
 
 Row = dict[str, Any]
@@ -55,11 +54,6 @@ class Played(NamedTuple):
     record: GameRecord
     harvested: set[int]
     """The primary keys of the expressions that go into its dataset."""
-
-
-def played_in(game: Game) -> Played:
-    with snapshot():
-        return Played(collect_game(game), harvested_in(game))
 
 
 def collect_game(game: Game) -> GameRecord:

@@ -18,7 +18,7 @@ def clear_outdated_caches() -> None:
 
 
 def withdrawals_of(study: Study) -> dict[str, Any]:
-    """The counts that a study's results state, under one key, or nothing if they are all zero."""
+    """Count what a study's results state of withdrawals, under one key, or give nothing if all is zero."""
     counts = study.workers.aggregate(
         workers=Count("pk", filter=Q(withdrew=True)), erased_workers=Count("pk", filter=Q(erased=True))
     )

@@ -1,4 +1,4 @@
-"""From millions of stored rows to a frame, quickly and in little memory."""
+"""Turning stored rows and JSON into plain data, quickly, in little memory and alike on both databases."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
@@ -28,3 +28,16 @@ def frame_of(rows: Iterable[Sequence[Any]], types: Mapping[str, Any]) -> pd.Data
 def as_text(field: str) -> Cast:
     """Select a field as text, since the ORM converts JSON and times more slowly than they are found."""
     return Cast(field, TextField())
+
+
+def in_order(stored: Any, first: Sequence[str] = ()) -> Any:
+    """Order the keys of stored JSON, which SQLite keeps as written and PostgreSQL sorts by length.
+
+    At every depth, those in `first` come as listed there, and then the others by code point.
+    """
+    if isinstance(stored, list):
+        return [in_order(each, first) for each in stored]
+    if isinstance(stored, dict):
+        keys = dict.fromkeys([*first, *sorted(stored)])
+        return {key: in_order(stored[key], first) for key in keys if key in stored}
+    return stored

@@ -72,7 +72,7 @@ SETTINGS = {
 
 
 def per_unit(name: str, measure: str) -> int:
-    """People give percentages where the planner keeps shares."""
+    """Give the factor from the planner's unit to people's: 100 where they give a share as a percentage."""
     scaled = ("gap", "sd") if planned_measures()[measure].is_share else ()
     return 100 if name in ("power", "rate", "shared", "fee", *scaled) else 1
 

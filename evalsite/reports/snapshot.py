@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every query inside sees the same data, and no writer waits. Within a transaction, that one holds."""
+    """Let every query inside see the same data, with no writer waiting. An open transaction serves as is."""
     if connection.in_atomic_block:
         yield
     elif connection.vendor == "postgresql":

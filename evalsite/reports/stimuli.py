@@ -1,11 +1,44 @@
-"""What a study showed. It is frozen at opening, and so can be read while workers work."""
+"""Reading what a study showed, with its automatic scores. It is frozen, so workers may work meanwhile."""
 
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 from pydantic_core import from_json
 
-from evalsite.reports.frames import as_text
+from analysis.boxes import Scenes
+from analysis.messages import Message, Remedy
+from analysis.scores.measurements import measure
+from analysis.scores.metric import Texts
+from analysis.scores.registry import METRICS, optional_metrics
+from analysis.scores.tokens import note_for
+from analysis.studies.cells import BOX
+from analysis.studies.system_names import joined_names
+from analysis.tasks import results_of
+from evalsite.corpus.lookup import texts_by_target
+from evalsite.corpus.models import HUMAN
+from evalsite.corpus.withdrawal import PLACEHOLDER
+from evalsite.reports.frames import as_text, frame_of
 from evalsite.studies.models import Stimulus, Study
+
+Scores = dict[int, dict[str, float]]
+
+WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
+ABOUT_TARGET = ["category", "same_type_distractors", "image_width", "image_height"]
+ABOUT_TARGET += [f"target_{side}" for side in BOX]
+
+
+class Stimuli(NamedTuple):
+    keys: NDArray[np.int64]
+    """The primary key of each, rising, in the order of `scenes` and `described`."""
+    scenes: Scenes
+    described: pd.DataFrame
+    """What a judgment's row says of its stimulus."""
+    by_system: pd.DataFrame
+    score_notes: list[str]
 
 
 class ShownTarget(NamedTuple):
@@ -29,19 +62,37 @@ class Shown(NamedTuple):
     systems: list[str]
 
 
-def shown_in(study: Study) -> list[Shown]:
+def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = True) -> Stimuli:
+    """Read and score an opened study's stimuli. `optional` names the optional metrics to run."""
+    study.require_opened()
+    shown, texts = _shown_in(study), results_of(study.design).texts
+    scores, notes = _scores_of(study, shown if scored else [], optional)
+    names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *METRICS]
+    by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))
+    described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])
+    scenes = Scenes([[each.target.box, *(other["box"] for other in each.target.others)] for each in shown])
+    keys = np.array([each.pk for each in shown])
+    return Stimuli(keys, scenes, described[[*WHAT, "systems", *texts]], by_system, notes)
+
+
+def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
+    # Numbered within the study, so that an export does not depend on what else the database holds.
+    for number, (key, target, texts, systems) in enumerate(shown, start=1):
+        alike = sum(other["category"] == target.category for other in target.others)
+        for system in systems:
+            own = {} if system == HUMAN else scores.get(key, {})
+            yield [
+                *(study.name, study.simulated, number, target.split, target.ref_id, target.image_id),
+                *(system, study.origins.get(system, {}).get("decoder", ""), *texts),
+                *(target.category, alike, target.width, target.height, *target.box),
+                *(own.get(metric, math.nan) for metric in METRICS),
+            ]
+
+
+def _shown_in(study: Study) -> list[Shown]:
     """List the stimuli that are judged, in the order of the draw."""
-    about = (
-        "id",
-        "source",
-        "split",
-        "source__source_id",
-        "picture__source_id",
-        "category",
-        "width",
-        "height",
-    )
-    rows = study.targets.values_list(*about, as_text("box"), as_text("others"))
+    ids = ("id", "source", "split", "source__source_id", "picture__source_id")
+    rows = study.targets.values_list(*ids, "category", "width", "height", as_text("box"), as_text("others"))
     targets = {
         key: ShownTarget._make([*plain, from_json(box), from_json(others)])
         for key, *plain, box, others in rows.iterator()
@@ -52,3 +103,36 @@ def shown_in(study: Study) -> list[Shown]:
         Shown(key, targets[target], from_json(texts), from_json(systems))
         for key, target, texts, systems in stimuli.iterator()
     ]
+
+
+def _scores_of(study: Study, stimuli: Sequence[Shown], optional: tuple[str, ...]) -> tuple[Scores, list[str]]:
+    """Score each stimulus that a system other than `human` wrote, by primary key, and add notes."""
+    own = [stimulus for stimulus in stimuli if stimulus.systems != [HUMAN]]
+    notes = ["CIDEr's frequencies come from the whole split."]
+    notes += note_for(text for stimulus in own for text in stimulus.texts)
+    for metric in optional_metrics():
+        if metric.name not in optional:
+            remedy = Remedy(f"; `export` and `report --{metric.name}` can.", "; Export has a zip with it.")
+            notes.append(Message(f"{metric.label} was not run", remedy))
+    splits = list(_by_split(study, own))
+    measured, failures = measure((texts for _, texts in splits), optional if own else ())
+    scores: Scores = {}
+    for (keys, _), found in zip(splits, measured, strict=True):
+        columns = {name: each.items.tolist() for name, each in found.items()}
+        scores |= {key: {name: columns[name][row] for name in columns} for row, key in enumerate(keys)}
+    return scores, [*notes, *failures.values()]
+
+
+def _by_split(study: Study, stimuli: Sequence[Shown]) -> Iterator[tuple[list[int], Texts]]:
+    for split in study.design["splits"]:
+        within = [stimulus for stimulus in stimuli if stimulus.target.split == split]
+        references = texts_by_target(study.dataset, HUMAN, split) if within else {}
+        # An erasure can have taken a target's only reference, or the text itself.
+        within = [
+            each for each in within if each.target.source_id in references and PLACEHOLDER not in each.texts
+        ]
+        if within:
+            theirs = [references[stimulus.target.source_id] for stimulus in within]
+            # Frequencies from the study's few targets alone would inflate CIDEr.
+            texts = Texts([each.texts for each in within], theirs, list(references.values()))
+            yield [each.pk for each in within], texts

@@ -78,7 +78,9 @@ def test_a_failure_names_its_worker_and_can_be_dismissed_until_it_fails_again(ma
 
 def test_an_entry_that_is_still_being_tried_cannot_be_dismissed(market):
     submitted(market, "A1")
-    entry = review.approve(market.submission("A1"), "tester")
+    [entry] = review.approve_all(
+        [review.reward_for(market.submission("A1"), service_of(market.posting))], "tester"
+    )
     Entry.objects.filter(pk=entry.pk).update(error="The account is empty.")
     with pytest.raises(InputError, match="no failure"):
         Command().dismiss(entry.key)

@@ -1,3 +1,4 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.judgments.models import Import
@@ -30,3 +31,28 @@ def test_an_upload_leads_to_results_that_the_first_page_links_and_follow_a_repla
 def test_a_broken_upload_names_the_users_own_file_and_stores_nothing(researcher):
     assert "<li>ratings.csv, row 13: fluency should be" in upload(researcher, TABLE + "5,a,w,good,1").text
     assert not Import.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "field", "words", "is_folded"),
+    [
+        ({"better": "up"}, "better", "“Better ratings” is high or low, not 'up'.", True),
+        ({"scales": "", "ratings": "errors"}, "scales", "Give its scale, as in “Scale” 1-5.", False),
+    ],
+)
+def test_an_error_is_beside_the_field_that_it_names(researcher, given, field, words, is_folded):
+    reply = upload(
+        researcher,
+        "item,system,worker,fluency,errors\n1,a,w,1,2\n1,b,w,5,2\n",
+        **({"ratings": "fluency"} | given),
+    )
+    assert list(reply.context["form"].errors) == [field]
+    assert reply.context["form"].errors[field][0].endswith(words)
+    assert ('<details class="folded" open>' in reply.text) == is_folded
+
+
+def test_a_taken_name_opens_the_fold_that_holds_the_tick_to_replace(researcher):
+    upload(researcher, TABLE)
+    reply = upload(researcher, TABLE, ratings="fluency")
+    assert list(reply.context["form"].errors) == ["replace"]
+    assert '<details class="folded" open>' in reply.text

@@ -186,6 +186,9 @@ def test_scores_equal_the_commands_and_are_kept_until_a_system_changes(
 def test_slow_scores_wait_for_one_job_and_are_then_shown_to_all(researcher, analyst, dataset, monkeypatch):
     monkeypatch.setattr(score_cache, "QUICK_EXPRESSIONS", 5)
     address = f"/datasets/{dataset.pk}/scores/{CHOICE}"
-    assert "Ask a researcher" in analyst.get(address).text
+    monkeypatch.setattr(
+        "analysis.scores.meteor.MeteorScore.__init__", lambda _: pytest.fail("Java is started.")
+    )
+    assert all(words in analyst.get(address).text for words in ("Ask a researcher", "without METEOR."))
     assert researcher.post(address).url == researcher.post(address).url
     assert "Automatic scores on blocks testA" in analyst.get(work_off().arguments["next"]).text

@@ -158,12 +158,12 @@ def test_a_published_study_is_not_given_to_simulated_workers(blocks, researcher)
 
 @only_prolific
 def test_many_payments_are_made_in_turns_and_each_once(market, researcher, monkeypatch):
-    monkeypatch.setattr(steps, "AT_ONCE", 1)
     market.publish(review="manual")
     for name in ("ANNA", "BORIS"):
         market.accept(name).work()
     market.sync()
     for step, fields in (("approve", {}), ("bonus", {"amount": "0.50", "reason": "Thanks"})):
+        monkeypatch.setitem(steps.STEPS[step].price.keywords, "at_once", 1)
         assert "the first 1 of 2" in confirm_twice(researcher, step, everyone="1", **fields)[0]
         assert Entry.objects.filter(kind=step).count() == 1
         assert "the first 1 of" not in confirm_twice(researcher, step, everyone="1", **fields)[0]

@@ -11,7 +11,7 @@ from tests.reports.games import heard, said, staged
 
 
 def card(stored):
-    return Template("{% load planner %}{% plan_for design %}").render(Context({"design": stored}))
+    return Template("{% load console %}{% plan_for design %}").render(Context({"design": stored}))
 
 
 def test_an_analyst_gets_an_answer_and_a_described_curve_at_once(analyst):
@@ -22,7 +22,9 @@ def test_an_analyst_gets_an_answer_and_a_described_curve_at_once(analyst):
 
 def test_an_error_opens_its_group_and_keeps_what_was_typed(analyst):
     page = analyst.get("/planner/", {"quorum": 7, "gap": 12}).text
-    assert re.search(r"<details open>\s*<summary>Design.*?cannot be more than the 3", page, re.DOTALL)
+    assert re.search(
+        r'<details class="folded" open>\s*<summary>Design.*?cannot be more than the 3', page, re.DOTALL
+    )
     assert 'value="12"' in page
     assert "The answer" not in page
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from evalsite.console.studies.views import pay
 from evalsite.recruiting import overview, review, syncing
 from evalsite.recruiting.models import Entry, Posting
+from evalsite.recruiting.services import service_of
 from evalsite.recruiting.services.prolific import Prolific
 from evalsite.recruiting.withdrawal import withdraw
 from marketplace.errors import Busy
@@ -26,7 +27,7 @@ def test_a_stop_waits_neither_for_another_sync_nor_for_queued_payments(market, d
     market.publish(review="manual")
     market.accept("A1").work()
     market.sync()
-    review.approve(market.submission("A1"), "tester")
+    review.approve_all([review.reward_for(market.submission("A1"), service_of(market.posting))], "tester")
     Posting.objects.update(busy_until=timezone.now() + syncing.LEASE)
     monkeypatch.setattr(pay, "SENDING_SECONDS", 0)
     assert "can still come" not in desk.stop()

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from evalsite.console.results.views import stimuli
+from evalsite.console.results.views import report as report_views
 from evalsite.crowd.exclusions import exclude_member
 from evalsite.reports.kinds import study as study_reports
 from tests.crowd import RATINGS, Participant, add_sets, fill, opened
@@ -64,7 +64,7 @@ def test_a_cell_opens_stimuli_whose_counts_are_its_own_under_the_pages_rule(anal
 
     queries = []
     for size in (1, 3):
-        monkeypatch.setattr(stimuli, "PAGE", size)
+        monkeypatch.setattr(report_views, "STIMULI_ON_A_PAGE", size)
         with CaptureQueriesContext(connection) as made:
             assert analyst.get(success[1]).text.count("<article") == size
         queries.append(len(made))

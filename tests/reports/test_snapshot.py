@@ -64,7 +64,8 @@ def test_a_games_rounds_and_dataset_are_of_the_same_moment(monkeypatch, tmp_path
         "collect_game",
         lambda: heard(said(game, 2, "belated", verified=True), 1, "success"),
     )
-    reporter_of(game).export(collect_game.played_in(game), out)
+    reporter = reporter_of(game)
+    reporter.export(reporter.read(), out)
     (refs,) = (out / "dataset").glob("refs*")
     assert (b"early" in refs.read_bytes(), b"belated" in refs.read_bytes()) == (True, False)
     assert (list(read_csv(out / "rounds.csv")["text"]), game.rounds.count()) == (["early"], 2)

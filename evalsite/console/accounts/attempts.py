@@ -16,7 +16,7 @@ FROM_ONE_PLACE, FOR_ONE_ADDRESS, FOR_ONE_NAME = 5, 30, 50
 
 
 def begin(request: HttpRequest, username: str) -> SignInAttempt | None:
-    """Count it before it is judged, so that many at once gain nothing. None if there were too many."""
+    """Count an attempt before it is judged, so that many at once gain nothing. None means too many."""
     address, name = (
         salted_hmac("sign-in", text).hexdigest() for text in (request.META.get("REMOTE_ADDR", ""), username)
     )

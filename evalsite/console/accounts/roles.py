@@ -35,7 +35,7 @@ def is_researcher(request: HttpRequest) -> bool:
 
 
 def researchers_only(view: View) -> View:
-    """For a page that analysts may not even see. Only researchers may post in any case."""
+    """Mark a page that analysts may not even see. Only researchers may post in any case."""
     vars(view)["access"] = RESEARCHER
     return view
 
@@ -50,7 +50,7 @@ def context(request: HttpRequest) -> dict[str, bool]:
 
 
 class RoleMiddleware:
-    """It follows LoginRequiredMiddleware, so on a private page there is a user."""
+    """Checks the user's role on private pages. It follows LoginRequiredMiddleware, so there is a user."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response

@@ -20,12 +20,12 @@ class SignInTokens(PasswordResetTokenGenerator):
 
 
 def folded(username: str) -> str:
-    """The form in which two spellings of one name are equal."""
+    """Give the form in which two spellings of one name are equal."""
     return User.normalize_username(username).casefold()
 
 
 def find_user(username: str) -> User | None:
-    """The account of this name, in any case. Earlier releases could store several, each under its own."""
+    """Find the account of this name, in any case. Earlier releases could store one for each case."""
     # Compared here, because SQLite knows the cases of English letters only.
     names = [
         name for name in User.objects.values_list("username", flat=True) if folded(name) == folded(username)
@@ -38,7 +38,7 @@ def find_user(username: str) -> User | None:
 
 
 def signin_link(username: str, role: str | None = None) -> str:
-    """A link that works once. An unknown user is made, with no password, and by default as a researcher."""
+    """Make a link that works once. An unknown user is made, with no password, by default as a researcher."""
     with writing():
         _lock_accounts()
         known = find_user(username)
@@ -64,7 +64,7 @@ def invite(username: str, role: str) -> tuple[User, str | None]:
 
 
 def replacement_link(user: User) -> str:
-    """A link that replaces the user's password, sessions and earlier links.
+    """Make a link that replaces the user's password, sessions and earlier links.
 
     So whoever got hold of one of those is shut out, and nobody can act in a colleague's name unnoticed.
     """
@@ -85,7 +85,7 @@ def remove_access(user: User) -> None:
 
 
 def user_of_link(user_id: int, token: str) -> User | None:
-    """Whom a link signs in, if it is valid. The row stays locked, so that two cannot spend it at once."""
+    """Find whom a valid link signs in. The row stays locked, so that two cannot spend it at once."""
     with writing():
         user = User.objects.select_for_update().filter(pk=user_id, is_active=True).first()
     return user if SignInTokens().check_token(user, token) else None

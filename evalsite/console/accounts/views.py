@@ -1,4 +1,4 @@
-"""Signing in, and who may."""
+"""The pages for signing in, passwords, people and the log of actions."""
 
 from contextlib import suppress
 

@@ -13,6 +13,8 @@ from evalsite.corpus.readers.registry import FORMATS
 from evalsite.corpus.records import BOX_CONVENTIONS
 from evalsite.jobs.transfers import room
 
+ON_THE_SERVER = "Use folders on the server instead"
+
 
 class _FilesInput(forms.FileInput):
     allow_multiple_selected = True
@@ -45,6 +47,10 @@ class _Files(UploadField):
 class UploadForm(Form):
     # Sent after the files. A request that is cut short still brings those before the cut.
     whole = forms.BooleanField(widget=forms.HiddenInput, initial=True, required=False)
+    grid = "stacked"
+
+    def opens_fold(self, field: forms.BoundField) -> bool:
+        return bool(field.errors or field.value())
 
     def clean(self) -> dict[str, Any]:
         if not self.cleaned_data.get("whole"):
@@ -55,8 +61,12 @@ class UploadForm(Form):
 
 
 class DatasetForm(UploadForm):
+    main, folded = ("name", "data_files", "pictures"), {ON_THE_SERVER: ("folder", "pictures_folder")}
+    fold_notes = {
+        ON_THE_SERVER: "Quicker for big data, such as COCO's 13 GB of pictures. Nothing there is changed."
+    }
+
     name = forms.CharField(
-        label="Name",
         max_length=LONGEST,
         help_text="Such as refcoco. The same data under the same name only adds pictures that were missing.",
     )
@@ -68,7 +78,6 @@ class DatasetForm(UploadForm):
         "A COCO instances file by itself gives objects for a game to describe.",
     )
     pictures = _Files(
-        label="Pictures",
         required=False,
         help_text="A zip, unless they are in the one above. Scores need no pictures; studies and games do.",
     )
@@ -78,33 +87,29 @@ class DatasetForm(UploadForm):
         help_text="The full path of the dataset's folder, zip or file. "
         "For parquet files on Hugging Face, hf://OWNER/REPO.",
     )
-    pictures_folder = forms.CharField(
-        label="Pictures folder", required=False, help_text="Leave it empty to look in the usual places."
-    )
+    pictures_folder = forms.CharField(required=False, help_text="Leave it empty to look in the usual places.")
     scheme = forms.CharField(
         label="Split scheme",
         required=False,
         max_length=LONGEST,
         help_text="google reads refs(google).p. Left empty, it is unc, else umd, else the only one.",
     )
+    part = forms.CharField(
+        label="Which dataset",
+        required=False,
+        help_text="For a zip that holds several, such as refcoco+ or instances_val2017.json.",
+    )
     boxes = forms.ChoiceField(
-        label="Boxes",
         required=False,
         choices=[("", "As the file says"), *((each, each) for each in BOX_CONVENTIONS)],
         help_text="For a table that does not say. xywh is left, top, width, height; xyxy is two corners.",
     )
     split = forms.CharField(
-        label="Split", required=False, max_length=LONGEST, help_text="For rows that name none, such as test."
+        required=False, max_length=LONGEST, help_text="For rows that name none, such as test."
     )
     format = forms.ChoiceField(
-        label="Format",
         required=False,
         choices=[("", "Choose from the content"), *((name, name) for name in FORMATS)],
-    )
-    part = forms.CharField(
-        label="Which dataset",
-        required=False,
-        help_text="For a zip that holds several, such as refcoco+ or instances_val2017.json.",
     )
 
     def clean(self) -> dict[str, Any]:
@@ -128,6 +133,8 @@ class DatasetForm(UploadForm):
 
 
 class OutputsForm(UploadForm):
+    main = ("system", "file")
+
     system = forms.CharField(
         label="System name",
         max_length=LONGEST,
@@ -138,11 +145,9 @@ class OutputsForm(UploadForm):
         help_text="JSON, CSV, TSV, XLSX or JSON Lines, with ids and text. Several rows with one id are "
         "that target's set. Choose several files to join them.",
     )
-    id_column = forms.CharField(
-        label="Id column", required=False, help_text="Leave it empty for ref_id, ann_id or id."
-    )
+    id_column = forms.CharField(required=False, help_text="Leave it empty for ref_id, ann_id or id.")
     text_column = forms.CharField(
-        label="Text column", required=False, help_text="Leave it empty for sent, text, caption or the like."
+        required=False, help_text="Leave it empty for sent, text, caption or the like."
     )
     ids = forms.ChoiceField(
         label="Kind of id",
@@ -150,7 +155,6 @@ class OutputsForm(UploadForm):
         choices=[("", "As the file says, or whichever fits"), ("ref", "ref_id"), ("ann", "ann_id")],
     )
     decoder = forms.CharField(
-        label="Decoder",
         required=False,
         help_text="Such as greedy, beam:width=5 or nucleus:q=0.3. Figures of diversity group systems by it.",
     )

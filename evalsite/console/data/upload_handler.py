@@ -1,4 +1,4 @@
-"""Who may send more than fits in memory."""
+"""Letting only researchers upload more than fits in memory."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from evalsite.jobs.transfers import room
 
 
 class ResearchersToDisk(TemporaryFileUploadHandler):
-    """Django reads a form for its CSRF token before any view is asked, and would store anybody's files."""
+    """Stores only researchers' files. Django reads a form for its CSRF token before any view can refuse."""
 
     welcome: bool | None = None
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evalsite.console.data.views import browse, coco_download, downloads, overview, uploads
+from evalsite.console.data.views import browse, downloads, overview, uploads
 
 urlpatterns = [
     path("datasets/", overview.datasets, name="datasets"),
@@ -8,7 +8,8 @@ urlpatterns = [
     path("datasets/<int:key>/browse/", browse.browse, name="browse"),
     path("datasets/<int:key>/outputs.json", downloads.outputs, name="download-outputs"),
     path("datasets/<int:key>/pack/", downloads.pack, name="pack-dataset"),
-    path("datasets/<int:key>/fetch/", coco_download.fetch, name="fetch-pictures"),
+    path("datasets/<int:key>/fetch/", downloads.fetch, name="fetch-pictures"),
+    path("pictures/<int:key>.jpg", browse.picture, name="dataset-picture"),
     # Only addresses that start with one of asgi.TRANSFER_PATHS can stream.
     path("datasets/upload/", uploads.dataset, name="upload-dataset"),
     path("datasets/upload/<int:key>/", uploads.outputs, name="upload-outputs"),

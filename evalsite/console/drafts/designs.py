@@ -1,19 +1,24 @@
-"""Studies and games before they open, treated alike."""
+"""What the pages of drafts do with a design: read it, outline it, delete it, or make a first one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
+from itertools import count
 from typing import Any
 
-from evalsite.audit.log import record
-from evalsite.crowd.kind import Outline
-from evalsite.crowd.lifecycle import plan_for, save_draft
-from evalsite.crowd.models import Subject
-from evalsite.crowd.subjects import kind_for, kind_of
-from evalsite.errors import InputError
-from evalsite.game.design import GameDesign
-from evalsite.storage.database import writing
-from evalsite.studies.tasks.base import Task
+from django.db.models import Count
 
-Design = Task | GameDesign
+from evalsite.audit.log import record
+from evalsite.console.kinds import Design, design_types
+from evalsite.corpus.lookup import split_order
+from evalsite.corpus.models import Dataset
+from evalsite.crowd.kind import Outline
+from evalsite.crowd.lifecycle import plan_for
+from evalsite.crowd.models import Subject
+from evalsite.crowd.subjects import kind_for, kind_of, kinds
+from evalsite.errors import InputError
+from evalsite.storage.database import writing
+
+QUALITY = {"practice": 2, "checks": 4}
+NO_SPARE = "Off, since this dataset has too few human references to spare."
 
 
 def design_from(keys: Mapping[str, Any]) -> Design:
@@ -21,16 +26,8 @@ def design_from(keys: Mapping[str, Any]) -> Design:
     return design
 
 
-def plan_of(design: Design) -> object:
-    return kind_for({"task": design.task}).plan(design)
-
-
 def outline_of(draft: Subject) -> Outline:
     return kind_of(draft).outline(plan_for(draft))
-
-
-def set_dropped(draft: Subject, dropped: Collection[str]) -> None:
-    save_draft(design_from(draft.design | {"dropped": list(dropped)}))
 
 
 def delete_draft(draft: Subject) -> None:
@@ -40,3 +37,30 @@ def delete_draft(draft: Subject) -> None:
             raise InputError(f"{draft.name!r} is no longer a draft, so it cannot be deleted.")
         found.delete()
         record(draft.name, "Deleted the draft.")
+
+
+def pictures_by_split(dataset: Dataset) -> dict[str, int]:
+    """Count the pictures of each split that can be shown."""
+    pictured = dataset.targets.exclude(object__picture__file="")
+    rows = pictured.values_list("split").annotate(pictures=Count("object__picture", distinct=True))
+    return dict(sorted(rows, key=lambda row: split_order(row[0])))
+
+
+def free_name(start: str) -> str:
+    taken = {name for kind in kinds() for name in kind.model.objects.values_list("name", flat=True)}
+    return next(name for n in count(1) if (name := start if n == 1 else f"{start}-{n}") not in taken)
+
+
+def preset_for(task: str, dataset: Dataset) -> tuple[dict[str, Any], dict[str, str]]:
+    """Give the paper's numbers as far as the dataset can meet them, and what to say beside some keys."""
+    of_task = design_types()[task]
+    keys = {"name": free_name(of_task.noun), "task": task, "dataset": dataset.name}
+    tries = [keys | each for each in of_task.first_designs(keys, dataset)]
+    for quality, hints in ((QUALITY, {}), ({}, dict.fromkeys(QUALITY, NO_SPARE))):
+        for each in tries:
+            try:
+                kind_for(keys).plan(design_from(each | quality))
+            except InputError:
+                continue
+            return each | quality, hints
+    return tries[0] | QUALITY, {}

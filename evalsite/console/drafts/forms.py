@@ -10,16 +10,13 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from analysis.messages import on_page
-from evalsite.console.drafts.designs import Design
-from evalsite.console.drafts.labels import sections_of
-from evalsite.console.drafts.presets import pictures_by_split
+from evalsite.console.drafts.designs import pictures_by_split
+from evalsite.console.kinds import Design, design_types
 from evalsite.console.pages import Form
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.crowd.design import Label
 from evalsite.crowd.design_file import explain, key_at_fault
-from evalsite.game.design import GameDesign
 from evalsite.studies.questions import DEFAULT_TYPE, TYPES, question_class
-from evalsite.studies.tasks import task_class
 
 SPARE_QUESTIONS = 2
 MOST_QUESTIONS = 200
@@ -75,33 +72,27 @@ class DesignForm(Form):
     def __init__(
         self, task: str, dataset: Dataset, data: Any = None, keys: Mapping[str, Any] | None = None
     ) -> None:
-        self.task, self.dataset = task, dataset
-        self.shape: type[Design] = GameDesign if task == "game" else task_class(task)
-        known = self.shape.model_fields
+        self.task, self.dataset, self.of_task = task, dataset, design_types()[task]
+        known = self.of_task.shape.model_fields
         defaults = {key: info.default for key, info in known.items() if not info.is_required()}
         super().__init__(data, initial=defaults | dict(keys or {}))
-        self._offer(dataset)
-        self.layout = sections_of(task)
-        for labels in self.layout.values():
+        self._add_ticks(dataset)
+        for labels in self.of_task.sections.values():
             self.fields |= {key: _field(key, known[key], label) for key, label in labels.items()}
         self.types: dict[str, str] = {}
         """The type of each row of questions."""
         if "questions" in known:
             self._add_questions([dict(each) for each in self.initial["questions"]])
 
-    def _offer(self, dataset: Dataset) -> None:
+    def _add_ticks(self, dataset: Dataset) -> None:
         splits = list(pictures_by_split(dataset))
         systems = [*dataset.systems.order_by("name").values_list("name", flat=True), HUMAN] if splits else []
-        helps = {
-            "splits": ("Only those with pictures are listed.", "Tick none to play all."),
-            "systems": ("human is the dataset's own references.", "Recorded speakers to test, if any."),
-        }
         for key, names in (("splits", splits), ("systems", systems)):
             self.fields[key] = forms.MultipleChoiceField(
                 choices=[(name, name) for name in names],
                 widget=forms.CheckboxSelectMultiple,
-                required=self.task != "game",
-                help_text=helps[key][self.task == "game"],
+                required=self.of_task.needs_texts,
+                help_text=self.of_task.helps[key],
                 error_messages={"required": "Tick at least one."},
             )
         self.has_splits = bool(splits)
@@ -141,7 +132,7 @@ class DesignForm(Form):
         questions = [[self[name] for name in self._row(row).values()] for row in self.types]
         sections = (
             Section(title, [self[key] for key in keys], questions if title == "Questions" else [])
-            for title, keys in self.layout.items()
+            for title, keys in self.of_task.sections.items()
         )
         return [section for section in sections if section.fields or section.questions]
 
@@ -149,7 +140,7 @@ class DesignForm(Form):
         """Give the design that was sent, or None if there are errors, which are then beside their fields."""
         if not self.is_valid():
             return None
-        given, known = self.cleaned_data, self.shape.model_fields
+        given, known = self.cleaned_data, self.of_task.shape.model_fields
         keys = {key: given[key] for key in known if key in given and given[key] is not None}
         if "batch" in keys and keys["batch"] == known["batch"].default:
             del keys["batch"]  # The default shrinks to fit a small study.
@@ -161,7 +152,7 @@ class DesignForm(Form):
         if "questions" in known:
             keys["questions"] = [self._question(row) for row in asked]
         try:
-            return self.shape.model_validate(keys | {"task": self.task, "dataset": self.dataset.name})
+            return self.of_task.shape.model_validate(keys | {"task": self.task, "dataset": self.dataset.name})
         except ValidationError as error:
             for problem in error.errors():
                 path, field = problem["loc"], key_at_fault(problem)

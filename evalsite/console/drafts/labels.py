@@ -74,9 +74,7 @@ GAME: dict[str, Labels] = {
 
 
 def sections_of(task: str) -> dict[str, Labels]:
-    """Give the form's sections. In each, the task's own keys come before all common ones but `targets`."""
-    if task == "game":
-        return GAME
+    """Give a study's sections. In each, the task's own keys come before all common ones but `targets`."""
     own = task_class(task).labels
     first = {"Size": {"targets": SIZE["targets"]}}
     return {title: first.get(title, {}) | own.get(title, {}) | STUDY.get(title, {}) for title in STUDY | own}

@@ -1,1 +1,1 @@
-"""Uploading judgments from elsewhere, and their results."""
+"""Uploading judgments that were collected elsewhere."""

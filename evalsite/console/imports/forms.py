@@ -23,6 +23,9 @@ def _small(file: Any) -> None:
 
 
 class JudgmentsForm(UploadForm):
+    main = ("name", "file", "item", "system", "worker", "ratings", "scales")
+    renamed = {"rating": "ratings", "scale": "scales"}
+
     name = forms.CharField(max_length=LONGEST, help_text="What to call these results.")
     file = UploadField(
         validators=[_small],
@@ -54,21 +57,6 @@ class JudgmentsForm(UploadForm):
         required=False, validators=[_small], help_text="With the same item and box columns."
     )
     replace = forms.BooleanField(required=False, label="Replace an earlier import of this name")
-
-    def sections(self) -> tuple[list[forms.BoundField], list[forms.BoundField]]:
-        """The usual fields, and the rest."""
-        fields = self.visible_fields()
-        rest = [field.name for field in fields].index("better")
-        return fields[:rest], fields[rest:]
-
-    def labels(self) -> dict[str, str]:
-        """Give each field's label under the name of the command's option."""
-        return {
-            field.name.removesuffix("s") if field.name in ("ratings", "scales") else field.name: str(
-                field.label
-            )
-            for field in self
-        }
 
     def options(self, true_boxes_file: Path | None) -> Options:
         given = self.cleaned_data

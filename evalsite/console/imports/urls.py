@@ -1,10 +1,10 @@
 from django.urls import path
 
 from evalsite.console.imports import views
-from evalsite.console.results.views import exports
+from evalsite.console.results.views import report
 from evalsite.judgments.models import Import
 
 urlpatterns = [
     path("judgments/upload/", views.upload, name="upload-judgments"),
-    path("judgments/<str:name>/export.zip", exports.folder, {"model": Import}, name="import-export"),
+    path("judgments/<str:name>/export.zip", report.export, {"model": Import}, name="import-export"),
 ]

@@ -8,10 +8,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.imports.forms import JudgmentsForm
-from evalsite.console.pages import sent_with
+from evalsite.console.pages import errors_shown, sent_with
 from evalsite.corpus.uploaded import without_folders
 from evalsite.errors import InputError
 from evalsite.jobs.transfers import room
@@ -26,17 +25,18 @@ def upload(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         # The file has workers' ids, so it does not outlive the request.
-        with TemporaryDirectory() as one, TemporaryDirectory() as other:
+        with errors_shown(form), TemporaryDirectory() as one, TemporaryDirectory() as other:
             options = form.options(given["true_boxes_file"] and _saved(given["true_boxes_file"], other))
             try:
                 done = import_judgments(
                     given["name"], _saved(given["file"], one), options, replace=given["replace"]
                 )
             except InputError as error:
-                form.add_error(None, on_page(without_folders(error, [Path(one), Path(other)]), form.labels()))
-            else:
-                messages.success(request, summary(*done))
-                return redirect("import-report", given["name"])
+                raise InputError(
+                    without_folders(error, [Path(one), Path(other)]), field=error.field
+                ) from error
+            messages.success(request, summary(*done))
+            return redirect("import-report", given["name"])
     return render(request, "console/imports/upload.html", {"form": form, "room": room()})
 
 

@@ -1,7 +1,7 @@
 """A game's own parts of the console: its preview, dataset, reported expressions and players' measures."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from django import forms
@@ -11,9 +11,11 @@ from django.shortcuts import redirect
 from pydantic import ValidationError
 
 from analysis.messages import on_page
-from evalsite.console.kinds import CHECKS, MINUTES, Column, Pages, Row
+from evalsite.console.drafts import labels
+from evalsite.console.kinds import CHECKS, MINUTES, Column, DesignType, Pages, Row
 from evalsite.console.pages import Form, paged
-from evalsite.corpus.models import Object
+from evalsite.corpus.models import Dataset, Object
+from evalsite.crowd.design import Preset
 from evalsite.crowd.errors import invalid
 from evalsite.crowd.preview import Sitting
 from evalsite.game import complaints, moves, preview, quality, to_dataset
@@ -22,6 +24,12 @@ from evalsite.game.design import GameDesign
 from evalsite.game.models import Game
 from evalsite.game.progress import players_of
 
+USUAL_TARGETS = 200
+PRESET = Preset(
+    "The ReferIt game",
+    "One player describes and the other clicks. It collects expressions, tests systems, or both.",
+)
+HELPS = {"splits": "Tick none to play all.", "systems": "Recorded speakers to test, if any."}
 COLUMNS = (
     Column("played", "Rounds", "In which they did their part."),
     Column("points", "Points", "As the player saw them."),
@@ -39,6 +47,12 @@ COLUMNS = (
 
 class DatasetForm(Form):
     dataset = forms.CharField(label="Name of the new dataset", max_length=100)
+
+
+def _first_designs(_given: dict[str, Any], dataset: Dataset) -> list[dict[str, Any]]:
+    things = Object.objects.filter(picture__dataset=dataset).exclude(picture__file="").count()
+    sizes = [USUAL_TARGETS, None] if things > USUAL_TARGETS else [None]
+    return [{"targets": size, "rounds": 10} for size in sizes]
 
 
 def _play(draft: Game, sitting: Sitting, call: str, body: dict[str, Any]) -> dict[str, Any]:
@@ -76,7 +90,15 @@ def _players(game: Game, _numbers: Collection[int] | None) -> list[Row]:
     ]
 
 
+def _scenes(game: Game, ids: list[str]) -> Iterator[Sequence[Any]]:
+    for each in game.targets.filter(object__source_id__in=ids).select_related("object", "picture"):
+        yield each.object.source_id, each.picture_id, each.picture.width, each.picture.height, each.object.box
+
+
 GAME = Pages[Game](
+    design_types=lambda: {
+        "game": DesignType("game", PRESET, GameDesign, labels.GAME, _first_designs, False, HELPS)
+    },
     objects=lambda keys: Object.objects.select_related("picture").defer("mask").in_bulk(keys),
     begin_preview=preview.begin,
     answer_preview=_play,
@@ -88,6 +110,7 @@ GAME = Pages[Game](
     measures_singly=False,
     rules=lambda _: [],
     work="Texts and answers",
-    scene=("Object", "object.source_id", "picture.width", "picture.height", "object.box"),
+    target_noun="Object",
+    scenes=_scenes,
     faulty_field="dataset",
 )

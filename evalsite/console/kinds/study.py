@@ -5,15 +5,18 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from pydantic import ValidationError
 
 from evalsite.audit.log import record
-from evalsite.console.kinds import CHECKS, MINUTES, Column, Pages, Row
+from evalsite.console.drafts.designs import pictures_by_split
+from evalsite.console.drafts.labels import sections_of
+from evalsite.console.kinds import CHECKS, MINUTES, Column, DesignType, Pages, Row
 from evalsite.console.pages import Form
-from evalsite.corpus.models import Object, Target
+from evalsite.corpus.models import Dataset, Expression, Object, Target
 from evalsite.crowd.errors import invalid
 from evalsite.crowd.preview import Sitting
 from evalsite.errors import InputError
@@ -26,8 +29,10 @@ from evalsite.studies.kind import STUDY as KIND
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.simulation.spammers import MOST_SPAMMERS
-from evalsite.studies.tasks import task_of
+from evalsite.studies.tasks import TASKS, task_class, task_of
 
+MOST_TICKED = 2
+"""Each further system costs as much again, so that is for the researcher to ask for."""
 SIMULATING_SECONDS = 5
 """For one request. The page asks again until the study is full."""
 
@@ -50,6 +55,37 @@ class SimulationForm(Form):
         max_value=round(100 * MOST_SPAMMERS),
         help_text="To see how many of them your checks catch. Empty: none.",
     )
+
+
+def _design_types() -> dict[str, DesignType]:
+    helps = {
+        "splits": "Only those with pictures are listed.",
+        "systems": "human is the dataset's own references.",
+    }
+    return {
+        name: DesignType("study", task.preset, task, sections_of(name), _first_designs, True, helps)
+        for name, task in zip(TASKS, map(task_class, TASKS), strict=True)
+    }
+
+
+def _first_designs(given: dict[str, Any], dataset: Dataset) -> list[dict[str, Any]]:
+    """Give the designs to try, from the paper's size down."""
+    pictures, defaults = pictures_by_split(dataset), task_class(given["task"]).model_construct(**given)
+    splits = [split for split in pictures if split.startswith("test")] or list(pictures)[-1:]
+    said = Expression.objects.filter(system=OuterRef("pk"), position=defaults.texts_shown - 1)
+    covering = {
+        split: list(
+            dataset.systems.filter(Exists(said.filter(target__split=split)))
+            .order_by("id")
+            .values_list("name", flat=True)
+        )
+        for split in splits
+    }
+    fullest = max(covering.values(), key=len, default=[])[:MOST_TICKED]
+    splits = [split for split in splits if set(fullest) <= set(covering[split])]
+    keys = {"splits": splits} | defaults.preset_keys(fullest)
+    most = min([defaults.targets, *(pictures[split] for split in splits)])
+    return [keys | {"targets": max(1, size)} for size in (most, most * 3 // 4, most // 2)]
 
 
 def _objects(keys: list[int]) -> dict[int, Object]:
@@ -107,6 +143,7 @@ def _workers(study: Study, numbers: Collection[int] | None) -> list[Row]:
 
 
 STUDY = Pages[Study](
+    design_types=_design_types,
     objects=_objects,
     begin_preview=preview.begin,
     answer_preview=_work,
@@ -118,5 +155,8 @@ STUDY = Pages[Study](
     measures_singly=True,
     rules=KIND.rules,
     work="Judgments",
-    scene=("Target", "source.source_id", "width", "height", "box"),
+    target_noun="Target",
+    scenes=lambda study, ids: study.targets.filter(source__source_id__in=ids).values_list(
+        "source__source_id", "picture", "width", "height", "box"
+    ),
 )

@@ -1,1 +1,1 @@
-"""How large a study must be."""
+"""The planner, which says how large a study must be."""

@@ -9,28 +9,28 @@ from django.http import QueryDict
 from analysis.power.assumptions import Assumptions, planned_measures, settled_by
 from analysis.power.task import RATING
 from evalsite.console.pages import Form
-from evalsite.game.models import Game
+from evalsite.crowd.subjects import kinds
 from evalsite.reports.plan_settings import SETTINGS, per_unit
-from evalsite.studies.models import Study
 
-MAIN = ("measure", "gap", "systems", "targets", "budget", "pilot", "first", "second", "question")
-FOLDED = {
-    "Design": ("power", "splits", "judgments", "quorum"),
-    "What you expect": ("rate", "shared", "per_judgment", "agreement", "consistency", "correlation", "sd"),
-    "Work and pay": (
-        "batch",
-        "practice",
-        "checks",
-        "assignments_per_worker",
-        "seconds",
-        "wage",
-        "reward",
-        "fee",
-    ),
-}
+PAY = ("seconds", "wage", "reward", "fee")
 
 
 class PlanForm(Form):
+    main = ("measure", "gap", "systems", "targets", "budget", "pilot", "first", "second", "question")
+    folded = {
+        "Design": ("power", "splits", "judgments", "quorum"),
+        "What you expect": (
+            "rate",
+            "shared",
+            "per_judgment",
+            "agreement",
+            "consistency",
+            "correlation",
+            "sd",
+        ),
+        "Work and pay": ("batch", "practice", "checks", "assignments_per_worker", *PAY),
+    }
+
     measure = forms.ChoiceField(
         required=False,
         choices=lambda: [(name, each.words.capitalize()) for name, each in planned_measures().items()],
@@ -48,8 +48,8 @@ class PlanForm(Form):
             self.fields[name] = kind(required=False, label=setting.label, help_text=setting.help)
         pilots = {
             name: design
-            for kind in (Study, Game)
-            for name, design in kind.objects.exclude(state="draft").values_list("name", "design")
+            for kind in kinds()
+            for name, design in kind.model.with_reports().values_list("name", "design")
             if len(design["systems"]) > 1
         }
         self.fields["pilot"] = forms.ChoiceField(
@@ -93,13 +93,3 @@ class PlanForm(Form):
         for name, words in (shown | dict.fromkeys(assumed.planned.unused, "Not used")).items():
             if name in SETTINGS:
                 self.fields[name].widget.attrs["placeholder"] = words
-
-    def main(self) -> list[forms.BoundField]:
-        return [self[name] for name in MAIN if name in self.fields]
-
-    def folded(self) -> list[tuple[str, list[forms.BoundField], bool]]:
-        """Give each group of fields, and whether it has an error to show."""
-        return [
-            (title, [self[name] for name in names], any(name in self.errors for name in names))
-            for title, names in FOLDED.items()
-        ]

@@ -1,3 +1,5 @@
+"""The planner's page, which answers as `refstudy plan` does."""
+
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse

@@ -1,7 +1,6 @@
 """A target's judgments, ready to draw. This needs pandas, so views import it only when called."""
 
 from collections.abc import Mapping
-from operator import attrgetter
 from typing import Any
 
 from django.urls import reverse
@@ -25,9 +24,8 @@ def cards_of(
         sides = []
         for system in opened.values.columns:
             own = rows[rows["system"] == system].to_dict("records")
-            side: Card = {"text": own[0].get("text"), "workers": [row["worker"] for row in own]} | task.card(
-                own
-            )
+            side: Card = {"text": own[0].get("text"), "workers": [row["worker"] for row in own]}
+            side |= task.card(own)
             side["lines"] += [each.line([row[each.column] for row in own]) for each in task.questions]
             # The verdict says as much of a measure that a quorum decides.
             value = "" if measure.votes else measure.printed(opened.values[system][target])
@@ -36,11 +34,10 @@ def cards_of(
     return cards
 
 
-def _scenes(subject: Any, ids: list[str]) -> dict[str, Card]:
-    noun, *fields = pages_of(subject).scene
-    targets = subject.targets.filter(**{f"{fields[0].replace('.', '__')}__in": ids}).select_related()
+def _scenes(subject: Subject, ids: list[str]) -> dict[str, Card]:
+    pages = pages_of(subject)
     return {
-        key: {"name": f"{noun} {key}", "src": reverse("dataset-picture", args=[picture]), "box": box}
-        | {"width": width, "height": height, "unit": width / LETTERS}
-        for picture, key, width, height, box in map(attrgetter("picture_id", *fields), targets)
+        key: {"name": f"{pages.target_noun} {key}", "src": reverse("dataset-picture", args=[picture])}
+        | {"box": box, "width": width, "height": height, "unit": width / LETTERS}
+        for key, picture, width, height, box in pages.scenes(subject, ids)
     }

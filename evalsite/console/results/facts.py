@@ -1,5 +1,7 @@
 """Gathering the facts for a write-up. Only the console may read both results and recruiting."""
 
+from analysis.writeup.build import write_up
+from analysis.writeup.document import WriteUp
 from analysis.writeup.facts import Facts, Recruitment
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_of
@@ -9,10 +11,10 @@ from evalsite.recruiting.services import service_class
 from evalsite.reports.cache import kept_results
 
 
-def facts_of(subject: Subject) -> Facts:
+def write_up_of(subject: Subject) -> WriteUp:
     results, people, kind = kept_results(subject), subject.members, kind_of(subject)
     published = subject.postings.filter(entries__kind=Entry.Kind.PUBLISH, entries__state=Entry.State.DONE)
-    return Facts(
+    facts = Facts(
         design=subject.design,
         summary=results.report.summary,
         joined=people.count(),
@@ -25,6 +27,7 @@ def facts_of(subject: Subject) -> Facts:
         rules=kind.rules(subject),
         postings=[_recruitment(posting) for posting in published.distinct().order_by("pk")],
     )
+    return write_up(facts)
 
 
 def _recruitment(posting: Posting) -> Recruitment:

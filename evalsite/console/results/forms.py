@@ -1,3 +1,5 @@
+"""The forms for a word list and for a sensitivity check."""
+
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,21 +1,22 @@
-"""What the results page shows beside its report: links from cells, and the sentences."""
+"""What the results page shows beside its report. This needs pandas, so it is imported only when used."""
 
 from functools import cache
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from analysis.figures import Chart
+from analysis.scores.registry import optional_metrics
+from analysis.studies.cells import Cell, cells_of
+from analysis.studies.findings import Finding
+from analysis.studies.measures import Measure
+from analysis.studies.ranking import NOTE, Ranking
+from analysis.tables import Table
 from evalsite.crowd.models import Reported
-
-if TYPE_CHECKING:
-    from analysis.figures import Chart
-    from analysis.studies.cells import Cell
-    from analysis.studies.findings import Finding
-    from analysis.studies.measures import Measure
-    from analysis.studies.ranking import Ranking
-    from analysis.tables import Table
+from evalsite.reports.cache import kept_results
+from evalsite.reports.kinds import reporter_of
 
 MOST_ROWS = 130
 
@@ -31,9 +32,9 @@ class Linked(NamedTuple):
 class Part(NamedTuple):
     """A table as a page shows it."""
 
-    table: "Table"
+    table: Table
     groups: list[list[list[Linked]]]
-    findings: list[tuple["Measure", list[tuple["Finding", str]], int]]
+    findings: list[tuple[Measure, list[tuple[Finding, str]], int]]
     """Under the comparisons: each measure, its findings with their addresses, and how many are clear."""
 
 
@@ -41,9 +42,6 @@ class Layout:
     """The results of one visit, arranged for a page."""
 
     def __init__(self, subject: Reported, key: str, rules: dict[str, Any]) -> None:
-        from evalsite.reports.cache import kept_results
-        from evalsite.reports.kinds import reporter_of
-
         self.results = results = kept_results(subject, key, **rules)
         self.subject, self.report, self.reporter = subject, results.report, reporter_of(subject)
         self.query = urlencode(results.rules | {"snapshot": results.key})
@@ -52,8 +50,6 @@ class Layout:
         """How the names of downloads begin."""
 
     def context(self) -> dict[str, Any]:
-        from analysis.studies.ranking import NOTE
-
         return {
             "study": self.subject,
             "layout": self,
@@ -64,17 +60,16 @@ class Layout:
         }
 
     def optional_metrics(self) -> list[dict[str, str]]:
-        from analysis.scores.registry import optional_metrics
-
+        """Describe them in plain data, since a template would call a metric's class."""
         return [{"name": m.name, "label": m.label} for m in optional_metrics() if self.reporter.takes_metrics]
 
-    def main_chart(self) -> "Chart | None":
+    def main_chart(self) -> Chart | None:
         return next(iter(self.report.charts.values()), None)
 
-    def other_charts(self) -> list["Chart"]:
+    def other_charts(self) -> list[Chart]:
         return list(self.report.charts.values())[1:]
 
-    def rankings(self) -> list[tuple["Ranking", str]]:
+    def rankings(self) -> list[tuple[Ranking, str]]:
         """Pair each ranking with the address of the stimuli behind its headline."""
         return [(each, self._behind(each.headline) if each.headline else "") for each in self.report.rankings]
 
@@ -85,15 +80,13 @@ class Layout:
             for table in self.report.shown_tables
         ]
 
-    def part(self, table: "Table") -> Part:
-        from analysis.studies.cells import cells_of
-
+    def part(self, table: Table) -> Part:
         cells = cells_of(table, self.report.measures) if self._stimuli else []
         links = map(cache(self._address), chain.from_iterable(cells))
         groups = [[[Linked(text, next(links, "")) for text in row] for row in run] for run in table.groups()]
         return Part(table, groups, self._findings() if table.name == "comparisons" else [])
 
-    def _findings(self) -> list[tuple["Measure", list[tuple["Finding", str]], int]]:
+    def _findings(self) -> list[tuple[Measure, list[tuple[Finding, str]], int]]:
         clear_first = sorted(self.report.findings, key=lambda each: not each.is_clear)
         return [
             (measure, [(each, self._behind(each)) for each in theirs], sum(each.is_clear for each in theirs))
@@ -101,11 +94,9 @@ class Layout:
             if (theirs := [each for each in clear_first if each.measure.name == measure.name])
         ]
 
-    def _behind(self, finding: "Finding") -> str:
-        from analysis.studies.cells import Cell
-
+    def _behind(self, finding: Finding) -> str:
         return self._address(Cell(finding.split, finding.ahead, finding.measure.name, finding.behind))
 
-    def _address(self, cell: "Cell") -> str:
+    def _address(self, cell: Cell) -> str:
         given = {key: value for key, value in cell._asdict().items() if value}
         return self._stimuli and f"{self._stimuli}?{urlencode(given)}&{self.query}"

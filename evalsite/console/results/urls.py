@@ -1,11 +1,11 @@
 from django.urls import path
 
-from evalsite.console.results.views import exports, stimuli, write_up
+from evalsite.console.results.views import report
 
 urlpatterns = [
-    path("studies/<str:name>/stimuli/", stimuli.page, name="stimuli"),
-    path("studies/<str:name>/export.zip", exports.folder, name="export"),
-    path("studies/<str:name>/export/<slug:part>.<slug:format>", exports.file, name="export-file"),
-    path("studies/<str:name>/write-up/", write_up.page, name="write-up"),
-    path("studies/<str:name>/write-up.<slug:format>", write_up.file, name="write-up-file"),
+    path("studies/<str:name>/stimuli/", report.stimuli, name="stimuli"),
+    path("studies/<str:name>/export.zip", report.export, name="export"),
+    path("studies/<str:name>/export/<slug:part>.<slug:format>", report.export_file, name="export-file"),
+    path("studies/<str:name>/write-up/", report.write_up, name="write-up"),
+    path("studies/<str:name>/write-up.<slug:format>", report.write_up_file, name="write-up-file"),
 ]

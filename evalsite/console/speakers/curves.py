@@ -8,7 +8,7 @@ LEFT, RIGHT, TOP, BOTTOM = 46, 350, 10, 160
 
 
 def ticks(low: float, high: float) -> list[float]:
-    """A few round numbers that reach from at most `low` to at least `high`."""
+    """Choose a few round numbers that reach from at most `low` to at least `high`."""
     if high - low < 1e-4:
         low, high = low - 0.01 * bool(low), high + 0.01
     rough = (high - low) / 4
@@ -20,7 +20,7 @@ def ticks(low: float, high: float) -> list[float]:
 def curve(
     title: str, values: Mapping[int, float | None], epochs: int, kept: int | None
 ) -> dict[str, Any] | None:
-    """`values` are by epoch. Coordinates are text, so that no locale gives them a comma."""
+    """Place `values`, which are by epoch. Coordinates are text, so that no locale gives them a comma."""
     known = {epoch: value for epoch, value in values.items() if value is not None and math.isfinite(value)}
     if not known:
         return None

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from evalsite.console.pages import Form
+from evalsite.console.pages import MORE, Form
 from evalsite.jobs.examples import usable_datasets
 from generators.settings import Settings, type_of
 
@@ -13,37 +13,25 @@ LABELS = {"arch": "Architecture", "min_count": "Least word count", "max_length":
 OPTIONS = {
     "lstm": "LSTM",
     "lstm-att": "LSTM with attention",
-    "transformer": "Transformer",
     "resnet152": "ResNet-152",
     "resnet50": "ResNet-50",
     "resnet18": "ResNet-18",
-    "geometry": "Geometry",
-    "pixels": "Pixels",
     "small": "Small, for a laptop",
     "paper": "The paper's, for a GPU",
-    "cross-entropy": "Cross-entropy",
     "scst": "Self-critical (scst)",
-    "multi-sample": "Multi-sample",
 }
 
 
-class FoldedForm(Form):
-    """A form that shows its `main` fields, and folds the rarer ones away."""
-
-    template_name = "console/speakers/folded.html"
-    main: tuple[str, ...] = ()
-
-    def get_context(self) -> dict[str, Any]:
-        folded = [field for field in self if field.name not in self.main]
-        return super().get_context() | {
-            "main": [self[name] for name in self.main if name in self.fields],
-            "folded": folded,
-            "unfolded": self.is_bound and any(field.errors for field in folded),
-        }
+class JobForm(Form):
+    grid, fold_notes = "fields roomy", {MORE: "Whatever you leave empty takes its default."}
 
 
 def label_of(setting: str) -> str:
     return LABELS.get(setting, setting.replace("_", " ").capitalize())
+
+
+def option_label(value: str) -> str:
+    return OPTIONS.get(value, value.capitalize())
 
 
 def setting_field(name: str, *, preselected: bool = False) -> forms.Field:
@@ -51,7 +39,7 @@ def setting_field(name: str, *, preselected: bool = False) -> forms.Field:
     field, (kind, values) = Settings.model_fields[name], type_of(name)
     common: dict[str, Any] = {"label": label_of(name), "help_text": field.description, "required": False}
     if values:
-        choices = [(each, OPTIONS.get(each, each.capitalize())) for each in values]
+        choices = [(each, option_label(each)) for each in values]
         if preselected:
             return forms.TypedChoiceField(choices=choices, initial=field.default, empty_value=None, **common)
         return forms.TypedChoiceField(choices=[("", "Default"), *choices], empty_value=None, **common)

@@ -11,12 +11,11 @@ from django.http import QueryDict
 
 from evalsite.console.pages import Form
 from evalsite.crowd.models import Subject
-from evalsite.game.models import Game
+from evalsite.crowd.subjects import kinds
 from evalsite.recruiting import review, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import all_services, stand_ins
 from evalsite.recruiting.services.base import STAND_IN
-from evalsite.studies.models import Study
 from marketplace.money import parse_amount
 
 MOST_PLACES = 100_000
@@ -75,7 +74,7 @@ class PayForm(Form):
 class PublishForm(PayForm):
     submit = "See the price"
     template_name = "console/studies/offer.html"
-    MAIN = ("route", "port", "reward", "currency", "budget", "places", "minutes")
+    main = ("route", "port", "reward", "currency", "budget", "places", "minutes")
 
     route = forms.ChoiceField(label="Workers come from", choices=_routes)
     port = forms.IntegerField(
@@ -128,18 +127,14 @@ class PublishForm(PayForm):
         self.fields |= deepcopy(own)
         self.order_fields([*usual[: usual.index("description")], *own])
         self.stand_ins = stand_ins()
-        fields: dict[str, Any] = self.fields
-        others = [
-            kind.objects.exclude(state=Study.State.DRAFT).exclude(name=subject.name) for kind in (Study, Game)
-        ]
+        others = (kind.model.with_reports().exclude(name=subject.name) for kind in kinds())
         names = sorted(name for rows in others for name in rows.values_list("name", flat=True))
-        fields["keep_out"].choices = [(name, name) for name in names]
+        self.offer("keep_out", names)
         if not names:
-            del fields["keep_out"]
-        fields["places"].help_text = f"Empty: until it is full ({subjects.workers_needed(subject):,} now)."
-
-    def has_folded_errors(self) -> bool:
-        return any(name in self.fields and name not in self.MAIN for name in self.errors)
+            del self.fields["keep_out"]
+        self.fields[
+            "places"
+        ].help_text = f"Empty: until it is full ({subjects.workers_needed(subject):,} now)."
 
     def clean_currency(self) -> str:
         return str(self.cleaned_data["currency"]).upper()

@@ -1,8 +1,22 @@
+"""The tags and filters of the console's templates, for parts that one area's pages take from another."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import urlencode
+
 from django import template
 from django.urls import reverse
 
 from analysis.messages import on_page
+from analysis.power.assumptions import settled_by, targets_in
+from evalsite.audit.models import Action
+from evalsite.corpus.models import Dataset
+from evalsite.corpus.withdrawal import erased_from
 from evalsite.crowd.models import Subject
+from evalsite.jobs.models import TrainedModel
+from evalsite.jobs.withdrawal import datasets_with_erasures, remains_of, trained_on_erased
+from evalsite.recruiting import log_names, totals
 
 register = template.Library()
 register.filter("on_page", on_page)
@@ -20,3 +34,59 @@ def subject_tabs(subject: Subject) -> list[tuple[str, str]]:
         ("Results", subject.report_address),
         ("Write-up", write_up),
     ]
+
+
+@register.inclusion_tag("console/data/outcome.html")
+def import_outcome(outcome: str) -> dict[str, Any]:
+    """Set apart the table and the warnings in an import's outcome, which a job stores as printed text."""
+    summary, *warnings = outcome.split("\n\nWarning: ")
+    # The table comes last, and starts with the line above its rule of dashes.
+    words, *table = re.split(r"\n(?=.*\n-+  -[- ]*\n)", summary, maxsplit=1)
+    head, rule, *lines = table[0].split("\n") if table else ("", "")
+    columns = [slice(*found.span()) for found in re.finditer("-+", rule)]
+    head_cells, *rows = ([line[column].strip() for column in columns] for line in (head, *lines))
+    return {"words": words, "head": head_cells, "rows": rows, "warnings": warnings}
+
+
+@register.inclusion_tag("console/studies/spent.html")
+def spending_tiles(subject: Subject) -> dict[str, Any]:
+    """Show what each posting has cost and, where there are several, their names and their total."""
+    parts = [totals.spent_on(each) for each in subject.postings.order_by("id")]
+    return {"tiles": [*totals.totals_of(parts), *parts]}
+
+
+@register.filter
+def with_pseudonyms(actions: Iterable[Action]) -> list[tuple[Action, str]]:
+    return log_names.texts_of(actions)
+
+
+@register.inclusion_tag("console/planner/card.html")
+def plan_for(design: Mapping[str, Any]) -> dict[str, Any]:
+    from analysis.power import sentences
+    from analysis.power.outlook import outlook
+
+    if not design or not (found := outlook(design)):
+        return {}
+    assumed, size, needed = found
+    return {
+        "gap": sentences.the_gap(assumed),
+        "wanted": sentences.stated(assumed.power),
+        "size": size and sentences.targets_of(assumed, size.targets),
+        "power": size and sentences.chance(size.power),
+        "smallest": size and sentences.points(assumed, size.smallest_gap).capitalize(),
+        "too_small": size and size.power < assumed.power,
+        "needed": sentences.count(needed),
+        "splits": assumed.splits,
+        "query": urlencode(settled_by(design) | {"targets": targets_in(design) or ""}),
+    }
+
+
+@register.simple_tag
+def erasures_in(dataset: Dataset) -> str:
+    return " ".join([lost, *remains_of(dataset)]) if (lost := erased_from(dataset)) else ""
+
+
+@register.simple_tag
+def erased_sources(model: TrainedModel) -> list[Dataset]:
+    """List the datasets that have lost references which the model learnt from."""
+    return [dataset for dataset in datasets_with_erasures() if model in trained_on_erased(dataset)]

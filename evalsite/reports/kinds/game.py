@@ -16,9 +16,10 @@ from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import unc_contents
 from evalsite.game.counted_expressions import verified_in
 from evalsite.game.models import Game
-from evalsite.game.to_dataset import records_of
-from evalsite.reports.collect_game import Played, collect_game, played_in
+from evalsite.game.to_dataset import harvested_in, records_of
+from evalsite.reports.collect_game import Played, collect_game
 from evalsite.reports.kinds import ABOUT, Reporter, Rules
+from evalsite.reports.snapshot import snapshot
 
 MOST_PIXELS = 1000 * 640 * 480
 """A download is held in memory, which a whole dataset's pictures, or a few dozen large photos, would fill."""
@@ -44,7 +45,8 @@ class GameReporter(Reporter[Game, Played]):
         }
 
     def read(self, optional: tuple[str, ...] = ()) -> Played:
-        return played_in(self.subject)
+        with snapshot():
+            return Played(collect_game(self.subject), harvested_in(self.subject))
 
     def record(self) -> GameRecord:
         return collect_game(self.subject)

@@ -10,7 +10,7 @@ from analysis.imported.report import build_report
 from analysis.studies.report import Report
 from evalsite.judgments.messages import record_of
 from evalsite.judgments.models import Import
-from evalsite.reports.key_order import in_order
+from evalsite.reports.frames import in_order
 from evalsite.reports.kinds import Reporter, Rules
 
 KEYS = ["measures", "counts", "notes", "left_out", "judgments", "items", "systems", "workers", "splits"]

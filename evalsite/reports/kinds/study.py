@@ -20,7 +20,7 @@ from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled, collect
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.kinds import ABOUT, Reporter, Rules
-from evalsite.reports.stimulus_tables import stimuli_of
+from evalsite.reports.stimuli import stimuli_of
 from evalsite.storage.caches import ANSWERS, STIMULI, Keep, key_of
 from evalsite.studies import quality
 from evalsite.studies.models import Exclusion, Study
@@ -93,9 +93,8 @@ class StudyReporter(Reporter[Study, Collected]):
         workers = self._workers(data) if name in ("workers.csv", "dictionary.csv") else None
         if name in (frames := data_files(data.record, data.uncounted, workers)):
             return csv_bytes(frames[name])
-        return json_files(report or build_report(data.record), ("study.json", data.record.study))[
-            name
-        ].encode()
+        files = json_files(report or build_report(data.record), ("study.json", data.record.study))
+        return files[name].encode()
 
     def _workers(self, data: Collected) -> pd.DataFrame:
         rows = quality.quality_of(self.subject, roster=data.roster)

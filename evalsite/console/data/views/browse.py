@@ -7,14 +7,17 @@ from typing import Any
 
 from django import forms
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from evalsite.console.pages import Form, paged
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Object, Picture, Reference, Target
+from evalsite.corpus.screen_copies import copies_of, read_or_make
+from evalsite.errors import InputError
 
 PAGE = 24
 
@@ -36,13 +39,9 @@ class SearchForm(Form):
             else Object.objects.filter(picture__dataset=dataset).values_list("category", flat=True)
         )
         systems = [HUMAN, *dataset.systems.order_by("name").values_list("name", flat=True)]
-        for name, unset, choices in (
-            ("system", "Anyone", systems),
-            ("category", "Any", sorted(categories.distinct())),
-            ("split", "Any", splits),
-        ):
-            field: Any = self.fields[name]
-            field.choices = [("", unset), *((each, each) for each in choices)]
+        self.offer("system", systems, "Anyone")
+        self.offer("category", sorted(categories.distinct()), "Any")
+        self.offer("split", splits, "Any")
         if not splits:
             self.fields = {name: self.fields[name] for name in ("category", "picture")}
 
@@ -84,7 +83,7 @@ def _find_targets(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
 
 
 def _whole_words(text: str) -> str:
-    """So that "man" does not find "woman". Only at ASCII edges, since some scripts have no spaces."""
+    """Make a pattern by which "man" misses "woman". Only ASCII edges count: some scripts have no spaces."""
     first, last = (edge.isascii() and edge.isalnum() for edge in (text[0], text[-1]))
     return (r"(^|\W)" if first else "") + re.escape(text) + (r"(\W|$)" if last else "")
 
@@ -150,3 +149,18 @@ def _scene(picture: Picture, objects: Sequence[Object], marked: Sequence[Object]
         "src": reverse("dataset-picture", args=[picture.pk]) if picture.file else "",
         "boxes": others + [("target", each.box) for each in marked],
     }
+
+
+@require_safe
+@cache_control(private=True, max_age=3600)
+def picture(request: HttpRequest, key: int) -> HttpResponse:
+    """Give the workers' copy of a picture, since a browser would turn the original, and miss the boxes.
+
+    One that no job has made yet is made here, as the console has processes of its own.
+    """
+    found = get_object_or_404(Picture.objects.exclude(file=""), pk=key)
+    try:
+        content = read_or_make(copies_of([found.pk])[found.pk])
+    except InputError as error:
+        raise Http404 from error
+    return HttpResponse(content, content_type="image/jpeg")

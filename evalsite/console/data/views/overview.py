@@ -8,8 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from evalsite.console.data.views.coco_download import fetchable
-from evalsite.console.data.views.downloads import last_export, usable_export
+from evalsite.console.data.views.downloads import fetchable, last_export, usable_export
 from evalsite.console.pages import paged
 from evalsite.corpus.coverage import Coverage
 from evalsite.corpus.lookup import split_order

@@ -1,0 +1,1 @@
+"""The views of a study or a game before it opens."""

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import delete_draft, design_from, outline_of
-from evalsite.console.drafts.presets import presets
+from evalsite.console.kinds import design_types
 from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.crowd.design_file import file_text
 from evalsite.crowd.models import Subject
@@ -43,11 +43,8 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     draft = subject_named(name)
     if draft.state != Subject.State.DRAFT:
         return redirect("overview", draft.name)
-    context = {
-        "study": draft,
-        "preset": presets()[draft.design["task"]],
-        "opening": opening_job(draft),
-    }
+    of_task = design_types()[draft.design["task"]]
+    context = {"study": draft, "preset": of_task.preset, "opening": opening_job(draft)}
     template = f"console/kinds/{draft.noun}/draft.html"
     try:
         needs, notes, exhibits = outline_of(draft)
@@ -58,13 +55,9 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "notes": list(map(on_page, notes)),
         "flagged": sum(bool(each.flags) for each in exhibits),
         "replacements": sum(each.replaces for each in exhibits),
-        "has_built_in_consent": draft.design["consent"] == _built_in_consent(draft),
+        "has_built_in_consent": draft.design["consent"] == of_task.shape.model_fields["consent"].default,
     }
     return render(request, template, context | found)
-
-
-def _built_in_consent(draft: Subject) -> str:
-    return str(type(design_from(draft.design)).model_fields["consent"].default)
 
 
 @require_safe

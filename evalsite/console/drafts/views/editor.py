@@ -11,10 +11,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.drafts.designs import delete_draft, design_from
+from evalsite.console.drafts.designs import (
+    delete_draft,
+    design_from,
+    free_name,
+    pictures_by_split,
+    preset_for,
+)
 from evalsite.console.drafts.forms import DesignForm
-from evalsite.console.drafts.presets import free_name, pictures_by_split, preset_for, presets
 from evalsite.console.drafts.views.draft import of_draft
+from evalsite.console.kinds import design_types
 from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_named
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, Picture
@@ -32,12 +38,15 @@ def _showable() -> QuerySet[Dataset]:
 
 
 class StartForm(Form):
-    preset = forms.ChoiceField(choices=lambda: [(task, each.title) for task, each in presets().items()])
+    preset = forms.ChoiceField(
+        choices=lambda: [(task, each.preset.title) for task, each in design_types().items()]
+    )
     dataset = forms.ModelChoiceField(_showable(), empty_label=None, help_text="Those with pictures.")
 
     def clean(self) -> None:
         dataset, preset = self.cleaned_data.get("dataset"), self.cleaned_data.get("preset")
-        if dataset and preset != "game" and not pictures_by_split(dataset):
+        needs_texts = not preset or design_types()[preset].needs_texts
+        if dataset and needs_texts and not pictures_by_split(dataset):
             self.add_error("dataset", "It has no expressions to judge yet. A game can collect some.")
 
 
@@ -67,10 +76,10 @@ def new(request: HttpRequest) -> HttpResponse:
         for key, hint in hints.items():
             form.fields[key].help_text = hint
         return _form_page(request, form)
-    context = {"start": start, "upload": upload, "presets": presets(), "has_data": _showable().exists()}
-    return render(
-        request, "console/drafts/new.html", context | {"chosen": asked.get("preset", next(iter(presets())))}
-    )
+    types = design_types()
+    context = {"start": start, "upload": upload, "types": types, "has_data": _showable().exists()}
+    context["chosen"] = asked.get("preset", next(iter(types)))
+    return render(request, "console/drafts/new.html", context)
 
 
 @of_draft
@@ -117,5 +126,4 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Subject | None = None
 
 
 def _form_page(request: HttpRequest, form: DesignForm, draft: Subject | None = None) -> HttpResponse:
-    context = {"form": form, "draft": draft, "preset": presets()[form.task]}
-    return render(request, "console/drafts/form.html", context)
+    return render(request, "console/drafts/form.html", {"form": form, "draft": draft})

@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from analysis.messages import message_of
-from evalsite.console.drafts.designs import outline_of, set_dropped
+from evalsite.console.drafts.designs import design_from, outline_of
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.kinds import pages_of
 from evalsite.console.pages import errors_flashed, paged
+from evalsite.crowd.lifecycle import save_draft
 from evalsite.crowd.models import Subject
 from evalsite.crowd.review import Exhibit
 from evalsite.errors import InputError
@@ -59,7 +60,7 @@ def _change(request: HttpRequest, draft: Subject) -> str:
     if not chosen:
         raise InputError("Nothing was ticked, so nothing has changed.")
     try:
-        set_dropped(draft, before ^ chosen)
+        save_draft(design_from(draft.design | {"dropped": list(before ^ chosen)}))
     except InputError as error:
         raise InputError(
             "Nothing has changed, since the draft could no longer be drawn: ", message_of(error)

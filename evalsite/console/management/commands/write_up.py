@@ -16,6 +16,6 @@ class Command(commands.Command):
 
     def handle(self, *, study: str, format: str, **_: Any) -> str:
         from analysis.writeup import formats
-        from evalsite.console.results.views.write_up import write_up_of
+        from evalsite.console.results.facts import write_up_of
 
         return formats.FORMATS[FORMATS[format]](write_up_of(find(study)))

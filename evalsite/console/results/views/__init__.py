@@ -1,0 +1,1 @@
+"""The views of results, stimuli, attributes and the write-up."""

@@ -12,9 +12,8 @@ from django.views.decorators.http import require_http_methods, require_safe
 from analysis.messages import on_page
 from evalsite.console.pages import errors_shown, named, sent_with
 from evalsite.console.results.forms import WordsForm
-from evalsite.console.results.views.report import download, report_file, report_page
+from evalsite.console.results.responses import download, report_file, report_page, zip_of
 from evalsite.errors import InputError
-from evalsite.reports.downloads import zip_of
 
 if TYPE_CHECKING:
     from evalsite.reports.sources import Source

@@ -1,0 +1,1 @@
+"""The views of models, jobs and automatic scores."""

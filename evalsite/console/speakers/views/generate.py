@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalsite.audit.log import record
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.pages import errors_shown
-from evalsite.console.speakers.forms import FoldedForm, choice_field, dataset_field, device_field
+from evalsite.console.speakers.forms import JobForm, choice_field, dataset_field, device_field
 from evalsite.console.speakers.views.train import missing_runner
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset
@@ -37,7 +37,7 @@ REPLACE_HELP = "Discards it in all its splits, if it was made differently. Opene
 DECODER_SETTINGS = ("width", "groups", "strength", "temperature", "k", "q")
 
 
-class GenerationForm(FoldedForm):
+class GenerationForm(JobForm):
     """Has the fields that any of its speakers takes, and a choice among them if they are several."""
 
     main = ("speaker", "dataset", "split", "system", "decoder", "n", "replace")

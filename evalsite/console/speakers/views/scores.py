@@ -1,7 +1,7 @@
 """Automatic scores as a page and its files. What would be slow is left to a job."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 from django import forms
 from django.db.models import Exists, OuterRef
@@ -11,14 +11,15 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
+from analysis.messages import on_page
+from analysis.scores.registry import optional_metrics, switched_on
+from evalsite.console.data.views.downloads import queue_once
 from evalsite.console.pages import Form, attachment, errors_shown
-from evalsite.console.results.views.report import report_file, report_page
+from evalsite.console.results.responses import report_file, report_page
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.errors import InputError
-from evalsite.jobs import states
 from evalsite.jobs.models import Job
-from evalsite.jobs.submit import submit_plain
 
 TEMPLATE = "console/speakers/scores.html"
 
@@ -30,14 +31,12 @@ class ScoresForm(Form):
     split = forms.ChoiceField()
 
     def __init__(self, dataset: Dataset, given: Any) -> None:
-        from analysis.scores.registry import optional_metrics
-
         super().__init__(given if "split" in given else None, initial={"system": given.getlist("system")})
         self.names = list(dataset.systems.order_by("name").values_list("name", flat=True))
         spoken = dataset.targets.filter(Exists(Expression.objects.filter(target=OuterRef("pk"))))
         splits = splits_among(spoken)
-        for name, choices in (("system", self.names), ("split", splits)):
-            cast(forms.ChoiceField, self.fields[name]).choices = [(each, each) for each in choices]
+        self.offer("system", self.names)
+        self.offer("split", splits)
         self.initial["split"] = next((split for split in splits if split not in ("train", "val")), None)
         self.optional = {metric.name: metric for metric in optional_metrics()}
         for name, metric in self.optional.items():
@@ -49,7 +48,7 @@ class ScoresForm(Form):
 
     def choice(self) -> tuple[list[str], str, tuple[str, ...]]:
         data = self.cleaned_data
-        return list(dict.fromkeys(data["system"])), data["split"], tuple(filter(data.get, self.optional))
+        return list(dict.fromkeys(data["system"])), data["split"], switched_on(data)
 
 
 def _query(names: Sequence[str], split: str, optional: Sequence[str]) -> str:
@@ -71,13 +70,14 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
             report = quick_scores(dataset, *form.choice())
         for name, metric in form.optional.items():
             if report is None and form.cleaned_data[name] and (problem := metric.problem()):
-                form.add_error(name, problem)
+                form.add_error(name, on_page(problem))
     if not form.is_valid():
         return render(request, TEMPLATE, context, status=400 if form.is_bound else 200)
     if report is None:
         if request.method == "POST":
             return redirect("job", _ask(dataset, form).pk)
-        return render(request, TEMPLATE, context | {"slow": True})
+        labels = [metric.label for metric in form.optional.values()]
+        return render(request, TEMPLATE, context | {"slow": True, "slow_metrics": labels})
     # The shared parts put `study.name` in the address of a file.
     files = {"study": {"name": key}, "file_route": "scores-file", "query": _query(*form.choice())}
     return report_page(request, report, TEMPLATE, context | files | {"few": len(form.choice()[0]) <= 4})
@@ -108,7 +108,5 @@ def _ask(dataset: Dataset, form: ScoresForm) -> Job:
     asked: dict[str, Any] = {"dataset": dataset.name, "names": names, "split": split}
     asked |= {name: name in optional for name in form.optional}
     asked["next"] = scores_address(dataset, names, split, optional)
-    unended = Job.objects.filter(kind=Job.Kind.SCORE, state__in=states.UNENDED)
     title = f"Score {names[0] if len(names) == 1 else f'{len(names)} systems'} on {dataset} {split}"
-    same = next((job for job in unended if job.arguments == asked), None)
-    return same or submit_plain(Job.Kind.SCORE, title, asked)
+    return queue_once(Job.Kind.SCORE, title, asked)

@@ -10,13 +10,7 @@ from evalsite.audit.log import record
 from evalsite.config.extras import install_command
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.pages import errors_shown
-from evalsite.console.speakers.forms import (
-    FoldedForm,
-    choice_field,
-    dataset_field,
-    device_field,
-    setting_field,
-)
+from evalsite.console.speakers.forms import JobForm, choice_field, dataset_field, device_field, setting_field
 from evalsite.errors import InputError
 from evalsite.jobs.examples import known_splits, usable_datasets
 from evalsite.jobs.models import TrainedModel
@@ -30,7 +24,7 @@ def missing_runner() -> str | None:
     return None if has_runner(queue=True) else install_command("models")
 
 
-class TrainingForm(FoldedForm):
+class TrainingForm(JobForm):
     dataset = dataset_field()
     name = forms.CharField(label="Model name", max_length=100)
     train_split = choice_field("Training split", known_splits, "By default, train.")

@@ -8,10 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
+from analysis.messages import on_page
 from evalsite.audit.log import record
 from evalsite.console.pages import Form, errors_shown, paged
 from evalsite.console.speakers.curves import curve
-from evalsite.console.speakers.forms import OPTIONS, label_of
+from evalsite.console.speakers.forms import label_of, option_label
 from evalsite.console.speakers.views.jobs import with_awaited
 from evalsite.console.speakers.views.train import missing_runner
 from evalsite.corpus.models import System
@@ -40,7 +41,7 @@ class ResumingForm(Form):
 
 
 def _kind(model: TrainedModel) -> str:
-    return ", ".join(OPTIONS[model.settings[name]] for name in ("arch", "features", "objective"))
+    return ", ".join(option_label(model.settings[name]) for name in ("arch", "features", "objective"))
 
 
 @require_safe
@@ -90,7 +91,7 @@ def _history(model: TrainedModel) -> dict[str, Any]:
     try:
         manifest = read_manifest(model.folder)
     except GeneratorError as error:
-        return {"damage": str(error)}
+        return {"damage": on_page(error)}
     if manifest is None:
         return {}
     kept, epochs = manifest.best.epoch if manifest.best else None, model.settings["epochs"]

@@ -15,10 +15,9 @@ from django.utils.crypto import salted_hmac
 from evalsite.audit.log import current_actor
 from evalsite.audit.models import Action
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.pages import errors_flashed, errors_shown
+from evalsite.console.pages import errors_flashed, errors_shown, of_opened
 from evalsite.console.studies import pending
 from evalsite.console.studies.forms import PayForm
-from evalsite.console.studies.subjects import of_opened
 from evalsite.console.studies.views.pay import sync_briefly
 from evalsite.crowd.models import Subject
 from evalsite.recruiting import failures
@@ -86,7 +85,7 @@ def _confirm(request: HttpRequest, subject: Subject, step: Step) -> HttpResponse
 
 
 def _turn(subject: Subject) -> str:
-    """Whatever spends is logged in the same transaction, so a form that has been carried out is outdated."""
+    """Count this user's logged actions. Spending logs one, and so outdates the form that asked for it."""
     return str(Action.objects.filter(subject=subject.name, actor=current_actor()).count())
 
 

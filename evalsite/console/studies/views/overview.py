@@ -10,8 +10,7 @@ from django.views.decorators.http import require_POST
 from analysis.messages import on_page
 from evalsite.audit.log import record
 from evalsite.console.kinds import pages_of
-from evalsite.console.pages import errors_flashed, errors_shown
-from evalsite.console.studies.subjects import of_opened
+from evalsite.console.pages import errors_flashed, errors_shown, of_opened
 from evalsite.crowd import lifecycle
 from evalsite.crowd.models import Subject
 from evalsite.crowd.pace import RECENT

@@ -11,8 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from analysis.messages import on_page
 from evalsite.audit.log import current_actor
 from evalsite.console.accounts.roles import is_researcher, researchers_only
-from evalsite.console.pages import attachment, paged
-from evalsite.console.studies.subjects import of_opened
+from evalsite.console.pages import attachment, of_opened, paged
 from evalsite.crowd.models import Subject
 from evalsite.recruiting import failures, overview, owed, publishing, review, syncing, totals, unlisting
 from evalsite.recruiting.models import Posting
@@ -61,7 +60,7 @@ def _status(posting: Posting, in_full: bool) -> overview.Row:
 
 
 def sync_briefly(request: HttpRequest, subject: Subject) -> bool:
-    """Whether it went well. The page shows what did not."""
+    """Sync the postings that are due, and say whether it went well. The page shows what did not."""
     postings, deadline = list(subject.postings.order_by("id")), time.monotonic() + SENDING_SECONDS
     due = syncing.due_among(postings)[::-1] if postings else []
     if not all([syncing.sync(each, deadline - time.monotonic()) for each in due]):  # noqa: C419

@@ -9,8 +9,7 @@ from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import is_researcher
 from evalsite.console.kinds import CHECKS, Column, Row, pages_of
-from evalsite.console.pages import Form, errors_shown
-from evalsite.console.studies.subjects import of_opened
+from evalsite.console.pages import Form, errors_shown, of_opened
 from evalsite.console.studies.worker_rows import ORDER_MINUTES, page_of, roster_of
 from evalsite.crowd.exclusions import exclude_member, reinstate_member
 from evalsite.crowd.models import Subject
@@ -29,8 +28,7 @@ class DecisionForm(Form):
 
     def __init__(self, data: Any, rows: list[Row]) -> None:
         super().__init__(data)
-        fields: dict[str, Any] = self.fields
-        fields["who"].choices = [(row["worker"], row["worker"]) for row in rows]
+        self.offer("who", (row["worker"] for row in rows))
 
     def clean(self) -> None:
         if self.cleaned_data.get("decision") == "exclude" and self.cleaned_data.get("reason") == "":

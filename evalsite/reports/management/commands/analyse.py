@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsite.cli import commands
-from evalsite.errors import InputError
+from evalsite.corpus.export_folder import writing_to
 
 
 class Command(commands.Command):
@@ -38,10 +38,8 @@ class Command(commands.Command):
             self.stderr.write(line, str)
         if out := options["out"]:
             self.stderr.write("Drawing the figures ...", str)
-            try:
+            with writing_to(out):
                 paths = write_analysis(analysis, tagger, Path(out))
-            except OSError as error:
-                raise InputError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
             self.stderr.write(f"Wrote {len(paths)} files to {out}.", str)
         if options["format"] == "text":
             return analysis.to_text()

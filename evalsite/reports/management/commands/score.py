@@ -5,10 +5,10 @@ from typing import Any
 
 from analysis.scores.registry import optional_metrics
 from evalsite.cli import commands
+from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.system_scores import score_systems
 from evalsite.corpus.withdrawal import erased_from
-from evalsite.errors import InputError
 
 
 class Command(commands.Command):
@@ -39,10 +39,8 @@ class Command(commands.Command):
         if out:
             from analysis.scores.report_files import write_scores
 
-            try:
+            with writing_to(out):
                 paths = write_scores(report, Path(out))
-            except OSError as error:
-                raise InputError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
             self.stderr.write(f"Wrote {len(paths)} files to {out}.", str)
         if options["format"] == "text":
             return report.to_text()
