@@ -43,8 +43,8 @@ class Form(forms.Form):
     """If it is given, only these fields show at first. The rest are in `folded`, or else under MORE."""
     folded: Mapping[str, Sequence[str]] = {}
     fold_notes: Mapping[str, str] = {}
-    grid = "fields"
-    """The CSS class that lays out the main fields, and those of each fold."""
+    css_class = "fields"
+    """It lays out the main fields, and those of each fold."""
     renamed: Mapping[str, str] = {}
     """The field of each option that messages call by another name."""
 

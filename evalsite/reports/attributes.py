@@ -11,6 +11,7 @@ from analysis.attributes.dice import BASELINE, PEOPLE
 from analysis.attributes.language import LanguageError
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
+from analysis.messages import message_of
 from analysis.studies.report import Report
 from evalsite.corpus.models import HUMAN, Expression
 from evalsite.crowd.design_file import keys_in, read_keys
@@ -47,7 +48,7 @@ def analysis_of(source: Source, names: Sequence[str], split: str | None, tagger:
                 source.name, targets, references, systems, split=split, tagger=tagger, progress=bar.update
             )
         except LanguageError as error:
-            raise InputError(str(error)) from error
+            raise InputError(message_of(error)) from error
 
 
 def keep_words(content: bytes) -> str:

@@ -90,7 +90,7 @@ def test_objects_alone_are_imported_with_advice_that_names_no_command(researcher
     ("changes", "fields", "message"),
     [
         ({"blocks/instances.json": b'{"images": ['}, {}, "a.zip/blocks/instances.json, line 1, column 13"),
-        ({}, {"scheme": "umd"}, "a.zip/blocks: there is no refs(umd).p. Choose the split scheme from: unc."),
+        ({}, {"scheme": "umd"}, "a.zip/blocks: there is no refs(umd).p. Choose “Split scheme” from: unc."),
         ({"more/refs(unc).p": b"x"}, {}, "The upload holds several datasets"),
         ({"../../../out.txt": b"x"}, {}, "a.zip: refused"),
         ({"..\\out.txt": b"x"}, {}, "a.zip: refused"),

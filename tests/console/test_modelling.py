@@ -99,6 +99,7 @@ def test_a_wrong_setting_is_unfolded_and_named_by_its_label(researcher, dataset)
     reply = researcher.post("/models/train/", typed)
     assert errors(reply) == {"heads": "“Heads” (4) must divide “Width” (30)."}
     assert '<details class="folded" open>' in reply.text
+    assert reply.text.count('<div class="fields roomy">') == 2
     assert not TrainedModel.objects.exists()
 
 

@@ -7,6 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
+from evalsite.console.templatetags.console import import_outcome
 from evalsite.storage.caches import ANSWERS, REPORTS
 from evalsite.studies.withdrawal import withdraw
 from tests.crowd import add_system, fill, opened
@@ -79,3 +80,14 @@ def test_a_name_with_a_nul_is_not_found_without_asking_the_database(researcher, 
     with CaptureQueriesContext(connection) as made:
         assert researcher.get(f"/{page}").status_code == 404
     assert all("auth_" in query["sql"] or "django_session" in query["sql"] for query in made)
+
+
+def test_an_imports_stored_outcome_is_parted_into_words_table_and_warnings():
+    table = "split      targets\n-------  ---------\nmy val       1,200\ntestA            7"
+    assert import_outcome(f"Imported x.\nSplits are from y.\n{table}\n\nWarning: One.\n\nWarning: Two.") == {
+        "words": "Imported x.\nSplits are from y.",
+        "head": ["split", "targets"],
+        "rows": [["my val", "1,200"], ["testA", "7"]],
+        "warnings": ["One.", "Two."],
+    }
+    assert import_outcome("Stored 3.") == {"words": "Stored 3.", "head": [], "rows": [], "warnings": []}

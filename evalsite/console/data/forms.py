@@ -47,7 +47,7 @@ class _Files(UploadField):
 class UploadForm(Form):
     # Sent after the files. A request that is cut short still brings those before the cut.
     whole = forms.BooleanField(widget=forms.HiddenInput, initial=True, required=False)
-    grid = "stacked"
+    css_class = "stacked"
 
     def opens_fold(self, field: forms.BoundField) -> bool:
         return bool(field.errors or field.value())

@@ -23,7 +23,7 @@ OPTIONS = {
 
 
 class JobForm(Form):
-    grid, fold_notes = "fields roomy", {MORE: "Whatever you leave empty takes its default."}
+    css_class, fold_notes = "fields roomy", {MORE: "Whatever you leave empty takes its default."}
 
 
 def label_of(setting: str) -> str:
