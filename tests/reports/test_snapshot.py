@@ -9,7 +9,8 @@ from django.db import connection
 from analysis.spreadsheet import read_csv
 from evalsite.crowd.exclusions import exclude_member
 from evalsite.crowd.lifecycle import close_subject
-from evalsite.reports import collect, collect_game
+from evalsite.reports import collect
+from evalsite.reports.kinds import game as game_reports
 from evalsite.reports.kinds import reporter_of
 from evalsite.reports.snapshot import snapshot
 from tests.crowd import Participant, opened
@@ -60,7 +61,7 @@ def test_a_games_rounds_and_dataset_are_of_the_same_moment(monkeypatch, tmp_path
     heard(said(game, 0, "early", verified=True), 1, "success")
     afterwards(
         monkeypatch,
-        collect_game,
+        game_reports,
         "collect_game",
         lambda: heard(said(game, 2, "belated", verified=True), 1, "success"),
     )
