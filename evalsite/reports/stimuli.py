@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from analysis.boxes import Scenes
+from analysis.erasure import PLACEHOLDER
 from analysis.messages import Message, Remedy
 from analysis.scores.measurements import measure
 from analysis.scores.metric import Texts
@@ -20,7 +21,6 @@ from analysis.studies.system_names import joined_names
 from analysis.tasks import results_of
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
-from evalsite.corpus.withdrawal import PLACEHOLDER
 from evalsite.reports.frames import as_text, frame_of
 from evalsite.studies.models import Stimulus, Study
 
