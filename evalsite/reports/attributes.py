@@ -11,6 +11,7 @@ from analysis.attributes.dice import BASELINE, PEOPLE
 from analysis.attributes.language import LanguageError
 from analysis.attributes.report import Analysis, analyse
 from analysis.attributes.word_file import tagger_from, words_digest
+from analysis.messages import message_of
 from analysis.studies.report import Report
 from evalsite.corpus.models import HUMAN, Expression
 from evalsite.crowd.design_file import keys_in, read_keys
@@ -26,9 +27,7 @@ def read_words(path: Path) -> Tagger:
         raise InputError(f"{path}: {error}") from error
 
 
-def analysis_of(
-    source: Source, names: Sequence[str] = (), split: str | None = None, tagger: Tagger | None = None
-) -> Analysis:
+def analysis_of(source: Source, names: Sequence[str], split: str | None, tagger: Tagger) -> Analysis:
     if reserved := {BASELINE, PEOPLE} & set(names):
         raise InputError(f"{reserved.pop()!r} names a row of the analysis. Give the system another name.")
     systems = {name: source.said(name, split) for name in names if name != HUMAN}
@@ -49,11 +48,11 @@ def analysis_of(
                 source.name, targets, references, systems, split=split, tagger=tagger, progress=bar.update
             )
         except LanguageError as error:
-            raise InputError(str(error)) from error
+            raise InputError(message_of(error)) from error
 
 
 def keep_words(content: bytes) -> str:
-    """Returns the name under which `kept_words` finds the list, for a week."""
+    """Keep an uploaded word list for a week, and give the name under which `kept_words` finds it."""
     try:
         tagger = tagger_from(keys_in(content))
     except ValueError as error:

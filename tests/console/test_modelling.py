@@ -99,6 +99,7 @@ def test_a_wrong_setting_is_unfolded_and_named_by_its_label(researcher, dataset)
     reply = researcher.post("/models/train/", typed)
     assert errors(reply) == {"heads": "“Heads” (4) must divide “Width” (30)."}
     assert '<details class="folded" open>' in reply.text
+    assert reply.text.count('<div class="fields roomy">') == 2
     assert not TrainedModel.objects.exists()
 
 
@@ -186,6 +187,9 @@ def test_scores_equal_the_commands_and_are_kept_until_a_system_changes(
 def test_slow_scores_wait_for_one_job_and_are_then_shown_to_all(researcher, analyst, dataset, monkeypatch):
     monkeypatch.setattr(score_cache, "QUICK_EXPRESSIONS", 5)
     address = f"/datasets/{dataset.pk}/scores/{CHOICE}"
-    assert "Ask a researcher" in analyst.get(address).text
+    monkeypatch.setattr(
+        "analysis.scores.meteor.MeteorScore.__init__", lambda _: pytest.fail("Java is started.")
+    )
+    assert all(words in analyst.get(address).text for words in ("Ask a researcher", "without METEOR."))
     assert researcher.post(address).url == researcher.post(address).url
     assert "Automatic scores on blocks testA" in analyst.get(work_off().arguments["next"]).text
