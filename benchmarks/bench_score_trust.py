@@ -16,7 +16,7 @@ from analysis.scores.measurements import measure
 from analysis.scores.metric import Scores, Texts, averaged
 from analysis.scores.ngrams import Ints
 from analysis.scores.uncertainty import estimate
-from analysis.stats import paired_t
+from analysis.stats.paired import paired_t
 from benchmarks import refcoco_text
 
 DRAWS = 4000

@@ -20,8 +20,8 @@ import pandas as pd
 from scipy.stats import spearmanr
 from tqdm import tqdm
 
-from analysis.stats import LEVEL
 from analysis.stats.correlation import Correlations
+from analysis.stats.families import LEVEL
 from analysis.studies import build_report
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.measures import Measure, by_system, describe, success_interval

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from analysis.attributes import estimates
 from analysis.attributes.tagger import ATTRIBUTES, Tags
-from analysis.stats import holm, holm_levels
+from analysis.stats.families import holm, holm_levels
 
 Properties = frozenset[tuple[str, str]]
 """Attribute-value pairs, such as ("colour", "red")."""

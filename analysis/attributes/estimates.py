@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from analysis.stats import LEVEL
+from analysis.stats.families import LEVEL
 from analysis.stats.intervals import score_interval
 from analysis.stats.paired import NOISE
 

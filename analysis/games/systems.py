@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import stats
 from analysis.games.record import GameRecord
+from analysis.stats.intervals import median_interval
 from analysis.studies.common_tables import bounds, each_system
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.measures import Measure, Splits, coded, describe
@@ -73,7 +73,7 @@ def _system(rows: pd.DataFrame) -> dict[str, Any]:
         "interval": success["interval"],
         "clicks": len(clicks),
         "seconds_to_click": seconds.median(),
-        "seconds_interval": stats.median_interval(seconds, clicks["image_id"], clicks["listener"]),
+        "seconds_interval": median_interval(seconds, clicks["image_id"], clicks["listener"]),
         "not_found": int((rows["outcome"].eq("miss") & rows["click_x"].isna()).sum()),
         "timeouts": int(rows["outcome"].eq("timeout").sum()),
         "reported": int(rows["outcome"].eq("reported").sum()),

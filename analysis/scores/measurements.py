@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 import numpy as np
 import pandas as pd
 
+from analysis.messages import message_of
 from analysis.scores.cider_d import cider_d
 from analysis.scores.diversity import diversity
 from analysis.scores.frequencies import Frequencies, unit_weights
@@ -23,20 +24,21 @@ def measure(batches: Iterable[Texts], optional: Collection[str]) -> tuple[list[M
 
     A metric that fails is not tried again, and is left undefined in every batch.
     """
-    running, failures, found = {}, {}, []
+    running, found = {}, []
+    failures: dict[str, str] = {}
     with ExitStack() as stack:
         for metric in [*(each for each in all_metrics() if not each.needs), *map(metric_named, optional)]:
             try:
                 running[metric.name] = stack.enter_context(closing(metric()))
             except MetricError as error:
-                failures[metric.name] = str(error)
+                failures[metric.name] = message_of(error)
         for texts in batches:
             found.append((scores := Measured(), len(texts.sets)))
             for name in list(running):
                 try:
                     scores[name] = running[name].score(texts)
                 except MetricError as error:
-                    failures[name] = str(error)
+                    failures[name] = message_of(error)
                     running.pop(name)
     return [_filled({name: scores[name] for name in running}, size) for scores, size in found], failures
 

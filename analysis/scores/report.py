@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis import __version__, stats
+from analysis import __version__
 from analysis.scores import tokens
 from analysis.scores.measurements import Measured, measure
 from analysis.scores.metric import Metric, Texts
 from analysis.scores.registry import all_metrics, optional_metrics, signature_parts
 from analysis.scores.report_tables import comparison_tables, score_table
 from analysis.scores.uncertainty import difference, estimate
+from analysis.stats.families import holm, holm_levels
 from analysis.stats.paired import classical
 from analysis.studies.report import Report, signed
 from analysis.tables import Table, jsonable, signature
@@ -149,9 +150,7 @@ def _compare(scores: dict[str, Measured], metric: type[Metric], pictures: list[s
         rows.append({"a": a, "b": b, "metric": metric.name, "n": int(both.sum())} | test)
         gaps.append(difference(first - second, pictures))
     p = [gap.p() for gap in gaps]
-    corrected = zip(
-        p, stats.holm(p), stats.holm_levels(p), stats.holm([row["p_classical"] for row in rows]), strict=True
-    )
+    corrected = zip(p, holm(p), holm_levels(p), holm([row["p_classical"] for row in rows]), strict=True)
     for row, gap, (alone, p_holm, level, classical_holm) in zip(rows, gaps, corrected, strict=True):
         low, high = np.clip(gap.interval(level), -widest, widest)
         row |= {"difference": gap.value, "low": low, "high": high, "confidence": 1 - level}

@@ -14,8 +14,8 @@ from scipy import special
 
 from analysis.scores.metric import Scores, averaged
 from analysis.scores.ngrams import Floats
-from analysis.stats import LEVEL, mcnemar
-from analysis.stats.paired import NOISE
+from analysis.stats.families import LEVEL
+from analysis.stats.paired import NOISE, mcnemar
 
 
 class Estimate(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis import stats
 from analysis.stats.differences import Difference, Pairing, margins, p_values
+from analysis.stats.families import holm, holm_levels
 from analysis.stats.intervals import steepest_slope
 from analysis.stats.paired import classical
 from analysis.studies.measures import Measure, Row
@@ -57,7 +57,7 @@ def _pairings(
 def _decided(
     measure: Measure, family: list[Row], differences: list[Difference], p: NDArray[np.float64]
 ) -> Iterator[Row]:
-    reach, levels = measure.scale[1] - measure.scale[0], stats.holm_levels(p)
+    reach, levels = measure.scale[1] - measure.scale[0], holm_levels(p)
     gaps, halves = np.array([each.gap for each in differences]), margins(differences, levels)
     columns = {
         "difference": gaps,
@@ -65,8 +65,8 @@ def _decided(
         "high": np.minimum(gaps + halves, reach),
         "confidence": 1 - levels,
         "p": p,
-        "p_holm": stats.holm(p),
-        "p_classical_holm": stats.holm([row["p_classical"] for row in family]),
+        "p_holm": holm(p),
+        "p_classical_holm": holm([row["p_classical"] for row in family]),
     }
     for row, values in zip(family, np.array(list(columns.values())).T.tolist(), strict=True):
         yield row | dict(zip(columns, values, strict=True))

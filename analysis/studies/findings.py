@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from analysis.stats import LEVEL
+from analysis.stats.families import LEVEL
 from analysis.studies.measures import Measure
 from analysis.tables import gap_end, p_value
 

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from analysis import stats
-from analysis.stats.agreement import Level
-from analysis.stats.intervals import Interval
+from analysis.stats.agreement import Level, krippendorff_alpha
+from analysis.stats.intervals import Interval, crowd_interval, quorum_interval
 from analysis.tables import number, percent
 
 Row = dict[str, Any]
@@ -124,7 +123,7 @@ def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
         "mean": mean(values),
         "sd": float(values.std(ddof=1)) if len(values) > 1 else math.nan,
         # Targets in one picture resemble each other too, so the picture is the cluster.
-        "interval": stats.crowd_interval(values, rows["image_id"], rows["worker"], measure.scale),
+        "interval": crowd_interval(values, rows["image_id"], rows["worker"], measure.scale),
         "counts": {str(point): int((values == point).sum()) for point in points} or None,
         "scale": measure.scale,
         "better": measure.better,
@@ -135,13 +134,13 @@ def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Int
     """Give the interval of a mean that a quorum decides. `rule` is the quorum and the judgments."""
     first, most = firsts(rows["stimulus"]), measure.scale[1]
     outcomes, votes = rows[measure.column][first] / most, rows[measure.votes] / most
-    low, high = stats.quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule)
+    low, high = quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule)
     return low * most, high * most
 
 
 def alpha(rows: Rows, measure: Measure) -> float:
     """Give Krippendorff's alpha, of rows that hold each judgment once."""
-    return stats.krippendorff_alpha(rows["stimulus"], rows[measure.column], measure.level)
+    return krippendorff_alpha(rows["stimulus"], rows[measure.column], measure.level)
 
 
 def by_target(rows: pd.DataFrame, column: str, systems: Sequence[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from tabulate import tabulate
 
-from analysis.stats import LEVEL
+from analysis.stats.families import LEVEL
 from analysis.stats.intervals import Interval
 from analysis.studies.findings import Finding
 from analysis.studies.measures import Measure, Rows, describe, distinct, firsts, mean, success_interval

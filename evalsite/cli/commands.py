@@ -16,6 +16,9 @@ from evalsite.errors import InputError
 class Command(BaseCommand):
     """The base of every command. A repeated option adds to its list, or is refused if it takes one value."""
 
+    # Django's checks load every page, which is a quarter of a short command's time.
+    requires_system_checks: Any = []
+
     def create_parser(self, prog_name: str, subcommand: str, **keys: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **keys)
         _guard_repeats(parser)

@@ -32,9 +32,8 @@ class _Commands(ManagementUtility):
         command = super().fetch_command(subcommand)
         if type(command).__module__.startswith("evalsite."):
             command.suppressed_base_arguments = DJANGOS_OPTIONS
-            if subcommand not in SERVERS | NO_SCHEMA:
-                # Django's checks load every page, which is a quarter of a short command's time.
-                command.check = lambda *_, **__: None  # type: ignore[method-assign]
+            if subcommand in SERVERS:
+                command.requires_system_checks = "__all__"
         command.get_version = lambda: VERSION  # type: ignore[method-assign]
         return command
 

@@ -20,7 +20,7 @@ from evalsite.corpus.images.decode import UnusablePictureError
 from evalsite.corpus.images.screen_size import SIDES, least_side, screen_sized
 from evalsite.corpus.models import Object, Picture
 from evalsite.corpus.pictures import copying, in_threads
-from evalsite.corpus.records import Progress as Progress
+from evalsite.corpus.records import Progress
 from evalsite.errors import InputError
 
 SUFFIX = ".screen.jpg"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 
-from analysis.erasure import PLACEHOLDER as PLACEHOLDER
 from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference
 
 PICTURE = "target__object__picture"

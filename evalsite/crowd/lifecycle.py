@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from analysis.messages import Remedy
-from evalsite.corpus.screen_copies import Progress, ScreenCopy, copies_of, make_all
+from evalsite.corpus.records import Progress
+from evalsite.corpus.screen_copies import ScreenCopy, copies_of, make_all
 from evalsite.crowd.models import Subject
 from evalsite.crowd.signals import state_changed
 from evalsite.crowd.subjects import changing, find, kind_for, kind_of, require_name_free

@@ -45,8 +45,9 @@ class Cache(NamedTuple):
     def get(self, key: str) -> Any:
         """Give the value kept under this key, or None. The key may come from a request."""
         if self.renew(key):
-            # A file that a power cut left short is as good as none.
-            with suppress(OSError, EOFError, pickle.UnpicklingError), (self.folder / key).open("rb") as file:
+            # A file that a power cut left short, or whose classes an upgrade has moved, is as good as none.
+            unreadable = (OSError, EOFError, pickle.UnpicklingError, ImportError, AttributeError)
+            with suppress(*unreadable), (self.folder / key).open("rb") as file:
                 return pickle.load(file)
         return None
 

@@ -14,7 +14,7 @@ from scipy import optimize
 from scipy.stats import norm, t
 from statsmodels.stats.multitest import multipletests
 
-from analysis import stats
+from analysis.stats.families import holm_levels
 from analysis.studies.comparison_tables import comparison_tables
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.findings import findings_of
@@ -160,13 +160,11 @@ def test_verdict_and_interval_never_disagree_in_numbers_print_sentence_or_rankin
 )
 def test_a_p_is_under_its_level_just_when_statsmodels_holm_rejects_it(p):
     rejected, adjusted, *_ = multipletests(np.nan_to_num(p, nan=1), method="holm")
-    assert list(np.less(p, stats.holm_levels(p))) == list(rejected) == list(adjusted < 0.05)
+    assert list(np.less(p, holm_levels(p))) == list(rejected) == list(adjusted < 0.05)
 
 
 def test_levels_freeze_at_the_first_step_that_fails():
-    assert list(stats.holm_levels([0.5, 0.001, 0.04, 0.02])) == pytest.approx(
-        [0.05 / 3, 0.05 / 4, *[0.05 / 3] * 2]
-    )
+    assert list(holm_levels([0.5, 0.001, 0.04, 0.02])) == pytest.approx([0.05 / 3, 0.05 / 4, *[0.05 / 3] * 2])
 
 
 def test_nine_workers_with_tastes_fool_the_classical_tests_and_not_ours():

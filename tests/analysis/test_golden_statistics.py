@@ -4,7 +4,10 @@ import json
 
 import pytest
 
-from analysis import stats
+from analysis.stats.agreement import krippendorff_alpha
+from analysis.stats.families import holm
+from analysis.stats.intervals import wilson
+from analysis.stats.paired import mcnemar, paired_t
 
 pytestmark = pytest.mark.realdata
 
@@ -26,9 +29,9 @@ def test_paired_t(golden):
         expected = case["expected"]
         if "error" in expected:
             with pytest.raises(ValueError, match="one length"):
-                stats.paired_t(case["a"], case["b"])
+                paired_t(case["a"], case["b"])
             continue
-        found = stats.paired_t(case["a"], case["b"])
+        found = paired_t(case["a"], case["b"])
         assert [found.t] == close(expected["t"]), case["name"]
         assert [found.p] == close(expected["p"], absolute=0), case["name"]
         assert found.df == expected["df"] or not case["a"]
@@ -36,21 +39,17 @@ def test_paired_t(golden):
 
 def test_mcnemar(golden):
     cases = golden["mcnemar_exact"]
-    assert [stats.mcnemar(c["only_a"], c["only_b"]) for c in cases] == close(
-        *(c["p"] for c in cases), absolute=0
-    )
+    assert [mcnemar(c["only_a"], c["only_b"]) for c in cases] == close(*(c["p"] for c in cases), absolute=0)
 
 
 def test_wilson(golden):
     for case in golden["wilson"]:
-        assert list(stats.wilson(case["successes"], case["n"], case["confidence"])) == close(
-            *case["expected"]
-        )
+        assert list(wilson(case["successes"], case["n"], case["confidence"])) == close(*case["expected"])
 
 
 def test_holm(golden):
     for case in golden["holm"]:
-        assert list(stats.holm(case["p"])) == close(*case["expected"]["adjusted"], absolute=0)
+        assert list(holm(case["p"])) == close(*case["expected"]["adjusted"], absolute=0)
 
 
 @pytest.mark.parametrize("level", ["nominal", "ordinal", "interval"])
@@ -59,4 +58,4 @@ def test_krippendorff_alpha(golden, level):
         units, values = zip(*(cell for rater in case["ratings"] for cell in enumerate(rater)), strict=True)
         expected = case["expected"][level]
         undefined = isinstance(expected, dict)
-        assert [stats.krippendorff_alpha(units, values, level)] == close("nan" if undefined else expected)
+        assert [krippendorff_alpha(units, values, level)] == close("nan" if undefined else expected)

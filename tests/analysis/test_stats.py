@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from analysis import stats
 from analysis.boxes import Scenes, iou
 from analysis.stats.correlation import Correlations
+from analysis.stats.families import holm
+from analysis.stats.intervals import crowd_interval, quorum_interval, wilson
+from analysis.stats.paired import paired_t
 
 boxes = st.tuples(st.integers(0, 12), st.integers(0, 12), st.integers(1, 12), st.integers(1, 12))
 
@@ -35,29 +37,27 @@ def test_rounding_does_not_turn_an_exact_half_into_a_miss():
 
 
 def test_rounding_is_no_difference_between_systems():
-    assert math.isnan(stats.paired_t([0.1 + 0.2] * 9, [0.3] * 9).p)
+    assert math.isnan(paired_t([0.1 + 0.2] * 9, [0.3] * 9).p)
 
 
 def test_an_undefined_p_stays_so_and_still_counts_in_the_family():
-    assert list(stats.holm([0.01, math.nan, 0.02])) == pytest.approx([0.03, math.nan, 0.04], nan_ok=True)
+    assert list(holm([0.01, math.nan, 0.02])) == pytest.approx([0.03, math.nan, 0.04], nan_ok=True)
 
 
 def test_independent_judgments_get_about_wilsons_interval():
     each = np.arange(600)
-    assert stats.crowd_interval(each < 490, each, each, (0, 1)) == pytest.approx(
-        stats.wilson(490, 600), abs=3e-4
-    )
+    assert crowd_interval(each < 490, each, each, (0, 1)) == pytest.approx(wilson(490, 600), abs=3e-4)
 
 
 def test_copies_of_a_judgment_do_not_narrow_the_interval():
     targets = np.repeat(np.arange(600), 3)
-    found = stats.crowd_interval(targets < 490, targets, np.arange(1800), (0, 1))
-    assert found == pytest.approx(stats.wilson(490, 600), abs=3e-4)
+    found = crowd_interval(targets < 490, targets, np.arange(1800), (0, 1))
+    assert found == pytest.approx(wilson(490, 600), abs=3e-4)
 
 
 def test_workers_who_differ_widen_the_interval_however_many_targets_there_are():
     workers = np.tile(np.arange(4), 500)
-    low, high = stats.crowd_interval(workers + 1, np.arange(2000) // 4, workers, (1, 5))
+    low, high = crowd_interval(workers + 1, np.arange(2000) // 4, workers, (1, 5))
     assert low < 1.6
     assert high > 3.6
 
@@ -68,8 +68,8 @@ def test_task_success_never_gets_a_narrower_interval_than_wilsons():
         votes = random.random((n, 3)) < random.random()
         workers = (np.arange(n)[:, None] + np.arange(3)) % random.integers(3, 30)
         success = votes.sum(1) >= 2
-        low, high = stats.quorum_interval(success, range(n), votes.ravel(), workers.ravel(), (2, 3))
-        narrow = stats.wilson(success.sum(), n)
+        low, high = quorum_interval(success, range(n), votes.ravel(), workers.ravel(), (2, 3))
+        narrow = wilson(success.sum(), n)
         assert low <= narrow[0] <= narrow[1] <= high
 
 
@@ -88,7 +88,7 @@ def test_the_correlation_is_spearmans_between_scores_and_mean_judgments():
 @given(st.lists(st.tuples(st.integers(1, 5), st.integers(0, 5), st.integers(0, 5)), max_size=30))
 def test_the_interval_holds_the_mean_and_stays_on_the_scale(rows):
     values, targets, workers = np.array(rows, dtype=int).reshape(-1, 3).T
-    low, high = stats.crowd_interval(values, targets, workers, (1, 5))
+    low, high = crowd_interval(values, targets, workers, (1, 5))
     if min(len(set(targets)), len(set(workers))) < 2:
         assert math.isnan(low)
     else:

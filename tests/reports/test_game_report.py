@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 from scipy import stats
 
-from analysis.stats import median_interval
+from analysis.stats.intervals import median_interval
 from evalsite.errors import InputError
 from evalsite.reports.kinds import reporter_of
 from tests.crowd import import_blocks

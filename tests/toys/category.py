@@ -5,7 +5,7 @@ from collections import Counter
 import pandas as pd
 import pyarrow as pa
 
-from analysis.stats import krippendorff_alpha
+from analysis.stats.agreement import krippendorff_alpha
 from analysis.studies.common_tables import each_system
 from analysis.studies.questions.base import Question
 from analysis.tables import Table

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from analysis import stats
 from analysis.boxes import Scenes
 from analysis.figures import Chart
+from analysis.stats.intervals import wilson
 from analysis.studies.cells import BOX, LETTERS, distractor_groups
 from analysis.studies.common_tables import estimates_chart
 from analysis.studies.measures import (
@@ -144,7 +144,7 @@ def _success(main: Estimate) -> Row:
         "task_success": main.value,
         "interval": main.interval,
         "crowd_interval": main.interval,
-        "wilson_interval": stats.wilson(successes, main.n),
+        "wilson_interval": wilson(successes, main.n),
     }
 
 

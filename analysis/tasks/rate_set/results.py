@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from analysis import stats
 from analysis.boxes import Scenes
 from analysis.figures import Chart, tradeoff
 from analysis.scores.metric import averaged
 from analysis.scores.registry import metric_named
 from analysis.scores.uncertainty import estimate
+from analysis.stats.agreement import krippendorff_alpha
 from analysis.studies.common_tables import CROWD_NOTE, bounds, each_system
 from analysis.studies.measures import Measure, Row, Rows, Splits, distinct, middle
 from analysis.studies.questions import question_of
@@ -86,7 +86,7 @@ class Results(TaskResults):
     def alpha(self, rows: Rows) -> float:
         """Measure agreement on each member of a set apart."""
         units = [rows["stimulus"] * self.size + place for place in range(self.size)]
-        return stats.krippendorff_alpha(np.ravel(units), np.ravel([rows[name] for name in self.members]))
+        return krippendorff_alpha(np.ravel(units), np.ravel([rows[name] for name in self.members]))
 
     def parts(self, splits: Splits, record: Record, common: list[Table]) -> Sequence[Table | Chart | None]:
         main, human = _results_table(splits, self.design), _human_chart(splits, record)

@@ -11,7 +11,6 @@ from evalsite.errors import InputError
 
 class Command(commands.Command):
     help = "Write the database, secret key, pictures and models to one file. The site can go on running."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="PATH", help="a new file, or a folder to make one in")

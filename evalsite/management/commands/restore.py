@@ -9,7 +9,6 @@ from evalsite.cli import commands
 
 class Command(commands.Command):
     help = "Restore a backup into an empty REFSTUDY_HOME and database, which may be SQLite or PostgreSQL."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("path", metavar="PATH", type=Path, help="a file that `backup` wrote")

@@ -13,7 +13,6 @@ from evalsite.corpus.writers.unc import safe_name, unc_contents
 
 class Command(commands.Command):
     help = "Write a dataset and its pictures in the UNC layout."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")

@@ -7,8 +7,6 @@ from evalsite.corpus.outputs import outputs_file
 
 class Command(commands.Command):
     help = "Print a system's expressions as the JSON that import_outputs reads."
-    # The checks load every page of the site, which takes longer than this command.
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")

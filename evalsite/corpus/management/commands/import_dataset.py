@@ -11,8 +11,6 @@ from evalsite.corpus.records import BOX_CONVENTIONS, ReadOptions
 
 class Command(commands.Command):
     help = "Import RefCOCO, its relatives or your own pictures, in any format of docs/researcher/formats.md."
-    # The checks load every page of the site, which takes longer than most imports.
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="what to call the dataset")

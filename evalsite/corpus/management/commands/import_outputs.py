@@ -10,8 +10,6 @@ from evalsite.corpus.readers.predictions import OutputOptions
 
 class Command(commands.Command):
     help = "Import a system's expressions for a dataset's targets."
-    # The checks load every page of the site, which takes longer than most imports.
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")

@@ -14,7 +14,6 @@ from evalsite.errors import InputError
 
 class Command(commands.Command):
     help = "Download just the COCO pictures that a study, a game or a split needs. Run it again to resume."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("what", metavar="FILE|DATASET", help="a study or game file, or a dataset's name")

@@ -10,8 +10,6 @@ from evalsite.judgments.store import import_judgments
 
 class Command(commands.Command):
     help = "Import judgments from elsewhere: MTurk batch results, or a table with a row for each judgment."
-    # The checks load every page of the site, which takes longer than most imports.
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="what `report` and `export` will call them")

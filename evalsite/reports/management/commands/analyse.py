@@ -9,8 +9,6 @@ from evalsite.corpus.export_folder import writing_to
 
 class Command(commands.Command):
     help = "Show which attributes and words people use to refer, and systems beside them."
-    # The checks load every page of the site, which is slow.
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET", help="or a game, for its verified expressions")

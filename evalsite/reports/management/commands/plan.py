@@ -13,7 +13,6 @@ from evalsite.reports.plan_settings import SETTINGS, per_unit
 
 class Command(commands.Command):
     help = "Say how many targets a comparison needs, or what a size or a budget can detect."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add, usual = parser.add_argument, assume()

@@ -13,8 +13,6 @@ from evalsite.corpus.withdrawal import erased_from
 
 class Command(commands.Command):
     help = "Score systems against a dataset's references, and compare them on their common targets."
-    # The checks load every page of the site, which takes longer than scoring does.
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")
