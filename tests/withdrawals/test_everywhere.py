@@ -74,7 +74,7 @@ def exports(folder):
 def test_nothing_in_the_home_or_in_any_export_has_the_text_or_the_id(
     home, market, room, researcher, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("analysis.attributes.folder.write_charts", lambda *_: [])
+    monkeypatch.setattr("analysis.studies.report.write_charts", lambda *_: [])
     leaver = play(room(expressions=1, targets=8))
     (tmp_path / "human.json").write_text(run("export_outputs", "said", "human"))
     run("import_outputs", "blocks", "copy", tmp_path / "human.json")
