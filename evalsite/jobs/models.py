@@ -40,6 +40,8 @@ class Job(models.Model):
         SCORE = "score"
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
+        IMPORT_JUDGMENTS = "import-judgments"
+        PREVIEW_UPLOAD = "preview-upload"
         EXPORT_DATASET = "export-dataset"
         FETCH_PICTURES = "fetch-pictures"
         PREPARE_PICTURES = "prepare-pictures"
@@ -86,6 +88,11 @@ class Job(models.Model):
     def stranded(self) -> bool:
         """Tell whether it needs a person before it can go on."""
         return self.state in (Job.State.FAILED, Job.State.CANCELLED) or (self.foreground and self.abandoned)
+
+    @property
+    def upload_again(self) -> str:
+        """Give the address of the form that a preview came from, filled in with its answers."""
+        return f"{self.arguments['form']}?again={self.pk}"
 
     @property
     def obstacle(self) -> "Job | None":

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, BooleanOptionalAction
 from contextlib import suppress
 
-from evalsite.jobs import states
+from evalsite.jobs import states, transfers
 from evalsite.jobs.submit import can_run_models
 from evalsite.jobs.tasks.screen_copies import Backlog
 from evalsite.server.sidecars import keep_beside_site
@@ -26,6 +26,8 @@ def supervise_plain_jobs() -> None:
     backlog = Backlog()
 
     def is_needed() -> bool:
+        with suppress(OSError):
+            transfers.sweep()
         # A bucket that is out of reach must not hold up the jobs that do without it.
         with suppress(OSError):
             backlog.queue_if_needed()

@@ -16,6 +16,9 @@ from evalsite.jobs.models import Job
 # On a full disk, workers' answers could not be stored.
 RESERVE = 2**30
 KEPT_SECONDS = 24 * 3600
+PRIVATE = ".private"
+"""Ends the key of an upload that holds workers' ids. Backups leave out every transfer whose name has a dot."""
+PRIVATE_SECONDS = 3600
 
 
 def place(key: str = "") -> Path:
@@ -27,10 +30,10 @@ def room() -> int:
     return max(0, shutil.disk_usage(place()).free - RESERVE)
 
 
-def keep_upload(files: Mapping[str, Sequence[Any]]) -> str:
+def keep_upload(files: Mapping[str, Sequence[Any]], *, private: bool) -> str:
     """Move each field's files into a folder of that name. Returns the key for `arguments["upload"]`."""
     sweep()
-    key = secrets.token_hex(16)
+    key = secrets.token_hex(16) + PRIVATE * private
     for field, chosen in files.items():
         (place(key) / field).mkdir(parents=True)
         for file in chosen:
@@ -39,8 +42,19 @@ def keep_upload(files: Mapping[str, Sequence[Any]]) -> str:
 
 
 def discard_upload(job: Job) -> None:
-    if key := job.arguments.get("upload"):
-        shutil.rmtree(place(key), ignore_errors=True)
+    """Remove the files of a job that has ended, unless it is a preview that waits for the researcher."""
+    waits = job.kind == Job.Kind.PREVIEW_UPLOAD and job.state == Job.State.DONE
+    if not waits and (key := job.arguments.get("upload")):
+        remove(key)
+
+
+def remove(key: str) -> None:
+    shutil.rmtree(place(key), ignore_errors=True)
+
+
+def preview_of(job: Job) -> Path:
+    """Give the file of what a preview found. It is kept with the upload, so that the two go together."""
+    return place(job.arguments["upload"]) / "preview.json"
 
 
 def export_of(job: Job) -> Path:
@@ -54,10 +68,11 @@ def discard_earlier_exports() -> None:
 
 
 def sweep() -> None:
-    """Remove old exports, and whatever a crash left behind."""
+    """Remove old exports, uploads that nobody confirmed, and whatever a crash left behind."""
     discard_earlier_exports()
     waiting = {job.arguments.get("upload") for job in Job.objects.filter(ended_at=None)}
     for path in place().iterdir():
+        kept = PRIVATE_SECONDS if path.suffix == PRIVATE else KEPT_SECONDS
         with suppress(FileNotFoundError):
-            if path.name not in waiting and path.stat().st_mtime < time.time() - KEPT_SECONDS:
+            if path.name not in waiting and path.stat().st_mtime < time.time() - kept:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -55,6 +55,23 @@ def run_last():
     return Job.objects.latest("id")
 
 
+def press(client, preview, action, **changes):
+    """Press a button of a preview's page, with its form as the page filled it in but for `changes`."""
+    return client.post(f"/upload/{preview.pk}/", preview.arguments["answers"] | changes | {"action": action})
+
+
+def confirmed(client):
+    """Run the waiting preview, confirm it, and run the import."""
+    press(client, run_last(), "store")
+    return run_last()
+
+
+def question(client):
+    """Run the waiting preview, and give the field and the words of what it asks."""
+    [(field, [words])] = client.get(f"/upload/{run_last().pk}/").context["form"].errors.items()
+    return field, words
+
+
 @pytest.mark.parametrize("way", ["one zip", "on a Mac", "two zips", "loose", "on the server"])
 def test_a_dataset_arrives_whole_however_it_is_sent(researcher, unc, folder, tmp_path, way):
     pictures = {f"my photos/{path.split('/')[-1]}": data for path, data in unc.items() if "images" in path}
@@ -67,19 +84,18 @@ def test_a_dataset_arrives_whole_however_it_is_sent(researcher, unc, folder, tmp
         "loose": {"data_files": loose(unc, "blocks"), "pictures": loose(unc, "images")},
         "on the server": {"folder": str(tmp_path / "unc" / "blocks")},
     }[way]
-    reply, job = send(researcher, **fields), run_last()
-    assert reply.url == f"/jobs/{job.pk}/"
+    reply, job = send(researcher, **fields), confirmed(researcher)
     assert on_page(job.status).startswith("Imported mine: 2 pictures, 4 objects.")
     dataset = Dataset.objects.get()
     assert (dataset.targets.count(), dataset.pictures.exclude(file="").count()) == (4, 2)
     assert researcher.get(job.arguments["next"]).url == f"/datasets/{dataset.pk}/"
-    assert researcher.get(reply.url).context["rows"] == [["testA", "2", "4", "8"]]
+    assert researcher.get(reply.url, follow=True).context["rows"] == [["testA", "2", "4", "8"]]
     assert list(folder.iterdir()) == []
 
 
 def test_objects_alone_are_imported_with_advice_that_names_no_command(researcher, unc):
     send(researcher, data_files=SimpleUploadedFile("mine.json", unc["blocks/instances.json"]))
-    outcome = on_page(run_last().status)
+    outcome = on_page(confirmed(researcher).status)
     assert "no expressions yet" in outcome
     assert "Warning: No pictures were found" in outcome
     assert "--" not in outcome
@@ -96,11 +112,21 @@ def test_objects_alone_are_imported_with_advice_that_names_no_command(researcher
         ({"..\\out.txt": b"x"}, {}, "a.zip: refused"),
     ],
 )
-def test_a_failed_import_names_the_file_and_leaves_nothing(researcher, unc, folder, changes, fields, message):
+def test_a_refusal_names_the_users_own_file(researcher, unc, changes, fields, message):
     send(researcher, data_files=zipped("a.zip", unc | changes), **fields)
-    job = run_last()
-    assert (job.state, on_page(job.status)[: len(message)]) == ("failed", message)
+    assert question(researcher)[1].startswith(message)
     assert not Dataset.objects.exists()
+
+
+def test_an_import_that_fails_leaves_nothing_and_its_form_keeps_the_answers(researcher, unc, folder):
+    send(researcher, data_files=zipped("a.zip", unc), scheme="unc")
+    press(researcher, run_last(), "store")
+    Dataset.objects.create(name="mine", fingerprint="other data")
+    job = run_last()
+    assert job.state == "failed"
+    assert f'href="{job.arguments["back"]}">Upload again' in researcher.get(f"/jobs/{job.pk}/").text
+    form = researcher.get(job.arguments["back"]).context["form"]
+    assert (form["name"].value(), form["scheme"].value()) == ("mine", "unc")
     assert list(folder.iterdir()) == []
     with pytest.raises(InputError, match="Upload them again"):
         retry(job.pk)
@@ -108,21 +134,23 @@ def test_a_failed_import_names_the_file_and_leaves_nothing(researcher, unc, fold
 
 def test_one_of_several_datasets_can_be_chosen(researcher, unc):
     send(researcher, data_files=zipped("a.zip", unc | {"more/refs(unc).p": b"x"}), part="blocks")
-    assert run_last().state == "done"
+    assert confirmed(researcher).state == "done"
+    assert Dataset.objects.get().targets.count() == 4
 
 
 def test_a_refs_file_that_a_browser_renamed_is_not_passed_over(researcher, unc):
     unc["blocks/refs(unc) (1).p"] = unc.pop("blocks/refs(unc).p")
     send(researcher, data_files=loose(unc, "blocks"))
-    assert on_page(run_last().status).startswith(
+    assert question(researcher)[1].startswith(
         "refs(unc) (1).p: a file of expressions must have a name like"
     )
 
 
 def test_an_import_cancelled_at_the_last_moment_stores_nothing(researcher, unc, folder, monkeypatch):
+    send(researcher, data_files=zipped("a.zip", unc))
+    press(researcher, run_last(), "store")
     finish = states.finish
     monkeypatch.setattr(states, "finish", lambda job, store: (states.cancel(job.pk), finish(job, store)))
-    send(researcher, data_files=zipped("a.zip", unc))
     assert run_last().state == "cancelled"
     assert not Dataset.objects.exists()
     assert list(folder.iterdir()) == []
@@ -178,12 +206,13 @@ def test_outputs_are_replaced_only_when_asked(researcher, blocks):
     def upload(**fields):
         file = SimpleUploadedFile("my run.json", b'{"predictions": [{"ref_id": 0, "sent": "new"}]}')
         send(researcher, f"/datasets/upload/{dataset.pk}/", system="alpha", file=file, **fields)
-        return on_page(run_last().status)
 
-    refusal = upload()
+    upload()
+    _, refusal = question(researcher)
     assert refusal.startswith("my run.json: 'alpha' already has different text")
     assert refusal.endswith("tick “Replace different text”.")
-    assert "0 new, 1 replaced" in upload(replace="on", decoder="greedy")
+    upload(replace="on", decoder="greedy")
+    assert "0 new, 1 replaced" in confirmed(researcher).outcome
     assert dataset.systems.get(name="alpha").origin == {"decoder": "greedy"}
     file = researcher.get(f"/datasets/{dataset.pk}/outputs.json?system=alpha")
     assert json.loads(file.content)["predictions"][0] == {"ref_id": 0, "sent": "new"}
@@ -195,10 +224,11 @@ def test_outputs_come_in_several_files_with_their_own_columns(researcher, blocks
     def upload(**fields):
         files = [SimpleUploadedFile(f"{name}.csv", f"item,guess\n5000,{name}".encode()) for name in "ba"]
         send(researcher, f"/datasets/upload/{dataset.pk}/", system="new", file=files, **fields)
-        return on_page(run_last().status)
 
-    assert upload().endswith("Name the columns with “Id column” and “Text column”.")
-    assert "2 expressions for 1 target" in upload(id_column="item", text_column="guess", ids="ann")
+    upload()
+    assert question(researcher)[1].endswith("Name the columns with “Id column” and “Text column”.")
+    upload(id_column="item", text_column="guess", ids="ann")
+    assert "2 expressions for 1 target" in confirmed(researcher).outcome
     file = researcher.get(f"/datasets/{dataset.pk}/outputs.json?system=new")
     assert json.loads(file.content)["predictions"] == [{"ref_id": 0, "sent": text} for text in "ba"]
 
@@ -210,7 +240,7 @@ def test_a_downloaded_dataset_uploads_as_the_same_data(researcher, analyst, bloc
     run_last()
     content = b"".join(analyst.get(f"/datasets/download/{dataset.pk}.zip").streaming_content)
     send(researcher, data_files=SimpleUploadedFile("blocks.zip", content))
-    run_last()
+    confirmed(researcher)
     copy = Dataset.objects.get(name="mine")
     assert (copy.fingerprint, copy.pictures.exclude(file="").count()) == (dataset.fingerprint, 12)
     shutil.rmtree(folder)

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalsite.judgments.models import Import
+from tests.console.test_data_uploads import folder, press, run_last  # noqa: F401
 from tests.judgments.files import TABLE
 
 
@@ -14,17 +15,25 @@ def upload(client, table, **more):
         "whole": True,
     }
     file = SimpleUploadedFile("ratings.csv", table.encode())
-    return client.post("/judgments/upload/", given | {"file": file} | more, follow=True)
+    address = client.post("/judgments/upload/", given | {"file": file} | more).url
+    run_last()
+    return client.get(address)
+
+
+def imported(client, table, **more):
+    press(client, upload(client, table, **more).context["job"], "store")
+    return run_last()
 
 
 def test_an_upload_leads_to_results_that_the_first_page_links_and_follow_a_replacement(researcher, analyst):
-    page = upload(researcher, TABLE.replace(",a,", ",<i>,")).text
-    assert "9 judgments of 4 items and 2 systems, by 2 workers" in page
+    job = imported(researcher, TABLE.replace(",a,", ",<i>,"))
+    assert "9 judgments of 4 items and 2 systems, by 2 workers" in job.outcome
+    page = researcher.get(job.arguments["next"]).text
     assert all(text in page for text in ("IMPORTED", "In plain words", "&lt;i&gt;"))
     assert not any(text in page for text in ("<i>", "See the stimuli"))
     assert "/judgments/old%20one/report/" in analyst.get("/").text
 
-    upload(researcher, TABLE, replace=True, better="errors=low")
+    imported(researcher, TABLE, replace=True, better="errors=low")
     assert "Errors (lower is better)" in analyst.get("/judgments/old one/report/ratings.md").text
 
 
@@ -52,7 +61,7 @@ def test_an_error_is_beside_the_field_that_it_names(researcher, given, field, wo
 
 
 def test_a_taken_name_opens_the_fold_that_holds_the_tick_to_replace(researcher):
-    upload(researcher, TABLE)
+    imported(researcher, TABLE)
     reply = upload(researcher, TABLE, ratings="fluency")
     assert list(reply.context["form"].errors) == ["replace"]
     assert '<details class="folded" open>' in reply.text

@@ -5,7 +5,7 @@ from django.urls import reverse
 from PIL import Image
 
 from evalsite.corpus.models import Object
-from tests.console.test_data_uploads import folder, loose, run_last, send, zipped  # noqa: F401
+from tests.console.test_data_uploads import confirmed, folder, loose, send, zipped  # noqa: F401
 
 
 @pytest.mark.parametrize("way", ["one zip", "two parts"])
@@ -20,7 +20,7 @@ def test_a_table_and_a_phones_photo_arrive_through_the_form(researcher, way):
         "two parts": {"data_files": loose(table, ""), "pictures": loose(pictures, "")},
     }[way]
     send(researcher, boxes="xyxy", **fields)
-    assert run_last().outcome.startswith("Imported mine: 1 picture, 1 object.")
+    assert confirmed(researcher).outcome.startswith("Imported mine: 1 picture, 1 object.")
     thing = Object.objects.get()
     assert thing.box == [10, 150, 40, 40]
     served = researcher.get(reverse("dataset-picture", args=[thing.picture.pk])).content

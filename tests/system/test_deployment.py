@@ -78,9 +78,17 @@ def upload_blocks(lab):
             archive.write(path, path.relative_to(root))
         archive.writestr("padding", bytes(4 * 2**20))
     files = {"data_files": ("blocks.zip", packed.getvalue())}
-    reply = post_form(lab.researcher, "/datasets/upload/", {"name": "blocks", "whole": "True"}, files=files)
-    assert reply.headers["Location"] == "/jobs/1/"
-    assert outcome_of(lab, 1).startswith("Imported blocks: 6 pictures, 12 objects.")
+    outcome = upload(lab, "/datasets/upload/", {"name": "blocks", "whole": "True"}, files)
+    assert outcome.startswith("Imported blocks: 6 pictures, 12 objects.")
+
+
+def upload(lab, path, fields, files):
+    """Send the files, confirm their preview twice, and give the outcome of the one import."""
+    preview = post_form(lab.researcher, path, fields, files=files).headers["Location"]
+    until(lambda: "As it will be stored" in lab.researcher.get(preview).text)
+    confirm = fields | {"action": "store"}
+    [job] = {post_form(lab.researcher, preview, confirm).headers["Location"] for _ in range(2)}
+    return outcome_of(lab, int(job.split("/")[2]))
 
 
 def outcome_of(lab, job):
@@ -235,7 +243,8 @@ def test_players_on_two_processes_play_a_round_over_wss(lab):
 def test_the_worker_trains_on_pictures_from_the_bucket(lab):
     tiny = ["--arch", "lstm", "--features", "pixels", "--width", 16, "--epochs", 1]
     lab.site.run("train", "blocks", "m", *tiny, "--queue")
-    assert outcome_of(lab, 2).startswith("Trained m")
+    [(trained,)] = lab.site.query("select id from jobs_job where kind = 'train'")
+    assert outcome_of(lab, trained).startswith("Trained m")
     assert list((lab.site.home / "features").iterdir())
 
 
@@ -298,8 +307,7 @@ def test_judgments_larger_than_a_form_arrive_whole(lab):
     rows = "".join(f"{number},{WORKER_ID},yes,{'x' * 30_000}\n" for number in range(120))
     fields = {"name": "elsewhere", "item": "item", "ratings": "good", "whole": "True"}
     files = {"file": ("ratings.csv", f"item,worker,good,note\n{rows}".encode())}
-    reply = post_form(lab.researcher, "/judgments/upload/", fields, files=files, follow_redirects=True)
-    assert "120 judgments" in reply.text
+    assert "120 judgments" in upload(lab, "/judgments/upload/", fields, files)
 
 
 def test_health_names_a_service_that_hangs_without_waiting_for_it(lab):

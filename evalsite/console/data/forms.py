@@ -1,16 +1,19 @@
 """What an upload asks for. All that can be checked without reading a file is checked here."""
 
 import os
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
+from django.utils.datastructures import MultiValueDict
 
 from evalsite.console.pages import Form, errors_shown
 from evalsite.corpus.names import LONGEST, check_name, check_system_name
 from evalsite.corpus.outputs import check_decoder
 from evalsite.corpus.readers.registry import FORMATS
-from evalsite.corpus.records import BOX_CONVENTIONS
+from evalsite.corpus.records import BOX_CONVENTIONS, PLACEHOLDERS
 from evalsite.jobs.transfers import room
 
 ON_THE_SERVER = "Use folders on the server instead"
@@ -44,10 +47,43 @@ class _Files(UploadField):
         return list(data or [])
 
 
+def encoding_field() -> forms.CharField:
+    return forms.CharField(required=False, help_text="For a table that is not Unicode, such as cp1252.")
+
+
 class UploadForm(Form):
     # Sent after the files. A request that is cut short still brings those before the cut.
     whole = forms.BooleanField(widget=forms.HiddenInput, initial=True, required=False)
     css_class = "stacked"
+
+    @classmethod
+    def with_kept_files(cls, answers: Mapping[str, Any], names: Mapping[str, Sequence[str]]) -> Self:
+        """Bind answers to files that are on the server already, and were checked when they came."""
+        files = {field: [UploadedFile(name=name, size=1) for name in names[field]] for field in names}
+        return cls(dict(answers.items()) | {"whole": True}, MultiValueDict(files))
+
+    def hide_files(self) -> None:
+        """Check the answers, and then leave the fields for files off the page."""
+        self.is_valid()
+        for name in self._file_fields():
+            del self.fields[name]
+            for error in self.errors.pop(name, []):
+                self.add_error(None, str(error))
+
+    def answers(self) -> dict[str, Any]:
+        """Give all that was entered but the files."""
+        skipped = ["whole", *self._file_fields()]
+        return {name: value for name, value in self.cleaned_data.items() if name not in skipped}
+
+    def chosen_files(self) -> dict[str, list[Any]]:
+        chosen = {name: self.cleaned_data[name] or [] for name in self._file_fields()}
+        return {name: files if isinstance(files, list) else [files] for name, files in chosen.items()}
+
+    def file_names(self) -> dict[str, list[str]]:
+        return {name: [file.name for file in files] for name, files in self.chosen_files().items()}
+
+    def _file_fields(self) -> list[str]:
+        return [name for name, field in self.fields.items() if isinstance(field, UploadField)]
 
     def opens_fold(self, field: forms.BoundField) -> bool:
         return bool(field.errors or field.value())
@@ -101,8 +137,8 @@ class DatasetForm(UploadForm):
     )
     boxes = forms.ChoiceField(
         required=False,
-        choices=[("", "As the file says"), *((each, each) for each in BOX_CONVENTIONS)],
-        help_text="For a table that does not say. xywh is left, top, width, height; xyxy is two corners.",
+        choices=[("", "As the file says"), *((key, f"{key}: {to}") for key, to in BOX_CONVENTIONS.items())],
+        help_text="What a table's four numbers are, if it does not say.",
     )
     split = forms.CharField(
         required=False, max_length=LONGEST, help_text="For rows that name none, such as test."
@@ -110,6 +146,18 @@ class DatasetForm(UploadForm):
     format = forms.ChoiceField(
         required=False,
         choices=[("", "Choose from the content"), *((name, name) for name in FORMATS)],
+    )
+    text_column = forms.CharField(required=False, help_text="For a table in which several could be the text.")
+    encoding = encoding_field()
+    placeholders = forms.ChoiceField(
+        required=False,
+        choices=[("", "Ask if there are any"), *PLACEHOLDERS.items()],
+        help_text="What cells such as NA or null stand for.",
+    )
+    replace = forms.BooleanField(
+        label="Replace the dataset",
+        required=False,
+        help_text="Puts other data under a name that is taken, if nothing uses that dataset.",
     )
 
     def clean(self) -> dict[str, Any]:
@@ -149,6 +197,10 @@ class OutputsForm(UploadForm):
     text_column = forms.CharField(
         required=False, help_text="Leave it empty for sent, text, caption or the like."
     )
+    system_column = forms.CharField(
+        required=False, help_text="For a file of several systems. Each is named SYSTEM-VALUE."
+    )
+    encoding = encoding_field()
     ids = forms.ChoiceField(
         label="Kind of id",
         required=False,
@@ -161,13 +213,20 @@ class OutputsForm(UploadForm):
     replace = forms.BooleanField(
         label="Replace different text",
         required=False,
-        help_text="For targets that the system already describes. An opened study keeps its text.",
+        help_text="Replaces the whole of each split that the file touches. An opened study keeps its text.",
+    )
+    confirm = forms.BooleanField(
+        label="These outputs are for this dataset",
+        required=False,
+        help_text="Tick it only if you are asked, and have checked that the ids are this dataset's.",
     )
 
     def clean(self) -> dict[str, Any]:
         given = super().clean()
         if given.get("file") == []:
             self.add_error("file", "Choose the system's outputs.")
+        if zips := [file.name for file in given.get("file", []) if file.name.lower().endswith(".zip")]:
+            self.add_error("file", f"{zips[0]} is a zip. Unzip it, and choose the files of outputs in it.")
         for field, check in (("system", check_system_name), ("decoder", check_decoder)):
             if given.get(field):
                 with errors_shown(self, field):

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from evalsite.console.data.views import browse, downloads, overview, uploads
+from evalsite.console.data.views import browse, downloads, overview, previews, uploads
 
 urlpatterns = [
     path("datasets/", overview.datasets, name="datasets"),
@@ -10,6 +10,7 @@ urlpatterns = [
     path("datasets/<int:key>/pack/", downloads.pack, name="pack-dataset"),
     path("datasets/<int:key>/fetch/", downloads.fetch, name="fetch-pictures"),
     path("pictures/<int:key>.jpg", browse.picture, name="dataset-picture"),
+    path("upload/<int:key>/", previews.preview, name="upload"),
     # Only addresses that start with one of asgi.TRANSFER_PATHS can stream.
     path("datasets/upload/", uploads.dataset, name="upload-dataset"),
     path("datasets/upload/<int:key>/", uploads.outputs, name="upload-outputs"),

@@ -1,49 +1,58 @@
-"""Uploads, each of which becomes a job. These views run beside the workers' own, so they compute nothing."""
+"""The upload forms. These views run beside the workers' own, so they only queue the job that reads."""
+
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.data.forms import DatasetForm, OutputsForm
+from evalsite.console.data.forms import UploadForm
+from evalsite.console.data.upload_kinds import KINDS
 from evalsite.console.pages import sent_with
 from evalsite.corpus.models import Dataset
-from evalsite.corpus.readers.predictions import OutputOptions
-from evalsite.corpus.records import ReadOptions
 from evalsite.jobs.models import Job
-from evalsite.jobs.submit import submit_plain
 from evalsite.jobs.transfers import keep_upload, room
+from evalsite.jobs.uploads import queue_preview
 
 
 @researchers_only
 def dataset(request: HttpRequest) -> HttpResponse:
-    form = DatasetForm(*sent_with(request), initial={"name": request.GET.get("name")})
-    if not form.is_valid():
-        return render(request, "console/data/upload_dataset.html", {"form": form, "room": room()})
-    given = form.cleaned_data
-    asked = {key: given[key] for key in ("name", "folder", "pictures_folder", *ReadOptions._fields)}
-    if given["data_files"] or given["pictures"]:
-        asked["upload"] = keep_upload({field: given[field] for field in ("data_files", "pictures")})
-    asked["next"] = reverse("datasets", query={"name": given["name"]})
-    asked["back"] = reverse("upload-dataset", query={"name": given["name"]})
-    job = submit_plain(Job.Kind.IMPORT_DATASET, f"Import the dataset {given['name']}", asked)
-    return redirect("job", job.pk)
+    return _upload(request, Job.Kind.IMPORT_DATASET)
 
 
 @researchers_only
 def outputs(request: HttpRequest, key: int) -> HttpResponse:
     found = get_object_or_404(Dataset, pk=key)
-    page = reverse("dataset", args=[key])
     if not found.targets.exists():
-        return redirect(page)
-    form = OutputsForm(*sent_with(request))
+        return redirect("dataset", key)
+    about = {"dataset": key, "dataset_name": found.name, "fingerprint": found.fingerprint}
+    return _upload(request, Job.Kind.IMPORT_OUTPUTS, **about)
+
+
+@researchers_only
+def judgments(request: HttpRequest) -> HttpResponse:
+    return _upload(request, Job.Kind.IMPORT_JUDGMENTS)
+
+
+def _upload(request: HttpRequest, kind: str, **fixed: Any) -> HttpResponse:
+    form = KINDS[kind].form(*sent_with(request), initial=_earlier_answers(request, kind))
     if not form.is_valid():
-        context = {"form": form, "dataset": found, "room": room()}
-        return render(request, "console/data/upload_outputs.html", context)
-    given = form.cleaned_data
-    asked = {field: given[field] for field in ("system", "replace", "decoder", *OutputOptions._fields)}
-    asked |= {"dataset": key, "upload": keep_upload({"file": given["file"]})}
-    asked["files"] = [file.name for file in given["file"]]
-    asked |= {"next": page, "back": request.path}
-    job = submit_plain(Job.Kind.IMPORT_OUTPUTS, f"Import {given['system']} into {found}", asked)
-    return redirect("job", job.pk)
+        return render(request, KINDS[kind].template, {"form": form, "room": room(), **fixed})
+    key = keep_upload(form.chosen_files(), private=KINDS[kind].private)
+    start = fixed | {"kind": kind, "upload": key, "sent": form.file_names(), "form": request.path}
+    return redirect("upload", queue_preview(*preview_request(start, form)).pk)
+
+
+def preview_request(upload: dict[str, Any], form: UploadForm) -> tuple[str, dict[str, Any]]:
+    """Give the title and the arguments of the job that previews an upload with this form's answers."""
+    kind = KINDS[upload["kind"]]
+    asked = upload | kind.arguments(form) | {"answers": form.answers()}
+    return f"Preview {kind.subject.format_map(asked)}", asked
+
+
+def _earlier_answers(request: HttpRequest, kind: str) -> dict[str, Any]:
+    """Give the answers of the upload that `?again=` names, or else the name in the address."""
+    number = request.GET.get("again", "")
+    known = number.isdecimal() and len(number) < 10
+    earlier = Job.objects.filter(pk=number, arguments__kind=kind).first() if known else None
+    return dict(earlier.arguments["answers"]) if earlier else {"name": request.GET.get("name")}
