@@ -2,6 +2,7 @@
 
 from analysis.messages import Option, Remedy
 
+ENCODING = Option("encoding")
 IDS = Option("ids", "Kind of id")
 IMAGES = Option("images", "Pictures")
 PART = Option("part", "Which dataset")

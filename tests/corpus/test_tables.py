@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from evalsite.corpus.pictures import usual_folders
 from evalsite.corpus.readers.predictions import OutputOptions, read_outputs
-from evalsite.corpus.readers.tables import read_table
+from evalsite.corpus.readers.tables import EMPTY, SHEET_ERROR, read_table
 from evalsite.errors import InputError
 
 FIELDS = {"id": ["ref_id", "id"], "text": ["sent"], "size": ["size"]}
@@ -70,14 +70,14 @@ HEAD = ["id", "sent", "size"]
         ("id,sent,size\n1,a,nan", "row 2: size should be a number"),
         ("id,sent,size\n9.09E+11,a,1", "row 2: id is 9.09E.11: a spreadsheet has rounded it"),
         ("id,sent,size\n1,caf\xe9,1".encode("cp1252"), "line 2: not UTF-8"),
-        ("id,sent,size\n1,a,1".encode("utf-16"), "not UTF-8"),
+        ("id,sent,size\n1,a,1".encode("utf-16-le"), "not UTF-8.*--encoding"),
         (f"id,sent,size\n1,{'a' * 10_001},1", "limit is 10,000"),
         ('id\tsize\tsent\n1\t1\t"left man\n2\t1\ttv of 32"', "row 2: a quotation mark opens"),
         ("id;sent;size\n1;a;80,5\n2;b;1.200", "row 3: size is 1.200, which could be thousands"),
         ('{"id": NaN, "sent": "a", "size": 1}', "row 1: id is empty"),
         (workbook([HEAD, [1, "=left one", 1]]), "cell B2: it is a formula with no value"),
         ("id,sent,size\n", "no row under it"),
-        ('{"id": 1, "sent": "a", "size": 1}\n{"id": 2,', "row 2.*not valid JSON"),
+        ('{"id": 1, "sent": "a", "size": 1}\n{"id": 2,', "line 2 is not JSON"),
         (workbook([HEAD, [1, "#NAME?", 1]]), "row 2: text is the spreadsheet's error"),
         (workbook([HEAD, [1, datetime.date(2026, 2, 1), 1]]), "row 2: text is the date"),
         (workbook([HEAD, [1, "a", 1]], [HEAD, [2, "b", 1]]), "Keep one"),
@@ -97,8 +97,11 @@ def test_what_is_broken_or_ambiguous_is_named(tmp_path, saved, message):
 )
 def test_any_text_comes_back_as_it_was_written(tmp_path_factory, texts, delimiter):
     assume(delimiter != "\t" or not any("\t" in text for text in texts))
+    assume(not any(text.strip() in EMPTY or SHEET_ERROR.fullmatch(text.strip()) for text in texts))
     content = io.StringIO()
-    csv.writer(content, delimiter=delimiter).writerows([HEAD, *([1, text, 1] for text in texts)])
+    csv.writer(content, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        [HEAD, *([1, text, 1] for text in texts)]
+    )
     assert [text for _, text, _ in read(tmp_path_factory.mktemp("t") / "table", content.getvalue())] == texts
 
 

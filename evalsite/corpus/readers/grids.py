@@ -1,8 +1,7 @@
-"""The cells of a CSV, TSV, XLSX or JSON Lines file, row by row, with the row numbers that their user sees."""
+"""The cells of a CSV, TSV, XLSX or JSON file, row by row, with the row numbers that their user sees."""
 
 import csv
 import io
-import math
 import re
 import warnings
 import zipfile
@@ -12,15 +11,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evalsite.corpus import limits
-from evalsite.corpus.readers.files import parse_json, read_bytes
+from evalsite.corpus.readers.files import decoded, read_bytes
+from evalsite.corpus.readers.json_tables import RECORD_LINE, Json, json_in, json_lines, rows_of
+from evalsite.corpus.readers.unread_formats import refuse_other_zip, refuse_unread
 from evalsite.errors import InputError
 
 DELIMITERS = (",", ";", "\t")
 ROWS_ABOVE_HEADER = 30
-BRACKETED_TITLE = re.compile(r"""\s*(\[[^\[\]{}\r\n]*\]|\{[^{}"'\r\n]*\})[^\r\n]*[\r\n]\s*[^\s\[{]""")
-"""Such as `[2024] outputs` above a table, which starts as JSON does."""
 LINE = re.compile(r"[^\r\n]+\r?\n?|\r\n?|\n")
 UNCOMPUTED = re.compile(rb'<c r="([A-Z]+[0-9]+)"(?: s="[0-9]+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
+
+Content = bytes | str | Json
+"""An XLSX file, text with delimiters, or parsed JSON."""
 
 
 class Spoilt(str):
@@ -34,30 +36,31 @@ class Grid(NamedTuple):
     is_delimited: bool = False
 
 
-def grids_in(path: Path) -> Iterator[list[Grid]]:
-    """The ways to read a file, in rounds. A later round is for when the earlier ones find no header."""
+def content_of(path: Path, encoding: str | None = None) -> Content:
+    """Read a table's file, or refuse it by the name of its format."""
     content = read_bytes(path)
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{path}: this is an old .xls file, or has a password. Save it as XLSX or CSV.")
     if content.startswith(b"PK\x03\x04"):
+        return content
+    refuse_unread(path, content)
+    text = decoded(path, content, encoding)
+    del content
+    return json_in(path, text) or text
+
+
+def grids_in(path: Path, content: Content) -> Iterator[list[Grid]]:
+    """The ways to read a file, in rounds. A later round is for when the earlier ones find no header."""
+    if isinstance(content, bytes):
         yield sheets(path, content)
-    elif (text := decoded(path, content)).lstrip().startswith("{") and not BRACKETED_TITLE.match(text):
-        yield [_json_lines(path, text)]
+    elif isinstance(content, Json):
+        yield [Grid("", rows_of(path, content))]
     else:
         # A quotation mark in a title need not be closed as a cell's is, so those lines are passed over.
-        top = enumerate(islice(LINE.finditer(text), ROWS_ABOVE_HEADER), 1)
-        for skipped in chain([0], (number for number, line in top if '"' in line[0])):
-            yield [delimited(path, text, delimiter, skipped) for delimiter in DELIMITERS]
-
-
-def decoded(path: Path, content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f'{path}, line {line}: not UTF-8 text. Save it as "CSV UTF-8", or as XLSX.'
-        ) from error
+        top = [line[0] for line in islice(LINE.finditer(content), ROWS_ABOVE_HEADER)]
+        for skipped in chain([0], (number for number, line in enumerate(top, 1) if '"' in line)):
+            yield [delimited(path, content, delimiter, skipped) for delimiter in DELIMITERS]
+        # Records under a line of something else are JSON Lines, and the error names that line.
+        if RECORD_LINE.search("".join(top)):
+            yield [Grid("", rows_of(path, json_lines(path, content)))]
 
 
 def delimited(path: Path, text: str, delimiter: str, skipped: int = 0) -> Grid:
@@ -65,8 +68,9 @@ def delimited(path: Path, text: str, delimiter: str, skipped: int = 0) -> Grid:
         csv.field_size_limit(limits.CELL_CHARACTERS)
         # A StringIO would hold four bytes a character, for each delimiter that is tried.
         lines, number = (found[0] for found in islice(LINE.finditer(text), skipped, None)), skipped
+        reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
         try:
-            for number, cells in enumerate(csv.reader(lines, delimiter=delimiter, strict=True), skipped + 1):
+            for number, cells in enumerate(reader, skipped + 1):
                 yield number, cells
         except csv.Error as error:
             raise InputError(
@@ -77,23 +81,6 @@ def delimited(path: Path, text: str, delimiter: str, skipped: int = 0) -> Grid:
     return Grid(delimiter, rows(), is_delimited=True)
 
 
-def _json_lines(path: Path, text: str) -> Grid:
-    objects = []
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
-        if line.strip():
-            if not isinstance(found := parse_json(f"{path}, row {number}", line), dict):
-                raise InputError(f"{path}, row {number}: each line should be one JSON object.")
-            objects.append((number, found))
-    keys = list(islice(dict.fromkeys(key for _, found in objects for key in found), limits.COLUMNS + 1))
-    rows = ((number, [_unless_nan(found.get(key)) for key in keys]) for number, found in objects)
-    return Grid("", chain([(0, keys)], rows))
-
-
-def _unless_nan(value: Any) -> Any:
-    """Python writes an empty cell of pandas as NaN."""
-    return None if isinstance(value, float) and math.isnan(value) else value
-
-
 def sheets(path: Path, content: bytes) -> list[Grid]:
     import openpyxl
 
@@ -101,6 +88,7 @@ def sheets(path: Path, content: bytes) -> list[Grid]:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             size = sum(member.file_size for member in archive.infolist())
             limits.require_size(path, size, limits.SHEET_BYTES, "unpacked, it is")
+            refuse_other_zip(path, archive.namelist())
             for name in archive.namelist():
                 if "worksheets/" in name and (found := UNCOMPUTED.search(archive.read(name))):
                     raise InputError(

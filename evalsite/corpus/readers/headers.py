@@ -33,7 +33,7 @@ def places_of(names: Sequence[str], header: Sequence[Any]) -> list[int]:
     wanted = set(map(bare, names))
     places = [at for at, cell in enumerate(header) if bare(cell) in wanted]
     exact = [at for at in places if len(names) == 1 and plain(header[at]) == plain(names[0])]
-    return exact or places
+    return [at for at in exact if header[at] == names[0]] or exact or places
 
 
 def find_header(path: Path, rounds: Iterable[list[Grid]], required: Names) -> tuple[Grid, list[Any]]:
@@ -71,11 +71,13 @@ def _lacking(required: Names, cells: list[Any]) -> list[Sequence[str]]:
 
 
 def columns_of(path: Path, header: list[Any], wanted: Names) -> tuple[dict[str, int], dict[str, str]]:
-    """Places by field and by plain header, and the plain header of each field that is there."""
+    """Places by field and by header, plain or as written, and the plain header of each field that is there."""
     if len(header) > limits.COLUMNS:
         raise InputError(f"{path}: it has over {limits.COLUMNS:,} columns, which is the limit.")
     names = list(map(plain, header))
     columns, fields = {name: at for at, name in enumerate(names) if name}, {}
+    # `doc.id` and `doc_id` have one plain name, and each must still find its own column.
+    columns |= {name: at for at, name in enumerate(header) if isinstance(name, str) and name}
     for field, aliases in wanted.items():
         places = places_of(aliases, header)
         if len(places) > 1:

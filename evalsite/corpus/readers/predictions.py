@@ -10,8 +10,8 @@ from typing_extensions import TypedDict
 
 from analysis.messages import Message, Option
 from evalsite.corpus.readers.files import parse_json, read_bytes
-from evalsite.corpus.readers.grids import BRACKETED_TITLE
 from evalsite.corpus.readers.headers import NoHeader, places_of
+from evalsite.corpus.readers.json_tables import BRACKETED_TITLE
 from evalsite.corpus.readers.rows import FLOAT_ID, Id, Table, Text
 from evalsite.corpus.readers.tables import Row, read_table
 from evalsite.corpus.records import OutputRecord

@@ -1,4 +1,4 @@
-"""A table as people save it: CSV, TSV, XLSX or JSON Lines, told apart by content."""
+"""A table as people save it: CSV, TSV, XLSX, JSON Lines or a JSON list, told apart by content."""
 
 import math
 import re
@@ -17,6 +17,15 @@ NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?"
 DECIMAL_COMMA = re.compile(r"\s*[+-]?[0-9]+,[0-9]+\s*")
 THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 
+SHEET_ERROR = re.compile(
+    r"#(N/[ABD]|NV|N/A N/A|GETTING_DATA|#{2,}|[¡¿]?(DIV/0|[^\W\d_a-z]{3,12})[!?])|Err:[57][0-9]{2}"
+)
+"""As spreadsheets write them to CSV, in any language: `#N/A`, `#REF!`, `#WERT!`, `#¿NOMBRE?`."""
+EMPTY = frozenset(["{}", "<NA>", "\\N", "NaN", "NULL"])
+"""What MTurk, pandas and databases write for an empty cell."""
+EMPTY_UNLESS_TEXT = frozenset(["", "NA", "N/A", "n/a", "nan", "null", "None", "undefined"])
+"""These are empty too, but somebody could have typed them as an expression."""
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -25,27 +34,34 @@ class Row:
     path: Path
     number: int
     columns: Mapping[str, int]
-    """By field, and by plain header."""
+    """By field, and by header, plain or as written."""
     cells: Sequence[Any]
     decimal_commas: bool = False
     """Whether a comma in a number can only be a decimal one."""
     thousands_dots: bool = False
     """Whether a dot may not be."""
+    literal: bool = False
+    """Whether the format says that text is text, even where it looks like a placeholder or an error."""
 
     def fault(self, *cause: Part) -> InputError:
         return InputError(f"{self.path}, row {self.number}: ", *cause, ".")
 
     def raw(self, field: str) -> Any:
-        """Empty text if there is no such cell. In JSON Lines, any JSON value."""
+        """Empty text if there is no such cell, or a placeholder such as `{}`. In JSON, any value."""
         at = self.columns[field] if field in self.columns else self.columns.get(plain(field))
         value = self.cells[at] if at is not None and at < len(self.cells) else ""
         if isinstance(value, grids.Spoilt):
             raise self.fault(f"{field} is {value}. Format the column as text, and type it again")
-        return "" if value is None else value
+        if not isinstance(value, str) or self.literal:
+            return "" if value is None else value
+        if SHEET_ERROR.fullmatch(cell := value.strip()):
+            raise self.fault(f"{field} is the spreadsheet's error {cell}. Mend the cell, or remove the row")
+        return "" if cell in EMPTY else value
 
     def has(self, field: str) -> bool:
+        """Whether the cell holds anything but a placeholder for nothing, such as `NA`."""
         value = self.raw(field)
-        return bool(value.strip()) if isinstance(value, str) else True
+        return not isinstance(value, str) or value.strip() not in EMPTY_UNLESS_TEXT
 
     def text(self, field: str) -> str:
         """As typed, even where it looks like a number or a missing value."""
@@ -64,6 +80,8 @@ class Row:
         text, value = self.text(field).strip(), self.raw(field)
         if not text:
             raise self.fault(f"{field} is empty")
+        if text in EMPTY_UNLESS_TEXT and not self.literal:
+            raise self.fault(f"{field} is {text}, which stands for an empty cell. Fill it in, or rename it")
         if re.fullmatch(r"[0-9]([.,][0-9]+)?E\+[0-9]{2}", text) or (
             isinstance(value, float) and abs(value) >= 1e15
         ):
@@ -95,10 +113,21 @@ class Sheet:
     rows: list[Row]
     """Never empty, and without empty rows."""
 
+    def column(self, field: str) -> str:
+        """Give the header, as written, of the column that was read for a field."""
+        return self.header[self.rows[0].columns[field]]
 
-def read_table(path: Path, required: Names, optional: Names | None = None) -> Sheet:
-    """The header is the first row that has a column for every required field."""
-    grid, header = find_header(path, grids.grids_in(path), required)
+
+def read_table(
+    path: Path, required: Names, optional: Names | None = None, encoding: str | None = None
+) -> Sheet:
+    """Read a table. The header is the first row that has a column for every required field."""
+    return sheet_of(path, grids.content_of(path, encoding), required, optional)
+
+
+def sheet_of(path: Path, content: grids.Content, required: Names, optional: Names | None = None) -> Sheet:
+    """Find the table in a file that is already read, for a caller who tries several headers."""
+    grid, header = find_header(path, grids.grids_in(path, content), required)
     columns, fields = columns_of(path, header, {**required, **(optional or {})})
     filled = _without_index([row for row in grid.rows if not all(map(_is_blank, row[1]))], len(header))
     if not filled:
