@@ -27,6 +27,12 @@ def coverage_of(ids: Collection[str], split_by_id: Mapping[str, str]) -> list[Co
     return [Coverage(split, covered[split], sizes[split]) for split in sorted(sizes, key=split_order)]
 
 
+def fills_splits(coverage: Sequence[Coverage]) -> bool:
+    """Say whether most of the covered targets are in splits that are nearly all covered."""
+    in_full_splits = sum(each.covered for each in coverage if each.covered >= NEARLY_ALL * each.targets)
+    return 2 * in_full_splits > sum(each.covered for each in coverage)
+
+
 def looks_foreign(coverage: Sequence[Coverage], unknown: int) -> bool:
     """Datasets number their targets alike, so another's ids match here too, but by chance.
 
@@ -34,8 +40,5 @@ def looks_foreign(coverage: Sequence[Coverage], unknown: int) -> bool:
     train. A system run on part of a split, or of a few test splits, does neither.
     """
     matched = sum(each.covered for each in coverage)
-    in_full_splits = sum(each.covered for each in coverage if each.covered >= NEARLY_ALL * each.targets)
     in_train = sum(each.covered for each in coverage if each.split == "train")
-    if 2 * in_full_splits > matched:
-        return False
-    return unknown > matched or matched / 2 < in_train < matched
+    return not fills_splits(coverage) and (unknown > matched or matched / 2 < in_train < matched)

@@ -5,8 +5,9 @@ from tabulate import tabulate
 from analysis.messages import Message, Remedy, message_of
 from evalsite.corpus.datasets import DatasetImport
 from evalsite.corpus.options import OR_REPLACE, SCHEME
-from evalsite.corpus.outputs import OutputsImport
+from evalsite.corpus.outputs import OutputsImport, SystemImport
 from evalsite.corpus.pictures import NOT_FOUND
+from evalsite.corpus.target_match import Matched
 from evalsite.plurals import counted
 from generators.decoders import parse_decoder
 from generators.errors import GeneratorError
@@ -64,18 +65,24 @@ def _picture_warnings(result: DatasetImport, everything: bool) -> list[str]:
 
 
 def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
-    added, replaced, unchanged = result.changes
-    sets, wrapped, unknown, id_name, notes = result.matched
-    sizes = [len(texts) for texts in sets.values()]
+    parts = [_system_summary(each, dataset, name) for name, each in result.systems.items()]
+    if list(result.systems) != [system]:
+        parts.insert(0, f"{system} is split into {counted(len(parts), 'system')}.")
+    return NEW_LINE.join([*parts, *result.columns])
+
+
+def outputs_amount(matched: Matched) -> str:
+    sizes = [len(texts) for texts in matched.sets.values()]
     amount = f"{counted(sum(sizes), 'expression')} for {counted(len(sizes), 'target')}"
     if max(sizes) > 1:
         amount += f", in sets of {min(sizes)}" + ("" if min(sizes) == max(sizes) else f" to {max(sizes)}")
-    if not added and not replaced:
-        lines = [f"{system} in {dataset} already has these {amount}; nothing changed."]
-    else:
-        lines = [f"Imported {system} into {dataset}: {amount}."]
-        if replaced or unchanged:
-            lines.append(f"Targets: {added:,} new, {replaced:,} replaced, {unchanged:,} unchanged.")
+    return amount
+
+
+def outputs_notes(matched: Matched, dataset: str) -> list[str]:
+    """Say what was left out of a system's rows, and what was made of the rest."""
+    sets, wrapped, unknown, id_name, notes = matched
+    lines = []
     if wrapped:
         lines.append(f"Left out {counted(wrapped, 'row')} at the end, repeating the start of the file.")
     if unknown:
@@ -85,6 +92,23 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
     lines += notes
     if empty := sum(not text.strip() for texts in sets.values() for text in texts):
         lines.append(f"Kept {counted(empty, 'empty expression')}.")
+    return lines
+
+
+def _system_summary(result: SystemImport, dataset: str, system: str) -> str:
+    added, replaced, unchanged, removed = result.changes
+    amount = outputs_amount(result.matched)
+    if not added and not replaced and not removed:
+        lines = [f"{system} in {dataset} already has these {amount}; nothing changed."]
+    else:
+        lines = [f"Imported {system} into {dataset}: {amount}."]
+        if replaced or unchanged:
+            lines.append(f"Targets: {added:,} new, {replaced:,} replaced, {unchanged:,} unchanged.")
+        if removed:
+            lines.append(
+                f"Removed the earlier text of {counted(removed, 'other target')} in the same splits."
+            )
+    lines += outputs_notes(result.matched, dataset)
     rows = [
         (here.split, here.targets, here.share, overall.share)
         for here, overall in zip(result.coverage, result.system_coverage, strict=True)
@@ -95,26 +119,14 @@ def outputs_summary(result: OutputsImport, dataset: str, system: str) -> str:
 
 
 def outputs_warnings(result: OutputsImport, dataset: str) -> list[str]:
-    return [*(_on_foreign(dataset) if result.looks_foreign else []), *_on_decoder(result.decoder)]
-
-
-def _on_decoder(decoder: str | None) -> list[str]:
     """Other programs have decoders and settings that we lack, so one that we do not know is no error."""
     try:
-        if decoder:
-            parse_decoder(decoder)
+        if result.decoder:
+            parse_decoder(result.decoder)
     except GeneratorError as error:
         advice = (
             " It is recorded as you wrote it. If it is misspelt, figures will not group this system "
-            "with its like. Import it again, spelt right: give another system name, "
+            f"with its like. Import it into {dataset} again, spelt right: give another system name, "
         )
         return [Message(message_of(error), advice, OR_REPLACE, ".")]
     return []
-
-
-def _on_foreign(dataset: str) -> list[str]:
-    return [
-        f"These look like outputs for another dataset: their ids match scattered targets in {dataset}, "
-        "not whole splits. RefCOCO, RefCOCO+ and RefCOCOg, and their split schemes, use the same ids for "
-        "different objects. Check before you score or study this system."
-    ]

@@ -1,11 +1,12 @@
 """Which targets the rows of outputs files are about."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.options import IDS
+from evalsite.corpus.output_doubts import refuse_foreign, refuse_row_numbers
 from evalsite.corpus.readers.predictions import Predictions
 from evalsite.corpus.records import OutputRecord
 from evalsite.errors import InputError
@@ -28,12 +29,15 @@ class Matched(NamedTuple):
 
 
 def match(dataset: Dataset, files: Sequence[Predictions]) -> Matched:
-    lookups = _lookups(dataset, files)
+    """Find each row's targets, and refuse a file whose ids are in doubt."""
+    split_by_id = dict(dataset.targets.values_list("source_id", "split"))
+    lookups, matches = _lookups(dataset, files, split_by_id), []
     sets: dict[str, list[str]] = defaultdict(list)
     unknown: dict[str, None] = {}
     in_files: Counter[str] = Counter()
     wrapped, names, shared, notes = 0, set(), set(), []
     for file in files:
+        refuse_row_numbers(dataset, file, split_by_id)
         kind = file.ids or _kind_that_fits(dataset, file, lookups)
         targets, again = lookups[kind], wrapped_rows(file.rows)
         ids = dict.fromkeys(row.target_id for row in file.rows)
@@ -48,13 +52,18 @@ def match(dataset: Dataset, files: Sequence[Predictions]) -> Matched:
         for each, text in file.rows[: len(file.rows) - again]:
             for target in targets.get(each, ()):
                 sets[target].append(text)
-        unknown |= {each: None for each in ids if each not in targets}
-        in_files.update(target for each in ids for target in targets.get(each, ()))
+        missed = {each: None for each in ids if each not in targets}
+        found = [target for each in ids for target in targets.get(each, ())]
+        unknown |= missed
+        in_files.update(found)
+        matches.append((file, found, len(missed)))
         shared |= {each for each in ids if len(targets.get(each, ())) > 1}
         names.add(f"{kind}_id")
         wrapped += again
         if not file.ids:
             notes.append(f"Read the ids in {file.path.name} as {kind}_ids.")
+    for matched in matches:
+        refuse_foreign(dataset, *matched, sets, split_by_id)
     if shared:
         notes.append(f"Annotations with several targets, which each got the text: {len(shared):,}.")
     if joined := sum(count > 1 for count in in_files.values()):
@@ -62,12 +71,12 @@ def match(dataset: Dataset, files: Sequence[Predictions]) -> Matched:
     return Matched(dict(sets), wrapped, list(unknown), names.pop() if len(names) == 1 else "id", notes)
 
 
-def _lookups(dataset: Dataset, files: Sequence[Predictions]) -> dict[str, Targets]:
+def _lookups(dataset: Dataset, files: Sequence[Predictions], refs: Iterable[str]) -> dict[str, Targets]:
     by_ann = defaultdict(list)
     if any(file.ids != "ref" for file in files):
         for ann, ref in dataset.targets.order_by("pk").values_list("object__source_id", "source_id"):
             by_ann[ann].append(ref)
-    return {"ref": {ref: [ref] for ref in dataset.targets.values_list("source_id", flat=True)}, "ann": by_ann}
+    return {"ref": {ref: [ref] for ref in refs}, "ann": by_ann}
 
 
 def _kind_that_fits(dataset: Dataset, file: Predictions, lookups: Mapping[str, Targets]) -> str:

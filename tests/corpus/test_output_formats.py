@@ -15,6 +15,7 @@ from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import System
 from evalsite.corpus.outputs import export_outputs, import_outputs
 from evalsite.corpus.readers.predictions import OutputOptions, read_outputs
+from evalsite.corpus.readers.tables import EMPTY, SHEET_ERROR
 from evalsite.errors import InputError
 from tests.corpus.editing import refs_of
 
@@ -107,8 +108,11 @@ def test_one_file_given_twice_is_refused(load, folder):
         ("item,sent\n1,a\n", "named ref_id or target_id or ann_id or annotation_id or id"),
         ("ref_id,sent\n1,a\n,b\n", "row 3: id is empty"),
         ("ref_id,sent,prediction\n1,a,b\n", "'sent' and 'prediction' could each be the text"),
-        ('[{"ref_id": 1, "sent": "a", "prediction": "b"}]', "sent and prediction could each be the text"),
-        ('[{"ref_id": 1, "guess": "a"}]', "row 1 (ref_id 1): sent is missing. Name the columns"),
+        (
+            '[{"ref_id": 1, "sent": "a", "prediction": "b"}]',
+            "could each be the text. Say which with --text-column",
+        ),
+        ('[{"ref_id": 1, "guess": "a"}]', "The nearest has: ref_id, guess. Name the columns"),
         ('{"ref_id": 1, "text": "a"}\n{"ref_id": 2}', "row 2: text is missing"),
         ('{"1": ["a"], "2": [3]}', "row 2 (id '2'): text[0] should be a valid string"),
         ('{"1": []}', "every list in it is empty"),
@@ -125,12 +129,15 @@ def test_a_bad_second_file_is_named_and_nothing_of_either_is_stored(load, conten
 
 def test_any_text_survives_a_table(tmp_path):
     texts, names = st.text(st.characters(codec="utf-8", exclude_characters="\0")), count()
+    texts = texts.filter(lambda text: text.strip() not in EMPTY and not SHEET_ERROR.fullmatch(text.strip()))
 
     @settings(max_examples=40)
     @given(st.lists(st.tuples(st.integers(0, 99).map(str), texts), min_size=1), st.sampled_from(",;\t"))
     def check(rows, delimiter):
         with (path := tmp_path / f"{next(names)}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, delimiter=delimiter).writerows([("ref_id", "sent"), *rows])
+            csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows(
+                [("ref_id", "sent"), *rows]
+            )
         assert read_outputs(path, OutputOptions()).rows == rows
 
     check()

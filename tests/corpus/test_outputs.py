@@ -60,7 +60,7 @@ def test_rows_that_begin_the_file_again_are_left_out_and_reported(load):
     ],
 )
 def test_repeats_inside_a_set_are_kept_in_order(load, rows):
-    assert load(rows).matched.wrapped == 0
+    assert load(rows).systems["ours"].matched.wrapped == 0
     assert stored() == by_target(rows)
 
 
@@ -76,7 +76,7 @@ def test_what_is_exported_is_what_was_imported_and_imports_again(load):
         rows, name = [(ref, text) for ref, group in sets.items() for text in group], next(names)
         load(rows, name)
         assert stored(name) == by_target(rows)
-        assert load(stored(name), name).changes == (0, 0, len(sets))
+        assert load(stored(name), name).systems[name].changes == (0, 0, len(sets), 0)
 
     check()
 
@@ -103,12 +103,12 @@ def test_unknown_ids_and_empty_text_are_counted(load):
     summary = outputs_summary(result, "blocks", "ours")
     assert "Skipped 2 ref_ids" in summary
     assert "Kept 2 empty expressions" in summary
-    assert result.coverage == [("testA", 3, 6), ("testB", 0, 6)]
+    assert result.systems["ours"].coverage == [("testA", 3, 6), ("testB", 0, 6)]
 
 
 def test_a_second_file_adds_to_the_system_and_the_same_one_changes_nothing(load):
     load(said(TEST_A))
-    result = load(said(TEST_B))
+    result = load(said(TEST_B)).systems["ours"]
     assert [each.covered for each in result.coverage + result.system_coverage] == [0, 6, 6, 6]
     assert "nothing changed" in outputs_summary(load(said(TEST_A)), "blocks", "ours")
     assert stored() == said(range(12))
@@ -120,8 +120,8 @@ def test_different_text_is_refused_whole_unless_it_is_to_replace(load):
     with pytest.raises(InputError, match=r"out.json: .* for 1 of these targets: ref_id 0 .*--replace"):
         load(said([2, 0], "new"))
     assert stored() == said([0, 0, 1])
-    assert load(said([2, 0], "new"), replace=True).changes == (1, 1, 0)
-    assert stored() == [(0, "new 0"), (1, "thing 1"), (2, "new 2")]
+    assert load(said([2, 0], "new"), replace=True).systems["ours"].changes == (1, 1, 0, 1)
+    assert stored() == [(0, "new 0"), (2, "new 2")]
     assert stored("theirs") == said([0])
 
 
@@ -131,10 +131,10 @@ def test_different_text_is_refused_whole_unless_it_is_to_replace(load):
         ('{"predictions": [{"ref_id": 5000, "sent": "a"}]}', "no ref_id in it is a target in blocks"),
         ('{"predictions": []}', "is empty"),
         ('{"results": [{"ref_id": 0, "sent": "a"}]}', 'no list named "predictions"'),
-        ('{"predictions": [{"ref_id": 0, "sent": "a"}, {"ref_id": 1}]}', "row 2 (ref_id 1): sent is missing"),
-        ('{"predictions": [{"ref_id": true, "sent": "a"}]}', "ref_id should be a whole number"),
-        ('{"predictions": [{"ref_id": 0.5, "sent": "a"}]}', "ref_id should be a whole number"),
-        ('{"predictions": [{"ref_id": 0, "sent": null}]}', "sent should be a valid string"),
+        ('{"predictions": [{"ref_id": 0, "sent": "a"}, {"ref_id": 1}]}', "row 2: text is missing"),
+        ('{"predictions": [{"ref_id": true, "sent": "a"}]}', "row 1: id should be text"),
+        ('{"predictions": [{"ref_id": 0.5, "sent": "a"}]}', "(the first is 0.5)"),
+        ('{"predictions": [{"ref_id": 0, "sent": null}]}', "row 1: text is missing"),
         ('{"predictions": [{"ref_id": 0, "sent": "\\ud83d"}]}', "surrogate"),
         ('{"predictions": [{"ref_id": 0, "sent": "a", "sent": "b"}]}', "two different values"),
         ('{"predictions": [\n{"ref_id": 0, "sent": "a', "line 2, column 23: not valid JSON (it stops"),

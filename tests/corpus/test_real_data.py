@@ -2,6 +2,7 @@ import csv
 import hashlib
 import json
 import zipfile
+from contextlib import nullcontext
 
 import pytest
 from django.core.files.storage import default_storage
@@ -9,6 +10,7 @@ from django.core.files.storage import default_storage
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Object
 from evalsite.corpus.outputs import export_outputs, import_outputs
+from evalsite.errors import InputError
 
 pytestmark = [pytest.mark.realdata, pytest.mark.django_db]
 
@@ -42,7 +44,8 @@ def test_real_photographs_and_annotations_are_all_kept(data, name, objects, mask
 @pytest.mark.parametrize("split", ["testA", "testB"])
 def test_uncs_samples_look_right_only_in_refcoco(data, name, split, foreign):
     import_dataset(name, data / "refcoco-real" / name)
-    assert import_outputs(name, "unc", sample(data, split)).looks_foreign == foreign
+    with pytest.raises(InputError, match="another dataset") if foreign else nullcontext():
+        assert import_outputs(name, "unc", sample(data, split)).systems["unc"].changes.added
 
 
 def import_whole(data, name, scratch):
@@ -59,7 +62,7 @@ def test_all_of_refcoco_has_the_published_counts_and_takes_uncs_samples(data, tm
     said = set()
     for split, repeated in (("testA", 9), ("testB", 14)):
         outputs = import_outputs("refcoco", "unc", sample(data, split))
-        assert (outputs.matched.wrapped, outputs.looks_foreign) == (repeated, False)
+        assert outputs.systems["unc"].matched.wrapped == repeated
         said |= {
             (row["ref_id"], row["sent"]) for row in json.loads(sample(data, split).read_text())["predictions"]
         }
@@ -68,6 +71,7 @@ def test_all_of_refcoco_has_the_published_counts_and_takes_uncs_samples(data, tm
 
 def test_refcoco_outputs_are_noticed_in_all_of_refcoco_plus(data, tmp_path):
     import_whole(data, "refcoco+", tmp_path)
-    result = import_outputs("refcoco+", "unc", sample(data, "testA"))
-    assert result.looks_foreign
-    assert ("testA", 87, 1975) in result.coverage
+    with pytest.raises(InputError, match=r"another dataset.*87 of 1,975 in testA.*--confirm"):
+        import_outputs("refcoco+", "unc", sample(data, "testA"))
+    result = import_outputs("refcoco+", "unc", sample(data, "testA"), confirm=True)
+    assert ("testA", 87, 1975) in result.systems["unc"].coverage

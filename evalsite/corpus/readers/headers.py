@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from analysis.messages import Part
 from evalsite.corpus import limits
 from evalsite.corpus.readers.grids import ROWS_ABOVE_HEADER, Grid
 from evalsite.errors import InputError
@@ -16,6 +17,15 @@ Names = Mapping[str, Sequence[str]]
 
 class NoHeader(InputError):
     """No row has a column for every required field."""
+
+
+class SeveralColumns(InputError):
+    """More than one column has a name of the field `wanted`."""
+
+    def __init__(self, path: Path, headers: Sequence[Any], wanted: str, *remedy: Part) -> None:
+        self.headers, self.wanted = headers, wanted
+        both = " and ".join(map(repr, headers))
+        super().__init__(f"{path}: the columns {both} could each be the {wanted}. ", *remedy)
 
 
 def plain(name: object) -> str:
@@ -71,7 +81,7 @@ def _lacking(required: Names, cells: list[Any]) -> list[Sequence[str]]:
 
 
 def columns_of(path: Path, header: list[Any], wanted: Names) -> tuple[dict[str, int], dict[str, str]]:
-    """Places by field and by header, plain or as written, and the plain header of each field that is there."""
+    """Give places by field and by header, and the plain header of each field that is there."""
     if len(header) > limits.COLUMNS:
         raise InputError(f"{path}: it has over {limits.COLUMNS:,} columns, which is the limit.")
     names = list(map(plain, header))
@@ -81,8 +91,7 @@ def columns_of(path: Path, header: list[Any], wanted: Names) -> tuple[dict[str, 
     for field, aliases in wanted.items():
         places = places_of(aliases, header)
         if len(places) > 1:
-            both = " and ".join(repr(header[at]) for at in places)
-            raise InputError(f"{path}: the columns {both} could each be the {field}. Rename or remove one.")
+            raise SeveralColumns(path, [header[at] for at in places], field, "Rename or remove one.")
         if places:
             columns[field], fields[field] = places[0], names[places[0]]
         else:

@@ -17,7 +17,7 @@ JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
 TWO_LINES = re.compile(r"\s*(\{[^\r\n]*+)\s++(\S)")
 RECORD_LINE = re.compile(r'[\r\n]\s*\{\s*"[^"]')
 NESTED_COLUMNS = 500
-"""More are left out, since an object that is keyed by words or ids would otherwise pass the columns' limit."""
+"""More are left out, since an object that is keyed by words or ids could pass the limit on columns."""
 
 
 class Json(NamedTuple):

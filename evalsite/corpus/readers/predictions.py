@@ -1,19 +1,21 @@
 """A system's outputs: JSON as UNC, Google and others write it, or a table with an id and a text column."""
 
-import json
-import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from typing_extensions import TypedDict
 
 from analysis.messages import Message, Option
-from evalsite.corpus.readers.files import parse_json, read_bytes
-from evalsite.corpus.readers.headers import NoHeader, places_of
-from evalsite.corpus.readers.json_tables import BRACKETED_TITLE
+from evalsite.corpus.options import SYSTEM_COLUMN
+from evalsite.corpus.readers.grids import Content, content_of
+from evalsite.corpus.readers.headers import NoHeader, SeveralColumns, places_of
+from evalsite.corpus.readers.json_tables import Json, rows_of
+from evalsite.corpus.readers.output_columns import other_texts, system_column
 from evalsite.corpus.readers.rows import FLOAT_ID, Id, Table, Text
-from evalsite.corpus.readers.tables import Row, read_table
+from evalsite.corpus.readers.tables import Row, Sheet, sheet_of
 from evalsite.corpus.records import OutputRecord
 from evalsite.errors import InputError
 
@@ -25,8 +27,8 @@ ID_NAMES = {
 }
 TEXT_NAMES = ("sent", "sentence", "expression", "text", "caption", "prediction", "output", "generated_refexp")
 ADVICE = Message("Name the columns with ", Option("id_column"), " and ", Option("text_column"))
-JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
-JSON_LINES = re.compile(rb"(\xef\xbb\xbf)?\s*\{[^\r\n]*\}[ \t]*[\r\n]\s*\{")
+ONE_SYSTEM = "none"
+"""As the system column, it says that no column tells systems apart."""
 
 
 class OutputOptions(NamedTuple):
@@ -34,6 +36,11 @@ class OutputOptions(NamedTuple):
     text_column: str | None = None
     ids: str | None = None
     """ref or ann."""
+    encoding: str | None = None
+    system_column: str | None = None
+    """The column, or several with commas between, whose values each make a system."""
+    confirm: bool | None = None
+    """Whether the outputs are for the dataset, however their ids look."""
 
 
 class Predictions(NamedTuple):
@@ -42,21 +49,22 @@ class Predictions(NamedTuple):
     """Never empty. The ids are the file's own."""
     ids: str | None
     """ref or ann; None if neither the file nor the user says."""
+    columns: str
+    """A sentence that says which columns were read."""
+    options: OutputOptions
+    systems: Sequence[str] = ()
+    """For each row, its value in the system column, if there is one."""
 
 
 def read_outputs(path: Path, options: OutputOptions) -> Predictions:
-    content = read_bytes(path)
-    start = content[:4096].decode(json.detect_encoding(content), "replace")
-    if not JSON_START.match(start) or BRACKETED_TITLE.match(start) or JSON_LINES.match(content):
-        del content
-        return _from_table(path, options)
-    document = parse_json(path, content)
-    if isinstance(document, list):
-        return _from_list(path, "outputs", document, options)
+    content = content_of(path, options.encoding)
+    if not isinstance(content, Json) or not isinstance(document := content.document, dict):
+        return _from_table(path, content, options)
     if isinstance(document.get("predictions"), list):
-        return _from_list(path, "predictions", document["predictions"], options)
-    if any(_among(document, names) for names in _id_names(options)):
-        return _from_table(path, options)
+        return _from_table(path, Json(document["predictions"]), options, is_unc=True)
+    _, keys = next(rows_of(path, content))
+    if options.system_column not in (None, ONE_SYSTEM) or any(places_of(n, keys) for n in _id_names(options)):
+        return _from_table(path, content, options)
     return _from_mapping(path, document, options)
 
 
@@ -67,63 +75,97 @@ def _id_names(options: OutputOptions) -> list[Sequence[str]]:
     return [ID_NAMES[kind] for kind in dict.fromkeys([options.ids or "ref", *ID_NAMES])]
 
 
-def _text_names(options: OutputOptions) -> Sequence[str]:
-    return [options.text_column] if options.text_column else TEXT_NAMES
-
-
-def _among(keyed: dict[str, Any], names: Sequence[str]) -> list[str]:
-    keys = list(keyed)
-    return [keys[at] for at in places_of(names, keys)]
-
-
 def _kind(column: str, options: OutputOptions) -> str | None:
     return options.ids or next((kind for kind, names in ID_NAMES.items() if places_of(names, [column])), None)
 
 
-def _from_table(path: Path, options: OutputOptions) -> Predictions:
+def _from_table(path: Path, content: Content, options: OutputOptions, is_unc: bool = False) -> Predictions:
+    given = options.system_column
+    systems = {f"system {n}": [name] for n, name in enumerate(_listed(given), 1)}
+    sheet = _sheet(path, content, _as_unc(content, options) if is_unc else options, systems)
+    rows = [replace(row, literal=True) for row in sheet.rows] if is_unc else sheet.rows
+    records = [OutputRecord(row.id("id"), _text_in(row)) for row in rows]
+    labels = ["-".join(map(row.id, systems)) for row in rows] if systems else []
+    taken = {rows[0].columns[field] for field in sheet.fields}
+    if given != ONE_SYSTEM:
+        _refuse_mixed(path, sheet, taken, records, labels)
+    if not options.text_column and (others := other_texts(sheet, taken, only_a_models=is_unc)):
+        raise _which(path, [sheet.column("text"), *others], "text")
+    read = f"Read {path.name}: ids from {sheet.column('id')!r}, text from {sheet.column('text')!r}"
+    if systems:
+        read += f", systems from {' and '.join(repr(sheet.column(field)) for field in systems)}"
+    return Predictions(path, records, _kind(sheet.fields["id"], options), f"{read}.", options, labels)
+
+
+def _listed(columns: str | None) -> list[str]:
+    return [] if columns in (None, ONE_SYSTEM) else [name.strip() for name in str(columns).split(",")]
+
+
+def _as_unc(content: Content, options: OutputOptions) -> OutputOptions:
+    """UNC's form says which keys count, where others have a name that would do."""
+    first = next(iter(content.document), None) if isinstance(content, Json) else None
+    keys = first if isinstance(first, dict) else {}
+    return options._replace(
+        id_column=options.id_column or ("ref_id" if "ref_id" in keys and options.ids != "ann" else None),
+        text_column=options.text_column or ("sent" if "sent" in keys else None),
+    )
+
+
+def _sheet(path: Path, content: Content, options: OutputOptions, systems: dict[str, list[str]]) -> Sheet:
+    texts = [options.text_column] if options.text_column else TEXT_NAMES
     tried: list[str] = []
     for names in _id_names(options):
         tried += names
         try:
-            sheet = read_table(path, {"id": tried, "text": _text_names(options)})
+            sheet = sheet_of(path, content, {"id": tried, "text": texts}, systems)
         except NoHeader as error:
             lacking = error
             continue
-        rows = [OutputRecord(row.id("id"), _text_in(row)) for row in sheet.rows]
-        return Predictions(path, rows, _kind(sheet.fields["id"], options))
+        except SeveralColumns as error:
+            if error.wanted in systems or len(set(error.headers)) == 1:
+                raise
+            raise _which(path, error.headers, error.wanted) from error
+        if absent := [name for field, [name] in systems.items() if field not in sheet.fields]:
+            columns = ", ".join(sheet.header[:30])
+            raise InputError(f"{path}: it has no ", SYSTEM_COLUMN, f" {absent[0]!r}. It has: {columns}.")
+        return sheet
     raise InputError(f"{lacking} ", ADVICE, ".") from lacking
 
 
+def _which(path: Path, headers: Sequence[str], field: str) -> InputError:
+    return SeveralColumns(path, headers, field, "Say which with ", Option(f"{field}_column"), ".")
+
+
 def _text_in(row: Row) -> str:
-    # An empty cell is an empty expression, but a JSON line without the key is a mistake.
+    # An empty cell is an empty expression, but a JSON record without the key is a mistake.
     at = row.columns["text"]
     if at < len(row.cells) and row.cells[at] is None:
         raise row.fault("text is missing")
+    if at < len(row.cells) and isinstance(listed := row.cells[at], list):
+        raise row.fault(f"text is a list of {len(listed)}, of words or of a set. Give each expression a row")
     return row.text("text")
 
 
-def _from_list(path: Path, name: str, rows: list[Any], options: OutputOptions) -> Predictions:
-    if not rows:
-        raise InputError(f'{path}: the list of "{name}" is empty.')
-    first = rows[0] if isinstance(rows[0], dict) else {}
-    ids = next(filter(None, (_among(first, names) for names in _id_names(options))), [])
-    texts = _among(first, _text_names(options))
-    if name == "predictions":
-        # UNC's form says which keys count, whatever others there are.
-        ids, texts = ["ref_id"] if "ref_id" in ids else ids, ["sent"] if "sent" in texts else texts
-    for what, keys in (("id", ids), ("text", texts)):
-        if len(keys) > 1:
-            raise InputError(f"{path}: {' and '.join(keys)} could each be the {what}. ", ADVICE, ".")
-    id_key = ids[0] if ids else options.id_column or "ref_id"
-    text_key = texts[0] if texts else options.text_column or "sent"
-    table = Table(path, name, id_key, rows)
-    if first and not (ids and texts):
-        missing = text_key if ids else id_key
-        raise table.fault(0, Message(f"{missing} is missing. ", ADVICE))
-    make_shape: Any = TypedDict
-    shape: type[dict[str, str]] = make_shape("Prediction", {id_key: Id, text_key: Text})
-    records = [_record(row[id_key], row[text_key]) for _, row in table.checked(shape)]
-    return Predictions(path, records, _kind(id_key, options))
+def _refuse_mixed(
+    path: Path, sheet: Sheet, taken: set[int], records: Sequence[OutputRecord], labels: Sequence[str]
+) -> None:
+    """Ask about a column that tells apart the rows of what would be stored as one system."""
+    groups = defaultdict(list)
+    for at in range(len(records)):
+        groups[labels[at] if labels else ""].append(at)
+    for places in groups.values():
+        rows, ids = [sheet.rows[at] for at in places], [records[at].target_id for at in places]
+        if found := system_column(sheet, taken, rows, ids):
+            column, values = found
+            examples = ", ".join(repr(value[:40]) for value in values[:3]) + (", ..." if values[3:] else "")
+            named = [sheet.column(field) for field in sheet.fields if field.startswith("system")]
+            raise InputError(
+                f"{path}: the column {column!r} seems to tell systems apart ({examples}). Give ",
+                SYSTEM_COLUMN,
+                f" {','.join([*named, column])} to make a system of each, or ",
+                SYSTEM_COLUMN,
+                f" {ONE_SYSTEM} if they are one system.",
+            )
 
 
 def _record(key: str, text: str) -> OutputRecord:
@@ -147,4 +189,5 @@ def _from_mapping(path: Path, document: dict[str, Any], options: OutputOptions) 
     rows = [_record(entry["id"], text) for _, entry in table.checked(Entry) for text in entry["text"]]
     if not rows:
         raise InputError(f"{path}: every list in it is empty.")
-    return Predictions(path, rows, options.ids)
+    read = f"Read {path.name}: ids from its keys, text from their values."
+    return Predictions(path, rows, options.ids, read, options)

@@ -21,13 +21,32 @@ class Command(commands.Command):
             nargs="+",
             help="JSON, CSV, TSV, XLSX or JSON Lines with ids and text; several are joined in order",
         )
-        parser.add_argument("--id-column", metavar="NAME", help="if it is not ref_id, ann_id or id")
-        parser.add_argument("--text-column", metavar="NAME", help="if it is not sent, text or the like")
         parser.add_argument(
-            "--ids", choices=["ref", "ann"], help="what the ids are, if the file does not say and both fit"
+            "--id-column",
+            metavar="NAME",
+            help="if it is not ref_id, ann_id or id; doc.ref_id if it is nested",
         )
         parser.add_argument(
-            "--replace", action="store_true", help="overwrite the system's text for the targets in FILE"
+            "--text-column", metavar="NAME", help="if it is not sent, text or the like, or several could be"
+        )
+        parser.add_argument(
+            "--system-column",
+            metavar="NAME",
+            help="make a system SYSTEM-VALUE of each of its values; none if the file is all one system",
+        )
+        parser.add_argument(
+            "--ids",
+            choices=["ref", "ann"],
+            help="what the ids are, if both fit or they look like row numbers",
+        )
+        parser.add_argument(
+            "--confirm",
+            action="store_true",
+            help="the outputs are for DATASET, though they look like another's",
+        )
+        parser.add_argument("--encoding", metavar="NAME", help="such as cp1252, if FILE is not UTF-8")
+        parser.add_argument(
+            "--replace", action="store_true", help="replace the system's text in each split that FILE touches"
         )
         parser.add_argument(
             "--decoder", metavar="SPEC", help="how the text was decoded, such as nucleus:q=0.3, for figures"
