@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from analysis.messages import Part
 from evalsite.corpus import limits
 from evalsite.corpus.readers.grids import ROWS_ABOVE_HEADER, Grid
 from evalsite.errors import InputError
@@ -16,6 +17,15 @@ Names = Mapping[str, Sequence[str]]
 
 class NoHeader(InputError):
     """No row has a column for every required field."""
+
+
+class SeveralColumns(InputError):
+    """More than one column has a name of the field `wanted`."""
+
+    def __init__(self, path: Path, headers: Sequence[Any], wanted: str, *remedy: Part) -> None:
+        self.headers, self.wanted = headers, wanted
+        both = " and ".join(map(repr, headers))
+        super().__init__(f"{path}: the columns {both} could each be the {wanted}. ", *remedy)
 
 
 def plain(name: object) -> str:
@@ -33,7 +43,7 @@ def places_of(names: Sequence[str], header: Sequence[Any]) -> list[int]:
     wanted = set(map(bare, names))
     places = [at for at, cell in enumerate(header) if bare(cell) in wanted]
     exact = [at for at in places if len(names) == 1 and plain(header[at]) == plain(names[0])]
-    return exact or places
+    return [at for at in exact if header[at] == names[0]] or exact or places
 
 
 def find_header(path: Path, rounds: Iterable[list[Grid]], required: Names) -> tuple[Grid, list[Any]]:
@@ -71,16 +81,17 @@ def _lacking(required: Names, cells: list[Any]) -> list[Sequence[str]]:
 
 
 def columns_of(path: Path, header: list[Any], wanted: Names) -> tuple[dict[str, int], dict[str, str]]:
-    """Places by field and by plain header, and the plain header of each field that is there."""
+    """Give places by field and by header, and the plain header of each field that is there."""
     if len(header) > limits.COLUMNS:
         raise InputError(f"{path}: it has over {limits.COLUMNS:,} columns, which is the limit.")
     names = list(map(plain, header))
     columns, fields = {name: at for at, name in enumerate(names) if name}, {}
+    # `doc.id` and `doc_id` have one plain name, and each must still find its own column.
+    columns |= {name: at for at, name in enumerate(header) if isinstance(name, str) and name}
     for field, aliases in wanted.items():
         places = places_of(aliases, header)
         if len(places) > 1:
-            both = " and ".join(repr(header[at]) for at in places)
-            raise InputError(f"{path}: the columns {both} could each be the {field}. Rename or remove one.")
+            raise SeveralColumns(path, [header[at] for at in places], field, "Rename or remove one.")
         if places:
             columns[field], fields[field] = places[0], names[places[0]]
         else:
