@@ -1,16 +1,19 @@
 """Importing a dataset from the user's files."""
 
+import dataclasses
 import gc
+import hashlib
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from analysis.messages import Message
+from analysis.messages import Message, message_of
 from evalsite.corpus.archives import is_zip, unpacked
 from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
@@ -20,8 +23,11 @@ from evalsite.corpus.options import IMAGES
 from evalsite.corpus.pictures import (
     Problem,
     changed_pictures,
+    checked_bytes,
     copy_pictures,
+    copying,
     folders_under,
+    keep_picture,
     locate,
     usual_folders,
 )
@@ -31,6 +37,8 @@ from evalsite.corpus.records import DatasetRecords, PictureRecord, Progress, Rea
 from evalsite.corpus.store import prepare_dataset
 from evalsite.corpus.uploaded import dataset_in, picture_folders
 from evalsite.errors import InputError
+
+PREVIEWED = 4
 
 
 class Source(NamedTuple):
@@ -43,6 +51,7 @@ class Source(NamedTuple):
     """Where to look for its pictures."""
     pictures: str
     """How a message names the place that the user gave for them. Empty if there is none."""
+    replace: bool = False
 
     def narrowed(self, root: Path, folders_of: Callable[[Path], list[Path]]) -> Self:
         """Choose the dataset among the files under `root`, and look for its pictures near it first."""
@@ -71,6 +80,19 @@ class DatasetImport:
     """One for each picture that cannot be shown."""
     notes: Sequence[str] = ()
     scheme_file: str = ""
+    columns: str = ""
+    """For a table, the sentence that says which columns were read."""
+
+
+class DatasetPreview(NamedTuple):
+    """What an import would store."""
+
+    records: DatasetRecords
+    splits: list[SplitCount]
+    notes: list[str]
+    pictures: dict[str, bytes]
+    """A few that have boxes, by id."""
+    columns: str
 
 
 def import_dataset(
@@ -78,6 +100,8 @@ def import_dataset(
     path: Path | str,
     images: Path | str | None = None,
     progress: Callable[[str], object] = lambda _: None,
+    *,
+    replace: bool = False,
     **options: str | None,
 ) -> DatasetImport:
     """Import a file, a folder, a zip or a dataset of the hub. `options` are fields of `ReadOptions`."""
@@ -85,32 +109,83 @@ def import_dataset(
     path = on_disk(path)
     folders = usual_folders(path) if images is None else folders_under(Path(images))
     given = "" if images is None else Message(IMAGES, f" {images}")
-    return prepare_import(Source(name, path, ReadOptions(**options), folders, given), progress)()
+    return prepare_import(Source(name, path, ReadOptions(**options), folders, given, replace), progress)()
 
 
 def prepare_import(
     source: Source, progress: Callable[[str], object], copied: Progress = lambda *_: None
 ) -> Callable[[], DatasetImport]:
     """Read the dataset and copy its pictures, and give the function that stores its rows."""
-    path, options = source.path, source.options
-    if not is_zip(path):
-        if options.part and os.path.isdir(path) and (options.format or format_of(path)) != "mdetr":  # noqa: PTH112
-            source = source.narrowed(path, usual_folders)
-        return _prepare(source, progress, copied)
-    with unpacked(path, progress) as (root, in_zip):
-        source = source.narrowed(root, partial(_folders_in_zip, root))
+    with _opened(source, progress) as (source, in_zip):
         store = _prepare(source, lambda stage: progress(in_zip(stage)), copied)
 
     def finish() -> DatasetImport:
         result = store()
         problems = [each._replace(file_name=in_zip(each.file_name)) for each in result.problems]
-        return replace(result, problems=problems, notes=[in_zip(each) for each in result.notes])
+        return dataclasses.replace(result, problems=problems, notes=[in_zip(each) for each in result.notes])
 
     return finish
 
 
+def preview_import(source: Source, progress: Callable[[str], object] = lambda _: None) -> DatasetPreview:
+    """Read and check the dataset as an import does, but store no row and no picture."""
+    with _opened(source, progress) as (source, in_zip):
+        reading = _read(source, lambda stage: progress(in_zip(stage)))
+        records, notes = reading.records, list(reading.notes)
+        prepare_dataset(source.name, records, lambda _: {})
+        found = [each for each in records.pictures if reading.pictures or locate(each, reading.folders)]
+        pictures = _samples(reading, found)
+    if missing := len(records.pictures) - len(found):
+        notes.append(f"Pictures that were not found: {missing:,} of {len(records.pictures):,}.")
+    if Dataset.objects.filter(name=source.name).exists():
+        fate = "This replaces it." if source.replace else "This only attaches the pictures that it lacks."
+        notes.append(f"There is already a dataset {source.name}. {fate}")
+    return DatasetPreview(records, _count_splits(records), [*map(in_zip, notes)], pictures, reading.columns)
+
+
+def _samples(reading: Reading, found: Sequence[PictureRecord]) -> dict[str, bytes]:
+    """Give the first few usable pictures that have targets, or objects if the dataset has no targets."""
+    described = {each.object_id for each in reading.records.targets}
+    boxed = {each.picture_id for each in reading.records.objects if not described or each.id in described}
+    wanted = [each for each in found if each.id in boxed]
+    if reading.pictures:
+        return reading.pictures([each.id for each in wanted[:PREVIEWED]], bytes)
+    contents = ((each.id, checked_bytes(each, reading.folders)) for each in wanted[:100])
+    return dict(islice(((key, each) for key, each in contents if isinstance(each, bytes)), PREVIEWED))
+
+
+@contextmanager
+def _opened(
+    source: Source, progress: Callable[[str], object]
+) -> Iterator[tuple[Source, Callable[[str], str]]]:
+    """Unpack a zip and choose the part. The function that comes with it names the zip in a message."""
+    path, options = source.path, source.options
+    if is_zip(path):
+        with unpacked(path, progress) as (root, in_zip):
+            yield source.narrowed(root, partial(_folders_in_zip, root)), in_zip
+    elif options.part and os.path.isdir(path) and (options.format or format_of(path)) != "mdetr":  # noqa: PTH112
+        yield source.narrowed(path, usual_folders), message_of
+    else:
+        yield source, message_of
+
+
 def _folders_in_zip(root: Path, dataset: Path) -> list[Path]:
     return [each for each in usual_folders(dataset) if each.is_relative_to(root)] + picture_folders(root)
+
+
+def _read(source: Source, progress: Callable[[str], object]) -> Reading:
+    """Read the dataset, and complete its notes and its list of the folders to look for pictures in."""
+    progress(f"Reading {source.path}")
+    with _collector_paused():
+        reading = read_dataset(source.path, source.options, source.folders)
+    records, folders = reading.records, [*source.folders, *reading.folders]
+    found = (locate(each, folders) for each in records.pictures)
+    if source.pictures and not reading.pictures and not any(found):
+        first = f"The first is named {records.pictures[0].file_name}."
+        raise InputError(
+            source.pictures, f": none of the dataset's pictures is there. {first}", field="images"
+        )
+    return reading._replace(folders=folders, notes=[*reading.notes, *doubts_about(records)])
 
 
 def _prepare(
@@ -120,19 +195,17 @@ def _prepare(
     changes: list[str] = []
 
     def copy(lacking: Sequence[PictureRecord]) -> dict[str, str]:
-        changes[:] = _on_changed_pictures(source.name, reading, {each.id for each in lacking}, folders)
-        held = {each.id: reading.pictures[each.id] for each in lacking if each.id in reading.pictures}
-        files, problems[:] = copy_pictures([each for each in lacking if each.id not in held], folders, copied)
-        return held | files
+        files: dict[str, str] = {}
+        if reading.pictures:
+            with copying():
+                files = reading.pictures([each.id for each in lacking], keep_picture)
+        rest = [each for each in lacking if each.id not in files]
+        found, problems[:] = copy_pictures(rest, reading.folders, copied)
+        changes[:] = _on_changed_pictures(source.name, reading, {each.id for each in lacking})
+        return files | found
 
-    progress(f"Reading {source.path}")
-    with _collector_paused():
-        reading = read_dataset(source.path, source.options, source.folders)
-    records, folders = reading.records, [*source.folders, *reading.folders]
-    found = (locate(each, folders) for each in records.pictures)
-    if source.pictures and not reading.pictures and not any(found):
-        first = f"The first is named {records.pictures[0].file_name}."
-        raise InputError(source.pictures, f": none of the dataset's pictures is there. {first}")
+    reading = _read(source, progress)
+    records = reading.records
     progress(f"Storing {source.name}")
     store, splits = prepare_dataset(source.name, records, copy), _count_splits(records)
     return lambda: DatasetImport(
@@ -143,18 +216,19 @@ def _prepare(
         splits=splits,
         problems=problems,
         scheme_file=reading.schemes.get(records.scheme, ""),
-        notes=[*reading.notes, *doubts_about(records), *changes],
+        notes=[*reading.notes, *changes],
+        columns=reading.columns,
     )
 
 
-def _on_changed_pictures(
-    name: str, reading: Reading, lacking: set[str], folders: Sequence[Path]
-) -> list[str]:
+def _on_changed_pictures(name: str, reading: Reading, lacking: set[str]) -> list[str]:
     """A picture that was edited or replaced, and has kept its size, leaves the fingerprint as it was."""
     held = dict(Picture.objects.filter(dataset__name=name).values_list("source_id", "file"))
     known = [each for each in reading.records.pictures if each.id not in lacking]
-    changed = [each for each in known if reading.pictures.get(each.id, held[each.id]) != held[each.id]]
-    changed += changed_pictures([each for each in known if each.id not in reading.pictures], held, folders)
+    ids = [each.id for each in known]
+    digests = reading.pictures(ids, lambda each: hashlib.sha256(each).hexdigest()) if reading.pictures else {}
+    changed = [each for each in known if each.id in digests and digests[each.id] not in held[each.id]]
+    changed += changed_pictures([each for each in known if each.id not in digests], held, reading.folders)
     if not changed:
         return []
     return [

@@ -16,11 +16,11 @@ from tqdm import tqdm
 from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.images import decode
 from evalsite.corpus.options import IMAGES
-from evalsite.corpus.records import PictureRecord, Progress
+from evalsite.corpus.readers.signatures import is_table
+from evalsite.corpus.records import PictureRecord, Progress, Result
 from evalsite.errors import InputError
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 USUAL_PLACES = (
     "images/mscoco/images/train2014",
@@ -30,7 +30,7 @@ USUAL_PLACES = (
     "images",
     "train2014",
 )
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".jsonl", ".ndjson")
+PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
 NOT_FOUND = "was not found"
 
 
@@ -41,7 +41,7 @@ class Problem(NamedTuple):
 
 def usual_folders(dataset: Path) -> list[Path]:
     # A table's pictures are beside it, where its reader looks. Further off, the same name is another photo.
-    if dataset.suffix.lower() in TABLE_SUFFIXES and not os.path.isdir(dataset):  # noqa: PTH112
+    if is_table(dataset):
         return []
     if os.path.isfile(dataset):  # noqa: PTH113
         return _around_coco_file(dataset)
@@ -136,6 +136,19 @@ def changed_pictures(
 
 
 def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:
+    content = checked_bytes(picture, folders)
+    return content if isinstance(content, Problem) else keep_picture(content)
+
+
+def keep_picture(content: bytes) -> str:
+    """Store a picture that has been checked, and give its name in storage."""
+    with decode.opened(content) as image:
+        extension = decode.extension_of(image)
+    return keep_copy(content, extension)
+
+
+def checked_bytes(picture: PictureRecord, folders: Sequence[Path]) -> bytes | Problem:
+    """Find a picture, and give its bytes if it is whole and of the annotated size."""
     path = locate(picture, folders)
     if path is None:
         return Problem(picture.file_name, NOT_FOUND)
@@ -148,7 +161,6 @@ def _copy(picture: PictureRecord, folders: Sequence[Path]) -> str | Problem:
                     cause += ", its size once turned by its EXIF; save it with the pixels upright"
                 return Problem(str(path), cause)
             decode.require_whole(image)
-            extension = decode.extension_of(image)
     except decode.UnusablePictureError as error:
         return Problem(str(path), str(error))
-    return keep_copy(content, extension)
+    return content

@@ -1,12 +1,13 @@
 """What every reader produces, whatever the format. Ids are the source's own, as text."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pydantic_core import to_json
 
+Result = TypeVar("Result")
 Box = tuple[float, float, float, float]
 """x, y, width and height, in the pixels of the picture as annotated."""
 Progress = Callable[[int, int], object]
@@ -59,6 +60,13 @@ LAYOUTS = {
     "xywh-normalised": "left, top, width and height, normalised to 0-1",
     "xyxy-normalised": "corners, normalised to 0-1",
     "cxcywh-normalised": "centre and size, normalised to 0-1",
+    "xywh-percent": "left, top, width and height, in percent of the picture",
+    "xyxy-percent": "corners, in percent of the picture",
+    "cxcywh-percent": "centre and size, in percent of the picture",
+    "xywh-1000": "left, top, width and height, scaled to 0-1000",
+    "xyxy-1000": "corners, scaled to 0-1000",
+    "cxcywh-1000": "centre and size, scaled to 0-1000",
+    "yxyx-1000": "corners with y before x, scaled to 0-1000",
 }
 UNROTATED = "-unrotated"
 BOX_CONVENTIONS = LAYOUTS | {
@@ -66,6 +74,8 @@ BOX_CONVENTIONS = LAYOUTS | {
     for name, words in LAYOUTS.items()
 }
 """What `ReadOptions.boxes` may be, each with its meaning in words."""
+PLACEHOLDERS = {"empty": "an empty cell", "text": "text, as typed"}
+"""What `ReadOptions.placeholders` may be: the meaning of a cell such as NA or null."""
 
 
 class ReadOptions(NamedTuple):
@@ -77,18 +87,29 @@ class ReadOptions(NamedTuple):
     format: str | None = None
     part: str | None = None
     """Which dataset, of several."""
+    text_column: str | None = None
+    encoding: str | None = None
+    placeholders: str | None = None
+
+
+class SuppliedPictures(Protocol):
+    """The pictures that a reader has found and checked itself. A reader never stores them."""
+
+    def __call__(self, ids: Collection[str], work: Callable[[bytes], Result]) -> dict[str, Result]:
+        """Call `work` with the bytes to store of each of these that is usable, and give its results by id."""
 
 
 class Reading(NamedTuple):
     records: DatasetRecords
     notes: Sequence[str] = ()
     """Warnings, such as counts of what was skipped."""
-    pictures: Mapping[str, str] = {}
-    """Storage names by picture id, for the pictures that the reader stored itself."""
+    pictures: SuppliedPictures | None = None
     folders: Sequence[Path] = ()
     """Further places to look for pictures."""
     schemes: Mapping[str, str] = {}
     """The name of each split scheme's file, for the one that was read and those beside it."""
+    columns: str = ""
+    """For a table, the sentence that says which columns were read."""
 
 
 class OutputRecord(NamedTuple):

@@ -2,21 +2,24 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from analysis.messages import Message, message_of
 from evalsite.corpus.options import PART
-from evalsite.corpus.pictures import folders_under
+from evalsite.corpus.pictures import PICTURE_SUFFIXES, folders_under
 from evalsite.corpus.readers import mdetr
 from evalsite.corpus.readers.berkeley import is_berkeley
 from evalsite.corpus.readers.grefcoco import is_grefcoco
 from evalsite.corpus.readers.parquet import SPLIT as SPLIT_FOLDER
 from evalsite.corpus.readers.registry import format_of
+from evalsite.corpus.readers.signatures import refuse_unread, unread_format
 from evalsite.errors import InputError
 
-PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
+MOST_SUBFOLDERS = 200
+"""Each is searched for every picture."""
 
 
 class Found(NamedTuple):
@@ -31,6 +34,7 @@ def dataset_in(root: Path, name: str, part: str | None) -> Found:
     files = sorted(each for each in files if each.is_file() and not each.name.startswith((".", "~$")))
     found = _in_folders(files) or _in_files(files)
     if not found:
+        refuse_unread(files)
         raise InputError(
             f"{root} holds no dataset: no instances.json or other .json file, no .parquet file and no table."
         )
@@ -69,6 +73,7 @@ def _marks_a_folder(file: Path) -> bool:
 
 def _in_files(files: list[Path]) -> list[Found]:
     usable = [each for each in files if each.suffix.lower() == ".json" or format_of(each)]
+    usable = [each for each in usable if not unread_format(each)]
     instances = [
         each for each in usable if each.name.startswith("instances") and each.suffix.lower() == ".json"
     ]
@@ -80,12 +85,18 @@ def _label(root: Path, found: Found) -> str:
 
 
 def picture_folders(root: Path) -> list[Path]:
-    """The usual places, under any folders that only wrap them. Elsewhere, a name could mean two pictures."""
-    holders = {each.parent for each in root.rglob("*") if each.suffix.lower() in PICTURE_SUFFIXES}
+    """List the usual places, under any folders that only wrap them, and then the other folders of pictures.
+
+    One of those others is left out if a name in it could mean two pictures.
+    """
+    pictures = [each for each in root.rglob("*") if each.suffix.lower() in PICTURE_SUFFIXES]
+    holders, names = {each.parent for each in pictures}, Counter(each.name for each in pictures)
+    others = sorted(holders - {each.parent for each in pictures if names[each.name] > 1})
     wrappers = [root]
     while holders and (inner := _around_all(wrappers[-1], holders)):
         wrappers.append(inner)
-    return list(dict.fromkeys(folder for wrapper in wrappers for folder in folders_under(wrapper)))
+    usual = [folder for wrapper in wrappers for folder in folders_under(wrapper)]
+    return list(dict.fromkeys(usual + others[:MOST_SUBFOLDERS]))
 
 
 def _around_all(folder: Path, holders: set[Path]) -> Path | None:

@@ -114,7 +114,7 @@ def test_the_wrong_kind_of_path_gets_advice(folder):
     assert "Unzip it" in refusal(archive)
     assert f"Did you mean {folder}?" in refusal(folder.parent)
     (folder / "instances.json").unlink()
-    assert "instances.json: cannot be read" in refusal(folder)
+    assert "refs(unc).p needs instances.json" in refusal(folder)
 
 
 anything = st.recursive(

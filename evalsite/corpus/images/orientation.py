@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from PIL import Image, ImageCms
 
-from evalsite.corpus.copies import keep_copy
 from evalsite.corpus.images.decode import extension_of, opened, orientation_of
 from generators.rgb import on_white
 
@@ -23,8 +22,8 @@ TURNS = {
 }
 
 
-def keep_upright(content: bytes) -> str:
-    """Returns the name in storage. A picture that is upright and in sRGB is kept byte for byte."""
+def upright(content: bytes) -> bytes:
+    """Turn a picture upright and into sRGB. One that is so already is returned byte for byte."""
     with opened(content) as image:
         extension, turn = extension_of(image), TURNS.get(orientation_of(image))
         converted = _in_srgb(image)
@@ -34,10 +33,9 @@ def keep_upright(content: bytes) -> str:
             if extension == "jpg":
                 pixels.save(encoded, "JPEG", quality=95, subsampling=0)
             else:
-                extension = "png"
                 pixels.save(encoded, "PNG", compress_level=3)
             content = encoded.getvalue()
-    return keep_copy(content, extension)
+    return content
 
 
 def _in_srgb(image: Image.Image) -> Image.Image | None:

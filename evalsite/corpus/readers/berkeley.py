@@ -3,13 +3,13 @@
 import os
 import re
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from evalsite.corpus.readers.coco import Side
+from evalsite.corpus.readers.coco import Side, companion
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Text, storable
 from evalsite.corpus.records import (
@@ -45,16 +45,27 @@ def read_berkeley(path: Path, options: ReadOptions, folders: Sequence[Path]) -> 
     notes = [f"These files name no categories, so every object is a “{CATEGORY}”."]
     if {"train", "val", "trainval"} <= files.keys():
         notes.append(f"Left out {files.pop('trainval').name}, since train and val have their own files.")
-    pictures = _pictures(folder / SIZES)
-    objects = _objects(folder / BOXES, pictures)
+    whole = files.pop("all") if "all" in files and len(files) > 1 else None
+    first = next(iter(files.values()))
+    pictures = _pictures(companion(first, SIZES, "pictures' sizes"))
+    objects = _objects(companion(first, BOXES, "boxes"), pictures)
     targets: dict[str, TargetRecord] = {}
     for split, file in files.items():
         _add_targets(file, split, objects, targets)
+    if whole:
+        notes.append(_on_leaving_out(whole, targets))
     records = DatasetRecords(list(pictures.values()), list(objects.values()), list(targets.values()))
     # SAIAPR TC-12 keeps picture 38100 in 38/images.
     return Reading(
         records, notes, folders=[each for top in folders for each in top.glob("[0-9][0-9]/images")]
     )
+
+
+def _on_leaving_out(whole: Path, targets: Container[str]) -> str:
+    note = f"Left out {whole.name}, since the splits have their own files."
+    if lost := sum(region not in targets for region, _ in _entries(whole, Any, "a list of expressions")):
+        note += f" Targets that only it has: {lost:,}. To import those too, give that file by itself."
+    return note
 
 
 def _split_of(file: Path) -> str:

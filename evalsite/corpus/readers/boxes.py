@@ -1,5 +1,6 @@
 """The ways to write a box as four numbers, and which of them a file seems to use."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ from evalsite.corpus.records import (
 )
 
 Numbers = tuple[float, float, float, float]
+SCALES = {"normalised": 1, "percent": 100, "1000": 1000}
+"""What a picture's whole side counts as, by the word in a convention's name."""
+DOUBTFUL_ODDS = 20
 
 
 class Frame(NamedTuple):
@@ -34,7 +38,9 @@ def box_in(numbers: Numbers, convention: str, frame: Frame) -> Box | None:
     width, height = (frame.width, frame.height) if "unrotated" in marks else frame.upright
     if "normalised" not in marks and max(numbers) <= 1:
         return None
-    scale = (width, height) if "normalised" in marks else (1, 1)
+    if layout == "yxyx":
+        layout, numbers = "xyxy", (numbers[1], numbers[0], numbers[3], numbers[2])
+    scale = (width / side, height / side) if (side := _side_of(convention)) else (1, 1)
     across = _span(numbers[0] * scale[0], numbers[2] * scale[0], layout, "inclusive" in marks, width)
     down = _span(numbers[1] * scale[1], numbers[3] * scale[1], layout, "inclusive" in marks, height)
     if across is None or down is None:
@@ -51,6 +57,30 @@ def box_in(numbers: Numbers, convention: str, frame: Frame) -> Box | None:
         round(float(each), 4) + 0.0 for each in (across[0], down[0], across[1] - across[0], down[1] - down[0])
     )
     return x, y, w, h
+
+
+def _side_of(convention: str) -> int:
+    """Give what a picture's whole side counts as in this convention, or 0 if it is in pixels."""
+    return next((SCALES[mark] for mark in convention.split("-") if mark in SCALES), 0)
+
+
+def likely_scale(
+    boxes: Sequence[tuple[Numbers, Frame]], layout: str, expected: str | None = None
+) -> str | None:
+    """Name the scale, if any, that explains these boxes far better than pixels do.
+
+    A scale that is `expected` for another reason only has to fit them.
+    """
+    for scale, side in SCALES.items():
+        fits = all(box_in(numbers, f"{layout}-{scale}", frame) for numbers, frame in boxes)
+        if fits and (scale == expected or _log_odds(boxes, side) > math.log(DOUBTFUL_ODDS)):
+            return scale
+    return None
+
+
+def _log_odds(boxes: Sequence[tuple[Numbers, Frame]], side: int) -> float:
+    """Weigh a scale against pixels, for boxes that fit both and could be anywhere in their pictures."""
+    return sum(math.log(frame.width * frame.height / side**2) for _, frame in boxes)
 
 
 def _span(first: float, second: float, layout: str, inclusive: bool, side: int) -> tuple[float, float] | None:
@@ -71,6 +101,11 @@ def likely_conventions(boxes: Sequence[tuple[Numbers, Frame]], tried: str) -> li
         for name in BOX_CONVENTIONS
         if name != tried and all(box_in(numbers, name, frame) for numbers, frame in boxes)
     ]
+    # What fits one scale fits every larger one, and most boxes in pixels fit 0-1000 too.
+    sides = set(map(_side_of, fitting))
+    least = min(sides - {0}, default=0)
+    shown = {0} if least and 0 in sides and _log_odds(boxes, least) <= 0 else {0, least}
+    fitting = [name for name in fitting if _side_of(name) in shown]
     if tried + UNROTATED in fitting:
         return [tried + UNROTATED, *(name for name in _plainest(fitting) if name in LAYOUTS)]
     return _plainest(fitting)
@@ -97,7 +132,7 @@ def coco_hint(pictures: Iterable[PictureRecord], objects: Iterable[ObjectRecord]
         return ""
     likely = [LAYOUTS[name] for name in likely_conventions(boxes, "xywh") if name in LAYOUTS]
     if all(box_in(numbers, "xywh", frame._replace(orientation=6)) for numbers, frame in boxes):
-        likely.append("drawn on the rotated picture, not in the unrotated frame of its stored pixels")
+        likely.insert(0, "drawn on the rotated picture, not in the unrotated frame of its stored pixels")
     return f". The boxes all fit if they are {'; or '.join(likely)}" if likely else ""
 
 

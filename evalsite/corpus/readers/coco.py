@@ -8,6 +8,7 @@ from typing import Annotated, Any, NotRequired
 from pydantic import AfterValidator, Field, FiniteFloat, PlainValidator, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
+from analysis.messages import Remedy
 from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.files import load_json
 from evalsite.corpus.readers.rows import Id, Table, Text, table_in
@@ -86,6 +87,14 @@ def read_coco(given: Path, scheme: str | None) -> DatasetRecords:
     if not objects:
         raise InputError(f'{path}: "annotations" is empty, so there are no objects to describe.')
     return DatasetRecords(list(pictures.values()), list(objects.values()), [])
+
+
+def companion(file: Path, name: str, holding: str) -> Path:
+    """Give the path of another file that must be beside this one, and that holds its boxes or the like."""
+    if not os.path.lexists(other := file.with_name(name)):
+        remedy = Remedy("Put the two in one folder.", "Choose the files together, or a zip that holds them.")
+        raise InputError(f"{file} needs {name}, which holds its {holding}. ", remedy, field="data_files")
+    return other
 
 
 def read_instances(path: Path) -> tuple[dict[str, PictureRecord], dict[str, ObjectRecord]]:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NotRequired, cast
 from pydantic import BeforeValidator
 from typing_extensions import TypedDict
 
-from evalsite.corpus.readers.coco import read_instances
+from evalsite.corpus.readers.coco import companion, read_instances
 from evalsite.corpus.readers.rows import Id
 from evalsite.corpus.readers.unc import Ref, Sentence, choose_scheme, refs_in, target_of
 from evalsite.corpus.records import DatasetRecords, Reading, ReadOptions
@@ -48,7 +48,7 @@ def read_grefcoco(path: Path, options: ReadOptions, folders: Sequence[Path]) -> 
     scheme = choose_scheme(path, sorted(files), options.scheme, "grefs({}).json")
     file = files[scheme]
     table = refs_in(file)
-    pictures, objects = read_instances(file.parent / "instances.json")
+    pictures, objects = read_instances(companion(file, "instances.json", "boxes"))
     seen, targets, skipped = set[str](), [], Counter[str]()
     for index, row in table.checked(GeneralRef):
         table.require_new(index, row["ref_id"], seen)

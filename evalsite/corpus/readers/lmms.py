@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import Annotated, NotRequired
 
 from pydantic import Field, FiniteFloat
@@ -11,7 +11,6 @@ from typing_extensions import TypedDict
 
 from analysis.messages import Option
 from evalsite.corpus.images import decode
-from evalsite.corpus.pictures import Problem
 from evalsite.corpus.readers.rows import Id, Text
 from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
 from evalsite.corpus.records import (
@@ -20,9 +19,9 @@ from evalsite.corpus.records import (
     PictureRecord,
     Reading,
     ReferenceRecord,
+    Result,
     TargetRecord,
 )
-from evalsite.corpus.staged_pictures import holding_folder, keep_arrived
 from evalsite.errors import InputError
 
 COLUMNS = ("question_id", "image", "answer", "bbox", "file_name")
@@ -54,33 +53,60 @@ def read(shards: Sequence[Shard], split: str | None) -> Reading:
     pictures: dict[str, PictureRecord] = {}
     objects: dict[str, ObjectRecord] = {}
     said: dict[tuple[str, str], list[str]] = {}
-    arrived: dict[str, Path] = {}
+    damage: dict[str, str] = {}
     rows = 0
-    # Pictures wait on disk, so that none is stored unless every row is sound.
-    with holding_folder() as folder:
-        for shard in shards:
-            if not (own := shard.split or split):
-                raise InputError(
-                    f"{shard.path}: its name does not say which split it is. Add ", Option("split"), " NAME."
-                )
-            for where, row in shard.checked(Row) if split in (None, own) else ():
-                picture = _picture(where, row)
-                keep_once(where, "picture", picture, pictures)
-                require_inside(where, row["bbox"], picture)
-                keep_once(where, "annotation", _object(row, picture), objects)
-                if picture.id not in arrived:
-                    arrived[picture.id] = folder / str(len(arrived))
-                    arrived[picture.id].write_bytes(row["image"]["bytes"])
-                texts = said.setdefault((own, row["question_id"]), [])
-                earlier = set(texts)
-                texts += [text for text in row["answer"] if text not in earlier]
-                rows += 1
-        kept = {key: keep_arrived(pictures[key], file) for key, file in arrived.items()}
+    for own, where, row in _rows(shards, split):
+        picture = _picture(where, row)
+        if picture.id not in pictures and (cause := _damage(row)):
+            damage[picture.id] = f"The embedded {picture.file_name} {cause}."
+        keep_once(where, "picture", picture, pictures)
+        require_inside(where, row["bbox"], picture)
+        keep_once(where, "annotation", _object(row, picture), objects)
+        texts = said.setdefault((own, row["question_id"]), [])
+        earlier = set(texts)
+        texts += [text for text in row["answer"] if text not in earlier]
+        rows += 1
     targets = [_target(*key, texts) for key, texts in said.items()]
-    notes = _notes(targets, rows)
-    notes += [f"The embedded {p.file_name} {p.cause}." for p in kept.values() if isinstance(p, Problem)][:10]
-    files = {key: name for key, name in kept.items() if isinstance(name, str)}
-    return Reading(DatasetRecords(list(pictures.values()), list(objects.values()), targets), notes, files)
+    records = DatasetRecords(list(pictures.values()), list(objects.values()), targets)
+    notes = _notes(targets, rows) + list(damage.values())[:10]
+    return Reading(records, notes, partial(_each_embedded, shards, split, damage))
+
+
+def _rows(shards: Sequence[Shard], split: str | None) -> Iterator[tuple[str, str, Row]]:
+    """Give each row that is wanted, after its split and the words that name it."""
+    for shard in shards:
+        if not (own := shard.split or split):
+            raise InputError(
+                f"{shard.path}: its name does not say which split it is. Add ", Option("split"), " NAME."
+            )
+        if split in (None, own):
+            yield from ((own, where, row) for where, row in shard.checked(Row))
+
+
+def _each_embedded(
+    shards: Sequence[Shard],
+    split: str | None,
+    damaged: Collection[str],
+    ids: Collection[str],
+    work: Callable[[bytes], Result],
+) -> dict[str, Result]:
+    """Read the files again for their pictures, which are too many to hold: see `records.SuppliedPictures`."""
+    wanted, results = set(ids).difference(damaged), dict[str, Result]()
+    for _, where, row in _rows(shards, split):
+        if len(results) == len(wanted):
+            break
+        if (key := _picture(where, row).id) in wanted and key not in results:
+            results[key] = work(row["image"]["bytes"])
+    return results
+
+
+def _damage(row: Row) -> str | None:
+    try:
+        with decode.opened(row["image"]["bytes"]) as image:
+            decode.require_whole(image)
+    except decode.UnusablePictureError as error:
+        return str(error)
+    return None
 
 
 def _picture(where: str, row: Row) -> PictureRecord:

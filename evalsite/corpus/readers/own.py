@@ -1,15 +1,14 @@
 """A user's own pictures, with one table of boxes and expressions."""
 
-import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from analysis.messages import Message, Option
-from evalsite.corpus.pictures import TABLE_SUFFIXES
-from evalsite.corpus.readers.boxes import Frame, box_in, likely_conventions
-from evalsite.corpus.readers.own_pictures import BESIDE_THE_TABLE, find_pictures, frames_of, keep_pictures
+from evalsite.corpus.readers.boxes import SCALES, Frame, box_in, likely_conventions, likely_scale
+from evalsite.corpus.readers.own_pictures import each_upright, find_pictures, frames_of
 from evalsite.corpus.readers.own_rows import Entry, read_entries
 from evalsite.corpus.readers.tables import Row
 from evalsite.corpus.records import (
@@ -30,20 +29,19 @@ SPLIT = "test"
 CATEGORY = "object"
 
 
-def is_table(path: Path) -> bool:
-    return path.suffix.lower() in TABLE_SUFFIXES and not os.path.isdir(path)  # noqa: PTH112
-
-
 def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
-    entries, convention = read_entries(path, options.boxes)
+    entries, convention, columns = read_entries(path, options)
     if options.split and "split" in entries[0].row.columns:
         raise InputError(f"{path}: it has a split column, so ", Option("split"), " does not apply.")
     first_rows: dict[str, Row] = {}
     for entry in entries:
         first_rows.setdefault(entry.picture, entry.row)
-    pictures = find_pictures(first_rows, [*folders, *(path.parent / each for each in BESIDE_THE_TABLE)])
+    pictures = find_pictures(first_rows, path, folders)
     frames = frames_of(pictures)
-    objects, targets = _objects_and_targets(_by_box(entries, convention, frames), options.split or SPLIT)
+    boxes = _by_box(entries, convention, frames)
+    if not options.boxes:
+        _require_pixels(path, entries, convention, frames)
+    objects, targets = _objects_and_targets(boxes, options.split or SPLIT)
     records = DatasetRecords(
         [PictureRecord(name, name, *frame.upright) for name, frame in frames.items()], objects, targets
     )
@@ -60,7 +58,24 @@ def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Readi
             "There is no id column, so outputs must name a target by its picture and its box's four numbers, "
             f"as in {targets[0].id}"
         )
-    return Reading(records, notes, keep_pictures(pictures))
+    return Reading(records, notes, partial(each_upright, pictures), columns=columns)
+
+
+def _require_pixels(path: Path, entries: Sequence[Entry], layout: str, frames: Mapping[str, Frame]) -> None:
+    """Ask about boxes that look scaled, since a header gives the order of the numbers but not their unit."""
+    boxes = {(each.picture, each.numbers): frames[each.picture] for each in entries}
+    # Label Studio writes the picture's size under this name, beside its percentages.
+    expected = "percent" if "original_width" in entries[0].row.columns else None
+    if scale := likely_scale([(numbers, frame) for (_, numbers), frame in boxes.items()], layout, expected):
+        scaled, side = f"{layout}-{scale}", SCALES[scale]
+        raise InputError(
+            f"{path}: read as pixels, every box lies in the top-left {side}x{side} of its picture, so the "
+            f"numbers may be {BOX_CONVENTIONS[scaled]}. If they are, give ",
+            Option("boxes"),
+            f" {scaled}. If they are pixels, give ",
+            Option("boxes"),
+            f" {layout}.",
+        )
 
 
 def _by_box(

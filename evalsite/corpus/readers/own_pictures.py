@@ -2,18 +2,23 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
+from analysis.messages import Remedy
 from evalsite.corpus.images import decode
-from evalsite.corpus.images.orientation import keep_upright
+from evalsite.corpus.images.orientation import upright
 from evalsite.corpus.options import IMAGES
-from evalsite.corpus.pictures import Result, copying, in_threads
+from evalsite.corpus.pictures import in_threads
 from evalsite.corpus.readers.boxes import Frame
 from evalsite.corpus.readers.tables import Row
+from evalsite.corpus.records import Result
 
 BESIDE_THE_TABLE = (".", "images", "pictures", "photos")
+SUPPLY = Remedy("Put it beside the table, or give ", "Upload it with the table, or under ")
 
 
 class Found(NamedTuple):
@@ -22,21 +27,24 @@ class Found(NamedTuple):
     path: Path
 
 
-def find_pictures(rows: Mapping[str, Row], folders: Sequence[Path]) -> dict[str, Found]:
+def find_pictures(rows: Mapping[str, Row], table: Path, given: Sequence[Path]) -> dict[str, Found]:
+    """Look in the folders that were given and beside the table, and then at any depth in those given."""
+    folders = [*given, *(table.parent / each for each in BESIDE_THE_TABLE)]
+    deeper = cache(partial(_files_under, given))
     found: dict[str, Found] = {}
     names: dict[Path, str] = {}
     for name, row in rows.items():
-        path = _find(name, row, folders)
+        path = _find(name, row, folders) or _find_deeper(name, row, deeper())
         if (other := names.setdefault(path, name)) != name:
             raise row.fault(f"{name} and {other} (row {rows[other].number}) both lead to {path}")
         found[name] = Found(row, path)
     return found
 
 
-def _find(name: str, row: Row, folders: Sequence[Path]) -> Path:
+def _find(name: str, row: Row, folders: Sequence[Path]) -> Path | None:
     steps = [step for step in name.split("/") if step]
     if ".." in steps:
-        raise row.fault(f"{name} leads out of the pictures' folder. Write it without '..', and give ", IMAGES)
+        raise row.fault(f"{name} leads out of the pictures' folder. Write it without '..'. ", SUPPLY, IMAGES)
     # A path from another computer ends as ours does. On Windows, a step with a colon is a drive.
     tails = ["/".join(steps[n:]) for n in range(max(len(steps) - 20, 0), len(steps))]
     for tail in tails:
@@ -45,16 +53,44 @@ def _find(name: str, row: Row, folders: Sequence[Path]) -> Path:
         places = (folder / each for folder in folders for each in spellings if ":" not in tail)
         if path := next(filter(os.path.isfile, places), None):
             return path
-    raise row.fault(f"the picture {name[:200]} was not found. Put it beside the table, or give ", IMAGES)
+    return None
+
+
+def _files_under(folders: Sequence[Path]) -> dict[str, set[Path]]:
+    """List the files at any depth in these folders, by name."""
+    files = defaultdict(set)
+    for folder in folders:
+        for path in filter(os.path.isfile, folder.rglob("*")):
+            files[unicodedata.normalize("NFC", path.name)].add(path)
+    return files
+
+
+def _find_deeper(name: str, row: Row, files: Mapping[str, set[Path]]) -> Path:
+    """Find the one file whose path ends as the table writes it. Of a full path, only the name counts."""
+    written = PureWindowsPath(unicodedata.normalize("NFC", name))
+    ending = f"/{written.name if written.anchor else written.as_posix()}"
+    named = sorted(files.get(written.name, ()))
+    paths = [path for path in named if unicodedata.normalize("NFC", path.as_posix()).endswith(ending)]
+    if len(paths) > 1:
+        raise row.fault(
+            f"the picture {name} could be {paths[0]} or {paths[1]}. Write its folder in the table"
+        )
+    if not paths:
+        raise row.fault(f"the picture {name[:200]} was not found. ", SUPPLY, IMAGES)
+    return paths[0]
 
 
 def frames_of(pictures: Mapping[str, Found]) -> dict[str, Frame]:
     return _each(pictures, _frame, "Checking pictures")
 
 
-def keep_pictures(pictures: Mapping[str, Found]) -> dict[str, str]:
-    with copying():
-        return _each(pictures, keep_upright, "Copying pictures")
+def each_upright(
+    pictures: Mapping[str, Found], ids: Collection[str], work: Callable[[bytes], Result]
+) -> dict[str, Result]:
+    """Supply a table's pictures as they are to be stored: see `records.SuppliedPictures`."""
+    return _each(
+        {key: pictures[key] for key in ids}, lambda content: work(upright(content)), "Reading pictures"
+    )
 
 
 def _frame(content: bytes) -> Frame:

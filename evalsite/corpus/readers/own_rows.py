@@ -10,7 +10,7 @@ from analysis.messages import Option
 from evalsite.corpus.readers.boxes import Numbers
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import NUMBER, Row, read_table
-from evalsite.corpus.records import LAYOUTS
+from evalsite.corpus.records import LAYOUTS, ReadOptions
 from evalsite.errors import InputError
 
 REQUIRED = {
@@ -56,12 +56,12 @@ class Entry(NamedTuple):
     expressions: list[str]
 
 
-def read_entries(path: Path, boxes: str | None) -> tuple[list[Entry], str]:
-    """The rows, and the convention of their boxes."""
+def read_entries(path: Path, options: ReadOptions) -> tuple[list[Entry], str, str]:
+    """Give the rows, the convention of their boxes, and a sentence that names the columns read."""
     choices = "; ".join(f"{name} ({words})" for name, words in LAYOUTS.items())
     sheet = read_table(path, REQUIRED, OPTIONAL)
     columns = _box_columns(path, list(map(plain, sheet.header)), sheet.fields.get("box"))
-    convention = boxes or BOX_COLUMNS.get(columns)
+    convention = options.boxes or BOX_COLUMNS.get(columns)
     if convention is None:
         raise InputError(
             f"{path}: the header ({', '.join(columns)}) does not say how a box is written. Say it with ",
@@ -69,7 +69,7 @@ def read_entries(path: Path, boxes: str | None) -> tuple[list[Entry], str]:
             f": {choices}.",
         )
     entries = [Entry(row, _picture(row), _numbers(row, columns), _expressions(row)) for row in sheet.rows]
-    return entries, convention
+    return entries, convention, ""
 
 
 def _box_columns(path: Path, header: list[str], single: str | None) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,7 @@ def read_parquet(path: Path, options: ReadOptions, folders: Sequence[Path]) -> R
             )
     wanted = [*shape.COLUMNS, *shape.OPTIONAL]
     shards = [
-        Shard(file, _split_of(file), _rows(file, [name for name in wanted if name in columns[file]]))
+        Shard(file, _split_of(file), partial(_rows, file, [name for name in wanted if name in columns[file]]))
         for file in files
     ]
     reading: Reading = shape.read(shards, options.split)

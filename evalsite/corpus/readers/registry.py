@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,11 @@ from evalsite.corpus.readers.berkeley import is_berkeley, read_berkeley
 from evalsite.corpus.readers.coco import read_coco
 from evalsite.corpus.readers.grefcoco import is_grefcoco, read_grefcoco
 from evalsite.corpus.readers.mdetr import is_mdetr, read_mdetr
-from evalsite.corpus.readers.own import is_table, read_own
+from evalsite.corpus.readers.own import read_own
 from evalsite.corpus.readers.parquet import is_parquet, read_parquet
+from evalsite.corpus.readers.signatures import is_table, refuse_unread, unread_format
 from evalsite.corpus.readers.unc import is_coco, is_unc, read_layout
-from evalsite.corpus.records import BOX_CONVENTIONS, Reading, ReadOptions
+from evalsite.corpus.records import BOX_CONVENTIONS, PLACEHOLDERS, Reading, ReadOptions
 from evalsite.errors import InputError
 
 
@@ -40,7 +42,12 @@ FORMATS = {
     "mdetr": Format("MDETR's files", is_mdetr, read_mdetr, ("split", "part")),
     "coco": Format("COCO objects", is_coco, _coco, ("scheme",)),
     "parquet": Format("parquet files", is_parquet, read_parquet, ("split",)),
-    "table": Format("a table of your own pictures", is_table, read_own, ("boxes", "split")),
+    "table": Format(
+        "a table of your own pictures",
+        is_table,
+        read_own,
+        ("boxes", "split", "text_column", "encoding", "placeholders"),
+    ),
 }
 
 
@@ -49,10 +56,20 @@ def format_of(path: Path) -> str | None:
 
 
 def read_dataset(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
-    for option, known in (("format", FORMATS), ("boxes", BOX_CONVENTIONS)):
+    for option, known in (("format", FORMATS), ("boxes", BOX_CONVENTIONS), ("placeholders", PLACEHOLDERS)):
         if (value := getattr(options, option)) not in (None, *known):
             raise InputError("There is no ", Option(option), f" {value}. Choose from: {', '.join(known)}.")
-    chosen = FORMATS[options.format or format_of(path) or _last_resort(path)]
+    try:
+        return _read_as(
+            FORMATS[options.format or format_of(path) or _last_resort(path)], path, options, folders
+        )
+    except InputError:
+        # Only now, so that a file that can be read is never refused for its resemblance to another.
+        refuse_unread([path])
+        raise
+
+
+def _read_as(chosen: Format, path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
     for option, value in options._asdict().items():
         if value is not None and option not in ("format", *chosen.takes):
             named = {"scheme": SCHEME, "part": PART}.get(option, Option(option))
@@ -63,6 +80,8 @@ def read_dataset(path: Path, options: ReadOptions, folders: Sequence[Path]) -> R
 def _last_resort(path: Path) -> str:
     """The UNC reader explains a missing path and a folder with nothing usable."""
     if os.path.isfile(path):  # noqa: PTH113
+        if path.match("refs(*).p"):
+            raise InputError(f"{path}: give the folder that holds both this file and instances.json.")
         raise InputError(
             f"{path}: this is not a kind of file that holds a dataset. Give a dataset's folder or "
             "zip, a .json or .parquet file, or a table; or name its ",
@@ -70,8 +89,10 @@ def _last_resort(path: Path) -> str:
             f": {', '.join(FORMATS)}.",
         )
     near = sorted(path.glob("*")) if os.path.isdir(path) else []  # noqa: PTH112
-    if inside := [str(each) for each in near[:1000] if each.suffix.lower() == ".zip" or format_of(each)]:
+    readable = (each for each in near[:1000] if not unread_format(each))
+    if inside := [str(each) for each in readable if each.suffix.lower() == ".zip" or format_of(each)]:
         raise InputError(
             f"{path}: this folder is not itself a dataset. Did you mean {' or '.join(inside[:8])}?"
         )
+    refuse_unread(chain(near, path.glob("*/*"), path.glob("*/*/*")) if near else [])
     return "unc"

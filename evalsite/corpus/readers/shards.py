@@ -1,6 +1,6 @@
 """What the two shapes of parquet share: rows that arrive one at a time, and repeat their picture."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,12 +19,12 @@ class Shard(NamedTuple):
     path: Path
     split: str | None
     """As the file's name gives it."""
-    rows: Iterator[dict[str, Any]]
+    rows: Callable[[], Iterator[dict[str, Any]]]
 
     def checked(self, shape: type[Row]) -> Iterator[tuple[str, Row]]:
         """Each row, after the words that name it in a message."""
         validate = TypeAdapter(shape).validator.validate_python
-        for number, row in enumerate(self.rows, 1):
+        for number, row in enumerate(self.rows(), 1):
             where = f"{self.path}, row {number}"
             try:
                 yield where, validate(row)

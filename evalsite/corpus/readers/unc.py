@@ -12,9 +12,10 @@ from typing_extensions import TypedDict
 from analysis.messages import Message, Option
 from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.boxes import coco_hint
-from evalsite.corpus.readers.coco import read_coco, read_instances
+from evalsite.corpus.readers.coco import companion, read_coco, read_instances
 from evalsite.corpus.readers.files import load_json, load_pickle
 from evalsite.corpus.readers.rows import Id, Table, Text
+from evalsite.corpus.readers.signatures import is_table
 from evalsite.corpus.records import (
     Box,
     DatasetRecords,
@@ -65,7 +66,7 @@ def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
         return read_coco(folder, scheme)
     _require_layout(folder)
     scheme = choose_scheme(folder, schemes_in(folder), scheme)
-    pictures, objects = read_instances(folder / "instances.json")
+    pictures, objects = read_instances(companion(folder / f"refs({scheme}).p", "instances.json", "boxes"))
     table, targets = refs_in(folder / f"refs({scheme}).p"), dict[str, TargetRecord]()
     for index, ref in table.checked(Ref):
         table.require_new(index, ref["ref_id"], targets)
@@ -74,9 +75,9 @@ def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
 
 
 def is_coco(path: Path) -> bool:
-    """Tell whether this is a JSON file, or a folder with instances.json and no refs."""
+    """Tell whether this is a JSON file that is no table, or a folder with instances.json and no refs."""
     if path.suffix.lower() == ".json" and not os.path.isdir(path):  # noqa: PTH112
-        return True
+        return not is_table(path)
     return os.path.exists(path / "instances.json") and not schemes_in(path)  # noqa: PTH110
 
 

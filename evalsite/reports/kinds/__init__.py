@@ -91,14 +91,17 @@ class Reporter(Generic[R, Data]):
 
         Returns whether it took the place of an earlier one.
         """
+        identity = f"{self.subject.noun}.json"
         try:
-            digest = json.loads((folder / f"{self.subject.noun}.json").read_bytes())["digest"]
+            digest = json.loads((folder / identity).read_bytes())["digest"]
         except (OSError, ValueError, LookupError, TypeError):
             digest = None
         with writing_to(folder), TemporaryDirectory() as draft:
             write(Path(draft))
             paths = sorted(path for path in Path(draft).rglob("*") if path.is_file())
             files = {path.relative_to(draft).as_posix(): path.read_bytes for path in paths}
+            # This goes first, so that an export that was killed knows its own folder when it is repeated.
+            files = {identity: files[identity]} | files
             is_ours: bool = digest == self.subject.digest
             publish({**files, **(more or {})}, folder, self.subject.noun, replace=is_ours)
         return is_ours
