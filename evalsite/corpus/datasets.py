@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from analysis.messages import Message, message_of
+from analysis.messages import Message, Option, message_of
 from evalsite.corpus.archives import is_zip, unpacked
 from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
@@ -82,6 +82,7 @@ class DatasetImport:
     scheme_file: str = ""
     columns: str = ""
     """For a table, the sentence that says which columns were read."""
+    replaced: bool = False
 
 
 class DatasetPreview(NamedTuple):
@@ -132,7 +133,7 @@ def preview_import(source: Source, progress: Callable[[str], object] = lambda _:
     with _opened(source, progress) as (source, in_zip):
         reading = _read(source, lambda stage: progress(in_zip(stage)))
         records, notes = reading.records, list(reading.notes)
-        prepare_dataset(source.name, records, lambda _: {})
+        prepare_dataset(source.name, records, lambda _: {}, replace=source.replace)
         found = [each for each in records.pictures if reading.pictures or locate(each, reading.folders)]
         pictures = _samples(reading, found)
     if missing := len(records.pictures) - len(found):
@@ -207,7 +208,9 @@ def _prepare(
     reading = _read(source, progress)
     records = reading.records
     progress(f"Storing {source.name}")
-    store, splits = prepare_dataset(source.name, records, copy), _count_splits(records)
+    replaced = source.replace and Dataset.objects.filter(name=source.name).exists()
+    store = prepare_dataset(source.name, records, copy, replace=source.replace)
+    splits = _count_splits(records)
     return lambda: DatasetImport(
         **store()._asdict(),
         other_schemes=[other for other in reading.schemes if other != records.scheme],
@@ -218,6 +221,7 @@ def _prepare(
         scheme_file=reading.schemes.get(records.scheme, ""),
         notes=[*reading.notes, *changes],
         columns=reading.columns,
+        replaced=replaced,
     )
 
 
@@ -232,9 +236,13 @@ def _on_changed_pictures(name: str, reading: Reading, lacking: set[str]) -> list
     if not changed:
         return []
     return [
-        f"Pictures that differ from those imported earlier: {len(changed):,}, such as "
-        f"{', '.join(each.file_name for each in changed[:3])}. Studies may rest on {name}, so it keeps the "
-        "earlier ones. To use these, import under another name."
+        Message(
+            f"Pictures that differ from those imported earlier: {len(changed):,}, such as "
+            f"{', '.join(each.file_name for each in changed[:3])}. Studies may rest on {name}, so it keeps the "
+            "earlier ones. To use these, import under another name, or with ",
+            Option("replace"),
+            ".",
+        )
     ]
 
 

@@ -20,15 +20,16 @@ ATTACH = Remedy(
 
 
 def dataset_summary(result: DatasetImport) -> str:
-    dataset = result.dataset
+    dataset, verb = result.dataset, "Replaced" if result.replaced else "Imported"
     if result.created:
         head = (
-            f"Imported {dataset}: {counted(result.pictures, 'picture')}, {counted(result.objects, 'object')}."
+            f"{verb} {dataset}: {counted(result.pictures, 'picture')}, {counted(result.objects, 'object')}."
         )
     elif result.pictures_added:
         head = f"{dataset} was already imported; attached {counted(result.pictures_added, 'picture')}."
     else:
         head = f"{dataset} was already imported; nothing changed."
+    head += f"\n{result.columns}" if result.columns else ""
     if not result.splits:
         how = Remedy(": `refstudy game create FILE`")
         return Message(f"{head}\nIt has no expressions yet. A game can collect them", how, ".")

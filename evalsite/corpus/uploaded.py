@@ -15,7 +15,7 @@ from evalsite.corpus.readers.berkeley import is_berkeley
 from evalsite.corpus.readers.grefcoco import is_grefcoco
 from evalsite.corpus.readers.parquet import SPLIT as SPLIT_FOLDER
 from evalsite.corpus.readers.registry import format_of
-from evalsite.corpus.readers.signatures import refuse_unread, unread_format
+from evalsite.corpus.readers.signatures import refuse_other_tools, tool_of
 from evalsite.errors import InputError
 
 MOST_SUBFOLDERS = 200
@@ -34,7 +34,7 @@ def dataset_in(root: Path, name: str, part: str | None) -> Found:
     files = sorted(each for each in files if each.is_file() and not each.name.startswith((".", "~$")))
     found = _in_folders(files) or _in_files(files)
     if not found:
-        refuse_unread(files)
+        refuse_other_tools(files)
         raise InputError(
             f"{root} holds no dataset: no instances.json or other .json file, no .parquet file and no table."
         )
@@ -73,7 +73,7 @@ def _marks_a_folder(file: Path) -> bool:
 
 def _in_files(files: list[Path]) -> list[Found]:
     usable = [each for each in files if each.suffix.lower() == ".json" or format_of(each)]
-    usable = [each for each in usable if not unread_format(each)]
+    usable = [each for each in usable if not tool_of(each)]
     instances = [
         each for each in usable if each.name.startswith("instances") and each.suffix.lower() == ".json"
     ]

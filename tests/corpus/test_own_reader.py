@@ -16,7 +16,7 @@ ROWS = [
     ["a.png", 100, 50, 80, 40, "left cup", "cup"],
     ["a.png", 10, 20, 30.5, 40, "", "plate"],
     ["b.png", 0, 0, 200, 100, "007", "sign"],
-    ["a.png", 100, 50, 80, 40, "NA", ""],
+    ["a.png", 100, 50, 80, 40, "cup", ""],
 ]
 
 
@@ -45,7 +45,7 @@ def test_rows_of_one_box_are_its_references_and_a_row_without_one_is_a_distracto
         each.source_id: (each.split, each.object.category, [r.text for r in each.references.order_by("pk")])
         for each in Target.objects.all()
     } == {
-        "a.png@100_50_80_40": ("test", "cup", ["left cup", "NA"]),
+        "a.png@100_50_80_40": ("test", "cup", ["left cup", "cup"]),
         "b.png@0_0_200_100": ("test", "sign", ["007"]),
     }
     assert Object.objects.get(targets=None).box == [10, 20, 30.5, 40]
@@ -62,7 +62,7 @@ def test_xlsx_json_lines_and_rows_in_another_order_are_the_same_dataset(own):
     assert not imported(own, *lines_of(ROWS[n] for n in (0, 3, 2, 1, 4))).created
     assert not imported(own, *(line.replace(",", ", ") for line in lines_of(ROWS))).created
     objects = [
-        {"image": "a.png", "bbox": [100, 50, 80, 40], "sentences": ["left cup", "NA"], "label": "cup"},
+        {"image": "a.png", "bbox": [100, 50, 80, 40], "sentences": ["left cup", "cup"], "label": "cup"},
         {"image": "a.png", "bbox": [10, 20, 30.5, 40], "label": "plate"},
         {"image": "b.png", "bbox": "(0, 0, 200, 100)", "sentences": "007", "label": "sign"},
     ]

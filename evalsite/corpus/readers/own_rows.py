@@ -1,4 +1,4 @@
-"""The columns of a user's own table, and what each row says."""
+"""What each row of a user's own table says."""
 
 import math
 import re
@@ -8,45 +8,13 @@ from typing import NamedTuple
 
 from analysis.messages import Option
 from evalsite.corpus.readers.boxes import Numbers
-from evalsite.corpus.readers.headers import plain
-from evalsite.corpus.readers.tables import NUMBER, Row, read_table
+from evalsite.corpus.readers.own_columns import BOX_COLUMNS, box_columns, columns_read, read_sheet
+from evalsite.corpus.readers.tables import EMPTY_UNLESS_TEXT, NUMBER, Row
 from evalsite.corpus.records import LAYOUTS, ReadOptions
 from evalsite.errors import InputError
 
-REQUIRED = {
-    "picture": (
-        *("picture", "image", "photo", "img", "file", "file_name", "path"),
-        *("image_path", "image_file", "image_name", "img_path"),
-    ),
-    "expression": (
-        *("expression", "expressions", "referring_expression", "refexp", "sentence", "sentences", "sent"),
-        *("text", "caption", "description", "phrase"),
-    ),
-}
-OPTIONAL = {
-    "box": ("bbox", "box", "bounding_box"),
-    "category": ("category", "class", "label", "category_name", "class_name"),
-    "split": ("split",),
-    "id": ("id", "ref_id", "target_id"),
-}
-CORNERS = ("x", "y", "left", "top", "xmin", "ymin", "x_min", "y_min")
-CENTRES: tuple[str, ...] = ("cx", "cy", "xc", "yc", "x_center", "y_center", "center_x", "center_y")
-CENTRES += ("x_centre", "y_centre", "centre_x", "centre_y")
-BOX_COLUMNS: dict[tuple[str, ...], str | None] = {
-    **{
-        (x, y, *size): layout
-        for points, layout in ((CORNERS, "xywh"), (CENTRES, "cxcywh"))
-        for x, y in zip(points[::2], points[1::2], strict=True)
-        for size in (("width", "height"), ("w", "h"))
-    },
-    ("xmin", "ymin", "xmax", "ymax"): "xyxy",
-    ("x_min", "y_min", "x_max", "y_max"): "xyxy",
-    ("left", "top", "right", "bottom"): "xyxy",
-    # Some tools count the second corner's pixel, some do not, and some keep a size there.
-    ("x1", "y1", "x2", "y2"): None,
-    ("x0", "y0", "x1", "y1"): None,
-}
-"""The convention that each set of headers states."""
+BOXES, MEANING = Option("boxes"), Option("placeholders")
+MAYBE_EMPTY = {each.casefold() for each in EMPTY_UNLESS_TEXT if each} | {"-", "--", "\N{EM DASH}", "?", "."}
 
 
 class Entry(NamedTuple):
@@ -58,37 +26,22 @@ class Entry(NamedTuple):
 
 def read_entries(path: Path, options: ReadOptions) -> tuple[list[Entry], str, str]:
     """Give the rows, the convention of their boxes, and a sentence that names the columns read."""
-    choices = "; ".join(f"{name} ({words})" for name, words in LAYOUTS.items())
-    sheet = read_table(path, REQUIRED, OPTIONAL)
-    columns = _box_columns(path, list(map(plain, sheet.header)), sheet.fields.get("box"))
+    sheet = read_sheet(path, options)
+    columns = box_columns(path, sheet)
     convention = options.boxes or BOX_COLUMNS.get(columns)
     if convention is None:
+        choices = "; ".join(f"{name} ({words})" for name, words in LAYOUTS.items())
         raise InputError(
             f"{path}: the header ({', '.join(columns)}) does not say how a box is written. Say it with ",
-            Option("boxes"),
+            BOXES,
             f": {choices}.",
         )
-    entries = [Entry(row, _picture(row), _numbers(row, columns), _expressions(row)) for row in sheet.rows]
-    return entries, convention, ""
-
-
-def _box_columns(path: Path, header: list[str], single: str | None) -> tuple[str, ...]:
-    found = [columns for columns in BOX_COLUMNS if set(columns) <= set(header)]
-    # Beside two corners, as in TensorFlow's tables, width and height may be the picture's.
-    corners = {columns[:2] for columns in found if BOX_COLUMNS[columns] == "xyxy"}
-    found = [each for each in found if BOX_COLUMNS[each] != "xywh" or each[:2] not in corners]
-    found += [(single,)] if single else []
-    if not found:
-        raise InputError(
-            f"{path}: no columns hold a box. Name them x, y, width, height; or xmin, ymin, xmax, ymax; "
-            "or cx, cy, width, height; or put four numbers in a column named bbox."
-        )
-    if len(found) > 1:
-        both = " and ".join(f"({', '.join(columns)})" for columns in found)
-        raise InputError(f"{path}: the columns {both} could each be the box. Rename or remove one.")
-    if twice := [name for name in found[0] if header.count(name) > 1]:
-        raise InputError(f"{path}: two columns are named {twice[0]}. Rename or remove one.")
-    return found[0]
+    text = sheet.column("expression")
+    entries = [
+        Entry(row, _picture(row), _numbers(row, columns, convention), _expressions(row, text, options))
+        for row in sheet.rows
+    ]
+    return entries, convention, columns_read(sheet, columns)
 
 
 def _picture(row: Row) -> str:
@@ -98,7 +51,16 @@ def _picture(row: Row) -> str:
     return name
 
 
-def _numbers(row: Row, columns: tuple[str, ...]) -> Numbers:
+def _without_percent_signs(row: Row, columns: tuple[str, ...], convention: str) -> Row:
+    signed = {row.columns[name] for name in columns if "%" in str(row.raw(name))}
+    if signed and "percent" not in convention:
+        raise row.fault("the box is in percent. Say so with ", BOXES, f" {convention.split('-')[0]}-percent")
+    cells = [str(cell).replace("%", "") if at in signed else cell for at, cell in enumerate(row.cells)]
+    return replace(row, cells=cells) if signed else row
+
+
+def _numbers(row: Row, columns: tuple[str, ...], convention: str) -> Numbers:
+    row = _without_percent_signs(row, columns, convention)
     if len(columns) == 4:
         a, b, c, d = map(row.value, columns)
         return a, b, c, d
@@ -112,10 +74,24 @@ def _numbers(row: Row, columns: tuple[str, ...]) -> Numbers:
     raise row.fault(f"{columns[0]} should be four numbers, such as [10, 20, 30.5, 40] (found {text[:60]!r})")
 
 
-def _expressions(row: Row) -> list[str]:
+def _expressions(row: Row, column: str, options: ReadOptions) -> list[str]:
+    # A nested column is empty where the field above it is a longer list, and the box would be a distractor.
+    if not row.has("expression") and isinstance(above := row.raw(column.rpartition(".")[0]), list) and above:
+        raise row.fault(f"{column} is in a list of several objects. Write the expressions as a list of texts")
     cell = row.raw("expression")
     if isinstance(cell, str) and re.fullmatch(r"""\[['"].*['"]\]""", cell.strip(), re.DOTALL):
         raise row.fault("the expression is a list written as text. Give each its own row, or use JSON Lines")
-    items = cell if isinstance(cell, list) else [cell]
+    # pandas writes an empty list so.
+    items = cell if isinstance(cell, list) else [] if cell == "[]" else [cell]
     texts = (replace(row, columns={"expression": 0}, cells=[item]).text("expression") for item in items)
-    return [text.strip() for text in texts if text.strip()]
+    return [text for text in map(str.strip, texts) if text and _is_meant(row, text, options.placeholders)]
+
+
+def _is_meant(row: Row, text: str, placeholders: str | None) -> bool:
+    """Tell whether this is an expression. R and people write NA for a distractor, but a sign may say it."""
+    if text.casefold() not in MAYBE_EMPTY:
+        return True
+    if placeholders is None:
+        cause = f"the expression is {text!r}. If that stands for an empty cell, give "
+        raise row.fault(cause, MEANING, " empty. If somebody meant it, give ", MEANING, " text")
+    return placeholders == "text"

@@ -14,8 +14,9 @@ from evalsite.corpus.readers.grefcoco import is_grefcoco, read_grefcoco
 from evalsite.corpus.readers.mdetr import is_mdetr, read_mdetr
 from evalsite.corpus.readers.own import read_own
 from evalsite.corpus.readers.parquet import is_parquet, read_parquet
-from evalsite.corpus.readers.signatures import is_table, refuse_unread, unread_format
+from evalsite.corpus.readers.signatures import is_table, refuse_other_tools, start_of, tool_of
 from evalsite.corpus.readers.unc import is_coco, is_unc, read_layout
+from evalsite.corpus.readers.unread_formats import refuse_unread
 from evalsite.corpus.records import BOX_CONVENTIONS, PLACEHOLDERS, Reading, ReadOptions
 from evalsite.errors import InputError
 
@@ -65,7 +66,7 @@ def read_dataset(path: Path, options: ReadOptions, folders: Sequence[Path]) -> R
         )
     except InputError:
         # Only now, so that a file that can be read is never refused for its resemblance to another.
-        refuse_unread([path])
+        refuse_other_tools([path])
         raise
 
 
@@ -82,6 +83,7 @@ def _last_resort(path: Path) -> str:
     if os.path.isfile(path):  # noqa: PTH113
         if path.match("refs(*).p"):
             raise InputError(f"{path}: give the folder that holds both this file and instances.json.")
+        refuse_unread(path, start_of(path))
         raise InputError(
             f"{path}: this is not a kind of file that holds a dataset. Give a dataset's folder or "
             "zip, a .json or .parquet file, or a table; or name its ",
@@ -89,10 +91,10 @@ def _last_resort(path: Path) -> str:
             f": {', '.join(FORMATS)}.",
         )
     near = sorted(path.glob("*")) if os.path.isdir(path) else []  # noqa: PTH112
-    readable = (each for each in near[:1000] if not unread_format(each))
+    readable = (each for each in near[:1000] if not tool_of(each))
     if inside := [str(each) for each in readable if each.suffix.lower() == ".zip" or format_of(each)]:
         raise InputError(
             f"{path}: this folder is not itself a dataset. Did you mean {' or '.join(inside[:8])}?"
         )
-    refuse_unread(chain(near, path.glob("*/*"), path.glob("*/*/*")) if near else [])
+    refuse_other_tools(chain(near, path.glob("*/*"), path.glob("*/*/*")) if near else [])
     return "unc"
