@@ -9,6 +9,8 @@ from analysis.messages import Option
 
 Box = list[float]
 """`[x, y, width, height]`."""
+ColumnsRead = dict[str, list[str]]
+"""For each purpose, such as `item`, the headers of the columns that were read for it."""
 CONVENTIONS = ("xywh", "xyxy", "cxcywh")
 RATING = Option("rating", "Rating columns")
 """Its flag is repeated and its field is a list, so their names differ."""
@@ -76,3 +78,4 @@ class Found:
     yes_no: dict[str, bool] = field(default_factory=dict)
     """For each rating, whether it was answered in words."""
     simulated: bool = False
+    columns: ColumnsRead = field(default_factory=dict)

@@ -19,7 +19,7 @@ def test_exported_judgments_import_as_they_were_typed(tmp_path_factory, ratings)
     path = written(tmp_path_factory.mktemp("judgments"), rows)
     for column in ("q", "rating_q"):
         options = Options(item="item", system="system", ratings=[column], scales=["-3-3"])
-        stored, _ = import_judgments("x", path, options, replace=True)
+        stored, *_ = import_judgments("x", path, options, replace=True)
         found = [(each["item"], each["system"], each["ratings"][column]) for each in stored.judgments]
         assert found == [(item, system, value) for (item, system, _), value in ratings.items()]
         write_csv(record_of(stored).frame(), path)

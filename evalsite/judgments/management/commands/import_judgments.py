@@ -58,7 +58,8 @@ class Command(commands.Command):
         from evalsite.judgments.messages import record_of, summary
 
         options = Options(**{each.name: given[each.name] for each in fields(Options) if given.get(each.name)})
-        stored, changed = import_judgments(name, file, options, replace=replace)
+        stored, changed, columns = import_judgments(name, file, options, replace=replace)
         for warning in record_of(stored).doubts():
             self.stderr.write(f"Warning: {warning}", self.style.WARNING)
-        return "\n".join([summary(stored, changed), *(f"Note: {note}" for note in record_of(stored).notes())])
+        notes = (f"Note: {note}" for note in record_of(stored).notes())
+        return "\n".join([summary(stored, changed, columns), *notes])

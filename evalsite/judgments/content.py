@@ -1,0 +1,108 @@
+"""Turning a file into what is stored of it: its judgments under pseudonyms, and the facts about them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from analysis.messages import Option
+from evalsite.errors import InputError
+from evalsite.judgments.boxes import measure_boxes
+from evalsite.judgments.file_kinds import read_judgments
+from evalsite.judgments.records import Answer, ColumnsRead, Found, Options
+from evalsite.judgments.scales import measures_of
+
+MOST_SYSTEMS = 60
+MOST_SPLITS = 30
+
+
+class Content(NamedTuple):
+    facts: dict[str, Any]
+    judgments: list[dict[str, Any]]
+    columns: ColumnsRead
+    """They are told to the user but not stored, so that they are no part of the digest."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json.dumps([self.facts, self.judgments], sort_keys=True).encode()).hexdigest()
+
+
+def content_of(path: Path, options: Options) -> Content:
+    """Read and check a file, and store nothing."""
+    found, options = read_judgments(path, options)
+    found.answers = _first_answers(found)
+    if not found.answers:
+        raise InputError(
+            f"{path}: every answer is blank, rejected or not fully judged, so there is nothing to import."
+        )
+    _refuse_lookalikes(path, found.answers)
+    measure_boxes(found)
+    measures = measures_of(path, found, options)
+    judgments = _under_pseudonyms(found.answers, options.system_before)
+    counts = {
+        f"{key}s": len({each[key] for each in judgments}) for key in ("item", "system", "worker", "split")
+    }
+    if counts["systems"] > MOST_SYSTEMS:
+        raise InputError(
+            f"{path}: {options.system} names {counts['systems']:,} systems, and the limit is "
+            f"{MOST_SYSTEMS}. If their names end in an output's number, cut it off with ",
+            Option("system_before"),
+            ".",
+        )
+    if counts["splits"] > MOST_SPLITS:
+        raise InputError(
+            f"{path}: {options.split} names {counts['splits']:,} splits; the limit is {MOST_SPLITS}."
+        )
+    counts = {"judgments": len({(each["stimulus"], each["worker"]) for each in judgments})} | counts
+    facts = {"measures": measures, "counts": counts, "notes": found.notes, "left_out": dict(+found.left_out)}
+    return Content(facts | ({"simulated": True} if found.simulated else {}), judgments, found.columns)
+
+
+def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:
+    """Taken as two, `Beam` and `beam` would each get a part of one system's judgments."""
+    spellings: dict[tuple[str, str], str] = {}
+    for answer in answers:
+        for kind, name in (("system", answer.system), ("split", answer.split)):
+            first = spellings.setdefault((kind, normalize("NFKC", name).casefold()), name)
+            if first != name:
+                raise InputError(
+                    f"{path}, row {answer.row}: the {kind} {name!r} looks like {first!r}. "
+                    "Spell them alike, or give one another name."
+                )
+
+
+def _first_answers(found: Found) -> list[Answer]:
+    kept: dict[tuple[str, ...], Answer] = {}
+    for answer in found.answers:
+        key = answer.identity
+        blanks = sum(value is None for value in answer.ratings.values())
+        if blanks == len(answer.ratings) and answer.boxes is None:
+            found.left_out["blank_answers"] += 1
+        elif key in kept:
+            found.left_out["repeated"] += 1
+        else:
+            kept[key] = answer
+            found.left_out["blank_ratings"] += blanks
+    return list(kept.values())
+
+
+def _under_pseudonyms(answers: list[Answer], system_before: str) -> list[dict[str, Any]]:
+    """Workers are numbered as they first appear, so a pseudonym says nothing of an id."""
+    workers: dict[str, int] = {}
+    stimuli: dict[tuple[str, ...], int] = {}
+    return [
+        {
+            "split": each.split,
+            "item": each.item,
+            "system": (system_before and each.system.rpartition(system_before)[0]) or each.system,
+            "stimulus": stimuli.setdefault(
+                (each.split, each.item, each.stimulus or each.system), len(stimuli) + 1
+            ),
+            "worker": f"w{workers.setdefault(each.worker, len(workers) + 1):04}",
+            "ratings": each.ratings,
+            "boxes": each.boxes,
+        }
+        | ({"picture": each.picture} if each.picture else {})
+        for each in answers
+    ]

@@ -1,0 +1,38 @@
+"""A file's first judgments as they will be stored, to be checked before the import."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from analysis.imported.record import Imported
+from evalsite.judgments.content import content_of
+from evalsite.judgments.messages import columns_read, counts_in
+from evalsite.judgments.records import Options
+
+
+class Preview(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    """Workers are pseudonyms here."""
+    counts: str
+    columns: str
+    warnings: list[str]
+    notes: list[str]
+
+
+def preview_judgments(path: Path, options: Options, count: int = 5) -> Preview:
+    """Read a file as its import would, with the same errors, and store nothing."""
+    facts, judgments, columns = content_of(path, options)
+    record = Imported("", "", facts, judgments)
+    keys = ["split"] * (facts["counts"]["splits"] > 1) + ["item", "system", "worker"]
+    names = [measure.name for measure in record.measures]
+    rows = [
+        [each[key] for key in keys] + [_shown(each["ratings"].get(name)) for name in names]
+        for each in judgments[:count]
+    ]
+    return Preview(
+        keys + names, rows, counts_in(record), columns_read(columns), record.doubts(), record.notes()
+    )
+
+
+def _shown(value: float | None) -> str:
+    return "" if value is None else f"{value:g}"
