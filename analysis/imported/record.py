@@ -14,6 +14,8 @@ from analysis.tables import signature
 IMPORTED = "IMPORTED: these judgments were collected elsewhere, and Refstudy did not check how."
 REASONS = {
     "rejected": "rejected assignments",
+    "previews": "previews and test responses",
+    "not_trials": "rows that are not trials",
     "repeated": "repeated submissions, after a worker's first",
     "blank_answers": "blank answers",
     "blank_ratings": "blank ratings in other answers",

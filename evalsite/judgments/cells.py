@@ -1,8 +1,12 @@
 """The cells that both kinds of file have: names and ratings."""
 
+import re
+from collections.abc import Sequence
+
 from evalsite.corpus.names import LONGEST
-from evalsite.corpus.readers.tables import Row
-from evalsite.judgments.records import ALL, Found
+from evalsite.corpus.readers.tables import NUMBER, Row
+from evalsite.errors import InputError
+from evalsite.judgments.records import ALL, LABEL, Found
 
 WORKER = "the worker"
 """As a field. With its space it cannot be taken for a plain header."""
@@ -10,6 +14,10 @@ WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 BLANKS = ("", "na", "n/a", "nan", "null", "{}")
 """R, pandas and MTurk write these for an answer that was not given."""
 LARGEST = 1000
+NUMBERED_LABEL = re.compile(r"(-?[0-9]{1,4})(?: [-\u2013\u2014] | ?[=:] ?|\. | ?\()[^\W\d_]\D*")
+"""Such as `5 - Very good` or `5 (Very good)`, but neither the date `5-May` nor the range `1 - 2 errors`."""
+
+Labels = dict[str, float | None]
 
 
 def label(row: Row, column: str) -> str:
@@ -24,17 +32,54 @@ def checked_label(row: Row, column: str, text: str) -> str:
 
 
 def is_blank(row: Row, column: str) -> bool:
-    value = row.raw(column)
-    return isinstance(value, str) and value.strip().casefold() in BLANKS
+    return not row.has(column) or str(row.raw(column)).strip().casefold() in BLANKS
 
 
-def rating(row: Row, column: str, name: str, found: Found) -> float | None:
-    if is_blank(row, column):
+def labels_in(settings: Sequence[str]) -> Labels:
+    """Read the user's `LABEL=NUMBER` settings."""
+    labels: Labels = {}
+    for setting in settings:
+        text, _, number = (part.strip() for part in setting.rpartition("="))
+        if not text or (number and not NUMBER.fullmatch(number)):
+            raise InputError(LABEL, f" takes a label and its number, as in Agree=4, not {setting!r}.")
+        value = float(number.replace(",", ".")) if number else None
+        if labels.setdefault(_folded(text), value) != value:
+            raise InputError(LABEL, f" gives {text!r} two numbers. Keep one.")
+    return labels
+
+
+def rating(row: Row, column: str, name: str, labels: Labels, found: Found) -> float | None:
+    """Read a cell of the rating `name`: one of the user's labels, a blank, yes or no, or a number."""
+    text, is_word = _folded(str(row.raw(column))), False
+    if text in labels:
+        value = labels[text]
+    elif is_blank(row, column):
+        value = None
+    else:
+        is_word = text in WORDS
+        value = WORDS[text] if is_word else _number(row, column, text)
+    if value is None:
         return None
-    word = WORDS.get(str(row.raw(column)).strip().casefold())
-    value = row.value(column) if word is None else word
-    if found.yes_no.setdefault(name, word is not None) != (word is not None):
-        raise row.fault(f"{column} has both numbers and yes or no. Use one of the two throughout")
+    if found.yes_no.setdefault(name, is_word) != is_word:
+        cause = (
+            f"{column} has both numbers and yes or no. Use one of the two throughout, or number them with "
+        )
+        raise row.fault(cause, LABEL)
     if abs(value) > LARGEST:
         raise row.fault(f"{column} is {value:g}, and a rating is from -{LARGEST} to {LARGEST}")
     return value
+
+
+def _number(row: Row, column: str, text: str) -> float:
+    if numbered := NUMBERED_LABEL.fullmatch(text):
+        return float(numbered[1])
+    if isinstance(row.raw(column), str) and not NUMBER.fullmatch(text):
+        cause = f"{column} should be a number (found {row.text(column)[:40]!r}). "
+        raise row.fault(
+            cause, "If ratings are labels, give each its number with ", LABEL, ', as in "Agree=4"'
+        )
+    return row.value(column)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())

@@ -10,6 +10,7 @@ from analysis.messages import Option
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import measure_boxes
 from evalsite.judgments.file_kinds import read_judgments
+from evalsite.judgments.models import Import
 from evalsite.judgments.records import Answer, ColumnsRead, Found, Options
 from evalsite.judgments.scales import measures_of
 
@@ -27,10 +28,20 @@ class Content(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256(json.dumps([self.facts, self.judgments], sort_keys=True).encode()).hexdigest()
 
+    def is_in(self, stored: Import) -> bool:
+        """Whether an import already holds this. Releases count rows with no rating differently."""
+        return self.judgments == stored.judgments and _without_blanks(self.facts) == _without_blanks(
+            stored.facts
+        )
 
-def content_of(path: Path, options: Options) -> Content:
+
+def _without_blanks(facts: dict[str, Any]) -> dict[str, Any]:
+    return facts | {"left_out": facts["left_out"] | {"blank_answers": 0, "not_trials": 0}}
+
+
+def content_of(path: Path, options: Options, *, ask: bool = True) -> Content:
     """Read and check a file, and store nothing."""
-    found, options = read_judgments(path, options)
+    found, options = read_judgments(path, options, ask=ask)
     found.answers = _first_answers(found)
     if not found.answers:
         raise InputError(
@@ -52,7 +63,8 @@ def content_of(path: Path, options: Options) -> Content:
         )
     if counts["splits"] > MOST_SPLITS:
         raise InputError(
-            f"{path}: {options.split} names {counts['splits']:,} splits; the limit is {MOST_SPLITS}."
+            f"{path}: {options.split} names {counts['splits']:,} splits; the limit is {MOST_SPLITS}.",
+            field="split",
         )
     counts = {"judgments": len({(each["stimulus"], each["worker"]) for each in judgments})} | counts
     facts = {"measures": measures, "counts": counts, "notes": found.notes, "left_out": dict(+found.left_out)}

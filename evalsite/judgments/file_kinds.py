@@ -2,47 +2,55 @@
 
 from pathlib import Path
 
-from evalsite.corpus.readers.headers import places_of, plain
-from evalsite.corpus.readers.tables import Sheet, read_table
+from analysis.messages import Option
+from evalsite.corpus.readers import grids
+from evalsite.corpus.readers.headers import NoHeader, find_header, places_of, plain
+from evalsite.corpus.readers.tables import Sheet, sheet_of
 from evalsite.errors import InputError
+from evalsite.judgments import unnamed
 from evalsite.judgments.cells import WORKER
-from evalsite.judgments.long_form import read_long_form, worker_names
+from evalsite.judgments.long_form import read_long_form
 from evalsite.judgments.mturk import is_batch, read_batch
 from evalsite.judgments.own_export import is_export, with_defaults
 from evalsite.judgments.records import Found, Options
 
 
-def read_judgments(path: Path, options: Options) -> tuple[Found, Options]:
-    """Also returns the options, with whatever the file itself settles."""
-    try:
-        sheet = read_table(path, worker_names(options))
-    except InputError as error:
-        try:
-            survey = read_table(path, {"response": ["ResponseId"]})
-        except InputError:
-            raise error from None
-        _refuse_wide(path, survey)
-        raise
-    _refuse_wide(path, sheet)
+def read_judgments(path: Path, options: Options, *, ask: bool = True) -> tuple[Found, Options]:
+    """Read a file of any kind, and also return the options with whatever the file itself settles.
+
+    Without `ask`, the worker is the most usual of several columns, and unnamed systems are pooled.
+    """
+    if options.system and options.one_system:
+        raise InputError("Give either ", Option("system"), " or ", Option("one_system"), ", not both.")
+    content = grids.content_of(path, options.encoding)
+    workers = _worker_columns(path, content, options)
+    sheet = sheet_of(path, content, {WORKER: workers[:1]})
     if is_export(sheet):
         options = with_defaults(path, sheet, options)
     names = [sheet.fields[WORKER], *(_column_of(name, sheet) for name in options.columns)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{path}: the column {twice[0]} is named for two purposes. Give each its own.")
-    if is_batch(sheet):
-        return read_batch(path, sheet, options), options
-    return read_long_form(path, sheet.header, options), options
+    if ask:
+        unnamed.require_one_worker(path, sheet, workers)
+    if ask and not (options.system or options.one_system):
+        unnamed.require_one_system(path, sheet, options)
+    found = (
+        read_batch(path, sheet, options) if is_batch(sheet) else read_long_form(path, content, sheet, options)
+    )
+    found.columns = {"worker": workers[:1]} | found.columns
+    return found, options
+
+
+def _worker_columns(path: Path, content: grids.Content, options: Options) -> list[str]:
+    names = [options.worker] if options.worker else unnamed.WORKERS + unnamed.TOOLS_WORKERS
+    try:
+        _, header = find_header(path, grids.grids_in(path, content), {WORKER: names})
+    except NoHeader as error:
+        raise InputError(*error.args, " Name the worker's column with ", Option("worker"), ".") from error
+    if workers := unnamed.worker_columns(list(map(str, header)), options):
+        return workers
+    raise InputError(f"{path}: no column is left to be the worker's. Name one with ", Option("worker"), ".")
 
 
 def _column_of(name: str, sheet: Sheet) -> str:
     return plain(next((sheet.header[at] for at in places_of([name], sheet.header)), name))
-
-
-def _refuse_wide(path: Path, sheet: Sheet) -> None:
-    """Qualtrics heads each column twice."""
-    if plain(sheet.rows[0].raw("ResponseId")) == "response_id":
-        raise InputError(
-            f"{path}: this is a wide Qualtrics export, with a column for each item, and does not say which "
-            "system made each. Reshape it to a row for each judgment, with columns for item, system, worker "
-            "and rating."
-        )

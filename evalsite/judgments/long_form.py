@@ -1,27 +1,47 @@
-"""Long-form tables: a row for each judgment, or for each box that was drawn."""
+"""Any table but an MTurk batch: a row for each judgment, for several numbered ones, or for each box."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from analysis.messages import Option
-from evalsite.corpus.readers.headers import plain
-from evalsite.corpus.readers.tables import Row, Sheet, read_table
+from evalsite.corpus.readers.grids import Content
+from evalsite.corpus.readers.tables import Row, Sheet, read_table, sheet_of
 from evalsite.errors import InputError
-from evalsite.judgments import own_export
-from evalsite.judgments.cells import WORKER, is_blank, label, rating
+from evalsite.judgments import own_export, surveys
+from evalsite.judgments.cells import WORKER, is_blank, label, labels_in
+from evalsite.judgments.numbered import Columns, Slot, columns_in
 from evalsite.judgments.records import CONVENTIONS, RATING, Answer, Box, Found, Options
+from evalsite.judgments.unnamed import WORKERS
 
-WORKERS = ("WorkerId", "worker", "participant", "participant_id", "rater", "annotator")
 ASSIGNMENT = "the assignment"
 OPTIONAL = {ASSIGNMENT: ("assignment", "assignment_id")}
 
 
-def worker_names(options: Options) -> dict[str, Sequence[str]]:
-    return {WORKER: [options.worker] if options.worker else WORKERS}
+def read_long_form(path: Path, content: Content, sheet: Sheet, options: Options) -> Found:
+    """Read the table whose header and worker's column `sheet` has found."""
+    _check(path, sheet.header, options)
+    found, worker = Found(), {WORKER: [sheet.column(WORKER)]}
+    if options.box:
+        slots = Columns(path, sheet.header).slots(options)
+        sheet = sheet_of(path, content, _columns(options) | worker, OPTIONAL)
+        found.answers = _drawn(_rows(path, sheet, options, found), options)
+        found.columns = columns_in(slots) | {"box": list(options.box)}
+        if ASSIGNMENT in sheet.fields:
+            found.columns["assignment"] = [sheet.column(ASSIGNMENT)]
+        if options.true_boxes_file:
+            _add_true_boxes(found, options.true_boxes_file, options, sheet.column(WORKER))
+        return found
+    slots = surveys.slots_in(path, sheet, options)
+    found.columns = columns_in(slots)
+    named = {name: [name] for names in found.columns.values() for name in names if name in sheet.header}
+    # Read again, so that a row which stops short of these columns is refused.
+    sheet = sheet_of(path, content, named | worker)
+    found.answers = list(_rated(path, sheet, slots, options, found))
+    return found
 
 
-def read_long_form(path: Path, header: list[str], options: Options) -> Found:
+def _check(path: Path, header: list[str], options: Options) -> None:
     if not options.item or bool(options.ratings) == bool(options.box):
         raise InputError(
             f"{path}: say which column names the item (",
@@ -31,6 +51,7 @@ def read_long_form(path: Path, header: list[str], options: Options) -> Found:
             ") or a box (",
             Option("box"),
             f"). It has: {', '.join(name[:30] for name in header[:40])}.",
+            field="ratings" if options.item else "item",
         )
     if options.true_boxes or (not options.box and (options.boxes or options.true_boxes_file)):
         raise InputError(
@@ -46,18 +67,23 @@ def read_long_form(path: Path, header: list[str], options: Options) -> Found:
             Option("boxes"),
             f": {', '.join(CONVENTIONS)}.",
         )
-    required = _columns(options) | worker_names(options)
-    found = Found()
-    rows = _rows(path, read_table(path, required, OPTIONAL if options.box else None), options, found)
-    if options.box:
-        found.answers = _drawn(rows, options)
-        if options.true_boxes_file:
-            _add_true_boxes(found, options.true_boxes_file, options)
-        return found
-    for row, answer in rows:
-        answer.ratings = {plain(name): rating(row, name, plain(name), found) for name in options.ratings}
-        found.answers.append(answer)
-    return found
+
+
+def _rated(path: Path, sheet: Sheet, slots: list[Slot], options: Options, found: Found) -> Iterator[Answer]:
+    labels = labels_in(options.labels)
+    if own_export.is_export(sheet):
+        for row, answer in _rows(path, sheet, options, found):
+            yield replace(answer, ratings=slots[0].values(row, labels, found))
+        return
+    for row in surveys.trial_rows(sheet, slots, found):
+        answers = []
+        for slot in slots:
+            values = slot.values(row, labels, found)
+            names = filter(None, (slot.item, slot.system, slot.split, WORKER))
+            if any(value is not None for value in values.values()) or all(map(row.has, names)):
+                answers.append(slot.answer(row, values))
+        found.left_out["not_trials"] += not answers
+        yield from answers
 
 
 def _columns(options: Options) -> dict[str, Sequence[str]]:
@@ -95,17 +121,20 @@ def _box(row: Row, options: Options) -> Box:
     return forms[options.boxes]
 
 
-def _add_true_boxes(found: Found, path: Path, options: Options) -> None:
+def _add_true_boxes(found: Found, path: Path, options: Options, worker: str) -> None:
     options = replace(options, system="", split="")
     true: dict[str, list[Box] | None] = {}
     several = set()
-    sheet = read_table(path, _columns(options), worker_names(options) | OPTIONAL)
+    workers = {WORKER: [worker] if options.worker else [*WORKERS, worker]}
+    sheet = read_table(path, _columns(options), workers | OPTIONAL, options.encoding)
     for answer in _drawn(_rows(path, sheet, options, Found()), options):
         if answer.item in true:
             several.add(answer.item)
         true.setdefault(answer.item, answer.boxes)
     if not any(answer.item in true for answer in found.answers):
-        raise InputError(f"{path}: none of its items is among those that were judged.")
+        raise InputError(
+            f"{path}: none of its items is among those that were judged.", field="true_boxes_file"
+        )
     for answer in found.answers:
         answer.true_boxes = true.get(answer.item)
     if several:

@@ -45,6 +45,8 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
         key: getattr(options, key) or next((name for name in names if name in header), "")
         for key, names in USUAL.items()
     }
+    if options.one_system:
+        usual["system"] = ""
     measures, rated = _measures_beside(path), [name for name in header if name.startswith("rating_")]
     if not (options.ratings or options.box):
         usual["ratings"] = ["hit"] * ("hit" in header) + rated

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from analysis.imported.record import Imported
-from evalsite.judgments.content import content_of
 from evalsite.judgments.messages import columns_read, counts_in
 from evalsite.judgments.records import Options
+from evalsite.judgments.store import content_for, earlier_import
 
 
 class Preview(NamedTuple):
@@ -19,14 +19,18 @@ class Preview(NamedTuple):
     notes: list[str]
 
 
-def preview_judgments(path: Path, options: Options, count: int = 5) -> Preview:
+def preview_judgments(
+    path: Path, options: Options, *, name: str, replace: bool = False, count: int = 5
+) -> Preview:
     """Read a file as its import would, with the same errors, and store nothing."""
-    facts, judgments, columns = content_of(path, options)
-    record = Imported("", "", facts, judgments)
+    content = content_for(name, path, options)
+    earlier_import(name, content, replace=replace)
+    facts, judgments, columns = content
+    record = Imported(name, "", facts, judgments)
     keys = ["split"] * (facts["counts"]["splits"] > 1) + ["item", "system", "worker"]
     names = [measure.name for measure in record.measures]
     rows = [
-        [each[key] for key in keys] + [_shown(each["ratings"].get(name)) for name in names]
+        [each[key] for key in keys] + [_shown(each["ratings"].get(rating)) for rating in names]
         for each in judgments[:count]
     ]
     return Preview(

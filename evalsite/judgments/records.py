@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from analysis.messages import Option
+from evalsite.errors import InputError
 
 Box = list[float]
 """`[x, y, width, height]`."""
@@ -14,8 +15,13 @@ ColumnsRead = dict[str, list[str]]
 CONVENTIONS = ("xywh", "xyxy", "cxcywh")
 RATING = Option("rating", "Rating columns")
 """Its flag is repeated and its field is a list, so their names differ."""
+LABEL = Option("label", "Labels")
 ALL = "all"
 """The system or the split, where the file names none."""
+
+
+class UnclearColumn(InputError):
+    """The file could be read, but only by a guess at which column is the worker or the system."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,11 @@ class Options:
     """`low` or `high`, or the same after `RATING=`."""
     scales: Sequence[str] = ()
     """Such as `1-7`, or the same after `RATING=`."""
+    labels: Sequence[str] = ()
+    """Such as `Strongly agree=5`. With no number after the sign, the label is a blank."""
+    one_system: bool = False
+    """Whether all rows are of one system, even if a column seems to tell several apart."""
+    encoding: str = ""
     system_before: str = ""
     """A system's name ends before the last of this text."""
     box: Sequence[str] = ()

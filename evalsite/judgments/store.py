@@ -1,5 +1,6 @@
 """Storing a file's judgments, for the command and the console alike."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from analysis.messages import Option
@@ -7,9 +8,9 @@ from evalsite.audit.log import record
 from evalsite.corpus.names import check_name
 from evalsite.crowd.subjects import require_name_free
 from evalsite.errors import InputError
-from evalsite.judgments.content import content_of
+from evalsite.judgments.content import Content, content_of
 from evalsite.judgments.models import Import
-from evalsite.judgments.records import ColumnsRead, Options
+from evalsite.judgments.records import ColumnsRead, Options, UnclearColumn
 from evalsite.storage.database import writing
 
 
@@ -17,23 +18,45 @@ def import_judgments(
     name: str, path: Path, options: Options, *, replace: bool = False
 ) -> tuple[Import, bool, ColumnsRead]:
     """Store a file's judgments. Return them, whether anything changed, and the columns that were read."""
-    check_name("judgment set", name)
-    if not name[0].isalnum() or set(name) & set("/\\"):
-        cause = f"The name must start with a letter or a digit, and have no slash; found {name!r}."
-        raise InputError(cause, field="name")
-    content = content_of(path, options)
+    return store_content(name, content_for(name, path, options), replace=replace)
+
+
+def store_content(name: str, content: Content, *, replace: bool = False) -> tuple[Import, bool, ColumnsRead]:
+    """Store what `content_for` has read, which takes the write lock only briefly."""
     digest = content.digest
     with writing():
-        require_name_free(name, Import)
-        stored = Import.objects.filter(name=name).first()
-        if stored and stored.digest == digest:
+        stored = earlier_import(name, content, replace=replace)
+        if stored and content.is_in(stored):
             return stored, False, content.columns
-        if stored and not replace:
-            raise InputError(
-                f"{name!r} holds other judgments or settings. Use another name, or ", Option("replace"), "."
-            )
         stored = stored or Import(name=name)
         stored.digest, stored.facts, stored.judgments = digest, content.facts, content.judgments
         stored.save()
         record(name, f"Imported {content.facts['counts']['judgments']:,} judgments.")
     return stored, True, content.columns
+
+
+def content_for(name: str, path: Path, options: Options) -> Content:
+    """Read a file for the import of this name. What the import already holds raises no question again."""
+    check_name("judgment set", name)
+    if not name[0].isalnum() or set(name) & set("/\\"):
+        cause = f"The name must start with a letter or a digit, and have no slash; found {name!r}."
+        raise InputError(cause, field="name")
+    try:
+        return content_of(path, options)
+    except UnclearColumn:
+        if stored := Import.objects.filter(name=name).first():
+            with suppress(InputError):
+                if (content := content_of(path, options, ask=False)).is_in(stored):
+                    return content
+        raise
+
+
+def earlier_import(name: str, content: Content, *, replace: bool) -> Import | None:
+    """Find the import of this name, and refuse if the content may not take its place."""
+    require_name_free(name, Import)
+    stored = Import.objects.filter(name=name).first()
+    if stored and not replace and not content.is_in(stored):
+        raise InputError(
+            f"{name!r} holds other judgments or settings. Use another name, or ", Option("replace"), "."
+        )
+    return stored

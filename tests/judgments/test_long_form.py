@@ -61,7 +61,7 @@ def test_splits_are_reported_apart_even_where_a_system_or_a_rating_is_missing(tm
 
 
 def test_a_table_whose_rows_are_not_told_apart_is_doubted_in_every_table(tmp_path):
-    imported(written(tmp_path, TABLE), "--item item --rating fluency")
+    imported(written(tmp_path, TABLE), "--item item --rating fluency --one-system")
     text = run("report", "x", "--all")
     assert text.count("MANY REPEATS") == text.count("Signature") == 3
 
@@ -76,7 +76,7 @@ def test_a_table_whose_rows_are_not_told_apart_is_doubted_in_every_table(tmp_pat
         ("5,a,w", "", "row 13: it has only 3"),
         ("5,a,w,9,1", "--scale 0-5", "row 13: fluency is 9, outside"),
         ("", "--split worker", "worker is named for two purposes"),
-        ("", "--rating nothing", "no header has a column named nothing"),
+        ("", "--rating nothing", "no column is named nothing"),
         ("", "--better worst", "high or low"),
     ],
 )

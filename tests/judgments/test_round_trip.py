@@ -8,7 +8,7 @@ from evalsite.judgments.records import Options
 from evalsite.judgments.store import import_judgments
 from tests.judgments.files import written
 
-WHOSE = st.tuples(*map(st.sampled_from, (["007", "7", "NA", 'a "b", c'], ["x", "é;"], ["u", "v", "w"])))
+WHOSE = st.tuples(*map(st.sampled_from, (["007", "7", "Na", 'a "b", c'], ["x", "é;"], ["u", "v", "w"])))
 
 
 @pytest.mark.django_db

@@ -13,13 +13,15 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="what `report` and `export` will call them")
-        parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, XLSX or JSON Lines")
+        parser.add_argument("file", metavar="FILE", type=Path, help="CSV, TSV, XLSX, JSON or JSON Lines")
+        parser.add_argument("--encoding", help="of a text file that is not UTF-8, such as cp1252")
         parser.add_argument("--replace", action="store_true", help="overwrite an earlier import of this name")
         add = parser.add_argument_group(
-            "columns", "In a batch, leave off the numbers at their ends."
+            "columns", "Of numbered columns, such as fluency1 and fluency2, leave off the number."
         ).add_argument
         add("--item", metavar="COLUMN", help="what systems are compared on; in a batch, HITId if not given")
         add("--system", metavar="COLUMN", help="whose output was judged")
+        add("--one-system", action="store_true", help="pool all rows, though a column tells systems apart")
         add("--worker", metavar="COLUMN", help="who judged, unless it has a usual name such as worker")
         add("--split", metavar="COLUMN", help="groups to report apart")
         add(
@@ -27,9 +29,16 @@ class Command(commands.Command):
             dest="ratings",
             action="append",
             metavar="COLUMN",
-            help="numbers, or yes and no; repeatable",
+            help="numbers, labels, or yes and no; repeatable",
         )
         add = parser.add_argument_group("meaning").add_argument
+        add(
+            "--label",
+            dest="labels",
+            action="append",
+            metavar="LABEL=NUMBER",
+            help="as in Agree=4; repeatable",
+        )
         add("--better", action="append", metavar="[RATING=]low", help="if low ratings are the good ones")
         add(
             "--scale",
