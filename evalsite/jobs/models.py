@@ -90,11 +90,6 @@ class Job(models.Model):
         return self.state in (Job.State.FAILED, Job.State.CANCELLED) or (self.foreground and self.abandoned)
 
     @property
-    def upload_again(self) -> str:
-        """Give the address of the form that a preview came from, filled in with its answers."""
-        return f"{self.arguments['form']}?again={self.pk}"
-
-    @property
     def obstacle(self) -> "Job | None":
         """Give the stranded job that this one is waiting for, however far up the chain."""
         if self.after is None or self.state != Job.State.QUEUED:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.urls import reverse
 
 from evalsite.jobs import states, transfers
 from evalsite.jobs.models import Job
@@ -20,7 +21,12 @@ from evalsite.storage.database import writing
 
 def queue_preview(title: str, arguments: dict[str, Any]) -> Job:
     """Queue the job that reads an upload. `arguments["kind"]` is the kind of job that would store it."""
-    return submit_plain(Job.Kind.PREVIEW_UPLOAD, title, arguments)
+    with writing():
+        job = submit_plain(Job.Kind.PREVIEW_UPLOAD, title, arguments)
+        back = f"{arguments['form']}?again={job.pk}"
+        job.arguments |= {"next": reverse("upload", args=[job.pk]), "back": back}
+        job.save()
+    return job
 
 
 def successor(preview: Job) -> Job | None:
@@ -43,7 +49,8 @@ def follow(preview: Job, kind: str, title: str, arguments: Mapping[str, Any]) ->
             return found
         if "upload" not in arguments:
             transaction.on_commit(partial(transfers.remove, held.arguments["upload"]))
-        return submit_plain(kind, title, {**arguments, "follows": held.pk})
+        queue = queue_preview if kind == Job.Kind.PREVIEW_UPLOAD else partial(submit_plain, kind)
+        return queue(title, {**arguments, "follows": held.pk})
 
 
 def discard(preview: Job) -> bool:

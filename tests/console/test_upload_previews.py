@@ -64,6 +64,7 @@ def test_it_is_shown_first_and_stored_once(researcher, blocks, folder, sender): 
     preview, page = run_last(), researcher.get(address).text
     assert ("the &lt;cup&gt;" in page, "<cup>" in page, str(folder) in page) == (True, False, False)
     assert stored() == before
+    assert researcher.get(f"/jobs/{preview.pk}/").context["next"] == address
 
     first, second = (press(researcher, preview, action).url for action in ("store", "store"))
     assert press(researcher, preview, "discard").url == first == second == f"/jobs/{run_last().pk}/"
@@ -137,6 +138,14 @@ def test_a_question_is_answered_without_sending_the_file_again(researcher, block
     assert export_outputs("blocks", "new") == [{"ref_id": 0, "sent": text}]
 
 
+def test_ids_that_look_like_another_datasets_are_stored_once_confirmed(researcher, blocks):
+    send_outputs(researcher, b"ref_id,sent\n1,a\n7001,b\n7002,c\n7003,d")
+    assert question(researcher)[0] == "confirm"
+    press(researcher, Job.objects.get(), "preview", confirm="on")
+    confirmed(researcher)
+    assert export_outputs("blocks", "new") == [{"ref_id": 1, "sent": "a"}]
+
+
 def test_boxes_that_look_like_percentages_are_asked_about(researcher):
     send_photo(researcher, "25 40 30 45", (1200, 1600), boxes="")
     assert question(researcher)[0] == "boxes"
@@ -173,9 +182,10 @@ def test_a_name_that_judgments_cannot_have_is_asked_about(researcher, name):
 
 
 def test_choosing_other_files_keeps_the_answers(researcher, blocks, folder):  # noqa: F811
-    send_outputs(researcher, decoder="greedy")
+    send_outputs(researcher, decoder="greedy", confirm="on")
     form = researcher.get(press(researcher, run_last(), "other-files").url).context["form"]
     assert (form["system"].value(), form["decoder"].value(), list(folder.iterdir())) == ("new", "greedy", [])
+    assert not form["confirm"].value()
 
 
 def test_a_zip_of_outputs_is_refused_in_the_forms_words(researcher, blocks):

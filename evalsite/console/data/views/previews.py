@@ -25,7 +25,7 @@ def preview(request: HttpRequest, key: int) -> HttpResponse:
     asked, action = job.arguments, request.POST.get("action")
     if action in ("discard", "other-files") and uploads.discard(job):
         messages.success(request, "The upload was discarded, and nothing was stored.")
-        return redirect(job.upload_again if action == "other-files" else asked["form"])
+        return redirect(asked["back" if action == "other-files" else "form"])
     if later := uploads.successor(job):
         if action and later.kind == Job.Kind.PREVIEW_UPLOAD:
             messages.warning(request, "This upload was previewed again since, so nothing was done.")
@@ -54,7 +54,7 @@ def _next_step(request: HttpRequest, job: Job, form: UploadForm, was_read: bool)
 
 def _store(job: Job) -> Job | None:
     kind, asked = KINDS[job.arguments["kind"]], dict(job.arguments)
-    asked |= {"next": kind.destination(asked), "back": job.upload_again}
+    asked["next"] = kind.destination(asked)
     if not any(asked["sent"].values()):
         # A folder on the server stays where it is, so its import can be retried.
         del asked["upload"]

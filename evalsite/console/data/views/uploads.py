@@ -55,4 +55,7 @@ def _earlier_answers(request: HttpRequest, kind: str) -> dict[str, Any]:
     number = request.GET.get("again", "")
     known = number.isdecimal() and len(number) < 10
     earlier = Job.objects.filter(pk=number, arguments__kind=kind).first() if known else None
-    return dict(earlier.arguments["answers"]) if earlier else {"name": request.GET.get("name")}
+    if earlier is None:
+        return {"name": request.GET.get("name")}
+    # That tick vouched for the earlier files only.
+    return {name: value for name, value in earlier.arguments["answers"].items() if name != "confirm"}
