@@ -29,7 +29,8 @@ def refuse_row_numbers(dataset: Dataset, file: Predictions, split_by_id: Mapping
     first = 0 if "0" in ids else 1
     raise InputError(
         f"{file.path}: its ids run from {first} to {first + len(ids) - 1:,}, so they look like row numbers, "
-        f"not ids in {dataset}. Write each target's ref_id in the file. If they are ids, say which kind with ",
+        f"not ids in {dataset}. Write each target's ref_id in the file. "
+        "If they really are ids, say which kind with ",
         IDS,
         ", ref or ann.",
     )
