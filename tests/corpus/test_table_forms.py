@@ -54,6 +54,11 @@ def test_a_json_list_is_a_table_with_dots_for_nested_fields(read, indent):
     assert read(saved, "doc_id", "choices.message.text") == [("0", "boy")]
 
 
+def test_a_comment_above_a_json_list_is_named(read):
+    with pytest.raises(InputError, match="line 1 is not JSON"):
+        read('// run 3\n[{"id": 1, "sent": "a"}]')
+
+
 def test_a_space_after_a_comma_is_not_part_of_the_cell(read):
     assert read('id, sent\n1, man\n2, "red, big"\n3," a"') == [("1", "man"), ("2", "red, big"), ("3", " a")]
 

@@ -72,7 +72,7 @@ def parse_json(path: Path | str, content: bytes | str, line: int | None = None) 
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save it as JSON in UTF-8.") from error
     except (ValueError, RecursionError) as error:
         cause = TOO_DEEP if isinstance(error, RecursionError) else str(error)
-        where = f"{path}, line {line}" if line else path
+        where = f"{path}, line {line}" if line else str(path)
         raise InputError(f"{where}: not usable JSON ({cause}).") from error
     return document
 

@@ -15,7 +15,7 @@ BRACKETED_TITLE = re.compile(r"""\s*(\[[^\[\]{}\r\n]*\]|\{[^{}"'\r\n]*\})[^\r\n]
 """Such as `[2024] outputs` above a table, which starts as JSON does."""
 JSON_START = re.compile(r'\s*(\{|\[\s*([\[\]{"0-9]|$))')
 TWO_LINES = re.compile(r"\s*(\{[^\r\n]*+)\s++(\S)")
-RECORD_LINE = re.compile(r'[\r\n]\s*\{\s*"[^"]')
+RECORD_LINE = re.compile(r'[\r\n][ \t\[]*\{\s*"[^"]')
 NESTED_COLUMNS = 500
 """More are left out, since an object that is keyed by words or ids could pass the limit on columns."""
 
