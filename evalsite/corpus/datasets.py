@@ -33,6 +33,7 @@ from evalsite.corpus.pictures import (
 )
 from evalsite.corpus.readers.boxes import doubts_about
 from evalsite.corpus.readers.registry import format_of, read_dataset
+from evalsite.corpus.readers.signatures import is_table
 from evalsite.corpus.records import DatasetRecords, PictureRecord, Progress, Reading, ReadOptions
 from evalsite.corpus.store import prepare_dataset
 from evalsite.corpus.uploaded import dataset_in, picture_folders
@@ -56,7 +57,9 @@ class Source(NamedTuple):
     def narrowed(self, root: Path, folders_of: Callable[[Path], list[Path]]) -> Self:
         """Choose the dataset among the files under `root`, and look for its pictures near it first."""
         path, part = dataset_in(root, self.name, self.options.part)
-        folders = self.folders if self.pictures else [*folders_of(path), *self.folders]
+        # Outside the zip that holds a table, the same name is another photo.
+        further = [] if is_table(path) else self.folders
+        folders = self.folders if self.pictures else [*folders_of(path), *further]
         return self._replace(path=path, options=self.options._replace(part=part), folders=folders)
 
 
@@ -238,8 +241,8 @@ def _on_changed_pictures(name: str, reading: Reading, lacking: set[str]) -> list
     return [
         Message(
             f"Pictures that differ from those imported earlier: {len(changed):,}, such as "
-            f"{', '.join(each.file_name for each in changed[:3])}. Studies may rest on {name}, so it keeps the "
-            "earlier ones. To use these, import under another name, or with ",
+            f"{', '.join(each.file_name for each in changed[:3])}. Studies may rest on {name}, so it keeps "
+            "the earlier ones. To use these, import under another name, or with ",
             Option("replace"),
             ".",
         )
