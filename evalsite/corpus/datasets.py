@@ -189,7 +189,9 @@ def _read(source: Source, progress: Callable[[str], object]) -> Reading:
         raise InputError(
             source.pictures, f": none of the dataset's pictures is there. {first}", field="images"
         )
-    return reading._replace(folders=folders, notes=[*reading.notes, *doubts_about(records)])
+    # A table's reader has asked about its boxes already.
+    doubts = [] if reading.columns else doubts_about(records)
+    return reading._replace(folders=folders, notes=[*reading.notes, *doubts])
 
 
 def _prepare(

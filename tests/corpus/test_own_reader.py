@@ -163,7 +163,12 @@ def test_unc_boxes_outside_the_picture_name_the_likely_convention(folder, bbox, 
 
 
 @pytest.mark.parametrize(
-    ("bbox", "likely"), [([0.1, 0.2, 0.3, 0.4], "normalised"), ([520, 90, 150, 80], "centre and size")]
+    ("bbox", "likely"),
+    [
+        ([0.1, 0.2, 0.3, 0.4], "normalised"),
+        ([520, 90, 150, 80], "centre and size"),
+        ([25, 40, 30, 45], "percent"),
+    ],
 )
 def test_unc_boxes_that_are_mostly_inside_but_fit_another_convention_get_a_warning(folder, bbox, likely):
     assert not import_dataset("clean", folder).notes

@@ -142,7 +142,9 @@ def doubts_about(records: DatasetRecords) -> list[str]:
     sample = records.objects[:: 1 + len(records.objects) // 2000]
     misfits = sum(box_in(each.box, "xywh", frames[each.picture_id]) is None for each in sample)
     if 20 * misfits <= len(sample):
-        return []
+        scale = likely_scale([(each.box, frames[each.picture_id]) for each in sample], "xywh")
+        cause = "Every box lies in the top-left corner of its picture. This format's boxes are in pixels"
+        return [f"{cause}, but these may be {LAYOUTS[f'xywh-{scale}']}."] if scale else []
     return [
         f"About {misfits / len(sample):.0%} of the boxes reach outside their pictures or are at most a "
         f"pixel. They were read as {LAYOUTS['xywh']}{coco_hint(records.pictures, sample)}."
