@@ -10,6 +10,7 @@ from analysis import __version__
 from analysis.digests import digest_of
 from analysis.erasure import PLACEHOLDER
 from analysis.studies.record import METHOD
+from analysis.studies.system_names import as_opened
 from analysis.tables import signature
 
 JUDGED = ("success", "miss", "timeout", "reported")
@@ -111,5 +112,5 @@ class GameRecord:
         return signature(
             {"refstudy": __version__, "game": design["name"], "design": self.game["digest"][:12]}
             | {"task": "game", "hit": "click", **METHOD, "seed": design["seed"], "rounds": len(ended)}
-            | {"data": digest_of(ended, self.expressions)[:12]}
+            | {"data": digest_of(as_opened(ended, self.game), as_opened(self.expressions, self.game))[:12]}
         )

@@ -10,6 +10,7 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.digests import digest_of
+from analysis.studies.system_names import as_opened
 from analysis.studies.task import TaskResults
 from analysis.tables import signature
 from analysis.tasks import results_of
@@ -170,7 +171,8 @@ class Record:
         given = self.judgments.drop(
             columns=[*NO_ANSWERS, *self.task.derived(self.judgments)], errors="ignore"
         )
-        return digest_of(given, self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]])
+        whose = self.stimuli[["stimulus", "system", "split", "ref_id", "image_id"]]
+        return digest_of(as_opened(given, self.study), as_opened(whose, self.study))
 
     def signed(self) -> str:
         design, rules = self.design, self.task.signed()

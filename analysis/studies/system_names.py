@@ -1,6 +1,9 @@
-"""The names of all the systems behind a stimulus, as one cell that can be read back."""
+"""The names of all the systems behind a stimulus, as one cell that can be read back, and as they were frozen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
 
 
 def joined_names(systems: Iterable[str]) -> str:
@@ -10,3 +13,17 @@ def joined_names(systems: Iterable[str]) -> str:
 
 def split_names(cell: str) -> list[str]:
     return [name.replace("||", "|") for name in cell.split(" | ")]
+
+
+def as_opened(rows: pd.DataFrame, facts: Mapping[str, Any]) -> pd.DataFrame:
+    """Give renamed systems the names that they had at opening, so that a rename changes no digest."""
+    if not (names := facts.get("opened_as")):
+        return rows
+
+    def one(name: str) -> str:
+        return str(names.get(name, name))
+
+    readers = {"system": one, "systems": lambda cell: joined_names(map(one, split_names(cell)))}
+    return rows.assign(
+        **{c: rows[c].map(read, na_action="ignore") for c, read in readers.items() if c in rows}
+    )

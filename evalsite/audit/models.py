@@ -2,9 +2,9 @@ from django.db import models
 
 
 class Action(models.Model):
-    """Written in the transaction of what it records, and changed only by an erasure.
+    """Written in the transaction of what it records, and changed only by an erasure or a deletion.
 
-    It holds no service's worker id.
+    Its subject follows a rename. It holds no service's worker id.
     """
 
     at = models.DateTimeField(auto_now_add=True)

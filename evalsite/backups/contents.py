@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from django.conf import settings
 from django.core.files.storage import default_storage
+from filelock import FileLock
 from tqdm import tqdm
 
 from evalsite.backups.archive import PICTURES, is_backup
@@ -28,8 +29,13 @@ LEFT_OUT = (
 )
 
 
+def files_lock(timeout: float = -1) -> FileLock:
+    """Make the lock that keeps deleted things' files in place while a backup may still need them."""
+    return FileLock(settings.HOME / ".files-lock", timeout=timeout)
+
+
 def stored_pictures() -> list[str]:
-    """List the pictures. None is changed or removed, so this has all that an earlier snapshot names."""
+    """List the pictures. Under `files_lock`, this has all that an earlier snapshot names."""
     if hasattr(default_storage, "names_under"):
         return sorted(default_storage.names_under(PICTURES))
     folders = default_storage.listdir(PICTURES)[0] if default_storage.exists(PICTURES) else []

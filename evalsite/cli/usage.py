@@ -38,6 +38,12 @@ COMMANDS = {
         "export": "write its data, tables and figures to a folder",
         "write_up": "print a draft methods paragraph and a datasheet",
     },
+    "Tidying": {
+        "list": "list the datasets, systems, models and studies",
+        "rename": "rename one of them",
+        "delete": "delete one of them, with its files",
+        "archive": "take a finished study off the console's list",
+    },
     "Upkeep": {
         "worker": "run queued jobs",
         "backup": "copy everything to one file, even while a study runs",

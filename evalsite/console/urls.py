@@ -4,7 +4,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from evalsite.console import views
+from evalsite.console import manage, views
 from evalsite.console.accounts import views as accounts
 from evalsite.console.results.views import attributes, report
 from evalsite.game.models import Game
@@ -23,6 +23,10 @@ urlpatterns = [
     path("people/<int:user_id>/link/", accounts.new_link, name="new-link"),
     path("people/<int:user_id>/remove/", accounts.remove, name="remove-person"),
     path("log/", accounts.log, name="log"),
+    path("datasets/<int:key>/manage/", manage.dataset, name="manage-dataset"),
+    path("systems/<int:key>/manage/", manage.system, name="manage-system"),
+    path("models/<int:key>/manage/", manage.model, name="manage-model"),
+    path("studies/<str:name>/manage/", manage.study, name="manage-study"),
     *(path("", include(f"evalsite.console.{part}.urls")) for part in PARTS),
 ]
 for folder, model in (("studies", Study), ("games", Game), ("judgments", Import)):

@@ -97,3 +97,10 @@ class ErasedText(models.Model):
     system = models.CharField(max_length=100, help_text="Its name, or `human` for a reference.")
     row = models.PositiveBigIntegerField(help_text="The primary key that it had.")
     erased_at = models.DateTimeField(auto_now_add=True)
+
+
+class Leftovers(models.Model):
+    """Files whose rows were deleted. They are noted with that, so that a crash leaves none behind for good."""
+
+    pictures = models.JSONField(default=list, help_text="Names in storage, which something else may use too.")
+    paths = models.JSONField(default=list, help_text="Files and folders, within the home.")

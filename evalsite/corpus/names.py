@@ -1,4 +1,4 @@
-"""What a dataset or a system may be called."""
+"""What a dataset, a system, a model or a study may be called."""
 
 from evalsite.corpus.models import HUMAN
 from evalsite.errors import InputError
@@ -13,6 +13,13 @@ def check_name(kind: str, name: str) -> None:
         raise InputError(
             f"A {kind} name has printable characters only, and no space at either end; found {name!r}."
         )
+
+
+def check_link_name(kind: str, name: str) -> None:
+    """Check a name that is part of a page's address."""
+    check_name(kind, name)
+    if not name[0].isalnum() or set(name) & set("/\\"):
+        raise InputError(f"The name must start with a letter or a digit, and have no slash; found {name!r}.")
 
 
 def check_system_name(name: str) -> None:

@@ -50,8 +50,8 @@ def keep_scores(
 
 def _state(dataset: Dataset, names: Sequence[str], split: str, optional: tuple[str, ...]) -> tuple[str, int]:
     """Make a key that changes with whatever the scores rest on, and count the expressions."""
-    systems = list(dataset.systems.filter(name__in=names).order_by("pk").values_list("pk", "origin"))
-    outputs = Expression.objects.filter(system__in=[key for key, _ in systems], target__split=split)
+    systems = list(dataset.systems.filter(name__in=names).order_by("pk").values_list("pk", "name", "origin"))
+    outputs = Expression.objects.filter(system__in=[key for key, *_ in systems], target__split=split)
     found = outputs.aggregate(count=Count("pk"), last=Max("pk"))
     state = [dataset.name, dataset.created_at, dataset.fingerprint, list(names), split, optional]
     return key_of([state, systems, found, METRICS, signature_parts(optional)]), found["count"]

@@ -39,8 +39,13 @@ class ScreenCopy(NamedTuple):
 
     @property
     def name(self) -> str:
-        digest = hashlib.sha256(self.original.encode()).hexdigest()
-        return f"pictures/{digest[:2]}/{digest}-{self.least_side}{SUFFIX}"
+        return f"{stem_of(self.original)}-{self.least_side}{SUFFIX}"
+
+
+def stem_of(original: str) -> str:
+    """Give how the names of all of a stored picture's copies begin."""
+    digest = hashlib.sha256(original.encode()).hexdigest()
+    return f"pictures/{digest[:2]}/{digest}"
 
 
 def is_large(width: int, height: int) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from django.db.models import QuerySet
 
 from evalsite.corpus.lookup import find_dataset
-from evalsite.corpus.models import Dataset
+from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.withdrawal import Losses, Lost
 from evalsite.crowd.models import Member, Subject
 from evalsite.crowd.review import Exhibit
@@ -39,6 +39,22 @@ class Held(NamedTuple):
     lost: Lost
     expression: int | None = None
     """Its primary key, unless it is a frozen copy."""
+
+
+def if_still_there(
+    freeze: Callable[[S, Plan, dict[int, str]], None],
+) -> Callable[[S, Plan, dict[int, str]], None]:
+    """Make `freeze` refuse a plan whose dataset was replaced, or whose system was deleted, since the draw."""
+
+    def checked(subject: S, plan: Plan, files: dict[int, str]) -> None:
+        systems = {HUMAN, *subject.dataset.systems.values_list("name", flat=True)}
+        if subject.dataset.created_at != plan.dataset.created_at or not systems.issuperset(subject.systems):
+            raise InputError(
+                f"The data of {subject.name!r} changed while it was being opened. Open it again."
+            )
+        freeze(subject, plan, files)
+
+    return checked
 
 
 @dataclass(frozen=True)
@@ -77,6 +93,13 @@ class Kind(Generic[S, M, Plan]):
     frozen_texts: Callable[[list[int], datetime], Iterable[Held]]
     """What was frozen of imported systems for these pictures, since that moment."""
 
+    rows: Callable[[S], list[QuerySet[Any]]]
+    """All the rows that are deleted with it, each before those that it is found through."""
+    contents: Callable[[S], dict[str, int]]
+    """How many of what people gave it, by a noun in the singular."""
+    at_work: Callable[[S], int]
+    """How many members are at work now."""
+
     progress: Callable[[S], Any]
     """A dataclass of counts, with `is_complete`."""
     time_left: Callable[[S, Any], timedelta | None]
@@ -112,6 +135,9 @@ class Kind(Generic[S, M, Plan]):
     """Ends the leases of the members with these keys."""
     settle: Callable[[S], None] = lambda _: None
     """Gives out the places that depended on what a service has now said."""
+
+    harvests: Callable[[S], list[Dataset]] = lambda _: []
+    """The datasets that were made of its members' texts."""
 
     def plan(self, design: Any) -> Plan:
         """Draw from the pictures that are held. If the whole dataset's draw needs no others, it stands."""

@@ -1,5 +1,6 @@
 """The abstract models behind studies, games and imports. Each of those has tables of its own."""
 
+import re
 from typing import Any, ClassVar, Self
 
 from django.db import models
@@ -24,6 +25,7 @@ class Reported(models.Model):
 
     name = models.CharField(max_length=100, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    archived = models.BooleanField(default=False, db_default=False, help_text="Kept whole, but off the list.")
 
     class Meta:
         abstract = True
@@ -34,6 +36,16 @@ class Reported(models.Model):
     @classmethod
     def with_reports(cls) -> models.QuerySet[Self]:
         raise NotImplementedError
+
+    @classmethod
+    def listed(cls) -> models.QuerySet[Self]:
+        """Give all of them, with just what a list needs."""
+        return cls.with_reports()
+
+    @property
+    def listing(self) -> dict[str, Any]:
+        """What the `list` command says of it, beside its name."""
+        return {"state": "imported", "dataset": None}
 
     @property
     def report_address(self) -> str:
@@ -53,19 +65,65 @@ class Subject(Reported):
     join_route: ClassVar[str]
     dataset: "models.ForeignKey[Any, Dataset]"
     postings: Any
+    targets: Any
     simulated: Any = False
 
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     key = models.CharField(max_length=64, unique=True, help_text="The end of the join link.")
     notes = models.JSONField(default=list, help_text="What the draw left out or had to decide.")
     opened_at = models.DateTimeField(null=True, blank=True)
+    reviewed = models.JSONField(
+        default=dict, db_default={}, blank=True, help_text="Digests of what a draft's review has shown."
+    )
+    labels = models.JSONField(
+        default=dict, db_default={}, help_text="Renamed systems' names now, by their names at opening."
+    )
 
     class Meta:
         abstract = True
 
+    def save(self, *arguments: Any, **options: Any) -> None:
+        """Store it. One that people can take part in comes out of the archive."""
+        self.archived = self.archived and self.state != self.State.OPEN
+        super().save(*arguments, **options)
+
+    def label(self, system: str) -> str:
+        """Give the name that a system has now, given the one in the frozen design and rows."""
+        return str(self.labels.get(system, system))
+
+    @property
+    def systems(self) -> list[str]:
+        """The names that its systems have now."""
+        return [self.label(each) for each in self.design.get("systems", [])]
+
+    @property
+    def labelled_design(self) -> dict[str, Any]:
+        """The design for people to read, with the names that it, its dataset and its systems have now."""
+        return {**self.design, "name": self.name, "dataset": self.dataset.name, "systems": self.systems}
+
+    @property
+    def labelled_notes(self) -> list[str]:
+        """The notes on the draw, which quote systems, with the names that those have now."""
+        quoted = {repr(old): repr(new) for old, new in self.labels.items()}
+        pattern = re.compile("|".join(map(re.escape, quoted)))
+        return [pattern.sub(lambda found: quoted[found[0]], note) if quoted else note for note in self.notes]
+
+    @property
+    def renames(self) -> dict[str, dict[str, str]]:
+        """What an export needs to give the same signature as before its systems were renamed, if any were."""
+        return {"opened_as": {new: old for old, new in sorted(self.labels.items())}} if self.labels else {}
+
     @classmethod
     def with_reports(cls) -> models.QuerySet[Self]:
         return cls.objects.exclude(state=cls.State.DRAFT)
+
+    @classmethod
+    def listed(cls) -> models.QuerySet[Self]:
+        return cls.objects.select_related("dataset")
+
+    @property
+    def listing(self) -> dict[str, Any]:
+        return {"state": self.state, "dataset": self.dataset.name}
 
     @property
     def members(self) -> models.QuerySet[Any]:

@@ -52,7 +52,9 @@ def reported_in(game: Game) -> list[dict[str, Any]]:
     return [
         {
             "id": phrase.pk,
-            "by": pseudonym(phrase.author.number, False) if phrase.author else phrase.system or "reference",
+            "by": pseudonym(phrase.author.number, False)
+            if phrase.author
+            else game.label(phrase.system) or "reference",
             "reports": phrase.reports,
             "withheld": phrase.withheld,
             "text": phrase.text,

@@ -101,3 +101,16 @@ def pictures_in(datasets: QuerySet[Dataset], ids: Iterable[str]) -> list[int]:
 
 def opened_at(game: Game) -> datetime:
     return game.opened_at or game.created_at
+
+
+def datasets_made_from(game: Game) -> list[Dataset]:
+    """Find the datasets that hold the game's texts, where an erasure would have to look for them."""
+    found = []
+    for dataset in Dataset.objects.filter(created_at__gte=opened_at(game)).exclude(pk=game.dataset_id):
+        some = Reference.objects.filter(target__dataset=dataset).values_list(
+            "pk", "source_id", OBJECT, "text"
+        )
+        ours = _compared(list(some[:SAMPLE]), game)
+        if len(ours.alike) > len(ours.unlike):
+            found.append(dataset)
+    return found

@@ -1,18 +1,23 @@
 """Games as a `crowd.kind.Kind`."""
 
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.crowd.design_file import checked
-from evalsite.crowd.kind import Kind
+from evalsite.crowd.kind import Kind, if_still_there
 from evalsite.game import draw, exclusions, lifecycle, needs, play, progress, withdrawal, work_left
+from evalsite.game.copies import datasets_made_from
 from evalsite.game.design import GameDesign
-from evalsite.game.models import Game, Player
+from evalsite.game.models import Complaint, Exclusion, Game, Meeting, Player
 from evalsite.game.system_copies import frozen_texts
 
 SHOWN = ("title", "consent", "instructions", "rounds", "banned", "max_length", "round_seconds", "live")
+GONE = timedelta(minutes=2)
+"""A player who has not been connected for so long is no longer at play."""
 
 
 def _rules(game: Game) -> list[str]:
@@ -28,6 +33,21 @@ def _admit(game: Game, nonce: str, _address: str, _holds_a_place: bool, was_invi
     return {"token": play.join(game.key, nonce, was_invited=was_invited)}
 
 
+def _rows(game: Game) -> list[QuerySet[Any]]:
+    theirs = [model.objects.filter(player__game=game) for model in (Complaint, Meeting, Exclusion)]
+    return [*theirs, game.rounds.all(), game.phrases.all(), game.players.all(), game.targets.all()]
+
+
+def _contents(game: Game) -> dict[str, int]:
+    said = game.phrases.exclude(author=None)
+    return {"player": game.players.count(), "round": game.rounds.count(), "expression": said.count()}
+
+
+def _at_work(game: Game) -> int:
+    there = game.players.filter(seen_at__gt=timezone.now() - GONE, withdrew=False)
+    return 0 if game.state == Game.State.CLOSED else there.count()
+
+
 GAME = Kind[Game, Player, draw.Plan](
     model=Game,
     reads=lambda keys: keys.get("task", "game") == "game",  # Only a game's file may leave `task` out.
@@ -35,7 +55,7 @@ GAME = Kind[Game, Player, draw.Plan](
     draw=draw.make_plan,
     outline=needs.outline_of,
     first_pictures=lifecycle.first_pictures,
-    freeze=lifecycle.freeze,
+    freeze=if_still_there(lifecycle.freeze),
     resume=lifecycle.resume,
     close=lifecycle.close,
     exclude=exclusions.exclude_player,
@@ -45,6 +65,10 @@ GAME = Kind[Game, Player, draw.Plan](
     withdraw=withdrawal.withdraw,
     erase_texts=withdrawal.erase_recordings,
     frozen_texts=frozen_texts,
+    rows=_rows,
+    contents=_contents,
+    at_work=_at_work,
+    harvests=datasets_made_from,
     progress=progress.progress_of,
     time_left=progress.time_left,
     tallies=progress.tallies_of,

@@ -189,6 +189,8 @@ class Meeting(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["player", "target"], name="player_meets_target_once")]
+        # Deleting a dataset or a game looks here once for each of its pictures or targets.
+        indexes = [models.Index(fields=[each], name=f"meetings_by_{each}") for each in ("picture", "target")]
 
 
 class Complaint(models.Model):

@@ -93,9 +93,12 @@ def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
     rows = (
         later.filter(kind=Phrase.Kind.SYSTEM)
         .exclude(system=HUMAN)
-        .values_list("game__name", OBJECT, "game__dataset", "system", "target__picture", "text")
+        .values_list(
+            "game__name", "game__labels", OBJECT, "game__dataset", "system", "target__picture", "text"
+        )
     )
-    for name, thing, dataset, system, picture, text in rows:
+    for name, labels, thing, dataset, frozen, picture, text in rows:
+        system = labels.get(frozen, frozen)
         yield Held(f"the system {system} in the game {name}", thing, Lost(dataset, system, picture, text))
 
 

@@ -91,7 +91,11 @@ def erase_recordings(game: Game, losses: Losses) -> bool:
     """Erase and withhold the lost texts, so that nobody hears them again. Their clicks still count."""
     copied = game.phrases.filter(author=None, erased=False, target__picture__in=losses.pictures)
     rows = copied.values_list("pk", "text", "system", "target__picture")
-    lost = [key for key, text, system, picture in rows if losses.include(text, [system or HUMAN], picture)]
+    lost = [
+        key
+        for key, text, system, picture in rows
+        if losses.include(text, [game.label(system) or HUMAN], picture)
+    ]
     if lost:
         with seated(game.pk) as table:
             phrases = game.phrases.filter(pk__in=lost)

@@ -49,7 +49,7 @@ def remains_of(dataset: Dataset) -> list[str]:
     """Sentences on what was made from the dataset's erased references, and cannot be erased."""
     models, made = trained_on_erased(dataset), Q(pk__in=[])
     for model in models:
-        made |= _made_by(model)
+        made |= made_by(model)
     for split, at in _last_erasures(dataset):
         made |= Q(origin__trained_on=dataset.name, origin__fit_split=split, created_at__lte=at)
     systems = System.objects.filter(made).select_related("dataset").order_by("pk")
@@ -64,7 +64,8 @@ def remains_of(dataset: Dataset) -> list[str]:
     ]
 
 
-def _made_by(model: TrainedModel) -> Q:
+def made_by(model: TrainedModel) -> Q:
+    """Select the systems that a model generated."""
     return Q(origin__model=model.name, origin__trained_on=model.dataset.name)
 
 
@@ -106,7 +107,7 @@ def _lost_among(words: list[str], dataset: Dataset, split: Splitter) -> set[str]
 
 
 def _erase_outputs(model: TrainedModel, words: set[str], split: Splitter) -> None:
-    outputs = Expression.objects.filter(system__in=System.objects.filter(_made_by(model)))
+    outputs = Expression.objects.filter(system__in=System.objects.filter(made_by(model)))
     keys = {
         key
         for word in words
@@ -133,7 +134,7 @@ def _frozen_outputs(model: TrainedModel) -> Iterator[Lost]:
         stimuli = Stimulus.objects.filter(target__study=study) if made else Stimulus.objects.none()
         for systems, picture, texts in stimuli.values_list("systems", "target__picture", "texts"):
             for system in made.intersection(systems):
-                yield from (Lost(study.dataset_id, system, picture, text) for text in texts)
+                yield from (Lost(study.dataset_id, study.label(system), picture, text) for text in texts)
 
 
 def discard_exports() -> bool:

@@ -75,6 +75,7 @@ def kept_analysis(source: Source, names: Sequence[str], split: str | None, tagge
         dataset = source.dataset
         outputs = Expression.objects.filter(system__dataset=dataset, system__name__in=names)
         asked = [words_digest(tagger), source.name, source.row.created_at, names, split]
+        asked += dataset.systems.filter(name__in=names).order_by("pk").values_list("pk", "name")
         return [*asked, dataset.fingerprint, outputs.aggregate(Count("pk"), Max("pk")), *source.state()]
 
     def make() -> Report:

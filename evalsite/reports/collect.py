@@ -41,12 +41,15 @@ def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
     rows = with_reasons(study, answers, roster)
     counts = rows["reason"].value_counts()
     facts = {
-        "design": in_order(study.design, [*task_class(study.design["task"]).model_fields, *question_keys()]),
+        "design": in_order(
+            study.labelled_design, [*task_class(study.design["task"]).model_fields, *question_keys()]
+        ),
         "digest": study.digest,
         "state": Study.objects.values_list("state", flat=True).get(pk=study.pk),
         "simulated": study.simulated,
-        "notes": study.notes,
-        "origins": in_order(study.origins),
+        "notes": study.labelled_notes,
+        "origins": in_order(study.labelled_origins),
+        **study.renames,
         "score_notes": stimuli.score_notes,
         "uncounted": {reason: int(counts.get(reason, 0)) for reason in REASONS},
         "exclusions": roster.exclusions,

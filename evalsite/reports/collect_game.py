@@ -64,6 +64,8 @@ def collect_game(game: Game) -> GameRecord:
 
 def _collect(game: Game) -> GameRecord:
     phrases = list(game.phrases.order_by("id").values(*PHRASE))
+    for phrase in phrases:
+        phrase["system"] = game.label(phrase["system"])
     players = list(game.players.order_by("number").values())
     quality = {row["player"]: row for row in quality_of(game)}
     verified = set(verified_in(game).values_list("id", flat=True))
@@ -106,8 +108,9 @@ def _collect(game: Game) -> GameRecord:
         for player in players
     ]
     splits = Counter(game.targets.filter(reserved=False).values_list("split", flat=True))
-    design = in_order(game.design, list(GameDesign.model_fields))
-    facts = {"design": design, "digest": game.digest, "state": game.state, "notes": game.notes}
+    design = in_order(game.labelled_design, list(GameDesign.model_fields))
+    facts = {"design": design, "digest": game.digest, "state": game.state, "notes": game.labelled_notes}
+    facts |= game.renames
     facts["set_aside"] = {
         "excluded_players": sum(each["excluded"] for each in players),
         "unconfirmed_players": sum(each["unconfirmed"] and not each["excluded"] for each in players),

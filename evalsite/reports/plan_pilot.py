@@ -43,8 +43,8 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
         record = reporter_of(subject).record()
     except InputError as error:
         raise InputError(message_of(error), field="pilot") from error
-    settled, pair = settled_by(subject.design), _pair(subject.design, given.get("compare"))
-    measure, question = _measure(subject.design, given, settled["measure"])
+    settled, pair = settled_by(subject.design), _pair(subject.labelled_design, given.get("compare"))
+    measure, question = _measure(subject.labelled_design, given, settled["measure"])
     _refuse_what_it_settles(given, settled["judgments"])
     if "quorum" in settled:
         try:

@@ -76,6 +76,7 @@ def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = T
 
 
 def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
+    origins = study.labelled_origins
     # Numbered within the study, so that an export does not depend on what else the database holds.
     for number, (key, target, texts, systems) in enumerate(shown, start=1):
         alike = sum(other["category"] == target.category for other in target.others)
@@ -83,7 +84,7 @@ def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator
             own = {} if system == HUMAN else scores.get(key, {})
             yield [
                 *(study.name, study.simulated, number, target.split, target.ref_id, target.image_id),
-                *(system, study.origins.get(system, {}).get("decoder", ""), *texts),
+                *(system, origins.get(system, {}).get("decoder", ""), *texts),
                 *(target.category, alike, target.width, target.height, *target.box),
                 *(own.get(metric, math.nan) for metric in METRICS),
             ]
@@ -100,7 +101,7 @@ def _shown_in(study: Study) -> list[Shown]:
     judged = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED).order_by("id")
     stimuli = judged.values_list("id", "target", as_text("texts"), as_text("systems"))
     return [
-        Shown(key, targets[target], from_json(texts), from_json(systems))
+        Shown(key, targets[target], from_json(texts), list(map(study.label, from_json(systems))))
         for key, target, texts, systems in stimuli.iterator()
     ]
 

@@ -5,11 +5,11 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from evalsite.crowd.kind import Kind
+from evalsite.crowd.kind import Kind, if_still_there
 from evalsite.crowd.subjects import locked
 from evalsite.studies import draw, join_limits, leases, lifecycle, progress, protocol, races
 from evalsite.studies.assets import page_of
-from evalsite.studies.models import Assignment, Study, Worker
+from evalsite.studies.models import Answer, Assignment, Exclusion, Stimulus, Study, Trial, Worker
 from evalsite.studies.needs import outline_of
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.study_file import parse_design
@@ -45,6 +45,26 @@ def _release(study: Study, workers: QuerySet[Any, Any]) -> None:
     leases.lapse(locked(study), Assignment.objects.filter(worker__in=workers))
 
 
+def _rows(study: Study) -> list[QuerySet[Any]]:
+    return [
+        study.slots.all(),
+        _answers(study),
+        *(model.objects.filter(worker__study=study) for model in (Trial, Assignment, Exclusion)),
+        study.workers.all(),
+        Stimulus.objects.filter(target__study=study),
+        study.targets.all(),
+    ]
+
+
+def _answers(study: Study) -> QuerySet[Answer]:
+    return Answer.objects.filter(trial__worker__study=study)
+
+
+def _at_work(study: Study) -> int:
+    leased = Assignment.objects.filter(state=Assignment.State.WORKING, expires_at__gt=timezone.now())
+    return leased.filter(worker__study=study).count()
+
+
 STUDY = Kind[Study, Worker, draw.Plan](
     model=Study,
     reads=lambda keys: keys.get("task", "game") != "game",
@@ -52,7 +72,7 @@ STUDY = Kind[Study, Worker, draw.Plan](
     draw=draw.make_plan,
     outline=outline_of,
     first_pictures=lambda plan: plan.pictures,
-    freeze=lifecycle.freeze,
+    freeze=if_still_there(lifecycle.freeze),
     resume=lifecycle.resume,
     close=lifecycle.close,
     exclude=leases.exclude,
@@ -62,6 +82,9 @@ STUDY = Kind[Study, Worker, draw.Plan](
     withdraw=withdraw,
     erase_texts=erase_stimuli,
     frozen_texts=frozen_texts,
+    rows=_rows,
+    contents=lambda study: {"worker": study.workers.count(), "answer": _answers(study).count()},
+    at_work=_at_work,
     progress=progress.progress_of,
     time_left=progress.time_left,
     tallies=progress.tallies_of,

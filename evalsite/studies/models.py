@@ -1,5 +1,7 @@
 """A study's frozen stimuli, its slots, and what workers did with them."""
 
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 
@@ -21,6 +23,10 @@ class Study(Subject):
     @property
     def members(self) -> "models.QuerySet[Worker]":
         return self.workers.all()
+
+    @property
+    def labelled_origins(self) -> dict[str, Any]:
+        return {self.label(system): origin for system, origin in self.origins.items()}
 
 
 class StudyTarget(models.Model):
@@ -130,6 +136,8 @@ class Trial(models.Model):
             models.UniqueConstraint(fields=["worker", "picture"], name="worker_meets_picture_once"),
             models.UniqueConstraint(fields=["assignment", "position"], name="trial_placed_once"),
         ]
+        # Deleting a dataset looks here once for each of its pictures.
+        indexes = [models.Index(fields=["picture"], name="trials_by_picture")]
 
 
 class Slot(models.Model):

@@ -79,7 +79,7 @@ def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
     changed = []
     there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
     for stimulus in there.select_related("target"):
-        systems, picture = stimulus.systems or [HUMAN], stimulus.target.picture_id
+        systems, picture = list(map(study.label, stimulus.systems)) or [HUMAN], stimulus.target.picture_id
         texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text in stimulus.texts]
         if texts != stimulus.texts:
             stimulus.texts, stimulus.erased = texts, True
@@ -101,11 +101,13 @@ def _stop_showing(stimuli: QuerySet[Stimulus]) -> None:
 def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
     later = Stimulus.objects.filter(target__picture__in=pictures, target__study__opened_at__gte=since)
     rows = later.values_list(
-        *("target__study__name", "target__study__origins", "target__source__object__source_id"),
+        *("target__study__name", "target__study__origins", "target__study__labels"),
+        "target__source__object__source_id",
         *("target__study__dataset", "systems", "target__picture", "texts"),
     )
-    for name, origins, thing, dataset, systems, picture, texts in rows:
+    for name, origins, labels, thing, dataset, systems, picture, texts in rows:
         for system in systems:
             if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
-                holder = f"the system {system} in the study {name}"
-                yield from (Held(holder, thing, Lost(dataset, system, picture, text)) for text in texts)
+                label = labels.get(system, system)
+                holder = f"the system {label} in the study {name}"
+                yield from (Held(holder, thing, Lost(dataset, label, picture, text)) for text in texts)

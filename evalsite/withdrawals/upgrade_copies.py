@@ -61,7 +61,8 @@ DELETED = {
     "game_complaint": f"phrase_id IN ({THEIR_PHRASES})",
     "corpus_reference": f"(id, target_id) IN (SELECT e.row, t.id FROM {LOST_TEXTS} WHERE e.system = 'human')",
     "corpus_expression": f"(id, system_id, target_id) IN (SELECT e.row, s.id, t.id FROM {LOST_TEXTS} "
-    "JOIN main.corpus_system s ON (s.name, s.dataset_id) = (e.system, t.dataset_id))",
+    "JOIN main.corpus_system s ON s.dataset_id = t.dataset_id AND (s.name = e.system OR (s.id, e.system) IN "
+    "(SELECT id, name FROM live.corpus_system)))",
     "studies_slot": f"stimulus_id IN ({ERASED_STIMULI}) "
     "AND study_id IN (SELECT id FROM main.studies_study WHERE state != 'closed')",
 }

@@ -15,7 +15,7 @@ def write_up_of(subject: Subject) -> WriteUp:
     results, people, kind = kept_results(subject), subject.members, kind_of(subject)
     published = subject.postings.filter(entries__kind=Entry.Kind.PUBLISH, entries__state=Entry.State.DONE)
     facts = Facts(
-        design=subject.design,
+        design=subject.labelled_design,
         summary=results.report.summary,
         joined=people.count(),
         counted=results.judged.rows["worker"].nunique(),

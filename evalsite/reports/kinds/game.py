@@ -39,6 +39,7 @@ class GameReporter(Reporter[Game, Played]):
         return {
             "state": game.state,
             "dataset": game.dataset.fingerprint,
+            "names": [game.dataset.name, game.systems],
             "players": list(game.players.order_by("pk").values_list(*standing)),
             "rounds": list(game.rounds.order_by("pk").values_list()),
             "phrases": list(game.phrases.order_by("pk").values_list()),

@@ -42,6 +42,7 @@ class StudyReporter(Reporter[Study, Collected]):
         return {
             "state": study.state,
             "dataset": study.dataset.fingerprint,
+            "names": [study.dataset.name, study.systems, study.origins],
             "metrics": [METRICS, signature_parts(())],
             "simulated": study.simulated,
             "answers": mark_of(study),
@@ -59,7 +60,7 @@ class StudyReporter(Reporter[Study, Collected]):
     def read_again(self, state: dict[str, Any], keep: Keep) -> Collected:
         study = self.subject
         frozen = [study.name, study.created_at, study.digest, study.simulated, study.erasures]
-        frozen += [state["dataset"], state["metrics"]]
+        frozen += [state["dataset"], state["metrics"], study.systems]
         stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study))
         answers = answers_to(study, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
         keep(key_of(frozen), answers)

@@ -13,6 +13,7 @@ from evalsite.console.pages import paged
 from evalsite.corpus.coverage import Coverage
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset, Expression, Picture, Reference, System, Target
+from evalsite.inventory.listing import origin_of
 from evalsite.jobs.models import Job
 
 
@@ -71,7 +72,7 @@ def dataset(request: HttpRequest, key: int) -> HttpResponse:
         (
             system,
             [Coverage(each["split"], covered[system.pk, each["split"]], each["targets"]) for each in splits],
-            _origin(system),
+            origin_of(system),
         )
         for system in page
     ]
@@ -86,12 +87,3 @@ def dataset(request: HttpRequest, key: int) -> HttpResponse:
     }
     context["jobs"] = _imports_under_way().filter(arguments__dataset=key)
     return render(request, "console/data/dataset.html", context)
-
-
-def _origin(system: System) -> str:
-    origin = system.origin
-    if "model" in origin:
-        maker = f"The model {origin['model']}"
-    else:
-        maker = f"The speaker {origin['speaker']}" if "speaker" in origin else "Imported"
-    return f"{maker}, {origin['decoder']}" if origin.get("decoder") else maker

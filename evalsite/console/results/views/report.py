@@ -109,7 +109,7 @@ def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
     if (
         cell.split not in report.summary["splits"]
         or cell.measure not in measures
-        or len(set(cell.systems) & set(design["systems"])) < len(cell.systems)
+        or len(set(cell.systems) & set(subject.systems)) < len(cell.systems)
         or (cell.distractors and not layout.reporter.counts_distractors)
     ):
         raise Http404

@@ -1,0 +1,41 @@
+"""What `corpus.store` needs in order to put other data under a dataset's name."""
+
+from collections.abc import Iterable
+
+from evalsite.audit.log import record
+from evalsite.corpus.models import Dataset
+from evalsite.errors import InputError
+from evalsite.inventory import leftovers, links
+from evalsite.inventory.datasets import jobs_using, remove_contents
+from evalsite.inventory.item import forget_results, named
+
+
+def uses_of(dataset: Dataset) -> list[str]:
+    """Name whatever a replacement would lose or disturb. Drafts are drawn afresh, so they do not count."""
+    return [
+        *links.opened_among(links.subjects_on(dataset)),
+        *named("system", dataset.systems.all()),
+        *named("model", dataset.trained_models.all()),
+        *(f"job {job.pk}" for job in jobs_using(dataset) if not job.ended),
+    ]
+
+
+def empty(dataset: Dataset) -> None:
+    """Delete what the dataset holds, within the transaction that fills it again."""
+    _begin(dataset, f"Replaced the dataset {dataset.name!r}.")
+    remove_contents(dataset)
+    forget_results()
+
+
+def give_up_pictures(dataset: Dataset, files: Iterable[str]) -> None:
+    """Let go of these stored pictures, within the transaction that attaches others in their place."""
+    _begin(dataset, f"Replaced pictures of the dataset {dataset.name!r}.")
+    leftovers.note(files)
+
+
+def _begin(dataset: Dataset, line: str) -> None:
+    links.lock_subjects_on(dataset)
+    if uses := uses_of(dataset):
+        raise InputError(f"The dataset {dataset.name!r} is now used by {', '.join(uses)}, so it stays.")
+    links.remove_jobs(jobs_using(dataset))
+    record("", line)

@@ -1,0 +1,82 @@
+"""Renaming and deleting a trained model."""
+
+from collections.abc import Collection
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from evalsite.corpus.models import Dataset, System
+from evalsite.corpus.names import check_name
+from evalsite.crowd.subjects import kinds
+from evalsite.inventory import leftovers, links
+from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, named, take_name
+from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.withdrawal import made_by
+from generators.settings import Settings
+
+
+class ModelItem(Item[TrainedModel]):
+    on_renaming = "The systems that it generated keep their names, and name it as their origin."
+
+    @property
+    def title(self) -> str:
+        return f"the model {self.name!r} of {self.row.dataset}"
+
+    def deletion(self) -> Deletion:
+        systems, later = systems_by([self.row]), TrainedModel.objects.filter(start=self.row)
+        obstacles = [f"It is the start of {each}, to be deleted first." for each in named("model", later)]
+        obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, systems)
+        notes = [f"What it generated stays: {each}." for each in named("system", systems)]
+        return Deletion(["its checkpoints", *amounts({"job": len(self._jobs())})], notes, obstacles)
+
+    def _jobs(self) -> list[Job]:
+        return list(self.row.jobs.order_by("pk"))
+
+    def _set_name(self, new: str) -> None:
+        check_name("model", new)
+        take_name(self.row, new, self.row.dataset.trained_models.all(), f"model of {self.row.dataset}")
+        _rename_in_origins(self.row, new)
+
+    def _remove(self) -> None:
+        links.remove_jobs(self._jobs())
+        remove_models([self.row], with_features=False)
+
+
+def needs_pictures(model: TrainedModel) -> bool:
+    return Settings.model_validate(model.settings).needs_pictures
+
+
+def systems_by(models: Collection[TrainedModel]) -> QuerySet[System]:
+    return System.objects.filter(Q(Q(pk__in=[]), *map(made_by, models), _connector=Q.OR))
+
+
+def needed_for_erasure(dataset: Dataset, systems: QuerySet[System]) -> list[str]:
+    """Say why a model must stay while it has these systems, if it learnt from a game's players.
+
+    Only its vocabulary tells which of its outputs have a word that a player has withdrawn.
+    """
+    if not systems or not any(
+        dataset in kind.harvests(each) for kind in kinds() for each in kind.model.with_reports()
+    ):
+        return []
+    return [
+        f"A game's players wrote {dataset}, and if one withdraws, it is needed to find their words in {each}. "
+        "Delete what was generated first."
+        for each in named("system", systems)
+    ]
+
+
+def remove_models(models: Collection[TrainedModel], *, with_features: bool) -> None:
+    """Delete models that have no jobs left. Cached features go if asked for, or with their last user."""
+    for model in models:
+        _rename_in_origins(model, links.DELETED.format(model.name))
+    delete_rows(TrainedModel.objects.filter(pk__in=[each.pk for each in models]))
+    leftovers.note(paths=[each.folder for each in models])
+    if any(map(needs_pictures, models)) and (
+        with_features or not any(map(needs_pictures, TrainedModel.objects.all()))
+    ):
+        leftovers.note(paths=[settings.HOME / leftovers.FEATURES])
+
+
+def _rename_in_origins(model: TrainedModel, new: str) -> None:
+    links.rewrite_origins({"model": model.name, "trained_on": model.dataset.name}, {"model": new})
