@@ -89,4 +89,4 @@ def unpacked(archive: Path, progress: Callable[[str], object]) -> Iterator[tuple
         try:
             yield folder, in_zip
         except InputError as error:
-            raise InputError(in_zip(error)) from error
+            raise InputError(in_zip(error), field=error.field) from error

@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from analysis.messages import Option, message_of
-from evalsite.corpus.readers import grids
-from evalsite.corpus.readers.headers import NoHeader, bare, find_header, places_of, plain
-from evalsite.corpus.readers.tables import Sheet, sheet_of
+from analysis.messages import Message, Option, message_of
+from evalsite.corpus.readers.headers import NoHeader, SeveralColumns, bare, places_of, plain
+from evalsite.corpus.readers.tables import Sheet, read_table
 from evalsite.corpus.records import ReadOptions
 from evalsite.errors import InputError
 
 TEXT_COLUMN = Option("text_column")
+SAY_WHICH = Message("Say which with ", TEXT_COLUMN, ".")
 PICTURE: tuple[str, ...] = ("picture", "image", "photo", "img", "file", "file_name", "path")
 PICTURE += ("image_path", "image_file", "image_name", "img_path")
 EXPLICIT = ("expression", "expressions", "referring_expression", "refexp")
@@ -55,29 +55,21 @@ BOX_COLUMNS: dict[tuple[str, ...], str | None] = {
 
 def read_sheet(path: Path, options: ReadOptions) -> Sheet:
     """Read the table, and ask which column is the expression unless just one could be."""
-    content, chosen = grids.content_of(path, options.encoding), options.text_column
+    chosen = options.text_column
     required = {"picture": PICTURE, "expression": (chosen,) if chosen else EXPRESSION}
+    # A column that was chosen for the expression, such as `label`, is nothing else.
+    optional = {key: [n for n in names if bare(n) != bare(chosen or "")] for key, names in OPTIONAL.items()}
     try:
-        _, header = find_header(path, grids.grids_in(path, content), required)
+        sheet = read_table(path, required, optional, options.encoding)
     except NoHeader as error:
         raise InputError(message_of(error), " ", TEXT_COLUMN, " names the column of expressions.") from error
-    if not chosen:
-        _require_one(path, [header[at] for at in places_of(EXPRESSION, header)])
-    # A column that was chosen for the expression, such as `label`, is nothing else.
-    optional = {
-        field: [n for n in names if bare(n) != bare(chosen or "")] for field, names in OPTIONAL.items()
-    }
-    sheet = sheet_of(path, content, required, optional)
-    if not chosen:
-        _require_one(path, [sheet.column("expression"), *_rivals(sheet)])
+    except SeveralColumns as error:
+        if chosen or error.wanted != "expression":
+            raise
+        raise SeveralColumns(path, error.headers, "expression", SAY_WHICH) from error
+    if not chosen and (rivals := _rivals(sheet)):
+        raise SeveralColumns(path, [sheet.column("expression"), *rivals], "expression", SAY_WHICH)
     return sheet
-
-
-def _require_one(path: Path, columns: list[str]) -> None:
-    if len(columns) > 1:
-        both = " and ".join(map(repr, columns))
-        cause = f"{path}: the columns {both} could each be the expression."
-        raise InputError(f"{cause} Say which with ", TEXT_COLUMN, ".")
 
 
 def _rivals(sheet: Sheet) -> list[str]:
