@@ -7,7 +7,7 @@ from evalsite.corpus.readers import grids
 from evalsite.corpus.readers.headers import NoHeader, find_header, places_of, plain
 from evalsite.corpus.readers.tables import Sheet, sheet_of
 from evalsite.errors import InputError
-from evalsite.judgments import unnamed
+from evalsite.judgments import surveys, unnamed
 from evalsite.judgments.cells import WORKER
 from evalsite.judgments.long_form import read_long_form
 from evalsite.judgments.mturk import is_batch, read_batch
@@ -30,6 +30,8 @@ def read_judgments(path: Path, options: Options, *, ask: bool = True) -> tuple[F
     names = [sheet.fields[WORKER], *(_column_of(name, sheet) for name in options.columns)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{path}: the column {twice[0]} is named for two purposes. Give each its own.")
+    if surveys.is_qualtrics(sheet):
+        surveys.require_readable(path, sheet, options)
     if ask:
         unnamed.require_one_worker(path, sheet, workers)
     if ask and not (options.system or options.one_system):

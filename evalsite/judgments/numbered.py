@@ -104,8 +104,8 @@ class Columns:
     def listed(self) -> str:
         """List the headers that the user could name, without their numbers."""
         own = (each for each in self.header if not self.is_batch or each.startswith(("Input.", "Answer.")))
-        stems = dict.fromkeys(re.sub(r"(?<=[^0-9_])[0-9_]+$", "", header)[:50] for header in own)
-        return ", ".join(list(stems)[:40])
+        stems = dict.fromkeys(re.sub(r"(?<=[^0-9_])[0-9_]+$", "", header)[:40] for header in own)
+        return ", ".join(list(stems)[:24]) + " and more" * (len(stems) > 24)
 
     def _measure(self, name: str) -> str:
         return plain(name).removeprefix("answer_" if self.is_batch else "")

@@ -18,10 +18,12 @@ def import_judgments(
     name: str, path: Path, options: Options, *, replace: bool = False
 ) -> tuple[Import, bool, ColumnsRead]:
     """Store a file's judgments. Return them, whether anything changed, and the columns that were read."""
-    return store_content(name, content_for(name, path, options), replace=replace)
+    return store_judgments(name, content_for(name, path, options), replace=replace)
 
 
-def store_content(name: str, content: Content, *, replace: bool = False) -> tuple[Import, bool, ColumnsRead]:
+def store_judgments(
+    name: str, content: Content, *, replace: bool = False
+) -> tuple[Import, bool, ColumnsRead]:
     """Store what `content_for` has read, which takes the write lock only briefly."""
     digest = content.digest
     with writing():

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from analysis.messages import Option
 from evalsite.corpus import limits
 from evalsite.corpus.readers.headers import places_of, plain
 from evalsite.corpus.readers.tables import Row, Sheet
@@ -33,17 +34,21 @@ def data_rows(sheet: Sheet) -> list[Row]:
 
 def slots_in(path: Path, sheet: Sheet, options: Options) -> list[Slot]:
     """Find the named columns, among the answers inside jsPsych's responses too."""
+    return Columns(path, _opened(sheet).header).slots(options)
+
+
+def require_readable(path: Path, sheet: Sheet, options: Options) -> None:
+    """Refuse a Qualtrics export that lacks the named columns, before any question about its other ones."""
+    advice = (
+        " A wide Qualtrics export is read only if columns name each answer's item and system, as item1 and "
+        "system1 do for fluency1. Otherwise reshape it to a row for each judgment."
+    )
+    if not options.item:
+        raise InputError(f"{path}: say which column names the item (", Option("item"), ").", advice)
     try:
-        return Columns(path, _opened(sheet).header).slots(options)
+        slots_in(path, sheet, options)
     except InputError as error:
-        if not is_qualtrics(sheet):
-            raise
-        raise InputError(
-            *error.args,
-            " A wide Qualtrics export is read only if numbered columns name each answer's item and system, "
-            "as item1, system1 and fluency1 do. Otherwise reshape it to a row for each judgment.",
-            field=error.field,
-        ) from error
+        raise InputError(*error.args, advice, field=error.field) from error
 
 
 def trial_rows(sheet: Sheet, slots: list[Slot], found: Found) -> Iterator[Row]:

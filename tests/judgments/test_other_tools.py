@@ -12,7 +12,7 @@ from evalsite.judgments.models import Import
 from evalsite.judgments.preview import preview_judgments
 from evalsite.judgments.records import Options
 from evalsite.judgments.store import import_judgments
-from tests.judgments.files import TABLE, run, written
+from tests.judgments.files import COLUMNS, TABLE, run, written
 
 CASES = Path(__file__).with_name("cases")
 USUAL = Options(item="item", system="system", ratings=["fluency"], scales=["1-7"])
@@ -153,6 +153,12 @@ def test_what_an_earlier_release_stored_is_unchanged_though_it_asked_less_and_co
     assert (stored.digest, changed) == ("old", False)
     with pytest.raises(InputError, match="could each be the worker"):
         import_judgments("x", written(tmp_path, table + "u,4,3,a,1\n"), options, replace=True)
+
+
+@pytest.mark.django_db
+def test_a_table_has_the_digest_that_it_has_in_the_home_of_release_551fcec(tmp_path):
+    run("import_judgments", "x", written(tmp_path, TABLE), *COLUMNS.split())
+    assert Import.objects.get().digest == "8d799b0f9f47a57a158edea7e89305bf83fb6b5021b104a4654fed25b1c44637"
 
 
 @pytest.mark.django_db
