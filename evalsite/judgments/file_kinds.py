@@ -47,8 +47,10 @@ def _worker_columns(path: Path, content: grids.Content, options: Options) -> lis
     names = [options.worker] if options.worker else unnamed.WORKERS + unnamed.TOOLS_WORKERS
     try:
         _, header = find_header(path, grids.grids_in(path, content), {WORKER: names})
-    except NoHeader as error:
-        raise InputError(*error.args, " Name the worker's column with ", Option("worker"), ".") from error
+    except NoHeader:
+        # That error quotes the nearest row, which has a worker's id if the file has no header.
+        cause = f"{path}: no header has a column named {' or '.join(names)}. Name the worker's column with "
+        raise InputError(cause, Option("worker"), ".") from None
     if workers := unnamed.worker_columns(list(map(str, header)), options):
         return workers
     raise InputError(f"{path}: no column is left to be the worker's. Name one with ", Option("worker"), ".")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from analysis.messages import Option
 from evalsite.corpus.readers.grids import Content
+from evalsite.corpus.readers.headers import NoHeader
 from evalsite.corpus.readers.tables import Row, Sheet, read_table, sheet_of
 from evalsite.errors import InputError
 from evalsite.judgments import own_export, surveys
@@ -126,7 +127,12 @@ def _add_true_boxes(found: Found, path: Path, options: Options, worker: str) -> 
     true: dict[str, list[Box] | None] = {}
     several = set()
     workers = {WORKER: [worker] if options.worker else [*WORKERS, worker]}
-    sheet = read_table(path, _columns(options), workers | OPTIONAL, options.encoding)
+    try:
+        sheet = read_table(path, _columns(options), workers | OPTIONAL, options.encoding)
+    except NoHeader:
+        # That error quotes the nearest row, which may have a worker's id.
+        cause = f"{path}: no header has all of the columns {', '.join(options.columns)}."
+        raise InputError(cause, field="true_boxes_file") from None
     for answer in _drawn(_rows(path, sheet, options, Found()), options):
         if answer.item in true:
             several.add(answer.item)

@@ -134,6 +134,12 @@ def test_two_columns_that_could_be_the_worker_are_a_question_only_if_they_differ
     assert [row[2] for row in read(path, worker="PROLIFIC_PID")[0]] == [1, 2, 1]
 
 
+def test_a_file_with_no_header_is_refused_without_quoting_an_id(tmp_path):
+    with pytest.raises(InputError, match="--worker") as raised:
+        read(written(tmp_path, TABLE.partition("\n")[2]))
+    assert "SECRET" not in str(raised.value)
+
+
 def test_a_column_of_systems_is_no_question_if_it_has_one_name_or_another_purpose(tmp_path):
     table = "item,model,worker,fluency\n1,a,u,5\n2,a,u,3\n"
     assert read(written(tmp_path, table), system="")[0] == [("1", "all", 1, 5), ("2", "all", 1, 3)]

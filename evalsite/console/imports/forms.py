@@ -10,7 +10,7 @@ from evalsite.corpus.names import LONGEST
 from evalsite.judgments.records import Options
 
 MOST_MEGABYTES = 20
-"""The file is read while the request waits, beside the workers' own."""
+"""A file's judgments are all held in memory, beside the site's own work."""
 
 
 def _text(label: str, help_text: str) -> forms.CharField:
