@@ -7,7 +7,7 @@ from evalsite.corpus.readers import grids
 from evalsite.corpus.readers.headers import NoHeader, find_header, places_of, plain
 from evalsite.corpus.readers.tables import Sheet, sheet_of
 from evalsite.errors import InputError
-from evalsite.judgments import unnamed
+from evalsite.judgments import surveys, unnamed
 from evalsite.judgments.cells import WORKER
 from evalsite.judgments.long_form import read_long_form
 from evalsite.judgments.mturk import is_batch, read_batch
@@ -30,6 +30,8 @@ def read_judgments(path: Path, options: Options, *, ask: bool = True) -> tuple[F
     names = [sheet.fields[WORKER], *(_column_of(name, sheet) for name in options.columns)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{path}: the column {twice[0]} is named for two purposes. Give each its own.")
+    if surveys.is_qualtrics(sheet):
+        surveys.require_readable(path, sheet, options)
     if ask:
         unnamed.require_one_worker(path, sheet, workers)
     if ask and not (options.system or options.one_system):
@@ -45,8 +47,10 @@ def _worker_columns(path: Path, content: grids.Content, options: Options) -> lis
     names = [options.worker] if options.worker else unnamed.WORKERS + unnamed.TOOLS_WORKERS
     try:
         _, header = find_header(path, grids.grids_in(path, content), {WORKER: names})
-    except NoHeader as error:
-        raise InputError(*error.args, " Name the worker's column with ", Option("worker"), ".") from error
+    except NoHeader:
+        # That error quotes the nearest row, which has a worker's id if the file has no header.
+        cause = f"{path}: no header has a column named {' or '.join(names)}. Name the worker's column with "
+        raise InputError(cause, Option("worker"), ".") from None
     if workers := unnamed.worker_columns(list(map(str, header)), options):
         return workers
     raise InputError(f"{path}: no column is left to be the worker's. Name one with ", Option("worker"), ".")
