@@ -1,4 +1,4 @@
-"""The names of all the systems behind a stimulus, as one cell that can be read back, and as they were frozen."""
+"""The names of the systems behind a stimulus: as one cell that can be read back, and as they were frozen."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

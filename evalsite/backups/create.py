@@ -40,7 +40,7 @@ def back_up(path: Path) -> Taken:
             raise InputError(f"{path} exists already, and a backup overwrites nothing. Choose another name.")
         if not path.parent.is_dir():
             raise InputError(f"There is no folder {path.parent} to write the backup in.")
-        with disk.scratch_in(path.parent) as scratch:
+        with contents.files_lock(), disk.scratch_in(path.parent) as scratch:
             taken_at = timezone.now()
             migrations, rows, pictured = _snapshot(copy := scratch / archive.DATABASE)
             with ZipFile(draft := scratch / "backup", "x") as packed:

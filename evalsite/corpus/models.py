@@ -100,7 +100,7 @@ class ErasedText(models.Model):
 
 
 class Leftovers(models.Model):
-    """Files whose rows were deleted. They are noted with that, so that a crash leaves none behind for good."""
+    """Files whose rows were deleted. They are noted in that transaction, so a crash cannot strand them."""
 
     pictures = models.JSONField(default=list, help_text="Names in storage, which something else may use too.")
     paths = models.JSONField(default=list, help_text="Files and folders, within the home.")

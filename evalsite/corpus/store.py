@@ -20,7 +20,7 @@ from evalsite.storage.database import writing
 CopyPictures = Callable[[Sequence[PictureRecord]], Mapping[str, str]]
 """Given the pictures that we lack, stores those that it can, and returns their storage names by id."""
 REPLACEMENT = "evalsite.inventory.replacement"
-"""The module that knows what uses a dataset. It is loaded by name, since those packages are above this one."""
+"""The module that knows what uses a dataset. It is loaded by name, since it is in a package above."""
 
 
 class Stored(NamedTuple):

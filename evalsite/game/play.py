@@ -109,6 +109,9 @@ def pulse(
     `versions` has each socket's player, and the version that it last showed. Returns the sockets that
     have been replaced, and the screens to send.
     """
+    # A closed game can be deleted while somebody still has its last screen open.
+    if not Game.objects.filter(pk=game).exists():
+        return list(versions), []
     with seated(game) as table:
         players = Player.objects.filter(pk__in=[player for player, _ in versions.values()])
         stored = {key: rest for key, *rest in players.values_list("id", "connection", "version")}

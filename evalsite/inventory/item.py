@@ -28,7 +28,7 @@ class Deletion(NamedTuple):
 
 
 class Item(Generic[Row]):
-    """A dataset, a system, a model, a study, a game or an import. Commands and pages both act through this."""
+    """A dataset, a system, a model, a study, a game or an import. Commands and pages act through this."""
 
     on_renaming: ClassVar[str]
     """Tells the researcher what a rename does."""

@@ -24,9 +24,12 @@ FEATURES = "features"
 
 
 def note(pictures: Iterable[str] = (), paths: Iterable[Path] = ()) -> None:
-    """Note, within the transaction that deletes their rows, the files to remove after it."""
+    """Note, within the transaction that deletes their rows, the files to remove after it.
+
+    Screen copies are left out, since they go with their originals.
+    """
     names, within = (
-        sorted(set(pictures) - {""}),
+        sorted({name for name in pictures if name and not name.endswith(SUFFIX)}),
         [each.relative_to(settings.HOME).as_posix() for each in paths],
     )
     if names or within:
@@ -39,7 +42,10 @@ def free() -> None:
     try:
         with suppress(Timeout), files_lock(timeout=0):
             for each in Leftovers.objects.order_by("pk"):
-                if FEATURES in each.paths and Job.objects.filter(needs_torch=True, state="running").exists():
+                if (
+                    FEATURES in each.paths
+                    and Job.objects.filter(needs_torch=True, state=Job.State.RUNNING).exists()
+                ):
                     continue
                 _remove_pictures(each.pictures)
                 for path in (settings.HOME / name for name in each.paths):
@@ -51,7 +57,7 @@ def free() -> None:
 
 
 def _remove_pictures(names: Collection[str]) -> None:
-    """Remove those that no row names, and their screen copies. A dataset keeps the copies of its own."""
+    """Remove those that no row names, and their screen copies."""
     if not names:
         return
     stored = stored_pictures()
@@ -60,7 +66,7 @@ def _remove_pictures(names: Collection[str]) -> None:
         for model in (Picture, StudyTarget, GameTarget)
         for name in model._default_manager.values_list("file", flat=True)
     }
-    originals = {name for name in names if not name.endswith(SUFFIX)} - used
+    originals = set(names) - used
     stems = set(map(stem_of, originals))
     unused = [name for name in stored if name in originals or name.rpartition("-")[0] in stems]
     list(over_pictures(default_storage.delete, [name for name in unused if name not in used]))

@@ -55,7 +55,7 @@ def jobs_on(dataset: Dataset) -> list[Job]:
 
 def jobs_named(kind: str, names: Collection[str]) -> list[Job]:
     """Give the jobs of a kind whose argument `name` is one of these."""
-    return list(Job.objects.filter(kind=kind, arguments__name__in=list(names)).order_by("pk"))
+    return [job for job in Job.objects.filter(kind=kind).order_by("pk") if job.arguments.get("name") in names]
 
 
 def remove_jobs(jobs: Collection[Job]) -> None:

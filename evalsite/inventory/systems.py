@@ -6,7 +6,7 @@ from evalsite.corpus.names import check_system_name
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.inventory import links
-from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, named, take_name
+from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, take_name
 from evalsite.jobs.models import Job
 
 
@@ -20,9 +20,8 @@ class SystemItem(Item[System]):
     def deletion(self) -> Deletion:
         subjects = self._subjects()
         notes = [
-            f"To open {drafts}, edit it or import a system named {self.name!r} again."
+            f"The draft {each.name!r} stays. To open it, edit it or import a system named {self.name!r} again."
             for each in links.drafts_among(subjects)
-            for drafts in named("draft", [each])
         ]
         obstacles = links.resting_on(subjects) + at_work(self._jobs())
         return Deletion(amounts({"expression": self.row.expressions.count()}), notes, obstacles)

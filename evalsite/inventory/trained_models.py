@@ -60,8 +60,8 @@ def needed_for_erasure(dataset: Dataset, systems: QuerySet[System]) -> list[str]
     ):
         return []
     return [
-        f"A game's players wrote {dataset}, and if one withdraws, it is needed to find their words in {each}. "
-        "Delete what was generated first."
+        f"A game's players wrote {dataset}, and if one withdraws, it is needed to find their words in "
+        f"{each}. Delete what was generated first."
         for each in named("system", systems)
     ]
 
