@@ -17,7 +17,7 @@ from evalsite.jobs.models import Job
 RESERVE = 2**30
 KEPT_SECONDS = 24 * 3600
 PRIVATE = ".private"
-"""Ends the key of an upload that holds workers' ids. Backups leave out every transfer whose name has a dot."""
+"""Ends the key of an upload that holds workers' ids. Backups leave out transfers with a dot in their name."""
 PRIVATE_SECONDS = 3600
 
 

@@ -141,9 +141,7 @@ def test_one_of_several_datasets_can_be_chosen(researcher, unc):
 def test_a_refs_file_that_a_browser_renamed_is_not_passed_over(researcher, unc):
     unc["blocks/refs(unc) (1).p"] = unc.pop("blocks/refs(unc).p")
     send(researcher, data_files=loose(unc, "blocks"))
-    assert question(researcher)[1].startswith(
-        "refs(unc) (1).p: a file of expressions must have a name like"
-    )
+    assert question(researcher)[1].startswith("refs(unc) (1).p: a file of expressions must have a name like")
 
 
 def test_an_import_cancelled_at_the_last_moment_stores_nothing(researcher, unc, folder, monkeypatch):

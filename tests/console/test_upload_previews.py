@@ -13,7 +13,7 @@ from PIL import Image
 from evalsite.backups.contents import home_files
 from evalsite.corpus.models import Dataset, Object, System
 from evalsite.corpus.outputs import export_outputs
-from evalsite.jobs import transfers
+from evalsite.jobs import sidecars, transfers
 from evalsite.jobs.models import Job
 from evalsite.judgments.models import Import
 from tests.console.test_data_uploads import (  # noqa: F401
@@ -82,13 +82,14 @@ def test_discarding_frees_the_files_for_good(researcher, blocks, folder, sender,
 
 
 @pytest.mark.parametrize(("sender", "hours"), [(send_photo, 24), (send_judgments, 1)])
-def test_an_abandoned_upload_is_removed(researcher, folder, sender, hours):  # noqa: F811
+def test_an_abandoned_upload_is_removed(researcher, folder, monkeypatch, sender, hours):  # noqa: F811
+    monkeypatch.setattr(sidecars, "keep_beside_site", lambda words, is_needed: is_needed())
     address, preview = sender(researcher).url, run_last()
     [kept] = folder.iterdir()
     for age in (hours - 0.1, hours + 0.1):
         assert kept.exists()
         os.utime(kept, (time.time() - 3600 * age,) * 2)
-        transfers.sweep()
+        sidecars.supervise_plain_jobs()
     press(researcher, preview, "store")
     assert (list(folder.iterdir()), Job.objects.count()) == ([], 1)
     assert f'?again={preview.pk}">Upload again' in researcher.get(address).text
@@ -152,6 +153,19 @@ def test_boxes_that_look_like_percentages_are_asked_about(researcher):
     press(researcher, Job.objects.get(), "preview", boxes="xywh-percent")
     confirmed(researcher)
     assert Object.objects.get().box == [400, 480, 480, 540]
+
+
+def test_a_dataset_is_replaced_only_when_asked_and_confirmed(researcher):
+    send_photo(researcher)
+    confirmed(researcher)
+    send_photo(researcher, "20 150 50 190")
+    assert question(researcher)[0] == "replace"
+    press(researcher, Job.objects.last(), "preview", replace="on")
+    preview = run_last()
+    assert Object.objects.get().box == [10, 150, 40, 40]
+    press(researcher, preview, "store")
+    run_last()
+    assert Object.objects.get().box == [20, 150, 30, 40]
 
 
 def test_only_what_was_previewed_is_stored(researcher):

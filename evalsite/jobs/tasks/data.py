@@ -54,12 +54,12 @@ def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
 def import_judgments(job: Job, observer: Observer) -> Callable[[], str]:
     # Imported here because they load pandas, which no other job of this module needs.
     from evalsite.judgments.messages import summary
-    from evalsite.judgments.store import content_for, store_content
+    from evalsite.judgments.store import content_for, store_judgments
 
     name, files = job.arguments["name"], UploadedFiles(job, observer)
     with files.errors_shortened():
         content = content_for(name, *files.judgments())
-    return lambda: summary(*store_content(name, content, replace=job.arguments["replace"]))
+    return lambda: summary(*store_judgments(name, content, replace=job.arguments["replace"]))
 
 
 def fetch_pictures(job: Job, observer: Observer) -> Callable[[], str]:

@@ -76,7 +76,8 @@ def _dataset(files: UploadedFiles) -> Preview:
     records = found.records
     amount = f"{counted(len(records.pictures), 'picture')}, {counted(len(records.objects), 'object')}."
     splits = [[split, *(f"{count:,}" for count in counts)] for split, *counts in found.splits]
-    tables = [_table("Splits", ["Split", "Pictures", "Targets", "References"], splits)] if splits else []
+    title = f"Splits of the scheme {records.scheme}" if records.scheme else "Splits"
+    tables = [_table(title, ["Split", "Pictures", "Targets", "References"], splits)] if splits else []
     shown = [each for each in records.pictures if each.id in found.pictures]
     scenes = [_scene(records, each, found.pictures[each.id]) for each in shown]
     return Preview([amount, found.columns], found.notes, [*tables, _first_objects(records)], scenes)
