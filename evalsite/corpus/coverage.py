@@ -7,6 +7,8 @@ from typing import NamedTuple
 from evalsite.corpus.lookup import split_order
 
 NEARLY_ALL = 0.9
+BEYOND_CHANCE = 5
+"""So many matches, all in one small split, are not chance, even in a dataset that lacks most of the ids."""
 
 
 class Coverage(NamedTuple):
@@ -41,4 +43,7 @@ def looks_foreign(coverage: Sequence[Coverage], unknown: int) -> bool:
     """
     matched = sum(each.covered for each in coverage)
     in_train = sum(each.covered for each in coverage if each.split == "train")
+    size = sum(each.targets for each in coverage)
+    if matched >= BEYOND_CHANCE and any(c.covered == matched and 10 * c.targets <= size for c in coverage):
+        return False
     return not fills_splits(coverage) and (unknown > matched or matched / 2 < in_train < matched)

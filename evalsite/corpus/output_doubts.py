@@ -42,6 +42,7 @@ def refuse_foreign(
     matched: Collection[str],
     unknown: int,
     in_all_files: Collection[str],
+    unknown_in_all: int,
     split_by_id: Mapping[str, str],
 ) -> None:
     """Refuse a file whose ids match targets only as another dataset's would. `matched` are its ref ids."""
@@ -53,7 +54,10 @@ def refuse_foreign(
         return
     touched = {each.split for each in coverage if each.covered}
     joined = [each for each in coverage_of(in_all_files, split_by_id) if each.split in touched]
-    if not unknown and all(fills_splits([each]) for each in joined):
+    # A part of a whole run matches about as often as the whole does, even in a cut-down dataset.
+    share = len(matched) / (len(matched) + unknown)
+    share_of_all = len(in_all_files) / (len(in_all_files) + unknown_in_all)
+    if 2 * share >= share_of_all and all(fills_splits([each]) for each in joined):
         return
     shares = ", ".join(f"{c.covered:,} of {c.targets:,} in {c.split}" for c in coverage if c.covered)
     raise InputError(

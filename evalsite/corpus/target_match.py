@@ -63,7 +63,7 @@ def match(dataset: Dataset, files: Sequence[Predictions]) -> Matched:
         if not file.ids:
             notes.append(f"Read the ids in {file.path.name} as {kind}_ids.")
     for matched in matches:
-        refuse_foreign(dataset, *matched, sets, split_by_id)
+        refuse_foreign(dataset, *matched, sets, len(unknown), split_by_id)
     if shared:
         notes.append(f"Annotations with several targets, which each got the text: {len(shared):,}.")
     if joined := sum(count > 1 for count in in_files.values()):

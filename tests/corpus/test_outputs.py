@@ -175,6 +175,7 @@ def test_reserved_and_unprintable_names_are_refused(load, name):
     [
         pytest.param(0, 100, 0, 0, False, id="a whole split"),
         pytest.param(0, 100, 0, 5000, False, id="a whole split of a cut-down dataset"),
+        pytest.param(0, 20, 0, 500, False, id="part of a split of a cut-down dataset"),
         pytest.param(0, 10, 10, 0, False, id="samples of two test splits"),
         pytest.param(50, 0, 0, 0, False, id="a sample of train"),
         pytest.param(2000, 100, 100, 0, False, id="everything"),
