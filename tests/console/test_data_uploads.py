@@ -89,7 +89,8 @@ def test_a_dataset_arrives_whole_however_it_is_sent(researcher, unc, folder, tmp
     dataset = Dataset.objects.get()
     assert (dataset.targets.count(), dataset.pictures.exclude(file="").count()) == (4, 2)
     assert researcher.get(job.arguments["next"]).url == f"/datasets/{dataset.pk}/"
-    assert researcher.get(reply.url, follow=True).context["rows"] == [["testA", "2", "4", "8"]]
+    [table] = researcher.get(reply.url, follow=True).context["tables"]
+    assert table["rows"] == [["testA", "2", "4", "8"]]
     assert list(folder.iterdir()) == []
 
 

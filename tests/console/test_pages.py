@@ -86,8 +86,9 @@ def test_an_imports_stored_outcome_is_parted_into_words_table_and_warnings():
     table = "split      targets\n-------  ---------\nmy val       1,200\ntestA            7"
     assert import_outcome(f"Imported x.\nSplits are from y.\n{table}\n\nWarning: One.\n\nWarning: Two.") == {
         "words": "Imported x.\nSplits are from y.",
-        "head": ["split", "targets"],
-        "rows": [["my val", "1,200"], ["testA", "7"]],
+        "tables": [
+            {"head": ["split", "targets"], "rows": [["my val", "1,200"], ["testA", "7"]], "after": ""}
+        ],
         "warnings": ["One.", "Two."],
     }
-    assert import_outcome("Stored 3.") == {"words": "Stored 3.", "head": [], "rows": [], "warnings": []}
+    assert import_outcome("Stored 3.") == {"words": "Stored 3.", "tables": [], "warnings": []}

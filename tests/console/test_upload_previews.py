@@ -147,6 +147,13 @@ def test_ids_that_look_like_another_datasets_are_stored_once_confirmed(researche
     assert export_outputs("blocks", "new") == [{"ref_id": 1, "sent": "a"}]
 
 
+def test_each_system_of_a_file_gets_its_own_table_on_the_page_of_the_import(researcher, blocks):
+    send_outputs(researcher, b"ref_id,sent,model\n0,left,a\n0,right,b", system_column="model")
+    first, second = researcher.get(f"/jobs/{confirmed(researcher).pk}/").context["tables"]
+    assert [row[0] for row in first["rows"] + second["rows"]] == ["testA", "testA"]
+    assert (first["after"][:14], second["after"][:11]) == ("Imported new-b", "Read o.csv:")
+
+
 def test_boxes_that_look_like_percentages_are_asked_about(researcher):
     send_photo(researcher, "25 40 30 45", (1200, 1600), boxes="")
     assert question(researcher)[0] == "boxes"

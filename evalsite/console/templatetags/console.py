@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlencode
 
@@ -38,14 +39,21 @@ def subject_tabs(subject: Subject) -> list[tuple[str, str]]:
 
 @register.inclusion_tag("console/data/outcome.html")
 def import_outcome(outcome: str) -> dict[str, Any]:
-    """Set apart the table and the warnings in an import's outcome, which a job stores as printed text."""
+    """Set apart the tables and the warnings in an import's outcome, which a job stores as printed text."""
     summary, *warnings = outcome.split("\n\nWarning: ")
-    # The table comes last, and starts with the line above its rule of dashes.
-    words, *table = re.split(r"\n(?=.*\n-+  -[- ]*\n)", summary, maxsplit=1)
-    head, rule, *lines = table[0].split("\n") if table else ("", "")
+    # A table starts with the line above its rule of dashes.
+    words, *tables = re.split(r"\n(?=.*\n-+  -[- ]*\n)", summary)
+    return {"words": words, "tables": [_printed_table(each) for each in tables], "warnings": warnings}
+
+
+def _printed_table(text: str) -> dict[str, Any]:
+    """Give the cells of the table that a text starts with, and the sentences that follow it."""
+    head, rule, *lines = text.split("\n")
     columns = [slice(*found.span()) for found in re.finditer("-+", rule)]
-    head_cells, *rows = ([line[column].strip() for column in columns] for line in (head, *lines))
-    return {"words": words, "head": head_cells, "rows": rows, "warnings": warnings}
+    # A row is as long as the rule, and is blank between the columns.
+    rows = list(takewhile(re.compile(rule.replace("-", ".")).fullmatch, lines))
+    head_cells, *cells = ([line[column].strip() for column in columns] for line in (head, *rows))
+    return {"head": head_cells, "rows": cells, "after": "\n".join(lines[len(rows) :])}
 
 
 @register.inclusion_tag("console/studies/spent.html")
