@@ -2,11 +2,11 @@
 
 from urllib.parse import urlsplit
 
-from evalsite.config import environment
-from evalsite.config.home import open_home, secret_key
+from evalsite.config import environment, home
 
-HOME = open_home()
-SECRET_KEY = environment.secret_key() or secret_key(HOME)
+HOME = home.find_home()
+# Django refuses to sign with an empty key.
+SECRET_KEY = "" if home.is_deferred else home.open_home(HOME)
 DEBUG = False
 
 PUBLIC_URL = environment.public_url()
@@ -111,7 +111,6 @@ STORAGES = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 FILE_UPLOAD_TEMP_DIR = HOME / "transfers"
-FILE_UPLOAD_TEMP_DIR.mkdir(exist_ok=True)
 FILE_UPLOAD_HANDLERS = [
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
     "evalsite.console.data.upload_handler.ResearchersToDisk",

@@ -1,10 +1,12 @@
 """What the command says of itself."""
 
 import argparse
+import os
 import subprocess
 import sys
 import tomllib
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command, get_commands, load_command_class
@@ -29,6 +31,29 @@ def test_help_and_version_speak_of_refstudy_and_store_nothing(tmp_path):
         options = site.run("help", "report").stdout
     assert "--quorum" in options
     assert "--pythonpath" not in options
+
+
+ASKING_FOR_HELP = """
+import contextlib, sys
+from evalsite.cli.main import main
+for line in sys.argv[1:]:
+    sys.argv[1:] = line.split()
+    with contextlib.suppress(SystemExit):
+        main()
+"""
+
+
+def test_help_in_any_form_and_mistaken_options_write_nothing(tmp_path):
+    lines = [f"{name} --help" for group in COMMANDS.values() for name in group]
+    lines += ["help score", "study open -h", "train --he", "job --version", "study help", "trian"]
+    variables = {
+        key: value for key, value in os.environ.items() if not key.startswith(("REFSTUDY", "DJANGO"))
+    }
+    variables["PYTHONPATH"] = str(Path(MANAGE).parent)
+    command = [sys.executable, "-c", ASKING_FOR_HELP, *lines]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=variables, text=True)
+    assert printed.count("usage: refstudy") == len(lines) - 3
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_users_own_analysis_script_does_not_stop_the_processes_beside_the_site(tmp_path):

@@ -5,13 +5,18 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import django
-from django.core.management import BaseCommand, ManagementUtility, get_commands
+from django.conf import settings
+from django.core.management import BaseCommand, ManagementUtility
 
 from analysis.messages import UserError
 from evalsite.cli.usage import VERSION, overview
+from evalsite.config import home
 from evalsite.server.logs import log_uncaught
 from evalsite.storage.database import migrate_if_needed
 
@@ -35,7 +40,16 @@ class _Commands(ManagementUtility):
             if subcommand in SERVERS:
                 command.requires_system_checks = "__all__"
         command.get_version = lambda: VERSION  # type: ignore[method-assign]
+        command.execute = partial(_execute, subcommand, command.execute)  # type: ignore[method-assign]
         return command
+
+
+def _execute(name: str, execute: Callable[..., Any], /, *arguments: Any, **options: Any) -> Any:
+    """Open the home, and run a command. Help and mistaken options never get this far, so write nothing."""
+    settings.SECRET_KEY = home.open_home(settings.HOME)
+    if name not in NO_SCHEMA:
+        migrate_if_needed()
+    return execute(*arguments, **options)
 
 
 def main() -> None:
@@ -57,12 +71,11 @@ def _run(program: str, words: list[str]) -> None:
     gc.set_threshold(10_000)
     if words[0] not in SERVERS:
         atexit.register(gc.freeze)
+    home.is_deferred = True
     try:
         django.setup()
         if words[0] in SERVERS or words[:2] == SCHEDULE:
             log_uncaught()
-        if words[0] in get_commands().keys() - NO_SCHEMA and not {"-h", "--help", "--version"} & set(words):
-            migrate_if_needed()
         _Commands([program, *words]).execute()
     except UserError as error:
         sys.exit(f"Error: {error}")
