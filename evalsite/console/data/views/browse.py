@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from evalsite.console.data.views.shown_systems import AT_FIRST, arranged, groups_of
 from evalsite.console.pages import Form, paged
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import HUMAN, Dataset, Expression, Object, Picture, Reference, Target
@@ -31,7 +32,18 @@ class SearchForm(Form):
     picture = forms.CharField(label="Picture id", required=False)
 
     def __init__(self, given: Any, dataset: Dataset) -> None:
+        self.groups = groups_of(dataset)
+        given = given.copy()
+        # A system that has been renamed or deleted since a link was made is no mistake.
+        ticked = [name for name in given.getlist("show") if name in self.groups]
+        given.setlist("show", ticked if ticked or "chosen" in given else list(self.groups)[:AT_FIRST])
         super().__init__(given)
+        self.fields["show"] = forms.MultipleChoiceField(
+            choices=[(key, group.label) for key, group in self.groups.items()],
+            label="Systems to show",
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+        )
         splits = splits_among(dataset.targets.all())
         categories = (
             dataset.targets.values_list("object__category", flat=True)
@@ -42,6 +54,8 @@ class SearchForm(Form):
         self.offer("system", systems, "Anyone")
         self.offer("category", sorted(categories.distinct()), "Any")
         self.offer("split", splits, "Any")
+        if not self.groups:
+            del self.fields["show"]
         if not splits:
             self.fields = {name: self.fields[name] for name in ("category", "picture")}
 
@@ -52,10 +66,13 @@ def browse(request: HttpRequest, key: int) -> HttpResponse:
     form = SearchForm(request.GET, dataset)
     context: dict[str, Any] = {"dataset": dataset, "form": form}
     if form.is_valid():
+        ticked = form.cleaned_data.pop("show", [])
         wanted = {name: value for name, value in form.cleaned_data.items() if value}
         find, show = (_find_targets, _targets) if "split" in form.fields else (_find_pictures, _pictures)
         page = paged(request, find(dataset, wanted).order_by("pk").values_list("pk", flat=True), PAGE)
         context |= {"page": page, "wanted": wanted} | show(list(page), wanted)
+        for card in context.get("targets", []):
+            card |= arranged(card["said"], form.groups, ticked, wanted.get("system"))
     return render(request, "console/data/browse.html", context)
 
 
@@ -116,7 +133,7 @@ def _targets(keys: Sequence[int], wanted: dict[str, str]) -> dict[str, Any]:
     return {
         "targets": [
             _scene(each.object.picture, objects[each.object.picture_id], [each.object])
-            | {"target": each, "said": list(said[each.pk].items())}
+            | {"target": each, "said": said[each.pk]}
             for each in targets
         ]
     }

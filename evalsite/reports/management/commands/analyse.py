@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from evalsite.cli import commands
+from evalsite.corpus import system_names
 from evalsite.corpus.export_folder import writing_to
 
 
@@ -12,7 +13,7 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET", help="or a game, for its verified expressions")
-        parser.add_argument("systems", metavar="SYSTEM", nargs="*")
+        parser.add_argument("systems", metavar="SYSTEM", nargs="*", help=system_names.HELP)
         parser.add_argument("--split", metavar="S", help="default: all of them")
         parser.add_argument(
             "--words", type=Path, metavar="FILE", help="your word lists; start from words_used.toml of --out"
@@ -30,6 +31,7 @@ class Command(commands.Command):
 
         tagger = read_words(Path(options["words"])) if options["words"] else Tagger()
         source = find_source(dataset)
+        systems = system_names.expand_systems(source.dataset, systems)
         self.stderr.write(f"Analysing the {source.row._meta.verbose_name} {dataset} ...", str)
         analysis = analysis_of(source, systems, split, tagger)
         for line in analysis.summary["warnings"] + analysis.summary["notes"]:

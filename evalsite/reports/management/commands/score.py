@@ -5,6 +5,7 @@ from typing import Any
 
 from analysis.scores.registry import optional_metrics
 from evalsite.cli import commands
+from evalsite.corpus import system_names
 from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.system_scores import score_systems
@@ -16,7 +17,7 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")
-        parser.add_argument("systems", metavar="SYSTEM", nargs="+")
+        parser.add_argument("systems", metavar="SYSTEM", nargs="+", help=system_names.HELP)
         parser.add_argument("--split", required=True, metavar="S")
         parser.add_argument("--format", choices=["text", "json"], default="text")
         for metric in optional_metrics():
@@ -29,7 +30,8 @@ class Command(commands.Command):
     def handle(
         self, *, dataset: str, systems: list[str], split: str, out: Path | None, **options: Any
     ) -> str:
-        self.stderr.write(f"Scoring {', '.join(dict.fromkeys(systems))} on {split} ...", str)
+        systems = system_names.expand_systems(find_dataset(dataset), systems)
+        self.stderr.write(f"Scoring {', '.join(systems)} on {split} ...", str)
         optional = tuple(each.name for each in optional_metrics() if not options[f"no_{each.name}"])
         report = score_systems(dataset, systems, split, optional)
         if erased := erased_from(find_dataset(dataset)):
