@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from analysis.messages import Remedy
+from analysis.messages import Option, Remedy
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.names import check_name
@@ -24,6 +24,7 @@ from evalsite.jobs.submit import (
     training_in_the_way,
 )
 from evalsite.storage.database import writing
+from generators.manifest import read_manifest
 from generators.settings import Settings, resolve
 
 FREE_TO_CHANGE = ("epochs", "weights")
@@ -75,10 +76,23 @@ def _resumes(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str,
         )
     if changes:
         _require_idle(model)
+        if "epochs" in changes:
+            _require_enough_epochs(model, changes["epochs"])
         inherited = Settings.model_validate(model.start.settings) if model.start else None
         model.settings = resolve(model.settings | changes, targets=1, start=inherited).model_dump(mode="json")
         model.summary = None
     return True
+
+
+def _require_enough_epochs(model: TrainedModel, epochs: int) -> None:
+    """Refuse fewer epochs than are done, since the settings would no longer describe the weights."""
+    manifest = read_manifest(model.folder)
+    if manifest and epochs < (done := len(manifest.history)):
+        raise InputError(
+            Option("epochs"),
+            f" must be {done} or more, since {model.name!r} has done that many and they cannot be undone. "
+            "For fewer, train a new model.",
+        )
 
 
 def _start_afresh(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str, Any]) -> None:

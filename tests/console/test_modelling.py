@@ -13,12 +13,14 @@ from hypothesis import strategies as st
 from evalsite.audit.models import Action
 from evalsite.console.speakers.curves import ticks
 from evalsite.corpus import score_cache
+from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Dataset, System
 from evalsite.corpus.outputs import export_outputs
 from evalsite.jobs import runner, states, submit
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.submit_training import ask_training
 from generators.manifest import NAME, Best, Epoch, Manifest, Scales
+from tests import samples
 from tests.crowd import add_sets, add_system, import_blocks
 
 CHOICE = "?system=alpha&system=beta&split=testA"
@@ -111,7 +113,7 @@ def test_without_pytorch_the_pages_say_what_to_install(researcher, dataset, monk
     assert "pip install" not in researcher.get("/models/rules/").text
 
 
-def test_a_models_page_draws_and_lists_each_epoch(analyst):
+def model_of_three_epochs():
     model = queued_model()
     rest = {"reward": None, "gradient_variance": None, "learning_rate": 0.1, "seconds": 1}
     manifest = Manifest(
@@ -124,6 +126,32 @@ def test_a_models_page_draws_and_lists_each_epoch(analyst):
     )
     model.folder.mkdir(parents=True)
     (model.folder / NAME).write_text(manifest.model_dump_json())
+    return model
+
+
+def test_fewer_epochs_than_are_done_are_refused(researcher):
+    address = f"/models/{model_of_three_epochs().pk}/"
+    Job.objects.update(state="cancelled")
+    assert "must be 3 or more" in errors(researcher.post(address, {"epochs": 2}))["epochs"]
+    assert TrainedModel.objects.get().settings["epochs"] == 3
+    assert researcher.post(address, {"epochs": 4}).status_code == 302
+
+
+def test_lists_of_splits_are_those_of_the_chosen_dataset(researcher, dataset, tmp_path):
+    import_dataset("other", samples.write_unc(tmp_path / "other", 2, ("train", "testB")))
+    other = Dataset.objects.get(name="other")
+    for address, name, usual in (
+        ("/models/train/", "val_split", ""),
+        ("/models/rules/", "split", "testB"),
+    ):
+        for chosen, own in ((dataset, ["train", "val", "testA"]), (other, ["train", "testB"])):
+            field = researcher.get(address, {"dataset": chosen.pk}).context["form"][name]
+            assert re.findall(r'<option value="(\w+)"', str(field)) == own
+        assert json.loads(field.field.widget.attrs["data-splits"])[str(other.pk)] == [own, usual]
+
+
+def test_a_models_page_draws_and_lists_each_epoch(analyst):
+    model = model_of_three_epochs()
     page = analyst.get(f"/models/{model.pk}/").text
     lines = re.findall(r'<polyline points="(.*?)"', page)
     loss, score = ([float(point.split(",")[1]) for point in line.split()] for line in lines)

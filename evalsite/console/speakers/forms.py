@@ -1,11 +1,14 @@
 """What the forms for training and generating share."""
 
+import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from django import forms
 
 from evalsite.console.pages import MORE, Form
+from evalsite.corpus.lookup import split_order
+from evalsite.corpus.models import Dataset, Target
 from evalsite.jobs.examples import usable_datasets
 from generators.settings import Settings, type_of
 
@@ -24,6 +27,30 @@ OPTIONS = {
 
 class JobForm(Form):
     css_class, fold_notes = "fields roomy", {MORE: "Whatever you leave empty takes its default."}
+
+    def follow_dataset(self, names: Sequence[str], fixed: Dataset | None = None) -> None:
+        """Show only the chosen dataset's splits in these lists. `splits.js` changes them along with it."""
+        splits = _splits_by_dataset()
+        chosen = str(fixed.pk if fixed else self["dataset"].value())
+        own = splits.get(chosen) or next(iter(splits.values()), [])
+        for field in (self.fields[name] for name in names):
+            field.widget.choices = [("", "Default")] * (not field.required) + [(each, each) for each in own]
+            usual = {key: usual_split(each) if field.required else "" for key, each in splits.items()}
+            field.widget.attrs["data-splits"] = json.dumps({key: [splits[key], usual[key]] for key in splits})
+
+
+def _splits_by_dataset() -> dict[str, list[str]]:
+    splits: dict[str, list[str]] = {str(each.pk): [] for each in usable_datasets()}
+    rows = Target.objects.values_list("dataset", "split").distinct()
+    for dataset, split in sorted(rows, key=lambda row: split_order(row[1])):
+        splits.setdefault(str(dataset), []).append(split)
+    return splits
+
+
+def usual_split(splits: Sequence[str]) -> str | None:
+    """Choose the first test split, since that is what papers report."""
+    tests = [split for split in splits if split not in ("train", "val")]
+    return next(iter(tests or splits[::-1]), None)
 
 
 def label_of(setting: str) -> str:

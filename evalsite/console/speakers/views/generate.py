@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalsite.audit.log import record
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.pages import errors_shown
-from evalsite.console.speakers.forms import JobForm, choice_field, dataset_field, device_field
+from evalsite.console.speakers.forms import JobForm, choice_field, dataset_field, device_field, usual_split
 from evalsite.console.speakers.views.train import missing_runner
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset
@@ -68,9 +68,11 @@ class GenerationForm(JobForm):
         if len(speakers) > 1:
             choices = [(each.name, f"{each.name}: {each.title}".removesuffix(": ")) for each in speakers]
             self.fields["speaker"] = forms.ChoiceField(choices=choices)
-        for name, (label, text, values) in parameters_of(speakers).items():
+        parameters = parameters_of(speakers)
+        for name, (label, text, values) in parameters.items():
             text_box = forms.CharField(label=label, help_text=text, required=False)
             self.fields[name] = choice_field(label, values, text) if values else text_box
+        self.follow_dataset(["split", *(name for name in parameters if parameters[name][2] is known_splits)])
         if any(each.needs_torch for each in speakers):
             self.fields["device"] = device_field()
         usual = f"1, or {SWEEP_SET_SIZE} in a sweep"
@@ -96,10 +98,8 @@ class GenerationForm(JobForm):
 
 
 def _initial(dataset: Dataset | None) -> dict[str, Any]:
-    """Choose the dataset's first test split, since that is what papers report."""
     splits = splits_among(dataset.targets.all()) if dataset else []
-    tests = [split for split in splits if split not in ("train", "val")]
-    return {"dataset": dataset, "split": next(iter(tests or splits[::-1]), None)}
+    return {"dataset": dataset, "split": usual_split(splits)}
 
 
 @researchers_only

@@ -41,6 +41,7 @@ class TrainingForm(JobForm):
                 self.fields[name] = setting_field(name, preselected=name in chosen)
         self.fields["epochs"].help_text = "Passes over the training targets. If empty, the preset decides."
         self.fields["weights"].help_text = "The path, on the server, of a ResNet's .safetensors or .pth file."
+        self.follow_dataset(["train_split", "val_split"], start.dataset if start else None)
         if start:
             del self.fields["dataset"]
             self.fields["train_split"].help_text = f"By default, {start.train_split}."
