@@ -85,7 +85,9 @@ def _sweeps(family: str, model: str, points: list[_Point]) -> list[Line]:
     for point in sorted(points, key=lambda point: point.settings.get(along, float("inf"))):
         fixed = ", ".join(_setting(point, key) for key in others if key in point.settings)
         sweeps[fixed][point.system] = _setting(point, along) if along in point.settings else point.system
-    name = f"{model}: {FAMILIES[family]}" if model else FAMILIES[family]
+    # On its own, `small-beam` is a system's name, and `small` may well be another's.
+    alone = len(points) == 1 and not points[0].system.startswith(f"{model} {family}")
+    name = f"{points[0].system if alone else model}: {FAMILIES[family]}" if model else FAMILIES[family]
     return [
         Line(f"{name} ({fixed})" if fixed else name, family, model, sweep) for fixed, sweep in sweeps.items()
     ]

@@ -18,7 +18,7 @@ def stated(share: float) -> str:
 
 def points(assumed: Assumptions, gap: float | None) -> str:
     if gap is None:
-        return "none"
+        return "no gap is large enough"
     # Upwards, so that the gap which is printed does have the power.
     if not assumed.planned.is_share:
         return f"{math.ceil(round(100 * gap, 2)) / 100:g} scale points"

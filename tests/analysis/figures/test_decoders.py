@@ -52,3 +52,8 @@ def test_a_system_without_a_decoder_stands_alone_under_its_name():
 @given(st.dictionaries(st.text(max_size=4) | st.sampled_from(TABLE_8), st.sampled_from(["", "?", *TABLE_8])))
 def test_every_system_is_drawn_exactly_once(systems):
     assert sorted(name for line in lines_of(systems.items()) for name in line.points) == sorted(systems)
+
+
+def test_a_lone_system_is_in_the_legend_under_its_own_name():
+    lines = lines_of([("small-beam", "beam:width=5"), ("base top-k:k=2", "top-k:k=2")])
+    assert [line.label for line in lines] == ["base: Top-k sampling", "small-beam: Beam search"]
