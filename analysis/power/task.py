@@ -6,6 +6,8 @@ from typing import Any, ClassVar, NamedTuple
 
 from analysis.tasks import Design
 
+DEALING = ("quorum", "batch", "assignments_per_worker")
+
 
 class PlannedMeasure(NamedTuple):
     name: str
@@ -56,4 +58,8 @@ class TaskPlan:
 
     def assignment(self) -> dict[str, Any]:
         """Give the fields of `Assumptions` that say how the design deals its work."""
-        return {key: self.design[key] for key in ("quorum", "batch", "assignments_per_worker")}
+        return {key: self.design[key] for key in DEALING}
+
+    def keys_for(self, assumed: Any) -> dict[str, int]:
+        """Give the keys of a design that deals its work as these `Assumptions` say."""
+        return {key: getattr(assumed, key) for key in DEALING}

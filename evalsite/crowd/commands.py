@@ -46,6 +46,8 @@ class LifecycleCommand(ActionCommand, Generic[S]):
         for name in actions.keys() - {"create"}:
             actions[name].add_argument("name")
         actions["open"].add_argument("--reopen", action="store_true", help="even if it has been closed")
+        unread = "even if texts have changed since the draft was reviewed in the console"
+        actions["open"].add_argument("--skip-review", action="store_true", help=unread)
         for name in self.listings:
             actions[name].add_argument("--format", choices=["text", "json"], default="text")
         noun, member = self.kind.model.noun, self.kind.model.member_noun
@@ -71,7 +73,7 @@ class LifecycleCommand(ActionCommand, Generic[S]):
     def _download(self, file: Path) -> list[str]:
         """Suggest a download if the file's draw from the whole dataset has pictures that are not held."""
         with suppress(InputError):
-            design = self.kind.design(read_keys(file))
+            design = lifecycle.with_systems_named(self.kind.design(read_keys(file)))
             absent = {
                 *Picture.objects.filter(dataset__name=design.dataset, file="").values_list("pk", flat=True)
             }
@@ -79,8 +81,8 @@ class LifecycleCommand(ActionCommand, Generic[S]):
                 return [DOWNLOAD.format(file)]
         return []
 
-    def open(self, name: str, reopen: bool, **_: Any) -> str:
-        subject = lifecycle.open_subject(self.find(name).name, reopen=reopen)
+    def open(self, name: str, reopen: bool, skip_review: bool, **_: Any) -> str:
+        subject = lifecycle.open_subject(self.find(name).name, reopen=reopen, skip_review=skip_review)
         where = f"While `serve` is running, {subject.member_noun}s join at:"
         return f"{self._state(name)}\n{where}\n{subject.join_link}"
 

@@ -8,8 +8,12 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from analysis.messages import Remedy
+from evalsite.audit.log import record
+from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.records import Progress
 from evalsite.corpus.screen_copies import ScreenCopy, copies_of, make_all
+from evalsite.corpus.system_names import expand_systems
+from evalsite.crowd.changes import marks_of, require_read, unread_in
 from evalsite.crowd.models import Subject
 from evalsite.crowd.signals import state_changed
 from evalsite.crowd.subjects import changing, find, kind_for, kind_of, require_name_free
@@ -30,13 +34,23 @@ class Opening(NamedTuple):
         make_all(self.copies.values(), progress)
 
 
-def save_draft(design: Any) -> Any:
-    """Store a design as a draft, in place of any earlier draft of that name, and give its plan."""
+def with_systems_named(design: Any) -> Any:
+    """Spell out a file's sweeps and patterns, so that a system which is added later changes nothing."""
+    return design.model_copy(update={"systems": expand_systems(find_dataset(design.dataset), design.systems)})
+
+
+def save_draft(design: Any, earlier: Subject | None = None) -> Any:
+    """Store a design as a draft, and give its plan.
+
+    It takes the place of `earlier`, which must still be as it was read, or else of any draft of that name.
+    """
     kind = kind_for({"task": design.task})
-    plan, model = kind.plan(design), kind.model
+    plan, model = kind.plan(design if earlier else with_systems_named(design)), kind.model
     with writing():
         require_name_free(design.name, model)
         draft = model.objects.select_for_update().filter(name=design.name).first()
+        if earlier:
+            draft = _successor(earlier, design.name, draft)
         if draft and draft.state != State.DRAFT:
             frozen = f"The {model.noun} {design.name!r} has been opened, so it is frozen."
             raise InputError(f"{frozen} Use another name.", field="name")
@@ -46,29 +60,46 @@ def save_draft(design: Any) -> Any:
     return plan
 
 
+def _successor(earlier: Subject, name: str, namesake: Subject | None) -> Subject:
+    """Give the earlier draft, locked and under its new name, unless somebody has changed it meanwhile."""
+    draft = type(earlier).objects.select_for_update().filter(pk=earlier.pk, state=State.DRAFT).first()
+    if draft is None or draft.design != earlier.design:
+        raise InputError(f"{earlier.name!r} was changed, opened or deleted meanwhile. Look at it again.")
+    if namesake and namesake != draft:
+        raise InputError(f"There is already a {draft.noun} named {name!r}. Use another name.", field="name")
+    if draft.name != name:
+        record(name, f"Renamed the draft from {draft.name}.")
+        draft.name = name
+    return draft
+
+
 def plan_for(draft: Subject) -> Any:
     kind = kind_of(draft)
     return kind.plan(kind.design(draft.design))
 
 
-def open_subject(name: str, *, reopen: bool = False) -> Subject:
+def open_subject(name: str, *, reopen: bool = False, skip_review: bool = False) -> Subject:
     """Freeze a draft and let people in, or resume after a pause."""
     seen = find(name)
     if seen.state != State.DRAFT:
         return _open(seen, None, {}, reopen=reopen)
-    opening = plan_opening(seen, reopen=reopen)
+    opening = plan_opening(seen, reopen=reopen, skip_review=skip_review)
     opening.prepare()
     return opening.finish()
 
 
-def plan_opening(draft: Subject, *, reopen: bool = False) -> Opening:
+def plan_opening(draft: Subject, *, reopen: bool = False, skip_review: bool = False) -> Opening:
     plan = plan_for(draft)
+    if draft.reviewed and not skip_review:  # Said early too, so that nobody waits for pictures in vain.
+        require_read(draft, kind_of(draft).outline(plan).exhibits)
     copies = copies_of(kind_of(draft).first_pictures(plan))
     files = {picture: copy.name for picture, copy in copies.items()}
-    return Opening(copies, partial(_open, draft, plan, files, reopen=reopen))
+    return Opening(copies, partial(_open, draft, plan, files, reopen=reopen, skip_review=skip_review))
 
 
-def _open(seen: Subject, plan: Any, files: dict[int, str], *, reopen: bool) -> Subject:
+def _open(
+    seen: Subject, plan: Any, files: dict[int, str], *, reopen: bool, skip_review: bool = False
+) -> Subject:
     kind, it = kind_of(seen), f"The {seen.noun} {seen.name!r}"
     with changing(find(seen.name, type(seen))) as subject:
         if (was_closed := subject.state == State.CLOSED) and not reopen:
@@ -77,12 +108,25 @@ def _open(seen: Subject, plan: Any, files: dict[int, str], *, reopen: bool) -> S
         if subject.state == State.DRAFT:
             if plan is None or subject.design != seen.design:
                 raise InputError(f"{it} was changed while it was being opened. Open it again.")
+            if subject.reviewed:
+                _check_review(subject, plan, skip_review)
             kind.freeze(subject, plan, files)
-            subject.notes, subject.opened_at = plan.notes, timezone.now()
+            subject.notes, subject.opened_at, subject.reviewed = plan.notes, timezone.now(), {}
         subject.state = State.OPEN
         subject.save()
         kind.resume(subject, was_closed)
     return _announced(subject)
+
+
+def _check_review(draft: Subject, plan: Any, skip_review: bool) -> None:
+    """Make sure that the plan which is about to be frozen is the present one, and has been reviewed."""
+    frozen, present = (kind_of(draft).outline(each).exhibits for each in (plan, plan_for(draft)))
+    if not skip_review:
+        require_read(draft, present)
+    if marks_of(frozen) != marks_of(present):
+        raise InputError(f"The texts of {draft.name!r} changed while it was being opened. Open it again.")
+    if unread := unread_in(draft, frozen):
+        record(draft.name, f"Opened it without a review of the targets that had changed: {len(unread):,}.")
 
 
 def pause_subject(name: str) -> Subject:

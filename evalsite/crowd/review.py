@@ -1,5 +1,6 @@
 """What a draft will show, as a researcher reads it before freezing."""
 
+import hashlib
 import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -25,6 +26,12 @@ class Exhibit(NamedTuple):
     @property
     def flags(self) -> list[str]:
         return offensive_in(*(text for _, text in self.texts))
+
+    @property
+    def marks(self) -> set[str]:
+        """Short digests of the target and of each text. Renaming or removing a system adds none."""
+        shown = ([self.name], *([self.name, text] for _, text in self.texts))
+        return {hashlib.sha256(json.dumps(each).encode()).hexdigest()[:16] for each in shown}
 
 
 def require_droppable(dropped: Collection[str], known: Iterable[str], what: str) -> None:

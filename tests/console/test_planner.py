@@ -5,6 +5,8 @@ from statistics import stdev
 import pytest
 from django.template import Context, Template
 
+from analysis.power.assumptions import settled_by
+from evalsite.corpus.models import Dataset
 from evalsite.game.design import GameDesign
 from tests.crowd import design
 from tests.reports.games import heard, said, staged
@@ -59,3 +61,27 @@ def test_a_pilot_brings_its_own_measure_and_forgets_another_pilots_systems(analy
     assert "5 points in click success" in response.text
     assert "A pilot of 10 targets leaves that uncertain" in response.text
     assert response.context["answer"].assumed.measured_sd == pytest.approx(stdev([1] * 3 + [0] * 7))
+
+
+@pytest.mark.parametrize("measure", ["task_success", "quality", "click_success"])
+def test_a_quote_has_a_currency_and_starts_a_study_that_costs_as_much(researcher, blocks, measure):
+    quote = researcher.get("/planner/", {"measure": measure, "targets": 3, "judgments": 5})
+    assert "Cost, with fees (USD)" in quote.text
+    start = researcher.get(quote.context["starts"][3]).context
+    asked = start["planned"] | {"preset": start["chosen"], "dataset": Dataset.objects.get().pk}
+    form = researcher.get("/new/", asked).context["form"]
+    assert [form[key].value() for key in ("targets", "judgments", "practice", "checks")] == [3, 5, 2, 4]
+    drafted = form.of_task.shape(**form.initial | {"splits": ["testA"], "systems": ["alpha", "beta"]})
+    priced = researcher.get("/planner/", settled_by(drafted.model_dump()) | {"targets": 3})
+    assert priced.context["answer"].figures == quote.context["answer"].figures
+
+
+def test_a_quote_takes_another_currency_and_no_checks(analyst):
+    page = analyst.get("/planner/", {"currency": "gbp", "practice": 0, "checks": 0}).text
+    assert "Cost, with fees (GBP)" in page
+    assert "practice: 0, checks: 0" in page
+    assert "/new/?" not in page
+
+
+def test_a_size_that_detects_nothing_says_so_in_words():
+    assert "<dd>No gap is large enough</dd>" in card(design(targets=2).model_dump())

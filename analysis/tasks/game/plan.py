@@ -20,3 +20,7 @@ class Plan(TaskPlan):
 
     def assignment(self) -> dict[str, Any]:
         return {"batch": self.design["rounds"] - self.design.get("checks", 0)}
+
+    def keys_for(self, assumed: Any) -> dict[str, int]:
+        # A plan covers only the systems' rounds.
+        return {"rounds": assumed.batch + assumed.checks, "expressions": 0}

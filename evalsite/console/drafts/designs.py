@@ -15,6 +15,7 @@ from evalsite.crowd.lifecycle import plan_for
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_for, kind_of, kinds
 from evalsite.errors import InputError
+from evalsite.storage.caches import key_of
 from evalsite.storage.database import writing
 
 QUALITY = {"practice": 2, "checks": 4}
@@ -24,6 +25,16 @@ NO_SPARE = "Off, since this dataset has too few human references to spare."
 def design_from(keys: Mapping[str, Any]) -> Design:
     design: Design = kind_for(keys).design(keys)
     return design
+
+
+def with_flexible_batch(design: Design) -> Design:
+    """Make `batch` count as a default, which shrinks to fit the pictures where a chosen one is refused."""
+    return type(design).model_construct(design.model_fields_set - {"batch"}, **dict(design))
+
+
+def version_of(design: Mapping[str, Any]) -> str:
+    """Give a digest of what Edit can change, by which a form shows which design it was opened with."""
+    return key_of(sorted((key, value) for key, value in design.items() if key != "dropped"))
 
 
 def outline_of(draft: Subject) -> Outline:

@@ -68,6 +68,7 @@ def _field(key: str, info: FieldInfo, label: Label) -> forms.Field:
 class DesignForm(Form):
     name = forms.CharField(max_length=100, help_text="Workers never see it.")
     dropped = forms.JSONField(required=False, widget=forms.HiddenInput)
+    version = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(
         self, task: str, dataset: Dataset, data: Any = None, keys: Mapping[str, Any] | None = None

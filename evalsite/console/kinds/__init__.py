@@ -53,6 +53,8 @@ class Pages(Generic[S]):
     design_types: Callable[[], dict[str, DesignType]]
     objects: Callable[[list[int]], dict[int, Object]]
     """Finds the objects of a draft's exhibits, by the exhibits' keys."""
+    names_in: Callable[[Collection[int]], Iterable[str]]
+    """Gives the name, as `dropped` lists it, of all that could be drawn from the pictures with these keys."""
     begin_preview: Callable[[Any, Callable[[int], str]], Sitting]
     """Takes a plan, and what gives a picture's address."""
     answer_preview: Callable[[S, Sitting, str, dict[str, Any]], dict[str, Any]]

@@ -100,6 +100,7 @@ GAME = Pages[Game](
         "game": DesignType("game", PRESET, GameDesign, labels.GAME, _first_designs, False, HELPS)
     },
     objects=lambda keys: Object.objects.select_related("picture").defer("mask").in_bulk(keys),
+    names_in=lambda keys: Object.objects.filter(picture__in=keys).values_list("source_id", flat=True),
     begin_preview=preview.begin,
     answer_preview=_play,
     form=DatasetForm,

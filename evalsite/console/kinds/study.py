@@ -145,6 +145,7 @@ def _workers(study: Study, numbers: Collection[int] | None) -> list[Row]:
 STUDY = Pages[Study](
     design_types=_design_types,
     objects=_objects,
+    names_in=lambda keys: Target.objects.filter(object__picture__in=keys).values_list("source_id", flat=True),
     begin_preview=preview.begin,
     answer_preview=_work,
     form=SimulationForm,

@@ -8,11 +8,13 @@ from django.http import QueryDict
 
 from analysis.power.assumptions import Assumptions, planned_measures, settled_by
 from analysis.power.task import RATING
+from evalsite.console.drafts.designs import QUALITY
 from evalsite.console.pages import Form
 from evalsite.crowd.subjects import kinds
 from evalsite.reports.plan_settings import SETTINGS, per_unit
 
-PAY = ("seconds", "wage", "reward", "fee")
+CURRENCY = "USD"
+PAY = ("seconds", "wage", "reward", "fee", "currency")
 
 
 class PlanForm(Form):
@@ -39,6 +41,13 @@ class PlanForm(Form):
         required=False,
         label="Count single judgments",
         help_text="Otherwise, task success's rate and difference count targets, after the quorum.",
+    )
+    currency = forms.RegexField(
+        "^[A-Za-z]{3}$",
+        required=False,
+        widget=forms.TextInput({"placeholder": CURRENCY}),
+        help_text="Of the wage, reward and budget. Nothing is converted.",
+        error_messages={"invalid": "Give three letters, such as GBP."},
     )
 
     def __init__(self, query: QueryDict) -> None:
@@ -78,7 +87,9 @@ class PlanForm(Form):
             self.data = {**self.data, name: default}
 
     def given(self) -> dict[str, Any]:
-        found = self.cleaned_data
+        found = self.cleaned_data | {"currency": self.cleaned_data["currency"].upper() or CURRENCY}
+        if not found["pilot"]:  # The price is that of the preset which this page leads to.
+            found |= {key: usual for key, usual in QUALITY.items() if found[key] is None}
         return found | {"compare": [found["first"], found["second"]] if "first" in found else None}
 
     def show_defaults(self, assumed: Assumptions) -> None:

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from evalsite.console.drafts.planned import start_address
 from evalsite.console.pages import errors_shown
 from evalsite.console.planner.forms import PlanForm
 
@@ -20,8 +21,12 @@ def planner(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         # The pilot's pair of systems is the only setting that has no field of its own name.
         with errors_shown(form, "second" if "second" in form.fields else None):
-            found = answer(form.given())
+            found = answer(given := form.given())
             form.show_defaults(found.assumed)
             labels = [LABELS[name] for name in found.sizes]
             context |= {"answer": found, "labels": labels, "curve": curve_of(found)}
+            starts = {
+                size.targets: start_address(found.assumed, size.targets) for size in found.sizes.values()
+            }
+            context |= {"starts": starts, "currency": given["currency"]}
     return render(request, "console/planner/planner.html", context)

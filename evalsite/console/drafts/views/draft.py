@@ -14,6 +14,7 @@ from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import delete_draft, design_from, outline_of
 from evalsite.console.kinds import design_types
 from evalsite.console.pages import attachment, errors_flashed, subject_named
+from evalsite.crowd.changes import unread_in
 from evalsite.crowd.design_file import file_text
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
@@ -54,6 +55,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "needs": [(f"{count:,}", what, detail) for count, what, detail in needs if count],
         "notes": list(map(on_page, notes)),
         "flagged": sum(bool(each.flags) for each in exhibits),
+        "unread": len(unread_in(draft, exhibits)),
         "replacements": sum(each.replaces for each in exhibits),
         "has_built_in_consent": draft.design["consent"] == of_task.shape.model_fields["consent"].default,
     }

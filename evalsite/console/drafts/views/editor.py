@@ -12,20 +12,22 @@ from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import (
-    delete_draft,
     design_from,
     free_name,
     pictures_by_split,
     preset_for,
+    version_of,
+    with_flexible_batch,
 )
 from evalsite.console.drafts.forms import DesignForm
+from evalsite.console.drafts.planned import as_planned, planned_in
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.kinds import design_types
-from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_named
+from evalsite.console.pages import Form, errors_shown, subject_named
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, Picture
 from evalsite.crowd.design_file import keys_in
-from evalsite.crowd.lifecycle import save_draft
+from evalsite.crowd.lifecycle import save_draft, with_systems_named
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 
@@ -67,18 +69,20 @@ def new(request: HttpRequest) -> HttpResponse:
             return _form_page(request, _loaded(upload.cleaned_data["file"]))
     asked = request.POST if request.method == "POST" else request.GET
     start = StartForm(asked if "preset" in asked else None, initial={"dataset": request.GET.get("dataset")})
+    planned = planned_in(request.GET)
     if start.is_valid():
         task, dataset = start.cleaned_data["preset"], start.cleaned_data["dataset"]
         if request.method == "POST":
             return _save(request, DesignForm(task, dataset, request.POST))
         keys, hints = preset_for(task, dataset)
+        keys, hints = as_planned(keys, hints, planned)
         form = _filled(dataset, keys)
         for key, hint in hints.items():
             form.fields[key].help_text = hint
         return _form_page(request, form)
     types = design_types()
     context = {"start": start, "upload": upload, "types": types, "has_data": _showable().exists()}
-    context["chosen"] = asked.get("preset", next(iter(types)))
+    context |= {"chosen": asked.get("preset", asked.get("task", next(iter(types)))), "planned": planned}
     return render(request, "console/drafts/new.html", context)
 
 
@@ -88,8 +92,23 @@ def edit(request: HttpRequest, draft: Subject) -> HttpResponse:
         # Stimuli may have been dropped since the form was opened.
         sent = request.POST.copy()
         sent["dropped"] = json.dumps(draft.design.get("dropped", []))
-        return _save(request, DesignForm(draft.design["task"], draft.dataset, sent), draft)
-    return _form_page(request, _filled(draft.dataset, draft.design), draft)
+        form = DesignForm(draft.design["task"], draft.dataset, sent)
+        is_stale = sent.get("version") != version_of(draft.design)
+        return _conflict(request, form, draft) if is_stale else _save(request, form, draft)
+    keys = draft.design | {"version": version_of(draft.design)}
+    return _form_page(request, _filled(draft.dataset, keys), draft)
+
+
+def _conflict(request: HttpRequest, form: DesignForm, draft: Subject) -> HttpResponse:
+    """Keep what was typed in a form that is older than the draft, and say where the two differ."""
+    typed = design.model_dump() if (design := form.design()) else {}
+    differing = [
+        form[key].label if key in form.fields else key.capitalize()
+        for key in typed
+        if typed[key] != draft.design.get(key, typed[key])
+    ]
+    context = {"form": form, "draft": draft, "newer": version_of(draft.design), "differing": differing}
+    return render(request, "console/drafts/form.html", context, status=409)
 
 
 def _filled(dataset: Dataset, keys: Mapping[str, Any]) -> DesignForm:
@@ -105,6 +124,7 @@ def _loaded(file: Any) -> DesignForm:
     # The form has no tick for these, and would leave them out without a word.
     if absent := sorted(set(design.splits) - set(pictures_by_split(dataset))):
         raise InputError(f"splits: {dataset} has no pictures for {', '.join(absent)}.")
+    design = with_systems_named(design)
     for system in design.systems:
         require("system", system, [HUMAN, *dataset.systems.values_list("name", flat=True)], f" in {dataset}")
     return _filled(dataset, design.model_dump())
@@ -116,10 +136,8 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Subject | None = None
             is_new_name = earlier is None or earlier.name != design.name
             if is_new_name and free_name(design.name) != design.name:
                 raise InputError("There is already a study or a game of this name.", field="name")
-            save_draft(design)
-            if earlier and is_new_name:
-                with errors_flashed(request):
-                    delete_draft(earlier)
+            keeps_batch = earlier and earlier.design.get("batch") == form.cleaned_data.get("batch")
+            save_draft(with_flexible_batch(design) if keeps_batch else design, earlier)
             messages.success(request, "The draft is saved. Nobody can join until you open it.")
             return redirect("draft", design.name)
     return _form_page(request, form, earlier)

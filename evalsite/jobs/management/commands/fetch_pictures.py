@@ -8,6 +8,7 @@ from evalsite.corpus import coco_download
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import Dataset
 from evalsite.crowd.design_file import read_keys
+from evalsite.crowd.lifecycle import with_systems_named
 from evalsite.crowd.subjects import kind_for
 from evalsite.errors import InputError
 
@@ -49,7 +50,7 @@ def _of_file(file: Path) -> tuple[Dataset, set[int]]:
     try:
         keys = read_keys(file)
         kind = kind_for(keys)
-        plan = kind.plan_with_every_picture(kind.design(keys))
+        plan = kind.plan_with_every_picture(with_systems_named(kind.design(keys)))
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
     return plan.dataset, plan.pictures
