@@ -45,7 +45,7 @@ for line in sys.argv[1:]:
 
 def test_help_in_any_form_and_mistaken_options_write_nothing(tmp_path):
     lines = [f"{name} --help" for group in COMMANDS.values() for name in group]
-    lines += ["help score", "study open -h", "train --he", "job --version", "study help", "trian"]
+    lines += ["help score", "study open -h", "score --he", "job --version", "study help", "trian"]
     variables = {
         key: value for key, value in os.environ.items() if not key.startswith(("REFSTUDY", "DJANGO"))
     }

@@ -71,7 +71,8 @@ def test_a_quote_has_a_currency_and_starts_a_study_that_costs_as_much(researcher
     asked = start["planned"] | {"preset": start["chosen"], "dataset": Dataset.objects.get().pk}
     form = researcher.get("/new/", asked).context["form"]
     assert [form[key].value() for key in ("targets", "judgments", "practice", "checks")] == [3, 5, 2, 4]
-    drafted = form.of_task.shape(**form.initial | {"splits": ["testA"], "systems": ["alpha", "beta"]})
+    keys = {key: value for key, value in form.initial.items() if key in form.of_task.shape.model_fields}
+    drafted = form.of_task.shape(**keys | {"splits": ["testA"], "systems": ["alpha", "beta"]})
     priced = researcher.get("/planner/", settled_by(drafted.model_dump()) | {"targets": 3})
     assert priced.context["answer"].figures == quote.context["answer"].figures
 
