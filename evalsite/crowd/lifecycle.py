@@ -40,17 +40,17 @@ def with_systems_named(design: Any) -> Any:
 
 
 def save_draft(design: Any, earlier: Subject | None = None) -> Any:
-    """Store a design as a draft, and give its plan.
+    """Store a design as a draft, in place of any draft of that name, and give its plan.
 
-    It takes the place of `earlier`, which must still be as it was read, or else of any draft of that name.
+    If the design is a change to `earlier`, that draft must still be as it was read.
     """
     kind = kind_for({"task": design.task})
     plan, model = kind.plan(design if earlier else with_systems_named(design)), kind.model
     with writing():
         require_name_free(design.name, model)
         draft = model.objects.select_for_update().filter(name=design.name).first()
-        if earlier:
-            draft = _successor(earlier, design.name, draft)
+        if earlier and (draft is None or (draft.pk, draft.design) != (earlier.pk, earlier.design)):
+            raise InputError(f"{earlier.name!r} was changed or deleted meanwhile. Look at it again.")
         if draft and draft.state != State.DRAFT:
             frozen = f"The {model.noun} {design.name!r} has been opened, so it is frozen."
             raise InputError(f"{frozen} Use another name.", field="name")
@@ -58,19 +58,6 @@ def save_draft(design: Any, earlier: Subject | None = None) -> Any:
         draft.dataset, draft.design = plan.dataset, plan.design.model_dump()
         draft.save()
     return plan
-
-
-def _successor(earlier: Subject, name: str, namesake: Subject | None) -> Subject:
-    """Give the earlier draft, locked and under its new name, unless somebody has changed it meanwhile."""
-    draft = type(earlier).objects.select_for_update().filter(pk=earlier.pk, state=State.DRAFT).first()
-    if draft is None or draft.design != earlier.design:
-        raise InputError(f"{earlier.name!r} was changed, opened or deleted meanwhile. Look at it again.")
-    if namesake and namesake != draft:
-        raise InputError(f"There is already a {draft.noun} named {name!r}. Use another name.", field="name")
-    if draft.name != name:
-        record(name, f"Renamed the draft from {draft.name}.")
-        draft.name = name
-    return draft
 
 
 def plan_for(draft: Subject) -> Any:

@@ -144,9 +144,9 @@ def test_a_renamed_draft_keeps_its_review_and_is_logged_as_renamed(researcher, n
     before = find("pilot")
     researcher.post(EDIT, as_sent(researcher.get(EDIT), name="main"))
     assert (find("main").pk, find("main").reviewed) == (before.pk, before.reviewed)
-    assert list(Action.objects.filter(text__contains="draft").values_list("subject", "text")) == [
-        ("main", "Renamed the draft from pilot.")
-    ]
+    assert find("main").design["name"] == "main"
+    [line] = Action.objects.filter(text__contains="pilot")
+    assert (line.subject, line.text.split()[0]) == ("main", "Renamed")
 
 
 def test_a_preview_does_not_say_that_answers_are_saved(researcher, noun):

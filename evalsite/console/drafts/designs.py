@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db.models import Count
 
-from evalsite.audit.log import record
 from evalsite.console.kinds import Design, design_types
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset
@@ -15,6 +14,7 @@ from evalsite.crowd.lifecycle import plan_for
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_for, kind_of, kinds
 from evalsite.errors import InputError
+from evalsite.inventory.subjects import SubjectItem
 from evalsite.storage.caches import key_of
 from evalsite.storage.database import writing
 
@@ -46,8 +46,7 @@ def delete_draft(draft: Subject) -> None:
         found = type(draft).objects.select_for_update().filter(pk=draft.pk, state=Subject.State.DRAFT).first()
         if found is None:
             raise InputError(f"{draft.name!r} is no longer a draft, so it cannot be deleted.")
-        found.delete()
-        record(draft.name, "Deleted the draft.")
+        SubjectItem(found).delete()
 
 
 def pictures_by_split(dataset: Dataset) -> dict[str, int]:

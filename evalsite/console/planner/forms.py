@@ -56,10 +56,10 @@ class PlanForm(Form):
             kind = forms.IntegerField if setting.kind is int else forms.FloatField
             self.fields[name] = kind(required=False, label=setting.label, help_text=setting.help)
         pilots = {
-            name: design
+            each.name: each.labelled_design
             for kind in kinds()
-            for name, design in kind.model.with_reports().values_list("name", "design")
-            if len(design["systems"]) > 1
+            for each in kind.model.with_reports().select_related("dataset")
+            if len(each.systems) > 1
         }
         self.fields["pilot"] = forms.ChoiceField(
             required=False,

@@ -64,7 +64,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
 
 @require_safe
 def file(request: HttpRequest, name: str) -> HttpResponse:
-    text = file_text(design_from(subject_named(name).design))
+    text = file_text(design_from(subject_named(name).labelled_design))
     return attachment(text, f"{name}.toml", "application/toml; charset=utf-8")
 
 

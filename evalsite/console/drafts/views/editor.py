@@ -23,13 +23,14 @@ from evalsite.console.drafts.forms import DesignForm
 from evalsite.console.drafts.planned import as_planned, planned_in
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.kinds import design_types
-from evalsite.console.pages import Form, errors_shown, subject_named
+from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_named
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, Picture
 from evalsite.crowd.design_file import keys_in
 from evalsite.crowd.lifecycle import save_draft, with_systems_named
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
+from evalsite.inventory.subjects import SubjectItem
 
 LARGEST_FILE = 2_000_000
 
@@ -60,7 +61,7 @@ class FileForm(Form):
 def new(request: HttpRequest) -> HttpResponse:
     if "copy" in request.GET and request.method != "POST":
         original = subject_named(request.GET["copy"])
-        keys = original.design | {"name": free_name(f"{original.name[:90]}-copy")}
+        keys = original.labelled_design | {"name": free_name(f"{original.name[:90]}-copy")}
         return _form_page(request, _filled(original.dataset, keys))
     loads = request.method == "POST" and "preset" not in request.POST
     upload = FileForm(request.POST, request.FILES) if loads else FileForm()
@@ -136,10 +137,16 @@ def _save(request: HttpRequest, form: DesignForm, earlier: Subject | None = None
             is_new_name = earlier is None or earlier.name != design.name
             if is_new_name and free_name(design.name) != design.name:
                 raise InputError("There is already a study or a game of this name.", field="name")
+            name = earlier.name if earlier else design.name
             keeps_batch = earlier and earlier.design.get("batch") == form.cleaned_data.get("batch")
-            save_draft(with_flexible_batch(design) if keeps_batch else design, earlier)
+            kept = (with_flexible_batch(design) if keeps_batch else design).model_copy(update={"name": name})
+            save_draft(kept, earlier)
+            if name != design.name:
+                with errors_flashed(request):
+                    SubjectItem(subject_named(name)).rename(design.name)
+                    name = design.name
             messages.success(request, "The draft is saved. Nobody can join until you open it.")
-            return redirect("draft", design.name)
+            return redirect("draft", name)
     return _form_page(request, form, earlier)
 
 
