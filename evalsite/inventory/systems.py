@@ -3,6 +3,7 @@
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, System
 from evalsite.corpus.names import check_system_name
+from evalsite.corpus.system_names import expand_systems
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.inventory import links
@@ -20,7 +21,7 @@ class SystemItem(Item[System]):
     def deletion(self) -> Deletion:
         subjects = self._subjects()
         notes = [
-            f"The draft {each.name!r} stays. To open it, edit it or import a system named {self.name!r} again."
+            f"The draft {each.name!r} stays. To open it, edit it or import {self.name!r} again."
             for each in links.drafts_among(subjects)
         ]
         obstacles = links.resting_on(subjects) + at_work(self._jobs())
@@ -69,12 +70,10 @@ def _systems_of(job: Job) -> list[str]:
 
 
 def find_systems(dataset: Dataset, name: str) -> list[SystemItem]:
-    """Find the system of this name or, if there is none, all those of the sweep of this name."""
+    """Find the system of this name or, if there is none, all those of a sweep or a pattern."""
     if name == HUMAN:
         raise InputError(f"{HUMAN!r} is the dataset's own references, and is neither renamed nor deleted.")
-    systems = list(dataset.systems.order_by("pk"))
-    found = [each for each in systems if each.name == name]
-    found = found or [each for each in systems if each.name == f"{name} {each.origin.get('decoder')}"]
-    if not found:
-        require("system", name, map(str, systems), f" in {dataset}")
-    return list(map(SystemItem, found))
+    known, names = {each.name: each for each in dataset.systems.all()}, expand_systems(dataset, [name])
+    for each in names:
+        require("system", each, known, f" in {dataset}")
+    return [SystemItem(known[each]) for each in names]

@@ -144,9 +144,10 @@ def test_a_dataset_is_replaced_whole_or_not_at_all(monkeypatch):
     key, before = store("greys", [1, 2]).dataset.pk, stored()
     with pytest.raises(InputError, match="add --replace"):
         store("greys", [2, 3])
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+    with monkeypatch.context() as patch:
         patch.setattr("evalsite.corpus.store.insert", lambda *_: 1 / 0)
-        store("greys", [2], replace=True)
+        with pytest.raises(ZeroDivisionError):
+            store("greys", [2], replace=True)
     assert (Dataset.objects.get().targets.count(), stored()) == (2, before)
     dataset = store("greys", [2, 3], replace=True).dataset
     assert (dataset.pk, sorted(dataset.targets.values_list("source_id", flat=True))) == (key, ["2", "3"])

@@ -103,7 +103,7 @@ def test_a_sweep_is_renamed_whole_or_not_at_all():
     assert "already a system of blocks named 't beam'" in refusal("rename", "system", "blocks", "s", "t")
     run("rename", "system", "blocks", "s", "u")
     assert names("systems") == ["alpha", "beta", "t beam", "u beam", "u greedy"]
-    run("delete", "system", "blocks", "u", "--yes")
+    run("delete", "system", "blocks", "u *", "--yes")
     assert System.objects.count() == 3
 
 
@@ -115,6 +115,7 @@ def test_a_sweep_is_renamed_whole_or_not_at_all():
         ("system blocks alpha beta", "already a system"),
         ("system blocks alpha alpha", "its name already"),
         ("system blocks nobody x", "Choose from: alpha, beta"),
+        ("system blocks al* x", "is a pattern"),
         ("dataset blocks greys", "already a dataset"),
         ("study pilot a/b", "no slash"),
     ],

@@ -1,4 +1,4 @@
-"""A wrong dataset and a misnamed system are undone through the pages alone."""
+"""A wrong dataset and a misnamed system are undone through the pages alone, and a bucket is freed too."""
 
 import re
 
@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from tests import samples
 from tests.browser.conftest import browser, chromium, launch_options, new_page  # noqa: F401
 from tests.browser.test_console_journey import follow
+from tests.installation import prepared
+from tests.system.test_deployment import bucket
 
 
 def test_mistakes_are_undone_in_the_console(installation, new_page, tmp_path):  # noqa: F811
@@ -44,3 +46,13 @@ def test_mistakes_are_undone_in_the_console(installation, new_page, tmp_path):  
     expect(
         page.get_by_role("cell", name=re.compile("^(Renamed the system|Deleted the dataset)"))
     ).to_have_count(2)
+
+
+def test_a_deletion_frees_the_bucket(tmp_path):
+    with bucket() as (endpoint, stored):
+        environment = {"REFSTUDY_FILES": "s3://lab/site", "AWS_ENDPOINT_URL_S3": endpoint}
+        with prepared(tmp_path / "home", **environment) as site:
+            site.run("import_dataset", "wrong", samples.write_unc(tmp_path, 3))
+            assert len(stored()) == 3
+            site.run("delete", "dataset", "wrong", "--yes")
+            assert not stored()

@@ -23,7 +23,7 @@ def test_copies_are_erased_under_their_new_names(leaver, said, tmp_path):  # noq
     run("rename", "system", "blocks", "alpha", "copy")
     run("rename", "dataset", "said", "harvest")
     run("rename", "study", "match", "first")
-    assert WORD in "".join(frozen("pilot")) and WORD in "".join(frozen("later"))
+    assert all(WORD in "".join(frozen(name)) for name in ("pilot", "later"))
     leave(leaver)
     assert texts_of("echo") == others(said)
     assert WORD not in "".join([*frozen("pilot"), *frozen("later"), *references("harvest")]).lower()

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evalsite.cli import commands
+from evalsite.errors import InputError
 from evalsite.inventory.arguments import add_sorts, find_items
 from evalsite.storage.database import writing
 
@@ -15,6 +16,8 @@ class Command(commands.Command):
 
     def handle(self, *, sort: str, name: str, new: str, dataset: str = "", **_: Any) -> str:
         items = find_items(sort, name, dataset)
+        if not all(f"{each.name} ".startswith(f"{name} ") for each in items):
+            raise InputError(f"{name!r} is a pattern, which gives no new names. Name one system or a sweep.")
         # A sweep's systems keep the decoders that their names end in.
         with writing():
             return "\n".join(each.rename(new + each.name.removeprefix(name)) for each in items)
