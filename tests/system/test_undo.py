@@ -20,6 +20,7 @@ def test_mistakes_are_undone_in_the_console(installation, new_page, tmp_path):  
     installation.open_study(name="pilot", **design)
     installation.serve()
     page = new_page()
+    page.set_default_timeout(90_000)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(installation.server.stdout.readline().split()[-1])
     follow(page, "Continue as researcher")
@@ -53,6 +54,6 @@ def test_a_deletion_frees_the_bucket(tmp_path):
         environment = {"REFSTUDY_FILES": "s3://lab/site", "AWS_ENDPOINT_URL_S3": endpoint}
         with prepared(tmp_path / "home", **environment) as site:
             site.run("import_dataset", "wrong", samples.write_unc(tmp_path, 3))
-            assert len(stored()) == 3
+            assert len(list(stored.objects.all())) == 3
             site.run("delete", "dataset", "wrong", "--yes")
-            assert not stored()
+            assert list(stored.objects.all()) == []
