@@ -100,7 +100,7 @@ def test_one_lookup_finds_each_kind(closed):
     found = [find(name, Reported) for name in ("a-study", "a-game", "an-import")]
     assert list(map(type, found)) == [Study, Game, Import]
     assert str(refusal_of(find, "a-game", Study)) == "There is no study 'a-game'. Choose from: a-study."
-    assert "which only `report` and `export` take" in str(refusal_of(find, "an-import"))
+    assert "which `report` and `export` read" in str(refusal_of(find, "an-import"))
     assert str(refusal_of(find, "x", Reported)).startswith("There is no study, game or import 'x'.")
     assert str(refusal_of(find, "x")).startswith("There is no study or game 'x'.")
     Game.objects.all().delete()

@@ -49,7 +49,7 @@ def find(name: str, among: type[Reported] = Subject) -> Reported:
             return cast(Reported, model.objects.get(name=name))
     if any(name in _names(model) for model in {*models_of(Reported)} - {*models_of(Subject)}):
         raise InputError(
-            f"{name!r} holds imported judgments", Remedy(", which only `report` and `export` take"), "."
+            f"{name!r} holds imported judgments", Remedy(", which `report` and `export` read"), "."
         )
     known = {model.noun: _names(model) for model in models_of(among)}
     while len(known) > 1 and not list(known.values())[-1]:
