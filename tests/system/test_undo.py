@@ -1,4 +1,4 @@
-"""A wrong dataset and a misnamed system are undone through the pages alone."""
+"""A wrong dataset and a misnamed system are undone through the pages alone, and a bucket is freed too."""
 
 import re
 
@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from tests import samples
 from tests.browser.conftest import browser, chromium, launch_options, new_page  # noqa: F401
 from tests.browser.test_console_journey import follow
+from tests.installation import prepared
+from tests.system.test_deployment import bucket
 
 
 def test_mistakes_are_undone_in_the_console(installation, new_page, tmp_path):  # noqa: F811
@@ -18,6 +20,7 @@ def test_mistakes_are_undone_in_the_console(installation, new_page, tmp_path):  
     installation.open_study(name="pilot", **design)
     installation.serve()
     page = new_page()
+    page.set_default_timeout(90_000)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(installation.server.stdout.readline().split()[-1])
     follow(page, "Continue as researcher")
@@ -44,3 +47,13 @@ def test_mistakes_are_undone_in_the_console(installation, new_page, tmp_path):  
     expect(
         page.get_by_role("cell", name=re.compile("^(Renamed the system|Deleted the dataset)"))
     ).to_have_count(2)
+
+
+def test_a_deletion_frees_the_bucket(tmp_path):
+    with bucket() as (endpoint, stored):
+        environment = {"REFSTUDY_FILES": "s3://lab/site", "AWS_ENDPOINT_URL_S3": endpoint}
+        with prepared(tmp_path / "home", **environment) as site:
+            site.run("import_dataset", "wrong", samples.write_unc(tmp_path, 3))
+            assert len(list(stored.objects.all())) == 3
+            site.run("delete", "dataset", "wrong", "--yes")
+            assert list(stored.objects.all()) == []

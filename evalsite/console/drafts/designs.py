@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db.models import Count
 
-from evalsite.audit.log import record
 from evalsite.console.kinds import Design, design_types
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset
@@ -15,6 +14,8 @@ from evalsite.crowd.lifecycle import plan_for
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_for, kind_of, kinds
 from evalsite.errors import InputError
+from evalsite.inventory.subjects import SubjectItem
+from evalsite.storage.caches import key_of
 from evalsite.storage.database import writing
 
 QUALITY = {"practice": 2, "checks": 4}
@@ -26,6 +27,16 @@ def design_from(keys: Mapping[str, Any]) -> Design:
     return design
 
 
+def with_flexible_batch(design: Design) -> Design:
+    """Make `batch` count as a default, which shrinks to fit the pictures where a chosen one is refused."""
+    return type(design).model_construct(design.model_fields_set - {"batch"}, **dict(design))
+
+
+def version_of(design: Mapping[str, Any]) -> str:
+    """Give a digest of what Edit can change, by which a form shows which design it was opened with."""
+    return key_of(sorted((key, value) for key, value in design.items() if key != "dropped"))
+
+
 def outline_of(draft: Subject) -> Outline:
     return kind_of(draft).outline(plan_for(draft))
 
@@ -35,8 +46,7 @@ def delete_draft(draft: Subject) -> None:
         found = type(draft).objects.select_for_update().filter(pk=draft.pk, state=Subject.State.DRAFT).first()
         if found is None:
             raise InputError(f"{draft.name!r} is no longer a draft, so it cannot be deleted.")
-        found.delete()
-        record(draft.name, "Deleted the draft.")
+        SubjectItem(found).delete()
 
 
 def pictures_by_split(dataset: Dataset) -> dict[str, int]:

@@ -8,11 +8,13 @@ from django.http import QueryDict
 
 from analysis.power.assumptions import Assumptions, planned_measures, settled_by
 from analysis.power.task import RATING
+from evalsite.console.drafts.designs import QUALITY
 from evalsite.console.pages import Form
 from evalsite.crowd.subjects import kinds
 from evalsite.reports.plan_settings import SETTINGS, per_unit
 
-PAY = ("seconds", "wage", "reward", "fee")
+CURRENCY = "USD"
+PAY = ("seconds", "wage", "reward", "fee", "currency")
 
 
 class PlanForm(Form):
@@ -40,6 +42,13 @@ class PlanForm(Form):
         label="Count single judgments",
         help_text="Otherwise, task success's rate and difference count targets, after the quorum.",
     )
+    currency = forms.RegexField(
+        "^[A-Za-z]{3}$",
+        required=False,
+        widget=forms.TextInput({"placeholder": CURRENCY}),
+        help_text="Of the wage, reward and budget. Nothing is converted.",
+        error_messages={"invalid": "Give three letters, such as GBP."},
+    )
 
     def __init__(self, query: QueryDict) -> None:
         super().__init__(query.dict())
@@ -47,10 +56,10 @@ class PlanForm(Form):
             kind = forms.IntegerField if setting.kind is int else forms.FloatField
             self.fields[name] = kind(required=False, label=setting.label, help_text=setting.help)
         pilots = {
-            name: design
+            each.name: each.labelled_design
             for kind in kinds()
-            for name, design in kind.model.with_reports().values_list("name", "design")
-            if len(design["systems"]) > 1
+            for each in kind.model.with_reports().select_related("dataset")
+            if len(each.systems) > 1
         }
         self.fields["pilot"] = forms.ChoiceField(
             required=False,
@@ -78,7 +87,9 @@ class PlanForm(Form):
             self.data = {**self.data, name: default}
 
     def given(self) -> dict[str, Any]:
-        found = self.cleaned_data
+        found = self.cleaned_data | {"currency": self.cleaned_data["currency"].upper() or CURRENCY}
+        if not found["pilot"]:  # The price is that of the preset which this page leads to.
+            found |= {key: usual for key, usual in QUALITY.items() if found[key] is None}
         return found | {"compare": [found["first"], found["second"]] if "first" in found else None}
 
     def show_defaults(self, assumed: Assumptions) -> None:
