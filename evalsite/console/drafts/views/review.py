@@ -80,7 +80,7 @@ def _act(request: HttpRequest, draft: Subject) -> HttpResponse:
             else:
                 said, ticked = dropping.drop(draft, set(ticked), whole_pictures=action == "pictures"), []
             messages.success(request, said)
-    page = request.POST.get("page") or request.GET.get("page", 1)
+    page = request.POST.get("page") or request.GET.get("page", "1")
     query = urlencode({"page": page, "drop": ticked}, doseq=True)
     return redirect(f"{reverse('draft-review', args=[draft.name])}?{query}")
 
