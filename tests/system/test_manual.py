@@ -34,7 +34,7 @@ refstudy() {
   if [ "$1" = serve ]; then $REFSTUDY serve --port 0 > serve.log & serving; else $REFSTUDY "$@"; fi
 }
 open_study() {
-  printf 'name="%s"\\ntask="locate"\\ndataset="refcoco"\\nsplits=["testA"]\\n' "$1" > "$1.toml"
+  printf 'name="%s"\\ntask="locate"\\ndataset="refcoco"\\nsplits=["testA", "testB"]\\n' "$1" > "$1.toml"
   printf 'systems=["baseline", "ours"]\\ntargets=%s\\n' "${3:-8}" >> "$1.toml"
   [ -z "$2" ] || cat "$2" >> "$1.toml"
   refstudy study create "$1.toml"
