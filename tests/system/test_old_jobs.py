@@ -49,8 +49,8 @@ def work_off(*, needs_torch):
 
 
 def gist(outcome):
-    """Without the advice in warnings, and the scores of a network, which depend on the processor."""
-    return outcome.split("\n\nWarning: ")[0].split(": kept epoch")[0]
+    """Leave out advice, the columns read, and the scores of a network, which depend on the processor."""
+    return outcome.split("\n\nWarning: ")[0].split("\nRead said.csv")[0].split(": kept epoch")[0]
 
 
 @pytest.mark.parametrize(
