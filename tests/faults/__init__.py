@@ -1,1 +1,1 @@
-"""The fault drill: `python -m faults`."""
+"""The fault drill: `python -m tests.faults`."""

@@ -15,7 +15,7 @@ def main() -> int | str:
         return f"The drill needs {', '.join(needs)}."
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory(prefix="faults-", ignore_cleanup_errors=True) as scratch:
-        command = [*sandbox.ENTER, sys.executable, "-m", "faults.drill", scratch, *sys.argv[1:]]
+        command = [*sandbox.ENTER, sys.executable, "-m", "tests.faults.drill", scratch, *sys.argv[1:]]
         try:
             # When the first process of a namespace ends, the kernel ends all the others.
             return subprocess.run(

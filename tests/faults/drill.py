@@ -1,4 +1,4 @@
-"""The drill itself, which `python -m faults` starts as the first process of its namespaces."""
+"""The drill itself, which `python -m tests.faults` starts as the first process of its namespaces."""
 
 import asyncio
 import json

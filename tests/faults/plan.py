@@ -74,7 +74,7 @@ class Plan:
 
 def read_plan(words: list[str]) -> Plan:
     parser = ArgumentParser(
-        "python -m faults",
+        "python -m tests.faults",
         description="Kill the servers and fill a small disk under load, then check that nothing was lost. "
         "It needs Linux with user namespaces, util-linux, Chromium, PostgreSQL, Redis and the extra [dev].",
     )

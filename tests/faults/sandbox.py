@@ -40,7 +40,7 @@ def lacking(database: str) -> list[str]:
 
 def furnish(disk: Path) -> None:
     if os.getpid() != 1:
-        raise SystemExit("This runs only inside the drill's namespaces. Use `python -m faults`.")
+        raise SystemExit("This runs only inside the drill's namespaces. Use `python -m tests.faults`.")
     disk.mkdir()
     # Killed processes leave shared memory behind, which goes with this mount.
     for folder in (disk, "/dev/shm"):

@@ -17,7 +17,7 @@ from tests.faults.plan import Plan
 
 DATABASE_URL = "postgres://drill@127.0.0.1:5432/postgres"
 REFSTUDY = [sys.executable, "-m", "evalsite"]
-STAFF = [sys.executable, "-m", "faults.staff"]
+STAFF = [sys.executable, "-m", "tests.faults.staff"]
 
 
 class Server:
