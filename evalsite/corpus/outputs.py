@@ -136,11 +136,18 @@ def conflicts_named(files: Sequence[Predictions]) -> Iterator[None]:
         raise InputError(f"{paths}: {error} Choose another system name, ", OR_REPLACE, ".") from error
 
 
-def plan_changes(dataset: Dataset, name: str, sets: Mapping[str, Sequence[str]], replace: bool) -> Plan:
+def plan_changes(
+    dataset: Dataset,
+    name: str,
+    sets: Mapping[str, Sequence[str]],
+    replace: bool,
+    origin: Mapping[str, Any] | None = None,
+) -> Plan:
     """Compare the sets with what the system has. To replace is to replace each split that they touch."""
     targets = list(dataset.targets.values_list("source_id", "pk", "split"))
     keys = {each: key for each, key, _ in targets}
-    stored = texts_by_target(dataset, name) if dataset.systems.filter(name=name).exists() else {}
+    system = dataset.systems.filter(name=name).first()
+    stored = texts_by_target(dataset, name) if system else {}
     differing = [each for each in sets if keys[each] in stored and stored[keys[each]] != list(sets[each])]
     if differing and not replace:
         first = differing[0]
@@ -149,11 +156,14 @@ def plan_changes(dataset: Dataset, name: str, sets: Mapping[str, Sequence[str]],
             f"ref_id {first} has {stored[keys[first]]}, not {list(sets[first])}."
         )
     splits = {split for each, _, split in targets if replace and each in sets}
-    return Plan(
+    plan = Plan(
         {keys[each]: texts for each, texts in sets.items() if keys[each] not in stored},
         {keys[each]: sets[each] for each in differing},
         [key for each, key, split in targets if split in splits and key in stored and each not in sets],
     )
+    if system:
+        _check_origin(system, origin or {}, any(plan), replace)
+    return plan
 
 
 def store_outputs(
@@ -171,11 +181,10 @@ def store_outputs(
     with writing():
         # The row lock makes two imports into one system take turns.
         system, _ = System.objects.select_for_update().get_or_create(dataset=dataset, name=name)
-        new, differing, removed = plan = plan_changes(dataset, name, sets, replace)
-        if any(plan) and {"checkpoint", "speaker"} & (system.origin.keys() - (origin or {}).keys()):
-            raise InputError(f"{name!r} was generated here, and takes no other text. Choose another name.")
+        new, differing, removed = plan_changes(dataset, name, sets, replace, origin)
         if origin:
-            _record_origin(system, origin, replace)
+            system.origin |= origin
+            system.save(update_fields=["origin"])
         old = [*differing, *removed]
         for start in range(0, len(old), 500):
             system.expressions.filter(target__in=old[start : start + 500]).delete()
@@ -191,12 +200,12 @@ def store_outputs(
     return Changes(len(new), len(differing), len(sets) - len(new) - len(differing), len(removed))
 
 
-def _record_origin(system: System, origin: Mapping[str, Any], replace: bool) -> None:
+def _check_origin(system: System, origin: Mapping[str, Any], changes_text: bool, replace: bool) -> None:
+    if changes_text and {"checkpoint", "speaker"} & (system.origin.keys() - origin.keys()):
+        raise InputError(f"{system.name!r} was generated here, and takes no other text. Choose another name.")
     for key, value in origin.items():
         if not replace and system.origin.get(key, value) != value:
             raise TextConflict(f"{system.name!r} already has the {key} {system.origin[key]}, not {value}.")
-    system.origin |= origin
-    system.save(update_fields=["origin"])
 
 
 def outputs_file(dataset_name: str, system: str) -> str:

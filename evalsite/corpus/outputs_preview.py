@@ -28,13 +28,20 @@ class OutputsPreview(NamedTuple):
 
 
 def preview_outputs(
-    dataset: Dataset, system: str, files: Sequence[Predictions], replace: bool = False, rows: int = 5
+    dataset: Dataset,
+    system: str,
+    files: Sequence[Predictions],
+    replace: bool = False,
+    rows: int = 5,
+    decoder: str | None = None,
 ) -> OutputsPreview:
     """Match the files as an import does, with the same refusals, and store nothing."""
     systems, notes = match_systems(dataset, system, files), []
     for name, matched in systems.items():
         with conflicts_named(files):
-            plan = plan_changes(dataset, name, matched.sets, replace)
+            plan = plan_changes(
+                dataset, name, matched.sets, replace, {"decoder": decoder} if decoder else None
+            )
         notes += [f"{name}: {outputs_amount(matched)}.", *outputs_notes(matched, dataset.name)]
         if plan.differing or plan.removed:
             notes.append(

@@ -16,8 +16,17 @@ BLANKS = ("", "na", "n/a", "nan", "null", "{}")
 LARGEST = 1000
 NUMBERED_LABEL = re.compile(r"(-?[0-9]{1,4})(?: [-\u2013\u2014] | ?[=:] ?|\. | ?\()[^\W\d_]\D*")
 """Such as `5 - Very good` or `5 (Very good)`, but neither the date `5-May` nor the range `1 - 2 errors`."""
+UNFILLED = re.compile(r"[-\u2013\u2014?.]+|\{\{%\w+%\}\}|\$\{[\w:/]+\}")
+"""A dash, or a field that Prolific, Qualtrics or MTurk did not fill in, such as `{{%PROLIFIC_PID%}}`."""
 
 Labels = dict[str, float | None]
+
+
+def identifier(row: Row, column: str) -> str:
+    """Read an item or a worker. A placeholder would make all rows that have it one item, or one person."""
+    if UNFILLED.fullmatch(text := row.id(column)):
+        raise row.fault(f"{column} is {text}, which stands for an empty cell. Fill it in, or remove the row")
+    return text
 
 
 def label(row: Row, column: str) -> str:
@@ -53,6 +62,9 @@ def rating(row: Row, column: str, name: str, labels: Labels, found: Found) -> fl
     text, is_word = _folded(str(row.raw(column))), False
     if text in labels:
         value = labels[text]
+    elif labels and text == "none":
+        cause = f"{column} is None, which could be a label or no answer. Give it a number with "
+        raise row.fault(cause, LABEL, ', as in "None=0", or leave it out with "None="')
     elif is_blank(row, column):
         value = None
     else:

@@ -10,7 +10,7 @@ from evalsite.corpus.readers.headers import NoHeader
 from evalsite.corpus.readers.tables import Row, Sheet, read_table, sheet_of
 from evalsite.errors import InputError
 from evalsite.judgments import own_export, surveys
-from evalsite.judgments.cells import WORKER, is_blank, label, labels_in
+from evalsite.judgments.cells import WORKER, identifier, is_blank, label, labels_in
 from evalsite.judgments.numbered import Columns, Slot, columns_in
 from evalsite.judgments.records import CONVENTIONS, RATING, Answer, Box, Found, Options
 from evalsite.judgments.unnamed import WORKERS
@@ -98,9 +98,9 @@ def _rows(path: Path, sheet: Sheet, options: Options, found: Found) -> Iterator[
             yield from ((row, answer) for answer in own_export.answers_in(row, options))
         return
     for row in sheet.rows:
-        worker = row.id(WORKER) if WORKER in sheet.fields else ""
-        split, item, system = label(row, options.split), row.id(options.item), label(row, options.system)
-        yield row, Answer(row.number, split, item, system, worker)
+        worker = identifier(row, WORKER) if WORKER in sheet.fields else ""
+        split, system = label(row, options.split), label(row, options.system)
+        yield row, Answer(row.number, split, identifier(row, options.item), system, worker)
 
 
 def _drawn(rows: Iterable[tuple[Row, Answer]], options: Options) -> list[Answer]:

@@ -36,7 +36,7 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
     unsure, statuses = 0, _fixed(sheet, "AssignmentStatus")
     for row in sheet.rows:
         status = row.text(statuses).strip().casefold()
-        if status == "rejected" or (status != "approved" and not is_blank(row, "Reject")):
+        if status == "rejected" or (status != "approved" and _is_marked_rejected(row)):
             found.left_out["rejected"] += 1
             continue
         unsure += status not in ("approved", "submitted")
@@ -53,6 +53,15 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
             "Check that the file's cells are under the right headers."
         )
     return found
+
+
+def _is_marked_rejected(row: Row) -> bool:
+    """MTurk takes any text under Reject for a reason, but whoever wrote FALSE there meant the opposite."""
+    if is_blank(row, "Reject"):
+        return False
+    if (mark := str(row.raw("Reject")).strip()).casefold() in ("false", "no", "0", "-"):
+        raise row.fault(f"Reject is {mark}. Empty the cell to keep the assignment, or give a reason there")
+    return True
 
 
 def _box_column(path: Path, sheet: Sheet, options: Options) -> str:

@@ -11,7 +11,7 @@ from analysis.messages import Option
 from evalsite.corpus.readers.headers import places_of, plain
 from evalsite.corpus.readers.tables import Row
 from evalsite.errors import InputError
-from evalsite.judgments.cells import WORKER, Labels, label, rating
+from evalsite.judgments.cells import WORKER, Labels, identifier, label, rating
 from evalsite.judgments.records import Answer, ColumnsRead, Found, Options
 
 Numbered = dict[str, str]
@@ -36,8 +36,8 @@ class Slot(NamedTuple):
         return {name: rating(row, column, name, labels, found) for name, column in self.ratings.items()}
 
     def answer(self, row: Row, values: dict[str, float | None]) -> Answer:
-        split, item, system = label(row, self.split), row.id(self.item), label(row, self.system)
-        return Answer(row.number, split, item + self.suffix, system, row.id(WORKER), values)
+        split, item, system = label(row, self.split), identifier(row, self.item), label(row, self.system)
+        return Answer(row.number, split, item + self.suffix, system, identifier(row, WORKER), values)
 
 
 def columns_in(slots: list[Slot]) -> ColumnsRead:

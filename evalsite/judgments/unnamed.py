@@ -16,7 +16,7 @@ WORKERS = ("WorkerId", "worker", "participant", "participant_id", "rater", "anno
 TOOLS_WORKERS = ("PROLIFIC_PID", "prolific_id", "subject_id", "ResponseId")
 """Prolific's link gives the first, which jsPsych's guide calls `subject_id`. Qualtrics writes the last."""
 SYSTEM = re.compile(
-    r"(?:input_)?((?:sys|systems?|model|method|team|algorithm|decoder|generator)(?:_?(?:id|name))?)"
+    r"(?:input_)?((?:sys|systems?|model|method|team|algorithm|decoder|generator|llm|vlm)(?:_?(?:id|name))?)"
     f"(?:{NUMBER}|{SIDE})"
 )
 

@@ -128,6 +128,7 @@ def test_a_restored_import_of_judgments_asks_for_its_file_again(researcher):
     ("content", "answer", "text"),
     [
         (b"ref_id,sent,generated\n0,people,model", {"text_column": "generated"}, "model"),
+        (b"ref_id,sent\n0,NA", {"placeholders": "empty"}, ""),
         ("ref_id,sent\n0,café".encode("cp1252"), {"encoding": "cp1252"}, "café"),
     ],
 )

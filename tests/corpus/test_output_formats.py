@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import System
 from evalsite.corpus.outputs import export_outputs, import_outputs
+from evalsite.corpus.readers.expression_cells import LIST_AS_TEXT
 from evalsite.corpus.readers.predictions import OutputOptions, read_outputs
 from evalsite.corpus.readers.tables import EMPTY, SHEET_ERROR
 from evalsite.errors import InputError
@@ -71,6 +72,7 @@ def workbook(*rows):
     ],
 )
 def test_every_form_gives_the_same_outputs_and_changes_nothing_the_second_time(load, content, flags):
+    flags += " --placeholders text"
     load(content, flags=flags)
     assert stored() == [(1, "NA")]
     assert "nothing changed" in load(content, flags=flags)
@@ -130,6 +132,7 @@ def test_a_bad_second_file_is_named_and_nothing_of_either_is_stored(load, conten
 def test_any_text_survives_a_table(tmp_path):
     texts, names = st.text(st.characters(codec="utf-8", exclude_characters="\0")), count()
     texts = texts.filter(lambda text: text.strip() not in EMPTY and not SHEET_ERROR.fullmatch(text.strip()))
+    texts = texts.filter(lambda text: not LIST_AS_TEXT.fullmatch(text.strip()))
 
     @settings(max_examples=40)
     @given(st.lists(st.tuples(st.integers(0, 99).map(str), texts), min_size=1), st.sampled_from(",;\t"))
@@ -138,7 +141,7 @@ def test_any_text_survives_a_table(tmp_path):
             csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows(
                 [("ref_id", "sent"), *rows]
             )
-        assert read_outputs(path, OutputOptions()).rows == rows
+        assert read_outputs(path, OutputOptions(placeholders="text")).rows == rows
 
     check()
 

@@ -183,3 +183,49 @@ def test_a_preview_shows_what_would_be_stored_and_stores_nothing(load, saved):
     assert preview.rows == [("ours", "0", "train", ["a"], ["red block", "the red one"])]
     assert "replaces the text of 1 target, and removes that of 1 more" in preview.notes[-1]
     assert stored() == [(0, "old"), (1, "old")]
+
+
+@pytest.mark.parametrize("word", ["NA", "nan", "None"])
+@pytest.mark.parametrize("form", ["ref_id,sent\n4,WORD", '{"ref_id": 4, "sent": "WORD"}', '{"4": ["WORD"]}'])
+def test_a_placeholder_is_asked_about(load, form, word):
+    content = form.replace("WORD", word)
+    refused(load, content, f"row .*'{word}'.*--placeholders empty.*--placeholders text", "--ids ref")
+    load(content, "--ids ref --placeholders text")
+    assert stored() == [(4, word)]
+    load(content, "--ids ref --placeholders empty --replace")
+    assert stored() == [(4, "")]
+
+
+@pytest.mark.parametrize(("meaning", "text"), [(None, "none"), ("empty", "")])
+def test_an_export_of_ours_raises_no_question_about_placeholders(saved, meaning, text):
+    path = saved('{"predictions": [{"ref_id": 4, "sent": "none"}]}')
+    assert read_outputs(path, OutputOptions(placeholders=meaning)).rows == [("4", text)]
+
+
+def test_a_list_that_pandas_wrote_as_text_is_refused(saved):
+    with pytest.raises(InputError, match="row 2: the expression is a list written as text"):
+        read_outputs(saved("ref_id,sent\n4,['man in black']"), OutputOptions())
+
+
+def test_systems_with_sets_of_different_sizes_are_not_merged(saved):
+    def table(one, other):
+        lines = (f"{ref},{mode},man" for ref in (4, 5) for mode in (one, other, other))
+        return saved("\n".join(["ref_id,mode,sent", *lines]))
+
+    with pytest.raises(InputError, match="'mode' seems to tell systems apart"):
+        read_outputs(table("greedy", "nucleus"), OutputOptions())
+    assert len(read_outputs(table("True", "False"), OutputOptions()).rows) == 6
+    with pytest.raises(InputError, match="'llm' seems to tell systems apart"):
+        read_outputs(saved("ref_id,llm,sent\n4,gpt,man\n5,llava,boy"), OutputOptions())
+
+
+@pytest.mark.parametrize(
+    ("origin", "message"),
+    [({"checkpoint": 1}, "was generated here"), ({"decoder": "greedy"}, "already has the decoder")],
+)
+def test_a_preview_refuses_what_the_import_would(load, saved, origin, message):
+    load(rows(4))
+    System.objects.update(origin=origin)
+    files = [read_outputs(saved(rows(5)), OutputOptions())]
+    with pytest.raises(InputError, match=message):
+        preview_outputs(Dataset.objects.get(), "ours", files, decoder="beam")

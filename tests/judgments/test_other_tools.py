@@ -181,3 +181,28 @@ def test_a_preview_shows_judgments_as_they_will_be_stored_and_stores_nothing(tmp
     import_judgments("x", path, USUAL)
     with pytest.raises(InputError, match="--replace"):
         preview_judgments(path, options, name="x")
+
+
+@pytest.mark.parametrize(
+    "row", ["{{%PROLIFIC_PID%}},1,a,5", "${e://Field/PROLIFIC_PID},1,a,5", "-,1,a,5", "w,-,a,5", "w,?,a,5"]
+)
+def test_an_unfilled_cell_is_no_worker_and_no_item(tmp_path, row):
+    (path := tmp_path / "j.csv").write_text(f"PROLIFIC_PID,item,system,fluency\n{row}")
+    with pytest.raises(InputError, match=r"row 2: .* stands for an empty cell"):
+        read(path)
+
+
+def test_none_among_labels_is_not_dropped_unasked(tmp_path):
+    (path := tmp_path / "j.csv").write_text("worker,item,system,fluency\nw,1,a,None\nw,1,b,High")
+    with pytest.raises(InputError, match="row 2: fluency is None, which could be a label"):
+        read(path, labels=["High=7"])
+    assert read(path, labels=["High=7", "None=1"])[0] == [("1", "a", 1, 1), ("1", "b", 1, 7)]
+    assert read(path, labels=["High=7", "None="])[0] == [("1", "b", 1, 7)]
+
+
+@pytest.mark.parametrize("mark", ["FALSE", "no", "0", "-"])
+def test_a_mark_that_says_no_is_not_taken_for_a_rejection(tmp_path, mark):
+    head = "WorkerId,HITId,AssignmentStatus,Input.item,Input.system,Answer.fluency,Reject"
+    (path := tmp_path / "j.csv").write_text(f"{head}\nW,H,Submitted,1,a,5,{mark}")
+    with pytest.raises(InputError, match=f"row 2: Reject is {mark}"):
+        read(path)

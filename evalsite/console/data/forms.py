@@ -51,6 +51,14 @@ def encoding_field() -> forms.CharField:
     return forms.CharField(required=False, help_text="For a table that is not Unicode, such as cp1252.")
 
 
+def _placeholders_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        required=False,
+        choices=[("", "Ask if there are any"), *PLACEHOLDERS.items()],
+        help_text="What cells such as NA or null stand for.",
+    )
+
+
 class UploadForm(Form):
     # Sent after the files. A request that is cut short still brings those before the cut.
     whole = forms.BooleanField(widget=forms.HiddenInput, initial=True, required=False)
@@ -149,11 +157,7 @@ class DatasetForm(UploadForm):
     )
     text_column = forms.CharField(required=False, help_text="For a table in which several could be the text.")
     encoding = encoding_field()
-    placeholders = forms.ChoiceField(
-        required=False,
-        choices=[("", "Ask if there are any"), *PLACEHOLDERS.items()],
-        help_text="What cells such as NA or null stand for.",
-    )
+    placeholders = _placeholders_field()
     replace = forms.BooleanField(
         label="Replace the dataset",
         required=False,
@@ -201,6 +205,7 @@ class OutputsForm(UploadForm):
         required=False, help_text="For a file of several systems. Each is named SYSTEM-VALUE."
     )
     encoding = encoding_field()
+    placeholders = _placeholders_field()
     ids = forms.ChoiceField(
         label="Kind of id",
         required=False,

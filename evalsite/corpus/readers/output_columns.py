@@ -21,12 +21,14 @@ NEVER_TEXT = re.compile(
 )
 SYSTEM = re.compile(
     r"(sys|system|model|method|decoder|decoding|run|checkpoint|ckpt|condition|speaker|generator|variant"
-    r"|experiment|config|setting|approach|algorithm|strategy|temperature|epoch)(name|id|type|version|path)?"
+    r"|experiment|config|setting|approach|algorithm|strategy|temperature|epoch|m?llm|l?vlm|arch|architecture)"
+    r"(name|id|type|version|path)?"
 )
 """Patterns for headers, plain in the first three and bare in the last."""
 WORD = re.compile(r"[^\W\d_]{2}")
 PHRASE = re.compile(r"[^\W\d_],? [^\W\d_]|[\u3040-\u9fff]{3}")
 """Two words, or a run of a script that has no spaces."""
+MARKS = {"", "true", "false", "yes", "no", "x"}
 ROWS_LOOKED_AT = 1000
 
 
@@ -83,12 +85,16 @@ def _names_systems(header: str) -> bool:
 
 
 def _is_crossed(ids: Sequence[str], values: Sequence[str], distinct: Sequence[str]) -> bool:
-    """Say whether most targets have equally many rows of each value, and it is not a count within the set."""
+    """Say whether each value has a fixed number of most targets' rows, and is neither a count nor a mark."""
     targets = len(set(ids))
     if targets < 2 or len(distinct) * targets > 2 * len(ids) or is_count(distinct):
         return False
     pairs = Counter(zip(ids, values, strict=True))
-    return len(set(pairs.values())) == 1 and 4 * len(pairs) >= 3 * targets * len(distinct)
+    sizes = {(value, count) for (_, value), count in pairs.items()}
+    # One true row among several false ones marks the best of a set.
+    if len(set(pairs.values())) > 1 and {value.casefold() for value in distinct} <= MARKS:
+        return False
+    return len(sizes) == len(distinct) and 4 * len(pairs) >= 3 * targets * len(distinct)
 
 
 def is_count(values: Collection[str]) -> bool:

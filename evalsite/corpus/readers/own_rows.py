@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from analysis.messages import Option
 from evalsite.corpus.readers.boxes import Numbers
+from evalsite.corpus.readers.expression_cells import is_meant, refuse_list_as_text
 from evalsite.corpus.readers.own_columns import BOX_COLUMNS, box_columns, columns_read, read_sheet
-from evalsite.corpus.readers.tables import EMPTY_UNLESS_TEXT, NUMBER, Row
+from evalsite.corpus.readers.tables import NUMBER, Row
 from evalsite.corpus.records import LAYOUTS, ReadOptions
 from evalsite.errors import InputError
 
-BOXES, MEANING = Option("boxes"), Option("placeholders")
-MAYBE_EMPTY = {each.casefold() for each in EMPTY_UNLESS_TEXT if each} | {"-", "--", "\N{EM DASH}", "?", "."}
+BOXES = Option("boxes")
 
 
 class Entry(NamedTuple):
@@ -79,19 +79,10 @@ def _expressions(row: Row, column: str, options: ReadOptions) -> list[str]:
     if not row.has("expression") and isinstance(above := row.raw(column.rpartition(".")[0]), list) and above:
         raise row.fault(f"{column} is in a list of several objects. Write the expressions as a list of texts")
     cell = row.raw("expression")
-    if isinstance(cell, str) and re.fullmatch(r"""\[['"].*['"]\]""", cell.strip(), re.DOTALL):
-        raise row.fault("the expression is a list written as text. Give each its own row, or use JSON Lines")
+    refuse_list_as_text(row, cell)
     # pandas writes an empty list so.
     items = cell if isinstance(cell, list) else [] if cell == "[]" else [cell]
     texts = (replace(row, columns={"expression": 0}, cells=[item]).text("expression") for item in items)
-    return [text for text in map(str.strip, texts) if text and _is_meant(row, text, options.placeholders)]
-
-
-def _is_meant(row: Row, text: str, placeholders: str | None) -> bool:
-    """Tell whether this is an expression. R and people write NA for a distractor, but a sign may say it."""
-    if text.casefold() not in MAYBE_EMPTY:
-        return True
-    if placeholders is None:
-        cause = f"the expression is {text!r}. If that stands for an empty cell, give "
-        raise row.fault(cause, MEANING, " empty. If somebody meant it, give ", MEANING, " text")
-    return placeholders == "text"
+    return [
+        text for text in map(str.strip, texts) if text and is_meant(text, options.placeholders, row.fault)
+    ]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from typing_extensions import TypedDict
 
 from analysis.messages import Message, Option
 from evalsite.corpus.options import SYSTEM_COLUMN
+from evalsite.corpus.readers.expression_cells import is_meant, refuse_list_as_text
 from evalsite.corpus.readers.grids import Content, content_of
 from evalsite.corpus.readers.headers import NoHeader, SeveralColumns, places_of
 from evalsite.corpus.readers.json_tables import Json, rows_of
@@ -41,6 +43,8 @@ class OutputOptions(NamedTuple):
     """The column, or several with commas between, whose values each make a system."""
     confirm: bool | None = None
     """Whether the outputs are for the dataset, however their ids look."""
+    placeholders: str | None = None
+    """empty or text: the meaning of an expression such as NA."""
 
 
 class Predictions(NamedTuple):
@@ -91,6 +95,13 @@ def _from_table(path: Path, content: Content, options: OutputOptions, is_unc: bo
         _refuse_mixed(path, sheet, taken, records, labels)
     if not options.text_column and (others := other_texts(sheet, taken, only_a_models=is_unc)):
         raise _which(path, [sheet.column("text"), *others], "text")
+    # Only now is it settled which column is the text. UNC's form, which we export, means what it says.
+    meaning = options.placeholders or ("text" if is_unc else None)
+    for at, (row, (key, text)) in enumerate(zip(rows, records, strict=True)):
+        if not isinstance(content, Json):
+            refuse_list_as_text(row, text)
+        if not is_meant(text, meaning, row.fault):
+            records[at] = OutputRecord(key, "")
     read = f"Read {path.name}: ids from {sheet.column('id')!r}, text from {sheet.column('text')!r}"
     if systems:
         read += f", systems from {' and '.join(repr(sheet.column(field)) for field in systems)}"
@@ -168,8 +179,9 @@ def _refuse_mixed(
             )
 
 
-def _record(key: str, text: str) -> OutputRecord:
-    return OutputRecord(FLOAT_ID.sub(r"\1", key), text)
+def _record(table: Table, at: int, key: str, text: str, options: OutputOptions) -> OutputRecord:
+    is_text = is_meant(text, options.placeholders, partial(table.fault, at))
+    return OutputRecord(FLOAT_ID.sub(r"\1", key), text if is_text else "")
 
 
 class Entry(TypedDict):
@@ -186,7 +198,8 @@ def _from_mapping(path: Path, document: dict[str, Any], options: OutputOptions) 
     if not isinstance(first, list) or not all(isinstance(text, str) for text in first):
         raise InputError(f'{path}: there is no list named "predictions". Expected {EXPECTED}.')
     table = Table(path, "outputs", "id", entries)
-    rows = [_record(entry["id"], text) for _, entry in table.checked(Entry) for text in entry["text"]]
+    checked = table.checked(Entry)
+    rows = [_record(table, at, entry["id"], text, options) for at, entry in checked for text in entry["text"]]
     if not rows:
         raise InputError(f"{path}: every list in it is empty.")
     read = f"Read {path.name}: ids from its keys, text from their values."

@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, Field, PlainValidator, TypeAdapter, ValidationError
 
+from analysis.messages import Part
 from evalsite.corpus import limits
 from evalsite.errors import InputError
 
@@ -50,11 +51,11 @@ class Table(NamedTuple):
     key: str
     rows: list[Any]
 
-    def fault(self, index: int, cause: str) -> InputError:
+    def fault(self, index: int, *cause: Part) -> InputError:
         row = self.rows[index]
         known = isinstance(row, dict) and isinstance(row.get(self.key), int | str)
         which = f" ({self.key} {reprlib.repr(row[self.key])})" if known else ""
-        return InputError(f"{self.path}, {self.name} row {index + 1}{which}: ", cause, ".")
+        return InputError(f"{self.path}, {self.name} row {index + 1}{which}: ", *cause, ".")
 
     def checked(self, shape: type[Row]) -> Iterator[tuple[int, Row]]:
         validate = TypeAdapter(shape).validator.validate_python

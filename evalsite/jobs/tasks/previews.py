@@ -125,8 +125,8 @@ def _thumbnail(content: bytes) -> str:
 
 
 def _outputs(files: UploadedFiles) -> Preview:
-    dataset, read = files.outputs()
-    found = preview_outputs(dataset, files.asked["system"], read, files.asked["replace"])
+    (dataset, read), asked = files.outputs(), files.asked
+    found = preview_outputs(dataset, asked["system"], read, asked["replace"], decoder=asked["decoder"])
     head = ["System", "Target", "Split", "Its text", "What people said"]
     rows = ([*row[:3], "\n".join(row.texts[:ROWS]), "\n".join(row.references[:ROWS])] for row in found.rows)
     texts = {row.ref_id: row.texts for row in reversed(found.rows)}

@@ -6,6 +6,7 @@ from evalsite.cli import commands
 from evalsite.corpus.messages import outputs_summary, outputs_warnings
 from evalsite.corpus.outputs import import_outputs
 from evalsite.corpus.readers.predictions import OutputOptions
+from evalsite.corpus.records import PLACEHOLDERS
 
 
 class Command(commands.Command):
@@ -45,6 +46,7 @@ class Command(commands.Command):
             help="the outputs are for DATASET, though they look like another's",
         )
         parser.add_argument("--encoding", metavar="NAME", help="such as cp1252, if FILE is not UTF-8")
+        parser.add_argument("--placeholders", choices=PLACEHOLDERS, help="what a text such as NA or None is")
         parser.add_argument(
             "--replace", action="store_true", help="replace the system's text in each split that FILE touches"
         )
