@@ -11,6 +11,10 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+from filelock import FileLock, Timeout
+
+from evalsite.corpus.models import Leftovers
+from evalsite.storage.locks import Lock
 
 LISTED_FROM = 100
 
@@ -29,6 +33,24 @@ def held_among(names: Collection[str]) -> set[str]:
     if len(names) >= LISTED_FROM and hasattr(default_storage, "names_under"):
         return set(names).intersection(default_storage.names_under("pictures/"))
     return set(filter(default_storage.exists, names))
+
+
+def removal_lock() -> FileLock:
+    """Make the lock that is held while the pictures of deleted datasets are being removed."""
+    return FileLock(settings.HOME / ".removal-lock", timeout=0)
+
+
+def will_stay(names: set[str]) -> bool:
+    """Say whether all these pictures are stored, and stay so until the transaction ends."""
+    Lock.PICTURES.share()
+    if any(names.intersection(each) for each in Leftovers.objects.values_list("pictures", flat=True)):
+        try:
+            # A removal that begins after this waits for the transaction, and so sees its rows.
+            with removal_lock():
+                pass
+        except Timeout:
+            return False
+    return names <= held_among(names)
 
 
 def read_stored(name: str) -> bytes:

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 
 from analysis.messages import Option, Remedy
 from evalsite.corpus.bulk import insert, update
-from evalsite.corpus.copies import held_among
+from evalsite.corpus.copies import held_among, will_stay
 from evalsite.corpus.models import Dataset, Object, Picture, Reference, Target
 from evalsite.corpus.names import check_name
 from evalsite.corpus.records import DatasetRecords, PictureRecord, fingerprint
@@ -55,6 +55,8 @@ def prepare_dataset(
     masks = [] if is_same else [_as_json(each.mask) for each in records.objects]
 
     def write() -> Stored:
+        if not will_stay(set(files.values())):
+            raise InputError("Its pictures were deleted meanwhile, with another dataset. Import it again.")
         found = Dataset.objects.select_for_update().filter(name=name).first()
         if found is None and not is_same:
             found = Dataset.objects.create(name=name, scheme=records.scheme, fingerprint=digest)
@@ -70,8 +72,6 @@ def prepare_dataset(
         return Stored(found, True, len(files))
 
     def store() -> Stored:
-        if set(files.values()) - held_among(set(files.values())):
-            raise InputError("Its pictures were deleted meanwhile, with another dataset. Import it again.")
         try:
             with writing():
                 return write()

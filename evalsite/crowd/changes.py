@@ -7,9 +7,10 @@ all that it had when its review was `first` opened, and of the changes that the 
 from collections.abc import Iterable, Sequence
 
 from analysis.messages import Remedy
+from evalsite.corpus.models import Dataset
 from evalsite.crowd.models import Subject
 from evalsite.crowd.review import Exhibit
-from evalsite.crowd.subjects import changing
+from evalsite.crowd.subjects import changing, kinds
 from evalsite.errors import InputError
 
 MOST_QUOTED = 3
@@ -43,6 +44,13 @@ def note_shown(draft: Subject, exhibits: Sequence[Exhibit], shown: Sequence[Exhi
             reviewed["since"] = sorted({*reviewed["since"], *marks_of(shown)} - {*reviewed["first"]})
             stored.reviewed = draft.reviewed = reviewed
             stored.save(update_fields=["reviewed"])
+
+
+def outdate_reviews(dataset: Dataset) -> None:
+    """Drop the marks of the dataset's reviewed drafts, so that all their targets count as changed."""
+    for kind in kinds():
+        drafts = kind.model.objects.filter(dataset=dataset, reviewed__has_key="first")
+        drafts.update(reviewed={"first": [], "since": []})
 
 
 def require_read(draft: Subject, exhibits: Sequence[Exhibit]) -> None:

@@ -138,6 +138,8 @@ class Kind(Generic[S, M, Plan]):
 
     harvests: Callable[[S], list[Dataset]] = lambda _: []
     """The datasets that were made of its members' texts."""
+    copied_into: Callable[[S], list[str]] = lambda _: []
+    """Phrases that name the systems which are copies of those texts."""
 
     def plan(self, design: Any) -> Plan:
         """Draw from the pictures that are held. If the whole dataset's draw needs no others, it stands."""

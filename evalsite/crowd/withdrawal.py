@@ -5,6 +5,7 @@ from collections.abc import Collection
 from evalsite.audit.log import record
 from evalsite.audit.models import Action
 from evalsite.corpus.withdrawal import Losses, Lost, datasets_of
+from evalsite.crowd.changes import outdate_reviews
 from evalsite.crowd.subjects import kinds
 
 ACTOR = "withdrawal"
@@ -27,6 +28,8 @@ def log_withdrawal(subject: str, name: str, *, erase: bool) -> None:
 def erase_frozen_copies(lost: Collection[Lost]) -> None:
     """Take these texts out of the studies and games of their datasets."""
     for dataset in datasets_of(lost):
+        # A short text can be guessed from its mark.
+        outdate_reviews(dataset)
         losses = Losses(dataset, lost)
         for kind in kinds():
             for subject in kind.model.objects.filter(dataset=dataset).order_by("pk"):

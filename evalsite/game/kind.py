@@ -13,7 +13,7 @@ from evalsite.game import draw, exclusions, lifecycle, needs, play, progress, wi
 from evalsite.game.copies import datasets_made_from
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Complaint, Exclusion, Game, Meeting, Player
-from evalsite.game.system_copies import frozen_texts
+from evalsite.game.system_copies import frozen_texts, systems_copied_from
 
 SHOWN = ("title", "consent", "instructions", "rounds", "banned", "max_length", "round_seconds", "live")
 GONE = timedelta(minutes=2)
@@ -69,6 +69,7 @@ GAME = Kind[Game, Player, draw.Plan](
     contents=_contents,
     at_work=_at_work,
     harvests=datasets_made_from,
+    copied_into=systems_copied_from,
     progress=progress.progress_of,
     time_left=progress.time_left,
     tallies=progress.tallies_of,

@@ -54,11 +54,21 @@ class Search:
         said = _by_object(_said_of(self._game, [*sample, *self._own]).values_list(OBJECT, "text"))
         for thing, texts in self._own.items():
             said[thing] |= texts
-        by_holder = defaultdict(list)
-        for each in _held_for(self._game, said):
-            by_holder[each.holder].append(each)
-        copies = {holder for holder, held in by_holder.items() if _is_copy(held, said)}
+        copies = _copies(self._game, said)
         return [each for each in matches if each.holder in copies]
+
+
+def systems_copied_from(game: Game) -> list[str]:
+    """Name the imported systems, frozen or not, where an erasure would look for the game's texts."""
+    sample = said_in(game).exclude(text="").values_list(OBJECT, flat=True)[:SAMPLE]
+    return sorted(_copies(game, _by_object(_said_of(game, sample).values_list(OBJECT, "text"))))
+
+
+def _copies(game: Game, said: Texts) -> set[str]:
+    by_holder = defaultdict(list)
+    for each in _held_for(game, said):
+        by_holder[each.holder].append(each)
+    return {holder for holder, held in by_holder.items() if _is_copy(held, said)}
 
 
 def _is_among(held: Held, texts: Texts) -> bool:

@@ -6,6 +6,7 @@ from evalsite.inventory import leftovers, links, trained_models
 from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, named, take_name
 from evalsite.inventory.subjects import remove_subject
 from evalsite.jobs.models import Job
+from evalsite.storage.locks import Lock
 
 
 class DatasetItem(Item[Dataset]):
@@ -33,6 +34,7 @@ class DatasetItem(Item[Dataset]):
         return jobs_using(self.row) + links.jobs_named(Job.Kind.IMPORT_DATASET, [self.name])
 
     def _lock_around(self) -> None:
+        Lock.NAMES.take_alone()
         links.lock_subjects_on(self.row)
 
     def _set_name(self, new: str) -> None:

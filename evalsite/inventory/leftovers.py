@@ -12,11 +12,13 @@ from django.db import transaction
 from filelock import Timeout
 
 from evalsite.backups.contents import files_lock, over_pictures, stored_pictures
+from evalsite.corpus.copies import removal_lock
 from evalsite.corpus.models import Leftovers, Picture
 from evalsite.corpus.screen_copies import SUFFIX, stem_of
 from evalsite.game.models import GameTarget
 from evalsite.jobs.models import Job
 from evalsite.storage.database import writing
+from evalsite.storage.locks import Lock
 from evalsite.studies.models import StudyTarget
 
 FEATURES = "features"
@@ -40,8 +42,12 @@ def note(pictures: Iterable[str] = (), paths: Iterable[Path] = ()) -> None:
 def free() -> None:
     """Remove the files that are noted. Those that must wait, as for a backup, go at a later command."""
     try:
-        with suppress(Timeout), files_lock(timeout=0):
-            for each in Leftovers.objects.order_by("pk"):
+        with suppress(Timeout), files_lock(timeout=0), removal_lock():
+            # This waits for any import that is writing rows, which may name the same pictures.
+            with transaction.atomic():
+                Lock.PICTURES.take_alone()
+                noted = list(Leftovers.objects.order_by("pk"))
+            for each in noted:
                 if (
                     FEATURES in each.paths
                     and Job.objects.filter(needs_torch=True, state=Job.State.RUNNING).exists()

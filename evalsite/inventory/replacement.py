@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from evalsite.audit.log import record
 from evalsite.corpus.models import Dataset
+from evalsite.crowd.changes import outdate_reviews
 from evalsite.errors import InputError
 from evalsite.inventory import leftovers, links
 from evalsite.inventory.datasets import jobs_using, remove_contents
@@ -38,4 +39,6 @@ def _begin(dataset: Dataset, line: str) -> None:
     if uses := uses_of(dataset):
         raise InputError(f"The dataset {dataset.name!r} is now used by {', '.join(uses)}, so it stays.")
     links.remove_jobs(jobs_using(dataset))
+    # Other pictures and boxes can have the same ids and texts.
+    outdate_reviews(dataset)
     record("", line)

@@ -84,7 +84,7 @@ class SubjectItem(ReportedItem[Subject]):
         obstacles += [
             f"Its players' texts are in {each}, and they could no longer have them erased there. "
             "Delete that first, or archive the game."
-            for each in named("dataset", kind.harvests(subject))
+            for each in named("dataset", kind.harvests(subject)) + kind.copied_into(subject)
         ]
         notes = ["Its link stops working. Backups and exports keep what they have."] * bool(subject.opened_at)
         return Deletion(amounts(kind.contents(subject)), notes, obstacles)

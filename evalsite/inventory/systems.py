@@ -9,6 +9,7 @@ from evalsite.errors import InputError
 from evalsite.inventory import links
 from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, take_name
 from evalsite.jobs.models import Job
+from evalsite.storage.locks import Lock
 
 
 class SystemItem(Item[System]):
@@ -35,6 +36,7 @@ class SystemItem(Item[System]):
         return jobs + links.jobs_named(Job.Kind.OPEN_DRAFT, [each.name for each in self._subjects()])
 
     def _lock_around(self) -> None:
+        Lock.NAMES.take_alone()
         links.lock_subjects_on(self.row.dataset)
 
     def _set_name(self, new: str) -> None:

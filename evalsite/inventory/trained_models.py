@@ -12,6 +12,7 @@ from evalsite.inventory import leftovers, links
 from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, named, take_name
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.withdrawal import made_by
+from evalsite.storage.locks import Lock
 from generators.settings import Settings
 
 
@@ -31,6 +32,9 @@ class ModelItem(Item[TrainedModel]):
 
     def _jobs(self) -> list[Job]:
         return list(self.row.jobs.order_by("pk"))
+
+    def _lock_around(self) -> None:
+        Lock.NAMES.take_alone()
 
     def _set_name(self, new: str) -> None:
         check_name("model", new)

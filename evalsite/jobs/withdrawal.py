@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 
 from django.db.models import Max, Q, QuerySet
@@ -17,6 +18,7 @@ from evalsite.game.to_dataset import cleaned
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.transfers import discard_earlier_exports, export_of
 from evalsite.storage.database import writing
+from evalsite.storage.locks import Lock
 from evalsite.studies.models import Stimulus, Study
 from generators.manifest import NAME
 from generators.tokens import Splitter, splitter
@@ -107,7 +109,9 @@ def _lost_among(words: list[str], dataset: Dataset, split: Splitter) -> set[str]
 
 
 def _erase_outputs(model: TrainedModel, words: set[str], split: Splitter) -> None:
-    outputs = Expression.objects.filter(system__in=System.objects.filter(made_by(model)))
+    with _names_held(model):
+        systems = list(System.objects.filter(made_by(model)).values_list("pk", flat=True))
+    outputs = Expression.objects.filter(system__in=systems)
     keys = {
         key
         for word in words
@@ -116,13 +120,22 @@ def _erase_outputs(model: TrainedModel, words: set[str], split: Splitter) -> Non
     }
     ordered = sorted(keys)
     for start in range(0, len(ordered), AT_ONCE):
-        with writing():
+        with _names_held(model):
             batch = ordered[start : start + AT_ONCE]
             erase_frozen_copies(erase_expressions(Expression.objects.filter(pk__in=batch)))
     # A study can have outputs of a system that has been generated again since.
-    if earlier := [each for each in _frozen_outputs(model) if words.intersection(split(each.text))]:
-        with writing():
-            erase_frozen_copies(earlier)
+    with _names_held(model):
+        erase_frozen_copies([each for each in _frozen_outputs(model) if words.intersection(split(each.text))])
+
+
+@contextmanager
+def _names_held(model: TrainedModel) -> Iterator[None]:
+    """Begin a transaction in which nothing is renamed, and give the model and its dataset their names now."""
+    with writing():
+        Lock.NAMES.share()
+        if now := TrainedModel.objects.select_related("dataset").filter(pk=model.pk).first():
+            model.name, model.dataset = now.name, now.dataset
+        yield
 
 
 def _frozen_outputs(model: TrainedModel) -> Iterator[Lost]:

@@ -14,6 +14,7 @@ from evalsite.crowd.models import Member
 from evalsite.crowd.subjects import kind_of, locked, member_with
 from evalsite.recruiting import budget, withdrawn_visits
 from evalsite.storage.database import withdrawn, writing
+from evalsite.storage.locks import Lock
 from evalsite.studies.models import Withdrawal
 
 
@@ -45,6 +46,7 @@ def _locked_member(identity: str) -> Member | None:
 
 def lock_for(member: Member) -> None:
     """Take the locks of their postings and their study or game, in the order that a sync takes them."""
+    Lock.NAMES.share()
     for posting in member.subject.postings.order_by("pk"):
         budget.locked(posting)
     locked(member.subject)

@@ -19,6 +19,8 @@ from evalsite.backups.contents import WITHDRAWALS
 from evalsite.crowd.models import Member, Subject
 from evalsite.crowd.subjects import kind_of, models_of
 from evalsite.errors import InputError
+from evalsite.storage.database import writing
+from evalsite.storage.locks import Lock
 from evalsite.studies.models import Withdrawal
 
 LOOK_SECONDS = 5
@@ -65,8 +67,12 @@ def erase_on_opening(subject: Subject, **_: object) -> None:
         from evalsite.withdrawals import cleanup
 
         is_new = subject.opened_at is not None and timezone.now() - subject.opened_at < OPENING
-        losses = Losses(subject.dataset, just_drawn=is_new and subject.state == Subject.State.OPEN)
-        if kind_of(subject).erase_texts(subject, losses):
+        with writing():
+            Lock.NAMES.share()
+            subject.refresh_from_db(fields=["labels"])
+            losses = Losses(subject.dataset, just_drawn=is_new and subject.state == Subject.State.OPEN)
+            has_erased = kind_of(subject).erase_texts(subject, losses)
+        if has_erased:
             cleanup.start_over()
             try_to_catch_up()
 

@@ -7,11 +7,15 @@ import pytest
 
 from evalsite.audit.models import Action
 from evalsite.backups.contents import files_lock
+from evalsite.console.drafts.designs import outline_of
+from evalsite.corpus.copies import removal_lock
 from evalsite.corpus.models import Dataset, Leftovers, System
 from evalsite.corpus.outputs import store_outputs
 from evalsite.crowd import lifecycle
+from evalsite.crowd.changes import note_shown
 from evalsite.errors import InputError
 from evalsite.game import play
+from evalsite.game.design import GameDesign
 from evalsite.inventory.datasets import DatasetItem
 from evalsite.jobs.models import Job
 from evalsite.jobs.submit_training import ask_training
@@ -138,6 +142,27 @@ def test_files_wait_for_a_backup_and_go_at_the_next_command():
     assert len(stored()) == 2
     opened.send(None)
     assert (stored(), Leftovers.objects.count()) == ({Dataset.objects.get().pictures.get().file}, 0)
+
+
+def test_an_import_does_not_count_on_pictures_that_are_being_removed():
+    store("greys", [1, 2])
+    with removal_lock():
+        run("delete", "dataset", "greys", "--yes")
+        with pytest.raises(InputError, match="deleted meanwhile"):
+            store("again", [2])
+        store("others", [3])
+    opened.send(None)
+    assert stored() == {Dataset.objects.get().pictures.get().file}
+
+
+def test_other_pictures_under_the_same_ids_must_be_reviewed():
+    store("greys", [1, 2])
+    lifecycle.save_draft(GameDesign(name="match", dataset="greys", targets=2))
+    draft = lifecycle.find("match")
+    note_shown(draft, outline_of(draft).exhibits, [])
+    store("greys", [1, 2], replace=True, tint=100)
+    with pytest.raises(InputError, match="since its review: 2"):
+        lifecycle.open_subject("match")
 
 
 def test_a_dataset_is_replaced_whole_or_not_at_all(monkeypatch):

@@ -76,7 +76,9 @@ def test_a_proved_dataset_supplies_the_words_that_an_earlier_release_blanked(lea
 
 
 def test_a_copy_is_found_in_an_older_system_and_among_other_targets(leaver, said, tmp_path):
-    crowd.add_system(tmp_path, "alpha", said, replace=True)
+    described = {str(ref) for ref, _ in said}
+    rest = [(str(ref), "that thing") for ref in range(24) if str(ref) not in described]
+    crowd.add_system(tmp_path, "alpha", said + rest, replace=True)
     kept = [text for text in texts_of("alpha") if WORD not in text]
     leave(leaver)
     assert (texts_of("alpha"), len(kept), named()) == (kept, 20, [])
@@ -135,7 +137,9 @@ def test_the_copy_before_an_upgrade_loses_only_the_rows_that_were_erased(home, l
     crowd.add_system(tmp_path, "copy", rows)
     crowd.opened(dataset="said", systems=["human"], **STUDY)
     alpha, path = texts_of("alpha"), keep_copy()
-    crowd.add_system(tmp_path, "alpha", said, replace=True)
+    described = {str(ref) for ref, _ in said}
+    rest = [(str(ref), "that thing") for ref in range(24) if str(ref) not in described]
+    crowd.add_system(tmp_path, "alpha", said + rest, replace=True)
     leave(leaver)
     with closing(sqlite3.connect(path)) as copy:
         read = "SELECT text FROM corpus_expression JOIN corpus_system s ON s.id = system_id WHERE name = ?"

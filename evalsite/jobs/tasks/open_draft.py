@@ -13,6 +13,7 @@ from evalsite.errors import InputError
 from evalsite.jobs.models import Job
 from evalsite.jobs.submit import submit_plain
 from evalsite.storage.database import writing
+from evalsite.storage.locks import Lock
 from generators.observer import Observer
 
 AT_ONCE = 24
@@ -54,6 +55,7 @@ def open_draft(job: Job, observer: Observer) -> Callable[[], str]:
 
 def _finish(opening: Opening, asked: dict[str, str]) -> str:
     with writing():
+        Lock.NAMES.share()  # An opening may erase texts, and by then it has locked the draft.
         _unchanged(asked)
         opening.finish()
     return OPENED
