@@ -10,7 +10,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 ON_SERVICES := test_services.py test_whole_job.py studies game jobs recruiting mturk prolific console reports judgments \
-	corpus withdrawals browser/test_paid.py browser/test_game.py browser/test_console_journey.py
+	corpus inventory withdrawals browser/test_paid.py browser/test_game.py browser/test_console_journey.py
 
 .PHONY: install demo test test-services test-system faults lint bench
 

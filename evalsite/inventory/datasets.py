@@ -28,7 +28,9 @@ class DatasetItem(Item[Dataset]):
             notes.append("The cached features of all pictures go too, and are extracted again when needed.")
         obstacles = links.resting_on(subjects) + at_work(self._jobs())
         elsewhere = trained_models.systems_by(models).exclude(dataset=dataset)
-        return Deletion(goes, notes, obstacles + trained_models.needed_for_erasure(dataset, elsewhere))
+        return Deletion(
+            goes, notes, obstacles + trained_models.needed_for_erasure(dataset, models, elsewhere)
+        )
 
     def _jobs(self) -> list[Job]:
         return jobs_using(self.row) + links.jobs_named(Job.Kind.IMPORT_DATASET, [self.name])

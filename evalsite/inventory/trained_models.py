@@ -13,6 +13,7 @@ from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_row
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.withdrawal import made_by
 from evalsite.storage.locks import Lock
+from evalsite.studies.models import Study
 from generators.settings import Settings
 
 
@@ -26,7 +27,7 @@ class ModelItem(Item[TrainedModel]):
     def deletion(self) -> Deletion:
         systems, later = systems_by([self.row]), TrainedModel.objects.filter(start=self.row)
         obstacles = [f"It is the start of {each}, to be deleted first." for each in named("model", later)]
-        obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, systems)
+        obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, [self.row], systems)
         notes = [f"What it generated stays: {each}." for each in named("system", systems)]
         return Deletion(["its checkpoints", *amounts({"job": len(self._jobs())})], notes, obstacles)
 
@@ -54,19 +55,28 @@ def systems_by(models: Collection[TrainedModel]) -> QuerySet[System]:
     return System.objects.filter(Q(Q(pk__in=[]), *map(made_by, models), _connector=Q.OR))
 
 
-def needed_for_erasure(dataset: Dataset, systems: QuerySet[System]) -> list[str]:
-    """Say why a model must stay while it has these systems, if it learnt from a game's players.
+def needed_for_erasure(
+    dataset: Dataset, models: Collection[TrainedModel], systems: QuerySet[System]
+) -> list[str]:
+    """Say why models of a game's players' texts must stay while these systems or a study have their outputs.
 
-    Only its vocabulary tells which of its outputs have a word that a player has withdrawn.
+    Only a model's vocabulary tells which of its outputs have a word that a player has withdrawn.
     """
-    if not systems or not any(
+    makers = {(model.name, dataset.name) for model in models}
+    studies = [
+        name
+        for name, origins in Study.objects.values_list("name", "origins")
+        if any((origin.get("model"), origin.get("trained_on")) in makers for origin in origins.values())
+    ]
+    holders = named("system", systems) or [phrase for name in studies for phrase in named("study", [name])]
+    if not holders or not any(
         dataset in kind.harvests(each) for kind in kinds() for each in kind.model.with_reports()
     ):
         return []
     return [
         f"A game's players wrote {dataset}, and if one withdraws, it is needed to find their words in "
         f"{each}. Delete what was generated first."
-        for each in named("system", systems)
+        for each in holders
     ]
 
 

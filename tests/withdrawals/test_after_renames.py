@@ -55,6 +55,16 @@ def test_a_model_of_players_texts_stays_while_its_outputs_do(leaver):  # noqa: F
             run("delete", *words, "--yes")
 
 
+def test_a_model_of_players_texts_stays_while_a_study_has_frozen_its_outputs(leaver):  # noqa: F811
+    splits = {"train_split": "testA", "val_split": "testA"}
+    run("job", "cancel", ask_training("said", "m", {"features": "geometry"}, queue=True, **splits).pk)
+    study = crowd.opened(dataset="said", systems=["human"], targets=2)
+    study.origins = {"generated again since": {"model": "m", "trained_on": "said"}}
+    study.save()
+    with pytest.raises(InputError, match="find their words in the study 'pilot'"):
+        run("delete", "model", "said", "m", "--yes")
+
+
 def test_a_model_that_is_renamed_while_its_words_are_sought_loses_its_outputs(leaver, said, tmp_path):  # noqa: F811
     splits = {"train_split": "testA", "val_split": "testA"}
     job = ask_training("said", "m", {"features": "geometry"}, queue=True, **splits)
