@@ -128,7 +128,9 @@ def test_a_tables_pictures_are_not_looked_for_in_other_datasets_folders(tmp_path
 )
 def test_a_title_may_start_with_a_quotation_mark_or_a_bracket(tmp_path, title):
     assert read(tmp_path / "t.csv", f"{title}\n{COMMAS}") == CLEAN
-    assert read_outputs(tmp_path / "t.csv", OutputOptions()).rows == [row[:2] for row in CLEAN]
+    assert read_outputs(tmp_path / "t.csv", OutputOptions(placeholders="text")).rows == [
+        row[:2] for row in CLEAN
+    ]
     with pytest.raises(InputError, match=f"row {len(title.splitlines()) + 2}: size should be a number"):
         read(tmp_path / "t.csv", f"{title}\nid,sent,size\n1,a,big\n")
 
