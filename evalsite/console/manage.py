@@ -4,16 +4,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.pages import Form, errors_flashed, errors_shown
+from evalsite.console.pages import Form, errors_flashed, errors_shown, found_or_404
 from evalsite.corpus.models import Dataset, System
 from evalsite.crowd.models import Reported
-from evalsite.crowd.subjects import find
-from evalsite.errors import InputError
 from evalsite.inventory.datasets import DatasetItem
 from evalsite.inventory.item import Item
 from evalsite.inventory.subjects import item_of
@@ -47,10 +45,7 @@ def model(request: HttpRequest, key: int) -> HttpResponse:
 
 @researchers_only
 def study(request: HttpRequest, name: str) -> HttpResponse:
-    try:
-        item = item_of(find(name, Reported))
-    except InputError:
-        raise Http404 from None
+    item = item_of(found_or_404(name, Reported))
     if "archive" in request.POST:
         with errors_flashed(request):
             messages.success(request, item.archive(request.POST["archive"] == "yes"))

@@ -16,7 +16,7 @@ from django.utils.http import content_disposition_header
 
 from analysis.messages import UserError, on_page
 from evalsite.crowd.models import Subject
-from evalsite.crowd.subjects import find
+from evalsite.crowd.subjects import Found, find
 from evalsite.errors import InputError
 from marketplace.errors import ServiceError
 
@@ -99,8 +99,13 @@ def paged(request: HttpRequest, rows: Any, size: int = 50) -> "Page[Any]":
 
 
 def subject_named(name: str) -> Subject:
+    return found_or_404(name, Subject)
+
+
+def found_or_404(name: str, among: type[Found]) -> Found:
+    """Find the study, game or import that a page's address names."""
     try:
-        return find(name)
+        return find(name, among)
     except InputError:
         raise Http404 from None
 

@@ -19,7 +19,9 @@ def check_link_name(kind: str, name: str) -> None:
     """Check a name that is part of a page's address."""
     check_name(kind, name)
     if not name[0].isalnum() or set(name) & set("/\\"):
-        raise InputError(f"The name must start with a letter or a digit, and have no slash; found {name!r}.")
+        raise InputError(
+            f"The name must start with a letter or a digit, and have no slash; found {name!r}.", field="name"
+        )
 
 
 def check_system_name(name: str) -> None:

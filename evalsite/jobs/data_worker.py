@@ -7,12 +7,10 @@ from evalsite.broker.celery_app import end_with_input
 from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
 from evalsite.jobs.transfers import discard_upload
-from evalsite.server.logs import log_uncaught
 
 
 def work_off_plain_jobs() -> None:
     """Run jobs and end when none is left, which gives back the memory that a large import took."""
-    log_uncaught()
     stopping = runner.shutting_down
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.messages import Option
 from evalsite.audit.log import record
-from evalsite.corpus.names import check_name
+from evalsite.corpus.names import check_link_name
 from evalsite.crowd.subjects import require_name_free
 from evalsite.errors import InputError
 from evalsite.judgments.content import Content, content_of
@@ -39,10 +39,7 @@ def store_judgments(
 
 def content_for(name: str, path: Path, options: Options) -> Content:
     """Read a file for the import of this name. What the import already holds raises no question again."""
-    check_name("judgment set", name)
-    if not name[0].isalnum() or set(name) & set("/\\"):
-        cause = f"The name must start with a letter or a digit, and have no slash; found {name!r}."
-        raise InputError(cause, field="name")
+    check_link_name("judgment set", name)
     try:
         return content_of(path, options)
     except UnclearColumn:
