@@ -52,6 +52,11 @@ class TaskPlan:
     pace: ClassVar[float]
     """A guess at the seconds that a judgment of the usual design takes, until a pilot says better."""
 
+    @property
+    def main(self) -> str:
+        """The name of the measure, or the question, that the study is sized for and decided on."""
+        return str(self.design.get("measure") or self.measures[0].name)
+
     def seconds(self) -> float:
         """Give the pace of this design."""
         return self.pace

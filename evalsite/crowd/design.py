@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from django.utils.module_loading import import_string
 from pydantic import (
@@ -83,8 +83,12 @@ SourceId = Annotated[
 Dropped = Annotated[list[SourceId], AfterValidator(lambda ids: sorted(set(ids)))]
 
 
-class Droppable(Strict):
+class StoredDesign(Strict):
+    optional: ClassVar[frozenset[str]] = frozenset({"dropped"})
+    """Keys that are stored only where they are used, so that designs from before them keep their digests."""
+
     @model_serializer(mode="wrap")
-    def _silent_on_no_drops(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        """Leave an empty `dropped` out, so that designs from before that key keep their digests."""
-        return {key: value for key, value in dump(self).items() if key != "dropped" or value}
+    def _without_unused_keys(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        fields = type(self).model_fields
+        unused = {key for key in self.optional if getattr(self, key) == fields[key].default}
+        return {key: value for key, value in dump(self).items() if key not in unused}

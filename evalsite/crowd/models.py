@@ -59,6 +59,7 @@ class Subject(Reported):
         DRAFT = "draft"
         OPEN = "open"
         PAUSED = "paused"
+        STOPPED = "stopped"  # a look has ended it; those at work, or already invited, finish
         CLOSED = "closed"
 
     member_noun: ClassVar[str]
@@ -138,11 +139,11 @@ class Subject(Reported):
             raise InputError(f"The {self.noun} {self.name!r} has not been opened yet.")
 
     def require_entry(self, *, was_invited: bool = False) -> None:
-        """Turn away somebody who asks for work during a pause, unless invited before it, or after closing."""
+        """Turn away whoever asks for work unless it is open, or they were invited and it is not closed."""
         if self.state == self.State.PAUSED and not was_invited:
             raise Refusal(self.state, f"This {self.noun} is paused. Please try again later.")
-        if self.state == self.State.CLOSED:
-            raise Refusal(self.state, f"This {self.noun} has ended. Thank you for your interest.")
+        if self.state == self.State.CLOSED or (self.state == self.State.STOPPED and not was_invited):
+            raise Refusal(self.State.CLOSED, f"This {self.noun} has ended. Thank you for your interest.")
 
     def next_number(self) -> int:
         """Give a newcomer's number. The caller holds the lock."""

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evalsite.crowd.design import Distinct, Droppable, Dropped, InvalidKey, Name, Text
+from evalsite.crowd.design import Distinct, Dropped, InvalidKey, Name, StoredDesign, Text
 from evalsite.game.words import PRESETS, words_of
 
 CONSENT = """\
@@ -26,7 +26,7 @@ One player sees an object outlined in a picture, and describes it. The other see
 clicks on what was described. The faster you find it together, the more points you both earn."""
 
 
-class GameDesign(Droppable):
+class GameDesign(StoredDesign):
     name: Name
     task: Literal["game"] = "game"
     dataset: Text

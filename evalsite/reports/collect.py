@@ -8,8 +8,10 @@ from analysis.studies.record import Record
 from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.frames import in_order
+from evalsite.reports.looks import looks_of
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimuli import Stimuli, stimuli_of
+from evalsite.reports.waves import waves_of
 from evalsite.studies.models import Exclusion, Study
 from evalsite.studies.questions import question_keys
 from evalsite.studies.roster import Roster, roster_of
@@ -57,6 +59,8 @@ def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
         "unconfirmed": int(counts.get("unconfirmed", 0)),
         "screening": _screening(study),
         **withdrawals_of(study),
+        **looks_of(study),
+        **waves_of(study),
     }
 
     def described(some: pd.DataFrame) -> pd.DataFrame:

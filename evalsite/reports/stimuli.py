@@ -29,6 +29,8 @@ Scores = dict[int, dict[str, float]]
 WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
 ABOUT_TARGET = ["category", "same_type_distractors", "image_width", "image_height"]
 ABOUT_TARGET += [f"target_{side}" for side in BOX]
+PORTION = ["wave", "part", "rated"]
+"""Columns that a study has only if its targets differ in them."""
 
 
 class Stimuli(NamedTuple):
@@ -51,6 +53,9 @@ class ShownTarget(NamedTuple):
     height: int
     box: list[float]
     others: list[dict[str, Any]]
+    wave: int
+    part: int
+    rated: bool
 
 
 class Shown(NamedTuple):
@@ -67,8 +72,9 @@ def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = T
     study.require_opened()
     shown, texts = _shown_in(study), results_of(study.design).texts
     scores, notes = _scores_of(study, shown if scored else [], optional)
-    names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *METRICS]
+    names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *PORTION, *METRICS]
     by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))
+    by_system = by_system.drop(columns=[name for name in PORTION if (by_system[name] == 1).all()])
     described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])
     scenes = Scenes([[each.target.box, *(other["box"] for other in each.target.others)] for each in shown])
     keys = np.array([each.pk for each in shown])
@@ -86,6 +92,7 @@ def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator
                 *(study.name, study.simulated, number, target.split, target.ref_id, target.image_id),
                 *(system, origins.get(system, {}).get("decoder", ""), *texts),
                 *(target.category, alike, target.width, target.height, *target.box),
+                *(target.wave, target.part, target.rated),
                 *(own.get(metric, math.nan) for metric in METRICS),
             ]
 
@@ -93,10 +100,12 @@ def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator
 def _shown_in(study: Study) -> list[Shown]:
     """List the stimuli that are judged, in the order of the draw."""
     ids = ("id", "source", "split", "source__source_id", "picture__source_id")
-    rows = study.targets.values_list(*ids, "category", "width", "height", as_text("box"), as_text("others"))
+    rows = study.targets.values_list(
+        *ids, "category", "width", "height", as_text("box"), as_text("others"), *PORTION
+    )
     targets = {
-        key: ShownTarget._make([*plain, from_json(box), from_json(others)])
-        for key, *plain, box, others in rows.iterator()
+        key: ShownTarget._make([*plain, from_json(box), from_json(others), wave, part, rated])
+        for key, *plain, box, others, wave, part, rated in rows.iterator()
     }
     judged = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED).order_by("id")
     stimuli = judged.values_list("id", "target", as_text("texts"), as_text("systems"))

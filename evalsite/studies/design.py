@@ -1,10 +1,11 @@
 """The keys that every study file has. Each task kind adds its own in `tasks/`."""
 
-from typing import Annotated, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from evalsite.crowd.design import Distinct, Droppable, Dropped, InvalidKey, Name, Text
+from evalsite.crowd.design import Distinct, Dropped, InvalidKey, Name, StoredDesign, Text
 
 CONSENT = """\
 This is a research study about how well short descriptions pick out things in pictures.
@@ -18,16 +19,25 @@ Taking part is voluntary, and you can stop at any time by closing the page. By g
 you are at least 18 years old and agree to take part."""
 
 
-class Design(Droppable):
+class Design(StoredDesign):
     name: Name
     task: str
     dataset: Text
     splits: Annotated[list[Text], Field(min_length=1), Distinct]
     systems: Annotated[list[Text], Field(min_length=1), Distinct]
+    measure: Text | None = None
+    """The main comparison, which sizes the study and decides its looks. By default it is the task's own."""
+    detect: float | None = Field(default=None, gt=0, le=100)
+    """The gap that matters, in points. The draw works `targets` out from it."""
+    looks: int = Field(default=1, ge=1, le=10)
     targets: int = Field(default=60, ge=1, le=10**9)
     targets_per_picture: int = Field(default=1, ge=1, le=10_000)
     judgments: int = Field(default=3, ge=1, le=1000)
     quorum: int = Field(default=2, ge=1)
+    repeated_share: float = Field(default=0, ge=0, le=1)
+    """With one judgment: the share of targets whose stimuli get a second, which counts only for agreement."""
+    rated_share: float = Field(default=1, gt=0, le=1)
+    """The share of targets whose stimuli are followed by the `questions`."""
     batch: int = Field(default=20, ge=1, le=1000)
     assignments_per_worker: int = Field(default=1, ge=1, le=10_000)
     lease_minutes: float = Field(default=30, gt=0, le=60 * 24 * 365)
@@ -41,6 +51,15 @@ class Design(Droppable):
     title: Text
     consent: Text = CONSENT
     instructions: Text
+
+    optional = StoredDesign.optional | {"measure", "detect", "looks", "repeated_share", "rated_share"}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _quorum_is_a_majority(cls, keys: Any) -> Any:
+        if isinstance(keys, Mapping) and type(keys.get("judgments")) is int and keys["judgments"] > 0:
+            return {"quorum": keys["judgments"] // 2 + 1, **keys}
+        return keys
 
     @model_validator(mode="after")
     def _rules_have_checks(self) -> Self:
@@ -58,5 +77,15 @@ class Design(Droppable):
                 f"a quorum of {self.quorum} cannot be met with {self.judgments} judgments a stimulus. "
                 f"Set quorum = {self.judgments} or less, or judgments = {self.quorum} or more",
                 field="quorum",
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _repeats_have_a_use(self) -> Self:
+        if self.repeated_share and self.judgments > 1:
+            raise InvalidKey(
+                f"repeated_share goes with judgments = 1, since {self.judgments} judgments already give "
+                "the agreement. Leave it out",
+                field="repeated_share",
             )
         return self

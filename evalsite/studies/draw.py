@@ -16,6 +16,7 @@ from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.crowd.seeded_order import lot
 from evalsite.errors import InputError
 from evalsite.studies.gold_items import Known, draw_known
+from evalsite.studies.portions import Portion, portions_of
 from evalsite.studies.tasks.base import Task
 
 
@@ -39,6 +40,11 @@ class Drawn(NamedTuple):
     target: Candidate
     stimuli: dict[tuple[str, ...], list[str]]
     """The systems behind each distinct stimulus."""
+    portion: Portion = Portion()
+
+    def slots(self, design: Task) -> int:
+        """Count the judgments that each of its stimuli gets."""
+        return design.judgments + self.portion.repeated
 
 
 @dataclass(frozen=True)
@@ -61,13 +67,15 @@ class Plan:
 
     @property
     def judgments(self) -> int:
-        return self.stimuli * self.design.judgments
+        return sum(len(each.stimuli) * each.slots(self.design) for each in self.drawn)
 
     @property
     def busiest_picture(self) -> int:
         """The most slots on one picture, each of which needs a different worker."""
-        stimuli = Counter(each.target.picture for each in self.drawn for _ in each.stimuli)
-        return max(stimuli.values()) * self.design.judgments
+        slots = Counter[int]()
+        for each in self.drawn:
+            slots[each.target.picture] += len(each.stimuli) * each.slots(self.design)
+        return max(slots.values())
 
     @property
     def assignments(self) -> int:
@@ -89,7 +97,8 @@ def make_plan(design: Task, dataset: Dataset, held_only: bool) -> Plan:
     except InputError as error:
         advice = design.advice(partial(_possible, design, supplies))
         raise InputError(message_of(error), advice, field=error.field) from None
-    drawn = [Drawn(target, _stimuli(design, target)) for target in targets]
+    portions = portions_of(design, targets)
+    drawn = [Drawn(target, _stimuli(design, target), portions[target.id]) for target in targets]
     notes += _notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
     known = draw_known(design, dataset, {target.picture for target in targets}, held_only)

@@ -53,6 +53,8 @@ def _rows(study: Study) -> list[QuerySet[Any]]:
         study.workers.all(),
         Stimulus.objects.filter(target__study=study),
         study.targets.all(),
+        study.looks.all(),
+        study.waves.all(),
     ]
 
 

@@ -14,7 +14,7 @@ from evalsite.crowd.tokens import new_code
 from evalsite.storage import rows
 from evalsite.studies import races
 from evalsite.studies.frozen import frozen
-from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
+from evalsite.studies.models import FREE, Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
 from evalsite.studies.rules import broken_rules
 from evalsite.studies.tasks.base import Task
 
@@ -213,5 +213,5 @@ def _first_free(study: Study, count: int) -> Iterable[tuple[int, int, int, str]]
     stimulus = Stimulus.objects.filter(pk=OuterRef("stimulus"))
     picture = Subquery(stimulus.values("target__picture"))
     systems = Subquery(stimulus.values(text=Cast("systems", TextField())))
-    free = study.slots.filter(trial=None).order_by("trial", "id")
+    free = study.slots.filter(FREE).order_by("trial", "id")
     return free.values_list("id", "stimulus", picture, systems)[:count]

@@ -11,17 +11,22 @@ from evalsite.corpus.models import Object, Target
 from evalsite.studies import leases
 from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
+from evalsite.studies.portions import Portion
 
 
-def _freeze_targets(study: Study, keys: list[int], files: dict[int, str]) -> list[StudyTarget]:
+def _freeze_targets(
+    study: Study, portions: dict[int, Portion], files: dict[int, str], wave: int = 1
+) -> list[StudyTarget]:
     """Copy the dataset's targets that have these primary keys, in that order."""
     scene = Prefetch("object__picture__scene", Object.objects.defer("mask").order_by("id"))
     targets = Target.objects.select_related("object__picture").defer("object__mask")
-    sources = targets.prefetch_related(scene).in_bulk(keys)
-    return StudyTarget.objects.bulk_create(_copy_of(sources[key], study, files) for key in keys)
+    sources = targets.prefetch_related(scene).in_bulk(list(portions))
+    return StudyTarget.objects.bulk_create(
+        _copy_of(sources[key], study, files, portion, wave) for key, portion in portions.items()
+    )
 
 
-def _copy_of(source: Target, study: Study, files: dict[int, str]) -> StudyTarget:
+def _copy_of(source: Target, study: Study, files: dict[int, str], portion: Portion, wave: int) -> StudyTarget:
     meant, picture = source.object, source.object.picture
     others = [each for each in picture.scene.all() if each != meant and not each.crowd]
     return StudyTarget(
@@ -35,23 +40,36 @@ def _copy_of(source: Target, study: Study, files: dict[int, str]) -> StudyTarget
         category=meant.category,
         box=meant.box,
         others=[{"category": each.category, "box": each.box} for each in others],
+        wave=wave,
+        part=portion.part,
+        rated=portion.rated,
     )
 
 
-def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
+def freeze_drawn(study: Study, plan: Plan, files: dict[int, str], wave: int = 1) -> list[Stimulus]:
+    """Store a wave's targets, stimuli and slots, in the order in which they are to be dealt."""
     by_picture: dict[int, list[Drawn]] = defaultdict(list)
-    for each in plan.drawn:
+    for each in sorted(plan.drawn, key=lambda each: each.portion.part):
         by_picture[each.target.picture].append(each)
     drawn = [each for group in by_picture.values() for each in group]
-    targets = _freeze_targets(study, [each.target.id for each in drawn], files)
+    targets = _freeze_targets(study, {each.target.id: each.portion for each in drawn}, files, wave)
     stimuli = Stimulus.objects.bulk_create(
         Stimulus(target=target, texts=texts, systems=systems)
         for target, each in zip(targets, drawn, strict=True)
         for texts, systems in each.stimuli.items()
     )
-    numbers = range(1, plan.design.judgments + 1)
-    Slot.objects.bulk_create(Slot(study=study, stimulus=s, number=n) for s in stimuli for n in numbers)
-    spare = _freeze_targets(study, [each.target for each in plan.known], files)
+    counts = (each.slots(plan.design) for each in drawn for _ in each.stimuli)
+    Slot.objects.bulk_create(
+        Slot(study=study, stimulus=stimulus, number=number + 1)
+        for stimulus, count in zip(stimuli, counts, strict=True)
+        for number in range(count)
+    )
+    return stimuli
+
+
+def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
+    stimuli = freeze_drawn(study, plan, files)
+    spare = _freeze_targets(study, {each.target: Portion() for each in plan.known}, files)
     known = Stimulus.objects.bulk_create(
         Stimulus(target=target, texts=each.texts, systems=[], role=each.role, truth=each.truth)
         for target, each in zip(spare, plan.known, strict=True)
@@ -61,6 +79,11 @@ def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     shown = [(s.target.source.source_id, s.target.box, s.texts, s.systems) for s in stimuli]
     shown += [(s.target.source.source_id, s.target.box, s.texts, [s.role, s.truth]) for s in known]
     study.digest = hashlib.sha256(json.dumps([study.design, shown], sort_keys=True).encode()).hexdigest()
+    if plan.design.looks > 1:
+        # Loads SciPy, which opening does not need otherwise.
+        from analysis.stats.sequential import boundaries
+
+        study.boundaries = boundaries(plan.design.looks)._asdict()
     study.origins = dict(
         plan.dataset.systems.filter(name__in=plan.design.systems).values_list("name", "origin")
     )

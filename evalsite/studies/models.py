@@ -19,6 +19,9 @@ class Study(Subject):
     digest = models.CharField(max_length=64, blank=True, help_text="Of the design and stimuli as opened.")
     origins = models.JSONField(default=dict, help_text="Each system's origin, as it was at opening.")
     erasures = models.PositiveIntegerField(default=0, help_text="Rises when stimuli lose a text.")
+    boundaries = models.JSONField(
+        default=dict, db_default={}, help_text="With looks: the thresholds, as they were at opening."
+    )
 
     @property
     def members(self) -> "models.QuerySet[Worker]":
@@ -29,8 +32,47 @@ class Study(Subject):
         return {self.label(system): origin for system, origin in self.origins.items()}
 
 
+class Look(models.Model):
+    """What the study decided once a part of its first wave was complete. Written once, and never changed."""
+
+    class Outcome(models.TextChoices):
+        CONTINUE = "continue"
+        DIFFERENCE = "difference"
+        FUTILITY = "futility"
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="looks", db_index=False)
+    number = models.PositiveIntegerField()
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    judgments = models.PositiveIntegerField(help_text="Those that it rested on.")
+    digest = models.CharField(max_length=64, help_text="Of those judgments, to tell if they have changed.")
+    comparisons = models.JSONField(help_text="Each split's pairs on the main measure, by names at opening.")
+    decided_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="look_decided_once")]
+
+
+class Wave(models.Model):
+    """Work that was added to an opened study, and frozen then. The study itself is wave 1, with no row."""
+
+    study = models.ForeignKey(Study, models.PROTECT, related_name="waves", db_index=False)
+    number = models.PositiveIntegerField()
+    targets = models.PositiveIntegerField(help_text="How many new ones it drew from each split.")
+    systems = models.JSONField(help_text="The new ones, by the names that its stimuli store.")
+    against = models.JSONField(help_text="The earlier ones that it judges, named likewise.")
+    digest = models.CharField(max_length=64, help_text="Of its stimuli, and of the digest before it.")
+    notes = models.JSONField(default=list, help_text="What its draw left out or had to decide.")
+    opened_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="wave_numbered_once")]
+
+
 class StudyTarget(models.Model):
-    """A target as it was at opening, with all that is needed to show it and to judge a box."""
+    """A target as it was at opening, with all that is needed to show it and to judge a box.
+
+    A wave that returns to a target has a copy of its own.
+    """
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="targets")
     source = models.ForeignKey(Target, models.PROTECT, related_name="+")
@@ -42,6 +84,9 @@ class StudyTarget(models.Model):
     category = models.TextField()
     box = models.JSONField()
     others = models.JSONField(help_text="The picture's other objects, crowds aside: category and box.")
+    wave = models.PositiveIntegerField(default=1, db_default=1)
+    part = models.PositiveIntegerField(default=1, db_default=1, help_text="The first look that reads it.")
+    rated = models.BooleanField(default=True, db_default=True, help_text="Whether the questions are asked.")
 
 
 class Stimulus(models.Model):
@@ -140,17 +185,24 @@ class Trial(models.Model):
         indexes = [models.Index(fields=["picture"], name="trials_by_picture")]
 
 
+FREE = Q(trial=None, retired=False)
+"""The slots that a worker can be dealt."""
+
+
 class Slot(models.Model):
-    """A place for one judgment. Ids rise picture by picture, in the order of the draw."""
+    """A place for one judgment. Ids rise wave by wave, part by part, and then picture by picture."""
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="slots")
     stimulus = models.ForeignKey(Stimulus, models.PROTECT, related_name="slots", db_index=False)
-    number = models.PositiveIntegerField()
+    number = models.PositiveIntegerField(help_text="One over the design's `judgments` is a repeat.")
     trial = models.OneToOneField(Trial, models.PROTECT, null=True, blank=True)
+    retired = models.BooleanField(
+        default=False, db_default=False, help_text="Its wave has ended, so nobody is recruited to fill it."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["stimulus", "number"], name="slot_numbered_once")]
-        indexes = [models.Index(fields=["study", "trial", "id"], condition=Q(trial=None), name="free_slots")]
+        indexes = [models.Index(fields=["study", "trial", "id"], condition=FREE, name="free_slots")]
 
 
 class Answer(models.Model):

@@ -5,6 +5,7 @@ from evalsite.crowd.kind import Outline
 from evalsite.crowd.review import Exhibit
 from evalsite.studies.draw import Plan
 from evalsite.studies.rules import rules_in_words
+from evalsite.studies.tasks.base import Task
 
 
 def outline_of(plan: Plan) -> Outline:
@@ -36,7 +37,7 @@ def _notes(plan: Plan) -> list[str]:
 
 def _exhibits(plan: Plan) -> list[Exhibit]:
     exhibits = []
-    for target, stimuli in plan.drawn:
+    for target, stimuli, _ in plan.drawn:
         said = [(", ".join(systems), text) for texts, systems in stimuli.items() for text in texts]
         exhibits.append(Exhibit(target.ref_id, target.id, target.split, said, target.id in plan.replacements))
     sources = Target.objects.in_bulk([each.target for each in plan.known])
@@ -44,3 +45,12 @@ def _exhibits(plan: Plan) -> list[Exhibit]:
         Exhibit(sources[each.target].source_id, each.target, str(each.role), [(HUMAN, t) for t in each.texts])
         for each in plan.known
     ]
+
+
+def advice_on(design: Task) -> list[str]:
+    """Say what the design can detect."""
+    # Loads SciPy, which no other action needs.
+    from analysis.power.outlook import outlook
+
+    found = outlook(design.model_dump())
+    return [f"{found.note()} `plan` gives the assumptions and the cost."] if found else []

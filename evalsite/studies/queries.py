@@ -29,7 +29,7 @@ def locked_assignment(identity: str) -> Assignment:
         # A statement of its own: one that waits for a lock sees other tables as they were before the wait.
         with connection.cursor() as cursor:
             cursor.execute(_LOCK, [identity])
-    kinds, unused = (Assignment, Worker, Study), ("design", "notes", "origins")
+    kinds, unused = (Assignment, Worker, Study), ("design", "notes", "origins", "boundaries")
     for assignment, worker, study in rows.select(kinds, _LATEST_ASSIGNMENT, [identity], unused):
         assignment.worker, worker.study = worker, study
         return assignment  # type: ignore[no-any-return]

@@ -47,7 +47,7 @@ def test_questions_and_scales_can_be_replaced(tmp_path):
     [
         ("judgements = 5", r"judgements: there is no such key \(did you mean judgments\?\)"),
         ("quorum = 4", "quorum = 3 or less, or judgments = 4 or more"),
-        ("judgments = 1", "quorum = 1 or less"),
+        ("judgments = 1\nquorum = 2", "quorum = 1 or less"),
         ("targets = 0", "targets: .* greater than or equal to 1"),
         ('targets = "60"', "targets: .* integer"),
         ("targets = true", "targets: .* integer"),

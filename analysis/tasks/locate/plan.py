@@ -14,10 +14,25 @@ SUCCESS = PlannedMeasure(
     hits=True,
     verdicts=1,
 )
+ACCURACY = PlannedMeasure(
+    "accuracy",
+    "accuracy",
+    counted="A target counts with the share of its {judgments} judgments that hit it.",
+    expected="The two systems are right in {per_judgment} of judgments.",
+    defaults={},
+    unused=("sd",),
+    hits=True,
+)
 
 
 class Plan(TaskPlan):
-    measures, pace = (SUCCESS, RATING), sum(SECONDS.values())
+    measures, pace = (SUCCESS, ACCURACY, RATING), sum(SECONDS.values())
+
+    @property
+    def main(self) -> str:
+        """A single judgment leaves a quorum nothing to decide, so task success is then accuracy."""
+        is_single = self.design.get("judgments") == 1 and super().main == SUCCESS.name
+        return ACCURACY.name if is_single else super().main
 
     def seconds(self) -> float:
         return self.pace if self.design["questions"] else SECONDS["locate"]

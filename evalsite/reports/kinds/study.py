@@ -45,6 +45,8 @@ class StudyReporter(Reporter[Study, Collected]):
             "names": [study.dataset.name, study.systems, study.origins],
             "metrics": [METRICS, signature_parts(())],
             "simulated": study.simulated,
+            "looks": study.looks.count(),
+            "waves": study.waves.count(),
             "answers": mark_of(study),
             "slots": study.slots.aggregate(Count("trial"), Sum("trial")),
             "workers": list(
@@ -60,7 +62,7 @@ class StudyReporter(Reporter[Study, Collected]):
     def read_again(self, state: dict[str, Any], keep: Keep) -> Collected:
         study = self.subject
         frozen = [study.name, study.created_at, study.digest, study.simulated, study.erasures]
-        frozen += [state["dataset"], state["metrics"], study.systems]
+        frozen += [state["dataset"], state["metrics"], study.systems, state["waves"]]
         stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study))
         answers = answers_to(study, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
         keep(key_of(frozen), answers)

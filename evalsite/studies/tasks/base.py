@@ -117,7 +117,9 @@ class Task(Design):
         return self.practice + self.batch + self.checks
 
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
-        return (self.steps[0], "feedback") if stimulus.role == Stimulus.Role.PRACTICE else self.steps
+        if stimulus.role == Stimulus.Role.PRACTICE:
+            return self.steps[0], "feedback"
+        return self.steps if stimulus.target.rated else self.steps[:1]
 
     def step(self, trial: Trial, answers: Answers, size: int, practice: int) -> Step:
         """Give the trial's next step, but for pictures. Of `size` trials, `practice` are counted apart."""

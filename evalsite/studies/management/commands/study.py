@@ -5,8 +5,9 @@ from evalsite.crowd.commands import LifecycleCommand
 from evalsite.studies.assignments import assignments_of
 from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Study
-from evalsite.studies.progress import progress_of
+from evalsite.studies.needs import advice_on
 from evalsite.studies.quality import MEASURES, quality_of
+from evalsite.studies.status import facts_on, lines_on
 
 ACTIONS = {
     "create": "check a study file, store it as a draft and say what it needs",
@@ -29,26 +30,13 @@ class Command(LifecycleCommand[Study]):
     reinstated = ": {:,} answers had a free slot and count again."
 
     def summary(self, subject: Study) -> list[str]:
-        made = progress_of(subject)
-        awaited = f", {made.unconfirmed:,} not yet confirmed by the crowd service" if made.unconfirmed else ""
-        if made.provisional:
-            awaited += f"; {made.provisional:,} of the judgments go if their paid workers do not finish"
-        return [
-            f"Judgments: {made.filled:,} of {made.slots:,} "
-            f"({made.leased:,} slots leased, {made.free:,} free{awaited})",
-            f"Stimuli fully judged: {made.fully_judged:,} of {made.stimuli:,}",
-            f"Workers: {made.workers:,} ({made.excluded:,} excluded)",
-        ]
+        return lines_on(subject)
 
     def facts(self, subject: Study, progress: Any) -> dict[str, Any]:
-        return {"simulated": subject.simulated, "free": progress.free}
+        return facts_on(subject, progress)
 
     def advice(self, design: Any) -> list[str]:
-        # Loads SciPy, which no other action needs.
-        from analysis.power.outlook import outlook
-
-        found = outlook(design.model_dump())
-        return [f"{found.note()} `plan` gives the assumptions and the cost."] if found else []
+        return advice_on(design)
 
     def workers(self, name: str, format: str, **_: Any) -> str:
         study = self.find(name)

@@ -1,0 +1,16 @@
+"""The waves that were added to a study, as plain data."""
+
+from typing import Any
+
+from evalsite.studies.models import Study
+
+
+def waves_of(study: Study) -> dict[str, Any]:
+    """Give the key of study.json that an extended study has. Wave 1 is the design itself."""
+    waves = [
+        {"wave": each.number, "targets": each.targets, "digest": each.digest, "notes": each.notes}
+        | {key: list(map(study.label, getattr(each, key))) for key in ("systems", "against")}
+        | {"opened_at": each.opened_at.isoformat()}
+        for each in study.waves.order_by("number")
+    ]
+    return {"waves": waves} if waves else {}
