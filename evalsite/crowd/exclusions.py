@@ -23,7 +23,9 @@ def exclude_member(subject_name: str, name: str, reason: str) -> int:
         if member.excluded:
             raise InputError(f"{name} is excluded already. To give another reason, reinstate them first.")
         record(subject_name, f"Excluded {name}: {reason.strip()}")
-        return kind.exclude(member, reason.strip())
+        count = kind.exclude(member, reason.strip())
+    kind.decide(subject)
+    return count
 
 
 def reinstate_member(subject_name: str, name: str) -> int:
@@ -34,7 +36,9 @@ def reinstate_member(subject_name: str, name: str) -> int:
             raise InputError(f"{name} is not excluded.")
         record(subject_name, f"Reinstated {name}.")
         member.exclusions.filter(revoked_at=None).update(revoked_at=timezone.now())
-        return kind_of(subject).reinstate(member)
+        count = kind_of(subject).reinstate(member)
+    kind_of(subject).decide(subject)
+    return count
 
 
 def exclusions_of(subject: Subject) -> dict[str, str]:

@@ -30,6 +30,15 @@ class Outline(NamedTuple):
     exhibits: list[Exhibit]
 
 
+class Need(NamedTuple):
+    """The members that a study with looks still needs, counting those at work."""
+
+    now: int
+    """Before its next look."""
+    at_most: int
+    """If no look stops it, and nobody is excluded."""
+
+
 class Held(NamedTuple):
     """A text of an imported system, which may be a copy of a player's."""
 
@@ -122,7 +131,7 @@ class Kind(Generic[S, M, Plan]):
     """Whether somebody who came now would get work that nobody else is doing."""
     admit: Callable[[S, str, str, bool, bool], dict[str, Any]]
     """Joins a paid member and gives the reply, with its `token`. The arguments are the nonce, the address,
-    whether they hold a place on a service, and whether they were invited before a pause."""
+    whether they hold a place on a service, and whether they were invited before a pause or a stop."""
 
     # A kind that leases no work to its members needs none of these.
     awaits_leases: Callable[[S], bool] = lambda _: False
@@ -135,6 +144,14 @@ class Kind(Generic[S, M, Plan]):
     """Ends the leases of the members with these keys."""
     settle: Callable[[S], None] = lambda _: None
     """Gives out the places that depended on what a service has now said."""
+
+    # A kind that never stops by itself needs none of these.
+    decide: Callable[[S], str | None] = lambda _: None
+    """Decides the looks that are due, outside any transaction. It never raises, but returns a problem."""
+    need: Callable[[S], Need | None] = lambda _: None
+    """Gives None unless a look may yet stop it."""
+    has_ended: Callable[[S], bool] = lambda _: False
+    """Whether a look has left it no work to resume or reopen for."""
 
     harvests: Callable[[S], list[Dataset]] = lambda _: []
     """The datasets that were made of its members' texts."""

@@ -89,6 +89,7 @@ def _open(
 ) -> Subject:
     kind, it = kind_of(seen), f"The {seen.noun} {seen.name!r}"
     with changing(find(seen.name, type(seen))) as subject:
+        _require_unended(subject)
         if (was_closed := subject.state == State.CLOSED) and not reopen:
             remedy = Remedy("Add --reopen", "Reopen it")
             raise InputError(f"{it} is closed. ", remedy, f" to {kind.reason_to_reopen}.")
@@ -103,6 +104,12 @@ def _open(
         subject.save()
         kind.resume(subject, was_closed)
     return _announced(subject)
+
+
+def _require_unended(subject: Subject) -> None:
+    if kind_of(subject).has_ended(subject):
+        it = f"The {subject.noun} {subject.name!r} was stopped by one of its looks, and that is final. "
+        raise InputError(it, Remedy(f"`{subject.noun} extend` adds", "Extend it to add"), " a further wave.")
 
 
 def _check_review(draft: Subject, plan: Any, skip_review: bool) -> None:
@@ -122,6 +129,7 @@ def pause_subject(name: str) -> Subject:
         subject.require_opened()
         if subject.state == State.CLOSED:
             raise InputError(f"The {subject.noun} {name!r} is closed.")
+        _require_unended(subject)
         subject.state = State.PAUSED
         subject.save()
     return _announced(subject)
@@ -132,6 +140,7 @@ def close_subject(name: str) -> Subject:
     with changing(find(name)) as subject:
         subject.require_opened()
         kind_of(subject).close(subject)
+    kind_of(subject).decide(subject)
     return _announced(subject)
 
 

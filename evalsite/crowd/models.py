@@ -1,6 +1,8 @@
 """The abstract models behind studies, games and imports. Each of those has tables of its own."""
 
 import re
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any, ClassVar, Self
 
 from django.db import models
@@ -10,6 +12,13 @@ from evalsite.corpus.models import Dataset
 from evalsite.crowd.errors import Refusal
 from evalsite.errors import InputError
 from evalsite.server.site import site_url
+
+
+def requoted(notes: Iterable[str], names: Mapping[str, str]) -> list[str]:
+    """Give the systems that the notes quote their other names."""
+    quoted = {repr(old): repr(new) for old, new in names.items()}
+    pattern = re.compile("|".join(map(re.escape, quoted)))
+    return [pattern.sub(lambda found: quoted[found[0]], note) if quoted else note for note in notes]
 
 
 class Reported(models.Model):
@@ -93,21 +102,30 @@ class Subject(Reported):
         return str(self.labels.get(system, system))
 
     @property
+    def frozen_systems(self) -> list[str]:
+        """All its systems, by the names in the frozen design and rows."""
+        return list(self.design.get("systems", []))
+
+    @property
     def systems(self) -> list[str]:
-        """The names that its systems have now."""
-        return [self.label(each) for each in self.design.get("systems", [])]
+        """The names that all its systems have now."""
+        return list(map(self.label, self.frozen_systems))
+
+    @property
+    def frozen_at(self) -> datetime | None:
+        """When it last froze any texts."""
+        return self.opened_at
 
     @property
     def labelled_design(self) -> dict[str, Any]:
         """The design for people to read, with the names that it, its dataset and its systems have now."""
-        return {**self.design, "name": self.name, "dataset": self.dataset.name, "systems": self.systems}
+        systems = list(map(self.label, self.design.get("systems", [])))
+        return {**self.design, "name": self.name, "dataset": self.dataset.name, "systems": systems}
 
     @property
     def labelled_notes(self) -> list[str]:
         """The notes on the draw, which quote systems, with the names that those have now."""
-        quoted = {repr(old): repr(new) for old, new in self.labels.items()}
-        pattern = re.compile("|".join(map(re.escape, quoted)))
-        return [pattern.sub(lambda found: quoted[found[0]], note) if quoted else note for note in self.notes]
+        return requoted(self.notes, self.labels)
 
     @property
     def renames(self) -> dict[str, dict[str, str]]:

@@ -42,6 +42,8 @@ def lacking(posting: Posting) -> int:
     It errs low: somebody who has finished but not submitted counts as yet to come.
     """
     needed = subjects.workers_needed(posting.subject)
+    if need := subjects.need_on(posting):
+        needed = min(needed, need.now)
     if posting.wanted is not None:
         linked = Q(visit__participant__excluded=False) | Q(visit__player__excluded=False)
         counting = _used(posting).filter(linked | Q(visit__counts=True)).exclude(visit__finished_at=None)
@@ -73,14 +75,14 @@ def adjust(posting: Posting, service: Service) -> str | None:
 
 
 def take_down(posting: Posting, actor: str = SYNC) -> None:
-    """Plan the unlisting of a posting that is stopped, or whose study or game is paused or closed."""
+    """Plan the unlisting of a posting that is stopped, or whose study or game is not open."""
     if posting.entries.filter(kind=Kind.STOP, state__in=ledger.OPEN).exists():
         return
     if posting.stopped:
         # A full Prolific study takes no stop, and can come back when somebody gives a place back.
         if posting.listed:
             _change_listing(posting, Kind.STOP)
-    elif posting.subject.state == Subject.State.CLOSED:
+    elif posting.subject.state in (Subject.State.STOPPED, Subject.State.CLOSED):
         stop(posting, actor)
     elif posting.listed:
         _change_listing(posting, Kind.PAUSE, actor)

@@ -36,6 +36,21 @@ class Proposal:
     places: int
     quote: Quote
     warnings: list[str]
+    at_first: int | None = None
+    """With looks: those of the places that go on offer at once. The study may stop short of the rest."""
+
+    @property
+    def staging(self) -> list[str]:
+        """What the researcher should know of how looks bear on the price."""
+        if self.at_first is None:
+            return []
+        most = "This is the most that it costs unless workers are replaced, since a look can stop it early."
+        if self.at_first == self.places:
+            return [most]
+        first = (
+            f"Places on offer at first: {self.at_first:,}. The rest are added part by part, without asking."
+        )
+        return [most, first]
 
     @property
     def rewards(self) -> Decimal:
@@ -72,8 +87,10 @@ def propose(
     )
     if any(each.is_rehearsal != posting.is_rehearsal for each in subject.postings.exclude(visits=None)):
         raise InputError(f"Rehearsals and real workers never mix in {name!r}. Use a copy under another name.")
-    needed = subjects.workers_needed(subject)
-    count = needed if wanted is None else wanted
+    need = subjects.need_on(posting)
+    needed = need.at_most if need else subjects.workers_needed(subject)
+    # With looks, a place is only ever offered once it is needed.
+    count = needed if wanted is None else min(wanted, needed) if need else wanted
     if needed == 0:
         raise InputError(f"{name!r} needs no more workers.")
     if count < 1:
@@ -82,7 +99,11 @@ def propose(
     warnings = [*client.check(), *_warnings(subject, posting.offer)]
     if count > needed:
         warnings.append(f"It needs {needed} workers. Any more who come may be paid for no work.")
-    proposal = Proposal(posting, count, client.quote(count), warnings)
+    quote, at_first = client.quote(count), max(1, min(need.now, count)) if need else None
+    if at_first and at_first < count:
+        # A fee can depend on how many places are bought together.
+        quote = max(quote, client.quote(at_first), key=lambda each: each.fee_each)
+    proposal = Proposal(posting, count, quote, warnings, at_first)
     if proposal.cost <= cap < proposal.cost * (count + 1) / count:
         warnings.append(
             "The budget has no room to replace a worker, or to pay one whom the service times out."
@@ -91,6 +112,8 @@ def propose(
 
 
 def _require_fit(subject: Subject) -> None:
+    if subject.state == Subject.State.STOPPED:
+        raise InputError(f"{subject.name!r} was stopped by one of its looks, and needs no more workers.")
     if subject.state != Subject.State.OPEN:
         raise InputError(f"{subject.name!r} is {subject.state}. Open it first.")
     if subject.simulated:
@@ -168,7 +191,7 @@ def publish(proposal: Proposal, actor: str) -> Posting:
             raise InputError(f"{subject.name!r} is published already. ", remedy)
         subject.postings.filter(stopped=False).update(stopped=True, in_progress=0)
         posting.save()
-        places.add_places(posting, proposal.places, proposal.quote, actor)
+        places.add_places(posting, proposal.at_first or proposal.places, proposal.quote, actor)
     return posting
 
 

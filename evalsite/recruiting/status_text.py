@@ -13,7 +13,7 @@ def price(proposal: Proposal) -> str:
     sums = [
         (f"{proposal.places:,} places at {posting.reward}", proposal.rewards),
         ("Fees", proposal.fees),
-        ("Cost", proposal.cost),
+        ("Cost at most" if proposal.staging else "Cost", proposal.cost),
         ("Budget, which exclusions may use up", posting.budget),
         ("Balance of the account", proposal.quote.balance),
         (f"Hourly wage, if it takes {offer.minutes} min", proposal.hourly_wage),
@@ -21,7 +21,9 @@ def price(proposal: Proposal) -> str:
     lines = [f"{what:<40}{amount:>12,} {offer.currency}" for what, amount in sums if amount is not None]
     rehearsal = [REHEARSAL] if posting.is_rehearsal else []
     warnings = [f"Warning: {each}" for each in proposal.warnings]
-    return "\n".join([f"{posting.subject.name!r} on {where}", *lines, *rehearsal, *warnings])
+    return "\n".join(
+        [f"{posting.subject.name!r} on {where}", *lines, *proposal.staging, *rehearsal, *warnings]
+    )
 
 
 def terms_of(deal: Deal) -> str:

@@ -119,9 +119,10 @@ def _sync(key: int, still_ours: Callable[[], bool], may_send: Callable[[], bool]
         visits.note_finishes(fresh)
         visits.vouch(fresh)
         kind_of(fresh.subject).settle(fresh.subject)
+    problems = [kind_of(fresh.subject).decide(fresh.subject)]
     posting.refresh_from_db()
     planned = set(posting.entries.filter(state__in=ledger.OPEN).values_list("id", flat=True))
-    problems = [review.approve_finished(service) if posting.offer.review == "auto" else None]
+    problems.append(review.approve_finished(service) if posting.offer.review == "auto" else None)
     problems.append(review.paid_both_ways(posting))
     try:
         problems.append(places.adjust(posting, service))

@@ -1,4 +1,4 @@
-"""Taking a listing down as soon as a person pauses, closes or stops it, so that nobody accepts it in vain."""
+"""Taking a listing down as soon as it is paused, closed or stopped, so that nobody accepts it in vain."""
 
 import logging
 from contextlib import suppress

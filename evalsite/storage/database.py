@@ -22,6 +22,8 @@ withdrawn = Signal()
 """Sent when a withdrawal is committed, so that what it deleted can be cleared out of the files."""
 
 _writer = threading.RLock()
+_writing: list[int] = []
+"""The thread that holds `_writer`, once for each time that it does."""
 
 
 @contextmanager
@@ -32,7 +34,16 @@ def writing() -> Iterator[None]:
     Queueing this process's threads on a lock hands the database on at once.
     """
     with _writer, transaction.atomic():
-        yield
+        _writing.append(threading.get_ident())
+        try:
+            yield
+        finally:
+            _writing.pop()
+
+
+def is_writing() -> bool:
+    """Say whether this thread is inside `writing`, where slow work keeps every other writer waiting."""
+    return threading.get_ident() in _writing
 
 
 @receiver(connection_created)

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from evalsite.crowd.kind import Kind, if_still_there
 from evalsite.crowd.subjects import locked
-from evalsite.studies import draw, join_limits, leases, lifecycle, progress, protocol, races
+from evalsite.studies import draw, join_limits, leases, lifecycle, looks, parts, progress, protocol, races
 from evalsite.studies.assets import page_of
-from evalsite.studies.models import Answer, Assignment, Exclusion, Stimulus, Study, Trial, Worker
+from evalsite.studies.models import FREE, Answer, Assignment, Exclusion, Stimulus, Study, Trial, Worker
 from evalsite.studies.needs import outline_of
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.study_file import parse_design
@@ -23,12 +23,12 @@ LAST_HANDS = 8
 def _reinstate(worker: Worker) -> int:
     worker.excluded = False
     worker.save(update_fields=["excluded"])
-    return leases.seat_late_answers(worker.trials.all())
+    return leases.seat_late_answers(worker.trials.all(), even_retired=True)
 
 
 def _has_free_work(study: Study) -> bool:
     lapsed = Q(trial__finished_at=None, trial__assignment__expires_at__lt=timezone.now())
-    return study.slots.filter(Q(trial=None) | lapsed).exists() or bool(races.abandoned(study))
+    return study.slots.filter(Q(trial=None) | lapsed, retired=False).exists() or bool(races.abandoned(study))
 
 
 def _admit(study: Study, nonce: str, address: str, holds_a_place: bool, was_invited: bool) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def _admit(study: Study, nonce: str, address: str, holds_a_place: bool, was_invi
 
 
 def _is_running_out(study: Study) -> bool:
-    return not study.slots.filter(trial=None)[LAST_HANDS * study.design["batch"] :].exists()
+    return not parts.slots_wanted(study).filter(FREE)[LAST_HANDS * study.design["batch"] :].exists()
 
 
 def _release(study: Study, workers: QuerySet[Any, Any]) -> None:
@@ -103,4 +103,7 @@ STUDY = Kind[Study, Worker, draw.Plan](
     require_share=join_limits.require_share,
     release=_release,
     settle=lambda study: leases.settle(locked(study)),
+    decide=looks.decide_due,
+    need=parts.need_of,
+    has_ended=lambda study: parts.early_stop(study) is not None and not study.waves.exists(),
 )

@@ -2,24 +2,19 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
-from django.db.models import OuterRef, QuerySet, Subquery, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from evalsite.crowd.tokens import new_code
 from evalsite.storage import rows
 from evalsite.studies import races
+from evalsite.studies.free_slots import choose_slots
 from evalsite.studies.frozen import frozen
-from evalsite.studies.models import FREE, Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
+from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
 from evalsite.studies.rules import broken_rules
 from evalsite.studies.tasks.base import Task
-
-if TYPE_CHECKING:
-    from evalsite.studies.slot_choice import FreeSlot
 
 Role = Stimulus.Role
 
@@ -89,14 +84,16 @@ def pass_on(trials: QuerySet[Trial]) -> None:
         _seat(trial)
 
 
-def seat_late_answers(trials: QuerySet[Trial]) -> int:
+def seat_late_answers(trials: QuerySet[Trial], *, even_retired: bool = False) -> int:
     """Make judgments of finished trials that lack a slot, oldest first, wherever one is free."""
     late = trials.filter(slot=None, worker__excluded=False, stimulus__role=Role.JUDGED)
-    return sum(_seat(trial) for trial in late.exclude(finished_at=None).order_by("finished_at"))
+    return sum(_seat(trial, even_retired) for trial in late.exclude(finished_at=None).order_by("finished_at"))
 
 
-def _seat(trial: Trial) -> bool:
-    slot = Slot.objects.filter(stimulus=trial.stimulus_id, trial=None).first()
+def _seat(trial: Trial, even_retired: bool = False) -> bool:
+    """Give a trial a free slot. A retired one stays free, so that results which were seen do not move."""
+    free = Slot.objects.filter(stimulus=trial.stimulus_id, trial=None)
+    slot = (free if even_retired else free.filter(retired=False)).first()
     if slot:
         slot.trial = trial
         slot.save()
@@ -111,17 +108,6 @@ def revive(assignment: Assignment, task: Task) -> None:
         _seat(trial)
     assignment.state = Assignment.State.WORKING
     _top_up(assignment, task, assignment.size - practice_in(assignment, task) - task.checks)
-
-
-def has_slot_for(worker: Worker, task: Task) -> bool:
-    met = set(worker.trials.values_list("picture", flat=True))
-    first = _first_free(worker.study, len(met) * _slots_per_picture(task) + 1)
-    return any(picture not in met for _, _, picture, _ in first)
-
-
-def _slots_per_picture(task: Task) -> int:
-    """Give the most slots that one picture can have."""
-    return task.judgments * len(task.systems) * task.targets_per_picture
 
 
 def settle(study: Study) -> None:
@@ -141,7 +127,7 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
     kept = Counter(assignment.trials.values_list("stimulus__role", flat=True))
     wanted = batch - kept[Role.JUDGED]
     left = [] if not assignment.pay else races.abandoned(worker.study)
-    chosen, taken = _choose_slots(worker, task, wanted, left), {row[0] for row in left}
+    chosen, taken = choose_slots(worker, task, wanted, left), {row[0] for row in left}
     slots, hand = [slot for slot in chosen if slot.id not in taken], [(s.stimulus, s.picture) for s in chosen]
     # Somebody who comes by a link and finds nothing free is turned away unpaid, and need not race.
     if len(hand) < wanted and (
@@ -189,29 +175,3 @@ def _unmet(worker: Worker, role: str) -> list[tuple[int, int]]:
     """The practice rounds or checks that are new to the worker, with their pictures."""
     met = set(worker.trials.values_list("stimulus", flat=True))
     return [each for each in frozen(worker.study).known[role] if each[0] not in met]
-
-
-def _choose_slots(worker: Worker, task: Task, count: int, left: list[races.Row]) -> "list[FreeSlot]":
-    """Choose a worker's slots from those that are free, and those that others have `left`."""
-    # SciPy takes a third of a second to load, which commands that deal nothing should not pay.
-    from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal
-
-    # Dealing only compares lists of systems, so they stay text.
-    trials = list(
-        worker.trials.values_list("picture", "stimulus__role", Cast("stimulus__systems", TextField()))
-    )
-    met, had = {each[0] for each in trials}, [systems for _, role, systems in trials if role == Role.JUDGED]
-    slots_per_picture = _slots_per_picture(task)
-    window = LOOKAHEAD * task.batch * task.assignments_per_worker * slots_per_picture
-    first = sorted([*left, *_first_free(worker.study, window + len(met) * slots_per_picture)])
-    free = [slot for slot in map(FreeSlot._make, first) if slot.picture not in met][:window]
-    return deal(free, count, had, spread=task.assignments_per_worker > 1)
-
-
-def _first_free(study: Study, count: int) -> Iterable[tuple[int, int, int, str]]:
-    """List the first free slots. With joins or other orders, PostgreSQL reads a nearly full study whole."""
-    stimulus = Stimulus.objects.filter(pk=OuterRef("stimulus"))
-    picture = Subquery(stimulus.values("target__picture"))
-    systems = Subquery(stimulus.values(text=Cast("systems", TextField())))
-    free = study.slots.filter(FREE).order_by("trial", "id")
-    return free.values_list("id", "stimulus", picture, systems)[:count]

@@ -11,7 +11,7 @@ from evalsite.corpus.models import Object, Target
 from evalsite.studies import leases
 from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
-from evalsite.studies.portions import Portion
+from evalsite.studies.portions import Portion, portions_of_known
 
 
 def _freeze_targets(
@@ -69,7 +69,8 @@ def freeze_drawn(study: Study, plan: Plan, files: dict[int, str], wave: int = 1)
 
 def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
     stimuli = freeze_drawn(study, plan, files)
-    spare = _freeze_targets(study, {each.target: Portion() for each in plan.known}, files)
+    portions = portions_of_known(plan.design, [each.target for each in plan.known])
+    spare = _freeze_targets(study, portions, files)
     known = Stimulus.objects.bulk_create(
         Stimulus(target=target, texts=each.texts, systems=[], role=each.role, truth=each.truth)
         for target, each in zip(spare, plan.known, strict=True)

@@ -1,6 +1,7 @@
 """A study's frozen stimuli, its slots, and what workers did with them."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Q
@@ -23,9 +24,22 @@ class Study(Subject):
         default=dict, db_default={}, help_text="With looks: the thresholds, as they were at opening."
     )
 
+    @classmethod
+    def listed(cls) -> models.QuerySet[Self]:
+        return super().listed().prefetch_related("waves")
+
     @property
     def members(self) -> "models.QuerySet[Worker]":
         return self.workers.all()
+
+    @property
+    def frozen_systems(self) -> list[str]:
+        added = sorted(self.waves.all(), key=lambda wave: wave.number) if self.opened_at else []
+        return [*self.design["systems"], *(system for wave in added for system in wave.systems)]
+
+    @property
+    def frozen_at(self) -> datetime | None:
+        return max(self.waves.values_list("opened_at", flat=True), default=self.opened_at)
 
     @property
     def labelled_origins(self) -> dict[str, Any]:
@@ -186,7 +200,7 @@ class Trial(models.Model):
 
 
 FREE = Q(trial=None, retired=False)
-"""The slots that a worker can be dealt."""
+"""The slots that workers are wanted for."""
 
 
 class Slot(models.Model):

@@ -53,8 +53,22 @@ def _share(
     order = sorted(targets, key=lambda t: (parts[t.picture], lot(design.seed, purpose, t.ref_id)))
     chosen, seen = set(), Counter[str]()
     for target in order:
-        before, after = (math.ceil(round(share * (seen[target.split] + n), 9)) for n in (0, 1))
-        seen[target.split] += 1
-        if after > before:
+        if _is_among(share, seen[target.split]):
             chosen.add(target.id)
+        seen[target.split] += 1
     return chosen
+
+
+def _is_among(share: float, earlier: int) -> bool:
+    """Say whether to choose the item after so many `earlier` ones, so that any first few hold the share."""
+    before, after = (math.ceil(round(share * (earlier + n), 9)) for n in (0, 1))
+    return after > before
+
+
+def portions_of_known(design: Design, targets: Sequence[int]) -> dict[int, Portion]:
+    """Give the portions of the practice rounds and then the checks, whose order was drawn by seed.
+
+    Checks are rated as often as other stimuli, so that they do not stand out.
+    """
+    numbered = enumerate(targets, start=-design.practice)
+    return {key: Portion(rated=n < 0 or _is_among(design.rated_share, n)) for n, key in numbered}

@@ -9,25 +9,17 @@ from evalsite.crowd.errors import Refusal
 from evalsite.crowd.preview import CODE, Sitting
 from evalsite.studies.draw import Plan
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
+from evalsite.studies.portions import portions_of_known
 from evalsite.studies.tasks.base import Task
 
 
 def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
     """Deal a first worker's assignment. `address_of` gives a picture's address, by primary key."""
-    from evalsite.studies.slot_choice import FreeSlot, deal
-
     task, shuffler = plan.design, secrets.SystemRandom()
-    stimuli = [(each.target, *stimulus) for each in plan.drawn for stimulus in each.stimuli.items()]
-    free = [
-        FreeSlot(n, n, target.picture, tuple(systems))
-        for n, (target, _, systems) in enumerate(stimuli)
-        for _ in range(task.judgments)
-    ]
-    dealt = (
-        stimuli[slot.stimulus] for slot in deal(free, task.batch, spread=task.assignments_per_worker > 1)
-    )
+    portions = {each.target.id: each.portion for each in plan.drawn}
+    portions |= portions_of_known(task, [each.target for each in plan.known])
     known = [(each.target, each.texts, str(each.role), each.truth) for each in plan.known]
-    hand = [(target.id, list(texts), str(Stimulus.Role.JUDGED), list[bool]()) for target, texts, _ in dealt]
+    hand = [(key, list(texts), str(Stimulus.Role.JUDGED), list[bool]()) for key, texts in _dealt(plan)]
     hand += shuffler.sample(known[task.practice :], task.checks)
     shuffler.shuffle(hand)
     hand = known[: task.practice] + hand
@@ -38,8 +30,24 @@ def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
         picture = thing.picture
         image = {"url": address_of(picture.pk), "width": picture.width, "height": picture.height}
         stimulus = {"texts": texts, "role": role, "truth": truth}
-        cards.append({"key": secrets.token_hex(4), "image": image, "box": thing.box, "stimulus": stimulus})
+        target = {"box": thing.box, "width": picture.width, "height": picture.height}
+        target["rated"] = portions[key].rated
+        cards.append({"key": secrets.token_hex(4), "image": image, "target": target, "stimulus": stimulus})
     return {"hand": cards, "at": 0, "answers": {}}
+
+
+def _dealt(plan: Plan) -> list[tuple[int, tuple[str, ...]]]:
+    """Choose the stimuli that count, each as its target's primary key and its texts."""
+    from evalsite.studies.slot_choice import FreeSlot, deal_by_part
+
+    task = plan.design
+    stimuli = [(each, texts) for each in plan.drawn for texts in each.stimuli]
+    parts: list[list[FreeSlot]] = [[] for _ in range(task.looks)]
+    for n, (each, texts) in enumerate(stimuli):
+        slot = FreeSlot(n, n, each.target.picture, tuple(each.stimuli[texts]))
+        parts[each.portion.part - 1] += [slot] * each.slots(task)
+    hand = deal_by_part(parts, task.batch, spread=task.assignments_per_worker > 1)
+    return [(each.target.id, texts) for each, texts in (stimuli[slot.stimulus] for slot in hand)]
 
 
 def step_of(task: Task, sitting: Sitting) -> dict[str, Any]:
@@ -65,6 +73,6 @@ def answer(task: Task, sitting: Sitting, step: str, given: dict[str, Any]) -> Si
 
 def _trial(sitting: Sitting) -> Trial:
     card = sitting["hand"][sitting["at"]]
-    target = StudyTarget(box=card["box"], width=card["image"]["width"], height=card["image"]["height"])
+    target = StudyTarget(**card["target"])
     place = {"position": sitting["at"] + 1, "answered": len(sitting["answers"])}
     return Trial(key=card["key"], stimulus=Stimulus(target=target, **card["stimulus"]), **place)

@@ -36,20 +36,33 @@ class Progress:
         return self.filled == self.slots and not self.provisional
 
 
+def _leased() -> Q:
+    return Q(trial__finished_at=None, trial__assignment__expires_at__gte=timezone.now())
+
+
+def _in_play() -> Q:
+    """Leave out the retired slots that nobody has filled or is working on."""
+    return Q(retired=False) | Q(trial__finished_at__isnull=False) | _leased()
+
+
 def progress_of(study: Study) -> Progress:
     unfilled, doubted = Q(trial__finished_at=None), Q(trial__worker__unconfirmed=True)
     unfinished = races.unfinished("trial__assignment")
+    # A stimulus is fully judged without its repeat.
+    lacking = (unfilled | doubted) & Q(number__lte=study.design["judgments"])
     counts = study.slots.aggregate(
-        slots=Count("id"),
-        unfilled=Count("id", filter=unfilled),
+        slots=Count("id", filter=_in_play()),
+        answered=Count("trial__finished_at"),
         unconfirmed=Count("id", filter=~unfilled & doubted),
         provisional=Count("id", filter=~unfilled & ~doubted & unfinished),
-        leased=Count("id", filter=unfilled & Q(trial__assignment__expires_at__gte=timezone.now())),
-        stimuli=Count("stimulus", distinct=True),
-        waiting=Count("stimulus", distinct=True, filter=unfilled | doubted),
+        leased=Count("id", filter=_leased()),
+        drawn=Count("stimulus", distinct=True),
+        lacking=Count("stimulus", distinct=True, filter=lacking),
+        awaited=Count("stimulus", distinct=True, filter=lacking & _in_play()),
     )
-    counts["filled"] = counts["slots"] - counts.pop("unfilled") - counts["unconfirmed"]
-    counts["fully_judged"] = counts["stimuli"] - counts.pop("waiting")
+    counts["filled"] = counts.pop("answered") - counts["unconfirmed"]
+    counts["fully_judged"] = counts.pop("drawn") - counts.pop("lacking")
+    counts["stimuli"] = counts["fully_judged"] + counts.pop("awaited")
     counts |= study.workers.aggregate(workers=Count("id"), excluded=Count("id", filter=Q(excluded=True)))
     return Progress(**counts)
 
@@ -59,7 +72,7 @@ def tallies_of(studies: Collection[Study]) -> dict[int, dict[str, int]]:
     tallies = {study.pk: {"slots": 0, "filled": 0, "workers": 0} for study in studies}
     slots = Slot.objects.filter(study__in=studies).values_list("study")
     counting = Count("trial__finished_at", filter=Q(trial__worker__unconfirmed=False))
-    for key, total, filled in slots.annotate(Count("id"), filled=counting):
+    for key, total, filled in slots.annotate(total=Count("id", filter=_in_play()), filled=counting):
         tallies[key] |= {"slots": total, "filled": filled}
     for key, workers in Worker.objects.filter(study__in=studies).values_list("study").annotate(Count("id")):
         tallies[key]["workers"] = workers

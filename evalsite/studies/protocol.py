@@ -15,7 +15,7 @@ from evalsite.crowd.errors import Refusal
 from evalsite.crowd.throttle import network_of
 from evalsite.storage import rows
 from evalsite.storage.database import writing
-from evalsite.studies import join_limits, leases, queries
+from evalsite.studies import free_slots, join_limits, leases, looks, queries
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
 from evalsite.studies.tasks.base import Step, Task
@@ -40,9 +40,11 @@ def join(
 ) -> tuple[str, Step]:
     """A token and the first step. The same nonce gives the same worker, should a reply get lost.
 
-    `pay` is an `Assignment.Pay`. Somebody who `was_invited` before a pause is let in during it.
+    `pay` is an `Assignment.Pay`. Somebody who `was_invited` before a pause or a stop is still let in.
     """
     identity = tokens.identity_for(key, nonce)
+    for seen in rows.fetch(Study, "key", key):
+        looks.decide_due(seen)
     with writing():
         study = next(iter(rows.fetch(Study, "key", key, lock=True)), None)
         if study is None or study.state == Study.State.DRAFT:
@@ -61,30 +63,50 @@ def join(
 def current_step(token: str, *, address: str = "") -> Step:
     identity = tokens.identity_in(token)
     with writing():
-        return _resume(*_seated(identity), address)
+        assignment, task = _seated(identity)
+        following = _resume(assignment, task, address)
+    return _after_looks(assignment, following)
 
 
 def answer(
     token: str, step: str, given: dict[str, Any], seconds: float | None = None, *, address: str = ""
 ) -> Step:
     """Store an answer and return the next step. The first answer to a step stands."""
-    identity, (key, _, kind) = tokens.identity_in(token), step.partition(".")
+    identity = tokens.identity_in(token)
     with writing():
         assignment, task = _seated(identity)
-        trial = queries.shown_trial(assignment.worker, key)
-        if trial is None or kind not in (steps := task.steps_of(trial.stimulus))[: trial.answered + 1]:
-            raise Refusal("step", "This is not the step that you are on.")
-        if steps.index(kind) < trial.answered:
-            return _advance(assignment, task, _renew(assignment, task, address))
-        data = {} if kind == "feedback" else task.accept(kind, trial, given)
-        now = assignment.answered_at = timezone.now()
-        notice = _renew(assignment, task, address)
-        rows.add(Answer, trial=trial.pk, kind=kind, data=data, seconds=seconds, created_at=now)
-        rows.change(trial, answered=trial.answered + 1, finished_at=now if kind == steps[-1] else None)
-        is_late = trial.finished_at and not rows.fetch(Slot, "trial_id", trial.pk)
-        if is_late and assignment.worker.study.state != Study.State.CLOSED:
-            leases.seat_late_answers(Trial.objects.filter(pk=trial.pk))
-        return _advance(assignment, task, notice)
+        notice = _store(assignment, task, step, given, seconds, address)
+        following = _advance(assignment, task, notice)
+    return _after_looks(assignment, following)
+
+
+def _store(
+    assignment: Assignment, task: Task, step: str, given: dict[str, Any], seconds: float | None, address: str
+) -> str | None:
+    """Store an answer unless the step has one, and renew the lease. Returns any notice for the worker."""
+    key, _, kind = step.partition(".")
+    trial = queries.shown_trial(assignment.worker, key)
+    if trial is None or kind not in (steps := task.steps_of(trial.stimulus))[: trial.answered + 1]:
+        raise Refusal("step", "This is not the step that you are on.")
+    if steps.index(kind) < trial.answered:
+        return _renew(assignment, task, address)
+    data = {} if kind == "feedback" else task.accept(kind, trial, given)
+    now = assignment.answered_at = timezone.now()
+    notice = _renew(assignment, task, address)
+    rows.add(Answer, trial=trial.pk, kind=kind, data=data, seconds=seconds, created_at=now)
+    rows.change(trial, answered=trial.answered + 1, finished_at=now if kind == steps[-1] else None)
+    is_late = trial.finished_at and not rows.fetch(Slot, "trial_id", trial.pk)
+    if is_late and assignment.worker.study.state != Study.State.CLOSED:
+        leases.seat_late_answers(Trial.objects.filter(pk=trial.pk))
+    return notice
+
+
+def _after_looks(assignment: Assignment, step: Step) -> Step:
+    """Decide any look that a finished assignment has made due. The worker's answers are committed by now."""
+    if not assignment.finished_at:
+        return step
+    looks.decide_due(study := assignment.worker.study)
+    return step | {"more": step["more"] and study.state == Study.State.OPEN}
 
 
 def another_assignment(token: str, *, address: str = "") -> Step:
@@ -186,6 +208,6 @@ def _may_do_more(assignment: Assignment, task: Task) -> bool:
         assignment.number < task.assignments_per_worker
         and worker.study.state == Study.State.OPEN
         and not worker.excluded
-        and leases.has_slot_for(worker, task)
+        and free_slots.has_slot_for(worker, task)
         and leases.has_checks_left(worker, task)
     )

@@ -41,18 +41,19 @@ def abandoned(study: Study) -> list[Row]:
     gone = Assignment.objects.filter(
         worker__study=study, worker__excluded=False, state__in=_LEFT, pay=Assignment.Pay.BY_SERVICE
     )
-    return _uncovered(_seated(Trial.objects.filter(assignment__in=gone)))[0]
+    return _uncovered(_seated(Trial.objects.filter(assignment__in=gone, slot__retired=False)))[0]
 
 
 def at_risk(study: Study) -> list[Row]:
     """Every slot that may yet come free: first those without a racer, and those of the idlest workers."""
-    uncovered, covered = _uncovered(_risky(study))
+    holders = _risky(study).filter(slot__retired=study.state == Study.State.STOPPED)
+    uncovered, covered = _uncovered(_seated(holders))
     return uncovered + covered
 
 
 def seat_winners(study: Study) -> None:
     """Give each slot that is at risk to the first racer whose answer is not, if there is one."""
-    slots = _risky(study)
+    slots = _seated(_risky(study))
     winners = defaultdict[int, list[int]](list)
     safe = _unseated({row[1] for row in slots}).exclude(_RISKY).order_by("-finished_at")
     for trial, stimulus in safe.values_list("pk", "stimulus"):
@@ -62,11 +63,11 @@ def seat_winners(study: Study) -> None:
             Slot.objects.filter(pk=slot).update(trial=winners[stimulus].pop())
 
 
-def _risky(study: Study) -> list[Row]:
+def _risky(study: Study) -> QuerySet[Trial]:
     holders = Assignment.objects.filter(worker__study=study, worker__excluded=False).filter(
         ~Q(state=State.FINISHED) | Q(worker__unconfirmed=True)
     )
-    return _seated(Trial.objects.filter(_RISKY, assignment__in=holders))
+    return Trial.objects.filter(_RISKY, assignment__in=holders)
 
 
 def _seated(trials: QuerySet[Trial]) -> list[Row]:
@@ -94,10 +95,16 @@ def _counted(trials: QuerySet[Trial]) -> Counter[int]:
     return Counter(dict(trials.values_list("stimulus").annotate(Count("pk"))))
 
 
-def workers_needed(study: Study) -> int:
-    """At least this many must still finish, counting those at work, unless somebody is excluded."""
+def workers_needed(study: Study, slots: QuerySet[Slot] | None = None) -> int:
+    """Count those who must still finish, with those at work, to fill it or these slots. It errs low."""
+    lacking = lacking_by_picture(study.slots.all() if slots is None else slots)
+    return int(max([math.ceil(lacking.total() / study.design["batch"]), *lacking.values()]))
+
+
+def lacking_by_picture(slots: QuerySet[Slot]) -> Counter[int]:
+    """Count the judgments that these slots still need, by picture."""
     unsafe = Q(trial__finished_at=None) | unfinished("trial__assignment")
-    slots = study.slots.filter(unsafe)
+    slots = slots.filter(unsafe, retired=False)
     spare = _counted(
         _unseated(slots.values_list("stimulus", flat=True)).exclude(finished_at=None).exclude(unfinished())
     )
@@ -106,4 +113,4 @@ def workers_needed(study: Study) -> int:
         Count("pk")
     ):
         by_picture[picture] += max(0, count - spare[stimulus])
-    return int(max([math.ceil(by_picture.total() / study.design["batch"]), *by_picture.values()]))
+    return by_picture

@@ -13,10 +13,11 @@ LEAST_STRAIGHT = 3
 def rules_in_words(task: Task) -> list[str]:
     """What gets a worker excluded."""
     enough = task.checks * task.assignments_per_worker >= LEAST_STRAIGHT
+    every = "check" if task.rated_share == 1 else f"rated check, of {LEAST_STRAIGHT} or more"
     rules = {
         f"passing under {100 * task.min_checks_passed:g}% of the checks": task.min_checks_passed,
         f"a median of under {task.min_seconds:g} seconds a check": task.min_seconds,
-        "straight-lining every check": enough
+        f"straight-lining every {every}": enough
         and task.exclude_straight_lining
         and task.straight_lines_are_careless,
     }
@@ -46,6 +47,7 @@ def broken_rules(worker: Worker, task: Task) -> list[str]:
     if seconds < task.min_seconds:
         broken.append(f"took a median of {seconds:.2f} seconds a check")
     tells = task.exclude_straight_lining and task.straight_lines_are_careless
-    if tells and len(attempts) >= LEAST_STRAIGHT and all(task.is_straight(each.answers) for each in attempts):
-        broken.append(f"straight-lined all {len(attempts)} checks")
+    straight = [found for each in attempts if (found := task.is_straight(each.answers)) is not None]
+    if tells and len(straight) >= LEAST_STRAIGHT and all(straight):
+        broken.append(f"straight-lined all {len(straight)} {'rated ' * (task.rated_share < 1)}checks")
     return broken

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,21 @@ class FreeSlot(NamedTuple):
     stimulus: int
     picture: int
     systems: Hashable
+
+
+def deal_by_part(
+    parts: Iterable[Iterable[FreeSlot]], size: int, held: Sequence[Hashable] = (), *, spread: bool = False
+) -> list[FreeSlot]:
+    """Deal all that the first part can give, and top the hand up from each further one in turn.
+
+    So a look comes as soon as it can, and little is collected beyond a look that stops the study.
+    """
+    hand: list[FreeSlot] = []
+    for part in parts:
+        met = {slot.picture for slot in hand}
+        free = [slot for slot in part if slot.picture not in met]
+        hand += deal(free, size - len(hand), [*held, *(slot.systems for slot in hand)], spread=spread)
+    return hand
 
 
 def deal(

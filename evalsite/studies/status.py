@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalsite.studies.look_status import standing_of
 from evalsite.studies.models import Study
 from evalsite.studies.progress import Progress, progress_of
 
@@ -11,14 +12,17 @@ def lines_on(study: Study) -> list[str]:
     awaited = f", {made.unconfirmed:,} not yet confirmed by the crowd service" if made.unconfirmed else ""
     if made.provisional:
         awaited += f"; {made.provisional:,} of the judgments go if their paid workers do not finish"
+    standing = standing_of(study)
     return [
         f"Judgments: {made.filled:,} of {made.slots:,} "
         f"({made.leased:,} slots leased, {made.free:,} free{awaited})",
         f"Stimuli fully judged: {made.fully_judged:,} of {made.stimuli:,}",
         f"Workers: {made.workers:,} ({made.excluded:,} excluded)",
+        *(standing.lines if standing else []),
     ]
 
 
 def facts_on(study: Study, progress: Progress) -> dict[str, Any]:
     """Give the keys that its JSON has beside those of `progress`."""
-    return {"simulated": study.simulated, "free": progress.free}
+    standing = standing_of(study)
+    return {"simulated": study.simulated, "free": progress.free, "sequential": standing and standing.facts}

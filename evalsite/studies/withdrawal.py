@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from datetime import datetime
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from analysis.erasure import PLACEHOLDER
@@ -16,8 +16,8 @@ from evalsite.crowd.names import pseudonym
 from evalsite.crowd.subjects import changing
 from evalsite.crowd.withdrawal import ACTOR, MAKERS, log_withdrawal
 from evalsite.storage.caches import forget_answers
-from evalsite.studies import leases
-from evalsite.studies.models import Answer, Assignment, Slot, Stimulus, Study, Trial, Worker
+from evalsite.studies import leases, parts
+from evalsite.studies.models import Answer, Assignment, Slot, Stimulus, Study, Trial, Wave, Worker
 
 
 def withdraw(worker: Worker, erase: bool = False) -> None:
@@ -53,7 +53,7 @@ def _erase(study: Study, worker: Worker) -> None:
 def erase_stimuli(study: Study, losses: Losses) -> bool:
     """Erase the study's copies of the lost texts, and give whether there were any.
 
-    A closed study keeps its numbers. Any other could have to show the stimulus again, so that leaves it.
+    A closed study or an ended wave keeps its numbers. Any other stimulus could be shown again, so it goes.
     """
     if not _without_lost_texts(study, losses) and not _erased_in(study).exists():
         return False
@@ -61,17 +61,25 @@ def erase_stimuli(study: Study, losses: Losses) -> bool:
         if changed := _without_lost_texts(study, losses):
             Stimulus.objects.bulk_update(changed, ["texts", "erased"])
             Study.objects.filter(pk=study.pk).update(erasures=F("erasures") + 1)
-            fate = "Their judgments still count" if study.state == Study.State.CLOSED else "They are left out"
+            going = _to_drop(study).filter(pk__in=[each.pk for each in changed]).count()
+            fates = {0: "Their judgments still count", len(changed): "They are left out"}
+            fate = fates.get(going, f"{going:,} of them are left out")
             record(
                 study.name, f"Stimuli whose text a player has had erased: {len(changed):,}. {fate}.", ACTOR
             )
-        if study.state != Study.State.CLOSED:
-            _stop_showing(_erased_in(study))
+        _stop_showing(_to_drop(study))
     return bool(changed)
 
 
 def _erased_in(study: Study) -> QuerySet[Stimulus]:
     return Stimulus.objects.filter(target__study=study, erased=True)
+
+
+def _to_drop(study: Study) -> QuerySet[Stimulus]:
+    if study.state == Study.State.CLOSED:
+        return Stimulus.objects.none()
+    ended = study.slots.filter(stimulus__erased=True).exclude(pk__in=parts.slots_dealt(study).values("pk"))
+    return _erased_in(study).exclude(pk__in=list(ended.values_list("stimulus", flat=True)))
 
 
 def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
@@ -99,7 +107,9 @@ def _stop_showing(stimuli: QuerySet[Stimulus]) -> None:
 
 
 def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
-    later = Stimulus.objects.filter(target__picture__in=pictures, target__study__opened_at__gte=since)
+    wave = Wave.objects.filter(study=OuterRef("target__study"), number=OuterRef("target__wave"))
+    is_later = Q(target__study__opened_at__gte=since) | Q(Exists(wave.filter(opened_at__gte=since)))
+    later = Stimulus.objects.filter(is_later, target__picture__in=pictures)
     rows = later.values_list(
         *("target__study__name", "target__study__origins", "target__study__labels"),
         "target__source__object__source_id",

@@ -15,6 +15,7 @@ from evalsite.audit.log import record
 from evalsite.console.drafts.designs import pictures_by_split
 from evalsite.console.drafts.labels import sections_of
 from evalsite.console.kinds import CHECKS, MINUTES, Column, DesignType, Pages, Row
+from evalsite.console.kinds.look_charts import charts_of
 from evalsite.console.pages import Form
 from evalsite.corpus.models import Dataset, Expression, Object, Target
 from evalsite.crowd.errors import invalid
@@ -26,6 +27,7 @@ from evalsite.studies import preview, progress, quality
 from evalsite.studies.api import Answering
 from evalsite.studies.assignments import assignments_of
 from evalsite.studies.kind import STUDY as KIND
+from evalsite.studies.look_status import standing_of
 from evalsite.studies.models import Study
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.simulation.spammers import MOST_SPAMMERS
@@ -108,7 +110,9 @@ def _overview(request: HttpRequest, study: Study, made: progress.Progress) -> di
     is_for_simulation = study.simulated or not made.workers
     may_simulate = study.state == Study.State.OPEN and not made.is_complete and is_for_simulation
     is_filling = may_simulate and study.simulated and "filling" in request.GET and not request.POST
-    return {"may_simulate": may_simulate, "is_filling": is_filling}
+    standing = standing_of(study)
+    looks = {"standing": standing, "charts": charts_of(study, standing.decided) if standing else []}
+    return {"may_simulate": may_simulate, "is_filling": is_filling} | looks
 
 
 def _simulate(request: HttpRequest, study: Study, given: dict[str, Any]) -> HttpResponse:

@@ -11,7 +11,7 @@ from django.http import QueryDict
 
 from evalsite.console.pages import Form
 from evalsite.crowd.models import Subject
-from evalsite.crowd.subjects import kinds
+from evalsite.crowd.subjects import kind_of, kinds
 from evalsite.recruiting import review, subjects
 from evalsite.recruiting.models import Entry, Posting, Submission
 from evalsite.recruiting.services import all_services, stand_ins
@@ -132,9 +132,10 @@ class PublishForm(PayForm):
         self.offer("keep_out", names)
         if not names:
             del self.fields["keep_out"]
-        self.fields[
-            "places"
-        ].help_text = f"Empty: until it is full ({subjects.workers_needed(subject):,} now)."
+        usually = f"until it is full ({subjects.workers_needed(subject):,} now)"
+        if need := kind_of(subject).need(subject):
+            usually = f"until a look stops it, or it is full ({need.at_most:,} at most)"
+        self.fields["places"].help_text = f"Empty: {usually}."
 
     def clean_currency(self) -> str:
         return str(self.cleaned_data["currency"]).upper()

@@ -24,7 +24,7 @@ from evalsite.storage.database import writing
 from evalsite.studies.models import Study, StudyTarget
 from generators.observer import Observer
 
-RUNNING = (Study.State.OPEN, Study.State.PAUSED)
+RUNNING = (Study.State.OPEN, Study.State.PAUSED, Study.State.STOPPED)
 LOOK_SECONDS = 1
 ROWS_A_WRITE = 2000
 

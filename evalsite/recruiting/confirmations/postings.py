@@ -67,6 +67,11 @@ def _on_surplus(subject: Subject, posting: Posting, places: int) -> list[str]:
     if (left := max(0, to_come(posting))) + places > needed:
         facts = f"It needs {counted(needed, 'more worker')}, and has {counted(left, 'place')} left."
         return [f"{facts} Places beyond the need {wasted}"]
+    if (need := subjects.need_on(posting)) and left + places > need.now:
+        facts = (
+            f"Before its next look it needs {counted(need.now, 'more worker')}, and syncs add their places."
+        )
+        return [f"{facts} Work beyond that is paid for but not used, if the look stops the study."]
     return []
 
 
@@ -90,7 +95,7 @@ def _of_places(proposal: publishing.Proposal, **more: Any) -> Deal:
             *((what, money(amount, posting)) for what, amount in facts.items() if amount is not None),
         ],
         terms=[where, posting.terms, posting.budget_cents, posting.wanted, proposal.places],
-        notes=[*([REHEARSAL] if posting.is_rehearsal else []), REPLACING],
+        notes=[*([REHEARSAL] if posting.is_rehearsal else []), *proposal.staging, REPLACING],
         warnings=proposal.warnings,
         refusal=refusal_from(lambda: publishing.require_affordable(proposal)),
         **more,

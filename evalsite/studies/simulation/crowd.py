@@ -49,6 +49,8 @@ def reserve_for_simulation(name: str) -> Study:
 
 
 def _require_open(study: Study) -> None:
+    if study.state == Study.State.STOPPED:
+        raise InputError(f"The study {study.name!r} was stopped by one of its looks, and needs nobody more.")
     if study.state != Study.State.OPEN:
         raise InputError(f"The study {study.name!r} is not open. Open it first.")
 

@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
+
+from pydantic import model_validator
 
 from evalsite.corpus.models import HUMAN, Object
-from evalsite.crowd.design import Labels, Preset
+from evalsite.crowd.design import InvalidKey, Labels, Preset
 from evalsite.studies.design import Design
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
 from evalsite.studies.simulation.persona import Persona
@@ -49,6 +51,11 @@ class Task(Design):
     def steps(self) -> tuple[str, ...]:
         """The kinds of step that make one judgment, in order. Each name has 20 characters at most."""
 
+    @property
+    def question_steps(self) -> tuple[str, ...]:
+        """Those of `steps` that only ask the design's `questions`, which `rated_share` can leave out."""
+        return ()
+
     @abstractmethod
     def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
         """Give what a step tells the browser besides the picture. Nothing else may reach it."""
@@ -87,7 +94,7 @@ class Task(Design):
         """Give what the browser is told after a practice round: `passed`, a `message`, and what to show."""
 
     def is_straight(self, answers: Answers) -> bool | None:
-        """Say whether all questions on one scale got one answer. None if no two share a scale."""
+        """Say whether all questions on one scale got one answer. None if no two on a scale were asked."""
         return None
 
     @property
@@ -111,6 +118,16 @@ class Task(Design):
 
     # What every task does alike
 
+    @model_validator(mode="after")
+    def _share_has_questions(self) -> Self:
+        if self.rated_share < 1 and not self.question_steps:
+            raise InvalidKey(
+                "rated_share is the share of targets that get the questions, and this design has none. "
+                "Leave it out",
+                field="rated_share",
+            )
+        return self
+
     @property
     def trials_per_assignment(self) -> int:
         """The most stimuli that a worker meets in one assignment. Only their first has the practice."""
@@ -119,7 +136,9 @@ class Task(Design):
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
         if stimulus.role == Stimulus.Role.PRACTICE:
             return self.steps[0], "feedback"
-        return self.steps if stimulus.target.rated else self.steps[:1]
+        if stimulus.target.rated:
+            return self.steps
+        return tuple(step for step in self.steps if step not in self.question_steps)
 
     def step(self, trial: Trial, answers: Answers, size: int, practice: int) -> Step:
         """Give the trial's next step, but for pictures. Of `size` trials, `practice` are counted apart."""

@@ -32,6 +32,8 @@ CHANGES = {
 @of_opened
 def page(request: HttpRequest, subject: Subject) -> HttpResponse:
     kind, pages = kind_of(subject), pages_of(subject)
+    if problem := kind.decide(subject):
+        messages.warning(request, problem)
     form = pages.form(request.POST if request.method == "POST" else None, initial=request.GET.dict())
     if form.is_valid():
         with errors_shown(form, pages.faulty_field):
@@ -44,6 +46,7 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
         "is_published": publishing.open_posting(subject.name) is not None,
         "progress": made,
         "is_full": made.is_complete,
+        "has_ended": kind.has_ended(subject),
         "time_left": _time_left(subject, made.is_complete, kind.time_left(subject, made)),
     } | pages.overview(request, subject, made)
     return render(request, f"console/kinds/{subject.noun}/overview.html", context)
@@ -52,16 +55,19 @@ def page(request: HttpRequest, subject: Subject) -> HttpResponse:
 def _time_left(subject: Subject, is_full: bool, left: timedelta | None) -> tuple[str, str]:
     """Give the time left as a figure, and what that rests on."""
     recent = f"the last {RECENT // timedelta(minutes=1)} minutes"
+    if kind_of(subject).has_ended(subject):
+        return "None", "One of its looks has stopped it."
     if is_full:
         return "None", "It is full."
     if subject.state != Subject.State.OPEN:
         return "Unknown", f"It is {subject.state}."
     if left is None:
         return "Unknown", f"Too little work in {recent} to tell a pace."
+    may_stop = kind_of(subject).need(subject) is not None
     minutes = max(1, round(left / timedelta(minutes=1)))
     return (
         f"About {minutes} min" if minutes < 120 else f"About {minutes / 60:,.0f} h",
-        f"At the pace of {recent}.",
+        f"At the pace of {recent}{', unless a look stops it sooner' if may_stop else ''}.",
     )
 
 

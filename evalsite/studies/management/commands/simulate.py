@@ -7,6 +7,7 @@ from evalsite.cli import commands
 from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 from evalsite.server.site import site_url
+from evalsite.studies.look_status import standing_of
 from evalsite.studies.models import Study
 from evalsite.studies.progress import progress_of
 from evalsite.studies.simulation.crowd import Crowd
@@ -40,10 +41,11 @@ class Command(commands.Command):
         with tqdm(desc="Answering", unit=" answers", disable=None, leave=False) as bar:
             crowd = Crowd(filled, address, options["seed"], options["pace"], spammers, bar.update)
             crowd.fill(workers)
-        made = progress_of(filled)
+        made, standing = progress_of(filled), standing_of(filled)
         waiting = f" {made.leased:,} slots are leased to workers who stopped." if made.leased else ""
         lines = [
-            f"{made.filled:,} of {made.slots:,} judgments, by {made.workers:,} SIMULATED workers.{waiting}"
+            f"{made.filled:,} of {made.slots:,} judgments, by {made.workers:,} SIMULATED workers.{waiting}",
+            *([standing.headline] if standing else []),
         ]
         if filled.design.get("checks"):
             excluded, came = caught(filled, crowd.kinds)

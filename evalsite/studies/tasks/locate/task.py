@@ -88,7 +88,11 @@ class Locate(Task):
 
     @property
     def steps(self) -> tuple[str, ...]:
-        return ("locate", "rate") if self.questions else ("locate",)
+        return ("locate", *self.question_steps)
+
+    @property
+    def question_steps(self) -> tuple[str, ...]:
+        return ("rate",) if self.questions else ()
 
     def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
         shown: dict[str, Any] = {"text": trial.stimulus.texts[0]}
@@ -136,6 +140,8 @@ class Locate(Task):
         return max(groups, key=len, default=[])
 
     def is_straight(self, answers: Answers) -> bool | None:
+        if "rate" not in answers:
+            return None
         given = [answers["rate"]["ratings"][question.name] for question in self._on_one_scale]
         return len(set(given)) == 1 if len(given) > 1 else None
 
