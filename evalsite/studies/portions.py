@@ -9,7 +9,7 @@ from evalsite.crowd.seeded_order import lot
 from evalsite.studies.design import Design
 
 if TYPE_CHECKING:
-    from evalsite.studies.draw import Candidate
+    from evalsite.studies.candidates import Candidate
 
 
 class Portion(NamedTuple):
