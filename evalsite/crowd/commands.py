@@ -2,7 +2,7 @@
 
 import json
 from argparse import ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -18,6 +18,12 @@ from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 
 DOWNLOAD = "If the pictures are COCO's, `refstudy fetch_pictures {}` downloads just those it needs."
+
+
+def lines_of(needs: Iterable[tuple[int, str, str]], notes: Iterable[str]) -> list[str]:
+    """Lay out what an outline needs, and its notes."""
+    lines = [f"{n:>8,} {what}{f' ({detail})' if detail else ''}" for n, what, detail in needs if n]
+    return [*lines, *(f"Note: {note}" for note in notes)]
 
 
 class LifecycleCommand(ActionCommand, Generic[S]):
@@ -66,9 +72,7 @@ class LifecycleCommand(ActionCommand, Generic[S]):
             raise InputError(" ".join([f"{file}: {error}", *self._download(file)])) from error
         needs, notes, exhibits = self.kind.outline(plan)
         notes = [*notes, *warning_of(exhibits), *self.advice(plan.design), *self._download(file)]
-        lines = [f"{n:>8,} {what}{f' ({detail})' if detail else ''}" for n, what, detail in needs if n]
-        start = f"Created the draft {plan.design.name!r}. It needs:"
-        return "\n".join([start, *lines, *(f"Note: {note}" for note in notes)])
+        return "\n".join([f"Created the draft {plan.design.name!r}. It needs:", *lines_of(needs, notes)])
 
     def _download(self, file: Path) -> list[str]:
         """Suggest a download if the file's draw from the whole dataset has pictures that are not held."""

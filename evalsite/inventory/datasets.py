@@ -60,7 +60,7 @@ class DatasetItem(Item[Dataset]):
 
 def jobs_using(dataset: Dataset) -> list[Job]:
     drafts = [each.name for each in links.subjects_on(dataset)]
-    return links.jobs_on(dataset) + links.jobs_named(Job.Kind.OPEN_DRAFT, drafts)
+    return links.jobs_on(dataset) + links.openings_of(drafts)
 
 
 def remove_contents(dataset: Dataset) -> None:

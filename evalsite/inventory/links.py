@@ -58,6 +58,11 @@ def jobs_named(kind: str, names: Collection[str]) -> list[Job]:
     return [job for job in Job.objects.filter(kind=kind).order_by("pk") if job.arguments.get("name") in names]
 
 
+def openings_of(names: Collection[str]) -> list[Job]:
+    """Give the jobs that open these studies or games, or a further wave of one."""
+    return jobs_named(Job.Kind.OPEN_DRAFT, names) + jobs_named(Job.Kind.OPEN_WAVE, names)
+
+
 def remove_jobs(jobs: Collection[Job]) -> None:
     """Delete ended jobs with their logs and files, since a retry would meet other data under their names."""
     uploads = [place(key) for job in jobs if (key := job.arguments.get("upload"))]

@@ -49,7 +49,7 @@ class ReportedItem(Item[R]):
         """Refuse to hide something that still needs watching."""
 
     def _jobs(self) -> list[Job]:
-        return links.jobs_named(Job.Kind.OPEN_DRAFT, [self.name])
+        return links.openings_of([self.name])
 
     def _log(self, text: str) -> None:
         is_there = type(self.row).objects.filter(pk=self.row.pk).exists()

@@ -33,7 +33,7 @@ class SystemItem(Item[System]):
 
     def _jobs(self) -> list[Job]:
         jobs = [job for job in links.jobs_on(self.row.dataset) if self.name in _systems_of(job)]
-        return jobs + links.jobs_named(Job.Kind.OPEN_DRAFT, [each.name for each in self._subjects()])
+        return jobs + links.openings_of([each.name for each in self._subjects()])
 
     def _lock_around(self) -> None:
         Lock.NAMES.take_alone()
@@ -57,7 +57,7 @@ class SystemItem(Item[System]):
             # It may still name a deleted system that had the new name.
             links.change(subject, design=subject.design | {"systems": list(dict.fromkeys(names))})
         else:
-            pairs = zip(subject.design["systems"], names, strict=True)
+            pairs = zip(subject.frozen_systems, names, strict=True)
             links.change(subject, labels={frozen: label for frozen, label in pairs if frozen != label})
 
     def _remove(self) -> None:

@@ -46,6 +46,7 @@ class Job(models.Model):
         FETCH_PICTURES = "fetch-pictures"
         PREPARE_PICTURES = "prepare-pictures"
         OPEN_DRAFT = "open-draft"
+        OPEN_WAVE = "open-wave"
 
     class State(models.TextChoices):
         QUEUED = "queued"

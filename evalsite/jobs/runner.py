@@ -34,6 +34,7 @@ WORK: dict[str, str] = {
     Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.data.fetch_pictures",
     Job.Kind.PREPARE_PICTURES: "evalsite.jobs.tasks.screen_copies.prepare_pictures",
     Job.Kind.OPEN_DRAFT: "evalsite.jobs.tasks.open_draft.open_draft",
+    Job.Kind.OPEN_WAVE: "evalsite.jobs.tasks.open_wave.open_wave",
     Job.Kind.SCORE: "evalsite.jobs.tasks.score.score",
 }
 BEAT_SECONDS = 1

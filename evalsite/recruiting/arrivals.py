@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from django.core import signing
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -23,14 +23,27 @@ _tickets = signing.Signer(salt="arrival")
 
 
 def ticket_for(posting: Posting, arrival: Arrival) -> str:
-    """Sign the ticket that the page joins with. It vouches for nothing but the address."""
-    return _tickets.sign_object([posting.key, arrival.worker, arrival.assignment])
+    """Sign the ticket that the page joins with. It vouches for nothing but the address.
+
+    A browser keeps its memory under the ticket, or under what comes before a `~` in it. So a plain link for
+    a later wave shares the memory of the first link, and finds whoever has done the study in that browser.
+    """
+    ticket = _tickets.sign_object([posting.key, arrival.worker, arrival.assignment])
+    first = None if arrival.worker else _link_before_wave(posting)
+    return f"{ticket_for(first, arrival)}~{ticket}" if first else ticket
+
+
+def _link_before_wave(posting: Posting) -> Posting | None:
+    """Find the last posting on the same service that a wave followed, if this one came after that wave."""
+    between = Q(study__waves__opened_at__gt=F("created_at"), study__waves__opened_at__lt=posting.created_at)
+    earlier = Posting.objects.filter(between, study__name=posting.subject.name, service=posting.service)
+    return earlier.order_by("pk").last()
 
 
 def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[str, Any]:
     """Join, or resume. It takes both of the service's ids to resume; on a plain link, the nonce."""
     try:
-        key, *ids = _tickets.unsign_object(ticket)
+        key, *ids = _tickets.unsign_object(ticket.rpartition("~")[2])
         posting = Posting.objects.get(key=key)
     except (signing.BadSignature, Posting.DoesNotExist):
         raise Refusal("unknown", "This link does not lead to a task. Check that it is whole.", 404) from None
@@ -52,6 +65,8 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
         if visit is None:
             visit = _new_visit(posting, arrival, identity, bool(confirmed), address)
             _release(posting, arrival, departed)
+            if visit.turned_away:
+                visit.save()
         return _enter(posting, visit, service.has_accounts, address)
 
 
@@ -62,7 +77,13 @@ def _code_for(posting: Posting, nonce: str | None) -> str:
 
 def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: bool, address: str) -> Visit:
     person = visits.person_of(posting, arrival.worker)
-    if visits.has_taken_part(posting, person, [posting.subject.name, *posting.offer.keep_out]):
+    # The listing should have kept an earlier worker out, so they are paid for accepting, but only once.
+    is_back = visits.came_earlier(posting, person)
+    if (
+        posting.visits.filter(person=person, turned_away=True, submission__isnull=False).exists()
+        if is_back
+        else visits.has_taken_part(posting, person, [posting.subject.name, *posting.offer.keep_out])
+    ):
         raise Refusal(
             "repeat", "You have taken part already, and can do so only once. Please return the task."
         )
@@ -83,6 +104,8 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
         code=code,
         confirmed=confirmed,
         arrived_at=timezone.now(),
+        turned_away=is_back,
+        finished_at=timezone.now() if is_back else None,
     )
 
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -41,6 +41,16 @@ def has_taken_part(posting: Posting, person: str, names: list[str], but: int | N
     theirs = Q(posting__study__name__in=names) | Q(posting__game__name__in=names)
     earlier = Visit.objects.filter(theirs, person=person, confirmed=True, turned_away=False, set_aside=False)
     return bool(person) and earlier.exclude(pk__in=[but] if but else []).exists()
+
+
+def came_earlier(posting: Posting, person: str) -> bool:
+    """Say whether this person saw an extended study's pictures before its latest wave or this posting.
+
+    Work that was returned or never confirmed counts too, since they would know the pictures all the same.
+    """
+    before = ~Q(posting=posting) | Q(arrived_at__lt=F("posting__study__waves__opened_at"))
+    extended = Q(posting__study__name=posting.subject.name, posting__study__waves__isnull=False)
+    return bool(person) and Visit.objects.filter(extended & before, person=person, turned_away=False).exists()
 
 
 def at_work(posting: Posting) -> int:

@@ -2,15 +2,16 @@
 
 from typing import Any
 
+from evalsite.crowd.models import requoted
 from evalsite.studies.models import Study
 
 
 def waves_of(study: Study) -> dict[str, Any]:
     """Give the key of study.json that an extended study has. Wave 1 is the design itself."""
     waves = [
-        {"wave": each.number, "targets": each.targets, "digest": each.digest, "notes": each.notes}
+        {"wave": each.number, "targets": each.targets, "digest": each.digest}
         | {key: list(map(study.label, getattr(each, key))) for key in ("systems", "against")}
-        | {"opened_at": each.opened_at.isoformat()}
+        | {"notes": requoted(each.notes, study.labels), "opened_at": each.opened_at.isoformat()}
         for each in study.waves.order_by("number")
     ]
     return {"waves": waves} if waves else {}

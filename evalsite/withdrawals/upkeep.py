@@ -66,7 +66,7 @@ def erase_on_opening(subject: Subject, **_: object) -> None:
         from evalsite.corpus.withdrawal import Losses
         from evalsite.withdrawals import cleanup
 
-        is_new = subject.opened_at is not None and timezone.now() - subject.opened_at < OPENING
+        is_new = (frozen_at := subject.frozen_at) is not None and timezone.now() - frozen_at < OPENING
         with writing():
             Lock.NAMES.share()
             subject.refresh_from_db(fields=["labels"])

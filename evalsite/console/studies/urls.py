@@ -1,13 +1,14 @@
 from django.urls import path
 
 from evalsite.console.studies import steps
-from evalsite.console.studies.views import confirmation, overview, pay, workers
+from evalsite.console.studies.views import confirmation, extend, overview, pay, workers
 
 START = "studies/<str:name>/"
 
 urlpatterns = [
     path(START, overview.page, name="overview"),
     path(f"{START}state/", overview.change_state, name="change-state"),
+    path(f"{START}extend/", extend.page, name="study-extend"),
     path(f"{START}restore/", overview.restore, name="restore-expression"),
     path(f"{START}workers/", workers.page, name="workers"),
     path(f"{START}pay/", pay.page, name="pay"),

@@ -26,8 +26,7 @@ def open_or_queue(draft: Subject, next_page: str) -> Job | None:
     if job := opening_job(draft):
         return job
     opening = plan_opening(draft)
-    lacking = unmade(opening.copies.values())
-    if len(lacking) <= AT_ONCE and not any(copy.is_large for copy in lacking):
+    if is_quick(opening):
         opening.prepare()
         _finish(opening, _identity(draft))
         return None
@@ -35,6 +34,12 @@ def open_or_queue(draft: Subject, next_page: str) -> Job | None:
         asked = _identity(draft) | {"next": next_page}
         title = f"Open the {asked['kind']} {draft.name}"
         return opening_job(draft) or submit_plain(Job.Kind.OPEN_DRAFT, title, asked)
+
+
+def is_quick(opening: Opening) -> bool:
+    """Says whether the pictures that are not ready can be prepared within a request."""
+    lacking = unmade(opening.copies.values())
+    return len(lacking) <= AT_ONCE and not any(copy.is_large for copy in lacking)
 
 
 def opening_job(draft: Subject) -> Job | None:

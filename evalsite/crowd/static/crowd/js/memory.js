@@ -2,7 +2,8 @@
 
 import { isPreview } from "./preview.js";
 
-const prefix = `refstudy:${document.querySelector("main").dataset.key}:`;
+// A later wave's link begins with the key of the earlier one, whose memory it shares.
+const prefix = `refstudy:${document.querySelector("main").dataset.key?.split("~")[0]}:`;
 const kept = { ...history.state };
 
 function whereAllowed(action) {

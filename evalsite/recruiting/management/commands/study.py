@@ -1,19 +1,31 @@
+"""The `study` command. It sits above the studies because `extend` also says how to recruit."""
+
+from argparse import ArgumentParser
+from collections.abc import Mapping
 from typing import Any
 
 from evalsite.cli.commands import listing
-from evalsite.crowd.commands import LifecycleCommand
+from evalsite.corpus import system_names
+from evalsite.crowd.commands import LifecycleCommand, lines_of
+from evalsite.crowd.review import MOST_NAMED
+from evalsite.recruiting.waves import how_to_recruit
 from evalsite.studies.assignments import assignments_of
 from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Study
 from evalsite.studies.needs import advice_on
 from evalsite.studies.quality import MEASURES, quality_of
 from evalsite.studies.status import facts_on, lines_on
+from evalsite.studies.waves.add import add_wave
+from evalsite.studies.waves.asked import Asked
+from evalsite.studies.waves.draw import plan_wave
+from evalsite.studies.waves.needs import outline_of
 
 ACTIONS = {
     "create": "check a study file, store it as a draft and say what it needs",
     "open": "freeze a draft or resume a paused study, and print the join link",
     "pause": "let nobody new in; those at work can finish",
     "close": "stop collecting",
+    "extend": "add a frozen wave of more targets or new systems, and open it on the same link",
     "status": "say how far the study has got",
     "workers": "list the assignments with their completion codes, and each worker's quality",
     "exclude": "stop counting a worker's answers, and reopen their slots",
@@ -29,6 +41,18 @@ class Command(LifecycleCommand[Study]):
     excluded = ": {:,} judgments no longer count."
     reinstated = ": {:,} answers had a free slot and count again."
 
+    def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
+        super().add_options(actions)
+        add = actions["extend"].add_argument
+        add("--targets", type=int, metavar="N", help="so many more from each split, by the same draw")
+        add("--systems", nargs="+", default=[], metavar="NEW", help=f"to add; {system_names.HELP}")
+        add(
+            "--against", nargs="+", default=[], metavar="OLD", help="the study's systems that the wave judges"
+        )
+        add("--targets-per-picture", type=int, metavar="N", help="a higher limit, if pictures run short")
+        add("--drop", nargs="+", default=[], metavar="REF_ID", help="targets to leave out of the wave")
+        add("--dry-run", action="store_true", help="say what the wave needs, and add nothing")
+
     def summary(self, subject: Study) -> list[str]:
         return lines_on(subject)
 
@@ -37,6 +61,19 @@ class Command(LifecycleCommand[Study]):
 
     def advice(self, design: Any) -> list[str]:
         return advice_on(design)
+
+    def extend(self, name: str, dry_run: bool, **options: Any) -> str:
+        wave = plan_wave(self.find(name), Asked._make(options[key] for key in Asked._fields))
+        needs, notes, exhibits = outline_of(wave)
+        if flagged := [each.name for each in exhibits if each.flags]:
+            remedy = "--drop leaves them out." if dry_run else "--dry-run shows this before a wave is frozen."
+            some = " ".join(flagged[:MOST_NAMED])
+            notes.append(f"Targets with a text that may be offensive: {len(flagged):,} ({some}). {remedy}")
+        said = [f"Wave {wave.number} of {name!r}: {wave.summary}. It needs:", *lines_of(needs, notes)]
+        if dry_run:
+            return "\n".join([*said, "Nothing was added."])
+        add_wave(wave)
+        return "\n".join([*said, self.status(name, "text"), how_to_recruit(self.find(name))])
 
     def workers(self, name: str, format: str, **_: Any) -> str:
         study = self.find(name)
