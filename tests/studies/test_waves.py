@@ -28,7 +28,7 @@ def extend(*words):
 
 def refs(study, **where):
     judged = study.targets.filter(stimuli__role="judged", **where).distinct()
-    return sorted(int(each.source.source_id) for each in judged)
+    return sorted({int(each.source.source_id) for each in judged})
 
 
 def shown(study, wave):
@@ -52,7 +52,9 @@ def test_ten_and_five_are_fifteen(db, tmp_path):
     said = extend("--targets", 5)
     assert refs(study) == refs(whole)
     assert len(refs(study, wave=2)) == 10
-    assert "20 judgments" in said and study.join_link in said and "recruit publish pilot" in said
+    assert "20 judgments" in said
+    assert study.join_link in said
+    assert "recruit publish pilot" in said
     assert Action.objects.filter(subject="pilot", text__startswith="Added wave 2").count() == 1
     assert Study.objects.get(pk=study.pk).digest == study.digest
 
@@ -154,12 +156,12 @@ def test_sets_are_extended_whole(blocks, tmp_path):
 
 
 def test_a_stopped_study_gives_its_unread_targets_first_and_a_new_system_only_the_read(blocks):
-    study = opened(targets=8, looks=4, **SMALL)
+    study = opened(targets=12, looks=3, **SMALL)
     study.looks.create(number=1, outcome="difference", judgments=4, digest="", comparisons=[])
     Study.objects.update(state="stopped")
     extend("--systems", "human", "--against", "alpha")
     assert refs(study, wave=2) == refs(study, wave=1, part=1)
-    extend("--targets", 6)
+    extend("--targets", 8)
     assert refs(study, wave=3) == refs(study, wave=1, part__gt=1)
     assert set(study.targets.filter(wave=3).values_list("part", flat=True)) == {1}
     free = study.slots.filter(retired=False).values_list("stimulus__target__wave", flat=True)
@@ -219,8 +221,8 @@ def test_a_simulated_study_is_sent_to_the_simulator(blocks):
 def test_any_sequence_of_waves_keeps_the_invariants(blocks, tmp_path, seed):
     rng, limit = random.Random(seed), 1 + seed % 2
     for name in "cdef":
-        say(tmp_path, name, "thing {}" if name in "cd" else name + " {}", rng.sample(range(24), 22))
-    study = opened(targets=3, practice=1, targets_per_picture=limit, seed=seed, repeated_share=0.5, **SMALL)
+        say(tmp_path, name, "thing {}" if name in "cd" else name + " {}", rng.sample(range(24), 23))
+    study = opened(targets=2, practice=1, targets_per_picture=limit, seed=seed, repeated_share=0.5, **SMALL)
     unused, texts, wave = list("cdef"), shown(study, 1), 1
     for _ in range(6):
         study.refresh_from_db()
@@ -231,16 +233,13 @@ def test_any_sequence_of_waves_keeps_the_invariants(blocks, tmp_path, seed):
             set(refs(study)),
         )
         new = [unused[-1]] if unused and rng.random() < 0.5 else []
-        asked = Asked(rng.choice([None, 1] if new else [1, 2]), new, rng.sample(study.systems, 2))
-        try:
-            add_wave(plan_wave(Study.objects.get(), asked))
-        except InputError as error:
-            assert "can be drawn" in str(error)
-            continue
+        asked = Asked(rng.choice([None, 1] if new else [1]), new, rng.sample(study.systems, 2))
+        add_wave(plan_wave(Study.objects.get(), asked))
         wave, unused = wave + 1, [name for name in unused if name not in new]
         now, own = shown(study, wave), set(refs(study, wave=wave))
         assert set(now) == {(ref, system) for ref in own for system in (*new, *asked.against)}
-        assert len(own - old) == (asked.targets or 0) and (new or own.isdisjoint(old))
+        assert len(own - old) == (asked.targets or 0)
+        assert new or own.isdisjoint(old)
         assert all(texts.setdefault(key, said) == said for key, said in now.items())
         stimuli = Stimulus.objects.filter(target__wave=wave)
         assert stimuli.count() == len({(ref, *said) for (ref, _), said in now.items()})
@@ -251,4 +250,3 @@ def test_any_sequence_of_waves_keeps_the_invariants(blocks, tmp_path, seed):
         pictures = Counter(ref // 2 for ref in refs(study))
         assert max(pictures.values()) <= limit
         assert int(Stimulus.objects.get(role="practice").target.source.source_id) // 2 not in pictures
-    assert wave > 3

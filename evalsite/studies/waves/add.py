@@ -39,8 +39,8 @@ def require_next(study: Study, number: int) -> None:
 def require_same(wave: WavePlan, digest: str) -> None:
     if wave.digest != digest:
         raise InputError(
-            f"The texts or targets of wave {wave.number} have changed since it was drawn, so it was not added. "
-            "Look at it again."
+            f"The texts or targets of wave {wave.number} have changed since it was drawn, "
+            "so it was not added. Look at it again."
         )
 
 

@@ -9,8 +9,8 @@ from evalsite.corpus.models import HUMAN
 from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.errors import InputError
 from evalsite.plurals import counted
-from evalsite.studies import draw
-from evalsite.studies.draw import Candidate, Drawn, Plan
+from evalsite.studies.candidates import Candidate, stimuli_of, supply_of
+from evalsite.studies.draw import Drawn, Plan, _notes_on_texts
 from evalsite.studies.models import Study
 from evalsite.studies.portions import portions_of
 from evalsite.studies.tasks import task_of
@@ -52,7 +52,7 @@ def plan_wave(study: Study, asked: Asked) -> WavePlan:
     digests = [study.digest, *study.waves.order_by("number").values_list("digest", flat=True)]
     new, against = systems_of(study, asked)
     design, earlier = _design_of(study, asked, [*against, *new]), earlier_in(study)
-    supplies = [draw._supply(design, study.dataset, split, True) for split in sorted(design.splits)]
+    supplies = [supply_of(design, study.dataset, split, True) for split in sorted(design.splits)]
     present = {each.id: each for supply in supplies for each in supply.pictured}
     notes: list[str] = []
     drawn = _returning(study, design, earlier, present, new, notes) if new else []
@@ -60,9 +60,9 @@ def plan_wave(study: Study, asked: Asked) -> WavePlan:
     if asked.targets:
         _require_unchanged(study, design, earlier, present, against)
         targets = further_targets(design, supplies, earlier, notes)
-        drawn += _portioned(design, [Drawn(each, draw._stimuli(design, each)) for each in targets])
-    notes += draw._notes_on_texts(design.model_copy(update={"systems": new}), drawn[:returning])
-    notes += draw._notes_on_texts(design, drawn[returning:])
+        drawn += _portioned(design, [Drawn(each, stimuli_of(design, each)) for each in targets])
+    notes += _notes_on_texts(design.model_copy(update={"systems": new}), drawn[:returning])
+    notes += _notes_on_texts(design, drawn[returning:])
     notes += note_on_dropped(len(set(asked.drop)))
     number, plan = len(digests) + 1, Plan(design, study.dataset, drawn, notes)
     names = frozen_names(study, new, number)
@@ -90,7 +90,7 @@ def _now(design: Task, target: Candidate, system: str) -> Texts | None:
     """Give what the system's stimulus would show if it were drawn now, or None if it has too few texts."""
     if len(target.texts[system]) < design.texts_shown:
         return None
-    return next(iter(draw._stimuli(design, target._replace(texts={system: target.texts[system]}))))
+    return next(iter(stimuli_of(design, target._replace(texts={system: target.texts[system]}))))
 
 
 def _returning(
@@ -123,9 +123,7 @@ def _returning(
             f"None of the study's targets can be judged again: {why or 'all are dropped'}.", field="systems"
         )
     if reasons:
-        notes.append(
-            f"Of the study's {len(targets):,} targets, {why}. The wave leaves those out for every system."
-        )
+        notes.append(f"Of the study's {len(targets):,} targets, {why}. They are left out for every system.")
     return _portioned(design, drawn)
 
 

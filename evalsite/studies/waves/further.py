@@ -1,13 +1,11 @@
 """Continuing a study's draw of targets. Nothing here writes."""
 
 from collections import Counter
-from collections.abc import Iterator
 from itertools import chain, islice
 
 from analysis.messages import Message
 from evalsite.errors import InputError
-from evalsite.studies import draw
-from evalsite.studies.draw import Candidate, Supply
+from evalsite.studies.candidates import Candidate, Supply, queues_of, rounds_of, usable_in
 from evalsite.studies.tasks.base import Task
 from evalsite.studies.waves.asked import PER_PICTURE, TARGETS
 from evalsite.studies.waves.earlier import Earlier
@@ -17,15 +15,15 @@ def further_targets(
     design: Task, supplies: list[Supply], earlier: Earlier, notes: list[str]
 ) -> list[Candidate]:
     """Draw `design.targets` more from each split: first those never read, then those on new pictures."""
-    used, pools = earlier.used, {each.split: draw._candidates(design, each, notes) for each in supplies}
+    used, pools = earlier.used, {each.split: usable_in(design, each, notes) for each in supplies}
     queues = [
         sorted(
             (each for each in queue if each.id not in earlier.read and each.picture not in earlier.reserved),
             key=lambda each: (each.id not in earlier.unread, each.picture in used),
         )
-        for queue in draw._queues(design, pools)
+        for queue in queues_of(design, pools)
     ]
-    rounds = list(islice(_rounds(queues, design.targets_per_picture, used), design.targets))
+    rounds = list(islice(rounds_of(queues, design.targets_per_picture, used.elements()), design.targets))
     if len(rounds) < design.targets:
         raise InputError(_too_few(design, queues, used, len(rounds)))
     targets = list(chain.from_iterable(rounds))
@@ -39,30 +37,16 @@ def further_targets(
     return targets
 
 
-def _rounds(
-    queues: list[list[Candidate]], per_picture: int, before: Counter[int]
-) -> Iterator[tuple[Candidate, ...]]:
-    used = before.copy()
-
-    def usable(queue: list[Candidate]) -> Iterator[Candidate]:
-        for target in queue:
-            if used[target.picture] < per_picture:
-                used[target.picture] += 1
-                yield target
-
-    return zip(*map(usable, queues), strict=False)
-
-
 def _too_few(design: Task, queues: list[list[Candidate]], used: Counter[int], possible: int) -> Message:
     limit, wanted = design.targets_per_picture, design.targets
     said = Message(
         TARGETS,
-        f" asks for {wanted:,} from each split, and {possible:,} can be drawn with at most {limit} a picture. "
+        f" asks for {wanted:,} from each split, and {possible:,} can be drawn at {limit} a picture. "
         "Pictures of practice and checks are never used.",
     )
     fullest = max((used + Counter(each.picture for each in chain(*queues))).values(), default=0)
     most = possible
     for higher in range(limit + 1, fullest + 1):
-        if (most := len(list(_rounds(queues, higher, used)))) >= wanted:
+        if (most := len(list(rounds_of(queues, higher, used.elements())))) >= wanted:
             return Message(said, " Set ", PER_PICTURE, f" to {higher} to draw them all.")
     return Message(said, " A higher ", PER_PICTURE, f" allows {most:,}.") if most > possible else said
