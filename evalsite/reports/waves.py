@@ -7,11 +7,17 @@ from evalsite.studies.models import Study
 
 
 def waves_of(study: Study) -> dict[str, Any]:
-    """Give the key of study.json that an extended study has. Wave 1 is the design itself."""
+    """Give the keys of study.json that an extended study has. Wave 1 is the design itself.
+
+    `ended_waves` numbers those that were stopped or closed for good, whatever the study's state is now.
+    """
     waves = [
         {"wave": each.number, "targets": each.targets, "digest": each.digest}
         | {key: list(map(study.label, getattr(each, key))) for key in ("systems", "against")}
         | {"notes": requoted(each.notes, study.labels), "opened_at": each.opened_at.isoformat()}
         for each in study.waves.order_by("number")
     ]
-    return {"waves": waves} if waves else {}
+    if not waves:
+        return {}
+    ended = study.slots.filter(retired=True).values_list("stimulus__target__wave", flat=True).distinct()
+    return {"waves": waves, "ended_waves": sorted(ended)}

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.db.models import Count
-
-from evalsite.studies.models import Slot, Stimulus, Study
+from evalsite.studies.models import Stimulus, Study
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 
@@ -33,15 +31,3 @@ def _read(study: int, opened_at: object, erasures: int) -> Frozen:
     known = {role: list(stimuli.filter(role=role, erased=False)) if n else [] for role, n in counts.items()}
     practice, checks = (min(n, len(known[role])) for role, n in counts.items())
     return Frozen(task.model_copy(update={"practice": practice, "checks": checks}), known)
-
-
-def most_slots_after_waves(study: Study) -> int:
-    """Give the most slots on one picture of an extended study, which its design does not bound; else 0."""
-    added = study.waves.order_by("-number").values_list("opened_at", flat=True).first()
-    return _most_slots(study.pk, added) if added else 0
-
-
-@lru_cache(maxsize=100)
-def _most_slots(study: int, extended_at: object) -> int:
-    counts = Slot.objects.filter(study=study).values_list("stimulus__target__picture").annotate(Count("id"))
-    return max((count for _, count in counts), default=0)

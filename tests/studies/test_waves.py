@@ -166,6 +166,7 @@ def test_a_stopped_study_gives_its_unread_targets_first_and_a_new_system_only_th
     assert set(study.targets.filter(wave=3).values_list("part", flat=True)) == {1}
     free = study.slots.filter(retired=False).values_list("stimulus__target__wave", flat=True)
     assert set(free) == {2, 3}
+    assert waves_of(study)["ended_waves"] == [1]
 
 
 def test_an_open_study_works_on_and_a_closed_one_keeps_its_results(blocks):
