@@ -107,12 +107,13 @@ def _returning(
     # An earlier system that sat a wave out has no frozen text for that wave's targets.
     gaps = [name for name in design.systems if any(name not in earlier.texts[each.id] for each in targets)]
     _require_unchanged(study, design, earlier, present, [name for name in gaps if name not in new])
+    lacking = "lack" if design.texts_shown == 1 else "lack enough"
     drawn, reasons = [], defaultdict[str, int](int)
     for target in targets:
         frozen, stimuli = earlier.texts[target.id], defaultdict[Texts, list[str]](list)
         for system in design.systems:
             if not (texts := frozen[system] if system in frozen else _now(design, target, system)):
-                reasons[f"{'have an erased' if system in frozen else 'lack'} text from {system!r}"] += 1
+                reasons[f"{'have an erased' if system in frozen else lacking} text from {system!r}"] += 1
                 break
             stimuli[texts].append(system)
         else:

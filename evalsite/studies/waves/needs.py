@@ -1,6 +1,7 @@
 """What a further wave needs and shows, for the command and the console alike."""
 
 from evalsite.crowd.kind import Outline
+from evalsite.plurals import counted
 from evalsite.studies import needs
 from evalsite.studies.waves.draw import WavePlan
 from evalsite.studies.waves.earlier import has_ended
@@ -21,7 +22,7 @@ def outline_of(wave: WavePlan) -> Outline:
     notes = list(plan.notes)
     if batch < design.batch:
         notes.append(
-            f"The wave has only {batch} pictures, so its assignments are shorter than {design.batch}."
+            f"The wave has {counted(batch, 'picture')}, so an assignment has fewer than {design.batch}."
         )
     if has_ended(wave.study):
         notes.append("The earlier waves have ended, and their free slots stay empty.")
