@@ -20,12 +20,12 @@ def holm(p_values: ArrayLike) -> NDArray[np.float64]:
     return np.where(np.isnan(p), np.nan, adjusted)
 
 
-def holm_levels(p_values: ArrayLike) -> NDArray[np.float64]:
-    """Give the level at which each interval leaves out 0 just when its corrected p is under `LEVEL`.
+def holm_levels(p_values: ArrayLike, level: float = LEVEL) -> NDArray[np.float64]:
+    """Give the level at which each interval leaves out 0 just when its corrected p is under `level`.
 
     A comparison that passes gets the threshold that it passed. The others all get the threshold of the first
     step that failed. Equal p-values get the stricter of their thresholds, so that order does not matter.
     """
     p = np.nan_to_num(np.asarray(p_values, dtype=float), nan=1.0)
     smaller = np.searchsorted(np.sort(p), p)
-    return np.asarray(LEVEL / (len(p) - np.minimum(smaller, (holm(p) < LEVEL).sum())))
+    return np.asarray(level / (len(p) - np.minimum(smaller, (holm(p) < level).sum())))

@@ -43,6 +43,12 @@ class Boundaries(NamedTuple):
             return "continue"
         return "difference" if differs.any() else "futility"
 
+    def repeated(self, look: int, p: ArrayLike) -> Floats:
+        """Give `repeated_p`, which no rounding may put on the other side of the level than the threshold."""
+        distinct, places = np.unique(np.asarray(p, dtype=float), return_inverse=True)
+        found, passes = repeated_p(distinct, look, len(self.difference)), distinct < self.difference[look - 1]
+        return np.where(passes, np.minimum(found, np.nextafter(LEVEL, 0)), np.maximum(found, LEVEL))[places]
+
 
 class Chances(NamedTuple):
     """How likely one comparison is to end at each look, in each way."""

@@ -2,27 +2,72 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.stats.differences import Difference, Pairing, margins, p_values
-from analysis.stats.families import holm, holm_levels
+from analysis.stats.families import LEVEL, holm, holm_levels
 from analysis.stats.intervals import steepest_slope
 from analysis.stats.paired import classical
 from analysis.studies.measures import Measure, Row
+from analysis.studies.stopping import Stopping
+
+CLASSICAL = ["test", "only_a", "only_b", "t", "df", "p_classical", "p_classical_holm"]
+VERDICT = ["low", "high", "confidence", "p", "p_holm"]
+NOMINAL = ["p_nominal", "p_nominal_holm"]
+
+
+class Family(NamedTuple):
+    """One measure's pairs of systems, tested but not yet held against a threshold."""
+
+    pairs: list[Row]
+    differences: list[Difference]
+    p: NDArray[np.float64]
+
+    def rows(self, columns: dict[str, NDArray[np.float64]]) -> list[Row]:
+        """Give each pair with its difference, and its value in each of these columns."""
+        gaps = [each.gap for each in self.differences]
+        values = np.array([gaps, *columns.values()]).T.tolist()
+        names = ["difference", *columns]
+        return [
+            pair | dict(zip(names, own, strict=True)) for pair, own in zip(self.pairs, values, strict=True)
+        ]
 
 
 def compare_judgments(
-    rows: pd.DataFrame, measures: Sequence[Measure], systems: Sequence[str], rule: tuple[int, int] = (1, 1)
+    rows: pd.DataFrame,
+    measures: Sequence[Measure],
+    systems: Sequence[str],
+    rule: tuple[int, int] = (1, 1),
+    stopping: Stopping | None = None,
 ) -> list[Row]:
     """Compare each pair of systems on each measure, on the targets that both have.
 
     `rows` has a judgment each, with its `system`, `ref_id`, `image_id` and `worker`. `rule` is the quorum and
     the number of judgments, for measures that a quorum decides. One measure's pairs are a family for Holm's
     correction, which `low` and `high` follow too: they leave out 0 just when `p_holm` is under 0.05.
+    With `stopping`, the rows are those of its last look, and both allow for all its looks.
     """
+    families = families_of(rows, measures, systems, rule, with_classical=not stopping)
+    return [
+        row
+        for measure, family in zip(measures, families, strict=True)
+        for row in (_at_look(measure, family, stopping) if stopping else _at_once(measure, family))
+    ]
+
+
+def families_of(
+    rows: pd.DataFrame,
+    measures: Sequence[Measure],
+    systems: Sequence[str],
+    rule: tuple[int, int],
+    *,
+    with_classical: bool = False,
+) -> list[Family]:
+    """Test each measure's pairs, from the arguments of `compare_judgments`."""
     needed = {name for measure in measures for name in (measure.column, measure.votes) if name}
     columns, slope = {name: rows[name].to_numpy(dtype=float) for name in needed}, steepest_slope(*rule)
     families: list[list[Row]] = [[] for _ in measures]
@@ -34,10 +79,17 @@ def compare_judgments(
                 found.append(pairing.of_quorum(values, columns[measure.votes][places], slope))
             else:
                 found.append(pairing.of_means(values))
-            test = classical(*pairing.means(values).T, binary=bool(measure.votes) and measure.is_share)
-            family.append({"a": a, "b": b, "measure": measure.name, "n": pairing.targets} | test)
+            family.append({"a": a, "b": b, "measure": measure.name, "n": pairing.targets})
+            if with_classical:
+                is_binary = bool(measure.votes) and measure.is_share
+                family[-1] |= classical(*pairing.means(values).T, binary=is_binary)
     p = p_values([each for found in differences for each in found]).reshape(len(measures) or 1, -1)
-    return [row for each in zip(measures, families, differences, p, strict=False) for row in _decided(*each)]
+    return list(map(Family, families, differences, p))
+
+
+def without_verdicts(comparisons: list[Row]) -> list[Row]:
+    """Keep only the gaps, where no test would be valid."""
+    return [row | dict.fromkeys([*VERDICT, *CLASSICAL], np.nan) for row in comparisons]
 
 
 def _pairings(
@@ -54,19 +106,27 @@ def _pairings(
         yield systems[a], systems[b], places, pairing
 
 
-def _decided(
-    measure: Measure, family: list[Row], differences: list[Difference], p: NDArray[np.float64]
-) -> Iterator[Row]:
-    reach, levels = measure.scale[1] - measure.scale[0], holm_levels(p)
-    gaps, halves = np.array([each.gap for each in differences]), margins(differences, levels)
-    columns = {
-        "difference": gaps,
+def _at_once(measure: Measure, family: Family) -> list[Row]:
+    p = {"p": family.p, "p_holm": holm(family.p)}
+    p["p_classical_holm"] = holm([row["p_classical"] for row in family.pairs])
+    return family.rows(_intervals(measure, family, LEVEL) | p)
+
+
+def _at_look(measure: Measure, family: Family, stopping: Stopping) -> list[Row]:
+    unknown = np.full(len(family.p), np.nan)
+    if not (look := stopping.look):
+        return without_verdicts(family.rows(dict.fromkeys(NOMINAL, unknown)))
+    nominal = np.array([family.p, holm(family.p)])
+    p = dict(zip(["p", "p_holm", *NOMINAL], [*stopping.rule.repeated(look, nominal), *nominal], strict=True))
+    intervals = _intervals(measure, family, stopping.rule.difference[look - 1])
+    return family.rows(intervals | p | dict.fromkeys(CLASSICAL, unknown))
+
+
+def _intervals(measure: Measure, family: Family, level: float) -> dict[str, NDArray[np.float64]]:
+    reach, levels = measure.scale[1] - measure.scale[0], holm_levels(family.p, level)
+    gaps, halves = np.array([each.gap for each in family.differences]), margins(family.differences, levels)
+    return {
         "low": np.maximum(gaps - halves, -reach),
         "high": np.minimum(gaps + halves, reach),
         "confidence": 1 - levels,
-        "p": p,
-        "p_holm": holm(p),
-        "p_classical_holm": holm([row["p_classical"] for row in family]),
     }
-    for row, values in zip(family, np.array(list(columns.values())).T.tolist(), strict=True):
-        yield row | dict(zip(columns, values, strict=True))

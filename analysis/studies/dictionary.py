@@ -30,6 +30,12 @@ COLUMNS = {
     "wave": ("integer", "1 for what the study opened with, and one more for each extension."),
     "part": ("integer", "The first look that reads the target. In a later wave it is 1."),
     "rated": ("true/false", "Whether workers were asked the questions about this target's stimuli."),
+    "repeated": ("true/false", "Whether the stimulus is to get a second judgment, for agreement."),
+    "repeat": ("true/false", "True for such a second judgment. It counts for agreement, and nothing else."),
+    "after_last_look": (
+        "true/false",
+        "True if the target's part comes after the last decided look, so that the results leave it out.",
+    ),
     "worker": ("text", "A pseudonym that holds within this study."),
     "assignment": ("integer", "Which of this worker's assignments it was, from 1."),
     "position": ("integer", "The stimulus's place in that assignment, from 1."),
@@ -57,7 +63,7 @@ COLUMNS = {
 def explain(column: str, task: TaskResults) -> tuple[str, str]:
     """Give a column's type and meaning. A column that someone added to the file is taken for text."""
     if meaning := {question.column: question.meaning for question in task.questions}.get(column):
-        return meaning
+        return meaning[0], meaning[1] + " Empty where the target is not rated." * task.rates_some
     if column == task.seconds:
         doing = column.removeprefix("seconds_to_")
         return "number", f"Seconds taken to {doing}, by the browser's clock or else the server's."

@@ -20,7 +20,7 @@ from analysis.studies.questions import question_of
 from analysis.studies.ranking import Estimate
 from analysis.studies.stored import parsed, whole
 from analysis.tables import Table
-from analysis.tasks import Design
+from analysis.tasks import Design, plan_of
 
 if TYPE_CHECKING:
     from analysis.studies.record import Record
@@ -37,7 +37,7 @@ class TaskResults:
     meanings: Mapping[str, tuple[str, str]]
     """The type and meaning of each of the task's columns, by name or pattern, for the data dictionary."""
     measures: Sequence[Measure]
-    """What systems are compared on, the main one first. Questions add their own."""
+    """What systems are compared on. Questions add their own. The first is the main one, by default."""
     vote: Measure
     """What one worker's answer says. Agreement, and correlation with scores, are measured on this."""
     texts: Sequence[str] = ("text",)
@@ -59,6 +59,29 @@ class TaskResults:
     def rated(self) -> list[Measure]:
         """The measures of those questions that have a mean."""
         return [question.measure for question in self.questions if question.measure]
+
+    @property
+    def compared(self) -> list[Measure]:
+        """All the measures, with the design's main one first."""
+        main = plan_of(self.design).main
+        return sorted([*self.measures, *self.rated], key=lambda measure: measure.name != main)
+
+    @property
+    def main(self) -> Measure:
+        return self.compared[0]
+
+    @property
+    def rates_some(self) -> bool:
+        """Whether the questions are asked about only a share of the targets."""
+        return bool(self.design.get("questions")) and self.design.get("rated_share", 1) < 1
+
+    def asked(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Keep the judgments that the questions followed."""
+        return rows[rows["rated"]] if self.rates_some and "rated" in rows else rows
+
+    def having(self, rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+        """Keep the judgments that have a value of this measure."""
+        return self.asked(rows) if measure in self.rated else rows
 
     @property
     def quorum(self) -> tuple[int, int]:

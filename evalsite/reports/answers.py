@@ -10,7 +10,7 @@ from django.db.models.lookups import IsNull
 from analysis.tasks import results_of
 from evalsite.crowd.names import pseudonym
 from evalsite.reports.frames import as_text, frame_of
-from evalsite.reports.stimuli import Stimuli
+from evalsite.reports.stimuli import Stimuli, repeat_slots
 from evalsite.studies.models import Answer, Stimulus, Study, Trial
 from evalsite.studies.roster import Roster
 
@@ -119,4 +119,7 @@ def with_reasons(study: Study, answers: Answers, roster: Roster) -> pd.DataFrame
     reason = np.select(list(applies.values()), range(len(applies)), -1)
     names = pd.array([pseudonym(each.number, study.simulated) for each in workers], dtype=str)
     reasons = pd.array(list(applies), dtype=str).take(reason, allow_fill=True)
+    if study.design.get("repeated_share"):
+        repeats = repeat_slots(study).exclude(trial=None).values_list("trial", flat=True)
+        rows = rows.assign(repeat=rows.index.isin(list(repeats)))
     return rows.drop(columns="unfinished").assign(worker=names.take(worker), reason=reasons)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from django.db.models import QuerySet
 from numpy.typing import NDArray
 from pydantic_core import from_json
 
@@ -22,7 +23,7 @@ from analysis.tasks import results_of
 from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
 from evalsite.reports.frames import as_text, frame_of
-from evalsite.studies.models import Stimulus, Study
+from evalsite.studies.models import Slot, Stimulus, Study
 
 Scores = dict[int, dict[str, float]]
 
@@ -78,7 +79,15 @@ def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = T
     described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])
     scenes = Scenes([[each.target.box, *(other["box"] for other in each.target.others)] for each in shown])
     keys = np.array([each.pk for each in shown])
+    if study.design.get("repeated_share"):
+        is_repeated = np.isin(keys, list(repeat_slots(study).values_list("stimulus", flat=True)))
+        by_system["repeated"] = is_repeated[by_system["stimulus"] - 1]
     return Stimuli(keys, scenes, described[[*WHAT, "systems", *texts]], by_system, notes)
+
+
+def repeat_slots(study: Study) -> QuerySet[Slot]:
+    """Give the slots whose judgments count only for agreement."""
+    return study.slots.filter(number__gt=study.design["judgments"])
 
 
 def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
