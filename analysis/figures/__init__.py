@@ -69,6 +69,12 @@ def tradeoff(
     return Chart(name, title, data, notes, alt=alt, kind="quality", options=labels)
 
 
+def boundaries(data: pd.DataFrame, *, title: str, looks: int, unit: str, notes: list[str]) -> Chart:
+    """Chart each pair's gap at each look, from split, a, b, look, difference, margin and futility_margin."""
+    alt = f"{title}: each pair's gap against the boundaries. The table of looks has every number."
+    return Chart("looks", title, data, notes, alt=alt, kind="looks", options={"looks": looks, "unit": unit})
+
+
 def share_bars(name: str, title: str, data: pd.DataFrame, *, axis: str, notes: list[str]) -> Chart:
     """Chart shares, from panel, level, system, n, estimate, low, high and perhaps chance."""
     alt = f"{title}, as bars with intervals. The table of the same title has every number."

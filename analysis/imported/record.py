@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis import __version__
 from analysis.studies.measures import Measure
-from analysis.studies.record import METHOD, SIMULATED, omissions_in
+from analysis.studies.record import METHOD, NOT_READ, SIMULATED, omissions_in
 from analysis.tables import signature
 
 IMPORTED = "IMPORTED: these judgments were collected elsewhere, and Refstudy did not check how."
@@ -23,6 +23,10 @@ REASONS = {
     "unscored": "the scores of answers whose item has no true boxes",
     "not_fully_judged": "judgments of stimuli not fully judged",
 }
+NO_VERDICT = (
+    "NO VERDICT: these judgments are from a study that could stop early, so a plain test would not be valid, "
+    "and the intervals may be too narrow. The study's own report has the verdicts."
+)
 MOST_POINTS = 11
 
 
@@ -55,8 +59,13 @@ class Imported:
         return bool(self.facts.get("simulated"))
 
     @property
+    def had_looks(self) -> bool:
+        return bool(self.facts.get("had_looks"))
+
+    @property
     def left_out(self) -> dict[str, int]:
-        return {reason: self.facts["left_out"].get(reason, 0) for reason in REASONS}
+        counts = self.facts["left_out"]
+        return {key: counts.get(key, 0) for key in REASONS} | {k: counts[k] for k in NOT_READ if k in counts}
 
     def frame(self) -> pd.DataFrame:
         keys = ["split", "item", "system", "stimulus", "worker"]
@@ -70,12 +79,15 @@ class Imported:
         return rows
 
     def omissions(self) -> str:
-        return omissions_in(self.left_out, REASONS)
+        return omissions_in(self.left_out, REASONS | NOT_READ)
 
     def warnings(self) -> list[str]:
         return [*[SIMULATED] * self.simulated, IMPORTED, *self.doubts()]
 
     def doubts(self) -> list[str]:
+        return [NO_VERDICT] * self.had_looks + self._many_repeats()
+
+    def _many_repeats(self) -> list[str]:
         if self.left_out["repeated"] * 4 < len(self.judgments):
             return []
         return [

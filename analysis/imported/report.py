@@ -14,7 +14,7 @@ from analysis.studies.common_tables import (
     rating_table,
     signed_report,
 )
-from analysis.studies.comparisons import compare_judgments
+from analysis.studies.comparisons import compare_judgments, without_verdicts
 from analysis.studies.distributions import distribution_chart, distribution_table
 from analysis.studies.measures import (
     Measure,
@@ -41,7 +41,7 @@ def build_report(record: Imported) -> Report:
     rows, measures, compared = record.frame(), record.measures, record.compared
     rows = rows.assign(ref_id=rows["item"], image_id=rows.get("picture", rows["item"]))
     main = (compared or measures)[0]
-    splits = {str(name): _split(within, measures, compared, main) for name, within in rows.groupby("split")}
+    splits = {str(name): _split(within, record, main) for name, within in rows.groupby("split")}
     summary = {
         "import": record.name,
         "task": "imported",
@@ -66,18 +66,26 @@ def build_report(record: Imported) -> Report:
         # A count of boxes has no better end.
         for results in splits.values():
             results["ranking"] = []
-    return signed_report(summary, record.omissions(), [*tables, *charts], main_first, COMPARED)
+    return signed_report(
+        summary,
+        record.omissions(),
+        [*tables, *charts],
+        main_first,
+        COMPARED,
+        has_verdicts=not record.had_looks,
+    )
 
 
-def _split(
-    rows: pd.DataFrame, measures: list[Measure], compared: list[Measure], main: Measure
-) -> dict[str, Any]:
+def _split(rows: pd.DataFrame, record: Imported, main: Measure) -> dict[str, Any]:
+    measures, compared = record.measures, record.compared
     names, columns = sorted(rows["system"].unique()), [measure.column for measure in measures]
     own = by_system(rows, columns, names)
     systems = {name: _system(theirs, measures) for name, theirs in own.items()}
     comparisons = [
         row for m in compared for row in compare_judgments(rows.dropna(subset=m.column), [m], names)
     ]
+    if record.had_looks:
+        comparisons = without_verdicts(comparisons)
     estimates = {name: estimate_of(_given(own[name], main), main) for name in names}
     judgments = once(coded(rows, columns))
     return {

@@ -5,7 +5,8 @@ import math
 import pandas as pd
 
 from analysis.scores.registry import all_metrics
-from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL, CLASSICAL_NOTES, PAIR, VERDICT, printed
+from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL_NOTES, PAIR, printed
+from analysis.studies.comparisons import CLASSICAL, VERDICT
 from analysis.studies.measures import Row
 from analysis.tables import Table, number
 

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from analysis.stats.clusters import Clusters
+from analysis.stats.families import LEVEL
 
 Interval = tuple[float, float]
 UNDEFINED = (math.nan, math.nan)
-Z95 = float(special.ndtri(0.975))
 
 
 class Variance(NamedTuple):
@@ -43,11 +43,13 @@ def score_interval(share: float, n: float, z: float) -> Interval:
     return 0.0 if share == 0 else lower, 1.0 if share == 1 else upper
 
 
-def crowd_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike, scale: Interval) -> Interval:
+def crowd_interval(
+    values: ArrayLike, targets: ArrayLike, workers: ArrayLike, scale: Interval, level: float = LEVEL
+) -> Interval:
     """Give the interval of a mean on a `scale` (lowest, highest), from each judgment's target and worker."""
     low, high = scale
     shares = (np.asarray(values, dtype=float) - low) / (high - low)
-    lower, upper = _interval(shares, _variance(shares, targets), _variance(shares, workers), 1)
+    lower, upper = _interval(shares, _variance(shares, targets), _variance(shares, workers), 1, level)
     return low + lower * (high - low), low + upper * (high - low)
 
 
@@ -67,7 +69,12 @@ def median_interval(values: ArrayLike, targets: ArrayLike, workers: ArrayLike) -
 
 
 def quorum_interval(
-    successes: ArrayLike, targets: ArrayLike, votes: ArrayLike, workers: ArrayLike, rule: tuple[int, int]
+    successes: ArrayLike,
+    targets: ArrayLike,
+    votes: ArrayLike,
+    workers: ArrayLike,
+    rule: tuple[int, int],
+    level: float = LEVEL,
 ) -> Interval:
     """Give the interval of the mean of stimuli's `successes`, each decided by `rule`: (quorum, judgments).
 
@@ -76,7 +83,7 @@ def quorum_interval(
     """
     shares = np.asarray(successes, dtype=float)
     by_worker = _variance(np.asarray(votes, dtype=float), workers)
-    return _interval(shares, _variance(shares, targets), by_worker, steepest_slope(*rule))
+    return _interval(shares, _variance(shares, targets), by_worker, steepest_slope(*rule), level)
 
 
 def steepest_slope(quorum: int, judgments: int) -> float:
@@ -95,7 +102,11 @@ def _variance(values: NDArray[np.float64], labels: ArrayLike) -> Variance | None
 
 
 def _interval(
-    shares: NDArray[np.float64], by_target: Variance | None, by_worker: Variance | None, slope: float
+    shares: NDArray[np.float64],
+    by_target: Variance | None,
+    by_worker: Variance | None,
+    slope: float,
+    level: float,
 ) -> Interval:
     if by_target is None or by_worker is None:
         return UNDEFINED
@@ -103,9 +114,9 @@ def _interval(
     from_targets = max(by_target.clustered, by_target.independent)
     if from_targets < 1e-18:
         # Every value was the same: assume the worst, that each target told us only one thing.
-        return score_interval(mean, by_target.clusters, Z95)
+        return score_interval(mean, by_target.clusters, float(special.ndtri(1 - level / 2)))
     variance = from_targets + slope**2 * max(0, by_worker.clustered - by_worker.independent)
     # Satterthwaite's degrees of freedom, kept between those of the two clusterings.
     df = variance**2 / (from_targets**2 / by_target.df + (slope**2 * by_worker.clustered) ** 2 / by_worker.df)
     df = sorted([df, by_target.df, by_worker.df])[1]
-    return score_interval(mean, mean * (1 - mean) / variance, float(special.stdtrit(df, 0.975)))
+    return score_interval(mean, mean * (1 - mean) / variance, float(special.stdtrit(df, 1 - level / 2)))

@@ -20,6 +20,8 @@ Floats = NDArray[np.float64]
 Outcome = Literal["difference", "futility", "continue"]
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(48)
+OWN_LEVEL = 0.03
+"""With looks, one system's own interval is taken at this level, so that it covers 95% wherever they stop."""
 FAR_OUT = 6.0
 """Beyond this constant, the integral is lost in rounding, and the sum of the thresholds is as good."""
 

@@ -7,14 +7,17 @@ from typing import Any
 import pandas as pd
 
 from analysis.figures import Chart
-from analysis.studies.common_tables import agreement_table, signed_report
+from analysis.studies.common_tables import agreement_table, estimates_chart, led_by, signed_report
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
-from analysis.studies.measures import Row, Rows, Splits, by_system, coded, once
+from analysis.studies.look_tables import looks_chart, looks_table
+from analysis.studies.looks import sequential_of, warnings_on
+from analysis.studies.measures import Measure, Row, Rows, Splits, by_system, coded, distinct, once
 from analysis.studies.questions.base import Question
-from analysis.studies.ranking import estimate_of, rank
+from analysis.studies.ranking import rank
 from analysis.studies.record import Record
 from analysis.studies.report import Report
+from analysis.studies.stopping import Stopping
 from analysis.studies.task import TaskResults
 from analysis.tables import Table
 
@@ -26,19 +29,44 @@ def build_report(record: Record, **rules: Any) -> Report:
 
 def report_as_ruled(record: Record) -> Report:
     """Work out the results under the rules that `Record.under` gave the record."""
-    task = record.task
+    task, stopping, sequential = record.task, record.stopping, sequential_of(record)
     rows = task.judged(record)
-    splits = {name: _split(task, rows[rows["split"] == name]) for name in task.design["splits"]}
+    twice = task.judged(record.with_repeats()) if "repeat" in record.judgments else None
+    splits = {
+        name: _split(task, _within(rows, name), None if twice is None else _within(twice, name), stopping)
+        for name in task.design["splits"]
+    }
+    table, *parts = _parts(record, splits, has_agreement=twice is not None or task.design["judgments"] > 1)
+    summary = record.summary()
+    summary["warnings"] += warnings_on(sequential)
+    return signed_report(
+        summary | {"sequential": sequential, "splits": splits},
+        " ".join([*record.remarks(), record.omissions()]),
+        [table, looks_table(sequential, task.main), *parts, looks_chart(sequential, task.main)],
+        task.compared,
+        has_verdicts=not stopping or stopping.look > 0,
+    )
+
+
+def _within(rows: pd.DataFrame, split: str) -> pd.DataFrame:
+    return rows[rows["split"] == split]
+
+
+def _parts(record: Record, splits: Splits, *, has_agreement: bool) -> list[Table | Chart | None]:
+    """Make the tables and figures, each led by the main measure's."""
+    task = record.task
     asked = _question_parts(splits, task.questions)
     common = [each[0] for each in asked if isinstance(each[0], Table)]
-    common.append(agreement_table(splits, [task.vote.name, *(each.name for each in task.questions)]))
-    parts = [
-        *task.parts(splits, record, common),
-        correlation_table(splits, [task.vote, *task.rated], record),
-        *(part for each in asked for part in each[1:]),
-    ]
-    summary = record.summary() | {"splits": splits}
-    return signed_report(summary, record.omissions(), parts, [*task.measures, *task.rated])
+    if has_agreement:
+        common.append(agreement_table(splits, [task.vote.name, *(each.name for each in task.questions)]))
+    parts = list(task.parts(splits, record, common))
+    if task.main != task.measures[0] and isinstance(parts[0], Table):
+        parts[:1] = [
+            led_by(parts[0], splits, task.main, task.measures[0]),
+            estimates_chart(splits, task.main),
+        ]
+    parts.append(correlation_table(splits, [task.vote, *task.rated], record))
+    return [*parts, *(part for each in asked for part in each[1:])]
 
 
 def _question_parts(splits: Splits, questions: list[Question]) -> list[Sequence[Table | Chart]]:
@@ -48,28 +76,70 @@ def _question_parts(splits: Splits, questions: list[Question]) -> list[Sequence[
     return [kind.parts(splits, theirs) for kind, theirs in by_type.items()]
 
 
-def _split(task: TaskResults, rows: pd.DataFrame) -> Row:
-    main, names, rule = task.measures[0], task.design["systems"], task.quorum
-    columns = {each.column for each in [task.vote, *task.measures]} | {main.votes or main.column}
-    columns |= {task.seconds, *task.needs, *(question.column for question in task.questions)}
-    own = by_system(rows, columns, names)
-    estimates = {name: estimate_of(own[name], main, rule) for name in names}
-    comparisons = compare_judgments(rows, [*task.measures, *task.rated], names, rule)
-
-    def alphas(within: Rows) -> dict[str, float]:
-        return {task.vote.name: task.alpha(within)} | {q.name: q.alpha(within) for q in task.questions}
+def _split(
+    task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, stopping: Stopping | None
+) -> Row:
+    """Work out one split's results. `twice` has the stimuli with a repeat, where the design has repeats."""
+    first, main, names = task.measures[0], task.main, task.design["systems"]
+    own, asked = _by_system(task, rows)
+    estimates = {name: task.estimate(own[name], first) for name in names}
+    leading = asked if main in task.rated else own
+    ranked = estimates if main == first else {name: task.estimate(leading[name], main) for name in names}
+    comparisons = [
+        pair
+        for theirs, measures in _by_share(task, rows, task.measures)
+        for pair in compare_judgments(theirs, measures, names, task.quorum, stopping)
+    ]
+    comparisons.sort(key=lambda pair: pair["measure"] != main.name)
+    agreed = (own, asked) if twice is None else _by_system(task, twice)
 
     def system(name: str) -> Row:
-        ratings = {question.name: question.describe(own[name]) for question in task.questions}
-        found = task.system(own[name], estimates[name], ratings)
-        return found | {"ratings": ratings, "alpha": alphas(own[name])}
+        ratings = {question.name: question.describe(asked[name]) for question in task.questions}
+        found = task.system(own[name], estimates[name], ratings) | {"ratings": ratings}
+        return found | _agreement(task, agreed[0][name], agreed[1][name])
 
     return {
         "n": rows["stimulus"].nunique(),
-        "ranking": rank(estimates, comparisons, main),
+        "ranking": rank(ranked, comparisons, main),
         "systems": {name: system(name) for name in names},
         "comparisons": comparisons,
-        "alpha": alphas(once(coded(rows, columns))),
+        **_agreement(task, *_pooled(task, rows if twice is None else twice)),
         **task.breakdowns(rows),
-        "correlations": correlations(rows, [task.vote, *task.rated]),
+        "correlations": [row for each in _by_share(task, rows, [task.vote]) for row in correlations(*each)],
     }
+
+
+def _by_share(
+    task: TaskResults, rows: pd.DataFrame, own: Sequence[Measure]
+) -> list[tuple[pd.DataFrame, list[Measure]]]:
+    """Group some of the task's `own` measures, and the questions, by the judgments that have them."""
+    if task.rates_some:
+        return [(rows, [*own]), (task.asked(rows), task.rated)]
+    return [(rows, [*own, *task.rated])]
+
+
+def _columns(task: TaskResults) -> set[str]:
+    columns = {name for each in [task.vote, *task.measures] for name in (each.column, each.votes) if name}
+    return columns | {task.seconds, *task.needs, *(question.column for question in task.questions)}
+
+
+def _by_system(task: TaskResults, rows: pd.DataFrame) -> tuple[dict[str, Rows], dict[str, Rows]]:
+    """Give each system's judgments, and those of them that the questions followed."""
+    own = by_system(rows, _columns(task), task.design["systems"])
+    return own, by_system(
+        task.asked(rows), _columns(task), task.design["systems"]
+    ) if task.rates_some else own
+
+
+def _pooled(task: TaskResults, rows: pd.DataFrame) -> tuple[Rows, Rows]:
+    """Give the same of all systems together, with each judgment once."""
+    own = once(coded(rows, _columns(task)))
+    return own, once(coded(task.asked(rows), _columns(task))) if task.rates_some else own
+
+
+def _agreement(task: TaskResults, own: Rows, asked: Rows) -> Row:
+    alphas = {task.vote.name: task.alpha(own)} | {each.name: each.alpha(asked) for each in task.questions}
+    if not task.design.get("repeated_share") and not (task.rates_some and task.design["judgments"] > 1):
+        return {"alpha": alphas}
+    rated = {"rated": distinct(asked["stimulus"])} if task.rates_some else {}
+    return {"alpha": alphas, "alpha_n": {"n": distinct(own["stimulus"])} | rated}

@@ -21,7 +21,7 @@ class Judged(NamedTuple):
     rows: pd.DataFrame
     """The counted judgments, once for each system, with a column for each measure."""
     measures: list[Measure]
-    """The main one first."""
+    """The task's own, and then the questions'."""
 
 
 class Cell(NamedTuple):
@@ -69,7 +69,8 @@ def cells_of(table: Table, measures: list[Measure]) -> list[list[Cell]]:
         elif table.name in of_table:
             cell = Cell(row["split"], row["system"], row.get("measure", of_table[table.name]))
         elif table.name in ("by_category", "by_distractors"):
-            cell = Cell(row["split"], row["system"], main, **{table.name.removeprefix("by_"): row["group"]})
+            group = {table.name.removeprefix("by_"): row["group"]}
+            cell = Cell(row["split"], row["system"], next(m.name for m in measures if m.name in row), **group)
         else:
             return []
         named = _columns(measures) if table.name == "results" else {}
@@ -78,7 +79,12 @@ def cells_of(table: Table, measures: list[Measure]) -> list[list[Cell]]:
 
 
 def _columns(measures: list[Measure]) -> dict[str, str]:
-    named = {label: each.name for each in measures for label in (f"{each.title} interval", each.label)}
+    named = {
+        label: each.name
+        for each in measures
+        for label in (f"{each.title} n", f"{each.title} interval", each.label)
+    }
+    named["n rated"] = next((each for each in measures if each.points), measures[0]).name
     timed = [each.name for each in measures if each.unit == "seconds"]
     return {label: name for name in timed for label in ("Seconds", "95% interval (s)")} | named
 
@@ -86,6 +92,7 @@ def _columns(measures: list[Measure]) -> dict[str, str]:
 def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure, design: Design) -> Opened:
     """Find a cell's judgments. One system's worst targets come first, and two systems' widest gaps."""
     rows = rows[rows["split"].eq(cell.split) & rows["system"].isin(cell.systems)]
+    rows = results_of(design).having(rows, measure)
     if cell.category:
         rows = rows[rows["category"] == cell.category]
     if cell.distractors:

@@ -1,6 +1,7 @@
 """The tables that every kind of study has, and putting a report together."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -15,6 +16,7 @@ from analysis.tables import MISSING, Table, jsonable, number, percent, span
 
 CROWD_NOTE = "allow for the draw of both pictures and workers"
 ESTIMATES_NOTE = f"n counts targets. The 95% intervals {CROWD_NOTE}."
+ESTIMATE = ["split", "system", "n", "estimate", "low", "high"]
 
 
 def signed_report(
@@ -23,18 +25,20 @@ def signed_report(
     parts: Sequence[Table | Chart | None],
     measures: list[Measure],
     comparison_notes: Sequence[str] = ("n counts the targets fully judged for both systems.",),
+    *,
+    has_verdicts: bool = True,
 ) -> Report:
     """Add the verdicts. Every table and chart is signed and says what was left out, as it may be copied.
 
     None stands for a part that this design does not have.
     """
     signature, warnings, splits = summary["signature"], summary["warnings"], summary["splits"]
-    findings = findings_of(splits, measures, warnings)
+    findings = findings_of(splits, measures, warnings) if has_verdicts else []
     rankings = rankings_of(splits, measures[0], findings)
     tables = [part for part in parts if isinstance(part, Table)]
     if findings:
-        verdicts, classical = comparison_tables(splits, measures, comparison_notes)
-        tables = [tables[0], verdicts, *tables[1:], ranking_table(rankings), classical]
+        verdicts, *classical = comparison_tables(splits, measures, comparison_notes)
+        tables = [tables[0], verdicts, *tables[1:], ranking_table(rankings), *classical]
     return Report(
         jsonable(summary | {"measure": measures[0].name}),
         signed(tables, Table, signature, [omissions], warnings),
@@ -64,25 +68,51 @@ def _estimates(splits: Splits) -> pd.DataFrame:
             for row in results["ranking"]
             if row["system"] == system
         ],
-        columns=["split", "system", "n", "estimate", "low", "high"],
+        columns=ESTIMATE,
     )
 
 
 def estimates_chart(splits: Splits, measure: Measure, notes: Sequence[str] = (ESTIMATES_NOTE,)) -> Chart:
     """Draw each system's value of the measure that it is ranked by, with its interval."""
     scale = None if measure.is_share else measure.scale
-    return estimates(_estimates(splits), name=measure.name, title=measure.label, scale=scale, notes=[*notes])
+    # A question's name is the user's, and might be that of another figure.
+    name = "means" if measure.points else measure.name
+    return estimates(_estimates(splits), name=name, title=measure.label, scale=scale, notes=[*notes])
 
 
 def estimates_table(splits: Splits, measure: Measure, title: str) -> Table:
-    """Give the numbers of `estimates_chart` as a main table."""
-    data = _estimates(splits)
+    """Make a main table of the measure that each system's entry gives with its `n` and `interval`."""
+    data = pd.DataFrame(
+        [
+            (*names, found["n"], found[measure.name], *found["interval"])
+            for *names, found in each_system(splits)
+        ],
+        columns=ESTIMATE,
+    )
+    return Table("results", title, data, _printed(data, measure), 2, [ESTIMATES_NOTE])
+
+
+def _printed(estimates: pd.DataFrame, measure: Measure) -> pd.DataFrame:
     shown = [
         [split, system, str(n), measure.printed(value), span(low, high, share=measure.is_share)]
-        for split, system, n, value, low, high in data.itertuples(index=False)
+        for split, system, n, value, low, high in estimates.itertuples(index=False)
     ]
-    frame = pd.DataFrame(shown, columns=["Split", "System", "n", measure.label, "95% interval"])
-    return Table("results", title, data, frame, 2, [ESTIMATES_NOTE])
+    return pd.DataFrame(shown, columns=["Split", "System", "n", measure.label, "95% interval"])
+
+
+def led_by(table: Table, splits: Splits, main: Measure, first: Measure) -> Table:
+    """Put the `main` measure in front, in a task's main table that leads with the task's `first` one."""
+    lead = _estimates(splits)
+    printed = _printed(lead, main)
+    own = ["Split", "System", main.label, f"{main.title} interval"]
+    if printed["n"].equals(table.shown["n"]):
+        own.append("n")
+    rest = table.shown.drop(columns=own, errors="ignore")
+    rest = rest.rename(columns={"n": f"{first.title} n", "95% interval": f"{first.title} interval"})
+    lead.columns = pd.Index(["split", "system", *(main.name + end for end in ("_n", "", "_low", "_high"))])
+    data = lead.join(table.data.drop(columns=list(lead.columns), errors="ignore"))
+    notes = [f"The main measure is {main.title.lower()}, and its column gives the mean.", *table.notes]
+    return replace(table, data=data, shown=pd.concat([printed, rest], axis=1), notes=notes)
 
 
 def rating_table(splits: Splits, measures: list[Measure]) -> Table:
@@ -115,18 +145,21 @@ def median(value: float) -> str:
 
 
 def agreement_table(splits: Splits, names: Sequence[str]) -> Table:
+    """Give each alpha. Where a study has shares, `alpha_n` counts the stimuli behind them."""
     data, shown = [], []
     for split, results in splits.items():
         for system, found in [("(all systems)", results), *results["systems"].items()]:
-            alphas = found["alpha"]
+            alphas, counts = found["alpha"], found.get("alpha_n", {"n": found["n"]})
             data.append(
-                {"split": split, "system": system, "n": found["n"]}
-                | {f"alpha_{m}": a for m, a in alphas.items()}
+                {"split": split, "system": system} | counts | {f"alpha_{m}": a for m, a in alphas.items()}
             )
-            shown.append([split, system, str(found["n"]), *(number(alphas[name]) for name in names)])
-    header = ["Split", "System", "n", *map(title_of, names)]
+            shown.append(
+                [split, system, *map(str, counts.values()), *(number(alphas[name]) for name in names)]
+            )
+    header = ["Split", "System", "n", *["n rated"] * ("rated" in data[0]), *map(title_of, names)]
+    which = " that were judged more than once" * any("alpha_n" in results for results in splits.values())
     notes = [
-        "n counts stimuli. Alpha is ordinal for scales, and nominal for hits and yes/no answers.",
+        f"n counts stimuli{which}. Alpha is ordinal for scales, and nominal for hits and yes/no answers.",
         "It is undefined where every answer is the same, and low where nearly all are.",
     ]
     title = "Agreement between workers (Krippendorff's alpha)"

@@ -1,15 +1,15 @@
 """The pairwise comparisons as two tables: the verdicts, and the classical tests that papers report."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
+from analysis.studies.comparisons import CLASSICAL, NOMINAL, VERDICT
 from analysis.studies.measures import Measure, Row, Splits
 from analysis.tables import MISSING, Table, gap_span, number, p_value
 
 PAIR = ["a", "b", "n", "difference"]
-VERDICT = ["low", "high", "confidence", "p", "p_holm"]
-CLASSICAL = ["test", "only_a", "only_b", "t", "df", "p_classical", "p_classical_holm"]
 AGREEMENT = "An interval leaves out 0 just when p is under 0.05."
 NOTES = [
     "Shares differ in percentage points.",
@@ -17,6 +17,10 @@ NOTES = [
     "Holm's correction, of p and the interval alike, covers the pairs of one measure in one split.",
     AGREEMENT,
 ]
+LOOKS_NOTE = (
+    "For every measure, the interval is taken at this look's threshold and p is a repeated p-value, so both "
+    "allow for all the looks."
+)
 CLASSICAL_NOTES = [
     "These are for comparison with published work, and decide nothing here: they take targets as independent "
     "and any workers as given, and so can reject too often.",
@@ -24,10 +28,8 @@ CLASSICAL_NOTES = [
 ]
 
 
-def comparison_tables(
-    splits: Splits, measures: Sequence[Measure], notes: Sequence[str]
-) -> tuple[Table, Table]:
-    """Make the table of verdicts on a crowd's judgments, and the classical tests for the export."""
+def comparison_tables(splits: Splits, measures: Sequence[Measure], notes: Sequence[str]) -> list[Table]:
+    """Make the table of verdicts on a crowd's judgments, and the classical tests unless looks void them."""
     known = {measure.name: measure for measure in measures}
     rows = [{"split": split} | row for split, results in splits.items() for row in results["comparisons"]]
     verdicts, tests = printed(
@@ -39,15 +41,17 @@ def comparison_tables(
         for row in rows
     )
     data, pair = pd.DataFrame(rows), ["split", "measure", *PAIR]
+    table = Table("comparisons", "Pairwise comparisons", data[pair + VERDICT], verdicts, 4, [*notes, *NOTES])
+    if NOMINAL[0] in data:
+        return [replace(table, data=data[pair + VERDICT + NOMINAL], notes=[*table.notes, LOOKS_NOTE])]
     remarks = ["n counts targets.", *CLASSICAL_NOTES]
     if data["test"].eq("mcnemar").any():
         remarks.append("McNemar's test is exact, and shows the targets on which only A and only B succeeded.")
-    return (
-        Table("comparisons", "Pairwise comparisons", data[pair + VERDICT], verdicts, 4, [*notes, *NOTES]),
-        Table(
-            "classical_tests", "Classical tests", data[pair + CLASSICAL], tests, 4, remarks, export_only=True
-        ),
-    )
+    classical = data[pair + CLASSICAL]
+    return [
+        table,
+        Table("classical_tests", "Classical tests", classical, tests, 4, remarks, export_only=True),
+    ]
 
 
 def printed(pairs: Iterable[tuple[Row, Row, tuple[int, int]]]) -> tuple[pd.DataFrame, pd.DataFrame]:

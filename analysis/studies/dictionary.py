@@ -88,6 +88,7 @@ README = """\
 | `workers.csv` | a row for each worker: checks, speed, straight-lining and agreement |
 | `dictionary.csv` | the type and meaning of every column of those four |
 | `study.json` | the frozen design with all its wording, and the reasons for exclusions |
+| `replication.json` | what `refstudy replicate` needs to open the same study elsewhere, given the pictures |
 | `report.json` | every result, unrounded |
 | `tables/` | each table as CSV, XLSX, Markdown and LaTeX |
 | `figures/` | each figure as PDF, SVG and PNG |

@@ -61,4 +61,5 @@ def _lead(row: Mapping[str, Any], measure: Measure, sign: int, *, corrected: boo
         return f"{size} on {targets}, but a test needs two pictures and two people"
     interval = " to ".join(gap_end(end, digits) for end in sorted(ends))
     test = f"p = {p_value(row['p_holm'])}".replace("= <", "< ")
-    return f"{size} (95% interval {interval}, {test}{', Holm-corrected' * corrected}; {targets})"
+    test += ", Holm-corrected" * corrected + ", allowing for the looks" * ("p_nominal" in row)
+    return f"{size} (95% interval {interval}, {test}; {targets})"

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from analysis.stats.agreement import Level, krippendorff_alpha
+from analysis.stats.families import LEVEL
 from analysis.stats.intervals import Interval, crowd_interval, quorum_interval
 from analysis.tables import number, percent
 
@@ -114,7 +115,7 @@ def middle(values: NDArray[Any]) -> float:
     return float(np.median(known)) if len(known) else math.nan
 
 
-def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
+def describe(rows: Rows, measure: Measure, level: float = LEVEL) -> dict[str, Any]:
     """Sum a measure up over judgments, as in the paper's Table 6."""
     values, points = rows[measure.column], range(measure.scale[0], measure.scale[0] + len(measure.points))
     return {
@@ -123,18 +124,18 @@ def describe(rows: Rows, measure: Measure) -> dict[str, Any]:
         "mean": mean(values),
         "sd": float(values.std(ddof=1)) if len(values) > 1 else math.nan,
         # Targets in one picture resemble each other too, so the picture is the cluster.
-        "interval": crowd_interval(values, rows["image_id"], rows["worker"], measure.scale),
+        "interval": crowd_interval(values, rows["image_id"], rows["worker"], measure.scale, level),
         "counts": {str(point): int((values == point).sum()) for point in points} or None,
         "scale": measure.scale,
         "better": measure.better,
     }
 
 
-def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int]) -> Interval:
+def success_interval(rows: Rows, measure: Measure, rule: tuple[int, int], level: float = LEVEL) -> Interval:
     """Give the interval of a mean that a quorum decides. `rule` is the quorum and the judgments."""
     first, most = firsts(rows["stimulus"]), measure.scale[1]
     outcomes, votes = rows[measure.column][first] / most, rows[measure.votes] / most
-    low, high = quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule)
+    low, high = quorum_interval(outcomes, rows["image_id"][first], votes, rows["worker"], rule, level)
     return low * most, high * most
 
 

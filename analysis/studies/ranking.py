@@ -75,12 +75,14 @@ class Ranking(NamedTuple):
         )
 
 
-def estimate_of(rows: Rows, measure: Measure, rule: tuple[int, int] = (1, 1)) -> Estimate:
+def estimate_of(
+    rows: Rows, measure: Measure, rule: tuple[int, int] = (1, 1), level: float = LEVEL
+) -> Estimate:
     """Estimate one system's mean. `rule` is the quorum and the judgments, if those decide the measure."""
     if measure.votes:
         outcomes = rows[measure.column][firsts(rows["stimulus"])]
-        return Estimate(len(outcomes), mean(outcomes), success_interval(rows, measure, rule))
-    found = describe(rows, measure)
+        return Estimate(len(outcomes), mean(outcomes), success_interval(rows, measure, rule, level))
+    found = describe(rows, measure, level)
     return Estimate(distinct(rows["ref_id"]), found["mean"], found["interval"])
 
 

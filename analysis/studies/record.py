@@ -24,6 +24,11 @@ NO_ANSWERS = ["study", "fully_judged", "after_last_look", "wave"]
 """The signature names the study itself, and an export works the others out from the rest."""
 PORTION = ["wave", "part", "rated", "repeated"]
 """Columns that stimuli have only if the study tells its targets apart by them."""
+NOT_READ = {
+    "after_last_look": "judgments of parts after the last decided look",
+    "later_waves": "judgments of later waves",
+    "repeats": "second judgments that were asked only for agreement",
+}
 
 
 def omissions_in(left_out: Mapping[str, int], words: Mapping[str, str]) -> str:
@@ -88,7 +93,7 @@ class Record:
 
     @cached_property
     def _read(self) -> pd.DataFrame:
-        """The stimuli that results rest on: the first wave's, and once a look is decided, only those so far."""
+        """The stimuli that results rest on: those of the first wave, through the last decided look."""
         stimuli, look = self._first_wave, self.stopping.look if self.stopping else 0
         return stimuli[stimuli["part"] <= look] if look and "part" in stimuli else stimuli
 
@@ -213,11 +218,17 @@ class Record:
             "unconfirmed": "answers of workers whom the crowd service has not confirmed",
             "erased_workers": "workers who withdrew and had their answers erased",
             "dropped_stimuli": "stimuli whose text was erased",
-            "after_last_look": "judgments of parts after the last decided look",
-            "later_waves": "judgments of later waves",
-            "repeats": "repeats, which count only for agreement",
         }
-        return omissions_in(self.left_out, words) + self._screening()
+        return omissions_in(self.left_out, words | NOT_READ) + self._screening()
+
+    def remarks(self) -> list[str]:
+        """Say, for every table and figure, how the study stopped and which targets were rated."""
+        remarks = [self.stopping.said()] if self.stopping else []
+        if self.task.rates_some:
+            remarks.append(
+                f"Questions were asked about {100 * self.design['rated_share']:g}% of the targets."
+            )
+        return remarks
 
     def _screening(self) -> str:
         if not (facts := self.study.get("screening")):
@@ -244,7 +255,11 @@ class Record:
             "notes": self.study["notes"],
             "counts": self.counts,
             "left_out": self.left_out,
-            **{key: self.study[key] for key in ("screening", "withdrawals") if self.study.get(key)},
+            **{
+                key: self.study[key]
+                for key in ("screening", "withdrawals", "replicates")
+                if self.study.get(key)
+            },
         }
 
     def _digest(self) -> str:

@@ -45,9 +45,11 @@ class Report:
         return [table for table in self.tables.values() if not table.export_only]
 
     def to_brief_text(self) -> str:
-        """Print the warnings, each split's ranking and the main table, signed once."""
+        """Print the warnings, how the study stopped, each split's ranking and the main table, signed once."""
         main = self.shown_tables[0]
-        parts = ["\n".join(map(wrapped, main.warnings)), *(each.to_text() for each in self.rankings)]
+        stopping = [sequential["description"]] if (sequential := self.summary.get("sequential")) else []
+        parts = ["\n".join(map(wrapped, [*main.warnings, *stopping]))]
+        parts += [each.to_text() for each in self.rankings]
         parts.append(f"{main.title}\n{main.body()}\nSignature: {main.signature}")
         return "\n\n".join(filter(None, parts))
 

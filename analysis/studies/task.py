@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 
 from analysis.boxes import Scenes
 from analysis.figures import Chart
+from analysis.stats.families import LEVEL
+from analysis.stats.sequential import OWN_LEVEL
 from analysis.studies.common_tables import estimates_chart, estimates_table
 from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, distinct
 from analysis.studies.questions import question_of
-from analysis.studies.ranking import Estimate
+from analysis.studies.ranking import Estimate, estimate_of
 from analysis.studies.stored import parsed, whole
 from analysis.tables import Table
 from analysis.tasks import Design, plan_of
@@ -53,7 +55,8 @@ class TaskResults:
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.questions = [question_of(asked) for asked in design.get("questions", ())]
+        self.level = OWN_LEVEL if design.get("looks", 1) > 1 else LEVEL
+        self.questions = [question_of(asked, self.level) for asked in design.get("questions", ())]
 
     @property
     def rated(self) -> list[Measure]:
@@ -123,8 +126,11 @@ class TaskResults:
         """Give the counted judgments, with a column for each measure."""
         return record.counted.assign(**self.derived(record.counted))
 
+    def estimate(self, rows: Rows, measure: Measure) -> Estimate:
+        return estimate_of(rows, measure, self.quorum, self.level)
+
     def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
-        """Give the start of one system's entry in the report, from its main measure and its questions."""
+        """Give the start of one system's entry in the report, from the first of `measures` and questions."""
         counts = {"judgments": len(rows["worker"]), "workers": distinct(rows["worker"])}
         return {"n": main.n, self.measures[0].name: main.value, "interval": main.interval} | counts
 
@@ -136,9 +142,16 @@ class TaskResults:
         return {}
 
     def parts(self, splits: Splits, record: "Record", common: list[Table]) -> Sequence[Table | Chart | None]:
-        """Make the task's tables and figures, the main ones first, and put the `common` tables among them."""
-        main, title = self.measures[0], f"Human evaluation on {self.design['dataset']}"
-        return [estimates_table(splits, main, title), *common, estimates_chart(splits, main)]
+        """Make the task's tables and figures, the main ones first, and put the `common` tables among them.
+
+        They lead with the first of `measures`. The report puts any other main measure in front of that.
+        """
+        first, title = self.measures[0], f"Human evaluation on {self.design['dataset']}"
+        return [estimates_table(splits, first, title), *common, self.chart(splits)]
+
+    def chart(self, splits: Splits) -> Chart | None:
+        """Draw the first of `measures`, unless another is the main one."""
+        return estimates_chart(splits, self.main) if self.main == self.measures[0] else None
 
     def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
         """Count what a page says of the judgments behind a cell of a table."""

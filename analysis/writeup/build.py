@@ -1,5 +1,6 @@
 """Putting the methods paragraph and the datasheet together."""
 
+from analysis.tasks import results_of
 from analysis.writeup import people, protocol
 from analysis.writeup.datasheet import CREDIT, criteria_of, datasheet
 from analysis.writeup.document import Blank, Prose, WriteUp
@@ -35,8 +36,12 @@ def _methods(facts: Facts) -> Prose:
 def _analysis(facts: Facts) -> Prose:
     if not (criteria := criteria_of(facts)):
         return []
-    prose = [criteria[0].scoring, *protocol.statistics(facts)]
-    if main := criteria[0].alpha:
-        what = facts.wording.agreed_on
+    first, prose = criteria[0], Prose()
+    if "measure" in facts.design or facts.summary.get("sequential"):
+        prose.append(f"The main measure, named beforehand, was {first.title.lower()}.")
+    prose += [first.scoring, *protocol.sizing(facts), *protocol.statistics(facts)]
+    if main := first.alpha:
+        is_question = main in (each.name for each in results_of(facts.design).questions)
+        what = first.title.lower() if is_question else facts.wording.agreed_on
         prose.append(f"Agreement on {what} (Krippendorff's alpha) is {protocol.alphas(facts, main)}.")
     return prose

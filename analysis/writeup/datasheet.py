@@ -50,7 +50,10 @@ def _sample(facts: Facts) -> Answers:
     return {
         "3.1.1": ("How many outputs of each system were judged?", sizes or ["None."]),
         "3.1.2": ("How were they chosen?", [*protocol.draw(facts), *notes]),
-        "3.1.3": ("How much power does that give?", [Blank("the planned power, and for what difference")]),
+        "3.1.3": (
+            "How much power does that give?",
+            [*protocol.sizing(facts), Blank("the planned power, and for what difference")],
+        ),
     }
 
 
@@ -87,9 +90,13 @@ def _design(facts: Facts) -> Answers:
 
 
 def criteria_of(facts: Facts) -> list[Criterion]:
+    """List what was measured, with the main measure first."""
     questions, doing = results_of(facts.design).questions, "They answer the question."
     asked = [Criterion(q.title, q.scoring, q.name, q.text, tuple(q.points), doing) for q in questions]
-    return facts.wording.criteria() + asked
+    criteria = facts.wording.criteria() + asked
+    main = next((each for each in asked if each.alpha == facts.design.get("measure")), None)
+    criteria.sort(key=lambda each: each is not main)
+    return criteria if facts.wording.has_agreement else [each._replace(alpha="") for each in criteria]
 
 
 def _criterion(facts: Facts, criterion: Criterion) -> Answers:

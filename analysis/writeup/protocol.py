@@ -13,7 +13,20 @@ def purpose(facts: Facts) -> Prose:
     aims = [f"evaluated the referring expressions of {listed(names)}"] if names else []
     aims += facts.wording.further_aims()
     return [
-        f"We {listed(aims)} in {facts.wording.setting} on the dataset {design['dataset']}, run with Refstudy."
+        f"We {listed(aims)} in {facts.wording.setting} on the dataset {design['dataset']}, "
+        "run with Refstudy.",
+        *_replicating(facts),
+    ]
+
+
+def _replicating(facts: Facts) -> Prose:
+    if not (original := facts.summary.get("replicates")):
+        return []
+    return [
+        f"It replicates the study {original['study']} (design {original['digest'][:12]}) on "
+        f"{original['dataset']}, with the same stimuli and rules and a new crowd.",
+        *original["differences"],
+        Blank("a citation of the original study"),
     ]
 
 
@@ -35,6 +48,12 @@ def sizes(facts: Facts) -> Prose:
     return [f"The number of fully judged targets for each system is {listed(parts)}."] if parts else []
 
 
+def sizing(facts: Facts) -> Prose:
+    if not (gap := facts.design.get("detect")):
+        return []
+    return [f"The study was sized to detect a gap of {gap:g} point{'s' * (gap != 1)} in its main measure."]
+
+
 def statistics(facts: Facts) -> Prose:
     design, judge = facts.design, facts.wording.judge
     prose: Prose = [f"The 95% intervals allow for the draw of both pictures and {judge}s."]
@@ -45,6 +64,27 @@ def statistics(facts: Facts) -> Prose:
         )
     if len(design["systems"]) > 2:
         prose.append("Holm's correction, of both, covers the pairs of systems for each measure and split.")
+    return prose + _stopping(facts)
+
+
+def _stopping(facts: Facts) -> Prose:
+    if not (sequential := facts.summary.get("sequential")):
+        return []
+    counts, left_out = facts.summary["counts"], facts.summary["left_out"]["after_last_look"]
+    prose: Prose = [
+        f"The targets were released in {sequential['looks']} parts. After each, the main measure was held "
+        "against O'Brien and Fleming's thresholds for an overall two-sided level of 0.05, and against "
+        "non-binding thresholds for giving up, all fixed in advance.",
+        sequential["description"],
+        f"It collected {counts['judgments']:,} of {sequential['planned_judgments']:,} planned judgments.",
+    ]
+    if left_out:
+        prose.append(f"We left out {many(left_out, 'judgment')} of parts after the last decided look.")
+    if sequential["look"]:
+        prose.append(
+            "For every measure, we report repeated p-values and the intervals of differences at that look's "
+            "threshold, which hold however the study stops. Each system's own interval is widened too."
+        )
     return prose
 
 

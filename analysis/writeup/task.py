@@ -41,6 +41,11 @@ class TaskWording(ABC):
         """List what the task measures, the main one first. Questions add their own."""
 
     @property
+    def has_agreement(self) -> bool:
+        """Whether any stimulus is judged more than once."""
+        return self.design["judgments"] > 1 or bool(self.design.get("repeated_share"))
+
+    @property
     def quorum(self) -> str:
         return f"at least {self.design['quorum']} of {self.design['judgments']} judgments"
 
@@ -61,10 +66,18 @@ class TaskWording(ABC):
         return []
 
     def dealing(self, person: str) -> Prose:
-        return [
+        prose: Prose = [
             f"A stimulus counted once judged by {many(self.design['judgments'], person)}, in assignments "
             f"of up to {self.design['batch']:,}. Systems were not named, their order was random, and no "
             f"{person} met a picture twice."
+        ]
+        shares = {
+            "rated_share": "The questions were asked about {:g}% of the targets, drawn by seed.",
+            "repeated_share": "On {:g}% of the targets, drawn by seed, each stimulus got a second judgment, "
+            "which counts only for agreement.",
+        }
+        return prose + [
+            words.format(100 * self.design[key]) for key, words in shares.items() if key in self.design
         ]
 
     def time_limit(self) -> str:

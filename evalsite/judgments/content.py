@@ -68,7 +68,8 @@ def content_of(path: Path, options: Options, *, ask: bool = True) -> Content:
         )
     counts = {"judgments": len({(each["stimulus"], each["worker"]) for each in judgments})} | counts
     facts = {"measures": measures, "counts": counts, "notes": found.notes, "left_out": dict(+found.left_out)}
-    return Content(facts | ({"simulated": True} if found.simulated else {}), judgments, found.columns)
+    marks = {key: True for key in ("simulated", "had_looks") if getattr(found, key)}
+    return Content(facts | marks, judgments, found.columns)
 
 
 def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:

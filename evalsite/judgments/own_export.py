@@ -79,7 +79,7 @@ def _measures_beside(path: Path) -> list[Measure]:
 
 
 def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
-    """Give the rows that the study's own report counts, and note whether they were simulated."""
+    """Give the rows that the study's own report counts, and note whether it was simulated or had looks."""
     rows = list(_joined(sheet))
     kinds = {_is_true(row, "simulated", False) or row.text(WORKER).startswith("simulated-") for row in rows}
     if len(kinds) > 1:
@@ -87,9 +87,20 @@ def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
             f"{path}: it has both simulated workers and people, who never mix. Import them apart."
         )
     found.simulated = kinds == {True}
-    counted = [row for row in rows if _is_true(row, "fully_judged", True)]
-    found.left_out["not_fully_judged"] += len(rows) - len(counted)
-    return counted
+    found.had_looks = any(row.has("after_last_look") for row in rows)
+    reasons = list(map(_reason_to_leave, rows))
+    found.left_out.update(filter(None, reasons))
+    return [row for row, reason in zip(rows, reasons, strict=True) if not reason]
+
+
+def _reason_to_leave(row: Row) -> str:
+    applies = {
+        "later_waves": row.has("wave") and row.value("wave") > 1,
+        "after_last_look": _is_true(row, "after_last_look", False),
+        "repeats": _is_true(row, "repeat", False),
+        "not_fully_judged": not _is_true(row, "fully_judged", True),
+    }
+    return next(filter(applies.get, applies), "")
 
 
 def _joined(sheet: Sheet) -> Iterator[Row]:

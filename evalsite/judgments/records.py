@@ -89,4 +89,6 @@ class Found:
     yes_no: dict[str, bool] = field(default_factory=dict)
     """For each rating, whether it was answered in words."""
     simulated: bool = False
+    had_looks: bool = False
+    """Whether they are from a study that could stop early, on which a plain test is not valid."""
     columns: ColumnsRead = field(default_factory=dict)

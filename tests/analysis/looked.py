@@ -7,8 +7,12 @@ import pandas as pd
 
 from analysis.scores.registry import METRICS
 from analysis.stats.sequential import boundaries
+from analysis.studies import build_report
 from analysis.studies.looks import decide
 from analysis.studies.record import Record
+from analysis.writeup.build import write_up
+from analysis.writeup.facts import Facts
+from analysis.writeup.formats import to_markdown
 
 CLEAR = {"name": "clear", "text": "It is clear.", "scale": list("abcde"), "better": "high"}
 DESIGN = {
@@ -20,7 +24,7 @@ DESIGN = {
 
 
 def record_of(rates, seed=0, **keys):
-    """Make a fully judged study, in which each system is hit at its rate. Every fourth target is in a share."""
+    """Make a fully judged study, where each system is hit at its rate. A share is every fourth target."""
     design, random = DESIGN | {"systems": list(rates)} | keys, np.random.default_rng(seed)
     target = np.repeat(np.arange(design["targets"]), len(rates))
     stimuli = pd.DataFrame({"stimulus": np.arange(len(target)) + 1, "system": [*rates] * design["targets"]})
@@ -57,9 +61,15 @@ def _judgments(stimuli, design, rates, random):
     return found.assign(repeat=rows["stimulus"].duplicated()) if "repeated" in rows else found
 
 
-def decided(record, most=10):
-    """Store each look's decision, until the rule ends the study or `most` looks are decided."""
+def decided(record):
+    """Store each look's decision, until the rule ends the study."""
     stored = []
-    while len(stored) < most and (not stored or stored[-1]["outcome"] == "continue"):
+    while not stored or stored[-1]["outcome"] == "continue":
         stored.append({"look": len(stored) + 1} | decide(record, len(stored) + 1)._asdict())
     return replace(record, study=record.study | {"decisions": stored})
+
+
+def written(record):
+    nobody = dict.fromkeys(["excluded", "erased", "withdrew", "withdrew_excluded", "silent"], 0)
+    facts = Facts(record.design, build_report(record).summary, 8, 8, **nobody, rules=[], postings=[])
+    return to_markdown(write_up(facts))

@@ -18,9 +18,7 @@ from analysis.studies import build_report, questions, read_folder
 from analysis.studies.cells import Cell, cells_of, judged_in, open_cell
 from analysis.studies.folder import write_folder
 from analysis.studies.record import Record
-from analysis.writeup.build import write_up
-from analysis.writeup.facts import Facts
-from analysis.writeup.formats import to_markdown
+from tests.analysis.looked import written
 
 DESIGN = {
     **{"name": "toy", "task": "fits", "dataset": "shapes", "splits": ["test"], "systems": ["good", "poor"]},
@@ -59,12 +57,6 @@ def record_of(design=DESIGN, yes=YES):
     return Record(facts | {"notes": [], "score_notes": []}, stimuli, judgments)
 
 
-def written(record):
-    nobody = dict.fromkeys(["excluded", "erased", "withdrew", "withdrew_excluded", "silent"], 0)
-    facts = Facts(record.design, build_report(record).summary, 8, 8, **nobody, rules=[], postings=[])
-    return to_markdown(write_up(facts))
-
-
 def test_its_report_ranks_systems_by_the_share_of_yes():
     report = build_report(record_of())
     split = report.summary["splits"]["test"]
@@ -91,6 +83,15 @@ def test_its_export_is_explained_and_gives_the_same_report(tmp_path, data_only):
     assert meanings.notna().all()
     assert meanings["judgments.csv", "fits"].startswith("1 if the worker said that the description fits")
     assert build_report(read_folder(tmp_path)).summary == json.loads((tmp_path / "report.json").read_text())
+
+
+def test_a_question_can_be_its_main_measure():
+    report = build_report(record_of(DESIGN | {"questions": [LENGTH], "measure": "length"}))
+    assert report.tables["results"].shown.iloc[0, [3, 5]].to_dict() == {
+        "Length (lower is better)": "12.5%",
+        "Fits": "87.5%",
+    }
+    assert next(iter(report.charts)) == "means"
 
 
 def test_its_signature_covers_its_answers():

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from analysis.figures import Chart
+from analysis.stats.families import LEVEL
 from analysis.studies.measures import Measure, Rows, Splits, title_of
 from analysis.tables import Table
 
@@ -22,6 +23,8 @@ class Question(ABC):
     """The options of which a worker chooses one, if there are any."""
     measure: Measure | None = None
     """Only if answers have a mean. Systems are then compared on it, and it is correlated with scores."""
+    level = LEVEL
+    """How often its intervals may miss. A study with looks lowers this."""
 
     def __init__(self, asked: Mapping[str, Any]) -> None:
         self.name: str = asked["name"]

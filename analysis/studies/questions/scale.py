@@ -35,7 +35,7 @@ class Scale(Question):
         return whole(answers)
 
     def describe(self, rows: Rows) -> dict[str, Any]:
-        return describe(rows, self.measure)
+        return describe(rows, self.measure, self.level)
 
     def alpha(self, rows: Rows) -> float:
         return alpha(rows, self.measure)

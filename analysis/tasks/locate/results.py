@@ -12,7 +12,6 @@ from analysis.boxes import Scenes
 from analysis.figures import Chart
 from analysis.stats.intervals import wilson
 from analysis.studies.cells import BOX, LETTERS, distractor_groups
-from analysis.studies.common_tables import estimates_chart
 from analysis.studies.measures import (
     Measure,
     Row,
@@ -25,11 +24,12 @@ from analysis.studies.measures import (
     middle,
     some,
 )
-from analysis.studies.ranking import Estimate, estimate_of
+from analysis.studies.ranking import Estimate
 from analysis.studies.record import Record
 from analysis.studies.stored import matrix
 from analysis.studies.task import TaskResults
 from analysis.tables import MISSING, Table, number
+from analysis.tasks import Design
 from analysis.tasks.locate import tables
 
 ACCURACY = Measure("accuracy", "hit", (0, 1))
@@ -45,9 +45,14 @@ class Results(TaskResults):
         "best_other_iou": ("number", "The drawn box's highest IoU with any other object, crowds aside."),
         "hit": ("true/false", "Whether the box hit the target under the frozen rule."),
     }
-    measures, vote = (SUCCESS, ACCURACY), ACCURACY
+    vote = ACCURACY
     rules = ("hit", "iou", "quorum")
     legend = "Workers' boxes are numbered: solid and ticked if they hit, dashed and crossed if they missed."
+
+    def __init__(self, design: Design) -> None:
+        super().__init__(design)
+        self.has_quorum = design["judgments"] > 1
+        self.measures = (SUCCESS, ACCURACY) if self.has_quorum else (ACCURACY,)
 
     def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
         boxes = matrix(given["box"], len(BOX))
@@ -79,7 +84,7 @@ class Results(TaskResults):
         return rows.assign(success=found_by >= self.design["quorum"])
 
     def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
-        accuracy = describe(rows, ACCURACY)
+        accuracy = describe(rows, ACCURACY, self.level)
         natural = any(each.name == "naturalness" and each.is_share for each in self.rated)
         return _success(main) | {
             "judgments": accuracy["n"],
@@ -100,31 +105,37 @@ class Results(TaskResults):
         own = by_system(rows.assign(group=codes), ["hit", "success", "group"], self.design["systems"])
         return [
             {"group": group, "system": system}
-            | _success(estimate_of(some(theirs, theirs["group"] == code), SUCCESS, self.quorum))
+            | _success(self.estimate(some(theirs, theirs["group"] == code), self.measures[0]))
             for code, group in enumerate(names)
             for system, theirs in own.items()
         ]
 
     def parts(self, splits: Splits, record: Record, common: list[Table]) -> Sequence[Table | Chart | None]:
+        first = self.measures[0]
         return [
-            tables.results_table(splits, self.design, self.rated),
+            tables.results_table(splits, self.design, first, self.rated),
             tables.locating_table(splits, self.design),
             *common,
-            tables.breakdown_table(splits, "by_distractors", "Same-type distractors"),
-            tables.breakdown_table(splits, "by_category", "Category"),
-            estimates_chart(splits, SUCCESS),
+            tables.breakdown_table(splits, first, "by_distractors", "Same-type distractors"),
+            tables.breakdown_table(splits, first, "by_category", "Category"),
+            self.chart(splits),
         ]
 
     def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
-        found = {"Successes": rows.drop_duplicates("ref_id")["success"].sum(), "Judgments": len(rows)}
-        return found | {"Hits": rows["hit"].sum(), "Not found": rows["box_x"].isna().sum()}
+        found = {"Successes": rows.drop_duplicates("ref_id")["success"].sum()} if self.has_quorum else {}
+        return found | {
+            "Judgments": len(rows),
+            "Hits": rows["hit"].sum(),
+            "Not found": rows["box_x"].isna().sum(),
+        }
 
     def card(self, rows: list[dict[Any, Any]]) -> dict[str, Any]:
         outcomes = ["Not found" if pd.isna(row["box_x"]) else "Hit" if row["hit"] else "Miss" for row in rows]
         overlaps = [MISSING if pd.isna(row["box_x"]) else number(row["iou"]) for row in rows]
         success = rows[0]["success"]
+        verdict = f"{'Success' if success else 'Failure'}: {outcomes.count('Hit')} of {len(rows)} hit"
         return {
-            "verdict": f"{'Success' if success else 'Failure'}: {outcomes.count('Hit')} of {len(rows)} hit",
+            "verdict": verdict if self.has_quorum else outcomes[0],
             "badge": "done" if success else "failed",
             "boxes": [
                 {"place": place, "hit": row["hit"], "label": _beside(row, place, len(rows))}
@@ -137,6 +148,7 @@ class Results(TaskResults):
 
 
 def _success(main: Estimate) -> Row:
+    """Give the keys of task success. With one judgment they hold the accuracy, which is then the same."""
     successes = round(main.value * main.n) if main.n else 0
     return {
         "n": main.n,

@@ -7,14 +7,25 @@ from analysis.studies.measures import Measure, Row, Splits
 from analysis.tables import MISSING, Table, number, percent, span
 from analysis.tasks import Design
 
-SUCCESS = ["n", "successes", "task_success", "task_success_low", "task_success_high"]
-SUCCESS_SHOWN = ["n", "Task success", "95% interval"]
+
+def _keys(first: Measure) -> list[str]:
+    return [
+        "n",
+        "successes" if first.votes else "hits",
+        first.name,
+        f"{first.name}_low",
+        f"{first.name}_high",
+    ]
 
 
-def _success(found: Row) -> tuple[Row, list[str]]:
-    """Give task success as numbers under `SUCCESS`, and as cells under `SUCCESS_SHOWN`."""
+def _header(first: Measure) -> list[str]:
+    return ["n", first.title, "95% interval"]
+
+
+def _success(found: Row, first: Measure) -> tuple[Row, list[str]]:
+    """Give task success, or with one judgment accuracy, as numbers for `_keys` and cells for `_header`."""
     n, share, interval = found["n"], found["task_success"], found["interval"]
-    numbers = dict(zip(SUCCESS, (n, found["successes"], share, *interval), strict=True))
+    numbers = dict(zip(_keys(first), (n, found["successes"], share, *interval), strict=True))
     return numbers, [str(n), percent(share), span(*interval, share=True)]
 
 
@@ -24,11 +35,15 @@ def _hit_rule(design: Design) -> str:
     return "A box hits if it overlaps the target, and no other object has a higher IoU with it."
 
 
-def results_table(splits: Splits, design: Design, questions: list[Measure]) -> Table:
+def results_table(splits: Splits, design: Design, first: Measure, questions: list[Measure]) -> Table:
     questions = sorted(questions, key=lambda question: not question.is_share)
+    rates_some = bool(questions) and design.get("rated_share", 1) < 1
     data, shown = [], []
     for split, system, found in each_system(splits):
-        numbers, cells = _success(found)
+        numbers, cells = _success(found, first)
+        if rates_some:
+            numbers["n_rated"] = found["ratings"][questions[0].name]["n"] // design["judgments"]
+            cells.append(str(numbers["n_rated"]))
         for question in questions:
             rating = found["ratings"][question.name]
             kept = ("mean",) if question.is_share else ("median", "mean", "sd")
@@ -36,10 +51,17 @@ def results_table(splits: Splits, design: Design, questions: list[Measure]) -> T
             cells.append(percent(rating["mean"]) if question.is_share else _as_in_the_paper(rating))
         data.append({"split": split, "system": system} | numbers)
         shown.append([split, system, *cells])
-    header = ["Split", "System", *SUCCESS_SHOWN, *(question.label for question in questions)]
+    header = [
+        "Split",
+        "System",
+        *_header(first),
+        *["n rated"] * rates_some,
+        *(each.label for each in questions),
+    ]
+    rule = f"One is a success if at least {design['quorum']} of its {design['judgments']} workers hit it."
     notes = [
-        f"n counts targets. One is a success if at least {design['quorum']} of its {design['judgments']} "
-        f"workers hit it. {_hit_rule(design)}",
+        f"n counts targets. {rule if first.votes else 'Accuracy is the share that their one worker hit.'} "
+        + _hit_rule(design),
         f"The 95% intervals {CROWD_NOTE}.",
     ]
     if questions:
@@ -77,14 +99,14 @@ def locating_table(splits: Splits, design: Design) -> Table:
     return Table("accuracy", "Accuracy per judgment", pd.DataFrame(data), pd.DataFrame(shown), 2, notes)
 
 
-def breakdown_table(splits: Splits, name: str, heading: str) -> Table:
+def breakdown_table(splits: Splits, first: Measure, name: str, heading: str) -> Table:
     data, shown = [], []
     for split, results in splits.items():
         for found in results[name]:
-            numbers, cells = _success(found)
+            numbers, cells = _success(found, first)
             data.append([split, found["group"], found["system"], *numbers.values()])
             shown.append([split, found["group"], found["system"], *cells])
-    frame = pd.DataFrame(data, columns=["split", "group", "system", *SUCCESS])
-    printed = pd.DataFrame(shown, columns=["Split", heading, "System", *SUCCESS_SHOWN])
+    frame = pd.DataFrame(data, columns=["split", "group", "system", *_keys(first)])
+    printed = pd.DataFrame(shown, columns=["Split", heading, "System", *_header(first)])
     notes = [f"n counts targets. Intervals {CROWD_NOTE}, and need at least two pictures."]
-    return Table(name, f"Task success by {heading.lower()}", frame, printed, 3, notes)
+    return Table(name, f"{first.title} by {heading.lower()}", frame, printed, 3, notes)

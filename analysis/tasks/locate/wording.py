@@ -25,4 +25,9 @@ class Wording(TaskWording):
             hit = f"its intersection over union with the target was at least {self.design['iou']:g}"
         scoring = f"A box hit if {hit}; task success is the share of targets on which {self.quorum} hit."
         doing = "They look for the described object, and their box is recorded."
-        return [Criterion("Task success", scoring, "accuracy", doing=doing)]
+        success = Criterion("Task success", scoring, "accuracy", doing=doing)
+        share = f"A box hit if {hit}; accuracy is the share of judgments that hit."
+        accuracy = Criterion("Accuracy", share, "accuracy", doing=doing)
+        if self.design["judgments"] == 1:
+            return [accuracy]
+        return [accuracy, success] if self.design.get("measure") == "accuracy" else [success]

@@ -26,7 +26,8 @@ def cards_of(
             own = rows[rows["system"] == system].to_dict("records")
             side: Card = {"text": own[0].get("text"), "workers": [row["worker"] for row in own]}
             side |= task.card(own)
-            side["lines"] += [each.line([row[each.column] for row in own]) for each in task.questions]
+            if not task.rates_some or own[0].get("rated", True):
+                side["lines"] += [each.line([row[each.column] for row in own]) for each in task.questions]
             # The verdict says as much of a measure that a quorum decides.
             value = "" if measure.votes else measure.printed(opened.values[system][target])
             sides.append(side | {"system": system, "value": value})

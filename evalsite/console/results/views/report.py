@@ -123,7 +123,7 @@ def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
         "report": report,
         "cell": cell,
         "measure": measure,
-        "measures": judged.measures,
+        "measures": report.measures,
         "counts": opened.counts,
         "findings": [
             each for each in report.findings if (each.split, each.measure, {each.ahead, each.behind}) == asked
