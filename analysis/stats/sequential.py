@@ -20,6 +20,8 @@ Floats = NDArray[np.float64]
 Outcome = Literal["difference", "futility", "continue"]
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(48)
+OWN_LEVEL = 0.03
+"""With looks, one system's own interval is taken at this level, so that it covers 95% wherever they stop."""
 FAR_OUT = 6.0
 """Beyond this constant, the integral is lost in rounding, and the sum of the thresholds is as good."""
 
@@ -42,6 +44,12 @@ class Boundaries(NamedTuple):
         if look < len(self.difference) and not (differs.size and (differs | hopeless).all()):
             return "continue"
         return "difference" if differs.any() else "futility"
+
+    def repeated(self, look: int, p: ArrayLike) -> Floats:
+        """Give `repeated_p`, which no rounding may put on the other side of the level than the threshold."""
+        distinct, places = np.unique(np.asarray(p, dtype=float), return_inverse=True)
+        found, passes = repeated_p(distinct, look, len(self.difference)), distinct < self.difference[look - 1]
+        return np.where(passes, np.minimum(found, np.nextafter(LEVEL, 0)), np.maximum(found, LEVEL))[places]
 
 
 class Chances(NamedTuple):
