@@ -134,8 +134,8 @@ def test_a_study_gives_up_on_systems_that_do_equally_well(study):
 
 
 def test_the_last_look_leaves_the_study_open(many):
-    study = opened(**SEQUENTIAL | {"looks": 2, "targets": 32, "batch": 16})
-    for _ in range(4):
+    study = opened(**SEQUENTIAL | {"looks": 2, "targets": 32})
+    for _ in range(8):
         work_directly(study, hits=alpha_pulls_ahead)
     study.refresh_from_db()
     assert (study.state, outcomes(study)) == ("open", ["continue", "difference"])

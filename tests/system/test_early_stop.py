@@ -21,6 +21,11 @@ SHOWN = """
     join studies_stimulus on studies_stimulus.id = stimulus_id
     join studies_studytarget on studies_studytarget.id = target_id where key = ?"""
 
+PUBLISHES = """
+from decimal import Decimal
+from evalsite.recruiting import publishing
+publishing.publish(publishing.propose("pilot", "prolific", {url!r}, Decimal(50), reward=Decimal(2)), "tester")
+"""
 DIES = """
 import os, signal
 from django.core.management import call_command
@@ -79,15 +84,27 @@ def run_all(site, *commands):
     site.run("shell", "-c", f"from django.core.management import call_command as c\nfor w in {lists}: c(*w)")
 
 
-def await_the_schedule(site):
-    def synced_at():
-        return site.query("select synced_at from recruiting_posting where busy_until is null")
-
-    before = synced_at()
-    until(lambda: synced_at() not in ([], before))
+def await_the_schedule(site, condition):
+    until(lambda: site.query(f"select 1 from recruiting_posting where busy_until is null and {condition}"))
 
 
-def test_a_paid_study_stops_early_through_kills_and_pays_everyone_once(installation, tmp_path):
+def hold_still(server):
+    """Suspend a server's schedule, so that it syncs only when the test does. Returns its processes."""
+    children = subprocess.run(["pgrep", "-P", str(server.pid)], capture_output=True).stdout.split()
+    assert children
+    for child in children:
+        os.kill(int(child), signal.SIGSTOP)
+    return list(map(int, children))
+
+
+@pytest.fixture
+def suspended():
+    yield (children := [])
+    for child in children:
+        os.kill(child, signal.SIGKILL)
+
+
+def test_a_paid_study_stops_early_through_kills_and_pays_everyone_once(installation, suspended, tmp_path):
     site, imports = installation, [["import_dataset", "blocks", samples.write_unc(tmp_path, 48)]]
     for system in ("alpha", "beta"):
         texts = samples.write_outputs(tmp_path / f"{system}.json", [(ref, system) for ref in range(96)])
@@ -102,28 +119,26 @@ def test_a_paid_study_stops_early_through_kills_and_pays_everyone_once(installat
         return site.query("select number, outcome, judgments from studies_look order by number")
 
     with ProlificStandIn() as standin:
-        offer = ["--service=prolific", f"--endpoint={standin.url}", "--reward=2", "--budget=50", "--yes"]
-        site.run("recruit", "publish", "pilot", *offer)
-        await_the_schedule(site)
-        assert standin.places == [4]
+        site.run("shell", "-c", PUBLISHES.format(url=standin.url))
+        await_the_schedule(site, "listed")
+        suspended += hold_still(server)
+        assert standin.places() == [4]
         for number in range(4):
             Worker(site, standin, f"first{number}").enter().finish()
         assert decided() == [(1, "continue", 32)]
         run_all(site, ["recruit", "sync"], ["recruit", "extend", "pilot", "--places=3", "--yes"])
-        assert standin.places == [11]
+        assert standin.places() == [11]
 
         for number in range(3):
             Worker(site, standin, f"second{number}").enter().finish()
         last, busy = (Worker(site, standin, name).enter() for name in ("last", "busy"))
         busy.answer()
         late = Worker(site, standin, "late")
-        children = subprocess.run(["pgrep", "-P", str(server.pid)], capture_output=True).stdout.split()
-        assert children
-        for child in children:
-            os.kill(int(child), signal.SIGKILL)
         with pytest.raises(httpx.TransportError):
             last.finish()
         assert server.wait() == -signal.SIGKILL
+        while suspended:
+            os.kill(suspended.pop(), signal.SIGKILL)
         assert (len(decided()), site.query("select state from studies_study")) == (1, [("open",)])
 
         assert site.start("shell", "-v0", "-c", DIES + DECIDES_BUT_NEVER_UNLISTS).wait() == -signal.SIGKILL
@@ -131,7 +146,7 @@ def test_a_paid_study_stops_early_through_kills_and_pays_everyone_once(installat
         assert not site.query("select stopped from recruiting_posting")[0][0]
 
         site.serve()
-        await_the_schedule(site)
+        await_the_schedule(site, "stopped and not listed")
         assert standin.accept("toolate") is None
         for worker in (last, busy, late.enter()):
             worker.finish()
