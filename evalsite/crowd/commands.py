@@ -100,6 +100,8 @@ class LifecycleCommand(ActionCommand, Generic[S]):
 
     def status(self, name: str, format: str, **_: Any) -> str:
         subject = self.find(name)
+        if problem := self.kind.decide(subject):
+            self.stderr.write(problem)
         link = subject.join_link if subject.state == subject.State.OPEN else None
         if format == "text":
             return self._state(name) + (f"\nJoin link: {link}" if link else "")
@@ -110,7 +112,7 @@ class LifecycleCommand(ActionCommand, Generic[S]):
     def exclude(self, name: str, member: str, reason: str, **_: Any) -> str:
         subject = self.find(name)
         said = self.excluded.format(exclusions.exclude_member(name, member, reason))
-        if subject.state == subject.State.CLOSED:
+        if subject.state == subject.State.CLOSED and not self.kind.has_ended(subject):
             said += f" `{subject.noun} open --reopen` refills the {self.places}."
         return f"{member} is excluded{said}\n{self._state(name)}"
 

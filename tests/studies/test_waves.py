@@ -11,8 +11,10 @@ from evalsite.corpus.withdrawal import erase_expressions
 from evalsite.crowd import lifecycle
 from evalsite.errors import InputError
 from evalsite.inventory.systems import find_systems
+from evalsite.reports.collect import collect
 from evalsite.reports.waves import waves_of
 from evalsite.studies.models import Slot, Stimulus, Study, Trial
+from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.waves.add import add_wave
 from evalsite.studies.waves.asked import Asked
 from evalsite.studies.waves.draw import plan_wave
@@ -211,11 +213,20 @@ def test_a_wave_that_was_drawn_twice_or_has_changed_is_not_added(blocks):
     assert study.waves.count() == 1
 
 
-def test_a_simulated_study_is_sent_to_the_simulator(blocks):
+def test_simulated_workers_fill_a_wave_and_the_export_knows_each_rows_wave(blocks):
     study = opened(targets=2, **SMALL)
-    Study.objects.update(simulated=True)
-    assert "refstudy simulate pilot" in extend("--targets", 1)
-    assert study.slots.count() == 6
+    fill_directly("pilot", spammers=0, seed=1, seconds=60)
+    lifecycle.close_subject("pilot")
+    assert "refstudy simulate pilot" in extend("--systems", "human", "--against", "beta", "--targets", 1)
+    fill_directly("pilot", spammers=0, seed=1, seconds=60)
+    record = collect(Study.objects.get(pk=study.pk), scored=False).record
+    assert len(record.judgments) == 4 + 6
+    assert record.stimuli.value_counts(["wave", "system"]).to_dict() == {
+        (1, "alpha"): 2,
+        (1, "beta"): 2,
+        (2, "beta"): 3,
+        (2, "human"): 3,
+    }
 
 
 @pytest.mark.parametrize("seed", range(4))

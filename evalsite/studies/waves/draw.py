@@ -141,7 +141,7 @@ def _require_unchanged(
         compared = [present[key] for key in frozen if key in present and (system, key) not in erased]
         if changed := [each for each in compared if _now(design, each, system) != frozen[each.id]]:
             raise InputError(
-                f"{system!r} has other texts now for {len(changed):,} of the study's {len(frozen):,} targets, "
+                f"{system!r} has other texts now for {len(changed):,} of its {len(frozen):,} frozen targets, "
                 f"such as {changed[0].ref_id}, so it is no longer the system that was judged. "
                 "Import its earlier outputs again, or leave it out of ",
                 AGAINST,

@@ -17,6 +17,7 @@ from evalsite.errors import InputError
 from evalsite.jobs.tasks.open_wave import add_or_queue
 from evalsite.recruiting.waves import how_to_recruit
 from evalsite.reports.waves import waves_of
+from evalsite.studies.looks import decide_due
 from evalsite.studies.models import Study
 from evalsite.studies.waves import asked
 from evalsite.studies.waves.add import require_same
@@ -69,6 +70,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         return redirect("draft", name)
     if request.method == "POST" and study.waves.filter(digest=_digest_in(request)).exists():
         return _added(request, study)  # The second of two clicks.
+    decide_due(study)
     form, context = WaveForm(study, request.GET or None), waves_of(study)
     if form.is_valid():
         with errors_shown(form):

@@ -63,7 +63,8 @@ class Command(LifecycleCommand[Study]):
         return advice_on(design)
 
     def extend(self, name: str, dry_run: bool, **options: Any) -> str:
-        wave = plan_wave(self.find(name), Asked._make(options[key] for key in Asked._fields))
+        self.kind.decide(study := self.find(name))
+        wave = plan_wave(study, Asked._make(options[key] for key in Asked._fields))
         needs, notes, exhibits = outline_of(wave)
         if flagged := [each.name for each in exhibits if each.flags]:
             remedy = "--drop leaves them out." if dry_run else "--dry-run shows this before a wave is frozen."
