@@ -1,14 +1,17 @@
 """What a plan rests on. Shares run from 0 to 1."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from analysis.power.task import PlannedMeasure
+from analysis.power.task import PORTIONS, RATING, PlannedMeasure
 from analysis.tasks import TASKS, plan_of
 
 LEVEL = 0.05
+FEWEST_IN_A_PART = 4
+"""Compared targets, in each split. The level of the looks has been simulated down to this."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,11 @@ class Assumptions:
     splits: int = 1
     judgments: int = 3
     quorum: int = 2
+    looks: int = 1
+    targets_per_picture: float = 1
+    """How many targets a target's picture has, on average."""
+    rated_share: float = 1
+    repeated_share: float = 0
     rate: float = 0.75
     """Of success, midway between the two systems."""
     per_judgment: bool = False
@@ -34,6 +42,8 @@ class Assumptions:
     """The same for one worker's judgments of two pictures: how far workers differ in skill or strictness."""
     correlation: float = 0.5
     """The correlation, over targets, of how good two systems' different texts are."""
+    likeness: float = 0.5
+    """The correlation of how good one system's texts are for two targets in one picture."""
     shared: float = 0.1
     """The share of targets for which the systems write the same text."""
     sd: float = 1.0
@@ -45,7 +55,7 @@ class Assumptions:
     checks: int = 0
     assignments_per_worker: int = 1
     seconds: float = 0
-    """For a judgment. `assume` takes it from the task."""
+    """For a judgment, on average over the rated and the unrated. `assume` takes it from the task."""
     wage: float = 12.0
     reward: float | None = None
     """For an assignment. Without it, `wage` an hour."""
@@ -59,28 +69,55 @@ class Assumptions:
     def planned(self) -> PlannedMeasure:
         return planned_measures()[self.measure]
 
+    @property
+    def compared_share(self) -> float:
+        """The share of the targets that have a value of the measure."""
+        return self.rated_share if self.measure == RATING.name else 1
+
+    @property
+    def fewest_targets(self) -> int:
+        """What each split must have for its looks."""
+        return math.ceil(FEWEST_IN_A_PART * self.looks / self.compared_share) if self.looks > 1 else 1
+
+    def compared(self, targets: int) -> int:
+        return math.ceil(round(targets * self.compared_share, 9))
+
+    def pictures(self, targets: int) -> int:
+        """Count the pictures of all splits, when each split has so many targets."""
+        return math.ceil(targets / self.targets_per_picture) * self.splits
+
 
 def planned_measures() -> dict[str, PlannedMeasure]:
-    """Gather every task's measures by name, each at the pace of the first task that has it."""
-    found: dict[str, PlannedMeasure] = {}
-    for plan in (plan_of({"task": task}) for task in TASKS):
-        for each in plan.measures:
-            found.setdefault(each.name, each._replace(defaults={"seconds": plan.pace, **each.defaults}))
-    return found
+    """Gather every task's measures by name."""
+    return {each.name: each for task in TASKS for each in plan_of({"task": task}).measures}
+
+
+def task_for(measure: str) -> str:
+    """Give the first task that has this measure."""
+    return next(task for task in TASKS if any(m.name == measure for m in plan_of({"task": task}).measures))
 
 
 def assume(measure: str = "", **given: Any) -> Assumptions:
     """Fill in the defaults that suit the measure. Without one, it is the first task's main one."""
     known = planned_measures()
     measure = measure or next(iter(known))
-    return Assumptions(measure, **{**known[measure].defaults, **given})
+    seconds = plan_of({"task": task_for(measure)}).pace_with(given.get("rated_share", 1))
+    return Assumptions(measure, **{"seconds": seconds, **known[measure].defaults, **given})
 
 
 def settled_by(design: Mapping[str, Any]) -> dict[str, Any]:
     """Give the arguments of `assume` that a study's or game's stored design fixes."""
     plan, found = plan_of(design), {key: design.get(key, 0) for key in ("judgments", "practice", "checks")}
     found |= {"systems": len(design["systems"]), "splits": max(1, len(design["splits"]))}
-    return found | plan.assignment() | {"measure": plan.measures[0].name, "seconds": plan.seconds()}
+    found |= {key: design[key] for key in PORTIONS if key in design}
+    return found | plan.assignment() | plan.sized_for() | {"seconds": plan.seconds()}
+
+
+def assumed_of(design: Mapping[str, Any], **known: Any) -> Assumptions:
+    """Give the assumptions for a stored design, with its own gap if it names one."""
+    if design.get("detect"):
+        known["gap"] = design["detect"] / plan_of(design).points()
+    return assume(**settled_by(design) | known)
 
 
 def targets_in(design: Mapping[str, Any]) -> int | None:

@@ -17,14 +17,29 @@ class Effort(NamedTuple):
     reward: float
     cost: float
 
+    @property
+    def hours(self) -> float:
+        """Of all the workers' time together."""
+        return round(self.assignments * self.minutes / 60, 1)
+
+    def part(self, share: float) -> "Effort":
+        """Give what is spent, on average, by a study that stops after this share of its targets."""
+        stimuli, judgments, assignments, workers = (round(share * count) for count in self[:4])
+        cost = round(share * self.cost, 2)
+        return Effort(stimuli, judgments, assignments, workers, self.minutes, self.reward, cost)
+
 
 def effort(assumed: Assumptions, targets: int) -> Effort:
-    """Work out what this many targets in each split take, each in a picture of its own."""
-    pictures = targets * assumed.splits
-    stimuli = round(pictures * (1 + (assumed.systems - 1) * (1 - assumed.shared)))
-    judgments, batch = stimuli * assumed.judgments, min(assumed.batch, pictures)
-    # A worker meets a picture once, so each judgment of one needs somebody else.
-    on_one_picture = assumed.systems * assumed.judgments
+    """Work out what this many targets in each split take, if every one is judged."""
+    stimuli = round(targets * assumed.splits * (1 + (assumed.systems - 1) * (1 - assumed.shared)))
+    judgments = stimuli * assumed.judgments + round(stimuli * assumed.repeated_share)
+    on_one_target = assumed.systems * (assumed.judgments + (assumed.repeated_share > 0))
+    on_one_picture = on_one_target * min(targets, math.ceil(assumed.targets_per_picture))
+    return priced(assumed, stimuli, judgments, min(assumed.batch, assumed.pictures(targets)), on_one_picture)
+
+
+def priced(assumed: Assumptions, stimuli: int, judgments: int, batch: int, on_one_picture: int) -> Effort:
+    """Price so many judgments. A worker meets a picture once, so each on one picture needs somebody else."""
     assignments = max(on_one_picture, math.ceil(judgments / batch))
     workers = max(on_one_picture, math.ceil(assignments / assumed.assignments_per_worker))
     minutes = minutes_with_reading((assumed.practice + batch + assumed.checks) * assumed.seconds)

@@ -14,6 +14,7 @@ from analysis.power.assumptions import LEVEL, Assumptions
 from analysis.power.effort import effort
 from analysis.power.spread import Differences, Floats, differences
 from analysis.stats.intervals import steepest_slope
+from analysis.stats.sequential import boundaries, chances
 
 HOLM_DRAWS = 4000
 QUANTILES = (np.arange(24) + 0.5) / 24
@@ -22,33 +23,58 @@ COUPLING = 0.9
 
 
 def power(assumed: Assumptions, targets: int) -> float:
-    if targets < 2:
+    """Give the power of a study with so many targets in each split, if it does not stop sooner."""
+    if assumed.looks == 1:
+        return _fixed(LEVEL, assumed, targets)
+    rule = boundaries(assumed.looks)
+    if assumed.pairs * assumed.splits > 1:
+        # Such a study seldom stops early unless it would also win at the end, so the last look decides.
+        return _fixed(rule.difference[-1], assumed, targets)
+    if assumed.compared(targets) < 2 * assumed.looks:
         return 0.0
+    return min(1.0, float(chances(rule, mean_z(assumed, targets)).ahead.sum()))
+
+
+def mean_z(assumed: Assumptions, targets: int) -> float:
+    """Give the mean of a normal statistic that has the power of one comparison on all the targets."""
+    alone = min(_at(LEVEL, assumed, differences(assumed), targets), 1 - 1e-15)
+    return max(0.0, float(special.ndtri(alone) - special.ndtri(LEVEL / 2)))
+
+
+def _fixed(level: float, assumed: Assumptions, targets: int) -> float:
+    """Give the power of a single look, at which all pairs together have this level."""
     found = differences(assumed)
     steps = np.array(
-        [_at(LEVEL / (assumed.pairs - n), assumed, found, targets) for n in range(assumed.systems - 1)]
+        [_at(level / (assumed.pairs - n), assumed, found, targets) for n in range(assumed.systems - 1)]
     )
     return float(steps[0]) if assumed.systems == 2 else _after_holm(steps)
 
 
-def _at(level: float, assumed: Assumptions, found: Differences, targets: int) -> float:
+def _at(level: float, assumed: Assumptions, found: Differences, drawn: int) -> float:
     """Give the power of one comparison, at a two-sided level."""
-    verdicts = assumed.planned.verdicts
+    targets = assumed.compared(drawn)
+    neighbours = (assumed.targets_per_picture - 1) * targets / drawn
+    if (pictures := targets / (1 + neighbours)) < 2:
+        return 0.0
+    # Targets in one picture resemble each other, and so are worth fewer that stand alone.
+    inflation = 1 + neighbours * min(1, found.of_pictures / max(found.variance, 1e-12))
+    worth, verdicts = round(targets / inflation), assumed.planned.verdicts
     slope = steepest_slope(assumed.quorum, assumed.judgments) if verdicts else 1
     step = 1 / (verdicts or assumed.judgments)
-    critical = float(special.stdtrit(targets - 1, 1 - level / 2))
-    rest = (critical * step / targets) ** 2 + slope**2 * _of_workers(level, assumed, found, targets)
+    critical = float(special.stdtrit(pictures - 1, 1 - level / 2))
+    of_workers = _of_workers(level, assumed, found, targets, _crowd(assumed, drawn))
+    rest = (critical * step / targets) ** 2 + slope**2 * of_workers
     if assumed.planned.is_binary:
-        return power_of_shares(found, targets, critical, rest, _drift(found, targets))
+        return power_of_shares(found, worth, critical, rest, _drift(found, targets))
     # A worker's leaning falls on both systems alike, and so cancels from the gap though not from its margin.
-    cancelled = 2 * (1 - assumed.shared) * found.of_workers / assumed.judgments
-    return power_of_means(found, targets, critical, rest, min(cancelled, found.variance / 2))
+    cancelled = 2 * (1 - assumed.shared) * found.of_workers / assumed.judgments * targets / drawn
+    return power_of_means(found, worth, critical, rest, min(cancelled, found.variance / 2) / inflation)
 
 
-def _of_workers(level: float, assumed: Assumptions, found: Differences, targets: int) -> Floats:
+def _of_workers(level: float, assumed: Assumptions, found: Differences, targets: int, crowd: float) -> Floats:
     """Give equally likely values of the workers' part of the squared margin, before the quorum's slope."""
     judgments = 2 * assumed.judgments * targets * (1 - assumed.shared)
-    workers = max(2, min(_crowd(assumed, targets), judgments))
+    workers = max(2, min(crowd, judgments))
     each, unit = judgments / workers, (assumed.judgments * targets) ** -2
     by_meeting = judgments * found.of_votes * unit
     # A worker gets the two systems evenly, to within one stimulus, so little of their skill is left.
@@ -72,7 +98,7 @@ def _drift(found: Differences, targets: int) -> Floats:
 def _crowd(assumed: Assumptions, targets: int) -> float:
     """Say how many workers there are in effect, where one with a short share counts for less."""
     judgments = effort(assumed, targets).judgments
-    most = min(assumed.batch * assumed.assignments_per_worker, targets * assumed.splits)
+    most = min(assumed.batch * assumed.assignments_per_worker, assumed.pictures(targets))
     whole, rest = divmod(judgments, most)
     return max(assumed.systems * assumed.judgments, judgments**2 / (whole * most**2 + rest**2))
 
@@ -88,7 +114,7 @@ def power_of_shares(found: Differences, targets: int, critical: float, rest: Flo
         return 0.0
     reach = 6 * math.sqrt(targets * share * (1 - share)) + 6
     n = np.arange(max(0, int(targets * share - reach)), min(targets, int(targets * share + reach)) + 1)
-    chances = np.exp(
+    weights = np.exp(
         special.gammaln(targets + 1)
         - special.gammaln(n + 1)
         - special.gammaln(targets - n + 1)
@@ -101,7 +127,7 @@ def power_of_shares(found: Differences, targets: int, critical: float, rest: Flo
     most_lost = np.ceil((n - lead) / 2).astype(int) - 1
     losing = np.clip((1 - (found.mean + drift[:, None]) / share) / 2, 0, 1)
     clear = np.where(most_lost >= 0, special.bdtr(np.maximum(most_lost, 0), n, losing), 0)
-    return min(1.0, float(clear.mean(axis=0) @ chances))
+    return min(1.0, float(clear.mean(axis=0) @ weights))
 
 
 def power_of_means(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from analysis.power import sentences
-from analysis.power.assumptions import Assumptions, assume, settled_by, targets_in
+from analysis.power.assumptions import Assumptions, assumed_of, targets_in
 from analysis.power.plan import Size, size, targets_needed
 
 
@@ -19,8 +19,8 @@ class Outlook(NamedTuple):
 
 
 def outlook(design: Mapping[str, Any]) -> Outlook | None:
-    """Plan for a design as it stands, or give None if it compares nothing."""
-    if len(design["systems"]) < 2:
+    """Plan for a design as it stands, or give None if it compares nothing or the draw has sized it."""
+    if len(design["systems"]) < 2 or design.get("detect"):
         return None
-    assumed, targets = assume(**settled_by(design)), targets_in(design)
+    assumed, targets = assumed_of(design), targets_in(design)
     return Outlook(assumed, size(assumed, targets) if targets else None, targets_needed(assumed))

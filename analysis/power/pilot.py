@@ -21,17 +21,21 @@ class Spread(NamedTuple):
     interval: tuple[float, float]
 
 
-def target_values(record: Any, question: str = "") -> pd.DataFrame:
-    """Give the targets' values of a question, or else of the main measure as a share, by system."""
+def target_values(record: Any, name: str = "", *, is_question: bool = False) -> pd.DataFrame:
+    """Give the targets' values of a question, or of one of the task's measures as a share, by system."""
     rows, measures = judged_in(record)
-    measure = next(each for each in measures if not question or each.name == question)
-    return by_target(rows, measure.column, record.design["systems"]) / (1 if question else measure.scale[1])
+    measure = next((each for each in measures if each.name == name), measures[0])
+    values = by_target(rows, measure.column, record.design["systems"])
+    return values if is_question else values / measure.scale[1]
 
 
 def shared_by(record: Any, pair: Sequence[str]) -> float:
     """Give the share of a study's targets on which the two have one stimulus."""
     both = record.stimuli[record.stimuli["system"].isin(pair)]
-    return float(both.groupby("ref_id")["stimulus"].nunique().eq(1).mean())
+    targets = [key for key in ("wave", "ref_id") if key in both]
+    counts = both.groupby(targets)[["system", "stimulus"]].nunique()
+    paired = counts[counts["system"] == len(pair)]
+    return float(paired["stimulus"].eq(1).sum() / max(1, len(paired)))
 
 
 def spread_of(differences: ArrayLike) -> Spread:

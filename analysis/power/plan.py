@@ -7,6 +7,7 @@ from analysis.power.assumptions import Assumptions
 from analysis.power.effort import Effort, effort
 from analysis.power.formulas import power
 from analysis.power.spread import largest_gap
+from analysis.power.stopping import shares_used
 
 MOST_TARGETS = 100_000
 GAP_STEPS = 20
@@ -19,10 +20,19 @@ class Size:
     smallest_gap: float | None
     """None if no possible gap reaches the power that is wanted."""
     effort: Effort
+    """At most."""
+    share_used: float
+    """The share of that which is spent on average, since looks may stop the study."""
+    share_used_without_gap: float
+
+    @property
+    def average(self) -> Effort:
+        return self.effort.part(self.share_used)
 
 
 def size(assumed: Assumptions, targets: int) -> Size:
-    return Size(targets, power(assumed, targets), smallest_gap(assumed, targets), effort(assumed, targets))
+    reach = power(assumed, targets), smallest_gap(assumed, targets)
+    return Size(targets, *reach, effort(assumed, targets), *shares_used(assumed, targets))
 
 
 def targets_needed(assumed: Assumptions) -> int | None:
@@ -32,7 +42,8 @@ def targets_needed(assumed: Assumptions) -> int | None:
         if high == MOST_TARGETS:
             return None
         high = min(MOST_TARGETS, 4 * high)
-    return bisect_left(range(high), True, lo=2, key=lambda n: power(assumed, n) >= assumed.power)
+    fewest = min(high, max(2, assumed.fewest_targets))
+    return bisect_left(range(high), True, lo=fewest, key=lambda n: power(assumed, n) >= assumed.power)
 
 
 def smallest_gap(assumed: Assumptions, targets: int) -> float | None:

@@ -43,10 +43,21 @@ def targets_of(assumed: Assumptions, targets: int | None) -> str:
 
 
 def what_is_needed(assumed: Assumptions, targets: int | None) -> str:
+    most = f"up to {targets_of(assumed, targets)}, in {assumed.looks} looks"
     return (
         f"To detect {the_gap(assumed)} with {stated(assumed.power)} power, "
-        f"you need {targets_of(assumed, targets)}."
+        f"you need {most if targets and assumed.looks > 1 else targets_of(assumed, targets)}."
     )
+
+
+def when_it_stops(assumed: Assumptions, with_gap: float, without: float) -> str:
+    said = (
+        f"With {assumed.looks} looks, it uses {with_gap:.0%} of its targets on average if there is "
+        f"{the_gap(assumed)}, and {without:.0%} if there is none. Those at work when it stops are paid too."
+    )
+    if assumed.pairs * assumed.splits > 1:
+        said += " It stops only once every pair is decided in every split, so the looks save little."
+    return said
 
 
 def what_it_detects(assumed: Assumptions, size: Size) -> str:
@@ -63,12 +74,20 @@ def what_it_detects(assumed: Assumptions, size: Size) -> str:
 def method_in_words(assumed: Assumptions) -> list[str]:
     quorum = f"at least {assumed.quorum} of {assumed.judgments} workers"
     measured = assumed.planned.counted.format(quorum=quorum, judgments=assumed.judgments)
+    pictures = "Each target has a picture of its own."
+    if assumed.targets_per_picture > 1:
+        pictures = (
+            f"A picture has {assumed.targets_per_picture:g} targets, and one system's texts for them "
+            f"correlate by {assumed.likeness:g}."
+        )
     lines = [
         f"{measured} The test is the report's: paired, two-sided at {LEVEL:.0%}, in each split apart, and "
         "allowing for the draw of pictures and of workers.",
-        f"Each target has a picture of its own. One worker's judgments correlate by {assumed.consistency:g}, "
+        f"{pictures} One worker's judgments correlate by {assumed.consistency:g}, "
         "and no worker has a taste for a system.",
     ]
+    if assumed.compared_share < 1:
+        lines.append(f"Only the {stated(assumed.compared_share)} of targets that are rated count.")
     if assumed.systems > 2:
         lines.append(
             f"Holm's correction covers the {assumed.pairs} pairs of {assumed.systems} systems. One leads by "
@@ -98,10 +117,10 @@ def spread_in_words(assumed: Assumptions) -> list[str]:
 
 def pay_in_words(assumed: Assumptions, targets: int) -> list[str]:
     made = effort(assumed, targets)
-    batch = min(assumed.batch, targets * assumed.splits)
+    batch = min(assumed.batch, assumed.pictures(targets))
     return [
         f"An assignment (judgments: {batch}, practice: {assumed.practice}, checks: {assumed.checks}) takes "
-        f"about {made.minutes} minutes, at {assumed.seconds:g} seconds each and a minute to read.",
+        f"about {made.minutes} minutes, at {assumed.seconds:.4g} seconds each and a minute to read.",
         f"It pays {made.reward:,.2f}, which is {60 * made.reward / made.minutes:,.2f} an hour, plus a fee of "
         f"{stated(assumed.fee)}. Bonuses and replacing excluded workers cost more.",
     ]

@@ -31,6 +31,8 @@ class Differences(NamedTuple):
     """The part of that which comes from who made it."""
     of_tastes: float = 0
     """The variance, over workers, of the gap that they see. Skill counts for less near the ceiling."""
+    of_pictures: float = 0
+    """The covariance of the differences of two targets in one picture."""
 
     @property
     def discordant(self) -> float:
@@ -57,7 +59,9 @@ def differences(assumed: Assumptions) -> Differences:
         of_text = 1 if assumed.planned.verdicts else assumed.agreement
         own = of_text * (1 - assumed.correlation) + (1 - of_text) / assumed.judgments
         variance = 2 * apart * assumed.sd**2 * own + assumed.gap**2 * assumed.shared / apart
-        return Differences(assumed.gap, variance, assumed.sd**2, assumed.sd**2 * assumed.consistency)
+        of_pictures = 2 * (apart * assumed.sd) ** 2 * of_text * (1 - assumed.correlation) * assumed.likeness
+        of_votes = assumed.sd**2
+        return Differences(assumed.gap, variance, of_votes, of_votes * assumed.consistency, 0, of_pictures)
     curves, levels = _curves_of(assumed), _levels(assumed)
     of_target = math.sqrt(assumed.agreement * assumed.correlation) * NODES
     worse, better = (np.interp(level + of_target, GRID, curves.given_target) for level in levels)
@@ -70,7 +74,11 @@ def differences(assumed: Assumptions) -> Differences:
     )
     leanings -= special.ndtr(levels)[:, None]
     of_workers, of_tastes = (leanings**2 @ WEIGHTS).mean(), (leanings[0] - leanings[1]) ** 2 @ WEIGHTS
-    return Differences(mean, square - mean**2, of_votes, float(of_workers), float(of_tastes))
+    # To first order, what a system's texts have in common in a picture moves its rate along this slope.
+    slopes = np.interp(levels, GRID, np.gradient(curves.mean, GRID))
+    in_common = assumed.agreement * (1 - assumed.correlation) * assumed.likeness
+    of_pictures = apart**2 * (slopes @ slopes) * in_common
+    return Differences(mean, square - mean**2, of_votes, *map(float, (of_workers, of_tastes, of_pictures)))
 
 
 def largest_gap(assumed: Assumptions) -> float:

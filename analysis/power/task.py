@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from analysis.tasks import Design
+from analysis.tasks import Design, results_of
 
 DEALING = ("quorum", "batch", "assignments_per_worker")
+PORTIONS = ("targets_per_picture", "looks", "rated_share", "repeated_share")
+"""Keys that are named alike in a study's design and in `Assumptions`, and that a game does not have."""
 
 
 class PlannedMeasure(NamedTuple):
@@ -44,6 +46,17 @@ RATING = PlannedMeasure(
 )
 
 
+class Protocol(NamedTuple):
+    """A way to run a task that costs less than its usual design. The console offers it as a preset."""
+
+    title: str
+    summary: str
+    keys: Mapping[str, Any]
+    """Of a study file. They are fields of `Assumptions` too."""
+    gives_up: Sequence[str]
+    """Sentences on what the usual design gives and this one does not."""
+
+
 @dataclass
 class TaskPlan:
     design: Design
@@ -51,20 +64,50 @@ class TaskPlan:
     """The main one first."""
     pace: ClassVar[float]
     """A guess at the seconds that a judgment of the usual design takes, until a pilot says better."""
+    rating_pace: ClassVar[float] = 0
+    """The part of `pace` that goes on the design's `questions`."""
+    cheaper: ClassVar[Protocol | None] = None
 
     @property
     def main(self) -> str:
         """The name of the measure, or the question, that the study is sized for and decided on."""
         return str(self.design.get("measure") or self.measures[0].name)
 
+    def has_measure(self, name: str) -> bool:
+        """Say whether the task measures this itself, and not by a question."""
+        return name != RATING.name and any(each.name == name for each in self.measures)
+
+    def choices(self) -> list[str]:
+        """Name all that can be the main measure: the task's own, and the questions that have a mean."""
+        own = [each.name for each in self.measures if self.has_measure(each.name)]
+        return own + [each.name for each in results_of(self.design).rated]
+
+    def sized_for(self) -> dict[str, Any]:
+        """Give the fields of `Assumptions` that describe the main measure."""
+        if self.has_measure(self.main):
+            return {"measure": self.main}
+        low, high = self._scale()
+        # This is the usual SD of 1 for five points, and the largest possible for yes or no.
+        return {"measure": RATING.name, "sd": max(0.5, (high - low) / 4)}
+
+    def points(self) -> int:
+        """Give the factor from a gap in the main measure to the points that `detect` counts."""
+        return 100 if self.has_measure(self.main) or self._scale() == (0, 1) else 1
+
+    def _scale(self) -> tuple[int, int]:
+        return next(each.scale for each in results_of(self.design).rated if each.name == self.main)
+
     def seconds(self) -> float:
-        """Give the pace of this design."""
-        return self.pace
+        """Give the mean pace of this design. Some workers meet more rated stimuli than others."""
+        return self.pace_with(self.design.get("rated_share", 1) if self.design.get("questions") else 0)
+
+    def pace_with(self, rated_share: float) -> float:
+        return self.pace - (1 - rated_share) * self.rating_pace
 
     def assignment(self) -> dict[str, Any]:
         """Give the fields of `Assumptions` that say how the design deals its work."""
         return {key: self.design[key] for key in DEALING}
 
-    def keys_for(self, assumed: Any) -> dict[str, int]:
+    def keys_for(self, assumed: Any) -> dict[str, Any]:
         """Give the keys of a design that deals its work as these `Assumptions` say."""
-        return {key: getattr(assumed, key) for key in DEALING}
+        return {key: getattr(assumed, key) for key in (*DEALING, *PORTIONS)}

@@ -87,6 +87,11 @@ class StoredDesign(Strict):
     optional: ClassVar[frozenset[str]] = frozenset({"dropped"})
     """Keys that are stored only where they are used, so that designs from before them keep their digests."""
 
+    @property
+    def derived(self) -> set[str]:
+        """The keys that the draw works out from others, and that a file or a form therefore leaves out."""
+        return set()
+
     @model_serializer(mode="wrap")
     def _without_unused_keys(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
         fields = type(self).model_fields

@@ -12,14 +12,16 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from analysis.messages import Message, message_of
+from evalsite.crowd.design import StoredDesign
 from evalsite.errors import InputError
 
 Keys = TypeVar("Keys", bound=BaseModel)
+SIZED_TWICE = "Give either detect or targets, since the number of targets is worked out from detect."
 
 
-def file_text(design: BaseModel) -> str:
+def file_text(design: StoredDesign) -> str:
     """Write out every key, so that the file means the same after an upgrade."""
-    keys = design.model_dump(exclude_none=True)
+    keys = design.model_dump(exclude_none=True, exclude=design.derived)
     # In a string of several lines, TOML turns CR LF into LF.
     return tomli_w.dumps(keys, multiline_strings="\\r" not in repr(keys))
 
@@ -33,11 +35,15 @@ def read_keys(path: Path) -> dict[str, Any]:
 
 def keys_in(content: bytes) -> dict[str, Any]:
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        keys = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InputError("This is not UTF-8 text. Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"This is not valid TOML: {error}.") from error
+    # A stored design has both, so the design's own rules cannot refuse this.
+    if {"task", "detect", "targets"} <= keys.keys():
+        raise InputError(SIZED_TWICE, field="targets")
+    return keys
 
 
 def checked(shape: type[Keys], keys: Mapping[str, Any], question_keys: Sequence[str] = ()) -> Keys:

@@ -7,7 +7,7 @@ from analysis.messages import message_of
 from analysis.power.assumptions import planned_measures, settled_by
 from analysis.power.pilot import Spread, shared_by, spread_of, target_values
 from analysis.power.task import RATING
-from analysis.tasks import results_of
+from analysis.tasks import plan_of, results_of
 from evalsite.corpus.models import HUMAN
 from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
@@ -31,6 +31,12 @@ def questions_in(design: Mapping[str, Any]) -> list[str]:
     return [measure.name for measure in results_of(design).rated]
 
 
+def question_in(design: Mapping[str, Any]) -> str:
+    """Choose the question that is the main measure, or else the first."""
+    questions, main = questions_in(design), plan_of(design).main
+    return main if main in questions else questions[0]
+
+
 def pair_in(design: Mapping[str, Any]) -> list[str]:
     """Choose the two systems that are likeliest to be close."""
     return sorted(design["systems"], key=lambda system: system == HUMAN)[:2]
@@ -44,7 +50,7 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
     except InputError as error:
         raise InputError(message_of(error), field="pilot") from error
     settled, pair = settled_by(subject.design), _pair(subject.labelled_design, given.get("compare"))
-    measure, question = _measure(subject.labelled_design, given, settled["measure"])
+    measure, question = _measure(subject.labelled_design, given)
     _refuse_what_it_settles(given, settled["judgments"])
     if "quorum" in settled:
         try:
@@ -53,7 +59,7 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
             raise InputError(str(error), field="quorum") from error
     if record.counted.empty:
         raise InputError(f"{name!r} has no fully judged targets yet.", field="pilot")
-    values = target_values(record, question)
+    values = target_values(record, question or measure, is_question=bool(question))
     try:
         spread = spread_of((values[pair[0]] - values[pair[1]]).dropna())
     except ValueError as error:
@@ -77,10 +83,10 @@ def _pair(design: Mapping[str, Any], chosen: Sequence[str] | None) -> Sequence[s
     return chosen
 
 
-def _measure(design: Mapping[str, Any], given: Mapping[str, Any], main: str) -> tuple[str, str]:
-    questions, question = questions_in(design), given.get("question")
-    measure = given.get("measure") or (RATING.name if question else main)
-    if measure != main and not (measure == RATING.name and questions):
+def _measure(design: Mapping[str, Any], given: Mapping[str, Any]) -> tuple[str, str]:
+    plan, questions, question = plan_of(design), questions_in(design), given.get("question")
+    measure = given.get("measure") or (RATING.name if question else plan.sized_for()["measure"])
+    if not plan.has_measure(measure) and not (measure == RATING.name and questions):
         raise InputError(
             f"{design['name']!r} did not measure {planned_measures()[measure].words}.", field="measure"
         )
@@ -88,7 +94,7 @@ def _measure(design: Mapping[str, Any], given: Mapping[str, Any], main: str) -> 
         return measure, ""
     if question and question not in questions:
         raise InputError(f"Choose one of: {', '.join(questions)}.", field="question")
-    return measure, question or questions[0]
+    return measure, question or question_in(design)
 
 
 def _refuse_what_it_settles(given: Mapping[str, Any], judgments: int) -> None:

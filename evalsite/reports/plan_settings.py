@@ -32,6 +32,14 @@ SETTINGS = {
     "splits": Setting("Splits", int, 1, 100, "Each is tested apart, and needs its own targets."),
     "judgments": Setting("Judgments of each stimulus", int, 1, 1000),
     "quorum": Setting("Quorum", int, 1, 1000, "How many of those must succeed."),
+    "looks": Setting("Looks", int, 1, 10, "Above 1, the study may stop as soon as the answer is clear."),
+    "targets_per_picture": Setting(
+        "Targets in one picture", int, 1, 10_000, "They resemble each other, which costs some power."
+    ),
+    "rated_share": Setting("Share of targets rated", float, 0.001, 1, "Up to 1. Ratings take the most time."),
+    "repeated_share": Setting(
+        "Share of targets judged twice", float, 0, 1, "Up to 1. With one judgment, it gives the agreement."
+    ),
     "rate": Setting(
         "Success rate (%)",
         float,
@@ -56,6 +64,9 @@ SETTINGS = {
         0.95,
         "The correlation of their different texts' merit, over targets.",
     ),
+    "likeness": Setting(
+        "Likeness within a picture", float, 0, 1, "The correlation of one system's texts' merit in a picture."
+    ),
     "shared": Setting("Same text (%)", float, 0, 95, "Of targets. Such a stimulus is judged once."),
     "sd": Setting(
         "Standard deviation", float, 0.01, 50, "Of single ratings, or of sets' quality in percentage points."
@@ -64,7 +75,7 @@ SETTINGS = {
     "practice": Setting("Practice rounds", int, 0, 100),
     "checks": Setting("Hidden checks", int, 0, 100),
     "assignments_per_worker": Setting("Assignments a worker", int, 1, 10_000),
-    "seconds": Setting("Seconds a judgment", float, 1, 3600),
+    "seconds": Setting("Seconds a judgment", float, 1, 3600, "On average, with its share of ratings."),
     "wage": Setting("Hourly wage", float, 0.01, 10**6, "In any currency."),
     "reward": Setting("Reward", float, 0.01, 10**6, "For one assignment, in place of the wage."),
     "fee": Setting("Service's fee (%)", float, 0, 200),

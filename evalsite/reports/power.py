@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from analysis.power import sentences
 from analysis.power.assumptions import Assumptions, assume
+from analysis.power.designs import Offer, both_designs
 from analysis.power.effort import effort
 from analysis.power.plan import Size, size, targets_affordable, targets_needed
 from analysis.power.spread import largest_gap, success_rates
@@ -16,6 +17,13 @@ if TYPE_CHECKING:
     from evalsite.reports.plan_pilot import Pilot
 
 LABELS = {"needed": "Needed", "given": "Your size", "budget": "Your budget"}
+EFFORTS = {
+    "judgments": ("Judgments", ","),
+    "assignments": ("Assignments", ","),
+    "workers": ("Workers", ","),
+    "hours": ("Hours of work", ",.1f"),
+    "cost": ("Cost, with fees", ",.2f"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,28 +35,64 @@ class Answer:
     sentences: list[str]
     assumptions: list[str]
     warnings: list[str]
+    designs: list[Offer]
+    """The cheaper design and the usual one, for the same systems, where the task has both."""
 
     @property
     def figures(self) -> dict[str, list[str]]:
         """A row for each figure, with a cell for each size."""
-        assumed, sizes = self.assumed, self.sizes.values()
+        assumed, sizes = self.assumed, list(self.sizes.values())
         rows = {
-            "Targets" + " in each split" * (assumed.splits > 1): [f"{each.targets:,}" for each in sizes],
+            _targets_label(assumed): [f"{each.targets:,}" for each in sizes],
             "Power": [sentences.chance(each.power) for each in sizes],
             "Smallest gap": [sentences.points(assumed, each.smallest_gap) for each in sizes],
         }
-        for name in ("judgments", "assignments", "workers"):
-            rows[name.capitalize()] = [f"{getattr(each.effort, name):,}" for each in sizes]
-        if assumed.assignments_per_worker == 1:
-            del rows["Assignments"]
-        return rows | {"Cost, with fees": [f"{each.effort.cost:,.2f}" for each in sizes]}
+        return rows | _efforts(assumed, sizes, may_stop=assumed.looks > 1)
+
+    @property
+    def side_by_side(self) -> dict[str, list[str]]:
+        """A row for each figure, with a cell for each of `designs`."""
+        assumed, sizes = [each.assumed for each in self.designs], [each.size for each in self.designs]
+        rows = {
+            "Measure": [each.planned.words for each in assumed],
+            "The same gap, in points": [f"{100 * each.gap:.1f}" for each in assumed],
+            "Judgments of each stimulus": [str(each.judgments) for each in assumed],
+            "Looks": [str(each.looks) for each in assumed],
+            "Targets rated": [sentences.stated(each.rated_share) for each in assumed],
+            _targets_label(self.assumed): [f"{each.targets:,}" for each in sizes],
+        }
+        return rows | _efforts(self.assumed, sizes, may_stop=True)
 
     @property
     def summary(self) -> dict[str, Any]:
-        sizes = {name: asdict(each) | {"effort": each.effort._asdict()} for name, each in self.sizes.items()}
+        sizes = {name: _summary_of(each) for name, each in self.sizes.items()}
         has_rates = self.assumed.planned.is_binary and self.assumed.measured_sd is None
         rates = success_rates(self.assumed) if has_rates else None
-        return asdict(self) | {"sizes": dict.fromkeys(LABELS) | sizes, "rates": rates}
+        designs = [
+            each._asdict() | {"assumed": asdict(each.assumed), "size": _summary_of(each.size)}
+            for each in self.designs
+        ]
+        return asdict(self) | {"sizes": dict.fromkeys(LABELS) | sizes, "rates": rates, "designs": designs}
+
+
+def _targets_label(assumed: Assumptions) -> str:
+    return "Targets" + " in each split" * (assumed.splits > 1)
+
+
+def _efforts(assumed: Assumptions, sizes: list[Size], *, may_stop: bool) -> dict[str, list[str]]:
+    rows = {}
+    for name, (label, style) in EFFORTS.items():
+        if name == "assignments" and assumed.assignments_per_worker == 1:
+            continue
+        rows[label + ", at most" * may_stop] = [format(getattr(each.effort, name), style) for each in sizes]
+        if may_stop:
+            rows[f"{label}, on average"] = [format(getattr(each.average, name), style) for each in sizes]
+    return rows
+
+
+def _summary_of(found: Size) -> dict[str, Any]:
+    efforts = {"effort": found.effort, "average": found.average}
+    return asdict(found) | {name: each._asdict() | {"hours": each.hours} for name, each in efforts.items()}
 
 
 def answer(given: Mapping[str, Any]) -> Answer:
@@ -57,12 +101,17 @@ def answer(given: Mapping[str, Any]) -> Answer:
     settled = pilot.settled if pilot else {"measure": given.get("measure") or assume().measure}
     numbers = numbers_in(given, settled["measure"])
     targets, budget = numbers.pop("targets", None), numbers.pop("budget", None)
+    if pilot and "rated_share" in numbers:  # The pilot's pace was that of its own share.
+        settled = {key: value for key, value in settled.items() if key != "seconds"}
     assumed = _checked(assume(**settled | numbers, per_judgment=bool(given.get("per_judgment"))), numbers)
     needed = targets_needed(assumed)
     counts = {"needed": needed, "given": targets, "budget": budget and _affordable(assumed, budget)}
     sizes = {name: size(assumed, count) for name, count in counts.items() if count}
 
     summary, interval = [sentences.what_is_needed(assumed, needed)], None
+    if needed and assumed.looks > 1:
+        most = sizes["needed"]
+        summary.append(sentences.when_it_stops(assumed, most.share_used, most.share_used_without_gap))
     if pilot:
         interval = [targets_needed(replace(assumed, measured_sd=sd)) for sd in pilot.spread.interval]
         summary.append(
@@ -82,7 +131,8 @@ def answer(given: Mapping[str, Any]) -> Answer:
         *(_pilot_in_words(pilot, assumed) if pilot else sentences.spread_in_words(assumed)),
         *sentences.pay_in_words(assumed, needed or assumed.batch),
     ]
-    return Answer(assumed, sizes, interval, summary, assumptions, pilot.warnings if pilot else [])
+    warnings = pilot.warnings if pilot else []
+    return Answer(assumed, sizes, interval, summary, assumptions, warnings, both_designs(assumed))
 
 
 def _pilot(given: Mapping[str, Any]) -> "Pilot | None":
@@ -105,6 +155,8 @@ def _checked(assumed: Assumptions, numbers: Mapping[str, Any]) -> Assumptions:
         assumed = replace(assumed, quorum=assumed.judgments // 2 + 1)
     if assumed.quorum > assumed.judgments and assumed.planned.verdicts:
         raise InputError(f"It cannot be more than the {assumed.judgments} judgments.", field="quorum")
+    if assumed.repeated_share and assumed.judgments > 1:
+        raise InputError("This goes with one judgment of each stimulus.", field="repeated_share")
     if assumed.gap > (most := largest_gap(assumed)) + 1e-12:
         most *= per_unit("gap", assumed.measure)
         raise InputError(f"On these assumptions, two systems can differ by {most:.3g} at most.", field="gap")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from analysis.messages import Part
 from evalsite.corpus.lookup import require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.options import ADD_PICTURES
@@ -21,6 +22,14 @@ class Candidate(NamedTuple):
     picture: int
     split: str
     texts: dict[str, list[str]]
+
+
+class TooSmall(InputError):
+    """The dataset cannot supply the targets for `detect`. `gap` is the smallest that it can, if any."""
+
+    def __init__(self, *parts: Part, gap: float | None) -> None:
+        super().__init__(*parts, field="detect")
+        self.gap = gap
 
 
 class Supply(NamedTuple):
@@ -74,10 +83,7 @@ def possible_with(design: Task, supplies: list[Supply], texts: int) -> int:
     return len(first_rounds(design, queues_of(design, pools)))
 
 
-def first_targets(design: Task, pools: dict[str, list[Candidate]]) -> list[Candidate]:
-    queues = queues_of(design, pools)
-    if not all(queues):
-        raise InputError("dropped leaves one of the splits with no target.", field="dropped")
+def first_targets(design: Task, queues: list[list[Candidate]]) -> list[Candidate]:
     rounds = first_rounds(design, queues)
     if len(rounds) < design.targets:
         raise InputError(_too_few(design, queues, len(rounds)), field="targets")

@@ -28,7 +28,7 @@ class Design(StoredDesign):
     measure: Text | None = None
     """The main comparison, which sizes the study and decides its looks. By default it is the task's own."""
     detect: float | None = Field(default=None, gt=0, le=100)
-    """The gap that matters, in points. The draw works `targets` out from it."""
+    """The gap that matters, in points. The draw works `targets` out from it, unless it has done so before."""
     looks: int = Field(default=1, ge=1, le=10)
     targets: int = Field(default=60, ge=1, le=10**9)
     targets_per_picture: int = Field(default=1, ge=1, le=10_000)
@@ -53,6 +53,10 @@ class Design(StoredDesign):
     instructions: Text
 
     optional = StoredDesign.optional | {"measure", "detect", "looks", "repeated_share", "rated_share"}
+
+    @property
+    def derived(self) -> set[str]:
+        return {"targets", *({"targets_per_picture"} - self.model_fields_set)} if self.detect else set()
 
     @model_validator(mode="before")
     @classmethod
@@ -87,5 +91,14 @@ class Design(StoredDesign):
                 f"repeated_share goes with judgments = 1, since {self.judgments} judgments already give "
                 "the agreement. Leave it out",
                 field="repeated_share",
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _ratings_can_be_left_out(self) -> Self:
+        if self.rated_share < 1 and "questions" not in type(self).model_fields:
+            raise InvalidKey(
+                f"rated_share applies to questions, and the task {self.task} has none. Leave it out",
+                field="rated_share",
             )
         return self

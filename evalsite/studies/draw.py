@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -18,12 +17,12 @@ from evalsite.studies.candidates import (
     first_targets,
     possible_with,
     queues_of,
-    rounds_of,
     stimuli_of,
     supply_of,
     usable_in,
 )
-from evalsite.studies.gold_items import Known, draw_known
+from evalsite.studies.comparison import require_comparison, require_parts
+from evalsite.studies.gold_items import Known, draw_known, set_aside
 from evalsite.studies.portions import Portion, portions_of
 from evalsite.studies.tasks.base import Task
 
@@ -48,6 +47,8 @@ class Plan:
     known: list[Known] = field(default_factory=list)
     replacements: frozenset[int] = frozenset()
     """The targets that are drawn only because others were dropped."""
+    queues: list[list[Candidate]] = field(default_factory=list)
+    """All that each split could supply, in the order of the draw."""
 
     @property
     def pictures(self) -> set[int]:
@@ -79,42 +80,58 @@ class Plan:
 
 
 def make_plan(design: Task, dataset: Dataset, held_only: bool) -> Plan:
+    require_comparison(design)
     notes: list[str] = []
     supplies = [supply_of(design, dataset, split, held_only) for split in design.splits]
     ids = dataset.targets.values_list("source_id", flat=True)
     require_droppable(design.dropped, ids, f"target in {dataset} with the ref_id")
     try:
         pools = {each.split: usable_in(design, each, notes) for each in supplies}
-        targets = first_targets(design, pools)
+        if design.detect:
+            pools = _with_spare_pictures(design, dataset, pools, held_only)
+        if not all(queues := queues_of(design, pools)):
+            raise InputError("dropped leaves one of the splits with no target.", field="dropped")
+        design = _sized(design, queues)
+        targets = first_targets(design, queues)
     except InputError as error:
+        if error.field == "detect":
+            raise
         advice = design.advice(partial(possible_with, design, supplies))
         raise InputError(message_of(error), advice, field=error.field) from None
     portions = portions_of(design, targets)
+    require_parts(design, targets, portions)
     drawn = [Drawn(target, stimuli_of(design, target), portions[target.id]) for target in targets]
     notes += _notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
     known = draw_known(design, dataset, {target.picture for target in targets}, held_only)
     dropped = set(design.dropped)
     notes += note_on_dropped(sum(each.ref_id in dropped for pool in pools.values() for each in pool))
-    return Plan(design, dataset, drawn, notes, known, _replacements(design, pools, targets))
+    return Plan(design, dataset, drawn, notes, known, _replacements(design, pools, targets), queues)
 
 
-def further_targets(
-    design: Task, dataset: Dataset, held_only: bool, taken: Mapping[int, int], barred: Collection[int] = ()
-) -> Iterator[tuple[Candidate, ...]]:
-    """Continue a design's draw, with one target from each split at a time, until a split runs out.
-
-    `taken` gives the picture of each target that is already drawn, and those count towards
-    `targets_per_picture`. `barred` are the pictures of practice and checks. All are primary keys.
-    """
-    pools = {
-        split: usable_in(design, supply_of(design, dataset, split, held_only), []) for split in design.splits
+def _with_spare_pictures(
+    design: Task, dataset: Dataset, pools: dict[str, list[Candidate]], held_only: bool
+) -> dict[str, list[Candidate]]:
+    """Take the pictures for practice and checks out of the pools."""
+    pictures = {each.picture for pool in pools.values() for each in pool}
+    spare, dropped = set_aside(design, dataset, len(pictures), held_only), set(design.dropped)
+    # The dropped ones stay, to be counted. They are never drawn.
+    left = {
+        split: [each for each in pool if each.picture not in spare or each.ref_id in dropped]
+        for split, pool in pools.items()
     }
-    queues = [
-        [each for each in queue if each.id not in taken and each.picture not in barred]
-        for queue in queues_of(design, pools)
-    ]
-    return rounds_of(queues, design.targets_per_picture, taken.values())
+    if not all(left.values()):
+        raise InputError("Practice and checks would take all the pictures of a split.", field="practice")
+    return left
+
+
+def _sized(design: Task, queues: list[list[Candidate]]) -> Task:
+    """Work `targets` out from `detect`. A stored draft has its size already, and keeps it."""
+    if not design.detect or "targets" in design.model_fields_set:
+        return design
+    from evalsite.studies.sizing import sized
+
+    return sized(design, queues)
 
 
 def _replacements(design: Task, pools: dict[str, list[Candidate]], drawn: list[Candidate]) -> frozenset[int]:

@@ -22,6 +22,9 @@ from evalsite.studies.tasks.base import Task
 POOL = 5
 """Assignments' worth of checks, so that one bad reference meets few workers and answers are hard to share."""
 
+MOST_SET_ASIDE = 0.05
+"""The share of a study's pictures that may be kept from its targets, to fill that pool."""
+
 SMALLEST_SIDE = 16
 CHECK_IOU = 0.3
 """Boxes that overlap by this much could be of one object. It forgives a roughly drawn one."""
@@ -44,11 +47,11 @@ class Described(NamedTuple):
 
 def draw_known(design: Task, dataset: Dataset, own: Collection[int], held_only: bool) -> list[Known]:
     """Draw the practice rounds and the pool of checks, each on its own picture that is not among `own`."""
-    checks = design.checks * min(design.assignments_per_worker, math.ceil(len(own) / design.batch))
+    checks = _checks_met(design, len(own))
     needed = design.practice + checks
     if not needed:
         return []
-    pictured = dataset.targets.exclude(object__picture__file="") if held_only else dataset.targets.all()
+    pictured = _pictured(dataset, held_only)
     found = _best_of_each_picture(design, pictured.filter(split__in=design.splits), own)
     if len(found) < needed:
         # Another split's pictures may look different, which could give a check away.
@@ -64,6 +67,24 @@ def draw_known(design: Task, dataset: Dataset, own: Collection[int], held_only: 
         )
     practice = [each._replace(role=Stimulus.Role.PRACTICE) for each in found[: design.practice]]
     return practice + found[design.practice :][: max(POOL * design.checks, 2 * checks)]
+
+
+def set_aside(design: Task, dataset: Dataset, pictures: int, held_only: bool) -> set[int]:
+    """Choose pictures for practice and checks before the draw, for a study that may use all the others."""
+    if not (needed := design.practice + _checks_met(design, pictures)):
+        return set()
+    wanted = min(design.practice + POOL * design.checks, int(MOST_SET_ASIDE * pictures))
+    found = _best_of_each_picture(design, _pictured(dataset, held_only).filter(split__in=design.splits), ())
+    return {each.picture for each in found[: max(needed, wanted)]}
+
+
+def _checks_met(design: Task, pictures: int) -> int:
+    """Count the most checks that one worker meets in a study of so many pictures."""
+    return design.checks * min(design.assignments_per_worker, math.ceil(pictures / design.batch))
+
+
+def _pictured(dataset: Dataset, held_only: bool) -> QuerySet[Target]:
+    return dataset.targets.exclude(object__picture__file="") if held_only else dataset.targets.all()
 
 
 def _best_of_each_picture(design: Task, targets: QuerySet[Target], taken: Collection[int]) -> list[Known]:

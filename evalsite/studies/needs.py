@@ -1,5 +1,9 @@
 """What a drafted study needs and shows, for the command and the console alike."""
 
+import math
+
+from analysis.power.assumptions import assumed_of
+from analysis.power.effort import priced
 from evalsite.corpus.models import HUMAN, Target
 from evalsite.crowd.kind import Outline
 from evalsite.crowd.review import Exhibit
@@ -12,22 +16,60 @@ def outline_of(plan: Plan) -> Outline:
     design = plan.design
     shared = len(plan.drawn) * len(design.systems) - plan.stimuli
     pool = len(plan.known) - design.practice
+    assumed = assumed_of(design.model_dump())
+    most = priced(assumed, plan.stimuli, plan.judgments, design.batch, plan.busiest_picture)
+    share, forecast = _forecast(plan)
+    usual = most.part(share)
+
+    def on_average(count: float) -> str:
+        return f"at most, and {math.ceil(count):,} on average; " * (design.looks > 1)
+
+    each = f"{design.judgments} a stimulus" + ", and some twice" * bool(design.repeated_share)
     assignments = f"{plan.assignments:,} assignments of up to {design.batch}"
+    pay = f"{assumed.wage:g} an hour, and a fee of {assumed.fee:.0%}"
     needs = [
         (len(plan.drawn), "targets", f"{design.targets:,} from each of: {', '.join(design.splits)}"),
         (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
-        (plan.judgments, "judgments", f"{design.judgments} a stimulus"),
-        (plan.workers, "distinct workers", f"at least; {assignments}"),
+        (plan.judgments, "judgments", on_average(usual.judgments) + each),
+        (plan.workers, "distinct workers", (on_average(usual.workers) or "at least; ") + assignments),
         (design.practice, "for practice", "with feedback, before a worker's first assignment"),
         (design.checks, "hidden checks", f"in each assignment, from a pool of {pool:,}"),
+        (math.ceil(most.hours), "hours of work", f"{on_average(usual.hours)}{most.minutes} minutes each"),
+        (math.ceil(most.cost), "USD", on_average(usual.cost) + pay),
     ]
-    return Outline(needs, _notes(plan), _exhibits(plan))
+    return Outline(needs, forecast + _notes(plan), _exhibits(plan))
+
+
+def _forecast(plan: Plan) -> tuple[float, list[str]]:
+    """Give the share of the study that is judged on average, and notes on its power and its stopping."""
+    design, notes = plan.design, []
+    if not design.detect and design.looks == 1:
+        return 1, []
+    # These load SciPy, which opening a plain study does not need.
+    from analysis.power import formulas, sentences, stopping
+    from evalsite.studies.sizing import assumed_for
+
+    assumed = assumed_for(design, plan.queues, [each.target for each in plan.drawn])
+    shares = stopping.shares_used(assumed, design.targets)
+    if design.detect:
+        power = sentences.chance(formulas.power(assumed, design.targets))
+        crowding = f", up to {design.targets_per_picture} in a picture," * (design.targets_per_picture > 1)
+        notes.append(
+            f"{sentences.targets_of(assumed, design.targets)}{crowding} have {power} power for "
+            f"{sentences.the_gap(assumed)}. That counts on the same text for {assumed.shared:.0%} of "
+            "targets, and otherwise on the planner's default assumptions."
+        )
+    if design.looks > 1:
+        notes.append(sentences.when_it_stops(assumed, *shares))
+    return shares[0], notes
 
 
 def _notes(plan: Plan) -> list[str]:
     design, notes = plan.design, list(plan.notes)
     if design.practice or design.checks:
         notes.append(f"A worker does up to {design.trials_per_assignment} stimuli in all; pay for that many.")
+    if design.rated_share < 1:
+        notes.append("The time allows for the mean number of ratings. Some workers meet more than others.")
     if rules := rules_in_words(design):
         notes.append(f"A worker is excluded, and still gets their code, for {', or '.join(rules)}.")
         if design.checks < design.enough_checks:

@@ -9,11 +9,14 @@ from scipy.stats import sem, t
 from statsmodels.stats.power import TTestPower
 
 from analysis.power.assumptions import assume, planned_measures
+from analysis.power.designs import both_designs
 from analysis.power.effort import effort
 from analysis.power.formulas import power, power_of_means, power_of_shares
 from analysis.power.pilot import spread_of
 from analysis.power.plan import smallest_gap, targets_affordable, targets_needed
 from analysis.power.spread import Differences, largest_gap, success_rates
+from analysis.power.stopping import shares_used
+from benchmarks import bench_planned_looks as looks
 from benchmarks.bench_planner import Cell, simulated_power, stated
 
 
@@ -99,3 +102,33 @@ def test_a_pilots_interval_holds_the_true_spread_and_narrows_with_its_size():
     for low, high in (small.T, large.T):
         assert np.mean((low < 3**-0.5) & (high > 3**-0.5)) > 0.92
     assert np.diff(large).mean() < np.diff(small).mean() / 2
+
+
+@pytest.mark.parametrize(
+    "cell", [looks.Cell("accuracy", 0.7, 180, per_picture=3), looks.Cell("accuracy", 0.8, 150, systems=3)]
+)
+def test_the_power_and_the_share_used_with_looks_are_those_of_simulated_studies(cell):
+    assumed, (found, used) = looks.stated(cell, 60_000), looks.simulated(cell, 600, seed=1)
+    assert power(assumed, cell.targets) == pytest.approx(found, abs=0.05)
+    assert shares_used(assumed, cell.targets)[0] == pytest.approx(used, abs=0.03)
+
+
+def test_five_looks_need_a_tenth_more_at_most_and_a_sixth_less_on_average():
+    # The three factors were simulated elsewhere.
+    fixed, looking = (assume("accuracy", judgments=1, looks=n) for n in (1, 5))
+    most = targets_needed(looking) / targets_needed(fixed)
+    usual = [most * share for share in shares_used(looking, targets_needed(looking))]
+    assert [most, *usual] == pytest.approx([1.10, 0.83, 0.75], abs=0.025)
+
+
+def test_the_two_designs_are_compared_on_the_same_systems():
+    # Simulated elsewhere: 5 points of success are about 4.5 of accuracy, and take 0.41 of the judgments.
+    cheaper, usual = both_designs(assume(rate=0.775, agreement=0.98 / 2.34, consistency=0.36 / 2.34))
+    assert (cheaper.assumed.gap, usual.assumed.gap) == pytest.approx((0.045, 0.05), abs=0.002)
+    assert cheaper.size.average.judgments / usual.size.effort.judgments == pytest.approx(0.41, abs=0.03)
+    assert both_designs(cheaper.assumed)[1].size.targets == pytest.approx(usual.size.targets, rel=0.01)
+
+
+def test_repeats_add_judgments_and_a_shared_picture_needs_further_workers():
+    assumed = assume("accuracy", judgments=1, shared=0, repeated_share=0.1, targets_per_picture=5)
+    assert effort(assumed, 100)[:4] == (200, 220, 20, 20)

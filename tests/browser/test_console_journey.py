@@ -63,6 +63,7 @@ def test_a_researcher_needs_no_command_but_serve(installation, new_page, tmp_pat
     follow(page, "Continue")
 
     follow(page, "New study")
+    page.get_by_role("radio", name="Find the object").check()
     follow(page, "Continue")
     page.get_by_label("Name", exact=True).fill("first")
     for choice in ("testA", "50% & more", "human"):

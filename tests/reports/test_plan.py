@@ -38,6 +38,8 @@ def test_a_size_too_small_for_any_gap_and_a_gap_too_small_for_any_size_are_said_
         ("--quorum 4", "--quorum: It cannot be more than the 3 judgments"),
         ("--rate 95 --gap 20", "--gap: .* by 9 at most"),
         ("--measure rating --rate 50", "--rate: This is not used for a rating"),
+        ("--repeated-share 0.1", "--repeated-share: This goes with one judgment"),
+        ("--measure click_success --looks 2", "--looks: This is not used"),
         ("--budget 1", "--budget: A single target costs"),
         ("--compare a b", "--compare: .* name a pilot"),
     ],
@@ -72,7 +74,11 @@ def test_a_pilot_gives_the_spread_of_its_targets_differences(blocks):
         worker.judge("target" if hits[system][place] else None, ratings)
 
     fill(study, act)
-    for words, values in (("", hits), ("--question grammaticality", grades)):
+    for words, values in (
+        ("", hits),
+        ("--measure task_success --looks 3", hits),
+        ("--question grammaticality", grades),
+    ):
         found = plan(f"--pilot pilot {words}")
         differences = [a - b for a, b in zip(*values.values(), strict=True)]
         assert found["assumed"]["measured_sd"] == pytest.approx(statistics.stdev(differences))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from analysis.power.task import PlannedMeasure, TaskPlan
+from analysis.power.task import PORTIONS, PlannedMeasure, TaskPlan
 
 CLICKS = PlannedMeasure(
     "click_success",
@@ -10,7 +10,7 @@ CLICKS = PlannedMeasure(
     counted="A target counts with its share of {judgments} clicks, with no quorum.",
     expected="The two systems' click success is {per_judgment}.",
     defaults={"shared": 0.0, "batch": 5},
-    unused=("sd", "shared"),
+    unused=("sd", "shared", "likeness", *PORTIONS),
     hits=True,
 )
 

@@ -1,4 +1,4 @@
-"""What the pages of drafts do with a design: read it, outline it, delete it, or make a first one."""
+"""What the pages of drafts do with a design: read it, outline it, fit it to its dataset, or delete it."""
 
 from collections.abc import Mapping
 from itertools import count
@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Count
 
-from evalsite.console.kinds import Design, design_types
+from evalsite.console.kinds import Design
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset
 from evalsite.crowd.kind import Outline
@@ -17,9 +17,7 @@ from evalsite.errors import InputError
 from evalsite.inventory.subjects import SubjectItem
 from evalsite.storage.caches import key_of
 from evalsite.storage.database import writing
-
-QUALITY = {"practice": 2, "checks": 4}
-NO_SPARE = "Off, since this dataset has too few human references to spare."
+from evalsite.studies.candidates import TooSmall
 
 
 def design_from(keys: Mapping[str, Any]) -> Design:
@@ -61,16 +59,19 @@ def free_name(start: str) -> str:
     return next(name for n in count(1) if (name := start if n == 1 else f"{start}-{n}") not in taken)
 
 
-def preset_for(task: str, dataset: Dataset) -> tuple[dict[str, Any], dict[str, str]]:
-    """Give the paper's numbers as far as the dataset can meet them, and what to say beside some keys."""
-    of_task = design_types()[task]
-    keys = {"name": free_name(of_task.noun), "task": task, "dataset": dataset.name}
-    tries = [keys | each for each in of_task.first_designs(keys, dataset)]
-    for quality, hints in ((QUALITY, {}), ({}, dict.fromkeys(QUALITY, NO_SPARE))):
-        for each in tries:
-            try:
-                kind_for(keys).plan(design_from(each | quality))
-            except InputError:
-                continue
-            return each | quality, hints
-    return tries[0] | QUALITY, {}
+def within_reach(design: Design) -> Design:
+    """Draw a design and give it back, with `detect` raised to a gap that its dataset can show if need be."""
+    kind = kind_for({"task": design.task})
+    try:
+        kind.plan(design)
+    except TooSmall as error:
+        if error.gap is None:
+            raise
+        design = design.model_copy(update={"detect": error.gap})
+        kind.plan(design)
+    return design
+
+
+def as_typed(design: Design) -> dict[str, Any]:
+    """Give a design's keys as a person would type them, without those that the draw works out."""
+    return design.model_dump(exclude=design.derived)

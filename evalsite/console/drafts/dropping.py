@@ -1,10 +1,17 @@
 """Dropping a draft's targets or whole pictures, and putting them back."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from analysis.messages import message_of
-from evalsite.console.drafts.designs import design_from, outline_of, with_flexible_batch
+from evalsite.console.drafts.designs import (
+    as_typed,
+    design_from,
+    outline_of,
+    with_flexible_batch,
+    within_reach,
+)
 from evalsite.console.kinds import pages_of
 from evalsite.crowd.lifecycle import save_draft
 from evalsite.crowd.models import Subject
@@ -53,6 +60,10 @@ def _save(draft: Subject, dropped: Collection[str], changed: int) -> Any:
         raise InputError("None of them was ticked, so nothing has changed.")
     keys, targets = draft.design | {"dropped": list(dropped)}, draft.design["targets"]
     sizes = list(range(targets, max(0, targets - changed - 1), -1)) if targets else [None]
+    if keys.get("detect"):
+        with suppress(InputError):
+            return _save_sized(draft, keys)
+        del keys["detect"]  # What is left can detect no gap, and is only a trial.
     while True:
         try:
             return save_draft(with_flexible_batch(design_from(keys | {"targets": sizes.pop(0)})), draft)
@@ -63,9 +74,20 @@ def _save(draft: Subject, dropped: Collection[str], changed: int) -> Any:
                 raise InputError(cause, message_of(error)) from error
 
 
+def _save_sized(draft: Subject, keys: dict[str, Any]) -> Any:
+    """Keep the size that `detect` gave. If too few targets are left for it, widen the gap."""
+    design = design_from(keys)
+    with suppress(InputError):
+        return save_draft(with_flexible_batch(design), draft)
+    return save_draft(within_reach(with_flexible_batch(design_from(as_typed(design)))), draft)
+
+
 def _shrinkage(draft: Subject, plan: Any) -> list[str]:
     was, now = draft.design, plan.design.model_dump()
     fell = [
         f"{SHRUNK[key]} from {was[key]:,} to {now[key]:,}" for key in SHRUNK if was.get(key) != now.get(key)
     ]
-    return [f"The dataset has too few others, which lowers {', and '.join(fell)}."] if fell else []
+    said = [f"The dataset has too few others, which lowers {', and '.join(fell)}."] if fell else []
+    if was.get("detect") != (gap := now.get("detect")):
+        said.append(f"It is now sized to detect {gap:g} points." if gap else "It can now detect no gap.")
+    return said

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from analysis.messages import on_page
+from analysis.tasks import plan_of
 from evalsite.console.drafts.designs import pictures_by_split
 from evalsite.console.kinds import Design, design_types
 from evalsite.console.pages import Form
@@ -20,6 +21,8 @@ from evalsite.studies.questions import DEFAULT_TYPE, TYPES, question_class
 
 SPARE_QUESTIONS = 2
 MOST_QUESTIONS = 200
+MAY_BE_EMPTY = ("targets", "targets_per_picture", "quorum")
+"""A design works these out if it is not told."""
 
 
 class Prose(forms.CharField):
@@ -60,9 +63,15 @@ def _field(key: str, info: FieldInfo, label: Label) -> forms.Field:
     if isinstance(info.default, str):
         is_long = key in ("consent", "instructions")
         return Prose(widget=forms.Textarea({"rows": 9}) if is_long else None, **told)
-    if info.annotation is float:
-        return forms.FloatField(**told)
-    return forms.IntegerField(required=info.default is not None, **told)
+    if key == "measure":
+        return forms.CharField(required=False, empty_value=None, widget=forms.Select, **told)
+    number = forms.FloatField if info.annotation in (float, float | None) else forms.IntegerField
+    return number(required=info.default is not None and key not in MAY_BE_EMPTY, **told)
+
+
+def _left_empty(keys: Mapping[str, Any]) -> dict[str, None]:
+    """Name the fields that show no default, since they are to follow from what is typed in others."""
+    return dict.fromkeys(["targets_per_picture", "quorum", *["targets"] * bool(keys.get("detect"))])
 
 
 class DesignForm(Form):
@@ -76,7 +85,7 @@ class DesignForm(Form):
         self.task, self.dataset, self.of_task = task, dataset, design_types()[task]
         known = self.of_task.shape.model_fields
         defaults = {key: info.default for key, info in known.items() if not info.is_required()}
-        super().__init__(data, initial=defaults | dict(keys or {}))
+        super().__init__(data, initial=defaults | _left_empty(keys or {}) | dict(keys or {}))
         self._add_ticks(dataset)
         for labels in self.of_task.sections.values():
             self.fields |= {key: _field(key, known[key], label) for key, label in labels.items()}
@@ -84,6 +93,14 @@ class DesignForm(Form):
         """The type of each row of questions."""
         if "questions" in known:
             self._add_questions([dict(each) for each in self.initial["questions"]])
+        if "measure" in self.fields:
+            self._offer_measures(defaults)
+
+    def _offer_measures(self, defaults: dict[str, Any]) -> None:
+        own = plan_of(defaults | {"task": self.task, "questions": []}).choices()
+        names = dict.fromkeys(filter(None, [*own, *(self[f"{row}_name"].value() for row in self.types)]))
+        choices = [(name, name.replace("_", " ").capitalize()) for name in names]
+        self.fields["measure"].widget.choices = [("", "The task's usual one"), *choices]
 
     def _add_ticks(self, dataset: Dataset) -> None:
         splits = list(pictures_by_split(dataset))
@@ -143,6 +160,9 @@ class DesignForm(Form):
             return None
         given, known = self.cleaned_data, self.of_task.shape.model_fields
         keys = {key: given[key] for key in known if key in given and given[key] is not None}
+        if "detect" in known and ("detect" in keys) == ("targets" in keys):
+            self.add_error("targets", "Give this or a difference to detect, and leave the other empty.")
+            return None
         if "batch" in keys and keys["batch"] == known["batch"].default:
             del keys["batch"]  # The default shrinks to fit a small study.
         for key in ("splits", "systems"):

@@ -17,9 +17,12 @@ PASSING: Labels = {
 }
 
 SIZE: Labels = {
-    "targets": Label("Targets", "From each split. Every system is judged on the same ones."),
+    "measure": Label("Main measure", "The comparison that sizes the study and can stop it."),
+    "detect": Label("Difference to detect", "In points. The number of targets is worked out from it."),
+    "targets": Label("Targets", "From each split. Leave it empty if you give a difference to detect."),
+    "looks": Label("Looks", "Up to 10. Above 1, the study stops as soon as the answer is clear."),
     "judgments": Label("Judgments", "Workers for each stimulus."),
-    "quorum": Label("Quorum", "How many of them must succeed."),
+    "quorum": Label("Quorum", "How many of them must succeed. Empty: a majority."),
     "batch": Label("Stimuli in an assignment", "What one worker does in a sitting."),
     "practice": Label("Practice rounds", "With feedback, before the real ones."),
     "checks": Label("Hidden checks", "In each assignment. They catch careless work."),
@@ -27,12 +30,17 @@ SIZE: Labels = {
 STUDY: dict[str, Labels] = {
     "Size": SIZE,
     "Consent and instructions": TEXTS,
-    "Questions": {},
+    "Questions": {
+        "rated_share": Label("Share of targets rated", "Up to 1. Questions take most of a worker's time.")
+    },
     "Rules": {
         **PASSING,
         "min_seconds": Label("Least seconds a check", "A worker whose median is quicker is excluded."),
         "targets_per_picture": Label(
-            "Targets in one picture", "At most. Each further one needs further workers."
+            "Targets in one picture", "At most. Empty: 1, or as few as the difference to detect allows."
+        ),
+        "repeated_share": Label(
+            "Share of targets judged twice", "From 0 to 1. With one judgment, this gives workers' agreement."
         ),
         "assignments_per_worker": Label("Assignments for a worker", "Above 1, the last screen offers more."),
         "lease_minutes": Label("Minutes of silence", "After these, a worker's unfilled slots go to others."),
@@ -74,7 +82,8 @@ GAME: dict[str, Labels] = {
 
 
 def sections_of(task: str) -> dict[str, Labels]:
-    """Give a study's sections. In each, the task's own keys come before all common ones but `targets`."""
-    own = task_class(task).labels
-    first = {"Size": {"targets": SIZE["targets"]}}
-    return {title: first.get(title, {}) | own.get(title, {}) | STUDY.get(title, {}) for title in STUDY | own}
+    """Give a study's sections. In each, the task's own keys come before all common ones but the size."""
+    shape = task_class(task)
+    own, common = shape.labels, STUDY if "questions" in shape.model_fields else STUDY | {"Questions": {}}
+    first = {"Size": {key: SIZE[key] for key in ("measure", "detect", "targets")}}
+    return {title: first.get(title, {}) | own.get(title, {}) | common.get(title, {}) for title in STUDY | own}

@@ -1,47 +1,68 @@
 """Carrying a plan from the planner to the form of a new draft, as numbers in the address."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlencode
 
 from django.urls import reverse
 
-from analysis.power.assumptions import Assumptions
-from analysis.tasks import TASKS, plan_of
+from analysis.power.assumptions import Assumptions, task_for
+from analysis.power.task import DEALING, PORTIONS, RATING
+from analysis.tasks import plan_of
+from evalsite.console.drafts.presets import cheaper_preset
 
 COUNTS = ("systems", "splits")
 """A plan says how many of these there are, and a design says which."""
 CARRIED = (
-    *(*COUNTS, "targets", "judgments", "practice", "checks"),
-    *("quorum", "batch", "assignments_per_worker", "rounds", "expressions"),
+    *COUNTS,
+    "targets",
+    "judgments",
+    "practice",
+    "checks",
+    *DEALING,
+    *PORTIONS,
+    "rounds",
+    "expressions",
 )
+SHARES = ("rated_share", "repeated_share")
 
 
-def task_for(measure: str) -> str:
-    """Give the first task that has this measure."""
-    return next(task for task in TASKS if any(m.name == measure for m in plan_of({"task": task}).measures))
-
-
-def start_address(assumed: Assumptions, targets: int) -> str:
+def start_address(assumed: Assumptions, targets: int, *, is_cheaper: bool = False) -> str:
     task = task_for(assumed.measure)
-    shared = {key: getattr(assumed, key) for key in (*COUNTS, "judgments", "practice", "checks")}
-    numbers = shared | plan_of({"task": task}).keys_for(assumed) | {"targets": targets}
-    return f"{reverse('new')}?{urlencode({'task': task} | {f'plan_{key}': numbers[key] for key in numbers})}"
+    plan = plan_of({"task": task})
+    keys = {key: getattr(assumed, key) for key in (*COUNTS, "judgments", "practice", "checks")}
+    keys |= plan.keys_for(assumed) | {"targets": targets}
+    if assumed.measure != plan.main:
+        keys["measure"] = assumed.measure
+    query = {"task": cheaper_preset(task) if is_cheaper else task} | {
+        f"plan_{key}": keys[key] for key in keys
+    }
+    return f"{reverse('new')}?{urlencode(query)}"
 
 
-def planned_in(query: Mapping[str, Any]) -> dict[str, int]:
-    """Give the numbers that `start_address` put in an address, under the names that they have there."""
-    given = {key: query[key] for key in query if key in {f"plan_{each}" for each in CARRIED}}
-    return {key: int(text) for key, text in given.items() if text.isdecimal() and len(text) < 10}
+def planned_in(query: Mapping[str, Any]) -> dict[str, Any]:
+    """Give the values that `start_address` put in an address, under the names that they have there."""
+    forms: dict[str, tuple[str, type]] = dict.fromkeys(CARRIED, (r"\d{1,9}", int))
+    forms |= dict.fromkeys(SHARES, (r"[01](\.\d+)?", float)) | {"measure": (r"\w{1,40}", str)}
+    return {
+        f"plan_{key}": kind(text)
+        for key, (pattern, kind) in forms.items()
+        if re.fullmatch(pattern, text := query.get(f"plan_{key}", ""))
+    }
 
 
 def as_planned(
-    preset: Mapping[str, Any], hints: Mapping[str, str], planned: Mapping[str, int]
+    preset: Mapping[str, Any], hints: Mapping[str, str], planned: Mapping[str, Any]
 ) -> tuple[dict[str, Any], dict[str, str]]:
-    """Put a plan's numbers in place of a preset's, and of what the form would say beside those."""
+    """Put a plan's values in place of a preset's, and of what the form would say beside those."""
     numbers = {key.removeprefix("plan_"): number for key, number in planned.items()}
+    if "targets" in numbers:
+        numbers["detect"] = None
     keys = {**preset, **numbers}
     said = {key: hint for key, hint in hints.items() if key not in numbers}
     for key in numbers.keys() & COUNTS:
         keys[key], said[key] = preset.get(key, [])[: numbers[key]], f"The plan is for {numbers[key]}."
+    if numbers.get("measure") == RATING.name:
+        keys["measure"], said["measure"] = None, "The plan is for a rating. Choose its question."
     return keys, said

@@ -7,8 +7,9 @@ from django import forms
 from django.http import QueryDict
 
 from analysis.power.assumptions import Assumptions, planned_measures, settled_by
-from analysis.power.task import RATING
-from evalsite.console.drafts.designs import QUALITY
+from analysis.power.task import PORTIONS, RATING
+from analysis.tasks import plan_of
+from evalsite.console.drafts.presets import QUALITY
 from evalsite.console.pages import Form
 from evalsite.crowd.subjects import kinds
 from evalsite.reports.plan_settings import SETTINGS, per_unit
@@ -20,7 +21,7 @@ PAY = ("seconds", "wage", "reward", "fee", "currency")
 class PlanForm(Form):
     main = ("measure", "gap", "systems", "targets", "budget", "pilot", "first", "second", "question")
     folded = {
-        "Design": ("power", "splits", "judgments", "quorum"),
+        "Design": ("power", "splits", "judgments", "quorum", *PORTIONS),
         "What you expect": (
             "rate",
             "shared",
@@ -28,6 +29,7 @@ class PlanForm(Form):
             "agreement",
             "consistency",
             "correlation",
+            "likeness",
             "sd",
         ),
         "Work and pay": ("batch", "practice", "checks", "assignments_per_worker", *PAY),
@@ -70,15 +72,16 @@ class PlanForm(Form):
             self._ask_about(design)
 
     def _ask_about(self, design: dict[str, Any]) -> None:
-        from evalsite.reports.plan_pilot import pair_in, questions_in
+        from evalsite.reports.plan_pilot import pair_in, question_in, questions_in
 
         first, second = pair_in(design)
         self._choose("first", "Pilot's system", design["systems"], first)
         self._choose("second", "Compared with", design["systems"], second)
-        if self.data.get("measure") != RATING.name:
+        measure = self.data.get("measure", "")
+        if measure != RATING.name and not plan_of(design).has_measure(measure):
             self.data = {**self.data, "measure": settled_by(design)["measure"]}
-        elif questions := questions_in(design):
-            self._choose("question", "Question", questions, questions[0])
+        if self.data["measure"] == RATING.name and (questions := questions_in(design)):
+            self._choose("question", "Question", questions, question_in(design))
 
     def _choose(self, name: str, label: str, choices: list[str], default: str) -> None:
         self.fields[name] = forms.ChoiceField(label=label, choices=[(each, each) for each in choices])

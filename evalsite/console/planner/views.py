@@ -28,5 +28,10 @@ def planner(request: HttpRequest) -> HttpResponse:
             starts = {
                 size.targets: start_address(found.assumed, size.targets) for size in found.sizes.values()
             }
+            designs = [
+                (each.title, start_address(each.assumed, each.size.targets, is_cheaper=bool(each.gives_up)))
+                for each in found.designs
+            ]
+            context |= {"designs": designs, "titles": [title for title, _ in designs]}
             context |= {"starts": starts, "currency": given["currency"]}
     return render(request, "console/planner/planner.html", context)

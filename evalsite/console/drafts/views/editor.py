@@ -12,15 +12,16 @@ from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import (
+    as_typed,
     design_from,
     free_name,
     pictures_by_split,
-    preset_for,
     version_of,
     with_flexible_batch,
 )
 from evalsite.console.drafts.forms import DesignForm
 from evalsite.console.drafts.planned import as_planned, planned_in
+from evalsite.console.drafts.presets import preset_for, presets
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.kinds import design_types
 from evalsite.console.pages import Form, errors_flashed, errors_shown, subject_named
@@ -41,14 +42,12 @@ def _showable() -> QuerySet[Dataset]:
 
 
 class StartForm(Form):
-    preset = forms.ChoiceField(
-        choices=lambda: [(task, each.preset.title) for task, each in design_types().items()]
-    )
+    preset = forms.ChoiceField(choices=lambda: [(name, each.title) for name, each in presets().items()])
     dataset = forms.ModelChoiceField(_showable(), empty_label=None, help_text="Those with pictures.")
 
     def clean(self) -> None:
         dataset, preset = self.cleaned_data.get("dataset"), self.cleaned_data.get("preset")
-        needs_texts = not preset or design_types()[preset].needs_texts
+        needs_texts = not preset or design_types()[presets()[preset].task].needs_texts
         if dataset and needs_texts and not pictures_by_split(dataset):
             self.add_error("dataset", "It has no expressions to judge yet. A game can collect some.")
 
@@ -61,7 +60,7 @@ class FileForm(Form):
 def new(request: HttpRequest) -> HttpResponse:
     if "copy" in request.GET and request.method != "POST":
         original = subject_named(request.GET["copy"])
-        keys = original.labelled_design | {"name": free_name(f"{original.name[:90]}-copy")}
+        keys = _typed(original.labelled_design) | {"name": free_name(f"{original.name[:90]}-copy")}
         return _form_page(request, _filled(original.dataset, keys))
     loads = request.method == "POST" and "preset" not in request.POST
     upload = FileForm(request.POST, request.FILES) if loads else FileForm()
@@ -72,16 +71,16 @@ def new(request: HttpRequest) -> HttpResponse:
     start = StartForm(asked if "preset" in asked else None, initial={"dataset": request.GET.get("dataset")})
     planned = planned_in(request.GET)
     if start.is_valid():
-        task, dataset = start.cleaned_data["preset"], start.cleaned_data["dataset"]
+        preset, dataset = presets()[start.cleaned_data["preset"]], start.cleaned_data["dataset"]
         if request.method == "POST":
-            return _save(request, DesignForm(task, dataset, request.POST))
-        keys, hints = preset_for(task, dataset)
+            return _save(request, DesignForm(preset.task, dataset, request.POST))
+        keys, hints = preset_for(preset, dataset)
         keys, hints = as_planned(keys, hints, planned)
         form = _filled(dataset, keys)
-        for key, hint in hints.items():
-            form.fields[key].help_text = hint
+        for key in hints.keys() & form.fields.keys():
+            form.fields[key].help_text = hints[key]
         return _form_page(request, form)
-    types = design_types()
+    types = presets()
     context = {"start": start, "upload": upload, "types": types, "has_data": _showable().exists()}
     context |= {"chosen": asked.get("preset", asked.get("task", next(iter(types)))), "planned": planned}
     return render(request, "console/drafts/new.html", context)
@@ -96,13 +95,13 @@ def edit(request: HttpRequest, draft: Subject) -> HttpResponse:
         form = DesignForm(draft.design["task"], draft.dataset, sent)
         is_stale = sent.get("version") != version_of(draft.design)
         return _conflict(request, form, draft) if is_stale else _save(request, form, draft)
-    keys = draft.design | {"version": version_of(draft.design)}
+    keys = _typed(draft.design) | {"version": version_of(draft.design)}
     return _form_page(request, _filled(draft.dataset, keys), draft)
 
 
 def _conflict(request: HttpRequest, form: DesignForm, draft: Subject) -> HttpResponse:
     """Keep what was typed in a form that is older than the draft, and say where the two differ."""
-    typed = design.model_dump() if (design := form.design()) else {}
+    typed = as_typed(design) if (design := form.design()) else {}
     differing = [
         form[key].label if key in form.fields else key.capitalize()
         for key in typed
@@ -110,6 +109,12 @@ def _conflict(request: HttpRequest, form: DesignForm, draft: Subject) -> HttpRes
     ]
     context = {"form": form, "draft": draft, "newer": version_of(draft.design), "differing": differing}
     return render(request, "console/drafts/form.html", context, status=409)
+
+
+def _typed(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Give a stored design without what follows from its other keys, so that it follows a change to them."""
+    follows = {"targets": stored.get("detect"), "quorum": stored["judgments"] == 1}
+    return {key: value for key, value in stored.items() if not follows.get(key)}
 
 
 def _filled(dataset: Dataset, keys: Mapping[str, Any]) -> DesignForm:
@@ -128,7 +133,7 @@ def _loaded(file: Any) -> DesignForm:
     design = with_systems_named(design)
     for system in design.systems:
         require("system", system, [HUMAN, *dataset.systems.values_list("name", flat=True)], f" in {dataset}")
-    return _filled(dataset, design.model_dump())
+    return _filled(dataset, as_typed(design))
 
 
 def _save(request: HttpRequest, form: DesignForm, earlier: Subject | None = None) -> HttpResponse:

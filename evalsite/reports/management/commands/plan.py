@@ -30,7 +30,11 @@ class Command(commands.Command):
         add("--per-judgment", action="store_true", help="--rate and --gap count judgments, before the quorum")
         add("--pilot", metavar="NAME", help="take the design and the spread from this study or game")
         add("--compare", nargs=2, metavar="SYSTEM", help="of the pilot; default: its first two, human last")
-        add("--question", metavar="NAME", help="of the pilot, for a rating; default: its first")
+        add(
+            "--question",
+            metavar="NAME",
+            help="of the pilot, for a rating; default: its main one, or its first",
+        )
         add("--format", choices=["text", "json"], default="text")
 
     def handle(self, *, format: str, **given: Any) -> str:
@@ -44,15 +48,21 @@ class Command(commands.Command):
             raise
         if format == "json":
             return json.dumps(found.summary, indent=2, allow_nan=False)
-        table = tabulate(
-            [[name, *cells] for name, cells in found.figures.items()],
-            ["", *(LABELS[name] for name in found.sizes)],
-            disable_numparse=True,
-            colalign=["left", *["right"] * len(found.sizes)],
-        )
+        titles = [each.title for each in found.designs]
         parts = [
             "\n".join(found.warnings + found.sentences),
-            table if found.sizes else "",
+            _table(found.figures, [LABELS[name] for name in found.sizes]) if found.sizes else "",
+            f"Two designs for the same systems:\n{_table(found.side_by_side, titles)}" if titles else "",
+            "\n- ".join(["What the first gives up:", *found.designs[0].gives_up]) if titles else "",
             "\n- ".join(["Assumptions:", *found.assumptions]),
         ]
         return "\n\n".join(filter(None, parts))
+
+
+def _table(rows: dict[str, list[str]], titles: list[str]) -> str:
+    return tabulate(
+        [[name, *cells] for name, cells in rows.items()],
+        ["", *titles],
+        disable_numparse=True,
+        colalign=["left", *["right"] * len(titles)],
+    )
