@@ -41,6 +41,7 @@ class Job(models.Model):
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
         IMPORT_JUDGMENTS = "import-judgments"
+        REPLICATE = "replicate"
         PREVIEW_UPLOAD = "preview-upload"
         EXPORT_DATASET = "export-dataset"
         FETCH_PICTURES = "fetch-pictures"

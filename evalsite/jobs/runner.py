@@ -29,6 +29,7 @@ WORK: dict[str, str] = {
     Job.Kind.IMPORT_DATASET: "evalsite.jobs.tasks.data.import_dataset",
     Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.tasks.data.import_outputs",
     Job.Kind.IMPORT_JUDGMENTS: "evalsite.jobs.tasks.data.import_judgments",
+    Job.Kind.REPLICATE: "evalsite.jobs.tasks.replicate.replicate",
     Job.Kind.PREVIEW_UPLOAD: "evalsite.jobs.tasks.previews.preview_upload",
     Job.Kind.EXPORT_DATASET: "evalsite.jobs.tasks.data.export_dataset",
     Job.Kind.FETCH_PICTURES: "evalsite.jobs.tasks.data.fetch_pictures",
