@@ -101,7 +101,7 @@ def make_plan(design: Task, dataset: Dataset, held_only: bool) -> Plan:
     portions = portions_of(design, targets)
     require_parts(design, targets, portions)
     drawn = [Drawn(target, stimuli_of(design, target), portions[target.id]) for target in targets]
-    notes += _notes_on_texts(design, drawn)
+    notes += notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
     known = draw_known(design, dataset, {target.picture for target in targets}, held_only)
     dropped = set(design.dropped)
@@ -141,7 +141,7 @@ def _replacements(design: Task, pools: dict[str, list[Candidate]], drawn: list[C
     return frozenset(each.id for each in drawn) - {each.id for each in chain.from_iterable(first)}
 
 
-def _notes_on_texts(design: Task, drawn: list[Drawn]) -> list[str]:
+def notes_on_texts(design: Task, drawn: list[Drawn]) -> list[str]:
     notes = []
     for system in design.systems:
         if system == HUMAN:

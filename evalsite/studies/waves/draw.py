@@ -10,7 +10,7 @@ from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.errors import InputError
 from evalsite.plurals import counted
 from evalsite.studies.candidates import Candidate, stimuli_of, supply_of
-from evalsite.studies.draw import Drawn, Plan, _notes_on_texts
+from evalsite.studies.draw import Drawn, Plan, notes_on_texts
 from evalsite.studies.models import Study
 from evalsite.studies.portions import portions_of
 from evalsite.studies.tasks import task_of
@@ -41,9 +41,8 @@ class WavePlan:
         earlier, more = ", ".join(self.against), counted(self.asked.targets or 0, "more target")
         if not self.new:
             return f"{more} from each split, for {earlier}"
-        return f"{', '.join(self.new)} against {earlier}" + f", and {more} from each split" * bool(
-            self.asked.targets
-        )
+        compared = f"{', '.join(self.new)} against {earlier}"
+        return f"{compared}, and {more} from each split" if self.asked.targets else compared
 
 
 def plan_wave(study: Study, asked: Asked) -> WavePlan:
@@ -61,8 +60,8 @@ def plan_wave(study: Study, asked: Asked) -> WavePlan:
         _require_unchanged(study, design, earlier, present, against)
         targets = further_targets(design, supplies, earlier, notes)
         drawn += _portioned(design, [Drawn(each, stimuli_of(design, each)) for each in targets])
-    notes += _notes_on_texts(design.model_copy(update={"systems": new}), drawn[:returning])
-    notes += _notes_on_texts(design, drawn[returning:])
+    notes += notes_on_texts(design.model_copy(update={"systems": new}), drawn[:returning])
+    notes += notes_on_texts(design, drawn[returning:])
     notes += note_on_dropped(len(set(asked.drop)))
     number, plan = len(digests) + 1, Plan(design, study.dataset, drawn, notes)
     names = frozen_names(study, new, number)

@@ -1,5 +1,7 @@
 """What a further wave needs and shows, for the command and the console alike."""
 
+from dataclasses import replace
+
 from evalsite.crowd.kind import Outline
 from evalsite.plurals import counted
 from evalsite.studies import needs
@@ -11,14 +13,11 @@ def outline_of(wave: WavePlan) -> Outline:
     plan, design = wave.plan, wave.plan.design
     sources = [f"{len(plan.drawn) - wave.returning:,} new"] * bool(wave.asked.targets)
     sources += [f"{wave.returning:,} from earlier waves"] * bool(wave.returning)
-    shared = len(plan.drawn) * len(design.systems) - plan.stimuli
     batch = min(design.batch, len(plan.pictures))
-    counts = [
-        (len(plan.drawn), "targets", ", ".join(sources)),
-        (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
-        (plan.judgments, "judgments", f"{design.judgments} a stimulus"),
-        (plan.workers, "distinct workers", f"at least; {plan.assignments:,} assignments of up to {batch}"),
-    ]
+    # Practice and checks stay as they are, so they count only in the time and the cost.
+    usual = needs.outline_of(replace(plan, design=design.model_copy(update={"batch": batch})))
+    counts = [(len(plan.drawn), "targets", ", ".join(sources))]
+    counts += [row for row in usual.needs if row[1] not in ("targets", "for practice", "hidden checks")]
     notes = list(plan.notes)
     if batch < design.batch:
         notes.append(
@@ -28,4 +27,4 @@ def outline_of(wave: WavePlan) -> Outline:
         notes.append("The earlier waves have ended, and their free slots stay empty.")
     elif wave.study.slots.filter(trial=None, retired=False).exists():
         notes.append("The earlier waves' remaining work is dealt first.")
-    return Outline(counts, notes, needs.outline_of(plan).exhibits)
+    return Outline(counts, notes, usual.exhibits)

@@ -41,7 +41,7 @@ def review(request: HttpRequest, draft: Subject) -> HttpResponse:
     context = {
         "study": draft,
         "page": page,
-        "cards": _with_objects(draft, list(page)),
+        "cards": with_objects(draft, list(page)),
         "flagged": sum(bool(each.flags) for each in exhibits),
         "dropped": draft.design.get("dropped", []),
         "ticked": ticked,
@@ -54,7 +54,7 @@ def review(request: HttpRequest, draft: Subject) -> HttpResponse:
     return render(request, "console/drafts/review.html", context)
 
 
-def _with_objects(draft: Subject, exhibits: list[Exhibit]) -> list[dict[str, Any]]:
+def with_objects(draft: Subject, exhibits: list[Exhibit]) -> list[dict[str, Any]]:
     things = pages_of(draft).objects([each.key for each in exhibits])
     return [
         {"exhibit": each, "thing": things[each.key], "boxes": [("target", things[each.key].box)]}

@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.drafts.views.review import PAGE, _with_objects
+from evalsite.console.drafts.views.review import PAGE, with_objects
 from evalsite.console.pages import Form, errors_flashed, errors_shown, found_or_404, paged
 from evalsite.corpus.models import HUMAN
 from evalsite.errors import InputError
@@ -97,7 +97,7 @@ def _shown(request: HttpRequest, wave: WavePlan) -> dict[str, Any]:
         "flagged": len(flagged),
         "without_flagged": ", ".join([*wave.asked.drop, *flagged]),
         "page": shown,
-        "cards": _with_objects(wave.study, list(shown)),
+        "cards": with_objects(wave.study, list(shown)),
     }
 
 
