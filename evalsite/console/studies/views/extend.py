@@ -10,13 +10,14 @@ from django.urls import reverse
 
 from analysis.messages import on_page
 from evalsite.console.accounts.roles import researchers_only
-from evalsite.console.drafts.views.review import PAGE, _with_objects
+from evalsite.console.drafts.views.review import PAGE, with_objects
 from evalsite.console.pages import Form, errors_flashed, errors_shown, found_or_404, paged
 from evalsite.corpus.models import HUMAN
 from evalsite.errors import InputError
 from evalsite.jobs.tasks.open_wave import add_or_queue
 from evalsite.recruiting.waves import how_to_recruit
 from evalsite.reports.waves import waves_of
+from evalsite.studies.looks import decide_due
 from evalsite.studies.models import Study
 from evalsite.studies.waves import asked
 from evalsite.studies.waves.add import require_same
@@ -69,6 +70,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         return redirect("draft", name)
     if request.method == "POST" and study.waves.filter(digest=_digest_in(request)).exists():
         return _added(request, study)  # The second of two clicks.
+    decide_due(study)
     form, context = WaveForm(study, request.GET or None), waves_of(study)
     if form.is_valid():
         with errors_shown(form):
@@ -95,7 +97,7 @@ def _shown(request: HttpRequest, wave: WavePlan) -> dict[str, Any]:
         "flagged": len(flagged),
         "without_flagged": ", ".join([*wave.asked.drop, *flagged]),
         "page": shown,
-        "cards": _with_objects(wave.study, list(shown)),
+        "cards": with_objects(wave.study, list(shown)),
     }
 
 
