@@ -28,6 +28,7 @@ COMMANDS = {
     "People": {
         "plan": "say how large a study must be",
         "study": "create and run a study",
+        "replicate": "open the same study as another lab's export",
         "game": "create and run a ReferIt game",
         "simulate": "rehearse a study with simulated workers",
         "recruit": "recruit and pay workers",

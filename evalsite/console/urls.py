@@ -11,7 +11,7 @@ from evalsite.game.models import Game
 from evalsite.judgments.models import Import
 from evalsite.studies.models import Study
 
-PARTS = ("data", "speakers", "drafts", "planner", "studies", "results", "imports")
+PARTS = ("data", "speakers", "drafts", "planner", "studies", "results", "imports", "replication")
 
 urlpatterns = [
     path("", views.studies, name="studies"),

@@ -90,3 +90,13 @@ def unpacked(archive: Path, progress: Callable[[str], object]) -> Iterator[tuple
             yield folder, in_zip
         except InputError as error:
             raise InputError(in_zip(error), field=error.field) from error
+
+
+@contextmanager
+def as_folder(path: Path) -> Iterator[Path]:
+    """Give the path itself, or for a zip, a temporary folder of its files."""
+    if is_zip(path):
+        with unpacked(path, str) as (folder, _):
+            yield folder
+    else:
+        yield path

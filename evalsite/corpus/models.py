@@ -68,6 +68,9 @@ class System(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="systems", db_index=False)
     name = models.CharField(max_length=100)
     origin = models.JSONField(default=dict, help_text="How its text was made, as far as known: `decoder`.")
+    carried_scores = models.JSONField(
+        default=dict, db_default={}, help_text="In a replication: the original's automatic scores, by ref_id."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

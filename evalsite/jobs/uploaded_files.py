@@ -23,6 +23,8 @@ from evalsite.errors import InputError
 from evalsite.jobs import transfers
 from evalsite.jobs.models import Job
 from evalsite.judgments.records import Options
+from evalsite.studies.replication.opening import Replica, checked_replica
+from evalsite.studies.replication.package import read_package
 from generators.observer import Observer
 
 
@@ -66,6 +68,15 @@ class UploadedFiles:
         }
         self.report(f"Reading {(path := paths.pop('file'))}")
         return path, Options(**self.asked["options"] | paths)
+
+    def replica(self) -> Replica:
+        """Unpack an export, and check it and its pictures."""
+        self._unpack()
+        asked, given = self.asked, self.asked["pictures_folder"]
+        folders = folders_under(Path(given)) if given else picture_folders(self.unpacked / "pictures")
+        self.report("Checking the pictures")
+        package = read_package(self.unpacked / "data_files" / asked["sent"]["data_files"][0])
+        return checked_replica(package, folders, asked["name"], asked["consent"] or None)
 
     def report(self, stage: str) -> None:
         self.observer.progress(self.shortened(stage), 0, 0)

@@ -93,6 +93,18 @@ class UploadForm(Form):
     def _file_fields(self) -> list[str]:
         return [name for name, field in self.fields.items() if isinstance(field, UploadField)]
 
+    def check_folder(self, folder: str, upload: str, *, on_hub: bool = False) -> None:
+        """Check a field that names a path on the server, in place of the field `upload`."""
+        given = self.cleaned_data
+        if not given.get(folder):
+            return
+        path = given[folder] = os.path.expanduser(given[folder])  # noqa: PTH111
+        is_there = os.path.isabs(path) and os.path.exists(path)  # noqa: PTH110, PTH117
+        if given.get(upload):
+            self.add_error(folder, "Give either this or files to upload, not both.")
+        elif not is_there and not (on_hub and path.startswith("hf://")):
+            self.add_error(folder, "The server has nothing there. Give the full path.")
+
     def opens_fold(self, field: forms.BoundField) -> bool:
         return bool(field.errors or field.value())
 
@@ -172,15 +184,7 @@ class DatasetForm(UploadForm):
         if given.get("data_files") == [] and given.get("folder") == "":
             self.add_error("data_files", "Choose the dataset's files, or give a folder on the server below.")
         for upload, folder in (("data_files", "folder"), ("pictures", "pictures_folder")):
-            if not given.get(folder):
-                continue
-            path = given[folder] = os.path.expanduser(given[folder])  # noqa: PTH111
-            if given.get(upload):
-                self.add_error(folder, "Give either this or files to upload, not both.")
-            elif folder == "folder" and path.startswith("hf://"):
-                continue
-            elif not os.path.isabs(path) or not os.path.exists(path):  # noqa: PTH110, PTH117
-                self.add_error(folder, "The server has nothing there. Give the full path.")
+            self.check_folder(folder, upload, on_hub=folder == "folder")
         return given
 
 

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from evalsite.console.data.forms import DatasetForm, OutputsForm, UploadForm
 from evalsite.console.imports.forms import JudgmentsForm
+from evalsite.console.replication.forms import ReplicaForm
 from evalsite.jobs.models import Job
 
 
@@ -15,6 +16,7 @@ class UploadKind(NamedTuple):
     form: type[UploadForm]
     template: str
     noun: str
+    """Follows "Import" on the button that stores it."""
     subject: str
     """How a job's title names the upload, with its arguments in braces."""
     arguments: Callable[[Any], dict[str, Any]]
@@ -58,6 +60,15 @@ KINDS: dict[str, UploadKind] = {
         "the judgments {name}",
         _judgments_arguments,
         lambda asked: reverse("import-report", args=[asked["name"]]),
+        private=True,
+    ),
+    Job.Kind.REPLICATE: UploadKind(
+        ReplicaForm,
+        "console/replication/upload.html",
+        "and open",
+        "the replication {name}",
+        ReplicaForm.answers,
+        lambda asked: reverse("overview", args=[asked["name"]]),
         private=True,
     ),
 }

@@ -44,14 +44,14 @@ _masks: TypeAdapter[Any] = TypeAdapter(
 )
 
 
-def _mask(value: object) -> Any:
+def checked_mask(value: object) -> Any:
     try:
         return _masks.validate_python(value) or None
     except ValidationError:
         raise ValueError("should be a list of polygons, or run lengths with size and counts") from None
 
 
-def _box(numbers: list[float]) -> list[float]:
+def checked_box(numbers: list[float]) -> list[float]:
     if len(numbers) != 4 or numbers[2] < 0 or numbers[3] < 0:
         raise ValueError("should be [x, y, width, height], with no negative size")
     return numbers
@@ -73,9 +73,9 @@ class Annotation(TypedDict):
     id: Id
     image_id: Id
     category_id: Id
-    bbox: Annotated[list[FiniteFloat], AfterValidator(_box)]
+    bbox: Annotated[list[FiniteFloat], AfterValidator(checked_box)]
     iscrowd: NotRequired[bool | None]
-    segmentation: NotRequired[Annotated[Any, PlainValidator(_mask)]]
+    segmentation: NotRequired[Annotated[Any, PlainValidator(checked_mask)]]
 
 
 def read_coco(given: Path, scheme: str | None) -> DatasetRecords:

@@ -150,8 +150,16 @@ def _judgments(files: UploadedFiles) -> Preview:
     return Preview([found.counts, found.columns, *found.notes], found.warnings, [table])
 
 
+def _replica(files: UploadedFiles) -> Preview:
+    replica = files.replica()
+    consent = _table("What workers agree to", ["Consent text"], [[each] for each in replica.consent_lines])
+    summary = [*replica.notes, f"It needs {replica.judgments:,} judgments, and opens once it is imported."]
+    return Preview(summary, replica.advice, [consent])
+
+
 PREVIEWS: dict[str, Callable[[UploadedFiles], Preview]] = {
     Job.Kind.IMPORT_DATASET: _dataset,
     Job.Kind.IMPORT_OUTPUTS: _outputs,
     Job.Kind.IMPORT_JUDGMENTS: _judgments,
+    Job.Kind.REPLICATE: _replica,
 }

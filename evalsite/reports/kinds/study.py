@@ -20,10 +20,12 @@ from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled, collect
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.kinds import ABOUT, Reporter, Rules
+from evalsite.reports.replication import original_of, package_of, with_original
 from evalsite.reports.stimuli import stimuli_of
 from evalsite.storage.caches import ANSWERS, STIMULI, Keep, key_of
 from evalsite.studies import quality
 from evalsite.studies.models import Exclusion, Study
+from evalsite.studies.replication.package import FILE
 
 
 class StudyReporter(Reporter[Study, Collected]):
@@ -34,6 +36,7 @@ class StudyReporter(Reporter[Study, Collected]):
         "uncounted.csv": "answers that do not count, and why",
         "workers.csv": "a row for each worker",
         "study.json": "the frozen design",
+        FILE: "what another lab needs to open the same study, given the pictures",
     } | ABOUT
     counts_distractors = takes_metrics = True
 
@@ -57,16 +60,17 @@ class StudyReporter(Reporter[Study, Collected]):
         }
 
     def read(self, optional: tuple[str, ...] = ()) -> Collected:
-        return collect(self.subject, optional=optional)
+        study = self.subject
+        return with_original(study, collect(study, optional=optional, scored=not original_of(study)))
 
     def read_again(self, state: dict[str, Any], keep: Keep) -> Collected:
         study = self.subject
         frozen = [study.name, study.created_at, study.digest, study.simulated, study.erasures]
         frozen += [state["dataset"], state["metrics"], study.systems, state["waves"]]
-        stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study))
+        stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study, scored=not original_of(study)))
         answers = answers_to(study, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
         keep(key_of(frozen), answers)
-        return assembled(study, stimuli, answers)
+        return with_original(study, assembled(study, stimuli, answers))
 
     def record(self) -> Record:
         return collect(self.subject, scored=False).record
@@ -83,16 +87,18 @@ class StudyReporter(Reporter[Study, Collected]):
 
     def export(self, data: Collected, folder: Path) -> None:
         write = partial(write_folder, data.record, data.uncounted, workers=self._workers(data))
-        self._publish(write, folder)
+        self._publish(write, folder, {FILE: partial(self.file, data, None, FILE)})
 
     def export_for_download(self, data: Collected, folder: Path, optional: tuple[str, ...]) -> None:
-        if optional:
+        if optional and not original_of(self.subject):
             stimuli = stimuli_of(self.subject, optional=optional)
             facts = data.record.study | {"score_notes": stimuli.score_notes}
             data = data._replace(record=replace(data.record, study=facts, stimuli=stimuli.by_system))
         self.export(data, folder)
 
     def file(self, data: Collected, report: Report | None, name: str) -> bytes:
+        if name == FILE:
+            return package_of(self.subject, data.record)
         workers = self._workers(data) if name in ("workers.csv", "dictionary.csv") else None
         if name in (frames := data_files(data.record, data.uncounted, workers)):
             return csv_bytes(frames[name])

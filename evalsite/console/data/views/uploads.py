@@ -34,6 +34,11 @@ def judgments(request: HttpRequest) -> HttpResponse:
     return _upload(request, Job.Kind.IMPORT_JUDGMENTS)
 
 
+@researchers_only
+def replica(request: HttpRequest) -> HttpResponse:
+    return _upload(request, Job.Kind.REPLICATE)
+
+
 def _upload(request: HttpRequest, kind: str, **fixed: Any) -> HttpResponse:
     form = KINDS[kind].form(*sent_with(request), initial=_earlier_answers(request, kind))
     if not form.is_valid():

@@ -1,0 +1,1 @@
+"""Two studies of the same stimuli side by side, and whether they agree."""

@@ -1,0 +1,133 @@
+"""Whether two studies showed the same stimuli under the same rules, and which systems are the same."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from analysis.erasure import PLACEHOLDER
+from analysis.studies.cells import BOX
+from analysis.studies.record import Record
+from analysis.studies.report import Report
+
+OWN_KEYS = {"name", "dataset", "systems", "consent"}
+"""Keys of a design that a replication may have its own of."""
+PLACE = ["split", "ref_id", "image_id", *(f"target_{side}" for side in BOX)]
+Place = tuple[Any, ...]
+
+
+class NotComparable(ValueError):
+    """Two studies cannot be shown side by side. Its text says why."""
+
+
+@dataclass(frozen=True)
+class Side:
+    label: str
+    record: Record
+    report: Report
+    is_export: bool = False
+
+    @cached_property
+    def stimuli(self) -> pd.DataFrame:
+        """Those of the first wave, which is what a replication repeats."""
+        rows = self.record.stimuli
+        return rows[rows["wave"] == 1] if "wave" in rows else rows
+
+    @cached_property
+    def texts(self) -> dict[str, dict[Place, tuple[str, ...]]]:
+        """What each system said of each target, but for erased texts."""
+        found: dict[str, dict[Place, tuple[str, ...]]] = {name: {} for name in self.record.design["systems"]}
+        for system, *cells in self.stimuli[["system", *PLACE, *self.record.task.texts]].to_numpy().tolist():
+            if PLACEHOLDER not in (said := tuple(cells[len(PLACE) :])):
+                found.setdefault(system, {})[tuple(cells[: len(PLACE)])] = said
+        return found
+
+
+def require_comparable(first: Side, second: Side) -> None:
+    both = f"{first.label} and {second.label} cannot be compared"
+    for key, what in (("task", "tasks"), ("measure", "main measures")):
+        if (one := first.report.summary[key]) != (other := second.report.summary[key]):
+            raise NotComparable(f"{both}: their {what} are {one} and {other}.")
+    marks = [
+        set(zip(*map(s.record.judgments.get, ("worker", "answered_at")), strict=True))
+        for s in (first, second)
+    ]
+    if marks[0] & marks[1]:
+        raise NotComparable(f"{both}: they hold the same judgments, and so are one study.")
+
+
+def matched_systems(first: Side, second: Side) -> dict[str, str]:
+    """Give each system's name in the second study, by its name in the first.
+
+    Two are the same if they wrote the same for every target that both have. Names only break ties.
+    """
+    alike = [
+        (a, b)
+        for (a, one), (b, other) in product(first.texts.items(), second.texts.items())
+        if (shared := one.keys() & other.keys()) and all(one[place] == other[place] for place in shared)
+    ]
+    was_a, was_b = (side.record.study.get("opened_as", {}) for side in (first, second))
+    matches: dict[str, str] = {}
+    for a, b in sorted(alike, key=lambda p: (was_a.get(p[0], p[0]) != was_b.get(p[1], p[1]), p[0] != p[1])):
+        if a not in matches and b not in matches.values():
+            matches[a] = b
+    if not matches:
+        raise NotComparable(
+            f"{first.label} and {second.label} cannot be compared: they share no targets, or no system wrote "
+            "the same texts in both. `replicate` opens a study with the stimuli of another."
+        )
+    return {a: matches[a] for a in first.texts if a in matches}
+
+
+def differences(first: Side, second: Side, matches: dict[str, str]) -> list[str]:
+    """Say how the two differ in their stimuli and rules."""
+    found = []
+    for side, known in ((first, matches.keys()), (second, matches.values())):
+        if alone := [name for name in side.texts if name not in known]:
+            found.append(
+                f"Only {side.label} has these systems' texts, so they are left out: {', '.join(alone)}."
+            )
+    if lone := sum(len(first.texts[a].keys() ^ second.texts[b].keys()) for a, b in matches.items()):
+        found.append(f"Texts that only one of them shows, or shows with another box: {lone:,}.")
+    elif _portions(first) != _portions(second):
+        found.append("Their targets are shared out differently, between parts or for rating.")
+    one, other = first.record.design, second.record.design
+    for key in dict.fromkeys([*one, *other]):
+        if key not in OWN_KEYS and one.get(key) != other.get(key):
+            values = [str(design.get(key, "not set")) for design in (one, other)]
+            is_short = max(map(len, values)) <= 30
+            told = f"is {values[0]} in {first.label} and {values[1]} in {second.label}"
+            found.append(f"The key {key} {told if is_short else 'differs'}.")
+    if _thresholds(first) != _thresholds(second):
+        found.append("The thresholds of their looks differ.")
+    return found
+
+
+def _portions(side: Side) -> set[tuple[Any, ...]]:
+    rows = side.stimuli.assign(**{name: side.stimuli.get(name, 1) for name in ("part", "rated")})
+    return set(rows[["ref_id", "part", "rated"]].itertuples(index=False, name=None))
+
+
+def _thresholds(side: Side) -> dict[str, list[str]]:
+    """Give them to six figures, since machines differ in the last ones."""
+    rule = side.record.study.get("boundaries") or {}
+    return {key: [f"{p:.5e}" for p in levels] for key, levels in rule.items()}
+
+
+def notes_on(first: Side, second: Side, matches: dict[str, str]) -> list[str]:
+    """Say what else a reader should know, though the two are the same study for all that."""
+    notes = [f"{a} is called {b} in {second.label}." for a, b in matches.items() if a != b]
+    if first.record.design.get("consent") != second.record.design.get("consent"):
+        notes.append("Their consent texts differ.")
+    for side in (first, second):
+        if original := side.record.study.get("replicates"):
+            start = f"{side.label} replicates {original['study']} (design {original['digest'][:12]})."
+            notes.append(" ".join([start, *original["differences"]]))
+        if (looks := side.report.summary.get("sequential")) and looks["look"] and looks["looks"] > 1:
+            early = ", and a study that stops at a win overstates it" * (
+                looks["stopped"] == "difference" and looks["look"] < looks["looks"]
+            )
+            notes.append(f"{side.label} is read through look {looks['look']} of {looks['looks']}{early}.")
+    return notes

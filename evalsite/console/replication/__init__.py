@@ -1,0 +1,1 @@
+"""Opening another lab's study, and showing two studies side by side."""
