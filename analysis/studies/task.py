@@ -14,13 +14,15 @@ from numpy.typing import NDArray
 
 from analysis.boxes import Scenes
 from analysis.figures import Chart
+from analysis.stats.families import LEVEL
+from analysis.stats.sequential import OWN_LEVEL
 from analysis.studies.common_tables import estimates_chart, estimates_table
 from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, distinct
 from analysis.studies.questions import question_of
-from analysis.studies.ranking import Estimate
+from analysis.studies.ranking import Estimate, estimate_of
 from analysis.studies.stored import parsed, whole
 from analysis.tables import Table
-from analysis.tasks import Design
+from analysis.tasks import Design, plan_of
 
 if TYPE_CHECKING:
     from analysis.studies.record import Record
@@ -37,7 +39,7 @@ class TaskResults:
     meanings: Mapping[str, tuple[str, str]]
     """The type and meaning of each of the task's columns, by name or pattern, for the data dictionary."""
     measures: Sequence[Measure]
-    """What systems are compared on, the main one first. Questions add their own."""
+    """What systems are compared on. Questions add their own. The first is the main one, by default."""
     vote: Measure
     """What one worker's answer says. Agreement, and correlation with scores, are measured on this."""
     texts: Sequence[str] = ("text",)
@@ -53,12 +55,36 @@ class TaskResults:
 
     def __init__(self, design: Design) -> None:
         self.design = design
-        self.questions = [question_of(asked) for asked in design.get("questions", ())]
+        self.level = OWN_LEVEL if design.get("looks", 1) > 1 else LEVEL
+        self.questions = [question_of(asked, self.level) for asked in design.get("questions", ())]
 
     @property
     def rated(self) -> list[Measure]:
         """The measures of those questions that have a mean."""
         return [question.measure for question in self.questions if question.measure]
+
+    @property
+    def compared(self) -> list[Measure]:
+        """All the measures, with the design's main one first."""
+        main = plan_of(self.design).main
+        return sorted([*self.measures, *self.rated], key=lambda measure: measure.name != main)
+
+    @property
+    def main(self) -> Measure:
+        return self.compared[0]
+
+    @property
+    def rates_some(self) -> bool:
+        """Whether the questions are asked about only a share of the targets."""
+        return bool(self.design.get("questions")) and self.design.get("rated_share", 1) < 1
+
+    def asked(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Keep the judgments that the questions followed."""
+        return rows[rows["rated"]] if self.rates_some and "rated" in rows else rows
+
+    def having(self, rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+        """Keep the judgments that have a value of this measure."""
+        return self.asked(rows) if measure in self.rated else rows
 
     @property
     def quorum(self) -> tuple[int, int]:
@@ -100,8 +126,11 @@ class TaskResults:
         """Give the counted judgments, with a column for each measure."""
         return record.counted.assign(**self.derived(record.counted))
 
+    def estimate(self, rows: Rows, measure: Measure) -> Estimate:
+        return estimate_of(rows, measure, self.quorum, self.level)
+
     def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
-        """Give the start of one system's entry in the report, from its main measure and its questions."""
+        """Give the start of one system's entry in the report, from the first of `measures` and questions."""
         counts = {"judgments": len(rows["worker"]), "workers": distinct(rows["worker"])}
         return {"n": main.n, self.measures[0].name: main.value, "interval": main.interval} | counts
 
@@ -113,9 +142,16 @@ class TaskResults:
         return {}
 
     def parts(self, splits: Splits, record: "Record", common: list[Table]) -> Sequence[Table | Chart | None]:
-        """Make the task's tables and figures, the main ones first, and put the `common` tables among them."""
-        main, title = self.measures[0], f"Human evaluation on {self.design['dataset']}"
-        return [estimates_table(splits, main, title), *common, estimates_chart(splits, main)]
+        """Make the task's tables and figures, the main ones first, and put the `common` tables among them.
+
+        They lead with the first of `measures`. The report puts any other main measure in front of that.
+        """
+        first, title = self.measures[0], f"Human evaluation on {self.design['dataset']}"
+        return [estimates_table(splits, first, title), *common, self.chart(splits)]
+
+    def chart(self, splits: Splits) -> Chart | None:
+        """Draw the first of `measures`, unless another is the main one."""
+        return estimates_chart(splits, self.main) if self.main == self.measures[0] else None
 
     def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
         """Count what a page says of the judgments behind a cell of a table."""
