@@ -32,8 +32,7 @@ def write_folder(
 def data_files(
     record: Record, uncounted: pd.DataFrame, workers: pd.DataFrame | None
 ) -> dict[str, pd.DataFrame]:
-    judgments = record.judgments.assign(**record.task.derived(record.judgments))
-    judgments = judgments.assign(fully_judged=judgments["stimulus"].isin(record.counted["stimulus"]))
+    judgments = record.judgments.assign(**record.task.derived(record.judgments), **record.marks())
     files = {"judgments.csv": judgments, "stimuli.csv": record.stimuli, "uncounted.csv": uncounted}
     if workers is not None:
         files["workers.csv"] = workers
@@ -92,5 +91,7 @@ def _typed(cells: pd.DataFrame, task: TaskResults) -> pd.DataFrame:
             cells[column] = [cell.lower() == "true" for cell in cells[column]]
         elif kind != "text":
             numbers = pd.Series([float(cell or "nan") for cell in cells[column]], dtype=float)
-            cells[column] = numbers.astype("int64") if kind == "integer" else numbers
+            cells[column] = (
+                numbers.astype("Int64" if numbers.hasnans else "int64") if kind == "integer" else numbers
+            )
     return cells

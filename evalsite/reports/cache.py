@@ -48,6 +48,7 @@ def kept_results(subject: Reported, key: str = "", **rules: Any) -> Results:
     if found := _kept(subject, key):
         return found
     reporter = reporter_of(subject)
+    reporter.catch_up()
     rules = {name: value for name, value in rules.items() if value != subject.design[name]}
     with REPORTS.filling() as keep, ANSWERS.filling() as keep_answers:
         with snapshot():

@@ -47,6 +47,9 @@ class Reporter(Generic[R, Data]):
     def __init__(self, subject: R) -> None:
         self.subject = subject
 
+    def catch_up(self) -> None:
+        """Store whatever is due to be decided. Call this before reading, and outside any snapshot."""
+
     def state(self) -> dict[str, Any]:
         """Give whatever can change after opening, and so change a result."""
         return {}

@@ -24,6 +24,7 @@ from evalsite.reports.replication import original_of, package_of, with_original
 from evalsite.reports.stimuli import stimuli_of
 from evalsite.storage.caches import ANSWERS, STIMULI, Keep, key_of
 from evalsite.studies import quality
+from evalsite.studies.looks import decide_due
 from evalsite.studies.models import Exclusion, Study
 from evalsite.studies.replication.package import FILE
 
@@ -39,6 +40,9 @@ class StudyReporter(Reporter[Study, Collected]):
         FILE: "what another lab needs to open the same study, given the pictures",
     } | ABOUT
     counts_distractors = takes_metrics = True
+
+    def catch_up(self) -> None:
+        decide_due(self.subject)
 
     def state(self) -> dict[str, Any]:
         study = self.subject
@@ -60,6 +64,7 @@ class StudyReporter(Reporter[Study, Collected]):
         }
 
     def read(self, optional: tuple[str, ...] = ()) -> Collected:
+        self.catch_up()
         study = self.subject
         return with_original(study, collect(study, optional=optional, scored=not original_of(study)))
 
@@ -73,6 +78,7 @@ class StudyReporter(Reporter[Study, Collected]):
         return with_original(study, assembled(study, stimuli, answers))
 
     def record(self) -> Record:
+        self.catch_up()
         return collect(self.subject, scored=False).record
 
     def report(self, data: Collected, rules: Rules) -> Report:
