@@ -8,7 +8,7 @@ judgments are still the same, so a crash or a second process can neither lose no
 import logging
 import threading
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.utils import timezone
 
@@ -17,7 +17,7 @@ from evalsite.crowd.signals import look_due, state_changed
 from evalsite.crowd.subjects import changing
 from evalsite.storage.database import is_writing
 from evalsite.studies import leases, parts
-from evalsite.studies.models import Assignment, Look, Study
+from evalsite.studies.models import Assignment, Study
 
 if TYPE_CHECKING:
     from analysis.studies.looks import Decision
@@ -62,7 +62,7 @@ def _due(study: Study) -> int | None:
 
 
 def _decide(study: Study, look: int) -> None:
-    [(_, found)] = look_due.send(Study, study=study, look=look)
+    found: Any = look_due.send(Study, study=study, look=look)[0][1]
     if found is None:
         return
     judgments, decision = found
@@ -79,7 +79,7 @@ def _store(study: Study, look: int, decision: "Decision") -> None:
     study.looks.create(number=look, **decision._asdict())
     looks = study.design["looks"]
     said = f"Look {look} of {looks}, on {decision.judgments:,} judgments: {OUTCOMES[decision.outcome]}."
-    if decision.outcome != Look.Outcome.CONTINUE and look < looks:
+    if decision.outcome != "continue" and look < looks:
         parts.slots_through(study, looks).update(retired=True)
         if study.waves.exists():
             said += " Ended its first wave."

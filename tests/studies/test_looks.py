@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from evalsite.audit.models import Action
 from evalsite.console.kinds.look_charts import charts_of
+from evalsite.corpus.withdrawal import Losses
 from evalsite.crowd import lifecycle
 from evalsite.crowd.errors import Refusal
 from evalsite.crowd.exclusions import exclude_member
@@ -17,7 +18,7 @@ from evalsite.errors import InputError
 from evalsite.reports import decisions
 from evalsite.studies import looks, parts, preview, protocol, races
 from evalsite.studies.kind import STUDY
-from evalsite.studies.models import Look, Stimulus, Trial, Wave
+from evalsite.studies.models import Look, Stimulus, Study, Trial, Wave
 from evalsite.studies.progress import progress_of, tallies_of
 from evalsite.studies.quality import quality_of
 from evalsite.studies.slot_choice import FreeSlot, deal_by_part
@@ -258,6 +259,24 @@ def test_a_share_of_stimuli_and_of_checks_is_rated_and_the_rules_read_only_those
     work_directly(study, hits=bool, ratings=dict.fromkeys(RATINGS, 1))
     rated = Trial.objects.filter(worker__number=2, stimulus__in=checks, answered=2).count()
     assert list(study.workers.order_by("number").values_list("excluded", flat=True)) == [False, rated >= 3]
+
+
+def test_erasing_a_text_after_a_stop_keeps_what_was_read_and_deals_it_no_more(study):
+    for _ in range(4):
+        work_directly(study)
+    read, unread = (Stimulus.objects.filter(target__part=part).first() for part in (1, 2))
+    Stimulus.objects.filter(pk__in=[read.pk, unread.pk]).update(erased=True)
+    STUDY.erase_texts(study, Losses(study.dataset))
+    assert (read.slots.exclude(trial=None).count(), unread.slots.count()) == (1, 0)
+
+
+def test_a_decision_names_systems_as_at_opening_and_its_chart_as_now(study):
+    Study.objects.update(labels={"alpha": "beta", "beta": "gamma"})
+    for _ in range(4):
+        work_directly(study)
+    [pair] = study.looks.get().comparisons
+    assert (pair["a"], pair["b"], pair["difference"]) == ("alpha", "beta", 1)
+    assert charts_of(Study.objects.get(), [study.looks.get()])[0]["title"].startswith("beta minus gamma")
 
 
 @pytest.mark.parametrize("keys", [{"questions": []}, {"task": "rate-set"}])

@@ -8,8 +8,8 @@ from evalsite.studies.models import Look, Study
 
 Row = dict[str, Any]
 
-HEADROOM = 1.15
-"""The scale reaches this far beyond the largest estimate or boundary."""
+HEADROOM = 1.3
+"""The scale goes so far beyond the estimates and boundaries, but for early ones that would dwarf the rest."""
 BAR = 0.4
 """The share of a look's column that its boundaries take."""
 
@@ -28,11 +28,9 @@ def _chart(study: Study, split: str, a: str, b: str, found: dict[int, Row]) -> R
     task, name = results_of(study.design), next(iter(found.values()))["measure"]
     is_share = any(each.is_share for each in (*task.measures, *task.rated) if each.name == name)
     unit, keys = 100 if is_share else 1, ("difference", "margin", "futility_margin")
-    values = {
-        look: [None if pair.get(key) is None else unit * pair[key] for key in keys]
-        for look, pair in found.items()
-    }
-    reach = HEADROOM * max(abs(each or 0) for row in values.values() for each in row) or 1
+    values = {look: [unit * (pair.get(key) or 0) for key in keys] for look, pair in found.items()}
+    gaps, latest = [abs(row[0]) for row in values.values()], values[max(values)][1]
+    reach = HEADROOM * max(*gaps, min(2 * latest, max(row[1] for row in values.values()))) or 1
     tick, width = float(f"{reach / 1.6:.1g}"), 100 / study.design["looks"]
     marks = [_mark(look, width, reach, 1 if is_share else 2, *row) for look, row in values.items()]
     return {
@@ -47,15 +45,16 @@ def _chart(study: Study, split: str, a: str, b: str, found: dict[int, Row]) -> R
 
 
 def _mark(
-    look: int, width: float, reach: float, digits: int, gap: float, margin: float | None, futile: float | None
+    look: int, width: float, reach: float, digits: int, gap: float, margin: float, futile: float
 ) -> Row:
     words, zones = f"Look {look}: {gap:+.{digits}f}", []
-    if margin is not None:
+    if margin:
         words += f"; a difference beyond ±{margin:.{digits}f}"
+    if 0 < margin < reach:
         zones += [_zone("difference", reach, margin, reach), _zone("difference", -margin, -reach, reach)]
     if futile:
         words += f"; given up within ±{futile:.{digits}f}"
-        zones.append(_zone("futility", futile, -futile, reach))
+        zones.append(_zone("futility", min(futile, reach), -min(futile, reach), reach))
     x = width * (look - 0.5)
     place = {"x": round(x, 2), "left": round(x - BAR * width / 2, 2), "y": _height(gap, reach)}
     return place | {"text": f"{gap:+.{digits}f}", "zones": zones, "words": f"{words}."}
