@@ -27,6 +27,7 @@ MEANINGS = {
     "source": "Always IMPORTED: the judgment was collected elsewhere.",
     "study": "The name that the judgments were imported under.",
     "simulated": "True if programs, not people, made them.",
+    "after_last_look": "Always False. It marks a study that could stop early, where plain tests are void.",
     "picture": "The picture that the item is in.",
     "split": "The group that is reported apart.",
     "item": "What systems are compared on.",
@@ -39,6 +40,8 @@ MEANINGS = {
 
 def write_folder(record: Imported, folder: Path) -> None:
     about = {"source": "IMPORTED", "study": record.name, "simulated": record.simulated}
+    if record.had_looks:
+        about["after_last_look"] = False
     rows = record.frame()
     judgments = pd.DataFrame(about, index=rows.index).join(rows)
     meanings = MEANINGS | {

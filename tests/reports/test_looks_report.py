@@ -41,7 +41,7 @@ def test_the_database_the_folder_and_the_pages_agree(analyst, tmp_path):
     assert "Looks at accuracy" in page
     assert not [words for words in ("Task success", "Classical tests", "Quorum") if words in page]
     for measure, cards in (("accuracy", 8), ("naturalness", 4)):
-        page = analyst.get(f"/studies/pilot/report/stimuli/?split=testA&system=beta&measure={measure}").text
+        page = analyst.get(f"/studies/pilot/stimuli/?split=testA&system=beta&measure={measure}").text
         assert (page.count("<article"), page.count('scope="row">Naturalness')) == (cards, 4)
     assert "released in 2 parts" in run("write_up", "pilot")
 
