@@ -100,7 +100,8 @@ def _today(record: Record, rows: pd.DataFrame, stored: Mapping[str, Any], thresh
         return None
     today = _decision(record, rows, stored["look"])
     wins = [_wins(pairs, threshold) for pairs in (today.comparisons, stored["comparisons"])]
-    return today._asdict() | {"same": today.outcome == stored["outcome"] and wins[0] == wins[1]}
+    is_same = today.outcome == stored["outcome"] and (today.outcome == "continue" or wins[0] == wins[1])
+    return today._asdict() | {"same": is_same}
 
 
 def _wins(pairs: Sequence[Row], threshold: float) -> set[tuple[str, str, str, bool]]:

@@ -107,7 +107,7 @@ class Record:
         if "repeat" in judgments:
             judgments = judgments[~judgments["repeat"].astype(bool)]
         filled = judgments.groupby("stimulus")["stimulus"].transform("size")
-        return judgments[filled == self.design["judgments"]]
+        return judgments[filled.eq(self.design["judgments"])]
 
     @cached_property
     def counted(self) -> pd.DataFrame:

@@ -51,7 +51,7 @@ def test_figures_downloads_and_stimuli_are_of_the_pages_moment_and_build_no_repo
     Participant(study).finish()
     (midway := Participant(study)).send({"box": None})
     page = analyst.get(REPORT + "?iou=0.3").text
-    addresses = links(page, r"\.(svg|tex)\?|stimuli/.*system=beta&amp;measure=task_success&amp;iou|/export/")
+    addresses = links(page, r"\.(svg|tex)\?|stimuli/.*system=beta&amp;measure=accuracy&amp;iou|/export/")
     before = [analyst.get(address).content for address in addresses]
     assert len(addresses) > 18
 
