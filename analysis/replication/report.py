@@ -52,7 +52,7 @@ def side_by_side(first: Side, second: Side) -> SideBySide:
     unlike, pairs = differences(first, second, matches), list(pairs_of(first, second, matches))
     main = [each for each in pairs if each.measure == first.report.measures[0]]
     warnings = _warnings(sides, unlike)
-    notes = [*notes_on(*sides, matches), *(f"{each.label}: {each.record.omissions()}" for each in sides)]
+    notes = notes_on(first, second, matches)
     signature = " beside ".join(side.report.summary["signature"] for side in sides)
     values, (agreement, verdict) = _estimates(sides, matches), overall(main)
     summary = {
@@ -142,9 +142,16 @@ def _estimates(sides: Sides, matches: dict[str, str]) -> pd.DataFrame:
 def _estimate_parts(values: pd.DataFrame, side: Side) -> tuple[Table, Chart]:
     measure = side.report.measures[0]
     shown = [
-        [split, system, study, "simulated" if simulated else "people", str(n), measure.printed(value)]
-        + [span(low, high, share=measure.is_share)]
-        for split, system, study, simulated, n, value, low, high in values.to_numpy().tolist()
+        [
+            split,
+            system,
+            study,
+            "simulated" if simulated else "people",
+            str(n),
+            measure.printed(value),
+            span(*ends, share=measure.is_share),
+        ]
+        for split, system, study, simulated, n, value, *ends in values.to_numpy().tolist()
     ]
     header = ["Split", "System", "Study", "Workers", "n", measure.label, "95% interval"]
     title, notes = f"{measure.title} in each study", [ESTIMATES_NOTE]

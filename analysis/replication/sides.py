@@ -1,5 +1,6 @@
 """Whether two studies showed the same stimuli under the same rules, and which systems are the same."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -15,6 +16,8 @@ from analysis.studies.report import Report
 OWN_KEYS = {"name", "dataset", "systems", "consent"}
 """Keys of a design that a replication may have its own of."""
 PLACE = ["split", "ref_id", "image_id", *(f"target_{side}" for side in BOX)]
+USUAL = {"part": 1, "rated": True, "repeated": False}
+"""The values of columns that a study has only where its targets differ in them."""
 Place = tuple[Any, ...]
 
 
@@ -27,13 +30,14 @@ class Side:
     label: str
     record: Record
     report: Report
+    design: Mapping[str, Any]
+    """With the defaults of any keys that the release which stored it did not have."""
     is_export: bool = False
 
     @cached_property
     def stimuli(self) -> pd.DataFrame:
         """Those of the first wave, which is what a replication repeats."""
-        rows = self.record.stimuli
-        return rows[rows["wave"] == 1] if "wave" in rows else rows
+        return self.record.stimuli[self.record.portion("wave") == 1]
 
     @cached_property
     def texts(self) -> dict[str, dict[Place, tuple[str, ...]]]:
@@ -44,17 +48,47 @@ class Side:
                 found.setdefault(system, {})[tuple(cells[: len(PLACE)])] = said
         return found
 
+    @cached_property
+    def answers(self) -> set[tuple[str, str]]:
+        """Who answered, and when."""
+        return set(zip(self.record.judgments["worker"], self.record.judgments["answered_at"], strict=True))
+
+    @cached_property
+    def portions(self) -> set[tuple[Any, ...]]:
+        rows = self.stimuli.assign(**{name: self.stimuli.get(name, usual) for name, usual in USUAL.items()})
+        return set(rows[["ref_id", *USUAL]].itertuples(index=False, name=None))
+
+    @cached_property
+    def thresholds(self) -> dict[str, list[str]]:
+        """Those of its looks, to six figures, since machines differ in the last ones."""
+        rule = self.record.study.get("boundaries") or {}
+        return {key: [f"{p:.5e}" for p in levels] for key, levels in rule.items()}
+
+    @cached_property
+    def opened_as(self) -> dict[str, str]:
+        """The name that each system had at opening, by its name now."""
+        return {name: str(self.record.study.get("opened_as", {}).get(name, name)) for name in self.texts}
+
+    @cached_property
+    def note(self) -> str:
+        """What it replicates, how it stopped, and what it leaves out."""
+        said = [*self.record.remarks(), self.record.omissions()]
+        if original := self.record.study.get("replicates"):
+            start = f"It replicates {original['study']} (design {original['digest'][:12]})."
+            said = [start, *original["differences"], *said]
+        return " ".join(said)
+
+    def require_whole(self) -> None:
+        """Read all that a comparison needs, so that any damage to an export shows while it is being read."""
+        _ = self.texts, self.answers, self.portions, self.thresholds, self.opened_as, self.note
+
 
 def require_comparable(first: Side, second: Side) -> None:
     both = f"{first.label} and {second.label} cannot be compared"
     for key, what in (("task", "tasks"), ("measure", "main measures")):
         if (one := first.report.summary[key]) != (other := second.report.summary[key]):
             raise NotComparable(f"{both}: their {what} are {one} and {other}.")
-    marks = [
-        set(zip(*map(s.record.judgments.get, ("worker", "answered_at")), strict=True))
-        for s in (first, second)
-    ]
-    if marks[0] & marks[1]:
+    if first.answers & second.answers:
         raise NotComparable(f"{both}: they hold the same judgments, and so are one study.")
 
 
@@ -68,9 +102,9 @@ def matched_systems(first: Side, second: Side) -> dict[str, str]:
         for (a, one), (b, other) in product(first.texts.items(), second.texts.items())
         if (shared := one.keys() & other.keys()) and all(one[place] == other[place] for place in shared)
     ]
-    was_a, was_b = (side.record.study.get("opened_as", {}) for side in (first, second))
+    was_a, was_b = first.opened_as, second.opened_as
     matches: dict[str, str] = {}
-    for a, b in sorted(alike, key=lambda p: (was_a.get(p[0], p[0]) != was_b.get(p[1], p[1]), p[0] != p[1])):
+    for a, b in sorted(alike, key=lambda p: (was_a[p[0]] != was_b[p[1]], p[0] != p[1])):
         if a not in matches and b not in matches.values():
             matches[a] = b
     if not matches:
@@ -91,43 +125,23 @@ def differences(first: Side, second: Side, matches: dict[str, str]) -> list[str]
             )
     if lone := sum(len(first.texts[a].keys() ^ second.texts[b].keys()) for a, b in matches.items()):
         found.append(f"Texts that only one of them shows, or shows with another box: {lone:,}.")
-    elif _portions(first) != _portions(second):
+    elif first.portions != second.portions:
         found.append("Their targets are shared out differently, between parts or for rating.")
-    one, other = first.record.design, second.record.design
+    one, other = first.design, second.design
     for key in dict.fromkeys([*one, *other]):
         if key not in OWN_KEYS and one.get(key) != other.get(key):
             values = [str(design.get(key, "not set")) for design in (one, other)]
             is_short = max(map(len, values)) <= 30
             told = f"is {values[0]} in {first.label} and {values[1]} in {second.label}"
             found.append(f"The key {key} {told if is_short else 'differs'}.")
-    if _thresholds(first) != _thresholds(second):
+    if first.thresholds != second.thresholds:
         found.append("The thresholds of their looks differ.")
     return found
-
-
-def _portions(side: Side) -> set[tuple[Any, ...]]:
-    rows = side.stimuli.assign(**{name: side.stimuli.get(name, 1) for name in ("part", "rated")})
-    return set(rows[["ref_id", "part", "rated"]].itertuples(index=False, name=None))
-
-
-def _thresholds(side: Side) -> dict[str, list[str]]:
-    """Give them to six figures, since machines differ in the last ones."""
-    rule = side.record.study.get("boundaries") or {}
-    return {key: [f"{p:.5e}" for p in levels] for key, levels in rule.items()}
 
 
 def notes_on(first: Side, second: Side, matches: dict[str, str]) -> list[str]:
     """Say what else a reader should know, though the two are the same study for all that."""
     notes = [f"{a} is called {b} in {second.label}." for a, b in matches.items() if a != b]
-    if first.record.design.get("consent") != second.record.design.get("consent"):
+    if first.design.get("consent") != second.design.get("consent"):
         notes.append("Their consent texts differ.")
-    for side in (first, second):
-        if original := side.record.study.get("replicates"):
-            start = f"{side.label} replicates {original['study']} (design {original['digest'][:12]})."
-            notes.append(" ".join([start, *original["differences"]]))
-        if (looks := side.report.summary.get("sequential")) and looks["look"] and looks["looks"] > 1:
-            early = ", and a study that stops at a win overstates it" * (
-                looks["stopped"] == "difference" and looks["look"] < looks["looks"]
-            )
-            notes.append(f"{side.label} is read through look {looks['look']} of {looks['looks']}{early}.")
-    return notes
+    return notes + [f"{side.label}: {side.note}" for side in (first, second)]

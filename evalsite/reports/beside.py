@@ -13,8 +13,12 @@ from evalsite.errors import InputError
 from evalsite.reports.cache import kept_results
 from evalsite.studies.models import Study
 from evalsite.studies.replication.package import export_in
+from evalsite.studies.study_file import parse_design
+from evalsite.studies.tasks import task_of
 
 SUMMARY = "side-by-side.json"
+DAMAGE = (InputError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+"""What reading and analysing an export raise if its files are not as Refstudy wrote them."""
 
 
 def side_named(name: str) -> Side:
@@ -27,7 +31,7 @@ def side_named(name: str) -> Side:
 def stored(study: Study) -> Side:
     study.require_opened()
     results = kept_results(study)
-    return Side(study.name, results.data.record, results.report)
+    return Side(study.name, results.data.record, results.report, task_of(study.design).model_dump())
 
 
 def exported(path: Path) -> Side:
@@ -36,12 +40,15 @@ def exported(path: Path) -> Side:
         folder = export_in(given)
         try:
             record = read_folder(folder)
-            return Side(str(record.design["name"]), record, build_report(record), is_export=True)
+            design = parse_design(record.design)
+            side = Side(design.name, record, build_report(record), design.model_dump(), is_export=True)
+            side.require_whole()
+            return side
         except OSError as error:
             raise InputError(f"{error.filename}: cannot be read ({error.strerror}).") from error
         except KeyError as error:
             raise InputError(f"{folder}: this export is damaged, since it lacks {error}.") from error
-        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError) as error:
+        except DAMAGE as error:
             raise InputError(f"{folder}: this export cannot be read: {error}") from error
 
 

@@ -16,6 +16,7 @@ from evalsite.corpus.screen_copies import copies_of
 from evalsite.reports.collect import Collected
 from evalsite.reports.frames import in_order
 from evalsite.reports.snapshot import snapshot
+from evalsite.reports.stimuli import repeat_slots
 from evalsite.studies.models import Stimulus, Study
 from evalsite.studies.replication.opening import MARK
 from evalsite.studies.replication.package import FORMAT
@@ -38,7 +39,7 @@ def with_original(study: Study, data: Collected) -> Collected:
     if not (original := original_of(study)):
         return data
     carried, rows = dict(study.dataset.systems.values_list("name", "carried_scores")), data.record.stimuli
-    keys = zip(rows["system"], rows["ref_id"], rows.get("wave", [1] * len(rows)), strict=True)
+    keys = zip(rows["system"], rows["ref_id"], data.record.portion("wave"), strict=True)
     found = [carried.get(system, {}).get(ref_id, {}) if wave == 1 else {} for system, ref_id, wave in keys]
     rows = rows.assign(**{metric: [each.get(metric, math.nan) for each in found] for metric in METRICS})
     facts = data.record.study | {"replicates": in_order(original), "score_notes": [CARRIED]}
@@ -71,8 +72,7 @@ def package_of(study: Study, record: Record) -> bytes:
 
 def _scores_in(record: Record) -> dict[tuple[str, str], dict[str, float]]:
     """Give the first wave's automatic scores by ref_id and system."""
-    rows = record.stimuli
-    rows = rows[rows["wave"] == 1] if "wave" in rows else rows
+    rows = record.stimuli[record.portion("wave") == 1]
     return {
         (ref_id, system): {name: n for name, n in zip(METRICS, values, strict=True) if math.isfinite(n)}
         for ref_id, system, *values in rows[["ref_id", "system", *METRICS]].itertuples(index=False)
@@ -85,21 +85,21 @@ def _targets(study: Study, stimuli: Any, scores: dict[tuple[str, str], dict[str,
     said = Reference.objects.filter(target__in=stimuli.values("target__source")).order_by("id")
     for ref_id, key, text, raw in said.values_list("target__source_id", "source_id", "text", "raw"):
         references[ref_id].append({"id": key, "text": text, "raw": raw})
-    repeats = study.slots.filter(number__gt=study.design["judgments"])
-    repeated = set(repeats.values_list("stimulus__target", flat=True))
+    repeated = set(repeat_slots(study).values_list("stimulus__target", flat=True))
     about = ("", "__source__source_id", "__source__object__source_id", "__split", "__part", "__rated")
     rows = stimuli.order_by("id").values_list(
         *(f"target{a}" for a in about), "role", "texts", "systems", "truth"
     )
     judged, known = dict[int, Data](), []
     for key, ref_id, thing, split, part, rated, role, texts, frozen, truth in rows.iterator():
-        meant = {"ref_id": ref_id, "object": thing, "split": split, "references": references[ref_id]}
+        meant = {"ref_id": ref_id, "object": thing, "split": split, "rated": rated}
+        meant["references"] = references[ref_id]
         if role != Stimulus.Role.JUDGED:
             known.append(meant | {"role": role, "texts": texts, "truth": truth})
             continue
-        systems, portion = list(map(study.label, frozen)), {"part": part, "rated": rated}
+        systems, portion = list(map(study.label, frozen)), {"part": part, "repeated": key in repeated}
         own = {name: n for system in systems for name, n in scores.get((ref_id, system), {}).items()}
-        target = judged.setdefault(key, meant | portion | {"repeated": key in repeated, "stimuli": []})
+        target = judged.setdefault(key, meant | portion | {"stimuli": []})
         target["stimuli"].append({"texts": texts, "systems": systems, "scores": own})
     return {"targets": list(judged.values()), "known": known}
 

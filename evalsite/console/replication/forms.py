@@ -17,7 +17,7 @@ MOST_MEGABYTES = 50
 
 class ReplicaForm(UploadForm):
     main = ("name", "data_files", "pictures", "pictures_folder", "consent")
-    renamed = {"images": "pictures"}
+    renamed = {"images": "pictures_folder"}
 
     name = forms.CharField(max_length=LONGEST, help_text="What to call the new study.")
     data_files = UploadField(label="Export", validators=ZIP, help_text="The other lab's export, as a zip.")
@@ -31,7 +31,7 @@ class ReplicaForm(UploadForm):
         label="Your consent text",
         required=False,
         widget=forms.Textarea(attrs={"rows": 5}),
-        help_text="Left empty, it is the first lab's. Your own is recorded as a difference from the original.",
+        help_text="Left empty, it is the first lab's. Your own is recorded as a difference.",
     )
 
     def clean_consent(self) -> str:

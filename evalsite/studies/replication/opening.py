@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from analysis.messages import Message, Option, Remedy
 from evalsite.audit.log import record
-from evalsite.corpus.bulk import insert
+from evalsite.corpus.bulk import insert, update
 from evalsite.corpus.models import HUMAN, Dataset, Expression, System
 from evalsite.corpus.names import LONGEST, check_link_name
 from evalsite.corpus.screen_copies import ScreenCopy, is_large, make_all
@@ -22,10 +22,11 @@ from evalsite.crowd.subjects import models_of
 from evalsite.errors import InputError
 from evalsite.storage.database import writing
 from evalsite.studies import lifecycle
+from evalsite.studies.candidates import Candidate
 from evalsite.studies.design import CONSENT
-from evalsite.studies.draw import Candidate, Drawn, Plan
+from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.gold_items import Known
-from evalsite.studies.models import Study
+from evalsite.studies.models import Study, StudyTarget
 from evalsite.studies.portions import Portion
 from evalsite.studies.replication.package import Package
 from evalsite.studies.replication.pictures import Pictures, find_pictures
@@ -145,12 +146,20 @@ def _open(replica: Replica, store: Callable[[], Stored], copies: dict[str, Scree
             name=design.name, key=secrets.token_hex(16), dataset=dataset, design=design.model_dump()
         )
         lifecycle.freeze(study, plan, {pictures[key]: copy.name for key, copy in copies.items()})
-        study.boundaries = package.boundaries.model_dump() if package.boundaries else {}
+        _keep_as_frozen(study, package)
         study.origins, study.notes = origins, plan.notes
         study.state, study.opened_at = Study.State.OPEN, timezone.now()
         study.save()
         record(study.name, f"Opened it as a replication of {package.design['name']}.")
     return study
+
+
+def _keep_as_frozen(study: Study, package: Package) -> None:
+    """Put the original's values in place of those that freezing works out anew."""
+    study.boundaries = package.boundaries.model_dump() if package.boundaries else {}
+    rated = {each.ref_id: each.rated for each in package.known}
+    keys = study.targets.values_list("pk", "source__source_id")
+    update(StudyTarget, "rated", {key: rated[ref_id] for key, ref_id in keys if ref_id in rated})
 
 
 def _plan(replica: Replica, dataset: Dataset, pictures: dict[str, int]) -> Plan:

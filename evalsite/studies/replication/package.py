@@ -99,11 +99,11 @@ class Meant(_Part):
     object: Id
     split: Words
     references: list[Said]
+    rated: bool
 
 
 class Judged(Meant):
     part: Annotated[int, Field(ge=1)]
-    rated: bool
     repeated: bool
     stimuli: Annotated[list[Shown], Field(min_length=1)]
 
