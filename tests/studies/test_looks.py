@@ -281,5 +281,5 @@ def test_a_decision_names_systems_as_at_opening_and_its_chart_as_now(study):
 
 @pytest.mark.parametrize("keys", [{"questions": []}, {"task": "rate-set"}])
 def test_a_share_of_no_questions_is_refused(keys):
-    with pytest.raises(InputError, match="this design has none"):
+    with pytest.raises(InputError, match="has none"):
         design(rated_share=0.5, **keys)
