@@ -37,8 +37,12 @@ def power(assumed: Assumptions, targets: int) -> float:
 
 def mean_z(assumed: Assumptions, targets: int) -> float:
     """Give the mean of a normal statistic that has the power of one comparison on all the targets."""
-    alone = min(_at(LEVEL, assumed, differences(assumed), targets), 1 - 1e-15)
-    return max(0.0, float(special.ndtri(alone) - special.ndtri(LEVEL / 2)))
+    return max(0.0, z_of_power(LEVEL, assumed, targets) - float(special.ndtri(LEVEL / 2)))
+
+
+def z_of_power(level: float, assumed: Assumptions, targets: int) -> float:
+    """Give the normal quantile of the power of one comparison, at a two-sided level."""
+    return float(special.ndtri(np.clip(_at(level, assumed, differences(assumed), targets), 1e-15, 1 - 1e-15)))
 
 
 def _fixed(level: float, assumed: Assumptions, targets: int) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from analysis.power.assumptions import Assumptions
-from analysis.power.formulas import mean_z
+from analysis.power.formulas import mean_z, z_of_power
 from analysis.stats.sequential import Boundaries, boundaries, chances
 
 STUDIES = 2000
@@ -17,12 +17,25 @@ def shares_used(assumed: Assumptions, targets: int) -> tuple[float, float]:
     comparisons = assumed.pairs * assumed.splits
     if assumed.looks == 1 or comparisons > MOST_COMPARISONS:
         return 1, 1
-    rule = boundaries(assumed.looks)
+    rule, z = boundaries(assumed.looks), mean_z(assumed, targets)
     with_gap, without = (
-        chances(rule, z).share_used if comparisons == 1 else _until_all_decided(assumed, rule, z)
-        for z in (mean_z(assumed, targets), 0)
+        chances(each, mean).share_used if comparisons == 1 else _until_all_decided(assumed, each, mean)
+        for each, mean in ((_as_met(rule, assumed, targets, z), z), (rule, 0))
     )
     return with_gap, without
+
+
+def _as_met(rule: Boundaries, assumed: Assumptions, targets: int, z: float) -> Boundaries:
+    """Give the thresholds that a normal statistic would pass as often as the report's test passes these.
+
+    On the few pictures and workers of an early look, that test is the more cautious.
+    """
+    levels = []
+    for look, level in enumerate(rule.difference, start=1):
+        share = look / assumed.looks
+        needed = z * share**0.5 - z_of_power(level, assumed, max(1, round(share * targets)))
+        levels.append(min(level, float(2 * special.ndtr(-needed))))
+    return rule._replace(difference=levels)
 
 
 def _until_all_decided(assumed: Assumptions, rule: Boundaries, z: float) -> float:

@@ -52,7 +52,7 @@ def _shared(design: Task, queues: list[list[Candidate]]) -> float:
         groups = (systems for each in queue for systems in stimuli_of(design, each).values())
         same = Counter(pair for systems in groups for pair in combinations(systems, 2))
         shares += [same[pair] / len(queue) for pair in combinations(design.systems, 2)]
-    return min(shares)
+    return min(shares, default=0)
 
 
 def _crowded(assumed: Assumptions, drawn: Sequence[Candidate]) -> Assumptions:

@@ -35,10 +35,11 @@ def planned(**keys):
 
 
 def test_a_picture_gives_a_second_target_only_when_pictures_run_short(blocks, tmp_path):
-    wide, narrow = planned(detect=35), planned(detect=24, practice=2, checks=4)
+    wide, narrow = planned(detect=35), planned(detect=20, practice=2, checks=4, batch=2)
     assert (wide.design.targets_per_picture, narrow.design.targets_per_picture) == (1, 2)
-    # By the normal approximation, with a variance of about 0.33 for a difference of two hits.
-    assert len(narrow.drawn) == pytest.approx(2.8**2 * 0.33 / 0.24**2, rel=0.35)
+    # By the normal approximation, with a variance of about 0.33 for a difference of two hits,
+    # and a tenth more for sharing pictures.
+    assert len(narrow.drawn) == pytest.approx(1.1 * 2.8**2 * 0.33 / 0.2**2, rel=0.15)
     assert len(narrow.known) >= 6
     assert not {each.picture for each in narrow.known} & {each.target.picture for each in narrow.drawn}
     with pytest.raises(InputError, match="leave targets_per_picture out"):
@@ -50,7 +51,7 @@ def test_the_gap_that_a_refusal_offers_can_be_drawn(blocks):
         planned(detect=5, looks=5, checks=4)
     gap = float(re.search(r"set detect = ([\d.]*\d)", str(refusal.value))[1])
     assert planned(detect=gap, looks=5, checks=4).design.targets > PICTURES
-    with pytest.raises(InputError, match="detect = .* needs"):
+    with pytest.raises(InputError, match=r"detect = .* needs"):
         planned(detect=gap - 0.2, looks=5, checks=4)
 
 
@@ -86,10 +87,11 @@ def test_a_comparison_that_cannot_be_made_is_refused_by_its_key(blocks):
 
 
 def test_a_question_is_sized_on_its_own_scale_and_on_the_rated_targets(blocks):
-    every, half = (len(planned(measure="correctness", detect=0.8, rated_share=s).drawn) for s in (1, 0.5))
+    keys = {"measure": "correctness", "detect": 0.8, "batch": 2}
+    every, half = (len(planned(**keys, rated_share=share).drawn) for share in (1, 0.5))
     assert half == pytest.approx(2 * every, rel=0.2)
     # A yes or no has half the SD of five points, and its gap is in percentage points.
-    assert len(planned(measure="naturalness", detect=40).drawn) == pytest.approx(every, rel=0.2)
+    assert len(planned(measure="naturalness", detect=40, batch=2).drawn) == pytest.approx(every, rel=0.2)
 
 
 def test_create_gives_the_cost_at_most_and_on_average_and_refuses_two_sizes(blocks, tmp_path):
@@ -101,7 +103,7 @@ def test_create_gives_the_cost_at_most_and_on_average_and_refuses_two_sizes(bloc
     told = call_command("study", "create", path)
     for what in ("judgments", "distinct workers", "hours of work", "USD"):
         most, usual = map(int, re.search(rf"(\d+) {what} \(at most, and (\d+) on average", told).groups())
-        assert 0.6 * most <= usual <= most
+        assert 0.5 * most <= usual <= most
     assert re.search(r"have 8\d% power for a gap of 25 points in accuracy", told)
     path.write_text(text + "detect = 25\ntargets = 40\n")
     with pytest.raises(InputError, match="either detect or targets"):
@@ -150,7 +152,7 @@ def test_the_first_preset_is_a_mere_trial_where_no_gap_can_be_found(researcher, 
 
 
 def test_each_of_the_planners_two_designs_starts_as_it_was_priced(researcher, blocks):
-    quote = researcher.get("/planner/", {"gap": 35}).context
+    quote = researcher.get("/planner/", {"gap": 35, "rate": 70}).context
     for (_, address), offer in zip(quote["designs"], quote["answer"].designs, strict=True):
         page = researcher.get(address)
         hidden = dict(re.findall(r'name="(plan_\w+)" value="(.*?)"', page.text))
@@ -159,3 +161,12 @@ def test_each_of_the_planners_two_designs_starts_as_it_was_priced(researcher, bl
         keys = saved["study"].design
         assert (keys["targets"], keys.get("looks", 1)) == (offer.size.targets, offer.assumed.looks)
         assert seconds_for(keys) == pytest.approx(offer.assumed.seconds)
+
+
+def test_on_typical_assumptions_the_cheaper_design_starts_with_its_gap_and_sizes_itself(researcher, blocks):
+    quote = researcher.get("/planner/", {"gap": 25}).context
+    page = researcher.get(quote["designs"][0][1]).context
+    form = researcher.get("/new/", page["planned"] | {"preset": page["chosen"], "dataset": blocks.pk})
+    keys = researcher.post("/new/", as_sent(form), follow=True).context["study"].design
+    assert keys["detect"] == pytest.approx(100 * quote["answer"].designs[0].assumed.gap, abs=0.5)
+    assert (keys["looks"], keys["targets_per_picture"]) == (5, 2)

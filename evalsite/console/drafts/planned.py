@@ -25,26 +25,30 @@ CARRIED = (
     "rounds",
     "expressions",
 )
-SHARES = ("rated_share", "repeated_share")
+DECIMALS = ("detect", "rated_share", "repeated_share")
 
 
-def start_address(assumed: Assumptions, targets: int, *, is_cheaper: bool = False) -> str:
+def start_address(assumed: Assumptions, targets: int | None, *, is_cheaper: bool = False) -> str:
+    """Give the address that starts this design. Without `targets`, the draft sizes itself for the gap."""
     task = task_for(assumed.measure)
     plan = plan_of({"task": task})
     keys = {key: getattr(assumed, key) for key in (*COUNTS, "judgments", "practice", "checks")}
-    keys |= plan.keys_for(assumed) | {"targets": targets}
+    keys |= plan.keys_for(assumed)
+    if targets:
+        keys["targets"] = targets
+    else:
+        keys["detect"] = f"{100 * assumed.gap:.2g}"
+        del keys["targets_per_picture"]
     if assumed.measure != plan.main:
         keys["measure"] = assumed.measure
-    query = {"task": cheaper_preset(task) if is_cheaper else task} | {
-        f"plan_{key}": keys[key] for key in keys
-    }
-    return f"{reverse('new')}?{urlencode(query)}"
+    query = {f"plan_{key}": value for key, value in keys.items()}
+    return f"{reverse('new')}?{urlencode({'task': cheaper_preset(task) if is_cheaper else task} | query)}"
 
 
 def planned_in(query: Mapping[str, Any]) -> dict[str, Any]:
     """Give the values that `start_address` put in an address, under the names that they have there."""
     forms: dict[str, tuple[str, type]] = dict.fromkeys(CARRIED, (r"\d{1,9}", int))
-    forms |= dict.fromkeys(SHARES, (r"[01](\.\d+)?", float)) | {"measure": (r"\w{1,40}", str)}
+    forms |= dict.fromkeys(DECIMALS, (r"\d{1,3}(\.\d+)?", float)) | {"measure": (r"\w{1,40}", str)}
     return {
         f"plan_{key}": kind(text)
         for key, (pattern, kind) in forms.items()
@@ -57,8 +61,8 @@ def as_planned(
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """Put a plan's values in place of a preset's, and of what the form would say beside those."""
     numbers = {key.removeprefix("plan_"): number for key, number in planned.items()}
-    if "targets" in numbers:
-        numbers["detect"] = None
+    if sizes := numbers.keys() & {"targets", "detect"}:
+        numbers |= dict.fromkeys({"targets", "detect"} - sizes)
     keys = {**preset, **numbers}
     said = {key: hint for key, hint in hints.items() if key not in numbers}
     for key in numbers.keys() & COUNTS:

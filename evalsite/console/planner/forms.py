@@ -95,6 +95,11 @@ class PlanForm(Form):
             found |= {key: usual for key, usual in QUALITY.items() if found[key] is None}
         return found | {"compare": [found["first"], found["second"]] if "first" in found else None}
 
+    def is_typical(self) -> bool:
+        """Say whether the plan rests on the assumptions by which a study with `detect` sizes itself."""
+        names = ("power", "targets_per_picture", *self.folded["What you expect"])
+        return not any(self.data.get(name) for name in names)
+
     def show_defaults(self, assumed: Assumptions) -> None:
         self.data = {**self.data, "measure": assumed.measure}
         shown = {
