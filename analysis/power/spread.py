@@ -77,8 +77,8 @@ def differences(assumed: Assumptions) -> Differences:
     # To first order, what a system's texts have in common in a picture moves its rate along this slope.
     slopes = np.interp(levels, GRID, np.gradient(curves.mean, GRID))
     in_common = assumed.agreement * (1 - assumed.correlation) * assumed.likeness
-    of_pictures = apart**2 * (slopes @ slopes) * in_common
-    return Differences(mean, square - mean**2, of_votes, *map(float, (of_workers, of_tastes, of_pictures)))
+    of_pictures = apart**2 * float(slopes @ slopes) * in_common
+    return Differences(mean, square - mean**2, of_votes, float(of_workers), float(of_tastes), of_pictures)
 
 
 def largest_gap(assumed: Assumptions) -> float:

@@ -47,6 +47,6 @@ def _until_all_decided(assumed: Assumptions, rule: Boundaries, z: float) -> floa
     p = np.sort(2 * special.ndtr(-np.abs(means[..., a] - means[..., b])))
     p_holm = np.maximum.accumulate(p * np.arange(assumed.pairs, 0, -1), axis=-1)
     difference, futility = (np.asarray(each)[:, None, None] for each in rule)
-    ends = ((p_holm < difference) | (p > futility)).all(axis=(2, 3))
+    ends = np.asarray(((p_holm < difference) | (p > futility)).all(axis=(2, 3)))
     ends[:, -1] = True
     return float((ends.argmax(axis=1) + 1).mean() / looks)
