@@ -6,7 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from analysis.figures.sheet import BLUE, COLUMN, GREY, PAGE, SMALL, Sheet, columns, spread
+from analysis.figures.sheet import BLUE, GREY, PAGE, SMALL, Sheet, columns, spread
 
 GAP: dict[str, Any] = {"color": BLUE, "linewidth": 1.1, "marker": "o", "markersize": 3.5}
 OUTER: dict[str, Any] = {"color": "#b34700", "linewidth": 0.8, "linestyle": "--", "marker": "_"}
@@ -17,7 +17,7 @@ TALL, MOST_PAIRS = 95, 15
 def draw(sheet: Sheet, data: pd.DataFrame, looks: int, unit: str) -> None:
     every = [rows for _, rows in data.groupby(["split", "a", "b"], sort=False)]
     pairs = every[:MOST_PAIRS]
-    sheet.begin(COLUMN if len(pairs) == 1 else PAGE)
+    sheet.begin(PAGE)
     keys = [(f"Gap, in {unit}", GAP), ("Differs beyond", OUTER), ("Given up within", INNER)]
     sheet.y = sheet.legend(keys, 0, sheet.y, sheet.width, lines=True) + 3
     across = columns(len(pairs))

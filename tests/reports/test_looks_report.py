@@ -9,7 +9,7 @@ from analysis.studies.folder import write_folder
 from analysis.studies.looks import decide
 from evalsite.reports.collect import collect
 from tests.analysis.looked import decided, record_of
-from tests.crowd import RATINGS, fill, opened
+from tests.crowd import RATINGS, add_sets, fill, opened
 from tests.judgments.files import imported, run
 
 pytestmark = pytest.mark.usefixtures("blocks", "data_only")
@@ -44,6 +44,20 @@ def test_the_database_the_folder_and_the_pages_agree(analyst, tmp_path):
         page = analyst.get(f"/studies/pilot/stimuli/?split=testA&system=beta&measure={measure}").text
         assert (page.count("<article"), page.count('scope="row">Naturalness')) == (cards, 4)
     assert "released in 2 parts" in run("write_up", "pilot")
+
+
+def test_sets_can_be_ranked_by_their_diversity(tmp_path):
+    add_sets(tmp_path, "varied", ["a {}", "that {} one"])
+    add_sets(tmp_path, "dull", ["the {}", "the {}"])
+    keys = {"set_size": 2, "judgments": 1, "measure": "diversity"}
+    study = opened(task="rate-set", systems=["dull", "varied"], **keys)
+    fill(study, lambda worker: worker.judge_set(diversity=5 if worker.stimulus.systems == ["varied"] else 1))
+    report = build_report(collect(study).record)
+    assert [(row["system"], row["value"]) for row in report.rankings[0].rows] == [("varied", 5), ("dull", 1)]
+    header = ["n", "Diversity", "95% interval", "Quality", "Quality interval", "As a share"]
+    assert list(report.tables["results"].shown)[2:] == header
+    assert "agreement" not in report.tables
+    assert "named beforehand, was diversity" in run("write_up", "pilot")
 
 
 def test_an_import_of_its_export_counts_what_the_study_did_and_gives_no_verdict(tmp_path):
