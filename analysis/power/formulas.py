@@ -17,6 +17,7 @@ from analysis.stats.intervals import steepest_slope
 from analysis.stats.sequential import boundaries, chances
 
 HOLM_DRAWS = 4000
+MOST_STEPS = 6
 QUANTILES = (np.arange(24) + 0.5) / 24
 COUPLING = 0.9
 """The gap's correlation with the workers' part, over the relative SD of tastes. Fitted by simulation."""
@@ -47,10 +48,10 @@ def z_of_power(level: float, assumed: Assumptions, targets: int) -> float:
 
 def _fixed(level: float, assumed: Assumptions, targets: int) -> float:
     """Give the power of a single look, at which all pairs together have this level."""
-    found = differences(assumed)
-    steps = np.array(
-        [_at(level / (assumed.pairs - n), assumed, found, targets) for n in range(assumed.systems - 1)]
-    )
+    found, levels = differences(assumed), level / (assumed.pairs - np.arange(assumed.systems - 1))
+    # With many systems, Holm's thresholds lie so close together that those between the ends are interpolated.
+    worked = levels if len(levels) <= MOST_STEPS else levels[[0, -1]]
+    steps = np.interp(levels, worked, [_at(each, assumed, found, targets) for each in worked])
     return float(steps[0]) if assumed.systems == 2 else _after_holm(steps)
 
 
