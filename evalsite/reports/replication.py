@@ -5,13 +5,14 @@ from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
+from django.db.models import QuerySet
 from pydantic_core import to_json
 
 from analysis import __version__
 from analysis.scores.registry import METRICS
 from analysis.studies.record import Record
 from evalsite.corpus.export import scenes_of
-from evalsite.corpus.models import Picture, Reference
+from evalsite.corpus.models import Picture, Reference, Target
 from evalsite.corpus.screen_copies import copies_of
 from evalsite.reports.collect import Collected
 from evalsite.reports.frames import in_order
@@ -27,6 +28,7 @@ CARRIED = (
     "Those that its export lacked are left out, as are those of later waves."
 )
 Data = dict[str, Any]
+Scores = dict[tuple[str, str], dict[str, float]]
 
 
 def original_of(study: Study) -> Data | None:
@@ -53,6 +55,7 @@ def package_of(study: Study, record: Record) -> bytes:
     design = record.study["design"]
     with snapshot():
         kept = first_wave.filter(erased=False)
+        pictures = Picture.objects.filter(pk__in=kept.values("target__picture"))
         content = {
             "format": FORMAT,
             "version": __version__,
@@ -64,13 +67,13 @@ def package_of(study: Study, record: Record) -> bytes:
             "boundaries": in_order(study.boundaries) or None,
             "erased": first_wave.filter(erased=True).count(),
             "later_waves": study.waves.count(),
-            **_targets(study, kept, _scores_in(record)),
-            "pictures": _pictures(Picture.objects.filter(pk__in=kept.values("target__picture"))),
+            **_targets(study, kept, _meant_in(pictures), _scores_in(record)),
+            "pictures": _pictures(pictures),
         }
     return to_json(content) + b"\n"
 
 
-def _scores_in(record: Record) -> dict[tuple[str, str], dict[str, float]]:
+def _scores_in(record: Record) -> Scores:
     """Give the first wave's automatic scores by ref_id and system."""
     rows = record.stimuli[record.portion("wave") == 1]
     return {
@@ -79,32 +82,41 @@ def _scores_in(record: Record) -> dict[tuple[str, str], dict[str, float]]:
     }
 
 
-def _targets(study: Study, stimuli: Any, scores: dict[tuple[str, str], dict[str, float]]) -> Data:
+def _meant_in(pictures: QuerySet[Picture]) -> dict[int, Data]:
+    """Give all the dataset's targets in these pictures, with their references, by primary key."""
+    targets = Target.objects.filter(object__picture__in=pictures)
+    rows = targets.order_by("id").values_list("pk", "source_id", "object__source_id", "split")
+    meant: dict[int, Data] = {
+        key: {"ref_id": ref_id, "object": thing, "split": split, "references": []}
+        for key, ref_id, thing, split in rows
+    }
+    said = Reference.objects.filter(target__in=targets).order_by("id")
+    for target, key, text, raw in said.values_list("target", "source_id", "text", "raw"):
+        meant[target]["references"].append({"id": key, "text": text, "raw": raw})
+    return meant
+
+
+def _targets(study: Study, stimuli: QuerySet[Stimulus], meant: dict[int, Data], scores: Scores) -> Data:
     """List the judged targets with their stimuli, and the practice and checks, each in its frozen order."""
-    references = defaultdict(list)
-    said = Reference.objects.filter(target__in=stimuli.values("target__source")).order_by("id")
-    for ref_id, key, text, raw in said.values_list("target__source_id", "source_id", "text", "raw"):
-        references[ref_id].append({"id": key, "text": text, "raw": raw})
-    repeated = set(repeat_slots(study).values_list("stimulus__target", flat=True))
-    about = ("", "__source__source_id", "__source__object__source_id", "__split", "__part", "__rated")
+    repeated = set(repeat_slots(study).values_list("stimulus", flat=True))
     rows = stimuli.order_by("id").values_list(
-        *(f"target{a}" for a in about), "role", "texts", "systems", "truth"
+        "pk", "target__source", "target__part", "target__rated", "role", "texts", "systems", "truth"
     )
-    judged, known = dict[int, Data](), []
-    for key, ref_id, thing, split, part, rated, role, texts, frozen, truth in rows.iterator():
-        meant = {"ref_id": ref_id, "object": thing, "split": split, "rated": rated}
-        meant["references"] = references[ref_id]
+    judged, known = dict[int, Data](), dict[int, Data]()
+    for pk, key, part, rated, role, texts, frozen, truth in rows.iterator():
         if role != Stimulus.Role.JUDGED:
-            known.append(meant | {"role": role, "texts": texts, "truth": truth})
+            known[key] = meant[key] | {"role": role, "texts": texts, "truth": truth, "rated": rated}
             continue
-        systems, portion = list(map(study.label, frozen)), {"part": part, "repeated": key in repeated}
+        systems, ref_id = list(map(study.label, frozen)), meant[key]["ref_id"]
         own = {name: n for system in systems for name, n in scores.get((ref_id, system), {}).items()}
-        target = judged.setdefault(key, meant | portion | {"stimuli": []})
+        portion = {"part": part, "rated": rated, "repeated": pk in repeated}
+        target = judged.setdefault(key, meant[key] | portion | {"stimuli": []})
         target["stimuli"].append({"texts": texts, "systems": systems, "scores": own})
-    return {"targets": list(judged.values()), "known": known}
+    others = [each for key, each in meant.items() if key not in judged and key not in known]
+    return {"targets": list(judged.values()), "known": list(known.values()), "neighbours": others}
 
 
-def _pictures(pictures: Any) -> list[Data]:
+def _pictures(pictures: QuerySet[Picture]) -> list[Data]:
     shown, objects = scenes_of(pictures)
     things = defaultdict(list)
     for each in objects:

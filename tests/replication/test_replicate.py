@@ -11,6 +11,7 @@ from analysis.studies import read_folder
 from evalsite.corpus.models import Dataset, Picture
 from evalsite.errors import InputError
 from evalsite.studies.models import Stimulus, Study
+from evalsite.studies.simulation.persona import words_of_references
 from tests.console.test_data_uploads import confirmed, folder, question, send  # noqa: F401
 from tests.crowd import add_sets, fill, opened
 from tests.judgments.files import run
@@ -32,6 +33,7 @@ def frozen(study):
         list(study.slots.order_by("id").values_list("stimulus__target__source__source_id", "number")),
         {key: value for key, value in study.design.items() if key not in ("name", "dataset")},
         Study.objects.get(pk=study.pk).boundaries,
+        [words_of_references(target.picture_id) for target in study.targets.order_by("id")],
     )
 
 

@@ -99,11 +99,11 @@ class Meant(_Part):
     object: Id
     split: Words
     references: list[Said]
-    rated: bool
 
 
 class Judged(Meant):
     part: Annotated[int, Field(ge=1)]
+    rated: bool
     repeated: bool
     stimuli: Annotated[list[Shown], Field(min_length=1)]
 
@@ -112,6 +112,7 @@ class Gold(Meant):
     role: Literal["practice", "check"]
     texts: list[Words]
     truth: list[bool]
+    rated: bool
 
 
 class Thresholds(_Part):
@@ -134,6 +135,12 @@ class Package(_Part):
     pictures: list[Scene]
     targets: Annotated[list[Judged], Field(min_length=1)]
     known: list[Gold]
+    neighbours: list[Meant]
+    """The pictures' other targets. No worker meets them, but simulated ones learn their words from them."""
+
+    @property
+    def meant(self) -> list[Meant]:
+        return [*self.targets, *self.known, *self.neighbours]
 
     @property
     def picture_of(self) -> dict[str, str]:
@@ -151,7 +158,7 @@ class Package(_Part):
             TargetRecord(
                 t.ref_id, t.object, t.split, [ReferenceRecord(r.id, r.text, r.raw) for r in t.references]
             )
-            for t in [*self.targets, *self.known]
+            for t in self.meant
         ]
         return DatasetRecords([scene.record for scene in self.pictures], objects, targets, self.scheme)
 
@@ -214,7 +221,7 @@ def _require_consistent(package: Package, design: Task) -> None:
 
 def _require_places(package: Package) -> None:
     """Check that each id names one thing, and that no worker could meet a picture twice."""
-    meant, picture_of = [*package.targets, *package.known], package.picture_of
+    meant, picture_of = package.meant, package.picture_of
     _require_once("picture", (scene.id for scene in package.pictures))
     _require_once("object", (thing.id for scene in package.pictures for thing in scene.objects))
     _require_once("target", (each.ref_id for each in meant))
