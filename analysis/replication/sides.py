@@ -49,9 +49,10 @@ class Side:
         return found
 
     @cached_property
-    def answers(self) -> set[tuple[str, str]]:
-        """Who answered, and when."""
-        return set(zip(self.record.judgments["worker"], self.record.judgments["answered_at"], strict=True))
+    def answers(self) -> set[tuple[Any, ...]]:
+        """Who judged what, and when, under which frozen design."""
+        rows = self.record.judgments[["worker", "stimulus", "answered_at"]]
+        return set(rows.assign(design=self.record.study["digest"]).itertuples(index=False, name=None))
 
     @cached_property
     def portions(self) -> set[tuple[Any, ...]]:
@@ -88,7 +89,8 @@ def require_comparable(first: Side, second: Side) -> None:
     for key, what in (("task", "tasks"), ("measure", "main measures")):
         if (one := first.report.summary[key]) != (other := second.report.summary[key]):
             raise NotComparable(f"{both}: their {what} are {one} and {other}.")
-    if first.answers & second.answers:
+    # Pseudonyms recur in every study, so two that ran at the same time can match in a few by chance.
+    if 2 * len(first.answers & second.answers) > min(len(first.answers), len(second.answers)):
         raise NotComparable(f"{both}: they hold the same judgments, and so are one study.")
 
 

@@ -42,7 +42,9 @@ def with_original(study: Study, data: Collected) -> Collected:
         return data
     carried, rows = dict(study.dataset.systems.values_list("name", "carried_scores")), data.record.stimuli
     keys = zip(rows["system"], rows["ref_id"], data.record.portion("wave"), strict=True)
-    found = [carried.get(system, {}).get(ref_id, {}) if wave == 1 else {} for system, ref_id, wave in keys]
+    found: list[Data] = [
+        carried.get(system, {}).get(ref_id, {}) if wave == 1 else {} for system, ref_id, wave in keys
+    ]
     rows = rows.assign(**{metric: [each.get(metric, math.nan) for each in found] for metric in METRICS})
     facts = data.record.study | {"replicates": in_order(original), "score_notes": [CARRIED]}
     return data._replace(record=replace(data.record, study=facts, stimuli=rows))
