@@ -62,6 +62,7 @@ def package_of(study: Study, record: Record) -> bytes:
             "format": FORMAT,
             "version": __version__,
             "digest": study.digest,
+            "simulated": study.simulated,
             "design": design,
             "scheme": study.dataset.scheme,
             "notes": study.labelled_notes,

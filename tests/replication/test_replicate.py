@@ -65,6 +65,7 @@ def test_it_freezes_what_the_original_did_without_a_draw(export, tmp_path, monke
     assert frozen(again) == frozen(original)
     assert (again.state, again.simulated, said.splitlines()[-1]) == ("open", False, again.join_link)
     assert again.notes[0].startswith(f"This replicates the study pilot (design {original.digest[:12]})")
+    assert "made by a program" in again.notes[1]
 
 
 def test_thresholds_are_the_files_and_not_this_versions(export):

@@ -64,6 +64,7 @@ class Replica:
         erased, waves = self.package.erased, self.package.later_waves
         return [
             *["The consent text differs from the original's."] * self.has_own_consent,
+            *["The original's judgments were made by a program, not by people."] * self.package.simulated,
             *self.pictures.differences,
             *[f"Stimuli that are left out, as a game's player had a text erased: {erased:,}."] * bool(erased),
             *[f"The original's later waves are not part of it: {waves:,}."] * bool(waves),

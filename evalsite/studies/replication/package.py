@@ -124,6 +124,7 @@ class Package(_Part):
     """A study's first wave as it was frozen, without its pictures."""
 
     digest: Digest
+    simulated: bool
     design: Keys
     scheme: Annotated[Words, Field(max_length=100)]
     notes: list[Words]
