@@ -100,6 +100,19 @@ SCRIPTS = {
         open_study rehearsal checks.toml 2
         @studies 6
     """,
+    "waves": """
+        refstudy serve
+        open_study pilot "" 4
+        refstudy simulate pilot --workers 8
+        refstudy export pilot --out their-export
+        echo "We are another lab." > our-consent.txt
+        @replication 1
+        for split in testA testB; do refstudy generate refcoco voa --split $split --system newer; done
+        sed -i 's/"pilot"/"grown"/; s/"ours"/"human"/' pilot.toml
+        refstudy study create pilot.toml
+        refstudy study open grown
+        @waves 1 pilot=grown --targets 40=--targets 2
+    """,
     "recruiting": """
         refstudy serve
         open_study rehearsal
