@@ -74,6 +74,7 @@ class Wave(models.Model):
     targets = models.PositiveIntegerField(help_text="How many new ones it drew from each split.")
     systems = models.JSONField(help_text="The new ones, by the names that its stimuli store.")
     against = models.JSONField(help_text="The earlier ones that it judges, named likewise.")
+    dropped = models.JSONField(default=list, help_text="Ids of targets that it and later waves leave out.")
     digest = models.CharField(max_length=64, help_text="Of its stimuli, and of the digest before it.")
     notes = models.JSONField(default=list, help_text="What its draw left out or had to decide.")
     opened_at = models.DateTimeField(auto_now_add=True)

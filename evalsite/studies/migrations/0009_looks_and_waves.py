@@ -71,6 +71,12 @@ class Migration(migrations.Migration):
                     "notes",
                     models.JSONField(default=list, help_text="What its draw left out or had to decide."),
                 ),
+                (
+                    "dropped",
+                    models.JSONField(
+                        default=list, help_text="Ids of targets that it and later waves leave out."
+                    ),
+                ),
                 ("opened_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),

@@ -71,6 +71,7 @@ def _freeze(study: Study, wave: WavePlan, files: dict[int, str]) -> None:
         targets=wave.asked.targets or 0,
         systems=[names[each] for each in wave.new],
         against=[names[each] for each in wave.against],
+        dropped=sorted(set(wave.asked.drop)),
         digest=wave.digest,
         notes=requoted(plan.notes, names),
     )

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import chain
 
 from evalsite.corpus.models import HUMAN
 from evalsite.crowd.review import note_on_dropped, require_droppable
@@ -75,9 +76,8 @@ def _design_of(study: Study, asked: Asked, systems: list[str]) -> Task:
     require_droppable(asked.drop, ids, f"target in {study.dataset} with the ref_id")
     own = {"systems": systems, "targets": asked.targets or 0, "looks": 1, "detect": None}
     limit = asked.targets_per_picture or design.targets_per_picture
-    return design.model_copy(
-        update=own | {"targets_per_picture": limit, "dropped": [*design.dropped, *asked.drop]}
-    )
+    dropped = [*design.dropped, *chain(*study.waves.values_list("dropped", flat=True)), *asked.drop]
+    return design.model_copy(update=own | {"targets_per_picture": limit, "dropped": dropped})
 
 
 def _portioned(design: Task, drawn: list[Drawn]) -> list[Drawn]:

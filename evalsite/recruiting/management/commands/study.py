@@ -50,7 +50,7 @@ class Command(LifecycleCommand[Study]):
             "--against", nargs="+", default=[], metavar="OLD", help="the study's systems that the wave judges"
         )
         add("--targets-per-picture", type=int, metavar="N", help="a higher limit, if pictures run short")
-        add("--drop", nargs="+", default=[], metavar="REF_ID", help="targets to leave out of the wave")
+        add("--drop", nargs="+", default=[], metavar="REF_ID", help="targets to leave out from now on")
         add("--dry-run", action="store_true", help="say what the wave needs, and add nothing")
 
     def summary(self, subject: Study) -> list[str]:
