@@ -112,7 +112,7 @@ class LifecycleCommand(ActionCommand, Generic[S]):
     def exclude(self, name: str, member: str, reason: str, **_: Any) -> str:
         subject = self.find(name)
         said = self.excluded.format(exclusions.exclude_member(name, member, reason))
-        if subject.state == subject.State.CLOSED and not self.kind.has_ended(subject):
+        if exclusions.reopening_refills(subject, member):
             said += f" `{subject.noun} open --reopen` refills the {self.places}."
         return f"{member} is excluded{said}\n{self._state(name)}"
 

@@ -41,6 +41,12 @@ def reinstate_member(subject_name: str, name: str) -> int:
     return count
 
 
+def reopening_refills(subject: Subject, name: str) -> bool:
+    """Say whether it is closed, and reopening it would have an excluded member's work done again."""
+    is_closed = subject.state == Subject.State.CLOSED
+    return is_closed and kind_of(subject).is_replaceable(_find_member(subject, name))
+
+
 def exclusions_of(subject: Subject) -> dict[str, str]:
     """Give the reason for each exclusion in force, by pseudonym."""
     excluded = subject.members.filter(exclusions__isnull=False, exclusions__revoked_at=None)

@@ -148,10 +148,14 @@ class Kind(Generic[S, M, Plan]):
     # A kind that never stops by itself needs none of these.
     decide: Callable[[S], str | None] = lambda _: None
     """Decides the looks that are due, outside any transaction. It never raises, but returns a problem."""
+    decide_soon: Callable[[S], None] = lambda _: None
+    """Starts the same for a member's request, which does not wait for it."""
     need: Callable[[S], Need | None] = lambda _: None
     """Gives None unless a look may yet stop it."""
     has_ended: Callable[[S], bool] = lambda _: False
     """Whether a look has left it no work to resume or reopen for."""
+    is_replaceable: Callable[[M], bool] = lambda _: True
+    """Whether others could do an excluded member's work again, which they cannot once its wave has ended."""
 
     harvests: Callable[[S], list[Dataset]] = lambda _: []
     """The datasets that were made of its members' texts."""

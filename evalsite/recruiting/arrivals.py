@@ -52,7 +52,7 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
     identity = visits.identity_of(posting, arrival.worker, arrival.assignment)
     confirmed, departed = None, {}
     if not Visit.objects.filter(identity=identity).exists():
-        kind_of(posting.subject).decide(posting.subject)
+        kind_of(posting.subject).decide_soon(posting.subject)
         try:
             confirmed = service.confirm(arrival)
         except ServiceError:

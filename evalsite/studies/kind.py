@@ -104,6 +104,8 @@ STUDY = Kind[Study, Worker, draw.Plan](
     release=_release,
     settle=lambda study: leases.settle(locked(study)),
     decide=looks.decide_due,
+    decide_soon=looks.decide_soon,
+    is_replaceable=lambda worker: worker.study.slots.filter(FREE, stimulus__trials__worker=worker).exists(),
     need=parts.need_of,
     has_ended=lambda study: parts.early_stop(study) is not None and not study.waves.exists(),
 )

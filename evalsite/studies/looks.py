@@ -1,15 +1,19 @@
 """Deciding the looks that are due, and stopping the study when one says so.
 
 Nothing watches for a look. Whatever may have completed a part, or is about to show or recruit for the study,
-calls `decide_due`. The decision is computed without the study's lock, and stored under it only if its
-judgments are still the same, so a crash or a second process can neither lose nor double it.
+calls `decide_due`, or `decide_soon` if a worker is waiting. The decision is computed without the study's
+lock, and stored under it only if its judgments are still the same, so a crash or a second process can neither
+lose nor double it.
 """
 
 import logging
 import threading
 from collections import defaultdict
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from django.db import connection
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evalsite.audit.log import acting_as, record
@@ -17,6 +21,7 @@ from evalsite.crowd.signals import look_due, state_changed
 from evalsite.crowd.subjects import changing
 from evalsite.storage.database import is_writing
 from evalsite.studies import leases, parts
+from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Assignment, Study
 
 if TYPE_CHECKING:
@@ -25,6 +30,9 @@ if TYPE_CHECKING:
 ACTOR = "the study's looks"
 FAILED = "A look is due but could not be decided, and is tried again. The server's log says why."
 OUTCOMES = {"continue": "go on", "difference": "a difference", "futility": "cannot tell"}
+
+IDLE = timedelta(minutes=5)
+"""How long a silent worker may hold up a look that could stop the study."""
 
 _deciding = defaultdict[int, threading.Lock](threading.Lock)
 """By study. It only spares this process's threads the same work."""
@@ -50,15 +58,43 @@ def decide_due(study: Study) -> str | None:
     return None
 
 
+def decide_soon(study: Study) -> None:
+    """Decide in a thread of its own, so that neither the statistics nor a crowd service holds a worker up."""
+    # A simulation must come out the same each time, and no other thread could see an open transaction.
+    if study.simulated or connection.in_atomic_block:
+        decide_due(study)
+    elif not _deciding[study.pk].locked() and _due(study):
+        threading.Thread(target=_decide_apart, args=[study], name="look").start()
+
+
+def _decide_apart(study: Study) -> None:
+    try:
+        decide_due(study)
+    finally:
+        connection.close()
+
+
 def _due(study: Study) -> int | None:
     look = parts.next_look(study)
     if not (look and parts.is_dealt(study, look)):
         return None
-    expired = Assignment.objects.filter(state=Assignment.State.WORKING, expires_at__lt=timezone.now())
-    if expired.filter(worker__study=study).exists():
+    if _overdue(study, look).exists():
         with changing(study) as locked:
+            leases.lapse(locked, _overdue(study, look))
             leases.settle(locked)
     return None if parts.judgments_for(study, look) is None else look
+
+
+def _overdue(study: Study, look: int) -> QuerySet[Assignment]:
+    """Select the leases that have run out, or that would send newcomers past a look by lying idle.
+
+    A crowd service is only asked for one part's workers, so its leases run their time.
+    """
+    task, is_over = frozen(study).task, Q(expires_at__lt=timezone.now())
+    if look < task.looks:
+        is_idle = Q(expires_at__lt=leases.lease_end(task) - IDLE) & ~Q(pay=Assignment.Pay.BY_SERVICE)
+        is_over |= is_idle & Q(trials__slot__id__lte=parts.ends_of(study)[look - 1])
+    return Assignment.objects.filter(is_over, worker__study=study, state=Assignment.State.WORKING).distinct()
 
 
 def _decide(study: Study, look: int) -> None:

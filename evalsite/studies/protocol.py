@@ -44,7 +44,7 @@ def join(
     """
     identity = tokens.identity_for(key, nonce)
     for seen in rows.fetch(Study, "key", key):
-        looks.decide_due(seen)
+        looks.decide_soon(seen)
     with writing():
         study = next(iter(rows.fetch(Study, "key", key, lock=True)), None)
         if study is None or study.state == Study.State.DRAFT:
@@ -102,10 +102,10 @@ def _store(
 
 
 def _after_looks(assignment: Assignment, step: Step) -> Step:
-    """Decide any look that a finished assignment has made due. The worker's answers are committed by now."""
+    """Start any look that a finished assignment has made due. The worker's answers are committed by now."""
     if not assignment.finished_at:
         return step
-    looks.decide_due(study := assignment.worker.study)
+    looks.decide_soon(study := assignment.worker.study)
     return step | {"more": step["more"] and study.state == Study.State.OPEN}
 
 

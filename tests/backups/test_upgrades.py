@@ -18,9 +18,10 @@ from evalsite.game.models import Phrase
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.recruiting.models import Entry
 from evalsite.storage.database import migrate_if_needed
+from evalsite.studies.models import Study
 from generators.manifest import read_manifest
 from tests.backups.homes import FIRST, RELEASES, assert_says_as_much, at, facts_of, rows_of, unpacked
-from tests.crowd import Participant
+from tests.crowd import Participant, fill
 from tests.judgments.files import run
 
 
@@ -58,6 +59,11 @@ def test_a_home_that_a_release_made_is_backed_up_and_then_opens_whole(release, h
         assert midway.finish().step["code"]
         exclude_member("boxes", "w0001", "To make room.")
         assert Participant(SimpleNamespace(key=facts["key"])).step["kind"] == "locate"
+
+        run("study", "extend", "boxes", "--targets", 1, "--targets-per-picture", 2)
+        study = Study.objects.get(name="boxes")
+        fill(study)
+        assert study.slots.filter(stimulus__target__wave=2, trial__finished_at__isnull=False).exists()
 
 
 @pytest.mark.parametrize("name", ["boxes", "sets"])

@@ -9,6 +9,7 @@ from evalsite.errors import InputError
 from evalsite.recruiting import arrivals, budget, publishing, status_text, syncing, unlisting
 from evalsite.recruiting.services.base import Arrival
 from tests.crowd import opened
+from tests.judgments.files import run
 from tests.recruiting.market import only_prolific
 from tests.sequential import SEQUENTIAL, alpha_pulls_ahead, alpha_wins, import_many, work_directly
 
@@ -81,3 +82,22 @@ def test_a_plain_link_turns_nobody_away_between_parts_and_closes_at_a_stop(block
         arrivals.arrive(ticket, "x" * 16)
     syncing.sync(posting)
     assert (study.looks.get().outcome, posting.entries.filter(owed=True).count()) == ("difference", 5)
+
+
+def test_a_stopped_study_is_extended_and_posted_again_and_everyone_is_paid_once(market):
+    study = opened(**SEQUENTIAL)
+    publishing.extend(publishing.propose_more(first := market.publish(), 1), "tester")
+    market.sync()
+    busy = market.accept("ABUSY")
+    work(market, "ABCD")
+    market.sync()
+    busy.enter()
+    run("study", "extend", "pilot", "--targets", 8)
+    busy.finish().submit()
+    assert budget.places_of(market.publish()) == 2
+    work(market, "EF")
+    assert market.accept("AG") is None
+    syncing.sync_all()
+    assert [worker for worker, _, _ in market.paid()] == ["AA", "AB", "ABUSY", "AC", "AD", "AE", "AF"]
+    assert budget.places_of(first) == 5
+    assert study.slots.filter(stimulus__target__wave=2, trial__finished_at__isnull=False).count() == 16

@@ -262,3 +262,24 @@ def test_any_sequence_of_waves_keeps_the_invariants(blocks, tmp_path, seed):
         pictures = Counter(ref // 2 for ref in refs(study))
         assert max(pictures.values()) <= limit
         assert int(Stimulus.objects.get(role="practice").target.source.source_id) // 2 not in pictures
+
+
+def test_a_dropped_target_stays_out_of_later_waves(blocks):
+    study = opened(**SMALL)
+    [first, *_] = refs(study)
+    unwanted = plan_wave(study, Asked(targets=1)).plan.drawn[0].target.ref_id
+    extend("--targets", 1, "--drop", unwanted, first)
+    extend("--targets", 4, "--systems", "human", "--against", "alpha")
+    assert len(refs(study, wave=3)) == 3 + 1 + 4
+    assert {int(unwanted), first}.isdisjoint(refs(study, wave__gt=1))
+
+
+def test_reopening_is_suggested_only_for_work_that_would_be_done_again(blocks):
+    study = opened(batch=4, **SMALL)
+    Participant(study).finish()
+    lifecycle.close_subject("pilot")
+    extend("--targets", 4)
+    Participant(study).finish()
+    lifecycle.close_subject("pilot")
+    said = [run("study", "exclude", "pilot", name, "--reason", "Careless") for name in ("w0001", "w0002")]
+    assert ["--reopen" in each for each in said] == [False, True]

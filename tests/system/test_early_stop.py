@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+from contextlib import suppress
 from decimal import Decimal
 
 import httpx
@@ -72,9 +73,12 @@ class Worker:
         body = {"step": self.step["id"], "answer": {"box": json.loads(box) if hits else None}}
         self.step = self.post("answer", body, self.token)["step"]
 
-    def finish(self):
+    def answer_all(self):
         while self.step["kind"] != "done":
             self.answer()
+
+    def finish(self):
+        self.answer_all()
         code = self.on_page('name="cc" value')
         self.standin.submit(self.name, self.on_page('id="handover" method="GET" action'), {"cc": code})
 
@@ -125,6 +129,7 @@ def test_a_paid_study_stops_early_through_kills_and_pays_everyone_once(installat
         assert standin.places() == [4]
         for number in range(4):
             Worker(site, standin, f"first{number}").enter().finish()
+        until(decided)
         assert decided() == [(1, "continue", 32)]
         run_all(site, ["recruit", "sync"], ["recruit", "extend", "pilot", "--places=3", "--yes"])
         assert standin.places() == [11]
@@ -134,8 +139,8 @@ def test_a_paid_study_stops_early_through_kills_and_pays_everyone_once(installat
         last, busy = (Worker(site, standin, name).enter() for name in ("last", "busy"))
         busy.answer()
         late = Worker(site, standin, "late")
-        with pytest.raises(httpx.TransportError):
-            last.finish()
+        with suppress(httpx.TransportError):  # The reply races with the server's death.
+            last.answer_all()
         assert server.wait() == -signal.SIGKILL
         while suspended:
             os.kill(suspended.pop(), signal.SIGKILL)

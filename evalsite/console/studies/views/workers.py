@@ -11,9 +11,8 @@ from evalsite.console.accounts.roles import is_researcher
 from evalsite.console.kinds import CHECKS, Column, Row, pages_of
 from evalsite.console.pages import Form, errors_shown, of_opened
 from evalsite.console.studies.worker_rows import ORDER_MINUTES, page_of, roster_of
-from evalsite.crowd.exclusions import exclude_member, reinstate_member
+from evalsite.crowd.exclusions import exclude_member, reinstate_member, reopening_refills
 from evalsite.crowd.models import Subject
-from evalsite.crowd.subjects import kind_of
 from evalsite.plurals import counted
 
 
@@ -93,6 +92,6 @@ def _decide(subject: Subject, rows: list[Row], who: list[str], decision: str, re
         back = sum(reinstate_member(subject.name, name) for name in names)
         return f"Reinstated {people}. {work} that still had a place and count again: {back:,}."
     lost = sum(exclude_member(subject.name, name, reason) for name in names)
-    may_reopen = subject.state == Subject.State.CLOSED and not kind_of(subject).has_ended(subject)
+    may_reopen = any(reopening_refills(subject, name) for name in names)
     refill = " Reopen it to refill their places." if may_reopen else ""
     return f"Excluded {people}. {work} that no longer count: {lost:,}.{refill}"
