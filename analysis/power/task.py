@@ -94,6 +94,11 @@ class TaskPlan:
         """Give the factor from a gap in the main measure to the points that `detect` counts."""
         return 100 if self.has_measure(self.main) or self._scale() == (0, 1) else 1
 
+    def widest_gap(self) -> int:
+        """Give the gap, in those points, between the two ends of the main measure's scale."""
+        low, high = (0, 1) if self.has_measure(self.main) else self._scale()
+        return (high - low) * self.points()
+
     def _scale(self) -> tuple[int, int]:
         return next(each.scale for each in results_of(self.design).rated if each.name == self.main)
 

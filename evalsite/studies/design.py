@@ -93,12 +93,3 @@ class Design(StoredDesign):
                 field="repeated_share",
             )
         return self
-
-    @model_validator(mode="after")
-    def _ratings_can_be_left_out(self) -> Self:
-        if self.rated_share < 1 and "questions" not in type(self).model_fields:
-            raise InvalidKey(
-                f"rated_share applies to questions, and the task {self.task} has none. Leave it out",
-                field="rated_share",
-            )
-        return self

@@ -27,6 +27,7 @@ def outline_of(plan: Plan) -> Outline:
     each = f"{design.judgments} a stimulus" + ", and some twice" * bool(design.repeated_share)
     assignments = f"{plan.assignments:,} assignments of up to {design.batch}"
     pay = f"{assumed.wage:g} an hour, and a fee of {assumed.fee:.0%}"
+    hours, length = math.ceil(most.hours), f"{most.minutes} minutes an assignment"
     needs = [
         (len(plan.drawn), "targets", f"{design.targets:,} from each of: {', '.join(design.splits)}"),
         (plan.stimuli, "stimuli", f"{shared:,} saved where systems wrote the same text"),
@@ -34,7 +35,7 @@ def outline_of(plan: Plan) -> Outline:
         (plan.workers, "distinct workers", (on_average(usual.workers) or "at least; ") + assignments),
         (design.practice, "for practice", "with feedback, before a worker's first assignment"),
         (design.checks, "hidden checks", f"in each assignment, from a pool of {pool:,}"),
-        (math.ceil(most.hours), "hours of work", f"{on_average(usual.hours)}{most.minutes} minutes each"),
+        (hours, f"hour{'s' * (hours != 1)} of work", on_average(usual.hours) + length),
         (math.ceil(most.cost), "USD", on_average(usual.cost) + pay),
     ]
     return Outline(needs, forecast + _notes(plan), _exhibits(plan))

@@ -72,8 +72,15 @@ def _enough(assumed: Assumptions, rounds: Rounds) -> int | None:
 
 
 def _require_possible(design: Task, assumed: Assumptions, shared: float) -> None:
-    points = plan_of(design.model_dump()).points()
-    if shared == 1 or (points > 1 and assumed.gap > 1 - shared):
+    plan = plan_of(design.model_dump())
+    points, widest = plan.points(), plan.widest_gap()
+    if assumed.gap * points > widest:
+        raise InputError(
+            f"detect counts points of the scale of {plan.main}, whose ends are only {widest} apart. "
+            f"Give a gap on that scale, such as detect = {widest / 20:g}.",
+            field="detect",
+        )
+    if assumed.gap * points > widest * (1 - shared):
         raise InputError(
             f"The systems write the same text for {shared:.1%} of targets, so they cannot differ by "
             f"{design.detect:g} points. Lower detect, or compare other systems.",
@@ -91,7 +98,7 @@ def _too_small(design: Task, assumed: Assumptions, queues: list[list[Candidate]]
     is_free = "targets_per_picture" in design.derived
     rounds = list(rounds_of(queues, fullest if is_free else design.targets_per_picture))
     assumed = _crowded(assumed, list(chain(*rounds)))
-    gap = _reach(design, assumed, len(rounds))
+    gap = _reach(design, assumed, len(rounds), _shared(design, queues))
     remedies = [f"set detect = {gap:g}"] if gap else []
     if not is_free and _enough(assumed, list(rounds_of(queues, fullest))):
         remedies.append("leave targets_per_picture out")
@@ -108,11 +115,12 @@ def _too_small(design: Task, assumed: Assumptions, queues: list[list[Candidate]]
     )
 
 
-def _reach(design: Task, assumed: Assumptions, targets: int) -> float | None:
+def _reach(design: Task, assumed: Assumptions, targets: int, shared: float) -> float | None:
     """Give the smallest `detect` that so many targets are enough for, rounded up."""
     if targets < assumed.fewest_targets or not (gap := smallest_gap(assumed, targets)):
         return None
-    points = plan_of(design.model_dump()).points()
+    plan = plan_of(design.model_dump())
+    points = plan.points()
     steps = 10 if points > 1 else 100
     gap = math.ceil(gap * points * steps) / steps
-    return gap if gap / points <= largest_gap(assumed) else None
+    return gap if gap <= min(points * largest_gap(assumed), plan.widest_gap() * (1 - shared)) else None

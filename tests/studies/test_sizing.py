@@ -76,6 +76,7 @@ def test_a_comparison_that_cannot_be_made_is_refused_by_its_key(blocks):
         ({"detect": 30, "systems": ["alpha"]}, "detect", "needs two systems"),
         ({"looks": 2, "systems": ["alpha"]}, "looks", "needs two systems"),
         ({"detect": 80}, "detect", "Set it to 50 or less"),
+        ({"measure": "correctness", "detect": 5}, "detect", "only 4 apart.*detect = 0.2"),
         ({"looks": 5, "targets": 15}, "looks", "looks = 3 or less, or targets = 20 or more"),
         ({"looks": 5, "measure": "correctness", "rated_share": 0.25}, "looks", "that are rated.* 80 or more"),
         ({"task": "rate-set", "rated_share": 0.5}, "rated_share", "has none"),
@@ -101,7 +102,7 @@ def test_create_gives_the_cost_at_most_and_on_average_and_refuses_two_sizes(bloc
     )
     path.write_text(text + "judgments = 1\ndetect = 25\nlooks = 5\n")
     told = call_command("study", "create", path)
-    for what in ("judgments", "distinct workers", "hours of work", "USD"):
+    for what in ("judgments", "distinct workers", "hours? of work", "USD"):
         most, usual = map(int, re.search(rf"(\d+) {what} \(at most, and (\d+) on average", told).groups())
         assert 0.5 * most <= usual <= most
     assert re.search(r"have 8\d% power for a gap of 25 points in accuracy", told)
@@ -144,6 +145,28 @@ def test_the_first_preset_fits_a_small_dataset_and_survives_edit_copy_file_and_d
     assert opened.slots.count() == 2 * opened.design["targets"]
 
 
+def test_a_stored_draft_takes_more_targets_from_a_picture_after_an_edit_or_a_drop(researcher, blocks):
+    def edited(**keys):
+        address = "/studies/pilot/draft/edit/"
+        assert researcher.post(address, as_sent(researcher.get(address), **keys)).status_code == 302
+        return Study.objects.get().design
+
+    lifecycle.save_draft(parse_design(KEYS | {"detect": 35, "judgments": 3}))
+    assert edited(judgments=1)["quorum"] == 1
+    assert [edited(detect=gap)["targets_per_picture"] for gap in (20, 35)] == [2, 1]
+
+    draft = Study.objects.get()
+    plan = lifecycle.plan_for(draft)
+    spare = [each.ref_id for each in plan.queues[0] if each.picture not in plan.pictures]
+    lifecycle.save_draft(parse_design(draft.design | {"dropped": spare}), draft)
+    said = drop(Study.objects.get(), [plan.drawn[0].target.ref_id], whole_pictures=True)
+    assert "up to 2 in one" in said
+    assert Study.objects.get().design["detect"] == 35
+
+    edited(targets_per_picture=5)
+    assert edited()["targets_per_picture"] == 5
+
+
 def test_the_first_preset_is_a_mere_trial_where_no_gap_can_be_found(researcher, db, tmp_path):
     crowd.import_blocks(tmp_path)
     page = preset(researcher, Dataset.objects.get(), "locate-cheaper")
@@ -168,5 +191,5 @@ def test_on_typical_assumptions_the_cheaper_design_starts_with_its_gap_and_sizes
     page = researcher.get(quote["designs"][0][1]).context
     form = researcher.get("/new/", page["planned"] | {"preset": page["chosen"], "dataset": blocks.pk})
     keys = researcher.post("/new/", as_sent(form), follow=True).context["study"].design
-    assert keys["detect"] == pytest.approx(100 * quote["answer"].designs[0].assumed.gap, abs=0.5)
+    assert keys["detect"] == pytest.approx(100 * quote["answer"].designs[0].assumed.gap, abs=0.05)
     assert (keys["looks"], keys["targets_per_picture"]) == (5, 2)

@@ -1,6 +1,7 @@
 """What the pages of drafts do with a design: read it, outline it, fit it to its dataset, or delete it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -75,3 +76,18 @@ def within_reach(design: Design) -> Design:
 def as_typed(design: Design) -> dict[str, Any]:
     """Give a design's keys as a person would type them, without those that the draw works out."""
     return design.model_dump(exclude=design.derived)
+
+
+def as_asked(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Give a stored design without what follows from its other keys, so that it follows a change to them."""
+    keys = dict(stored)
+    if keys.get("quorum") == keys["judgments"] // 2 + 1:
+        del keys["quorum"]
+    if keys.get("detect"):
+        del keys["targets"]
+        free = {key: value for key, value in keys.items() if key != "targets_per_picture"}
+        with suppress(InputError):
+            drawn = kind_for(free).plan(design_from(free)).design
+            if drawn.targets_per_picture == keys["targets_per_picture"]:
+                return free
+    return keys

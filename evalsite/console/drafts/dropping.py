@@ -6,7 +6,7 @@ from typing import Any
 
 from analysis.messages import message_of
 from evalsite.console.drafts.designs import (
-    as_typed,
+    as_asked,
     design_from,
     outline_of,
     with_flexible_batch,
@@ -75,19 +75,25 @@ def _save(draft: Subject, dropped: Collection[str], changed: int) -> Any:
 
 
 def _save_sized(draft: Subject, keys: dict[str, Any]) -> Any:
-    """Keep the size that `detect` gave. If too few targets are left for it, widen the gap."""
-    design = design_from(keys)
+    """Keep the size that `detect` gave. If too few targets are left, size it anew, or else widen the gap."""
     with suppress(InputError):
-        return save_draft(with_flexible_batch(design), draft)
-    return save_draft(within_reach(with_flexible_batch(design_from(as_typed(design)))), draft)
+        return save_draft(with_flexible_batch(design_from(keys)), draft)
+    design = design_from(as_asked(draft.design) | {"dropped": keys["dropped"]})
+    return save_draft(within_reach(with_flexible_batch(design)), draft)
 
 
 def _shrinkage(draft: Subject, plan: Any) -> list[str]:
     was, now = draft.design, plan.design.model_dump()
     fell = [
-        f"{SHRUNK[key]} from {was[key]:,} to {now[key]:,}" for key in SHRUNK if was.get(key) != now.get(key)
+        f"{SHRUNK[key]} from {was[key]:,} to {now[key]:,}"
+        for key in SHRUNK
+        if (now.get(key) or 0) < (was.get(key) or 0)
     ]
     said = [f"The dataset has too few others, which lowers {', and '.join(fell)}."] if fell else []
+    if (most := now.get("targets_per_picture", 1)) > was.get("targets_per_picture", 1):
+        said.append(
+            f"Pictures have run short, so it now has {now['targets']:,} targets, up to {most} in one."
+        )
     if was.get("detect") != (gap := now.get("detect")):
         said.append(f"It is now sized to detect {gap:g} points." if gap else "It can now detect no gap.")
     return said

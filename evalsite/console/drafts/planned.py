@@ -37,7 +37,7 @@ def start_address(assumed: Assumptions, targets: int | None, *, is_cheaper: bool
     if targets:
         keys["targets"] = targets
     else:
-        keys["detect"] = f"{100 * assumed.gap:.2g}"
+        keys["detect"] = f"{max(0.1, round(100 * assumed.gap, 1)):g}"
         del keys["targets_per_picture"]
     if assumed.measure != plan.main:
         keys["measure"] = assumed.measure

@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import (
+    as_asked,
     as_typed,
     design_from,
     free_name,
@@ -60,7 +61,7 @@ class FileForm(Form):
 def new(request: HttpRequest) -> HttpResponse:
     if "copy" in request.GET and request.method != "POST":
         original = subject_named(request.GET["copy"])
-        keys = _typed(original.labelled_design) | {"name": free_name(f"{original.name[:90]}-copy")}
+        keys = as_asked(original.labelled_design) | {"name": free_name(f"{original.name[:90]}-copy")}
         return _form_page(request, _filled(original.dataset, keys))
     loads = request.method == "POST" and "preset" not in request.POST
     upload = FileForm(request.POST, request.FILES) if loads else FileForm()
@@ -95,7 +96,7 @@ def edit(request: HttpRequest, draft: Subject) -> HttpResponse:
         form = DesignForm(draft.design["task"], draft.dataset, sent)
         is_stale = sent.get("version") != version_of(draft.design)
         return _conflict(request, form, draft) if is_stale else _save(request, form, draft)
-    keys = _typed(draft.design) | {"version": version_of(draft.design)}
+    keys = as_asked(draft.design) | {"version": version_of(draft.design)}
     return _form_page(request, _filled(draft.dataset, keys), draft)
 
 
@@ -109,12 +110,6 @@ def _conflict(request: HttpRequest, form: DesignForm, draft: Subject) -> HttpRes
     ]
     context = {"form": form, "draft": draft, "newer": version_of(draft.design), "differing": differing}
     return render(request, "console/drafts/form.html", context, status=409)
-
-
-def _typed(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Give a stored design without what follows from its other keys, so that it follows a change to them."""
-    follows = {"targets": stored.get("detect"), "quorum": stored["judgments"] == 1}
-    return {key: value for key, value in stored.items() if not follows.get(key)}
 
 
 def _filled(dataset: Dataset, keys: Mapping[str, Any]) -> DesignForm:
