@@ -4,6 +4,7 @@ import re
 import tomllib
 
 import pytest
+import tomli_w
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
@@ -193,3 +194,22 @@ def test_on_typical_assumptions_the_cheaper_design_starts_with_its_gap_and_sizes
     keys = researcher.post("/new/", as_sent(form), follow=True).context["study"].design
     assert keys["detect"] == pytest.approx(100 * quote["answer"].designs[0].assumed.gap, abs=0.05)
     assert (keys["looks"], keys["targets_per_picture"]) == (5, 2)
+
+
+def test_the_cheaper_design_starts_with_as_many_systems_as_were_planned(researcher, blocks, tmp_path):
+    crowd.add_system(tmp_path, "gamma", [(ref, "that one") for ref in range(2 * PICTURES)])
+    page = researcher.get(researcher.get("/planner/", {"gap": 35, "systems": 3}).context["designs"][0][1])
+    form = researcher.get(
+        "/new/", page.context["planned"] | {"preset": "locate-cheaper", "dataset": blocks.pk}
+    )
+    assert len(form.context["form"].initial["systems"]) == 3
+
+
+def test_an_unknown_measure_from_a_file_or_a_plan_is_not_swapped_for_the_usual_one(researcher, blocks):
+    text = tomli_w.dumps(KEYS | {"measure": "acuracy", "targets": 30})
+    for page in (
+        researcher.post("/new/", {"file": SimpleUploadedFile("pilot.toml", text.encode())}),
+        researcher.get("/new/", {"preset": "locate", "dataset": blocks.pk, "plan_measure": "rating"}),
+    ):
+        assert re.search(r'<option value="(acuracy|rating)" selected', page.text)
+        assert "Choose from" in researcher.post("/new/", as_sent(page)).context["form"].errors["measure"][0]

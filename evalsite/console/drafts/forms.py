@@ -98,7 +98,9 @@ class DesignForm(Form):
 
     def _offer_measures(self, defaults: dict[str, Any]) -> None:
         own = plan_of(defaults | {"task": self.task, "questions": []}).choices()
-        names = dict.fromkeys(filter(None, [*own, *(self[f"{row}_name"].value() for row in self.types)]))
+        asked = [self[f"{row}_name"].value() for row in self.types]
+        # An unknown one stays chosen, so that saving refuses it and does not fall back on the usual one.
+        names = dict.fromkeys(filter(None, [*own, *asked, self["measure"].value()]))
         choices = [(name, name.replace("_", " ").capitalize()) for name in names]
         self.fields["measure"].widget.choices = [("", "The task's usual one"), *choices]
 

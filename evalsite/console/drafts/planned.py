@@ -68,5 +68,5 @@ def as_planned(
     for key in numbers.keys() & COUNTS:
         keys[key], said[key] = preset.get(key, [])[: numbers[key]], f"The plan is for {numbers[key]}."
     if numbers.get("measure") == RATING.name:
-        keys["measure"], said["measure"] = None, "The plan is for a rating. Choose its question."
+        said["measure"] = "The plan is for a rating. Choose its question."
     return keys, said

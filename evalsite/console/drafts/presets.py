@@ -38,13 +38,22 @@ def presets() -> dict[str, Start]:
     return found
 
 
-def preset_for(start: Start, dataset: Dataset) -> tuple[dict[str, Any], dict[str, str]]:
-    """Give a preset's keys as far as the dataset can meet them, and what to say beside some of them."""
+def preset_for(
+    start: Start, dataset: Dataset, systems: int = 2, splits: int = 1
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """Give a preset's keys as far as the dataset can meet them, and what to say beside some of them.
+
+    A cheaper design keeps only so many `systems` and `splits`, since looks save little with more.
+    """
     of_task = design_types()[start.task]
     keys = {"name": free_name(of_task.noun), "task": start.task, "dataset": dataset.name}
     tries = [keys | each for each in of_task.first_designs(keys, dataset)]
     if start.keys:
-        tries = _as_one_question(tries, start, dataset)
+        pictures = pictures_by_split(dataset)
+        largest = sorted(tries[0]["splits"], key=lambda split: -pictures[split])[:splits]
+        tries = _as_one_question(
+            tries, {**start.keys, "splits": largest, "systems": tries[0]["systems"][:systems]}
+        )
     for quality, hints in ((QUALITY, {}), ({}, dict.fromkeys(QUALITY, NO_SPARE))):
         for each in tries:
             try:
@@ -57,10 +66,7 @@ def preset_for(start: Start, dataset: Dataset) -> tuple[dict[str, Any], dict[str
     return tries[0] | QUALITY, {}
 
 
-def _as_one_question(tries: list[dict[str, Any]], start: Start, dataset: Dataset) -> list[dict[str, Any]]:
-    """Keep two systems on one split, since looks save little with more. After that come mere trials."""
-    first, pictures = tries[0], pictures_by_split(dataset)
-    splits = sorted(first["splits"], key=lambda split: -pictures[split])[:1]
-    keys = {**start.keys, "splits": splits, "systems": first["systems"][:2]}
-    sized = {key: first[key] for key in first if key != "targets"} | keys | {"detect": DETECT}
+def _as_one_question(tries: list[dict[str, Any]], keys: dict[str, Any]) -> list[dict[str, Any]]:
+    """Give the design with these keys that sizes itself, and after that mere trials."""
+    sized = {key: value for key, value in tries[0].items() if key != "targets"} | keys | {"detect": DETECT}
     return [sized, *(each | keys | {"looks": 1} for each in tries)]

@@ -21,7 +21,7 @@ from evalsite.console.drafts.designs import (
     with_flexible_batch,
 )
 from evalsite.console.drafts.forms import DesignForm
-from evalsite.console.drafts.planned import as_planned, planned_in
+from evalsite.console.drafts.planned import COUNTS, as_planned, planned_in
 from evalsite.console.drafts.presets import preset_for, presets
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.kinds import design_types
@@ -75,7 +75,8 @@ def new(request: HttpRequest) -> HttpResponse:
         preset, dataset = presets()[start.cleaned_data["preset"]], start.cleaned_data["dataset"]
         if request.method == "POST":
             return _save(request, DesignForm(preset.task, dataset, request.POST))
-        keys, hints = preset_for(preset, dataset)
+        counts = {key: count for key in COUNTS if (count := planned.get(f"plan_{key}"))}
+        keys, hints = preset_for(preset, dataset, **counts)
         keys, hints = as_planned(keys, hints, planned)
         form = _filled(dataset, keys)
         for key in hints.keys() & form.fields.keys():
