@@ -65,14 +65,21 @@ class Plan:
     @property
     def busiest_picture(self) -> int:
         """The most slots on one picture, each of which needs a different worker."""
+        return max(self._slots(self.drawn).values())
+
+    def _slots(self, drawn: list[Drawn]) -> Counter[int]:
         slots = Counter[int]()
-        for each in self.drawn:
+        for each in drawn:
             slots[each.target.picture] += len(each.stimuli) * each.slots(self.design)
-        return max(slots.values())
+        return slots
 
     @property
     def assignments(self) -> int:
-        return max(self.busiest_picture, math.ceil(self.judgments / self.design.batch))
+        """The fewest that fill it. With looks it is the most, as a service's quote counts them."""
+        batch, numbers = self.design.batch, {each.portion.part for each in self.drawn}
+        parts = (self._slots([each for each in self.drawn if each.portion.part == n]) for n in numbers)
+        by_parts = sum(max(*slots.values(), math.ceil(slots.total() / batch)) for slots in parts)
+        return min(by_parts, self.judgments // batch + self.busiest_picture)
 
     @property
     def workers(self) -> int:

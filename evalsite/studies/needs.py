@@ -17,7 +17,8 @@ def outline_of(plan: Plan) -> Outline:
     shared = len(plan.drawn) * len(design.systems) - plan.stimuli
     pool = len(plan.known) - design.practice
     assumed = assumed_of(design.model_dump())
-    most = priced(assumed, plan.stimuli, plan.judgments, design.batch, plan.busiest_picture)
+    most = priced(assumed, plan.stimuli, plan.judgments, design.batch, plan.assignments)
+    most = most._replace(workers=plan.workers)
     share, forecast = _forecast(plan)
     usual = most.part(share)
 

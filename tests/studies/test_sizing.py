@@ -112,6 +112,13 @@ def test_create_gives_the_cost_at_most_and_on_average_and_refuses_two_sizes(bloc
         call_command("study", "create", path)
 
 
+@pytest.mark.parametrize("keys", [{"detect": 20, "repeated_share": 0.1}, {"detect": 30, "batch": 7}])
+def test_a_draft_with_looks_is_priced_for_as_many_places_as_a_services_quote(blocks, keys):
+    plan = lifecycle.save_draft(parse_design(KEYS | keys | {"looks": 5}))
+    said = {what: count for count, what, _ in STUDY.outline(plan).needs}
+    assert said["distinct workers"] == STUDY.need(lifecycle.open_subject("pilot")).at_most
+
+
 def test_pay_allows_for_the_share_that_is_rated():
     paces = [
         seconds_for(crowd.design(**keys).model_dump())
