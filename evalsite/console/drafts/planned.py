@@ -37,7 +37,7 @@ def start_address(assumed: Assumptions, targets: int | None, *, is_cheaper: bool
     if targets:
         keys["targets"] = targets
     else:
-        keys["detect"] = f"{100 * assumed.gap:.2g}"
+        keys["detect"] = f"{max(0.1, round(100 * assumed.gap, 1)):g}"
         del keys["targets_per_picture"]
     if assumed.measure != plan.main:
         keys["measure"] = assumed.measure
@@ -68,5 +68,5 @@ def as_planned(
     for key in numbers.keys() & COUNTS:
         keys[key], said[key] = preset.get(key, [])[: numbers[key]], f"The plan is for {numbers[key]}."
     if numbers.get("measure") == RATING.name:
-        keys["measure"], said["measure"] = None, "The plan is for a rating. Choose its question."
+        said["measure"] = "The plan is for a rating. Choose its question."
     return keys, said

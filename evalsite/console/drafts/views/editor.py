@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.drafts.designs import (
+    as_asked,
     as_typed,
     design_from,
     free_name,
@@ -20,7 +21,7 @@ from evalsite.console.drafts.designs import (
     with_flexible_batch,
 )
 from evalsite.console.drafts.forms import DesignForm
-from evalsite.console.drafts.planned import as_planned, planned_in
+from evalsite.console.drafts.planned import COUNTS, as_planned, planned_in
 from evalsite.console.drafts.presets import preset_for, presets
 from evalsite.console.drafts.views.draft import of_draft
 from evalsite.console.kinds import design_types
@@ -60,7 +61,7 @@ class FileForm(Form):
 def new(request: HttpRequest) -> HttpResponse:
     if "copy" in request.GET and request.method != "POST":
         original = subject_named(request.GET["copy"])
-        keys = _typed(original.labelled_design) | {"name": free_name(f"{original.name[:90]}-copy")}
+        keys = as_asked(original.labelled_design) | {"name": free_name(f"{original.name[:90]}-copy")}
         return _form_page(request, _filled(original.dataset, keys))
     loads = request.method == "POST" and "preset" not in request.POST
     upload = FileForm(request.POST, request.FILES) if loads else FileForm()
@@ -74,7 +75,8 @@ def new(request: HttpRequest) -> HttpResponse:
         preset, dataset = presets()[start.cleaned_data["preset"]], start.cleaned_data["dataset"]
         if request.method == "POST":
             return _save(request, DesignForm(preset.task, dataset, request.POST))
-        keys, hints = preset_for(preset, dataset)
+        counts = {key: count for key in COUNTS if (count := planned.get(f"plan_{key}"))}
+        keys, hints = preset_for(preset, dataset, **counts)
         keys, hints = as_planned(keys, hints, planned)
         form = _filled(dataset, keys)
         for key in hints.keys() & form.fields.keys():
@@ -95,7 +97,7 @@ def edit(request: HttpRequest, draft: Subject) -> HttpResponse:
         form = DesignForm(draft.design["task"], draft.dataset, sent)
         is_stale = sent.get("version") != version_of(draft.design)
         return _conflict(request, form, draft) if is_stale else _save(request, form, draft)
-    keys = _typed(draft.design) | {"version": version_of(draft.design)}
+    keys = as_asked(draft.design) | {"version": version_of(draft.design)}
     return _form_page(request, _filled(draft.dataset, keys), draft)
 
 
@@ -109,12 +111,6 @@ def _conflict(request: HttpRequest, form: DesignForm, draft: Subject) -> HttpRes
     ]
     context = {"form": form, "draft": draft, "newer": version_of(draft.design), "differing": differing}
     return render(request, "console/drafts/form.html", context, status=409)
-
-
-def _typed(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Give a stored design without what follows from its other keys, so that it follows a change to them."""
-    follows = {"targets": stored.get("detect"), "quorum": stored["judgments"] == 1}
-    return {key: value for key, value in stored.items() if not follows.get(key)}
 
 
 def _filled(dataset: Dataset, keys: Mapping[str, Any]) -> DesignForm:
