@@ -9,18 +9,18 @@ Usage: python -m benchmarks.bench_planned_looks [STUDIES_PER_CELL]
 
 import sys
 from dataclasses import replace
-from itertools import combinations
+from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from analysis.power.assumptions import Assumptions
 from analysis.power.formulas import power
 from analysis.power.stopping import shares_used
-from analysis.stats.differences import Pairing, p_values
-from analysis.stats.families import holm
 from analysis.stats.sequential import boundaries
 from benchmarks import bench_planner
+from benchmarks.sequential_studies import followed
 from benchmarks.simulated_studies import (
     BATCH,
     CUTS,
@@ -31,6 +31,7 @@ from benchmarks.simulated_studies import (
     Floats,
     Ids,
     dealt,
+    effect_on,
 )
 
 STUDIES, LEVEL = 2000, 0.8
@@ -62,12 +63,10 @@ GRID = [
 
 def judge(random: np.random.Generator, cell: Cell, workers: Ids) -> Floats:
     """Give one study's answers, by system and target."""
-
-    def effect(sd: float, rows: int) -> Floats:
-        own, of_picture = random.normal(0, sd / np.sqrt(2), (2, rows, cell.targets))
-        return np.asarray(own + of_picture[:, np.arange(cell.targets) // cell.per_picture])
-
-    latent = LEVEL + effect(TARGET_SD, 1) + effect(TEXT_SD, cell.systems)
+    picture = np.arange(cell.targets) // cell.per_picture
+    latent = (
+        LEVEL + effect_on(random, TARGET_SD, 1, picture) + effect_on(random, TEXT_SD, cell.systems, picture)
+    )
     latent[0] += cell.lead
     latent = random.normal(latent + random.normal(0, WORKER_SD, workers.max() + 1)[workers], NOISE_SD)
     return np.asarray(np.searchsorted(CUTS, latent) if cell.measure == "rating" else latent > 0, dtype=float)
@@ -75,24 +74,18 @@ def judge(random: np.random.Generator, cell: Cell, workers: Ids) -> Floats:
 
 def simulated(cell: Cell, studies: int, seed: int) -> tuple[float, float]:
     """Give how often the first pair is found to differ, and the mean share of the targets that is judged."""
-    random, rule = np.random.default_rng(seed), boundaries(cell.looks)
+    random = np.random.default_rng(seed)
     workers = dealt(cell.systems, cell.targets, 1, min(BATCH, cell.targets), cell.per_picture)[..., 0]
     answers = np.array([judge(random, cell, workers) for _ in range(studies)])
     rated = np.sort(random.permutation(cell.targets)[:: cell.rated_every])
-    found, ended = np.zeros(studies, dtype=bool), np.zeros(studies)
-    for look in range(1, cell.looks + 1):
-        going, seen = np.flatnonzero(ended == 0), rated[rated < cell.targets * look // cell.looks]
-        target, differences = np.tile(seen, 2), []
-        for pair in combinations(range(cell.systems), 2):
-            system = np.repeat(pair, len(seen))
-            pairing = Pairing(system == pair[1], target, target // cell.per_picture, workers[system, target])
-            differences += [pairing.of_means(answers[study, system, target]) for study in going]
-        for study, p in zip(going, p_values(differences).reshape(-1, len(going)).T, strict=True):
-            if rule.outcome(look, p, p_holm := holm(p)) != "continue":
-                found[study], ended[study] = p_holm[0] < rule.difference[look - 1], look
-        if ended.all():
-            break
-    return float(found.mean()), float(ended.mean() / cell.looks)
+    system, target = np.arange(cell.systems).repeat(len(rated)), np.tile(rated, cell.systems)
+    ends = cell.targets * np.arange(1, cell.looks + 1) // cell.looks
+    rows = pd.DataFrame(
+        {"system": system.astype(str), "ref_id": target, "image_id": target // cell.per_picture}
+        | {"worker": workers[system, target], "part": 1 + np.searchsorted(ends, target, side="right")}
+    )
+    endings = followed(rows, answers[:, system, target], boundaries(cell.looks))
+    return float(np.mean([each.differs[0] for each in endings])), mean(e.look for e in endings) / cell.looks
 
 
 def stated(cell: Cell, population: int = 500_000) -> Assumptions:

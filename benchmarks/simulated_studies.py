@@ -5,14 +5,16 @@ worker, of the worker's taste for the system, and noise. Where targets share a p
 of the first two is the picture's. Systems A and B are equally good, and C is worse.
 """
 
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
 from functools import cache
-from itertools import product
+from itertools import count, groupby, islice, product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal
+from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal_by_part
 
 Floats = NDArray[np.float64]
 Ids = NDArray[np.int64]
@@ -68,13 +70,43 @@ def dealt(
     ]
     places = [(t, kind, turn) for t in range(targets) for kind, turn in product(kinds[t], range(judgments))]
     free = [FreeSlot(i, i // judgments, t // per_picture, kind) for i, (t, kind, _) in enumerate(places)]
-    worker, offered = 0, LOOKAHEAD * batch * systems * judgments * per_picture
-    while free:
-        hand = {slot.id for slot in deal(free[:offered], batch)}
-        for target, kind, turn in map(places.__getitem__, hand):
+    for worker, hand in hands_of(free, batch, systems * judgments * per_picture):
+        for target, kind, turn in (places[slot.id] for slot in hand):
             workers[kind, target, turn] = worker
-        free[:offered], worker = [slot for slot in free[:offered] if slot.id not in hand], worker + 1
     return workers
+
+
+def hands_of(
+    slots: list[FreeSlot],
+    batch: int,
+    on_a_picture: int,
+    part_of: Callable[[FreeSlot], int] = lambda _: 1,
+    returning: int = 0,
+) -> Iterator[tuple[int, list[FreeSlot]]]:
+    """Deal all the slots as the site does, and yield each hand with its worker.
+
+    Everybody does one assignment, unless so many `returning` workers take turns while there is work for them.
+    """
+    free, newcomers = dict.fromkeys(slots), count()
+    waiting = deque[tuple[int, list[FreeSlot]]]((next(newcomers), []) for _ in range(returning))
+    offered = len(slots) if returning else LOOKAHEAD * batch * on_a_picture
+    while free:
+        worker, had = waiting.popleft() if waiting else (next(newcomers), [])
+        met = {slot.picture for slot in had}
+        unmet = islice((slot for slot in free if slot.picture not in met), offered)
+        parts, held = (part for _, part in groupby(unmet, part_of)), list[Hashable](s.systems for s in had)
+        if hand := deal_by_part(parts, batch, held, spread=bool(returning)):
+            yield worker, hand
+            for slot in hand:
+                del free[slot]
+            if returning:
+                waiting.append((worker, had + hand))
+
+
+def effect_on(random: np.random.Generator, sd: float, rows: int, picture: Ids) -> Floats:
+    """Draw rows of an effect on each target. Half of its variance belongs to the target's `picture`."""
+    own, of_picture = random.normal(0, sd / np.sqrt(2), (2, rows, len(picture)))
+    return np.asarray(own + of_picture[:, picture])
 
 
 def seating(cell: Cell) -> Ids:
@@ -89,12 +121,8 @@ def seating(cell: Cell) -> Ids:
 def simulate(random: np.random.Generator, workers: Ids, cell: Cell) -> Study:
     systems, targets, _ = workers.shape
     crowd, picture = int(workers.max()) + 1, np.arange(targets) // cell.per_picture
-
-    def effect(sd: float, rows: int) -> Floats:
-        own, of_picture = random.normal(0, sd / np.sqrt(2), (2, rows, targets))
-        return np.asarray(own + of_picture[:, picture])
-
-    merit = SYSTEMS[:, None] + effect(TARGET_SD, 1) + effect(TEXT_SD, systems)
+    merit = SYSTEMS[:, None] + effect_on(random, TARGET_SD, 1, picture)
+    merit = merit + effect_on(random, TEXT_SD, systems, picture)
     leaning = random.normal(0, WORKER_SD, crowd) + random.normal(0, cell.taste, (systems, crowd))
     latent = LEVELS[cell.level] + merit[..., None] + leaning[np.arange(systems)[:, None, None], workers]
     members = latent[..., None] + random.normal(0, TEXT_SD, (systems, targets, 1, SET_SIZE))

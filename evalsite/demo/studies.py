@@ -1,7 +1,12 @@
-"""The demo's studies: of each task, one filled by simulated workers and one to try. Also its game."""
+"""The demo's studies: of each task, one filled by simulated workers and one to try.
+
+A further one stopped early. The demo's game is here too.
+"""
 
 from collections.abc import Callable
 from functools import cache
+
+from django.db import transaction
 
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.crowd import lifecycle
@@ -21,7 +26,8 @@ from evalsite.studies.study_file import parse_design
 DATASET = "shapes"
 FILLED, TO_TRY = "demo-simulated", "demo-try-it"
 SETS_FILLED, SETS_TO_TRY = "demo-sets-simulated", "demo-sets-try-it"
-RULES_FILLED = "demo-rules-simulated"
+RULES_FILLED, STOPPED = "demo-rules-simulated", "demo-stopped-early-simulated"
+WITH_LOOKS = {"measure": "accuracy", "judgments": 1, "looks": 5, "rated_share": 0.25, "batch": 10}
 SETS = {"task": "rate-set", "splits": [SPLIT], "systems": list(VARIETIES)}
 GAME = "demo-game"
 ONE_VISITOR = {"targets": 50, "judgments": 1, "quorum": 1, "assignments_per_worker": 2}
@@ -35,6 +41,8 @@ def prepare_demo() -> tuple[Study, Study]:
     eyesight = _eyesight(dataset)
     _fill(FILLED, eyesight, splits=["testA", "testB"], targets=20)
     _fill(SETS_FILLED, eyesight, **SETS, targets=12)
+    pair = {"splits": [SPLIT], "systems": ["precise", "careless"]}
+    _fill(STOPPED, eyesight, **pair, **WITH_LOOKS, targets=100, targets_per_picture=2)
     with_order = _eyesight(dataset, words_with_order)
     _fill(RULES_FILLED, with_order, splits=[SPLIT], systems=[*IN_GAME, "type-only"], targets=15)
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)
@@ -51,12 +59,14 @@ def prepare_game() -> str:
     return find(GAME, Game).join_link
 
 
-# One transaction a study, so that an interrupted start leaves none half made.
+# One transaction a study, so that an interrupted start leaves none half made. It is not `writing`, inside
+# which no look is decided.
 def _fill(name: str, knowledge: Knowledge, **keys: object) -> None:
-    with writing():
+    with transaction.atomic():
         if _open(name, **keys):
             fill_directly(name, knowledge)
-            lifecycle.close_subject(name)
+            if find(name, Study).state != Study.State.STOPPED:
+                lifecycle.close_subject(name)
 
 
 def _eyesight(dataset: Dataset, words: Callable[[Thing, Scene], set[str]] = true_words) -> Knowledge:
