@@ -154,7 +154,9 @@ def saving(studies: int, seed: int) -> tuple[Cell, float]:
     """Print what each design takes, and give the cheaper one with its ratio of judgments at equal power."""
     total = spread_of(0) ** 2
     crowd = {"agreement": OF_STIMULUS / total, "consistency": WORKER_SD**2 / total, "shared": SHARED}
-    stated = assume(rate=sum(SUCCESS) / 2, gap=SUCCESS[0] - SUCCESS[1], practice=2, checks=4, **crowd)
+    stated = assume(
+        "task_success", rate=sum(SUCCESS) / 2, gap=SUCCESS[0] - SUCCESS[1], practice=2, checks=4, **crowd
+    )
     offers = [offer.assumed for offer in both_designs(stated)]
     cells = [sized(assumed, studies // 2, seed + 1) for assumed in offers]
     cheap, usual = results = [spent(cell, studies, seed) for cell in cells]
@@ -172,9 +174,12 @@ def saving(studies: int, seed: int) -> tuple[Cell, float]:
     ratio = cheap["1 at once"].mean() / usual["read"].mean() * factors[0] / factors[1]
     error = ratio * math.sqrt(2) * (to_full_power(POWER - math.sqrt(POWER * (1 - POWER) / studies)) - 1)
     print(f"Ratio of judgments at exactly {POWER:.0%} power: {ratio:.3f} (SE {error:.3f})")
-    wins, true = cheap[cheap["won"]], np.subtract(*truth(cells[0], np.zeros(1)))
-    early = wins["gap"][wins["look"] < cells[0].looks]
-    print(f"The true gap is {true:.2%}. Early wins say {early.mean():.2%} (SE {early.sem():.2%})", end=" ")
+    wins, true = cheap[cheap["won"]], float(np.ptp(truth(cells[0], np.zeros(1))))
+    early = wins["gap"][wins["look"] < cells[0].looks].to_numpy()
+    print(
+        f"The true gap is {true:.2%}. Early wins say {early.mean():.2%} (SE {early.std() / math.sqrt(len(early)):.2%})",
+        end=" ",
+    )
     print(f"and are {len(early) / studies:.0%} of studies. All wins say {wins['gap'].mean():.2%}.")
     print(wins.groupby("look")["gap"].agg(["count", "mean"]).round(4), flush=True)
     return cells[0], float(ratio)

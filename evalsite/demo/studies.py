@@ -41,8 +41,9 @@ def prepare_demo() -> tuple[Study, Study]:
     eyesight = _eyesight(dataset)
     _fill(FILLED, eyesight, splits=["testA", "testB"], targets=20)
     _fill(SETS_FILLED, eyesight, **SETS, targets=12)
-    pair = {"splits": [SPLIT], "systems": ["precise", "careless"]}
-    _fill(STOPPED, eyesight, **pair, **WITH_LOOKS, targets=100, targets_per_picture=2)
+    # Hands are dealt at random, so it takes a wide gap for the study to stop early every time.
+    pair = {"splits": [SPLIT], "systems": [HUMAN, "careless"]}
+    _fill(STOPPED, eyesight, **pair, **WITH_LOOKS, targets=150, targets_per_picture=3)
     with_order = _eyesight(dataset, words_with_order)
     _fill(RULES_FILLED, with_order, splits=[SPLIT], systems=[*IN_GAME, "type-only"], targets=15)
     _open(TO_TRY, **ONE_VISITOR, splits=["testA"], batch=5)

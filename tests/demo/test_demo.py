@@ -31,6 +31,7 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
         assert "demo-try-it" in sign_in(browser, signin).text
         assert "ReferIt" in browser.get(game).text
         assert "SIMULATED" in browser.get(site + "studies/demo-simulated/report/").text
+        assert "stopped early" in browser.get(site + "studies/demo-stopped-early-simulated/report/").text
         step = browser.post(site + "api/join/", json={"key": join.split("/")[-1], "consent": True}).json()[
             "step"
         ]
@@ -59,3 +60,8 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     least, most = (report["splits"]["testA"]["systems"][name] for name in ("varied-0.1", "varied-1.0"))
     assert least["quality"] > most["quality"]
     assert least["diversity"] < most["diversity"]
+
+    report = json.loads(installation.run("report", "demo-stopped-early-simulated", "--format", "json").stdout)
+    assert (report["simulated"], report["sequential"]["stopped"]) == (True, "difference")
+    assert report["splits"]["testA"]["ranking"][0]["ahead_of"] == ["careless"]
+    assert report["counts"]["judgments"] < report["counts"]["slots"]
