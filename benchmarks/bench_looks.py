@@ -4,6 +4,7 @@ Two systems succeed on 75% and 80% of targets by two of three judgments. Each de
 corrected by a pilot on seeds of its own, and then measured. docs/measurements.md#stopping-early has the rest.
 
 Usage: python -m benchmarks.bench_looks [STUDIES_PER_CELL [SEED]]
+Power is measured on five times so many studies, and coverage on half.
 """
 
 import heapq
@@ -135,7 +136,9 @@ def to_full_power(power: float) -> float:
 
 
 def sized(assumed: Assumptions, studies: int, seed: int) -> Cell:
+    """Size a design by the planner, and correct that by the power of a pilot of so many studies."""
     targets = PICTURES
+    # The size decides how many targets share a picture, and that in turn moves the size.
     for _ in range(5):
         crowding = float((np.bincount(np.arange(targets) % PICTURES) ** 2).sum() / targets)
         targets = targets_needed(replace(assumed, targets_per_picture=crowding)) or 0
@@ -176,10 +179,8 @@ def saving(studies: int, seed: int) -> tuple[Cell, float]:
     print(f"Ratio of judgments at exactly {POWER:.0%} power: {ratio:.3f} (SE {error:.3f})")
     wins, true = cheap[cheap["won"]], float(np.ptp(truth(cells[0], np.zeros(1))))
     early = wins["gap"][wins["look"] < cells[0].looks].to_numpy()
-    print(
-        f"The true gap is {true:.2%}. Early wins say {early.mean():.2%} (SE {early.std() / math.sqrt(len(early)):.2%})",
-        end=" ",
-    )
+    error = early.std() / math.sqrt(len(early))
+    print(f"The true gap is {true:.2%}. Early wins say {early.mean():.2%} (SE {error:.2%})", end=" ")
     print(f"and are {len(early) / studies:.0%} of studies. All wins say {wins['gap'].mean():.2%}.")
     print(wins.groupby("look")["gap"].agg(["count", "mean"]).round(4), flush=True)
     return cells[0], float(ratio)
