@@ -32,8 +32,7 @@ def target_values(record: Any, name: str = "", *, is_question: bool = False) -> 
 def shared_by(record: Any, pair: Sequence[str]) -> float:
     """Give the share of a study's targets on which the two have one stimulus."""
     both = record.stimuli[record.stimuli["system"].isin(pair)]
-    targets = [key for key in ("wave", "ref_id") if key in both]
-    counts = both.groupby(targets)[["system", "stimulus"]].nunique()
+    counts = both.groupby("ref_id")[["system", "stimulus"]].nunique()
     paired = counts[counts["system"] == len(pair)]
     return float(paired["stimulus"].eq(1).sum() / max(1, len(paired)))
 

@@ -18,6 +18,7 @@ OWN_KEYS = {"name", "dataset", "systems", "consent"}
 PLACE = ["split", "ref_id", "image_id", *(f"target_{side}" for side in BOX)]
 USUAL = {"part": 1, "rated": True, "repeated": False}
 """The values of columns that a study has only where its targets differ in them."""
+FIRST_WAVE = "It was extended after results were seen, so only its first wave is compared."
 Place = tuple[Any, ...]
 
 
@@ -30,6 +31,7 @@ class Side:
     label: str
     record: Record
     report: Report
+    """Of its first wave alone."""
     design: Mapping[str, Any]
     """With the defaults of any keys that the release which stored it did not have."""
     is_export: bool = False
@@ -74,6 +76,7 @@ class Side:
     def note(self) -> str:
         """What it replicates, how it stopped, and what it leaves out."""
         said = [*self.record.remarks(), self.record.omissions()]
+        said += [FIRST_WAVE] * self.record.is_extended
         if original := self.record.study.get("replicates"):
             start = f"It replicates {original['study']} (design {original['digest'][:12]})."
             said = [start, *original["differences"], *said]

@@ -1,7 +1,7 @@
 """Making a study's report, whatever its task and its types of question."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,13 +12,16 @@ from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
 from analysis.studies.look_tables import looks_chart, looks_table
 from analysis.studies.looks import sequential_of, warnings_on
-from analysis.studies.measures import Measure, Row, Rows, Splits, by_system, coded, distinct, once
+from analysis.studies.measures import Row, Rows, Splits, by_system, coded, distinct, once
 from analysis.studies.questions.base import Question
 from analysis.studies.ranking import rank
 from analysis.studies.record import Record
 from analysis.studies.report import Report
 from analysis.studies.stopping import Stopping
 from analysis.studies.task import TaskResults
+from analysis.studies.waves.pairs import comparisons_over
+from analysis.studies.waves.records import Waves
+from analysis.studies.waves.report import extended_report
 from analysis.tables import Table
 
 
@@ -29,14 +32,19 @@ def build_report(record: Record, **rules: Any) -> Report:
 
 def report_as_ruled(record: Record) -> Report:
     """Work out the results under the rules that `Record.under` gave the record."""
+    if not record.is_extended:
+        return _report(record)
+    waves = Waves(record)
+    reports = {number: _report(each) for number, each in waves.records.items()}
+    splits = _splits(waves.pooled, lambda split, _: comparisons_over(waves, reports, split))
+    return extended_report(waves, reports, splits, _parts(waves.pooled, splits))
+
+
+def _report(record: Record) -> Report:
+    """Report a study that has one wave."""
     task, stopping, sequential = record.task, record.stopping, sequential_of(record)
-    rows = task.judged(record)
-    twice = task.judged(record.with_repeats()) if "repeat" in record.judgments else None
-    splits = {
-        name: _split(task, _within(rows, name), None if twice is None else _within(twice, name), stopping)
-        for name in task.design["splits"]
-    }
-    table, *parts = _parts(record, splits, has_agreement=twice is not None or task.design["judgments"] > 1)
+    splits = _splits(record, lambda _, rows: _comparisons(task, rows, stopping))
+    table, *parts = _parts(record, splits)
     summary = record.summary()
     summary["warnings"] += warnings_on(sequential)
     return signed_report(
@@ -48,16 +56,37 @@ def report_as_ruled(record: Record) -> Report:
     )
 
 
+def _splits(record: Record, compare: Callable[[str, pd.DataFrame], list[Row]]) -> Splits:
+    """Work out each split's results. `compare` makes its comparisons, from its name and its judgments."""
+    task, splits = record.task, {}
+    rows = task.judged(record)
+    twice = task.judged(record.with_repeats()) if "repeat" in record.judgments else None
+    for name in task.design["splits"]:
+        own = _within(rows, name)
+        splits[name] = _split(task, own, None if twice is None else _within(twice, name), compare(name, own))
+    return splits
+
+
+def _comparisons(task: TaskResults, rows: pd.DataFrame, stopping: Stopping | None) -> list[Row]:
+    comparisons = [
+        pair
+        for theirs, measures in task.by_share(rows, task.measures)
+        for pair in compare_judgments(theirs, measures, task.design["systems"], task.quorum, stopping)
+    ]
+    main = task.main.name
+    return sorted(comparisons, key=lambda pair: pair["measure"] != main)
+
+
 def _within(rows: pd.DataFrame, split: str) -> pd.DataFrame:
     return rows[rows["split"] == split]
 
 
-def _parts(record: Record, splits: Splits, *, has_agreement: bool) -> list[Table | Chart | None]:
+def _parts(record: Record, splits: Splits) -> list[Table | Chart | None]:
     """Make the tables and figures, each led by the main measure's."""
     task = record.task
     asked = _question_parts(splits, task.questions)
     common = [each[0] for each in asked if isinstance(each[0], Table)]
-    if has_agreement:
+    if "repeat" in record.judgments or task.design["judgments"] > 1:
         common.append(agreement_table(splits, [task.vote.name, *(each.name for each in task.questions)]))
     parts = list(task.parts(splits, record, common))
     if task.main != task.measures[0] and isinstance(parts[0], Table):
@@ -76,21 +105,13 @@ def _question_parts(splits: Splits, questions: list[Question]) -> list[Sequence[
     return [kind.parts(splits, theirs) for kind, theirs in by_type.items()]
 
 
-def _split(
-    task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, stopping: Stopping | None
-) -> Row:
+def _split(task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, comparisons: list[Row]) -> Row:
     """Work out one split's results. `twice` has the stimuli with a repeat, where the design has repeats."""
     first, main, names = task.measures[0], task.main, task.design["systems"]
     own, asked = _by_system(task, rows)
     estimates = {name: task.estimate(own[name], first) for name in names}
     leading = asked if main in task.rated else own
     ranked = estimates if main == first else {name: task.estimate(leading[name], main) for name in names}
-    comparisons = [
-        pair
-        for theirs, measures in _by_share(task, rows, task.measures)
-        for pair in compare_judgments(theirs, measures, names, task.quorum, stopping)
-    ]
-    comparisons.sort(key=lambda pair: pair["measure"] != main.name)
     agreed = (own, asked) if twice is None else _by_system(task, twice)
 
     def system(name: str) -> Row:
@@ -105,17 +126,8 @@ def _split(
         "comparisons": comparisons,
         **_agreement(task, *_pooled(task, rows if twice is None else twice)),
         **task.breakdowns(rows),
-        "correlations": [row for each in _by_share(task, rows, [task.vote]) for row in correlations(*each)],
+        "correlations": [row for each in task.by_share(rows, [task.vote]) for row in correlations(*each)],
     }
-
-
-def _by_share(
-    task: TaskResults, rows: pd.DataFrame, own: Sequence[Measure]
-) -> list[tuple[pd.DataFrame, list[Measure]]]:
-    """Group some of the task's `own` measures, and the questions, by the judgments that have them."""
-    if task.rates_some:
-        return [(rows, [*own]), (task.asked(rows), task.rated)]
-    return [(rows, [*own, *task.rated])]
 
 
 def _columns(task: TaskResults) -> set[str]:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from analysis.stats.paired import NOISE
 from analysis.studies.measures import Measure, by_target
+from analysis.studies.record import Record
+from analysis.studies.waves.records import Waves
 from analysis.tables import Table, number
 from analysis.tasks import Design, results_of
 
@@ -31,6 +33,8 @@ class Cell(NamedTuple):
     versus: str = ""
     category: str = ""
     distractors: str = ""
+    wave: str = ""
+    """In an extended study, a wave's number. Without one, the cell is a pooled one."""
 
     @property
     def systems(self) -> list[str]:
@@ -44,10 +48,19 @@ class Opened(NamedTuple):
     counts: dict[str, str]
 
 
-def judged_in(record: Any) -> Judged:
-    """Give the judgments that count in a study's or a game's record."""
+def judged_in(record: Any, cell: Cell | None = None) -> Judged:
+    """Give the judgments that count in a study's or a game's record.
+
+    An extended study can have a system's target in several waves, so a `cell` says which are meant.
+    """
     task = results_of(record.design)
-    return Judged(task.judged(record), [*task.measures, *task.rated])
+    measures = [*task.measures, *task.rated]
+    if not (isinstance(record, Record) and record.is_extended):
+        return Judged(task.judged(record), measures)
+    waves = Waves(record)
+    return Judged(
+        waves.rows_of(cell.split, cell.systems, int(cell.wave or 0)) if cell else waves.judged, measures
+    )
 
 
 def distractor_groups(rows: pd.DataFrame) -> "pd.Series[str]":

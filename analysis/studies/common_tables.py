@@ -33,7 +33,7 @@ def signed_report(
     None stands for a part that this design does not have.
     """
     signature, warnings, splits = summary["signature"], summary["warnings"], summary["splits"]
-    findings = findings_of(splits, measures, warnings) if has_verdicts else []
+    findings = findings_of(splits, measures, warnings, summary.get("wave", 0)) if has_verdicts else []
     rankings = rankings_of(splits, measures[0], findings)
     tables = [part for part in parts if isinstance(part, Table)]
     if findings:

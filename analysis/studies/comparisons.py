@@ -92,6 +92,11 @@ def without_verdicts(comparisons: list[Row]) -> list[Row]:
     return [row | dict.fromkeys([*VERDICT, *CLASSICAL], np.nan) for row in comparisons]
 
 
+def as_estimates(comparisons: list[Row]) -> list[Row]:
+    """Keep the gaps and their intervals, where no test would hold its level."""
+    return [row | dict.fromkeys(["p", "p_holm", *CLASSICAL], np.nan) for row in comparisons]
+
+
 def _pairings(
     rows: pd.DataFrame, systems: Sequence[str]
 ) -> Iterator[tuple[str, str, NDArray[np.intp], Pairing]]:

@@ -27,7 +27,10 @@ COLUMNS = {
     ),
     "image_(width|height)": ("integer", "The picture's {} in pixels, as annotated."),
     "target_(x|y|width|height)": ("number", "The {} of the target's box, in those pixels from the top left."),
-    "wave": ("integer", "1 for what the study opened with, and one more for each extension."),
+    "wave": (
+        "integer",
+        "1 for what the study opened with, and one more for each extension. A target can be in several.",
+    ),
     "part": ("integer", "The first look that reads the target. In a later wave it is 1."),
     "rated": ("true/false", "Whether workers were asked the questions about this target's stimuli."),
     "repeated": ("true/false", "Whether the stimulus is to get a second judgment, for agreement."),

@@ -53,10 +53,17 @@ class Ranking(NamedTuple):
     """The verdict on the first two."""
     is_uneven: bool
     """Whether some systems have targets that others lack."""
+    gaps: Sequence[Finding] = ()
+    """The estimates that a ranking pooled over waves has in place of a verdict."""
+    remarks: Sequence[str] = ()
+
+    @property
+    def said(self) -> list[Finding]:
+        return [self.headline] if self.headline else [*self.gaps]
 
     @property
     def notes(self) -> list[str]:
-        return [UNEVEN] * self.is_uneven
+        return [*[UNEVEN] * self.is_uneven, *self.remarks]
 
     @property
     def title(self) -> str:
@@ -69,7 +76,7 @@ class Ranking(NamedTuple):
         ]
         align = ["right", "left", "right", "right", "left"]
         lines = tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=align).splitlines()
-        said = [*([self.headline.verdict] if self.headline else []), *self.notes]
+        said = [*(each.verdict for each in self.said), *self.notes]
         return "\n".join(
             [self.title, *(f"  {line}" for line in lines), *(wrapped(each, "  ") for each in said)]
         )

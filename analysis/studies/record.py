@@ -11,6 +11,7 @@ import pandas as pd
 from analysis import __version__
 from analysis.digests import digest_of
 from analysis.erasure import PLACEHOLDER
+from analysis.studies.caveats import erased_texts, screening_in_words
 from analysis.studies.stopping import Stopping, stopping_of
 from analysis.studies.system_names import as_opened
 from analysis.studies.task import TaskResults
@@ -24,6 +25,8 @@ NO_ANSWERS = ["study", "fully_judged", "after_last_look", "wave"]
 """The signature names the study itself, and an export works the others out from the rest."""
 PORTION = ["wave", "part", "rated", "repeated"]
 """Columns that stimuli have only if the study tells its targets apart by them."""
+OF_THE_WHOLE = ("boundaries", "decisions", "waves", "ended_waves", "uncounted_by_wave")
+"""The keys of study.json that a subset of the study does not have."""
 NOT_READ = {
     "after_last_look": "judgments of parts after the last decided look",
     "later_waves": "judgments of later waves",
@@ -38,6 +41,8 @@ def omissions_in(left_out: Mapping[str, int], words: Mapping[str, str]) -> str:
 
 @dataclass(frozen=True)
 class Record:
+    """Of an extended study, its own figures are those of the first wave. `waves.records` reads them all."""
+
     study: dict[str, Any]
     """The frozen `design` and the facts about the study: an export's study.json."""
     stimuli: pd.DataFrame
@@ -70,17 +75,27 @@ class Record:
     def stopping(self) -> Stopping | None:
         return stopping_of(self.study)
 
+    @property
+    def is_extended(self) -> bool:
+        return "wave" in self.stimuli
+
+    @property
+    def systems(self) -> list[str]:
+        """The design's systems, and then those that later waves added."""
+        added = self.study["waves"] if self.is_extended else []
+        return [*self.design["systems"], *(name for wave in added for name in wave["systems"])]
+
     def subset(self, which: "pd.Series[bool]") -> "Record":
         """Give some rows of `stimuli` as a study of their own: with their systems, one wave and no looks."""
         stimuli = self.stimuli[which].drop(columns="wave", errors="ignore")
         present = stimuli["system"].unique().tolist()
-        systems = [name for name in dict.fromkeys([*self.design["systems"], *present]) if name in present]
-        study = {
-            key: self.study[key] for key in self.study if key not in ("boundaries", "decisions", "waves")
-        }
+        systems = [name for name in dict.fromkeys([*self.systems, *present]) if name in present]
+        study = {key: value for key, value in self.study.items() if key not in OF_THE_WHOLE}
         study["design"] = study["design"] | {"systems": systems}
         if self.withdrawals:
-            study["withdrawals"] = self.study["withdrawals"] | {"dropped_stimuli": self._dropped(stimuli)}
+            erased = min(self.withdrawals["erased_stimuli"], len(self._erased(stimuli)))
+            own = {"erased_stimuli": erased, "dropped_stimuli": self._dropped(stimuli)}
+            study["withdrawals"] = self.study["withdrawals"] | own
         return replace(self, study=study, stimuli=stimuli, judgments=self._judgments_of(stimuli))
 
     def portion(self, column: str) -> "pd.Series[int]":
@@ -89,10 +104,10 @@ class Record:
 
     @cached_property
     def _first_wave(self) -> pd.DataFrame:
-        return self.stimuli[self.stimuli["wave"] == 1] if "wave" in self.stimuli else self.stimuli
+        return self.stimuli[self.stimuli["wave"] == 1] if self.is_extended else self.stimuli
 
     @cached_property
-    def _read(self) -> pd.DataFrame:
+    def read(self) -> pd.DataFrame:
         """The stimuli that results rest on: those of the first wave, through the last decided look."""
         stimuli, look = self._first_wave, self.stopping.look if self.stopping else 0
         return stimuli[stimuli["part"] <= look] if look and "part" in stimuli else stimuli
@@ -112,7 +127,7 @@ class Record:
     @cached_property
     def counted(self) -> pd.DataFrame:
         """The judgments that results rest on, once for each system behind the stimulus."""
-        whole = self._whole(self._judgments_of(self._read))
+        whole = self._whole(self._judgments_of(self.read))
         further = self.stimuli.columns.difference(whole.columns).tolist()
         return pd.merge(whole, self.stimuli[["stimulus", *further]], on="stimulus")
 
@@ -127,8 +142,8 @@ class Record:
         marks: dict[str, Any] = {"fully_judged": stimulus.isin(self._whole(self.judgments)["stimulus"])}
         if self.stopping:
             is_first = stimulus.isin(self._first_wave["stimulus"])
-            marks["after_last_look"] = is_first & ~stimulus.isin(self._read["stimulus"])
-        if "wave" in self.stimuli:
+            marks["after_last_look"] = is_first & ~stimulus.isin(self.read["stimulus"])
+        if self.is_extended:
             marks["wave"] = stimulus.map(self.stimuli.groupby("stimulus")["wave"].first())
         return marks
 
@@ -141,8 +156,10 @@ class Record:
         """Count those of these stimuli that an erasure took out of the study."""
         if not (dropped := self.withdrawals["dropped_stimuli"]) or len(stimuli) == len(self.stimuli):
             return dropped
-        erased = stimuli["stimulus"][stimuli[list(self.task.texts)].eq(PLACEHOLDER).any(axis=1)]
-        return min(dropped, erased[~erased.isin(self.judgments["stimulus"])].nunique())
+        return min(dropped, len(self._erased(stimuli) - set(self.judgments["stimulus"].tolist())))
+
+    def _erased(self, stimuli: pd.DataFrame) -> set[int]:
+        return set(stimuli["stimulus"][stimuli[list(self.task.texts)].eq(PLACEHOLDER).any(axis=1)].tolist())
 
     def _number_of(self, stimuli: pd.DataFrame) -> int:
         return stimuli["stimulus"].nunique() - self._dropped(stimuli)
@@ -162,14 +179,14 @@ class Record:
 
     @cached_property
     def left_out(self) -> dict[str, int]:
-        judged, read = self.counted["stimulus"].nunique(), self._judgments_of(self._read)
+        judged, read = self.counted["stimulus"].nunique(), self._judgments_of(self.read)
         first = len(self._judgments_of(self._first_wave))
         repeats = int(read["repeat"].sum()) if "repeat" in read else 0
         return {
-            "stimuli_not_fully_judged": self._number_of(self._read) - judged,
+            "stimuli_not_fully_judged": self._number_of(self.read) - judged,
             "judgments_of_those": len(read) - repeats - judged * self.design["judgments"],
             **({"after_last_look": first - len(read)} if self.stopping else {}),
-            **({"later_waves": len(self.judgments) - first} if "wave" in self.stimuli else {}),
+            **({"later_waves": len(self.judgments) - first} if self.is_extended else {}),
             **({"repeats": repeats} if "repeat" in read else {}),
             **self.study["uncounted"],
             **({"unconfirmed": self.study["unconfirmed"]} if self.study.get("unconfirmed") else {}),
@@ -196,22 +213,13 @@ class Record:
             )
             if erased := self.withdrawals["erased_workers"]:
                 warnings[-1] += f" Workers who withdrew and had their answers erased: {erased:,}."
-        return warnings + self._erased_texts()
+        return warnings + erased_texts(self.withdrawals)
 
-    def _erased_texts(self) -> list[str]:
-        counts = self.withdrawals
-        parts = {
-            "stimuli that are left out for it": counts["dropped_stimuli"],
-            "stimuli whose judgments still count": counts["erased_stimuli"] - counts["dropped_stimuli"],
-            "references that automatic scores no longer use": counts["erased_references"],
-        }
-        lost = ", ".join(f"{what} ({count:,})" for what, count in parts.items() if count)
-        return [f"ERASED: a game's players have withdrawn their texts. This touches {lost}."] if lost else []
-
-    def omissions(self) -> str:
+    def omissions(self, left_out: Mapping[str, int] | None = None) -> str:
         words = {
             "stimuli_not_fully_judged": "stimuli not fully judged",
             "judgments_of_those": "judgments of those",
+            "judged_again": "judgments of a system's target in a further wave, which that wave reports",
             "excluded": "answers of excluded workers",
             "late": "answers that came too late for a slot",
             "unfinished": "unfinished answers",
@@ -219,7 +227,8 @@ class Record:
             "erased_workers": "workers who withdrew and had their answers erased",
             "dropped_stimuli": "stimuli whose text was erased",
         }
-        return omissions_in(self.left_out, words | NOT_READ) + self._screening()
+        screening = screening_in_words(self.study.get("screening"))
+        return omissions_in(left_out or self.left_out, words | NOT_READ) + screening
 
     def remarks(self) -> list[str]:
         """Say, for every table and figure, how the study stopped and which targets were rated."""
@@ -229,18 +238,6 @@ class Record:
                 f"Questions were asked about {100 * self.design['rated_share']:g}% of the targets."
             )
         return remarks
-
-    def _screening(self) -> str:
-        if not (facts := self.study.get("screening")):
-            return ""
-        rules = ", or ".join(facts["rules"]) or "nothing"
-        return (
-            f" Hidden checks in each assignment: {facts['checks']}."
-            f" Rules frozen at opening exclude for {rules}."
-            f" Of {facts['workers']:,} workers, {facts['excluded_by_rule']:,} are excluded by rule and"
-            f" {facts['excluded_by_hand']:,} by hand"
-            + (f"; {facts['reinstated']:,} broke a rule and were reinstated." if facts["reinstated"] else ".")
-        )
 
     def summary(self) -> dict[str, Any]:
         """Give what a report says of the study as a whole."""
@@ -257,7 +254,7 @@ class Record:
             "left_out": self.left_out,
             **{
                 key: self.study[key]
-                for key in ("screening", "withdrawals", "replicates")
+                for key in ("screening", "withdrawals", "replicates", "wave")
                 if self.study.get(key)
             },
         }
@@ -275,6 +272,12 @@ class Record:
         chosen = {key: design[key] for key in ("measure", "rated_share", "repeated_share") if design.get(key)}
         if stopping := self.stopping:
             chosen |= {"stopping": "obrien-fleming", "look": f"{stopping.look}of{stopping.looks}"}
+        if self.is_extended:
+            added = self.study["waves"]
+            chosen |= {"waves": len(added) + 1, "last_wave": added[-1]["digest"][:12]}
+            chosen["pooled"] = "extended-after-results"
+        elif self.study.get("wave", 1) > 1:
+            chosen["wave"] = self.study["wave"]
         return signature(
             {"refstudy": __version__, "study": design["name"], "design": self.study["digest"][:12]}
             | {"task": design["task"], **rules, "quorum": f"{design['quorum']}of{design['judgments']}"}

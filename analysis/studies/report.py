@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from analysis.figures import Chart, write_charts
 from analysis.formats import write_tables
@@ -28,6 +28,29 @@ def signed(
     return {p.name: replace(p, signature=signature, notes=[*p.notes, *notes], warnings=warnings) for p in own}
 
 
+class Wave(NamedTuple):
+    """One wave of an extended study, reported as a study of its own."""
+
+    number: int
+    report: "Report"
+    description: str
+    remarks: list[str]
+    replication: list[dict[str, Any]]
+    """Its gaps against those of earlier waves, if it is a wave of more targets."""
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        return self.report.rankings if self.report.summary["counts"]["fully_judged"] else []
+
+    def name_of(self, part: str) -> str:
+        """Give the name that one of its tables or figures has in the whole study's report."""
+        return part if part == "looks" else f"wave{self.number}_{part}"
+
+    def labelled(self, part: Part) -> Part:
+        title, notes = f"Wave {self.number}: {part.title}", [self.description, *part.notes]
+        return replace(part, name=self.name_of(part.name), title=title, notes=notes)
+
+
 @dataclass(frozen=True)
 class Report:
     summary: dict[str, Any]
@@ -39,6 +62,16 @@ class Report:
     rankings: list[Ranking] = field(default_factory=list, kw_only=True)
     measures: list[Measure] = field(default_factory=list, kw_only=True)
     """The main one first."""
+    waves: Sequence[Wave] = field(default=(), kw_only=True)
+    """Those of an extended study, whose other results are pooled over them."""
+
+    @property
+    def first_wave(self) -> "Report":
+        """The report of the study as it opened."""
+        return self.waves[0].report if self.waves else self
+
+    def sentences(self) -> list[str]:
+        return [each.sentence for each in self.findings]
 
     @property
     def shown_tables(self) -> list[Table]:
@@ -56,8 +89,8 @@ class Report:
     def to_text(self) -> str:
         """Print the brief text, every other table with its signature, and each comparison as a sentence."""
         texts = [self.to_brief_text(), *(table.to_text() for table in self.shown_tables[1:])]
-        if self.findings:
-            texts.append("\n- ".join(["In plain words:", *(each.sentence for each in self.findings)]))
+        if sentences := self.sentences():
+            texts.append("\n- ".join(["In plain words:", *sentences]))
         return "\n\n\n".join(texts)
 
     def write(self, summary: Path, optional: Sequence[str]) -> list[Path]:

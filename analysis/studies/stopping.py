@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from analysis.stats.sequential import Boundaries
 
+SUBJECT = "The study"
 OVERSTATES = "An early win tends to overstate the gap."
 CANNOT_TELL = "Giving up means that the study cannot tell, not that the systems are equal."
 
@@ -33,18 +34,18 @@ class Stopping(NamedTuple):
         """The outcome that ended the study before its last look, if one did."""
         return self.decisions[-1]["outcome"] if self.has_ended and self.look < self.looks else None
 
-    def said(self) -> str:
+    def said(self, subject: str = SUBJECT) -> str:
         """Say how the study ended, or how far it has got."""
         at = f"look {self.look} of {self.looks}"
         if self.stopped == "difference":
-            return f"The study stopped early, at {at}, on finding a difference. {OVERSTATES}"
+            return f"{subject} stopped early, at {at}, on finding a difference. {OVERSTATES}"
         if self.stopped:
-            return f"The study gave up at {at}, as a difference had become unlikely to show. {CANNOT_TELL}"
+            return f"{subject} gave up at {at}, as a difference had become unlikely to show. {CANNOT_TELL}"
         if self.has_ended:
-            return f"The study ran to the last of its {self.looks} looks."
+            return f"{subject} ran to the last of its {self.looks} looks."
         where = f"after {at}" if self.look else f"before the first of its {self.looks} looks"
         state = f"was closed by hand {where}" if self.is_closed else f"is still running, {where}"
-        return f"The study {state}. " + (
+        return f"{subject} {state}. " + (
             "Results are as of that look." if self.look else "It has no verdict."
         )
 
@@ -60,4 +61,5 @@ def stopping_of(study: Mapping[str, Any]) -> Stopping | None:
     """Read a study.json. A study without looks gives None."""
     if not study.get("boundaries"):
         return None
-    return Stopping(Boundaries(**study["boundaries"]), study.get("decisions", []), study["state"] == "closed")
+    is_closed = study["state"] == "closed" or 1 in study.get("ended_waves", [])
+    return Stopping(Boundaries(**study["boundaries"]), study.get("decisions", []), is_closed)

@@ -86,6 +86,14 @@ class TaskResults:
         """Keep the judgments that have a value of this measure."""
         return self.asked(rows) if measure in self.rated else rows
 
+    def by_share(
+        self, rows: pd.DataFrame, own: Sequence[Measure]
+    ) -> list[tuple[pd.DataFrame, list[Measure]]]:
+        """Group some of the task's `own` measures, and the questions, by the judgments that have them."""
+        if self.rates_some:
+            return [(rows, [*own]), (self.asked(rows), self.rated)]
+        return [(rows, [*own, *self.rated])]
+
     @property
     def quorum(self) -> tuple[int, int]:
         """How many workers must agree, and of how many."""

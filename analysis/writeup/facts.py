@@ -51,5 +51,14 @@ class Facts:
         return wording_of(self.design)
 
     @property
+    def waves(self) -> Sequence[Mapping[str, Any]]:
+        """What the report says of each wave, if the study was extended."""
+        return list(self.summary.get("waves", []))
+
+    @property
+    def systems(self) -> list[str]:
+        return [name for wave in self.waves for name in wave["new_systems"]] or list(self.design["systems"])
+
+    @property
     def person(self) -> str:
         return "simulated " * bool(self.summary.get("simulated")) + self.wording.person

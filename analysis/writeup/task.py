@@ -51,10 +51,11 @@ class TaskWording(ABC):
 
     def draw(self, summary: Any) -> str:
         design, each = self.design, "each of " * (len(self.design["splits"]) > 1)
+        start = "For the first wave, we" if summary.get("waves") else "We"
         return (
-            f"We drew {many(design['targets'], 'target')} at random (seed {design['seed']}) from the usable "
-            f"ones of {each}{listed(design['splits'])}, at most {design['targets_per_picture']:,} from a "
-            "picture, and used the same targets for every system."
+            f"{start} drew {many(design['targets'], 'target')} at random (seed {design['seed']}) from the "
+            f"usable ones of {each}{listed(design['splits'])}, at most {design['targets_per_picture']:,} "
+            "from a picture, and used the same targets for every system."
         )
 
     def further_aims(self) -> list[str]:

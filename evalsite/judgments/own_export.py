@@ -5,6 +5,7 @@ whether people made it.
 """
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,6 +28,10 @@ PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
 UNREADABLE = (OSError, ValueError, LookupError, TypeError)
 PAPER_BETTER = {"rating_main_aspects": "low"}
 """Without the design, the paper's one reversed question still points the way that it always does."""
+ONE_WAVE = (
+    "Only the earliest wave of an extended study is read, since a test on pooled waves would not be valid. "
+    "To import another wave, keep just its rows."
+)
 USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": ("split",)}
 
 
@@ -79,7 +84,7 @@ def _measures_beside(path: Path) -> list[Measure]:
 
 
 def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
-    """Give the rows that the study's own report counts, and note whether it was simulated or had looks."""
+    """Give the rows that one wave's own report counts, and note whether it was simulated or had looks."""
     rows = list(_joined(sheet))
     kinds = {_is_true(row, "simulated", False) or row.text(WORKER).startswith("simulated-") for row in rows}
     if len(kinds) > 1:
@@ -87,15 +92,29 @@ def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
             f"{path}: it has both simulated workers and people, who never mix. Import them apart."
         )
     found.simulated = kinds == {True}
-    found.had_looks = any(row.has("after_last_look") for row in rows)
-    reasons = list(map(_reason_to_leave, rows))
+    first = _first_waves(rows)
+    found.had_looks = any(row.has("after_last_look") and _wave(row) == 1 for row in rows)
+    reasons = [_reason_to_leave(row, first[row.text("study")]) for row in rows]
+    found.notes += [ONE_WAVE] * ("later_waves" in reasons)
     found.left_out.update(filter(None, reasons))
     return [row for row, reason in zip(rows, reasons, strict=True) if not reason]
 
 
-def _reason_to_leave(row: Row) -> str:
+def _wave(row: Row) -> float:
+    return row.value("wave") if row.has("wave") else 1
+
+
+def _first_waves(rows: list[Row]) -> dict[str, float]:
+    """Give the earliest wave that the file has of each study."""
+    first: dict[str, float] = {}
+    for row in rows:
+        first[row.text("study")] = min(_wave(row), first.get(row.text("study"), math.inf))
+    return first
+
+
+def _reason_to_leave(row: Row, wave: float) -> str:
     applies = {
-        "later_waves": row.has("wave") and row.value("wave") > 1,
+        "later_waves": _wave(row) > wave,
         "after_last_look": _is_true(row, "after_last_look", False),
         "repeats": _is_true(row, "repeat", False),
         "not_fully_judged": not _is_true(row, "fully_judged", True),

@@ -31,7 +31,9 @@ def side_named(name: str) -> Side:
 def stored(study: Study) -> Side:
     study.require_opened()
     results = kept_results(study)
-    return Side(study.name, results.data.record, results.report, task_of(study.design).model_dump())
+    return Side(
+        study.name, results.data.record, results.report.first_wave, task_of(study.design).model_dump()
+    )
 
 
 def exported(path: Path) -> Side:
@@ -41,7 +43,9 @@ def exported(path: Path) -> Side:
         try:
             record = read_folder(folder)
             design = parse_design(record.design)
-            side = Side(design.name, record, build_report(record), design.model_dump(), is_export=True)
+            side = Side(
+                design.name, record, build_report(record).first_wave, design.model_dump(), is_export=True
+            )
             side.require_whole()
             return side
         except OSError as error:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from analysis.studies.cells import Judged, judged_in
+from analysis.studies.cells import Cell, Judged, judged_in
 from analysis.studies.report import Report
 from evalsite.crowd.models import Reported
 from evalsite.errors import OutdatedError
@@ -33,10 +33,9 @@ class Results:
             raise OutdatedError
         return data
 
-    @property
-    def judged(self) -> Judged:
-        """The judgments behind the cells of a study's or a game's report."""
-        return judged_in(self.data.record.under(**self.rules) if self.rules else self.data.record)
+    def judged(self, cell: Cell | None = None) -> Judged:
+        """Give the judgments behind the cells of a study's or a game's report, as `judged_in` does."""
+        return judged_in(self.data.record.under(**self.rules) if self.rules else self.data.record, cell)
 
 
 def kept_results(subject: Reported, key: str = "", **rules: Any) -> Results:

@@ -11,7 +11,7 @@ from evalsite.reports.frames import in_order
 from evalsite.reports.looks import looks_of
 from evalsite.reports.snapshot import snapshot
 from evalsite.reports.stimuli import Stimuli, stimuli_of
-from evalsite.reports.waves import waves_of
+from evalsite.reports.waves import uncounted_by_wave, waves_of
 from evalsite.studies.models import Exclusion, Study
 from evalsite.studies.questions import question_keys
 from evalsite.studies.roster import Roster, roster_of
@@ -61,6 +61,7 @@ def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
         **withdrawals_of(study),
         **looks_of(study),
         **waves_of(study),
+        **uncounted_by_wave(stimuli.by_system, rows, [*REASONS, "unconfirmed"]),
     }
 
     def described(some: pd.DataFrame) -> pd.DataFrame:

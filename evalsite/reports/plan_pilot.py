@@ -7,8 +7,12 @@ from analysis.messages import message_of
 from analysis.power.assumptions import planned_measures, settled_by
 from analysis.power.pilot import Spread, shared_by, spread_of, target_values
 from analysis.power.task import RATING
+from analysis.studies.record import Record
+from analysis.studies.waves.records import ACROSS, Waves
+from analysis.studies.waves.wording import named, warnings_of
 from analysis.tasks import plan_of, results_of
 from evalsite.corpus.models import HUMAN
+from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 from evalsite.reports.kinds import reporter_of
@@ -37,9 +41,15 @@ def question_in(design: Mapping[str, Any]) -> str:
     return main if main in questions else questions[0]
 
 
+def design_of(pilot: Subject) -> dict[str, Any]:
+    """Give a pilot's design, with the systems of later waves as `added`."""
+    design = pilot.labelled_design
+    return design | {"added": [name for name in pilot.systems if name not in design["systems"]]}
+
+
 def pair_in(design: Mapping[str, Any]) -> list[str]:
-    """Choose the two systems that are likeliest to be close."""
-    return sorted(design["systems"], key=lambda system: system == HUMAN)[:2]
+    """Choose the two systems that are likeliest to be close, from the first wave if it has two."""
+    return [*sorted(design["systems"], key=lambda system: system == HUMAN), *design["added"]][:2]
 
 
 def read_pilot(given: Mapping[str, Any]) -> Pilot:
@@ -49,7 +59,7 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
         record = reporter_of(subject).record()
     except InputError as error:
         raise InputError(message_of(error), field="pilot") from error
-    settled, pair = settled_by(subject.design), _pair(subject.labelled_design, given.get("compare"))
+    settled, pair = settled_by(subject.design), _pair(design_of(subject), given.get("compare"))
     measure, question = _measure(subject.labelled_design, given)
     _refuse_what_it_settles(given, settled["judgments"])
     if "quorum" in settled:
@@ -57,6 +67,9 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
             record = record.under(quorum=numbers_in(given, measure).get("quorum"))
         except ValueError as error:
             raise InputError(str(error), field="quorum") from error
+    warnings = record.warnings()
+    if isinstance(record, Record) and record.is_extended:
+        record, warnings = _within_waves(Waves(record), pair)
     if record.counted.empty:
         raise InputError(f"{name!r} has no fully judged targets yet.", field="pilot")
     values = target_values(record, question or measure, is_question=bool(question))
@@ -68,12 +81,26 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
         ) from error
     shared = 0.0 if "shared" in planned_measures()[measure].unused else shared_by(record, pair)
     settled |= {"measure": measure, "measured_sd": spread.sd, "shared": shared}
-    warnings = [warning for warning in record.warnings() if not warning.startswith("SENSITIVITY")]
+    warnings = [warning for warning in warnings if not warning.startswith("SENSITIVITY")]
     return Pilot(name, pair, question, spread, settled, warnings)
 
 
+def _within_waves(waves: Waves, pair: Sequence[str]) -> tuple[Record, list[str]]:
+    """Keep what the pair is compared on in an extended study, and give the warnings that go with that."""
+    basis = waves.basis(pair, waves.whole.design["splits"])
+    if basis.kind == ACROSS:
+        raise InputError(
+            f"{pair[0]} and {pair[1]} share no wave, so their differences hold those of two crowds. "
+            "Choose two systems that were judged together.",
+            field="compare",
+        )
+    said = f"EXTENDED: the pilot is read in {named(basis.waves)}, where both were judged, each target once."
+    warnings = warnings_of(waves.whole, {each: waves.records[each].warnings() for each in basis.waves}, said)
+    return waves.record_at(basis.places), warnings
+
+
 def _pair(design: Mapping[str, Any], chosen: Sequence[str] | None) -> Sequence[str]:
-    systems = design["systems"]
+    systems = [*design["systems"], *design["added"]]
     if len(systems) < 2:
         raise InputError(f"{design['name']!r} compares no systems.", field="pilot")
     if not chosen:

@@ -1,6 +1,9 @@
 """The waves that were added to a study, as plain data."""
 
+from collections.abc import Sequence
 from typing import Any
+
+import pandas as pd
 
 from evalsite.crowd.models import requoted
 from evalsite.studies.models import Study
@@ -21,3 +24,13 @@ def waves_of(study: Study) -> dict[str, Any]:
         return {}
     ended = study.slots.filter(retired=True).values_list("stimulus__target__wave", flat=True).distinct()
     return {"waves": waves, "ended_waves": sorted(ended)}
+
+
+def uncounted_by_wave(stimuli: pd.DataFrame, answers: pd.DataFrame, reasons: Sequence[str]) -> dict[str, Any]:
+    """Count each wave's answers that have one of these `reasons`, under one key, if there are waves."""
+    if "wave" not in stimuli:
+        return {}
+    waves = stimuli.groupby("stimulus")["wave"].first()
+    counts = answers.groupby([answers["stimulus"].map(waves), "reason"]).size()
+    each = [{why: int(counts.get((wave, why), 0)) for why in reasons} for wave in range(1, waves.max() + 1)]
+    return {"uncounted_by_wave": each}

@@ -69,6 +69,25 @@ def decided(record):
     return replace(record, study=record.study | {"decisions": stored})
 
 
+def extended(record, later, first_target=0):
+    """Add `later` as a wave with its own crowd. From target 0, it returns to the earlier targets."""
+    added, last = record.study.get("waves", []), record.stimuli["stimulus"].max()
+    number, systems = len(added) + 2, later.design["systems"]
+
+    def moved(rows):
+        ids = (rows["ref_id"].astype(int) + first_target).astype(str)
+        return rows.assign(stimulus=rows["stimulus"] + last, ref_id=ids, image_id=ids)
+
+    wave = {"wave": number, "targets": later.design["targets"] * bool(first_target), "digest": f"d{number}"}
+    wave |= {"systems": [name for name in systems if name not in record.systems], "notes": []}
+    wave["against"] = [name for name in systems if name in record.systems]
+    facts = {"waves": [*added, wave], "ended_waves": [], "uncounted_by_wave": [{"unconfirmed": 0}] * number}
+    own = moved(later.stimuli).assign(wave=number, **{"part": 1} if "part" in record.stimuli else {})
+    stimuli = pd.concat([record.stimuli.assign(wave=record.portion("wave")), own], ignore_index=True)
+    judgments = moved(later.judgments).assign(worker=later.judgments["worker"] + str(number))
+    return Record(record.study | facts, stimuli, pd.concat([record.judgments, judgments], ignore_index=True))
+
+
 def written(record):
     nobody = dict.fromkeys(["excluded", "erased", "withdrew", "withdrew_excluded", "silent"], 0)
     facts = Facts(record.design, build_report(record).summary, 8, 8, **nobody, rules=[], postings=[])

@@ -10,7 +10,7 @@ from analysis.erasure import PLACEHOLDER
 from analysis.studies import build_report, read_folder
 from analysis.studies.folder import write_folder
 from analysis.studies.looks import decide
-from tests.analysis.looked import decided, record_of, written
+from tests.analysis.looked import decided, extended, record_of, written
 
 APART, LEVEL = {"good": 0.9, "poor": 0.5}, {"one": 0.7, "other": 0.7}
 
@@ -122,21 +122,16 @@ def test_a_sensitivity_check_keeps_the_threshold_and_the_decisions(stopped):
 
 
 def test_a_decision_ignores_names_repeats_and_later_waves(stopped):
-    later = record_of({"good": 0.1, "new": 0.9}, looks=5, rated_share=0.25, repeated_share=0.25)
-    stimuli = pd.concat([stopped.stimuli.assign(wave=1), later.stimuli.eval("stimulus = stimulus + 400")])
-    judgments = [stopped.judgments.query("not repeat"), later.judgments.eval("stimulus = stimulus + 400")]
-    grown = replace(
+    later = record_of({"good": 0.1, "new": 0.9}, rated_share=0.25, repeated_share=0.25)
+    renamed = replace(
         stopped,
         study=json.loads(json.dumps(stopped.study).replace('"poor"', '"renamed"')),
-        stimuli=stimuli.fillna({"wave": 2}).replace("poor", "renamed"),
-        judgments=pd.concat(judgments),
+        stimuli=stopped.stimuli.replace("poor", "renamed"),
+        judgments=stopped.judgments.query("not repeat"),
     )
+    grown = extended(renamed, later)
     assert decide(grown, 2).digest == decide(stopped, 2).digest != decide(stopped, 1).digest
-    summary = build_report(grown).summary
-    assert not any(each["today"] for each in summary["sequential"]["history"])
-    assert summary["left_out"]["later_waves"] == 500
-    wave = build_report(grown.subset(grown.portion("wave") == 2)).summary
-    assert (wave["sequential"], wave["splits"]["test"]["ranking"][0]["system"]) == (None, "new")
+    assert not any(each["today"] for each in build_report(grown).summary["sequential"]["history"])
 
 
 def test_an_erased_stimulus_of_an_unread_part_does_not_upset_the_counts(stopped):

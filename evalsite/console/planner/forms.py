@@ -11,6 +11,7 @@ from analysis.power.task import PORTIONS, RATING
 from analysis.tasks import plan_of
 from evalsite.console.drafts.presets import QUALITY
 from evalsite.console.pages import Form
+from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kinds
 from evalsite.reports.plan_settings import SETTINGS, per_unit
 
@@ -58,7 +59,7 @@ class PlanForm(Form):
             kind = forms.IntegerField if setting.kind is int else forms.FloatField
             self.fields[name] = kind(required=False, label=setting.label, help_text=setting.help)
         pilots = {
-            each.name: each.labelled_design
+            each.name: each
             for kind in kinds()
             for each in kind.model.with_reports().select_related("dataset")
             if len(each.systems) > 1
@@ -68,15 +69,16 @@ class PlanForm(Form):
             choices=[("", "None: use assumptions"), *((name, name) for name in sorted(pilots))],
             help_text="A study or game whose results take the place of what you expect.",
         )
-        if design := pilots.get(query.get("pilot", "")):
-            self._ask_about(design)
+        if pilot := pilots.get(query.get("pilot", "")):
+            self._ask_about(pilot)
 
-    def _ask_about(self, design: dict[str, Any]) -> None:
-        from evalsite.reports.plan_pilot import pair_in, question_in, questions_in
+    def _ask_about(self, pilot: Subject) -> None:
+        from evalsite.reports.plan_pilot import design_of, pair_in, question_in, questions_in
 
+        design = design_of(pilot)
         first, second = pair_in(design)
-        self._choose("first", "Pilot's system", design["systems"], first)
-        self._choose("second", "Compared with", design["systems"], second)
+        self._choose("first", "Pilot's system", pilot.systems, first)
+        self._choose("second", "Compared with", pilot.systems, second)
         measure = self.data.get("measure", "")
         if measure != RATING.name and not plan_of(design).has_measure(measure):
             self.data = {**self.data, "measure": settled_by(design)["measure"]}

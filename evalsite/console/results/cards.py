@@ -25,6 +25,7 @@ def cards_of(
         for system in opened.values.columns:
             own = rows[rows["system"] == system].to_dict("records")
             side: Card = {"text": own[0].get("text"), "workers": [row["worker"] for row in own]}
+            side["wave"] = own[0].get("wave")
             side |= task.card(own)
             if not task.rates_some or own[0].get("rated", True):
                 side["lines"] += [each.line([row[each.column] for row in own]) for each in task.questions]

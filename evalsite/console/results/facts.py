@@ -18,7 +18,7 @@ def write_up_of(subject: Subject) -> WriteUp:
         design=subject.labelled_design,
         summary=results.report.summary,
         joined=people.count(),
-        counted=results.judged.rows["worker"].nunique(),
+        counted=results.judged().rows["worker"].nunique(),
         erased=people.filter(erased=True).count(),
         withdrew=people.filter(withdrew=True, erased=False).count(),
         withdrew_excluded=people.filter(withdrew=True, excluded=True).count(),

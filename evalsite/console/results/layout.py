@@ -13,12 +13,16 @@ from analysis.studies.cells import Cell, cells_of
 from analysis.studies.findings import Finding
 from analysis.studies.measures import Measure
 from analysis.studies.ranking import NOTE, Ranking
+from analysis.studies.report import Report, Wave
 from analysis.tables import Table
 from evalsite.crowd.models import Reported
 from evalsite.reports.cache import kept_results
 from evalsite.reports.kinds import reporter_of
 
 MOST_ROWS = 130
+Said = tuple[Finding, str]
+"""A finding, and the address of the stimuli behind it."""
+Ranked = tuple[Ranking, list[Said]]
 
 
 class Linked(NamedTuple):
@@ -34,8 +38,8 @@ class Part(NamedTuple):
 
     table: Table
     groups: list[list[list[Linked]]]
-    findings: list[tuple[Measure, list[tuple[Finding, str]], int]]
-    """Under the comparisons: each measure, its findings with their addresses, and how many are clear."""
+    findings: list[tuple[Measure, list[Said], int | None]]
+    """Under the comparisons: each measure, its findings, and how many are clear unless they are pooled."""
 
 
 class Layout:
@@ -69,9 +73,14 @@ class Layout:
     def other_charts(self) -> list[Chart]:
         return list(self.report.charts.values())[1:]
 
-    def rankings(self) -> list[tuple[Ranking, str]]:
-        """Pair each ranking with the address of the stimuli behind its headline."""
-        return [(each, self._behind(each.headline) if each.headline else "") for each in self.report.rankings]
+    def rankings(self) -> list[Ranked]:
+        return self._ranked(self.report.rankings, "")
+
+    def waves(self) -> list[tuple[Wave, list[Ranked]]]:
+        return [(each, self._ranked(each.rankings, str(each.number))) for each in self.report.waves]
+
+    def _ranked(self, rankings: list[Ranking], wave: str) -> list[Ranked]:
+        return [(each, [(said, self._behind(said, wave)) for said in each.said]) for each in rankings]
 
     def parts(self) -> list[Part]:
         """List the tables. A long one has no rows here, and is shown on a page of its own."""
@@ -81,21 +90,37 @@ class Layout:
         ]
 
     def part(self, table: Table) -> Part:
-        cells = cells_of(table, self.report.measures) if self._stimuli else []
-        links = map(cache(self._address), chain.from_iterable(cells))
+        report, own, wave = self._source(table)
+        cells = cells_of(own, report.measures) if self._stimuli else []
+        address = cache(lambda cell: self._address(cell._replace(wave=wave)))
+        links = map(address, chain.from_iterable(cells))
         groups = [[[Linked(text, next(links, "")) for text in row] for row in run] for run in table.groups()]
-        return Part(table, groups, self._findings() if table.name == "comparisons" else [])
+        return Part(table, groups, self._findings(report, wave) if own.name == "comparisons" else [])
 
-    def _findings(self) -> list[tuple[Measure, list[tuple[Finding, str]], int]]:
-        clear_first = sorted(self.report.findings, key=lambda each: not each.is_clear)
+    def _source(self, table: Table) -> tuple[Report, Table, str]:
+        """Find the report that a table is from, the table as it is there, and the wave if it is of one."""
+        for wave in self.report.waves:
+            for own in wave.report.tables.values():
+                if wave.name_of(own.name) == table.name:
+                    return wave.report, own, str(wave.number)
+        return self.report, table, ""
+
+    def _findings(self, report: Report, wave: str) -> list[tuple[Measure, list[Said], int | None]]:
+        clear_first = sorted(report.findings, key=lambda each: not each.is_clear)
         return [
-            (measure, [(each, self._behind(each)) for each in theirs], sum(each.is_clear for each in theirs))
-            for measure in self.report.measures
+            (
+                measure,
+                [(each, self._behind(each, wave)) for each in theirs],
+                None if report.waves else sum(each.is_clear for each in theirs),
+            )
+            for measure in report.measures
             if (theirs := [each for each in clear_first if each.measure.name == measure.name])
         ]
 
-    def _behind(self, finding: Finding) -> str:
-        return self._address(Cell(finding.split, finding.ahead, finding.measure.name, finding.behind))
+    def _behind(self, finding: Finding, wave: str) -> str:
+        return self._address(
+            Cell(finding.split, finding.ahead, finding.measure.name, finding.behind, wave=wave)
+        )
 
     def _address(self, cell: Cell) -> str:
         given = {key: value for key, value in cell._asdict().items() if value}

@@ -103,18 +103,20 @@ def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
     from evalsite.console.results.cards import cards_of
 
     layout = _layout_of(request, subject)
-    design, rules, report, judged = subject.design, layout.results.rules, layout.report, layout.results.judged
+    design, rules, report = subject.design, layout.results.rules, layout.report
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
-    measures = {measure.name: measure for measure in judged.measures}
+    own = {"": report, **{str(each.number): each.report for each in report.waves}}.get(cell.wave)
+    measures = {measure.name: measure for measure in report.measures}
     if (
-        cell.split not in report.summary["splits"]
+        own is None
+        or cell.split not in own.summary["splits"]
         or cell.measure not in measures
-        or len(set(cell.systems) & set(subject.systems)) < len(cell.systems)
+        or len(set(cell.systems) & set(own.summary["splits"][cell.split]["systems"])) < len(cell.systems)
         or (cell.distractors and not layout.reporter.counts_distractors)
     ):
         raise Http404
     measure = measures[cell.measure]
-    opened = open_cell(judged.rows, cell, measure, design)
+    opened = open_cell(layout.results.judged(cell).rows, cell, measure, design)
     shown = paged(request, list(opened.values.index), STIMULI_ON_A_PAGE)
     asked = (cell.split, measure, {*cell.systems})
     context = {
@@ -126,7 +128,7 @@ def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
         "measures": report.measures,
         "counts": opened.counts,
         "findings": [
-            each for each in report.findings if (each.split, each.measure, {each.ahead, each.behind}) == asked
+            each for each in own.findings if (each.split, each.measure, {each.ahead, each.behind}) == asked
         ],
         "page": shown,
         "cards": cards_of(subject, design | rules, opened, list(shown), measure),
