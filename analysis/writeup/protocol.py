@@ -101,8 +101,8 @@ def _stopping(facts: Facts) -> Prose:
     counts, left_out = first["counts"], first["left_out"]["after_last_look"]
     whose, subject = ("The first wave's", "The first wave") if facts.waves else ("The", SUBJECT)
     prose: Prose = [
-        f"{whose} targets were released in {sequential['looks']} parts. After each, the main measure was held "
-        "against O'Brien and Fleming's thresholds for an overall two-sided level of 0.05, and against "
+        f"{whose} targets were released in {sequential['looks']} parts. After each, the main measure was "
+        "held against O'Brien and Fleming's thresholds for an overall two-sided level of 0.05, and against "
         "non-binding thresholds for giving up, all fixed in advance.",
         sequential["description"].replace(SUBJECT, subject, 1),
         f"It collected {counts['judgments']:,} of {sequential['planned_judgments']:,} planned judgments.",
@@ -111,8 +111,9 @@ def _stopping(facts: Facts) -> Prose:
         prose.append(f"We left out {many(left_out, 'judgment')} of parts after the last decided look.")
     if sequential["look"]:
         prose.append(
-            "For every measure, we report repeated p-values and the intervals of differences at that look's "
-            "threshold, which hold however the study stops. Each system's own interval is widened too."
+            f"For every measure{' of that wave' * bool(facts.waves)}, we report repeated p-values and the "
+            "intervals of differences at that look's threshold, which hold however the study stops. Each "
+            "system's own interval is widened too."
         )
     return prose
 

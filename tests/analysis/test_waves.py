@@ -58,6 +58,7 @@ def test_more_targets_give_a_replication_and_a_pooled_estimate_with_no_verdict()
     assert not [words for words in ("clearly ahead", "did better") if words in pooled]
     assert "waves:2|last_wave:d2|pooled:extended-after-results" in summary["signature"]
     assert summary["warnings"][0].startswith("EXTENDED")
+    assert report.tables["wave2_comparisons"].data["difference"].tolist() == pytest.approx([0.5])
     assert "After results were seen, we extended the study by 1 further wave" in written(record)
 
 

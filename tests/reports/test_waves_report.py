@@ -54,7 +54,6 @@ def test_the_database_the_folder_and_the_pages_agree(analyst, tmp_path):
     assert renamed == json.loads(json.dumps(summary).replace("gamma", "newer"))
     run("export", "pilot", "--out", tmp_path / "out", "--no-meteor")
     assert build_report(read_folder(tmp_path / "out")).summary == renamed
-    assert (tmp_path / "out" / "tables" / "wave2_comparisons.csv").exists()
 
     page = analyst.get("/studies/pilot/report/").text
     assert page.index("Wave 1 is") < page.index("Wave 2 adds newer") < page.index("Pooled over the waves")
