@@ -43,7 +43,7 @@ class Waves:
             study |= {key: facts[key] for key in ("boundaries", "decisions") if key in facts}
         else:
             study |= {key: facts["waves"][number - 2][key] for key in ("digest", "notes")}
-            study["design"] = {key: value for key, value in study["design"].items() if key != "looks"}
+            study["design"] = {key: value for key, value in record.study["design"].items() if key != "looks"}
         return replace(record, study=study)
 
     @cached_property

@@ -115,6 +115,10 @@ def _about(waves: Waves, wave: Wave) -> Row:
     } | {key: summary[key] for key in OWN_KEYS}
 
 
+def _pair(row: Row) -> frozenset[str]:
+    return frozenset((row["a"], row["b"]))
+
+
 def _findings(splits: Splits, reports: Reports, measures: Sequence[Measure]) -> Iterator[Finding]:
     """Yield a wave's own finding for a pair that rests on it alone, and an estimate for any other."""
     known = {measure.name: measure for measure in measures}
@@ -128,14 +132,14 @@ def _findings(splits: Splits, reports: Reports, measures: Sequence[Measure]) -> 
             if row["basis"] != ONE_WAVE:
                 is_open = any(is_interim(reports[number].summary["warnings"]) for number in row["waves"])
                 yield wording.estimate_of(split, row, known[row["measure"]], is_interim=is_open)
-            elif own := verdicts.get((*row["waves"], split, row["measure"], frozenset((row["a"], row["b"])))):
+            elif own := verdicts.get((row["waves"][0], split, row["measure"], _pair(row))):
                 yield own
 
 
 def _as_estimates(ranking: Ranking, results: Row, findings: Sequence[Finding]) -> Ranking:
     """Show a pooled ranking with no verdict, and with the estimated gaps of those nearest its top."""
     places = {row["system"]: place for place, row in enumerate(ranking.rows)}
-    estimated = {frozenset((r["a"], r["b"])) for r in results["comparisons"] if r["basis"] != ONE_WAVE}
+    estimated = {_pair(row) for row in results["comparisons"] if row["basis"] != ONE_WAVE}
     gaps = [
         each
         for each in findings
