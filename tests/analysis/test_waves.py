@@ -113,6 +113,7 @@ def test_each_wave_says_how_far_it_has_got(ended, word):
     assert starts == ["EXTENDED", f"{word} in wave 1", "INTERIM in wave 2"]
     assert {row["p_holm"] for row in pairs_of(report.summary).values()} == {None}
     assert "None of its stimuli is fully judged" in report.to_brief_text()
+    assert ("This wave is interim" in report.to_brief_text()) == (not ended)
     assert b"c, wave 2" in report.charts["waves"].render("svg")
 
 

@@ -110,3 +110,11 @@ def test_sets_are_pooled_with_each_set_once(tmp_path):
     assert [(each["n"], each["diversity"]) for each in systems.values()] == [(6, (4 * 1 + 2 * 4) / 6), (6, 4)]
     assert report.charts["quality_diversity_automatic"].data["n"].tolist() == [6, 6]
     assert "on 6 targets, of which 2 are new" in report.waves[1].description
+
+
+def test_one_system_with_no_judgment_in_any_wave_has_its_page_and_write_up(analyst):
+    opened(systems=["alpha"])
+    run("study", "extend", "pilot", "--targets", 2)
+    assert run("report", "pilot", "--all").count("None of its stimuli is fully judged") == 2
+    assert "Nothing to report yet" in analyst.get("/studies/pilot/report/").text
+    assert "Wave 2 is a replication, with alpha on 2 targets" in run("write_up", "pilot")

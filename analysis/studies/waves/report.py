@@ -83,6 +83,8 @@ def _wave(waves: Waves, reports: Reports, number: int) -> Wave:
     remarks = wording.replication_in_words(replication, report.measures[0], is_interim=is_open)
     if not summary["counts"]["fully_judged"]:
         remarks.append("None of its stimuli is fully judged.")
+    elif is_open:
+        remarks.append("This wave is interim: its results will change as further judgments come.")
     return Wave(number, report, wording.description(waves.records[number], added), remarks, replication)
 
 
