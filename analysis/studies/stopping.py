@@ -40,7 +40,9 @@ class Stopping(NamedTuple):
         if self.stopped == "difference":
             return f"{subject} stopped early, at {at}, on finding a difference. {OVERSTATES}"
         if self.stopped:
-            return f"{subject} gave up at {at}, as a difference had become unlikely to show. {CANNOT_TELL}"
+            return (
+                f"{subject} gave up at {at}, as the gap was too small beside its uncertainty. {CANNOT_TELL}"
+            )
         if self.has_ended:
             return f"{subject} ran to the last of its {self.looks} looks."
         where = f"after {at}" if self.look else f"before the first of its {self.looks} looks"

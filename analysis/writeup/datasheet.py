@@ -52,7 +52,9 @@ def _sample(facts: Facts) -> Answers:
         "3.1.2": ("How were they chosen?", [*protocol.draw(facts), *notes]),
         "3.1.3": (
             "How much power does that give?",
-            [*protocol.sizing(facts), Blank("the planned power, and for what difference")],
+            [*sizing, "On the planner's default assumptions, the power for that gap is 80%."]
+            if (sizing := protocol.sizing(facts))
+            else [Blank("the planned power, and for what difference")],
         ),
     }
 

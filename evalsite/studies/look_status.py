@@ -96,7 +96,7 @@ def standing_of(study: Study) -> Standing | None:
     if not (ends := parts.ends_of(study)):
         return None
     decided, upcoming = list(study.looks.order_by("number")), parts.next_look(study)
-    planned, stop = parts.slots_read(study, len(ends)), parts.early_stop(study)
+    planned, stop = study.slots.filter(id__lte=ends[-1]), parts.early_stop(study)
     beyond = study.slots.filter(id__gt=ends[stop.number - 1], id__lte=ends[-1]) if stop else planned.none()
     return Standing(
         looks=len(ends),
@@ -105,7 +105,7 @@ def standing_of(study: Study) -> Standing | None:
         planned=planned.count(),
         awaited=parts.slots_read(study, upcoming).filter(trial__finished_at=None).count() if upcoming else 0,
         overrun=beyond.exclude(trial=None).count(),
-        saved=(beyond & planned).filter(trial=None).count(),
+        saved=beyond.filter(trial=None).count(),
         excluded_since=_excluded_since(study, decided),
     )
 
