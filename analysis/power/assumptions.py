@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from analysis.power.pace import seconds_for
 from analysis.power.task import PORTIONS, RATING, PlannedMeasure
 from analysis.tasks import TASKS, plan_of
 
@@ -110,7 +111,7 @@ def settled_by(design: Mapping[str, Any]) -> dict[str, Any]:
     plan, found = plan_of(design), {key: design.get(key, 0) for key in ("judgments", "practice", "checks")}
     found |= {"systems": len(design["systems"]), "splits": max(1, len(design["splits"]))}
     found |= {key: design[key] for key in PORTIONS if key in design}
-    return found | plan.assignment() | plan.sized_for() | {"seconds": plan.seconds()}
+    return found | plan.assignment() | plan.sized_for() | {"seconds": seconds_for(design)}
 
 
 def assumed_of(design: Mapping[str, Any], **known: Any) -> Assumptions:

@@ -25,7 +25,7 @@ NO_ANSWERS = ["study", "fully_judged", "after_last_look", "wave"]
 """The signature names the study itself, and an export works the others out from the rest."""
 PORTION = ["wave", "part", "rated", "repeated"]
 """Columns that stimuli have only if the study tells its targets apart by them."""
-OF_THE_WHOLE = ("boundaries", "decisions", "waves", "ended_waves", "uncounted_by_wave")
+OF_THE_WHOLE = ("boundaries", "decisions", "waves", "ended_waves", "uncounted_by_wave", "questionnaire")
 """The keys of study.json that a subset of the study does not have."""
 NOT_READ = {
     "after_last_look": "judgments of parts after the last decided look",
@@ -254,7 +254,7 @@ class Record:
             "left_out": self.left_out,
             **{
                 key: self.study[key]
-                for key in ("screening", "withdrawals", "replicates", "wave")
+                for key in ("screening", "withdrawals", "replicates", "wave", "questionnaire")
                 if self.study.get(key)
             },
         }
