@@ -103,6 +103,14 @@ class TaskResults:
     def steps(self) -> list[str]:
         return [self.step, "rate"] if self.design.get("questions") else [self.step]
 
+    def arranged(self, described: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Give what a judgment's row says of its stimulus, and the record's `stimuli`.
+
+        `rows` has one for each stimulus and system, with that system's own texts. Its `side` is 1 or 2, or 0
+        if the stimulus has only one.
+        """
+        return described, rows.drop(columns="side")
+
     def columns(self, scenes: Scenes, stimuli: NDArray[np.intp], steps: Steps) -> dict[str, Any]:
         """Turn the answers to all `steps` into columns. `stimuli` places each trial in `scenes`."""
         columns = self.read(parsed(steps[self.step], self.stored), scenes, stimuli)

@@ -20,6 +20,7 @@ from evalsite.jobs.transfers import discard_earlier_exports, export_of
 from evalsite.storage.database import writing
 from evalsite.storage.locks import Lock
 from evalsite.studies.models import Stimulus, Study
+from evalsite.studies.sides import writers_of
 from generators.manifest import NAME
 from generators.tokens import Splitter, splitter
 
@@ -146,8 +147,9 @@ def _frozen_outputs(model: TrainedModel) -> Iterator[Lost]:
         }
         stimuli = Stimulus.objects.filter(target__study=study) if made else Stimulus.objects.none()
         for systems, picture, texts in stimuli.values_list("systems", "target__picture", "texts"):
-            for system in made.intersection(systems):
-                yield from (Lost(study.dataset_id, study.label(system), picture, text) for text in texts)
+            for text, writers in writers_of(texts, systems):
+                for system in made.intersection(writers):
+                    yield Lost(study.dataset_id, study.label(system), picture, text)
 
 
 def discard_exports() -> bool:

@@ -23,19 +23,25 @@ from evalsite.studies.candidates import (
 )
 from evalsite.studies.comparison import require_comparison, require_parts
 from evalsite.studies.gold_items import Known, draw_known, set_aside
+from evalsite.studies.pairing import paired
 from evalsite.studies.portions import Portion, portions_of
+from evalsite.studies.sides import Systems
 from evalsite.studies.tasks.base import Task
 
 
 class Drawn(NamedTuple):
     target: Candidate
-    stimuli: dict[tuple[str, ...], list[str]]
+    stimuli: dict[tuple[str, ...], Systems]
     """The systems behind each distinct stimulus."""
     portion: Portion = Portion()
 
     def slots(self, design: Task) -> int:
-        """Count the judgments that each of its stimuli gets."""
+        """Count the judgments that each of its stimuli gets, unless it is a tie."""
         return design.judgments + self.portion.repeated
+
+    def counts(self, design: Task) -> list[int]:
+        """Count each stimulus's judgments. One with too few texts to fill the task's sides is a tie."""
+        return [self.slots(design) * (len(texts) == design.texts_in_all) for texts in self.stimuli]
 
 
 @dataclass(frozen=True)
@@ -56,11 +62,17 @@ class Plan:
 
     @property
     def stimuli(self) -> int:
-        return sum(len(each.stimuli) for each in self.drawn)
+        """How many are judged."""
+        return sum(count > 0 for each in self.drawn for count in each.counts(self.design))
 
     @property
     def judgments(self) -> int:
-        return sum(len(each.stimuli) * each.slots(self.design) for each in self.drawn)
+        return self._slots(self.drawn).total()
+
+    @property
+    def judged_pictures(self) -> int:
+        """How many pictures have slots, and so the most stimuli that one worker can judge."""
+        return len(+self._slots(self.drawn))
 
     @property
     def busiest_picture(self) -> int:
@@ -70,7 +82,7 @@ class Plan:
     def _slots(self, drawn: list[Drawn]) -> Counter[int]:
         slots = Counter[int]()
         for each in drawn:
-            slots[each.target.picture] += len(each.stimuli) * each.slots(self.design)
+            slots[each.target.picture] += sum(each.counts(self.design))
         return slots
 
     @property
@@ -108,6 +120,7 @@ def make_plan(design: Task, dataset: Dataset, held_only: bool) -> Plan:
     portions = portions_of(design, targets)
     require_parts(design, targets, portions)
     drawn = [Drawn(target, stimuli_of(design, target), portions[target.id]) for target in targets]
+    drawn = paired(design, drawn)
     notes += notes_on_texts(design, drawn)
     design = _with_possible_batch(design, drawn, notes)
     known = draw_known(design, dataset, {target.picture for target in targets}, held_only)
@@ -163,7 +176,7 @@ def notes_on_texts(design: Task, drawn: list[Drawn]) -> list[str]:
 
 
 def _with_possible_batch(design: Task, drawn: list[Drawn], notes: list[str]) -> Task:
-    pictures = len({each.target.picture for each in drawn})
+    pictures = len({each.target.picture for each in drawn if any(each.counts(design))})
     if design.batch <= pictures:
         return design
     if "batch" in design.model_fields_set:

@@ -10,13 +10,16 @@ from django.utils import timezone
 from evalsite.crowd.tokens import new_code
 from evalsite.storage import rows
 from evalsite.studies import races
-from evalsite.studies.free_slots import choose_slots
+from evalsite.studies.free_slots import choose_slots, turns_of
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Assignment, Exclusion, Slot, Stimulus, Study, Trial, Worker
 from evalsite.studies.rules import broken_rules
+from evalsite.studies.sides import new_key, turn_of
 from evalsite.studies.tasks.base import Task
 
 Role = Stimulus.Role
+Place = tuple[int, int, int]
+"""A slot, with its stimulus and its picture."""
 
 
 def lease_end(task: Task) -> datetime:
@@ -93,11 +96,15 @@ def seat_late_answers(trials: QuerySet[Trial], *, even_retired: bool = False) ->
 def _seat(trial: Trial, even_retired: bool = False) -> bool:
     """Give a trial a free slot. A retired one stays free, so that results which were seen do not move."""
     free = Slot.objects.filter(stimulus=trial.stimulus_id, trial=None)
-    slot = (free if even_retired else free.filter(retired=False)).first()
-    if slot:
-        slot.trial = trial
-        slot.save()
-    return slot is not None
+    if not (slots := list((free if even_retired else free.filter(retired=False)).order_by("pk"))):
+        return False
+    task = frozen(slots[0].study).task
+    turn = turn_of(trial.key, trial.stimulus_id, task.sides)
+    # One of its own turn keeps the sides balanced, but a repeat's slot must be the last to be filled.
+    slot = min(slots, key=lambda each: (each.number > task.judgments, (each.number - 1) % task.sides != turn))
+    slot.trial = trial
+    slot.save()
+    return True
 
 
 def revive(assignment: Assignment, task: Task) -> None:
@@ -128,20 +135,22 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
     wanted = batch - kept[Role.JUDGED]
     left = [] if not assignment.pay else races.abandoned(worker.study)
     chosen, taken = choose_slots(worker, task, wanted, left), {row[0] for row in left}
-    slots, hand = [slot for slot in chosen if slot.id not in taken], [(s.stimulus, s.picture) for s in chosen]
+    slots, places = [slot for slot in chosen if slot.id not in taken], [slot[:3] for slot in chosen]
     # Somebody who comes by a link and finds nothing free is turned away unpaid, and need not race.
-    if len(hand) < wanted and (
-        assignment.pay == Assignment.Pay.BY_SERVICE or (assignment.pay and (hand or kept))
+    if len(places) < wanted and (
+        assignment.pay == Assignment.Pay.BY_SERVICE or (assignment.pay and (places or kept))
     ):
-        hand += _raced(worker, hand, wanted - len(hand))
+        places += _raced(worker, places, wanted - len(places))
+    turns = turns_of(task, (slot for slot, _, _ in places))
+    hand = [(stimulus, picture, turns.get(slot, 0)) for slot, stimulus, picture in places]
     practice = []
     if hand or kept[Role.JUDGED]:
         if (lacking := task.checks - kept[Role.CHECK]) > 0:
             # An erasure can have shrunk the pool since the assignment began.
             unmet = _unmet(worker, Role.CHECK)
-            hand += shuffler.sample(unmet, min(lacking, len(unmet)))
+            hand += _in_turns(shuffler.sample(unmet, min(lacking, len(unmet))), task)
         if practice_in(assignment, task):
-            practice = _unmet(worker, Role.PRACTICE)
+            practice = _in_turns(_unmet(worker, Role.PRACTICE), task)
     shuffler.shuffle(hand)
     trials = Trial.objects.bulk_create(
         Trial(
@@ -149,10 +158,10 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
             worker=worker,
             stimulus_id=stimulus,
             picture_id=picture,
-            key=secrets.token_hex(16),
+            key=new_key(stimulus, turn, task.sides),
             position=position,
         )
-        for position, (stimulus, picture) in enumerate(practice + hand, start=kept.total() + 1)
+        for position, (stimulus, picture, turn) in enumerate(practice + hand, start=kept.total() + 1)
     )
     trial_of = {trial.stimulus_id: trial for trial in trials}
     for slot in slots:
@@ -161,14 +170,19 @@ def _top_up(assignment: Assignment, task: Task, batch: int) -> None:
     assignment.save()
 
 
-def _raced(worker: Worker, hand: list[tuple[int, int]], count: int) -> list[tuple[int, int]]:
-    """So many stimuli that are at risk, with their pictures, which are new to the worker and their `hand`."""
-    met = {*worker.trials.values_list("picture", flat=True), *(picture for _, picture in hand)}
-    found: dict[int, tuple[int, int]] = {}
-    for _, stimulus, picture, _ in races.at_risk(worker.study):
+def _raced(worker: Worker, hand: list[Place], count: int) -> list[Place]:
+    """Choose so many slots that are at risk, on pictures that are new to the worker and their `hand`."""
+    met = {*worker.trials.values_list("picture", flat=True), *(picture for _, _, picture in hand)}
+    found: dict[int, Place] = {}
+    for slot, stimulus, picture, _ in races.at_risk(worker.study):
         if picture not in met:
-            found.setdefault(picture, (stimulus, picture))
+            found.setdefault(picture, (slot, stimulus, picture))
     return list(found.values())[:count]
+
+
+def _in_turns(known: list[tuple[int, int]], task: Task) -> list[tuple[int, int, int]]:
+    """Add a turn to each check or practice round, so that always taking one side gets only its share."""
+    return [(*each, turn) for turn, each in enumerate(known, secrets.randbelow(task.sides))]
 
 
 def _unmet(worker: Worker, role: str) -> list[tuple[int, int]]:

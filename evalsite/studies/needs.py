@@ -9,12 +9,13 @@ from evalsite.crowd.kind import Outline
 from evalsite.crowd.review import Exhibit
 from evalsite.studies.draw import Plan
 from evalsite.studies.rules import rules_in_words
+from evalsite.studies.sides import sides_of
 from evalsite.studies.tasks.base import Task
 
 
 def outline_of(plan: Plan) -> Outline:
     design = plan.design
-    shared = len(plan.drawn) * len(design.systems) - plan.stimuli
+    shared = len(plan.drawn) * math.comb(len(design.systems), design.sides) - plan.stimuli
     pool = len(plan.known) - design.practice
     assumed = assumed_of(design.model_dump())
     most = priced(assumed, plan.stimuli, plan.judgments, design.batch, plan.assignments)
@@ -82,7 +83,8 @@ def _notes(plan: Plan) -> list[str]:
 def _exhibits(plan: Plan) -> list[Exhibit]:
     exhibits = []
     for target, stimuli, _ in plan.drawn:
-        said = [(", ".join(systems), text) for texts, systems in stimuli.items() for text in texts]
+        sides = {side.texts: side.systems for each in stimuli.items() for side in sides_of(*each)}
+        said = [(", ".join(systems), text) for texts, systems in sides.items() for text in texts]
         exhibits.append(Exhibit(target.ref_id, target.id, target.split, said, target.id in plan.replacements))
     sources = Target.objects.in_bulk([each.target for each in plan.known])
     return exhibits + [

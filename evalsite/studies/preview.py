@@ -10,6 +10,7 @@ from evalsite.crowd.preview import CODE, Sitting
 from evalsite.studies.draw import Plan
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
 from evalsite.studies.portions import portions_of_known
+from evalsite.studies.sides import kind_of
 from evalsite.studies.tasks.base import Task
 
 
@@ -31,7 +32,7 @@ def begin(plan: Plan, address_of: Callable[[int], str]) -> Sitting:
         image = {"url": address_of(picture.pk), "width": picture.width, "height": picture.height}
         stimulus = {"texts": texts, "role": role, "truth": truth}
         target = {"box": thing.box, "width": picture.width, "height": picture.height}
-        target["rated"] = portions[key].rated
+        target |= {"rated": portions[key].rated, "source_id": key}
         cards.append({"key": secrets.token_hex(4), "image": image, "target": target, "stimulus": stimulus})
     return {"hand": cards, "at": 0, "answers": {}}
 
@@ -41,13 +42,17 @@ def _dealt(plan: Plan) -> list[tuple[int, tuple[str, ...]]]:
     from evalsite.studies.slot_choice import FreeSlot, deal_by_part
 
     task = plan.design
-    stimuli = [(each, texts) for each in plan.drawn for texts in each.stimuli]
+    stimuli = [
+        (each, texts, count)
+        for each in plan.drawn
+        for texts, count in zip(each.stimuli, each.counts(task), strict=True)
+    ]
     parts: list[list[FreeSlot]] = [[] for _ in range(task.looks)]
-    for n, (each, texts) in enumerate(stimuli):
-        slot = FreeSlot(n, n, each.target.picture, tuple(each.stimuli[texts]))
-        parts[each.portion.part - 1] += [slot] * each.slots(task)
+    for n, (each, texts, count) in enumerate(stimuli):
+        slot = FreeSlot(n, n, each.target.picture, kind_of(each.stimuli[texts], 0))
+        parts[each.portion.part - 1] += [slot] * count
     hand = deal_by_part(parts, task.batch, spread=task.assignments_per_worker > 1)
-    return [(each.target.id, texts) for each, texts in (stimuli[slot.stimulus] for slot in hand)]
+    return [(each.target.id, texts) for each, texts, _ in (stimuli[slot.stimulus] for slot in hand)]
 
 
 def step_of(task: Task, sitting: Sitting) -> dict[str, Any]:
@@ -64,7 +69,7 @@ def answer(task: Task, sitting: Sitting, step: str, given: dict[str, Any]) -> Si
     current = step_of(task, sitting)
     if step != current["id"] or current["kind"] == "done":
         raise Refusal("step", "This is not the step that you are on.")
-    trial, kind = _trial(sitting), current["kind"]
+    trial, kind = _trial(sitting), step.partition(".")[2]
     answers = sitting["answers"] | {kind: {} if kind == "feedback" else task.accept(kind, trial, given)}
     if len(answers) < len(task.steps_of(trial.stimulus)):
         return sitting | {"answers": answers}

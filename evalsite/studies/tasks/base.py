@@ -10,6 +10,7 @@ from evalsite.corpus.models import HUMAN, Object
 from evalsite.crowd.design import InvalidKey, Labels, Preset
 from evalsite.studies.design import Design
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
+from evalsite.studies.sides import turn_of
 from evalsite.studies.simulation.persona import Persona
 
 Step = dict[str, Any]
@@ -27,6 +28,8 @@ class Task(Design):
     """The console's labels for the task's own keys, by section of the form."""
     spammers: ClassVar[tuple[str, ...]]
     """The kinds of simulated worker that `spam` answers for."""
+    sides: ClassVar[int] = 1
+    """2 if a stimulus sets two systems' texts side by side, one from each. `turn` then gives their order."""
 
     # The draw
 
@@ -39,6 +42,11 @@ class Task(Design):
     def texts_shown(self) -> int:
         """How many of a system's expressions make a stimulus."""
         return 1
+
+    @property
+    def texts_in_all(self) -> int:
+        """How many texts a stimulus has on all its sides, and so a check."""
+        return self.texts_shown * self.sides
 
     def advice(self, possible: Callable[[int], int]) -> str:
         """Add to a refusal for too few targets. `possible` counts the targets that have so many texts."""
@@ -132,6 +140,10 @@ class Task(Design):
     def trials_per_assignment(self) -> int:
         """The most stimuli that a worker meets in one assignment. Only their first has the practice."""
         return self.practice + self.batch + self.checks
+
+    def turn(self, trial: Trial) -> int:
+        """Give the side, from 0, to show first. A stimulus's slots take turns, as do a worker's checks."""
+        return turn_of(trial.key, trial.stimulus_id, self.sides)
 
     def steps_of(self, stimulus: Stimulus) -> tuple[str, ...]:
         if stimulus.role == Stimulus.Role.PRACTICE:

@@ -14,6 +14,7 @@ from evalsite.crowd.subjects import changing
 from evalsite.errors import InputError
 from evalsite.studies.lifecycle import freeze_drawn
 from evalsite.studies.models import Slot, Stimulus, Study, StudyTarget
+from evalsite.studies.sides import Systems, renamed
 from evalsite.studies.waves.draw import WavePlan, plan_wave
 from evalsite.studies.waves.earlier import has_ended
 
@@ -81,6 +82,6 @@ def _freeze(study: Study, wave: WavePlan, files: dict[int, str]) -> None:
 
 
 def _renamed(
-    stimuli: Mapping[tuple[str, ...], list[str]], names: Mapping[str, str]
-) -> dict[tuple[str, ...], list[str]]:
-    return {texts: [names[each] for each in systems] for texts, systems in stimuli.items()}
+    stimuli: Mapping[tuple[str, ...], Systems], names: Mapping[str, str]
+) -> dict[tuple[str, ...], Systems]:
+    return {texts: renamed(systems, names.__getitem__) for texts, systems in stimuli.items()}

@@ -13,7 +13,9 @@ from evalsite.plurals import counted
 from evalsite.studies.candidates import Candidate, stimuli_of, supply_of
 from evalsite.studies.draw import Drawn, Plan, notes_on_texts
 from evalsite.studies.models import Study
+from evalsite.studies.pairing import paired
 from evalsite.studies.portions import portions_of
+from evalsite.studies.sides import renamed
 from evalsite.studies.tasks import task_of
 from evalsite.studies.tasks.base import Task
 from evalsite.studies.waves.asked import AGAINST, Asked, frozen_names, require_whole, systems_of
@@ -61,6 +63,7 @@ def plan_wave(study: Study, asked: Asked) -> WavePlan:
         _require_unchanged(study, design, earlier, present, against)
         targets = further_targets(design, supplies, earlier, notes)
         drawn += _portioned(design, [Drawn(each, stimuli_of(design, each)) for each in targets])
+    drawn = paired(design, drawn)
     notes += notes_on_texts(design.model_copy(update={"systems": new}), drawn[:returning])
     notes += notes_on_texts(design, drawn[returning:])
     notes += note_on_dropped(len(set(asked.drop)))
@@ -150,7 +153,7 @@ def _require_unchanged(
 
 def _digest(before: str, drawn: list[Drawn], names: dict[str, str]) -> str:
     shown = [
-        (each.target.ref_id, each.portion, texts, [names[system] for system in systems])
+        (each.target.ref_id, each.portion, texts, renamed(systems, names.__getitem__))
         for each in drawn
         for texts, systems in each.stimuli.items()
     ]

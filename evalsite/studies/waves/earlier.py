@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from analysis.erasure import PLACEHOLDER
 from evalsite.studies.models import Look, Stimulus, Study
+from evalsite.studies.sides import sides_of
 
 Texts = tuple[str, ...]
 
@@ -49,7 +51,9 @@ def earlier_in(study: Study) -> Earlier:
             unread.add(source)
         else:
             read[source] = picture
-        texts[source] |= dict.fromkeys(map(study.label, systems), None if erased else _as_shown(said))
+        for own, writers in sides_of(said, systems):
+            is_lost = erased and PLACEHOLDER in own
+            texts[source] |= dict.fromkeys(map(study.label, writers), None if is_lost else _as_shown(own))
     return Earlier(read, unread - read.keys(), reserved, dict(texts))
 
 

@@ -13,7 +13,7 @@ def outline_of(wave: WavePlan) -> Outline:
     plan, design = wave.plan, wave.plan.design
     sources = [f"{len(plan.drawn) - wave.returning:,} new"] * bool(wave.asked.targets)
     sources += [f"{wave.returning:,} from earlier waves"] * bool(wave.returning)
-    batch = min(design.batch, len(plan.pictures))
+    batch = min(design.batch, plan.judged_pictures)
     # Practice and checks stay as they are, so they count only in the time and the cost.
     usual = needs.outline_of(replace(plan, design=design.model_copy(update={"batch": batch})))
     counts = [(len(plan.drawn), "targets", ", ".join(sources))]
