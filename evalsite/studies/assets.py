@@ -13,7 +13,9 @@ from django.utils.module_loading import import_string
 
 from evalsite.studies.models import Study
 from evalsite.studies.questions import TYPES
+from evalsite.studies.questions.base import Question
 from evalsite.studies.tasks import TASKS, task_of
+from evalsite.studies.tasks.base import Task
 
 
 def _folders() -> Iterator[tuple[str, Path]]:
@@ -28,10 +30,17 @@ def _template(path: Path) -> Template:
     return Template(path.read_text(encoding="utf-8"))
 
 
+def _types_used(task: Task) -> list[str]:
+    """Name the types of the questions that any key of the design lists, and those of the task's own steps."""
+    listed = [each for _, value in task if isinstance(value, list) for each in value]
+    used = {each.type for each in listed if isinstance(each, Question)} | {*getattr(task, "own_types", ())}
+    return [name for name in TYPES if name in used]
+
+
 def page_of(study: Study) -> tuple[str, dict[str, Any]]:
     """Give the worker's template and its context. It includes the question types' parts, then the task's."""
     task, folders = task_of(study.design), dict(_folders())
-    used = [*(f"questions/{name}" for name in TYPES), own := f"tasks/{task.task}"]
+    used = [*(f"questions/{name}" for name in _types_used(task)), own := f"tasks/{task.task}"]
     return "studies/worker.html", task.model_dump(include={"title", "consent", "instructions"}) | {
         "task": task,
         "batch": task.trials_per_assignment,

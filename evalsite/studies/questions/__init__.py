@@ -6,9 +6,15 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from evalsite.crowd.design import registered
 from evalsite.crowd.errors import invalid
-from evalsite.studies.questions.base import Question
+from evalsite.studies.questions.base import Question, Texts
 
-TYPES = {"scale": "evalsite.studies.questions.scale.question.Scale"}
+TYPES = {
+    "scale": "evalsite.studies.questions.scale.question.Scale",
+    "choice": "evalsite.studies.questions.choice.question.Choice",
+    "choices": "evalsite.studies.questions.choices.question.Choices",
+    "text": "evalsite.studies.questions.text.question.FreeText",
+    "words": "evalsite.studies.questions.words.question.Words",
+}
 DEFAULT_TYPE = "scale"
 
 
@@ -29,9 +35,9 @@ AnyQuestion = Annotated[SerializeAsAny[Question], BeforeValidator(_typed)]
 """One of a study file's [[questions]], read as the class that its `type` names."""
 
 
-def accept_ratings(questions: list[Question], ratings: Any) -> dict[str, Any]:
+def accept_ratings(questions: list[Question], ratings: Any, texts: Texts = ()) -> dict[str, Any]:
     """Give the answers to all the questions as they are to be stored, by name, or raise `Refusal`."""
     by_name = {question.name: question for question in questions}
     if not isinstance(ratings, dict) or set(ratings) != set(by_name):
         raise invalid(f"Answer exactly these questions: {', '.join(by_name)}.")
-    return {name: by_name[name].accept(value) for name, value in ratings.items()}
+    return {name: by_name[name].accept(value, texts) for name, value in ratings.items()}

@@ -6,6 +6,7 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, ClassVar, Literal
 
+from django.utils.translation import gettext, gettext_noop
 from pydantic import Field, field_validator
 
 from evalsite.corpus.models import HUMAN
@@ -15,9 +16,10 @@ from evalsite.crowd.seeded_order import lot
 from evalsite.studies.models import Stimulus, StudyTarget, Trial
 from evalsite.studies.questions.scale.question import Scale
 from evalsite.studies.simulation.persona import Persona
-from evalsite.studies.tasks.base import Answers, Step, Task
+from evalsite.studies.tasks.base import Answers, Step
+from evalsite.studies.tasks.with_questions import RATE, WithQuestions
 
-INSTRUCTIONS = """\
+INSTRUCTIONS = gettext_noop("""\
 You will see a picture with one object marked, and several descriptions of it.
 
 First say of each description whether it is unambiguous: someone who could not see the mark would pick that \
@@ -25,25 +27,31 @@ object and no other. Answer No if it is wrong, or fits something else as well. J
 if it repeats another.
 
 Then rate the diversity of the set: how much the descriptions differ in their words, phrases, sentence \
-structure or meaning, whether or not they are right."""
+structure or meaning, whether or not they are right.""")
 
-DIVERSITY = ["Identical", "Slightly different", "Somewhat different", "Quite different", "Very different"]
+DIVERSITY = [
+    gettext_noop("Identical"),
+    gettext_noop("Slightly different"),
+    gettext_noop("Somewhat different"),
+    gettext_noop("Quite different"),
+    gettext_noop("Very different"),
+]
 SMALLEST_SET = 2
 ENOUGH_VERDICTS = 18
 LEAST_SHARE = 1 / 3
 """Of a check's set that is the target's own, and that is not, so that one answer to everything fails."""
 
 
-class RateSet(Task):
+class RateSet(WithQuestions):
     task: Literal["rate-set"]
     targets: int = Field(default=25, ge=1)
     batch: int = Field(default=10, ge=1, le=1000)
     min_checks_passed: float = Field(default=0.7, ge=0, le=1)
-    title: Text = "Judge sets of descriptions"
+    title: Text = gettext_noop("Judge sets of descriptions")
     instructions: Text = INSTRUCTIONS
     set_size: int = Field(default=5, ge=SMALLEST_SET, le=9)
-    unambiguous_question: Text = "Does each describe the marked object unambiguously?"
-    diversity_question: Text = "How different are they from one another?"
+    unambiguous_question: Text = gettext_noop("Does each describe the marked object unambiguously?")
+    diversity_question: Text = gettext_noop("How different are they from one another?")
     diversity_scale: list[Text] = DIVERSITY
 
     preset = Preset(
@@ -59,7 +67,9 @@ class RateSet(Task):
         },
     }
     spammers = ("random", "always yes", "always no")
-    steps: ClassVar = ("rate-set",)
+    optional = WithQuestions.optional | {"questions"}
+    own_types: ClassVar = ("scale",)
+    measure_names = ("quality", "diversity", "unambiguous")
     straight_lines_are_careless: ClassVar = True
 
     @field_validator("diversity_scale")
@@ -91,16 +101,25 @@ class RateSet(Task):
     def diversity(self) -> Scale:
         return Scale(name="diversity", text=self.diversity_question, scale=self.diversity_scale)
 
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return ("rate-set", *self.question_steps)
+
     def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
+        texts = [trial.stimulus.texts[index] for index in self._order(trial)]
+        if kind == RATE:
+            return self.show_questions(texts) | {"target": trial.stimulus.target.box}
         unambiguous = Scale(name="unambiguous", text=self.unambiguous_question, scale="yes-no")
         return {
-            "texts": [trial.stimulus.texts[index] for index in self._order(trial)],
+            "texts": texts,
             "target": trial.stimulus.target.box,
             "questions": [unambiguous.for_worker(), self.diversity.for_worker()],
         }
 
     def accept(self, kind: str, trial: Trial, answer: dict[str, Any]) -> dict[str, Any]:
         """Verdicts are stored in the stimulus's order. `order` lists its indices as shown, from the top."""
+        if kind == RATE:
+            return self.accept_questions(trial.stimulus.texts, answer)
         verdicts = answer.get("unambiguous")
         if not isinstance(verdicts, list) or [type(each) for each in verdicts] != [bool] * self.set_size:
             raise invalid(f"Give unambiguous as true or false for each of the {self.set_size} descriptions.")
@@ -125,7 +144,10 @@ class RateSet(Task):
             {"text": stimulus.texts[i], "given": answer["unambiguous"][i], "expected": stimulus.truth[i]}
             for i in answer["order"]
         ]
-        message = f"You got {sum(marks)} of {len(marks)} right."
+        message = gettext("You got %(right)s of %(total)s right.") % {
+            "right": sum(marks),
+            "total": len(marks),
+        }
         return {"verdicts": verdicts, "target": stimulus.target.box, "passed": all(marks), "message": message}
 
     def is_straight(self, answers: Answers) -> bool:
@@ -139,6 +161,8 @@ class RateSet(Task):
         return sum(_alike(one["rate-set"]["unambiguous"], other["rate-set"]["unambiguous"])) / self.set_size
 
     def simulate(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        if step["kind"] == RATE:
+            return self.simulate_questions(step, target, persona)
         verdicts = [persona.singles_out(text, target) for text in step["texts"]]
         bags = [set(text.lower().split()) for text in step["texts"]]
         unshared = fmean(len(a ^ b) / max(1, len(a | b)) for a, b in combinations(bags, 2))
@@ -146,6 +170,8 @@ class RateSet(Task):
         return {"unambiguous": verdicts, "diversity": min(max(round(1 + 5 * felt), 1), 5)}
 
     def spam(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
+        if step["kind"] == RATE:
+            return self.spam_questions(persona, is_straight=persona.kind != "random")
         yes = {"always yes": 1, "always no": 0}.get(persona.kind, 0.5)
         verdicts = [persona.random.random() < yes for _ in step["texts"]]
         place = persona.place(is_straight=persona.kind != "random")

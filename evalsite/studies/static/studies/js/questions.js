@@ -1,8 +1,9 @@
 // A list of questions of any types, of which one is current and gets the keys.
 
+import { gettext } from "../../crowd/js/i18n.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 
-const LIST = new Intl.ListFormat("en-GB");
+const LIST = new Intl.ListFormat(document.documentElement.lang.replace(/^(en)?$/, "en-GB"));
 
 /**
  * Each type's script adds `mount(field, question, {name, draft, moveOn})` here. It puts its inputs in `field`, from
@@ -10,6 +11,10 @@ const LIST = new Intl.ListFormat("en-GB");
  *   value()       the answer, or undefined while there is none
  *   draft()       what to give back to it after a refresh
  *   onKey(event)  true if it used the key
+ * and, if it needs them:
+ *   arrive()      is called when the keyboard leads to the question, and may take the focus
+ *   isBlank()     true while an optional question has nothing in it, so that it is not passed over
+ *   takesSeveral  true if no single edit ends the answer, so that Enter moves on from it
  */
 export const questionTypes = new Map();
 
@@ -42,15 +47,32 @@ export function mountQuestions(container, questions, draft, changed) {
     (fields[index] ?? container.closest("form").querySelector(".send")).focus({ preventScroll: true });
     makeCurrent(index);
     fields[index]?.scrollIntoView({ block: "nearest" });
+    if (document.documentElement.classList.contains("keyboard")) mounted[index]?.arrive?.();
+  }
+
+  function following(from) {
+    const later = mounted.findIndex((each, at) => at > from && (each.value() === undefined || each.isBlank?.()));
+    return later >= 0 ? later : (unanswered()[0] ?? fields.length);
   }
 
   function moveOn(from) {
-    const open = unanswered();
-    goTo(open.find((index) => index > from) ?? open[0] ?? fields.length);
+    goTo(following(from));
+  }
+
+  // Enter sends the step, except where it is the only way to say that one answer is done and others wait.
+  function endsAnswer(event, index) {
+    const isDone = mounted[index].takesSeveral && mounted[index].value() !== undefined;
+    return event.key === "Enter" && isDone && following(index) < fields.length;
   }
 
   fields.forEach((field, index) => {
     field.addEventListener("focusin", () => makeCurrent(index));
+    field.addEventListener("keydown", (event) => {
+      if (!endsAnswer(event, index)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      moveOn(index);
+    });
     field.addEventListener("input", () => {
       field.classList.remove("unanswered");
       changed();
@@ -61,6 +83,7 @@ export function mountQuestions(container, questions, draft, changed) {
   return {
     fields,
     draft: () => mounted.map((each) => each.draft()),
+    given: () => mounted.map((each) => each.value()),
 
     /** The chosen value of each question, or null while any is unanswered. */
     values() {
@@ -72,7 +95,8 @@ export function mountQuestions(container, questions, draft, changed) {
       for (const index of open) fields[index].classList.add("unanswered");
       goTo(open[0]);
       const numbers = LIST.format(open.map((index) => String(index + 1)));
-      return `Please answer question${open.length > 1 ? "s" : ""} ${numbers}.`;
+      if (open.length === 1) return gettext("Please answer question %(number)s.", { number: numbers });
+      return gettext("Please answer questions %(numbers)s.", { numbers });
     },
 
     onKey(event) {

@@ -1,13 +1,15 @@
 import { showDescription } from "../../studies/js/description.js";
+import { gettext } from "../../crowd/js/i18n.js";
 import { addMark, element, mountPicture, placeMark } from "../../crowd/js/picture.js";
 import { mountQuestions } from "../../studies/js/questions.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 import { feedbackScreen } from "../../studies/js/feedback.js";
+import { rate } from "../../studies/js/rate.js";
 import { start } from "../../studies/js/main.js";
 
 function rateSet(step, image, draft, changed) {
   const form = fromTemplate("rate-set");
-  const picture = mountPicture(form, image, step.image, "The picture, with one object marked");
+  const picture = mountPicture(form, image, step.image, gettext("The picture, with one object marked"));
   const [unambiguous, diversity] = step.questions;
   const members = step.texts.map((text) => ({ text, choices: unambiguous.choices }));
   const questions = mountQuestions(form.querySelector(".questions"), [...members, diversity], draft, changed);
@@ -29,17 +31,20 @@ function rateSet(step, image, draft, changed) {
   return { form, answer, draft: questions.draft, pointOut: questions.pointOut, onKey: questions.onKey };
 }
 
-const word = (verdict) => (verdict ? "Yes" : "No");
+function why(given, expected) {
+  if (given === expected) {
+    return given ? gettext("Yes is right: it describes the marked object.") : gettext("No is right: it describes another object.");
+  }
+  return given
+    ? gettext("You said Yes, but it was written about another object.")
+    : gettext("You said No, but it was written about the marked object.");
+}
 
 function addVerdict(list, { text, given, expected }) {
   const row = list.appendChild(fromTemplate("verdict"));
-  const about = expected ? "the marked object" : "another object";
   row.classList.toggle("missed", given !== expected);
   showDescription(row.querySelector(".statement"), text);
-  row.querySelector(".why").textContent =
-    given === expected
-      ? `${word(given)} is right: it describes ${about}.`
-      : `You said ${word(given)}, but it was written about ${about}.`;
+  row.querySelector(".why").textContent = why(given, expected);
 }
 
 function feedback(step, image) {
@@ -52,4 +57,4 @@ function feedback(step, image) {
   return screen;
 }
 
-start({ "rate-set": rateSet, feedback });
+start({ "rate-set": rateSet, rate, feedback });
