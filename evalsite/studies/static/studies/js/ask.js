@@ -1,7 +1,12 @@
-// What every kind of step shares: its draft, its clock, Enter, and refusing an incomplete answer.
+// What every kind of step shares: its draft, its clock, Enter, and refusing an answer that is incomplete or unread.
 
+import { gettext } from "../../crowd/js/i18n.js";
+import { isComposing, isShortcut, isTyping } from "../../crowd/js/keys.js";
 import { recall, remember } from "../../crowd/js/memory.js";
+import { offerEnlarging } from "../../crowd/js/picture.js";
+import { watchReading } from "../../crowd/js/reading.js";
 import { show } from "../../crowd/js/shell.js";
+import { DESCRIPTIONS } from "./description.js";
 import { stopwatch } from "./stopwatch.js";
 
 // Browsers ration writes to the history, so the draft is saved by the clock instead of at each change.
@@ -15,7 +20,7 @@ const SAVE_EVERY = 1000;
  *   answer()      the answer, or null while it is incomplete
  *   pointOut()    leads the worker to what is missing, and returns a sentence about it
  *   draft()       what to give back to it after a refresh
- *   onKey(event)  true if it used the key
+ *   onKey(event)  true if it used the key; it gets none while text is typed
  */
 export function ask(step, image, kind) {
   const saved = recall("draft")?.step === step.id ? recall("draft") : { seconds: 0 };
@@ -31,8 +36,10 @@ export function ask(step, image, kind) {
   }
 
   function onKey(event) {
-    if (document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === "Enter" && !event.target.closest("button")) {
+    // In a field of one line, the browser itself would send the form.
+    if (event.key === "Enter" && isTyping(event) && !isComposing(event) && event.target.matches("input")) event.preventDefault();
+    if (!isShortcut(event)) return;
+    if (event.key === "Enter" && !event.target.closest("button, a, summary")) {
       event.preventDefault();
       form.querySelector(".send").click();
     } else if (screen.onKey(event)) {
@@ -41,7 +48,12 @@ export function ask(step, image, kind) {
   }
 
   changed();
+  if (form.matches(".rate")) offerEnlarging(form, signal);
   show(form, step);
+  const reading = watchReading(form, DESCRIPTIONS, signal, (isRead) => {
+    if (isRead && form.matches(".unread")) missing.textContent = "";
+    form.classList.toggle("unread", !isRead);
+  });
   const seconds = stopwatch(saved.seconds, signal);
   const save = () => remember("draft", { step: step.id, seconds: seconds(), state: screen.draft() });
   const saving = setInterval(() => document.hidden || save(), SAVE_EVERY);
@@ -55,6 +67,11 @@ export function ask(step, image, kind) {
       const answer = screen.answer();
       if (answer === null) {
         missing.textContent = screen.pointOut();
+        return;
+      }
+      if (!reading.isRead()) {
+        missing.textContent = gettext("Please read to the end first.");
+        reading.showMore();
         return;
       }
       save();
