@@ -22,6 +22,8 @@ class Assumptions:
     """The true difference between the two systems: a share, or points of a rating's scale."""
     power: float = 0.8
     systems: int = 2
+    sides: int = 1
+    """How many systems' texts a stimulus shows. With two, every pair of systems has stimuli of its own."""
     splits: int = 1
     judgments: int = 3
     quorum: int = 2
@@ -65,6 +67,11 @@ class Assumptions:
     @property
     def pairs(self) -> int:
         return self.systems * (self.systems - 1) // 2
+
+    @property
+    def on_a_target(self) -> int:
+        """The stimuli of a target whose texts all differ."""
+        return math.comb(self.systems, self.sides)
 
     @cached_property
     def planned(self) -> PlannedMeasure:

@@ -31,9 +31,13 @@ class Effort(NamedTuple):
 
 def effort(assumed: Assumptions, targets: int) -> Effort:
     """Work out what this many targets in each split take, if every one is judged."""
-    stimuli = round(targets * assumed.splits * (1 + (assumed.systems - 1) * (1 - assumed.shared)))
+    # A text that all systems share is judged once, unless it would only be set against itself.
+    always = int(assumed.sides == 1)
+    stimuli = round(
+        targets * assumed.splits * (always + (assumed.on_a_target - always) * (1 - assumed.shared))
+    )
     judgments = stimuli * assumed.judgments + round(stimuli * assumed.repeated_share)
-    on_one_target = assumed.systems * (assumed.judgments + (assumed.repeated_share > 0))
+    on_one_target = assumed.on_a_target * (assumed.judgments + (assumed.repeated_share > 0))
     on_one_picture = on_one_target * min(targets, math.ceil(assumed.targets_per_picture))
     return priced(assumed, stimuli, judgments, min(assumed.batch, assumed.pictures(targets)), on_one_picture)
 

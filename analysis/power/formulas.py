@@ -65,12 +65,18 @@ def _at(level: float, assumed: Assumptions, found: Differences, drawn: int) -> f
     inflation = 1 + neighbours * min(1, found.of_pictures / max(found.variance, 1e-12))
     worth, verdicts = round(targets / inflation), assumed.planned.verdicts
     slope = steepest_slope(assumed.quorum, assumed.judgments) if verdicts else 1
-    step = 1 / (verdicts or assumed.judgments)
+    step = (1 + assumed.planned.choices) / (verdicts or assumed.judgments)
     critical = float(special.stdtrit(pictures - 1, 1 - level / 2))
-    of_workers = _of_workers(level, assumed, found, targets, _crowd(assumed, drawn))
+    crowd = _crowd(assumed, drawn)
+    of_workers = _of_workers(level, assumed, found, targets, crowd)
     rest = (critical * step / targets) ** 2 + slope**2 * of_workers
     if assumed.planned.is_binary:
         return power_of_shares(found, worth, critical, rest, _drift(found, targets))
+    if assumed.planned.choices:
+        # A worker's taste is in all their choices, so it moves the gap by more than single targets show.
+        apart = 1 - assumed.shared
+        tastes = found.of_tastes * apart * max(0, apart * targets / crowd - 1 / assumed.judgments)
+        return power_of_means(found, worth, critical, rest, -tastes / inflation)
     # A worker's leaning falls on both systems alike, and so cancels from the gap though not from its margin.
     cancelled = 2 * (1 - assumed.shared) * found.of_workers / assumed.judgments * targets / drawn
     return power_of_means(found, worth, critical, rest, min(cancelled, found.variance / 2) / inflation)
@@ -105,7 +111,7 @@ def _crowd(assumed: Assumptions, targets: int) -> float:
     judgments = effort(assumed, targets).judgments
     most = min(assumed.batch * assumed.assignments_per_worker, assumed.pictures(targets))
     whole, rest = divmod(judgments, most)
-    return max(assumed.systems * assumed.judgments, judgments**2 / (whole * most**2 + rest**2))
+    return max(assumed.on_a_target * assumed.judgments, judgments**2 / max(1, whole * most**2 + rest**2))
 
 
 def power_of_shares(found: Differences, targets: int, critical: float, rest: Floats, drift: Floats) -> float:

@@ -5,13 +5,13 @@ import math
 from analysis.tasks import Design, plan_of
 
 READING_SECONDS = 60
-QUESTION_SECONDS, COMMENT_SECONDS = 15, 30
-"""Guesses for each question of a closing questionnaire, and for its comment box."""
+QUESTION_SECONDS, COMMENT_SECONDS = 5, 30
+"""Guesses for a questionnaire: for a question with no `seconds` of its own, and for its comment box."""
 
 
 def seconds_for(design: Design) -> float:
     """Guess the time of one judgment, or of one round of a game, with its share of any questionnaire."""
-    closing = QUESTION_SECONDS * len(design.get("questionnaire", ()))
+    closing = sum(each.get("seconds", QUESTION_SECONDS) for each in design.get("questionnaire", ()))
     closing += COMMENT_SECONDS * bool(design.get("comment"))
     share = closing and closing / sum(design[key] for key in ("practice", "batch", "checks"))
     return float(plan_of(design).seconds() + share)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from analysis.studies.cells import judged_in
 from analysis.studies.measures import by_target
+from analysis.tasks import results_of
 
 FEWEST_TARGETS = 10
 Z = 1.959964
@@ -21,10 +22,18 @@ class Spread(NamedTuple):
     interval: tuple[float, float]
 
 
-def target_values(record: Any, name: str = "", *, is_question: bool = False) -> pd.DataFrame:
-    """Give the targets' values of a question, or of one of the task's measures as a share, by system."""
+def target_values(
+    record: Any, name: str = "", *, is_question: bool = False, pair: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Give the targets' values of a question, or of one of the task's measures as a share, by system.
+
+    Of choices between systems, only those within the `pair` count.
+    """
     rows, measures = judged_in(record)
     measure = next((each for each in measures if each.name == name), measures[0])
+    rows = results_of(record.design).having(rows, measure)
+    if pair and "opponent" in rows:
+        rows = rows[rows["opponent"].isin(pair)]
     values = by_target(rows, measure.column, record.design["systems"])
     return values if is_question else values / measure.scale[1]
 
@@ -32,6 +41,8 @@ def target_values(record: Any, name: str = "", *, is_question: bool = False) -> 
 def shared_by(record: Any, pair: Sequence[str]) -> float:
     """Give the share of a study's targets on which the two have one stimulus."""
     both = record.stimuli[record.stimuli["system"].isin(pair)]
+    if "opponent" in both:
+        return float(both["side"][both["opponent"].isin(pair)].eq(0).mean())
     counts = both.groupby("ref_id")[["system", "stimulus"]].nunique()
     paired = counts[counts["system"] == len(pair)]
     return float(paired["stimulus"].eq(1).sum() / max(1, len(paired)))

@@ -80,11 +80,13 @@ def method_in_words(assumed: Assumptions) -> list[str]:
             f"A picture has {assumed.targets_per_picture:g} targets, and one system's texts for them "
             f"correlate by {assumed.likeness:g}."
         )
+    tastes = "and no worker has a taste for a system"
+    if assumed.planned.choices:
+        tastes = "which is their taste for a system"
     lines = [
         f"{measured} The test is the report's: paired, two-sided at {LEVEL:.0%}, in each split apart, and "
         "allowing for the draw of pictures and of workers.",
-        f"{pictures} One worker's judgments correlate by {assumed.consistency:g}, "
-        "and no worker has a taste for a system.",
+        f"{pictures} One worker's judgments correlate by {assumed.consistency:g}, {tastes}.",
     ]
     if assumed.compared_share < 1:
         lines.append(f"Only the {stated(assumed.compared_share)} of targets that are rated count.")
@@ -101,9 +103,11 @@ def spread_in_words(assumed: Assumptions) -> list[str]:
     alike = f"Two systems' texts for a target correlate by {assumed.correlation:g}"
     if "agreement" not in planned.unused:
         alike += f", and two workers' judgments of a text by {assumed.agreement:g}"
-    lines = [f"{alike}."]
+    if planned.choices:
+        alike = f"Two workers' choices between the same texts correlate by {assumed.agreement:g}"
+    lines, fate = [f"{alike}."], "judged once" if assumed.sides == 1 else "which nobody judges"
     if assumed.shared:
-        lines.append(f"The systems write the same text for {stated(assumed.shared)} of targets, judged once.")
+        lines.append(f"The systems write the same text for {stated(assumed.shared)} of targets, {fate}.")
     told = {"sd": assumed.sd, "points": 100 * assumed.sd}
     rates = success_rates(assumed) if planned.hits else {}
     expected = planned.expected.format(

@@ -55,6 +55,8 @@ def differences(assumed: Assumptions) -> Differences:
         variance = assumed.measured_sd**2
         return Differences(assumed.gap, variance, *(each * variance / usual.variance for each in usual[2:]))
     apart = 1 - assumed.shared
+    if assumed.planned.choices:
+        return _of_choices(assumed, apart)
     if not assumed.planned.hits:
         of_text = 1 if assumed.planned.verdicts else assumed.agreement
         own = of_text * (1 - assumed.correlation) + (1 - of_text) / assumed.judgments
@@ -79,6 +81,16 @@ def differences(assumed: Assumptions) -> Differences:
     in_common = assumed.agreement * (1 - assumed.correlation) * assumed.likeness
     of_pictures = apart**2 * float(slopes @ slopes) * in_common
     return Differences(mean, square - mean**2, of_votes, float(of_workers), float(of_tastes), of_pictures)
+
+
+def _of_choices(assumed: Assumptions, apart: float) -> Differences:
+    """A choice counts 1, 0 or -1, and stands for a judgment of each system, with half of its variance."""
+    single = 4 * assumed.sd**2 * max(0, 1 - (assumed.gap / apart) ** 2)
+    own = assumed.agreement + (1 - assumed.agreement) / assumed.judgments
+    variance = apart * single * own + assumed.gap**2 * assumed.shared / apart
+    of_pictures = apart**2 * single * assumed.agreement * assumed.likeness
+    tastes = single * assumed.consistency
+    return Differences(assumed.gap, variance, single / 2, tastes / 2, tastes, of_pictures)
 
 
 def largest_gap(assumed: Assumptions) -> float:

@@ -25,10 +25,12 @@ class PlannedMeasure(NamedTuple):
     """Whether a judgment is a hit or a miss. Otherwise, targets' values are taken to be normal."""
     verdicts: int = 0
     """How many verdicts on a stimulus a quorum decides. Without any, its judgments are averaged."""
+    choices: bool = False
+    """Whether a judgment chooses between the two systems. A gap is then one's share minus the other's."""
 
     @property
     def is_share(self) -> bool:
-        return self.hits or bool(self.verdicts)
+        return self.hits or self.choices or bool(self.verdicts)
 
     @property
     def is_binary(self) -> bool:

@@ -39,13 +39,50 @@ class Difference(NamedTuple):
     """slope² Vc: what `by_worker` would be if a worker's judgments of different pictures were unrelated."""
 
 
+class Crowd:
+    """The picture and the worker of each judgment. `made` is false for a tie that nobody judged."""
+
+    def __init__(
+        self, pictures: ArrayLike, workers: ArrayLike, made: NDArray[np.bool_] | None = None
+    ) -> None:
+        self._made = slice(None) if made is None or made.all() else made
+        self._picture, self._workers = numbered(pictures), Clusters(np.asarray(workers)[self._made])
+        self._meetings = Clusters(self._picture[self._made] * len(self._workers) + self._workers.codes)
+
+    @property
+    def is_enough(self) -> bool:
+        return bool(self._picture.any()) and len(self._workers) > 1
+
+    def of_workers(self, influence: Floats) -> tuple[float, float, float]:
+        """Give the last three terms of a `Difference`, from how far each judgment moves the estimate."""
+        if not isinstance(self._made, slice):
+            # Ties draw the estimate away from all workers alike, which is no difference between those.
+            influence = influence[self._made] - influence[self._made].mean()
+        by_meeting = float((self._meetings.sums(influence) ** 2).sum())
+        return self._workers.variance(influence), self._workers.df, by_meeting
+
+    def spread_of(self, influence: Floats, step: float) -> Difference:
+        """Give the terms of any estimate's margin. `step` is how far a single judgment can move it."""
+        if not self.is_enough:
+            return Difference()
+        pictures = Clusters(self._picture)
+        return Difference(0, pictures.variance(influence) + step**2, pictures.df, *self.of_workers(influence))
+
+
 class Pairing:
     """The judgments of systems A and B on the targets that both have. Each array has an entry per judgment.
 
-    A judgment of a stimulus that the two share is given twice, once for each.
+    A judgment of a stimulus that the two share is given twice, once for each, and so is a choice between them.
     """
 
-    def __init__(self, is_b: ArrayLike, targets: ArrayLike, pictures: ArrayLike, workers: ArrayLike) -> None:
+    def __init__(
+        self,
+        is_b: ArrayLike,
+        targets: ArrayLike,
+        pictures: ArrayLike,
+        workers: ArrayLike,
+        made: NDArray[np.bool_] | None = None,
+    ) -> None:
         target, picture = numbered(targets), numbered(pictures)
         self.targets = int(target.max(initial=-1)) + 1
         self._side = np.asarray(is_b, dtype=int)
@@ -54,8 +91,7 @@ class Pairing:
         self._weights = (1 - 2 * self._side) / (self.targets * self._judgments[self._stimulus])
         of_target = np.zeros(self.targets, dtype=int)
         of_target[target] = picture
-        self._pictures, self._workers = Clusters(of_target), Clusters(workers)
-        self._meetings = Clusters(picture * len(self._workers) + self._workers.codes)
+        self._pictures, self._crowd = Clusters(of_target), Crowd(picture, workers, made)
 
     def means(self, values: Floats) -> Floats:
         """Give each target's mean, in a column for A and one for B."""
@@ -64,6 +100,10 @@ class Pairing:
     def of_means(self, values: Floats) -> Difference:
         """Give A minus B, where a stimulus counts with the mean of its judgments."""
         return self._difference(values, values, 1, 2 * self.targets / max(1, len(values)))
+
+    def of_choices(self, values: Floats) -> Difference:
+        """Give A's share of wins minus B's. A choice that changes sides moves both of them."""
+        return self._difference(values, values, 1, 4 * self.targets / max(1, len(values)))
 
     def of_quorum(self, outcomes: Floats, votes: Floats, slope: float) -> Difference:
         """Give A minus B, where a quorum of `votes` decided `outcomes`, by a rule of steepest `slope`."""
@@ -76,7 +116,7 @@ class Pairing:
         gaps = means[:, 0] - means[:, 1]
         mean = float(gaps.mean())
         gap = mean if abs(mean) > NOISE else 0.0
-        if min(len(self._pictures), len(self._workers)) < 2:
+        if not self._crowd.is_enough:
             return Difference(gap)
         usual = (means if votes is values else self.means(votes)).mean(axis=0)
         influence = slope * self._weights * (votes - usual[self._side])
@@ -84,9 +124,7 @@ class Pairing:
             gap,
             self._pictures.variance((gaps - gap) / self.targets) + (step / self.targets) ** 2,
             self._pictures.df,
-            self._workers.variance(influence),
-            self._workers.df,
-            float((self._meetings.sums(influence) ** 2).sum()),
+            *self._crowd.of_workers(influence),
         )
 
 

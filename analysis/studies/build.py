@@ -10,6 +10,7 @@ from analysis.figures import Chart
 from analysis.studies.common_tables import agreement_table, estimates_chart, led_by, signed_report
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.correlations import correlation_table, correlations
+from analysis.studies.length import with_lengths
 from analysis.studies.look_tables import looks_chart, looks_table
 from analysis.studies.looks import sequential_of, warnings_on
 from analysis.studies.measures import Row, Rows, Splits, by_system, coded, distinct, once
@@ -37,7 +38,8 @@ def report_as_ruled(record: Record) -> Report:
     waves = Waves(record)
     reports = {number: _report(each) for number, each in waves.records.items()}
     splits = _splits(waves.pooled, lambda split, _: comparisons_over(waves, reports, split))
-    return extended_report(waves, reports, splits, _parts(waves.pooled, splits))
+    report = extended_report(waves, reports, splits, _parts(waves.pooled, splits))
+    return with_lengths(report, waves.pooled.outputs, record.task.texts)
 
 
 def _report(record: Record) -> Report:
@@ -47,13 +49,14 @@ def _report(record: Record) -> Report:
     table, *parts = _parts(record, splits)
     summary = record.summary()
     summary["warnings"] += warnings_on(sequential)
-    return signed_report(
+    report = signed_report(
         summary | {"sequential": sequential, "splits": splits},
         " ".join([*record.remarks(), record.omissions()]),
         [table, looks_table(sequential, task.main), *parts, looks_chart(sequential, task.main)],
         task.compared,
         has_verdicts=not stopping or stopping.look > 0,
     )
+    return with_lengths(report, record.outputs, task.texts)
 
 
 def _splits(record: Record, compare: Callable[[str, pd.DataFrame], list[Row]]) -> Splits:
@@ -109,9 +112,8 @@ def _split(task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, co
     """Work out one split's results. `twice` has the stimuli with a repeat, where the design has repeats."""
     first, main, names = task.measures[0], task.main, task.design["systems"]
     own, asked = _by_system(task, rows)
-    estimates = {name: task.estimate(own[name], first) for name in names}
-    leading = asked if main in task.rated else own
-    ranked = estimates if main == first else {name: task.estimate(leading[name], main) for name in names}
+    estimates = task.estimates(rows, first, own)
+    ranked = estimates if main == first else task.estimates(rows, main, asked if main in task.rated else own)
     agreed = (own, asked) if twice is None else _by_system(task, twice)
 
     def system(name: str) -> Row:
@@ -120,13 +122,13 @@ def _split(task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, co
         return found | _agreement(task, agreed[0][name], agreed[1][name])
 
     return {
-        "n": rows["stimulus"].nunique(),
-        "ranking": rank(ranked, comparisons, main),
+        "n": task.voted(rows)["stimulus"].nunique(),
+        "ranking": rank(ranked, comparisons, main, by_value=task.is_relative and main == first),
         "systems": {name: system(name) for name in names},
         "comparisons": comparisons,
         **_agreement(task, *_pooled(task, rows if twice is None else twice)),
         **task.breakdowns(rows),
-        "correlations": [row for each in task.by_share(rows, [task.vote]) for row in correlations(*each)],
+        "correlations": [row for each in task.correlated(rows) for row in correlations(*each)],
     }
 
 
@@ -137,21 +139,20 @@ def _columns(task: TaskResults) -> set[str]:
 
 def _by_system(task: TaskResults, rows: pd.DataFrame) -> tuple[dict[str, Rows], dict[str, Rows]]:
     """Give each system's judgments, and those of them that the questions followed."""
-    own = by_system(rows, _columns(task), task.design["systems"])
-    return own, by_system(
-        task.asked(rows), _columns(task), task.design["systems"]
-    ) if task.rates_some else own
+    own, asked = by_system(task.voted(rows), _columns(task), task.design["systems"]), task.asked(rows)
+    return own, own if asked is rows else by_system(asked, _columns(task), task.design["systems"])
 
 
 def _pooled(task: TaskResults, rows: pd.DataFrame) -> tuple[Rows, Rows]:
     """Give the same of all systems together, with each judgment once."""
-    own = once(coded(rows, _columns(task)))
-    return own, once(coded(task.asked(rows), _columns(task))) if task.rates_some else own
+    own, asked = once(coded(task.voted(rows), _columns(task))), task.asked(rows)
+    return own, own if asked is rows else once(coded(asked, _columns(task)))
 
 
 def _agreement(task: TaskResults, own: Rows, asked: Rows) -> Row:
     alphas = {task.vote.name: task.alpha(own)} | {each.name: each.alpha(asked) for each in task.questions}
-    if not task.design.get("repeated_share") and not (task.rates_some and task.design["judgments"] > 1):
+    rests_on_some = (task.rates_some or task.is_relative) and task.design["judgments"] > 1
+    if not task.design.get("repeated_share") and not rests_on_some:
         return {"alpha": alphas}
     rated = {"rated": distinct(asked["stimulus"])} if task.rates_some else {}
     return {"alpha": alphas, "alpha_n": {"n": distinct(own["stimulus"])} | rated}

@@ -106,6 +106,8 @@ def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure, design: Design) 
     """Find a cell's judgments. One system's worst targets come first, and two systems' widest gaps."""
     rows = rows[rows["split"].eq(cell.split) & rows["system"].isin(cell.systems)]
     rows = results_of(design).having(rows, measure)
+    if cell.versus and "opponent" in rows:
+        rows = rows[rows["opponent"].isin(cell.systems)]
     if cell.category:
         rows = rows[rows["category"] == cell.category]
     if cell.distractors:

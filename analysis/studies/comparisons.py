@@ -50,6 +50,8 @@ def compare_judgments(
     the number of judgments, for measures that a quorum decides. One measure's pairs are a family for Holm's
     correction, which `low` and `high` follow too: they leave out 0 just when `p_holm` is under 0.05.
     With `stopping`, the rows are those of its last look, and both allow for all its looks.
+
+    Rows that have an `opponent` are choices, as in `analysis.choices`. A pair then rests on its own meetings.
     """
     families = families_of(rows, measures, systems, rule, with_classical=not stopping)
     return [
@@ -72,14 +74,17 @@ def families_of(
     columns, slope = {name: rows[name].to_numpy(dtype=float) for name in needed}, steepest_slope(*rule)
     families: list[list[Row]] = [[] for _ in measures]
     differences: list[list[Difference]] = [[] for _ in measures]
+    is_relative = "opponent" in rows
     for a, b, places, pairing in _pairings(rows, systems):
         for measure, family, found in zip(measures, families, differences, strict=True):
             values = columns[measure.column][places]
             if measure.votes:
                 found.append(pairing.of_quorum(values, columns[measure.votes][places], slope))
             else:
-                found.append(pairing.of_means(values))
+                found.append(pairing.of_choices(values) if is_relative else pairing.of_means(values))
             family.append({"a": a, "b": b, "measure": measure.name, "n": pairing.targets})
+            if is_relative:
+                family[-1] |= _tally(values, rows["worker"].iloc[places])
             if with_classical:
                 is_binary = bool(measure.votes) and measure.is_share
                 family[-1] |= classical(*pairing.means(values).T, binary=is_binary)
@@ -105,10 +110,23 @@ def _pairings(
     target, picture, worker = (pd.factorize(rows[name])[0] for name in ("ref_id", "image_id", "worker"))
     own = [np.flatnonzero(system == number) for number in range(len(systems))]
     has = [np.bincount(target[places], minlength=target.max(initial=0) + 1) > 0 for places in own]
+    opponent = pd.Index(systems).get_indexer(pd.Index(rows["opponent"])) if "opponent" in rows else None
+
+    def meeting(one: int, other: int) -> NDArray[np.intp]:
+        return own[one][has[other][target[own[one]]] if opponent is None else opponent[own[one]] == other]
+
     for a, b in combinations(range(len(systems)), 2):
-        places = np.concatenate([own[a][has[b][target[own[a]]]], own[b][has[a][target[own[b]]]]])
-        pairing = Pairing(system[places] == b, target[places], picture[places], worker[places])
+        places = np.concatenate([meeting(a, b), meeting(b, a)])
+        who = worker[places]
+        pairing = Pairing(system[places] == b, target[places], picture[places], who, who >= 0)
         yield systems[a], systems[b], places, pairing
+
+
+def _tally(values: NDArray[np.float64], workers: "pd.Series[str]") -> Row:
+    """Count a pair's choices, from A's rows and then B's. The `identical` are those ties that nobody made."""
+    wins_a, wins_b = (values.reshape(2, len(values) // 2) == 1).sum(axis=1).tolist()
+    ties = len(values) // 2 - wins_a - wins_b
+    return {"wins_a": wins_a, "wins_b": wins_b, "ties": ties, "identical": int(workers.isna().sum()) // 2}
 
 
 def _at_once(measure: Measure, family: Family) -> list[Row]:

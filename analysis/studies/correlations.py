@@ -51,6 +51,7 @@ def correlation_table(splits: Splits, measures: list[Measure], record: Record) -
         "Spearman's rho between a stimulus's score and its mean judgment; n counts stimuli.",
         f"Intervals {CROWD_NOTE}.",
         "Rho of systems compares their means, and is only descriptive. Human references are not scored.",
+        *record.task.score_notes,
         *record.study["score_notes"],
     ]
     title = "Automatic scores against human judgments"

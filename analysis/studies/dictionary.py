@@ -25,6 +25,7 @@ COLUMNS = {
         "integer",
         "Other annotated objects of that category in the picture, crowds aside.",
     ),
+    "column_(.+)": ("text", "The target's value in the dataset's own column {}. Empty if it has none."),
     "image_(width|height)": ("integer", "The picture's {} in pixels, as annotated."),
     "target_(x|y|width|height)": ("number", "The {} of the target's box, in those pixels from the top left."),
     "wave": (
@@ -86,7 +87,7 @@ README = """\
 | Path | What it holds |
 |---|---|
 | `judgments.csv` | a row for each judgment |
-| `stimuli.csv` | a row for each target and system, with automatic scores; join on `stimulus` |
+| `stimuli.csv` | a row for each target, system and any opponent, with automatic scores; join on `stimulus` |
 | `uncounted.csv` | answers that are stored but do not count, with the reason |
 | `workers.csv` | a row for each worker: checks, speed, straight-lining and agreement |
 | `dictionary.csv` | the type and meaning of every column of those four |

@@ -128,5 +128,6 @@ def _decision(record: Record, rows: pd.DataFrame, look: int) -> Decision:
 def _fingerprint(record: Record, rows: pd.DataFrame) -> tuple[int, str]:
     """Count and digest who judged what, and how. No name is in it, and a later wave renumbers nothing."""
     main = record.task.main
-    given = rows[["stimulus", "worker", main.votes or main.column]].drop_duplicates(["stimulus", "worker"])
+    given = record.task.voted(rows)[["stimulus", "worker", main.votes or main.column]]
+    given = given.drop_duplicates(["stimulus", "worker"])
     return len(given), digest_of(given)

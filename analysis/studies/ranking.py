@@ -94,12 +94,17 @@ def estimate_of(
 
 
 def rank(
-    estimates: Mapping[str, Estimate], comparisons: Sequence[Mapping[str, Any]], measure: Measure
+    estimates: Mapping[str, Estimate],
+    comparisons: Sequence[Mapping[str, Any]],
+    measure: Measure,
+    *,
+    by_value: bool = False,
 ) -> list[dict[str, Any]]:
     """Make a split's `ranking`, best first. Systems with no value go last.
 
     The order is by each system's mean lead over the others, on the targets that each pair shares. That is the
-    order of their values, unless some have targets that others lack.
+    order of their values, unless some have targets that others lack. Values that come from one model of all
+    the pairs allow for that themselves, and are ranked `by_value`.
     """
     own = [row for row in comparisons if row["measure"] == measure.name and row["n"]]
     leads = {(row["a"], row["b"]): measure.sign * row["difference"] for row in own}
@@ -107,6 +112,7 @@ def rank(
     clear = {frozenset((row["a"], row["b"])) for row in own if row["p_holm"] < LEVEL}
     wins = {pair for pair, lead in leads.items() if lead > 0 and frozenset(pair) in clear}
     values = {system: measure.sign * each.value for system, each in estimates.items() if each.n}
+    leads = {} if by_value else leads
     # Rounded, so that systems which are equal on paper share a place.
     merit = dict.fromkeys(estimates, math.nan) | {
         a: round(sum(leads.get((a, b), values[a] - values[b]) for b in values), 9) for a in values

@@ -39,6 +39,10 @@ def omissions_in(left_out: Mapping[str, int], words: Mapping[str, str]) -> str:
     return f"Left out: {', '.join(counts) or 'nothing'}."
 
 
+def _to_be_judged(stimuli: pd.DataFrame) -> pd.DataFrame:
+    return stimuli[stimuli["side"] > 0] if "side" in stimuli else stimuli
+
+
 @dataclass(frozen=True)
 class Record:
     """Of an extended study, its own figures are those of the first wave. `waves.records` reads them all."""
@@ -46,7 +50,10 @@ class Record:
     study: dict[str, Any]
     """The frozen `design` and the facts about the study: an export's study.json."""
     stimuli: pd.DataFrame
-    """A row for each target and system, naming its `stimulus`."""
+    """A row for each target and system, naming its `stimulus`.
+
+    Where systems stand side by side, it has one for each `opponent` too, and a `side` of 0 marks a tie.
+    """
     judgments: pd.DataFrame
     """A row for each filled slot."""
     changes: dict[str, Any] = field(default_factory=dict)
@@ -112,6 +119,11 @@ class Record:
         stimuli, look = self._first_wave, self.stopping.look if self.stopping else 0
         return stimuli[stimuli["part"] <= look] if look and "part" in stimuli else stimuli
 
+    @property
+    def outputs(self) -> pd.DataFrame:
+        """The rows of `read`, with each system's text for a target just once."""
+        return self.read.drop_duplicates(["ref_id", "system"]) if "opponent" in self.read else self.read
+
     def _judgments_of(self, stimuli: pd.DataFrame) -> pd.DataFrame:
         if len(stimuli) == len(self.stimuli):
             return self.judgments
@@ -156,13 +168,14 @@ class Record:
         """Count those of these stimuli that an erasure took out of the study."""
         if not (dropped := self.withdrawals["dropped_stimuli"]) or len(stimuli) == len(self.stimuli):
             return dropped
-        return min(dropped, len(self._erased(stimuli) - set(self.judgments["stimulus"].tolist())))
+        erased = self._erased(_to_be_judged(stimuli))
+        return min(dropped, len(erased - set(self.judgments["stimulus"].tolist())))
 
     def _erased(self, stimuli: pd.DataFrame) -> set[int]:
         return set(stimuli["stimulus"][stimuli[list(self.task.texts)].eq(PLACEHOLDER).any(axis=1)].tolist())
 
     def _number_of(self, stimuli: pd.DataFrame) -> int:
-        return stimuli["stimulus"].nunique() - self._dropped(stimuli)
+        return _to_be_judged(stimuli)["stimulus"].nunique() - self._dropped(stimuli)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -264,7 +277,7 @@ class Record:
         given = self.judgments.drop(
             columns=[*NO_ANSWERS, *self.task.derived(self.judgments)], errors="ignore"
         )
-        whose = self.stimuli.filter(["stimulus", "system", "split", "ref_id", "image_id", *PORTION])
+        whose = self.stimuli.filter(["stimulus", "system", "split", "ref_id", "image_id", "side", *PORTION])
         return digest_of(as_opened(given, self.study), as_opened(whose, self.study))
 
     def signed(self) -> str:

@@ -23,7 +23,10 @@ def as_opened(rows: pd.DataFrame, facts: Mapping[str, Any]) -> pd.DataFrame:
     def one(name: str) -> str:
         return str(names.get(name, name))
 
-    readers = {"system": one, "systems": lambda cell: joined_names(map(one, split_names(cell)))}
+    def several(cell: str) -> str:
+        return joined_names(map(one, split_names(cell)))
+
+    readers = {"system": one} | dict.fromkeys(["systems", "systems_1", "systems_2"], several)
     return rows.assign(
         **{c: rows[c].map(read, na_action="ignore") for c, read in readers.items() if c in rows}
     )

@@ -17,7 +17,7 @@ from analysis.figures import Chart
 from analysis.stats.families import LEVEL
 from analysis.stats.sequential import OWN_LEVEL
 from analysis.studies.common_tables import estimates_chart, estimates_table
-from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, distinct
+from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, by_system, distinct
 from analysis.studies.questions import question_of
 from analysis.studies.ranking import Estimate, estimate_of
 from analysis.studies.stored import parsed, whole
@@ -50,6 +50,10 @@ class TaskResults:
     """The columns that `system` and `alpha` read, beside those of the measures and the time."""
     rules: Sequence[str] = ("quorum",)
     """The keys of the design that a sensitivity check may change."""
+    is_relative = False
+    """Whether a judgment sets systems against each other. Its rows are then as in `analysis.choices`."""
+    score_notes: Sequence[str] = ()
+    """What the table of correlations must say of `correlated`."""
     legend = ""
     """What a page of cards says of their marks."""
 
@@ -78,6 +82,10 @@ class TaskResults:
         """Whether the questions are asked about only a share of the targets."""
         return bool(self.design.get("questions")) and self.design.get("rated_share", 1) < 1
 
+    def voted(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Keep what workers said, once for each system, if `judged` gives more than that."""
+        return rows
+
     def asked(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Keep the judgments that the questions followed."""
         return rows[rows["rated"]] if self.rates_some and "rated" in rows else rows
@@ -90,9 +98,13 @@ class TaskResults:
         self, rows: pd.DataFrame, own: Sequence[Measure]
     ) -> list[tuple[pd.DataFrame, list[Measure]]]:
         """Group some of the task's `own` measures, and the questions, by the judgments that have them."""
-        if self.rates_some:
-            return [(rows, [*own]), (self.asked(rows), self.rated)]
+        if self.rates_some or self.is_relative:
+            return [(rows, [*own]), *[(self.asked(rows), self.rated)] * bool(self.rated)]
         return [(rows, [*own, *self.rated])]
+
+    def correlated(self, rows: pd.DataFrame) -> list[tuple[pd.DataFrame, list[Measure]]]:
+        """Give the judgments whose automatic scores are held against each group of measures."""
+        return self.by_share(rows, [self.vote])
 
     @property
     def quorum(self) -> tuple[int, int]:
@@ -114,13 +126,15 @@ class TaskResults:
     def columns(self, scenes: Scenes, stimuli: NDArray[np.intp], steps: Steps) -> dict[str, Any]:
         """Turn the answers to all `steps` into columns. `stimuli` places each trial in `scenes`."""
         columns = self.read(parsed(steps[self.step], self.stored), scenes, stimuli)
-        if self.design.get("questions"):
-            types = pa.struct({question.name: question.stored for question in self.questions})
-            given = parsed(steps["rate"], {"ratings": types})["ratings"]
-            columns |= {
-                each.column: each.read(pc.struct_field(given, [each.name])) for each in self.questions
-            }
-        return columns
+        return columns | self.ratings(steps["rate"]) if self.design.get("questions") else columns
+
+    def ratings(self, answers: "pd.Series[str]") -> dict[str, Any]:
+        """Turn the answers to a step that asks the design's questions into a column for each."""
+        names = {asked["name"] for asked in self.design["questions"]}
+        questions = [each for each in self.questions if each.name in names]
+        types = pa.struct({each.name: each.stored for each in questions})
+        given = parsed(answers, {"ratings": types})["ratings"]
+        return {each.column: each.read(pc.struct_field(given, [each.name])) for each in questions}
 
     def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
         """Turn the answers to `step`, an Arrow table of `stored`, into columns."""
@@ -145,6 +159,14 @@ class TaskResults:
     def estimate(self, rows: Rows, measure: Measure) -> Estimate:
         return estimate_of(rows, measure, self.quorum, self.level)
 
+    def estimates(
+        self, rows: pd.DataFrame, measure: Measure, own: Mapping[str, Rows] | None = None
+    ) -> dict[str, Estimate]:
+        """Estimate every system from some of the `judged` rows. `own` may give each one's, ready made."""
+        columns = filter(None, [measure.column, measure.votes])
+        own = own or by_system(self.having(rows, measure), columns, self.design["systems"])
+        return {name: self.estimate(theirs, measure) for name, theirs in own.items()}
+
     def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
         """Give the start of one system's entry in the report, from the first of `measures` and questions."""
         counts = {"judgments": len(rows["worker"]), "workers": distinct(rows["worker"])}
@@ -153,7 +175,7 @@ class TaskResults:
     def alpha(self, rows: Rows) -> float:
         return alpha(rows, self.vote)
 
-    def breakdowns(self, rows: pd.DataFrame) -> dict[str, list[Row]]:
+    def breakdowns(self, rows: pd.DataFrame) -> Mapping[str, Any]:
         """Give further entries for one split of the report."""
         return {}
 

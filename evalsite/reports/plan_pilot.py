@@ -72,7 +72,7 @@ def read_pilot(given: Mapping[str, Any]) -> Pilot:
         record, warnings = _within_waves(Waves(record), pair)
     if record.counted.empty:
         raise InputError(f"{name!r} has no fully judged targets yet.", field="pilot")
-    values = target_values(record, question or measure, is_question=bool(question))
+    values = target_values(record, question or measure, is_question=bool(question), pair=pair)
     try:
         spread = spread_of((values[pair[0]] - values[pair[1]]).dropna())
     except ValueError as error:

@@ -10,6 +10,7 @@ from evalsite.corpus.lookup import require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.options import ADD_PICTURES
 from evalsite.crowd.seeded_order import lot
+from evalsite.crowd.texts import as_shown
 from evalsite.errors import InputError
 from evalsite.studies.tasks.base import Task
 
@@ -145,7 +146,7 @@ def stimuli_of(design: Task, target: Candidate) -> dict[tuple[str, ...], list[st
         if system == HUMAN:
             lots = {lot(design.seed, "reference", target.ref_id, i): text for i, text in enumerate(texts)}
             texts = [lots[each] for each in sorted(lots)]
-        # A page shows any run of white space as one space, and a set in shuffled order.
-        shown = sorted(" ".join(text.split()) for text in texts[: design.texts_shown])
+        # A page shows a set in shuffled order.
+        shown = sorted(map(as_shown, texts[: design.texts_shown]))
         stimuli[tuple(shown)].append(system)
     return dict(stimuli)

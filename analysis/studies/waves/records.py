@@ -46,26 +46,38 @@ class Waves:
             study["design"] = {key: value for key, value in record.study["design"].items() if key != "looks"}
         return replace(record, study=study)
 
+    @property
+    def _whose(self) -> list[str]:
+        """The columns that tell a target's rows apart."""
+        return list(self.whole.stimuli.columns.intersection(["system", "opponent"]))
+
+    @cached_property
+    def _counted(self) -> pd.DataFrame:
+        return pd.concat(each.task.judged(each) for each in self.records.values())
+
     @cached_property
     def _read(self) -> pd.DataFrame:
         """The rows of `stimuli` that some wave reads, indexed by their places there."""
         read = pd.concat(each.read["stimulus"] for each in self.records.values())
-        counted = pd.concat(each.counted["stimulus"] for each in self.records.values())
-        rows = self.whole.stimuli[["stimulus", "system", "split", "ref_id", "wave"]].reset_index(drop=True)
+        counted = self._counted["stimulus"]
+        rows = self.whole.stimuli[["stimulus", *self._whose, "split", "ref_id", "wave"]].reset_index(
+            drop=True
+        )
         return rows.assign(waiting=~rows["stimulus"].isin(counted))[rows["stimulus"].isin(read)]
 
     @cached_property
     def judged(self) -> pd.DataFrame:
         """Every wave's counted judgments with their measures, their `wave` and their `place` in `stimuli`."""
-        rows = pd.concat(each.task.judged(each) for each in self.records.values())
-        places = self._read[["stimulus", "system", "wave"]].reset_index(names="place")
-        return rows.drop(columns="wave", errors="ignore").merge(places, on=["stimulus", "system"])
+        places = self._read[["stimulus", *self._whose, "wave"]].reset_index(names="place")
+        return self._counted.drop(columns="wave", errors="ignore").merge(
+            places, on=["stimulus", *self._whose]
+        )
 
     @cached_property
     def firsts(self) -> pd.DataFrame:
         """A row for each system and target: from the first wave in which it was fully judged, if any."""
         earliest = self._read.sort_values(["waiting", "wave"], kind="stable")
-        return earliest.drop_duplicates(["system", "split", "ref_id"])
+        return earliest.drop_duplicates([*self._whose, "split", "ref_id"])
 
     @cached_property
     def pooled(self) -> Record:
@@ -91,11 +103,14 @@ class Waves:
     def basis(self, pair: Sequence[str], splits: Sequence[str]) -> Basis:
         """Take each target from the first wave that has it fully judged for both.
 
-        Two systems that share no wave are compared on the targets that they have in common.
+        Two systems that share no wave are compared on the targets that they have in common, unless a
+        judgment must show them side by side.
         """
         shared = self.having(pair)
         rows = self._read if shared else self.firsts
-        rows = rows[rows["system"].isin(pair) & rows["split"].isin(splits) & ~rows["waiting"]]
+        rows = rows[
+            rows[self._whose].isin(list(pair)).all(axis=1) & rows["split"].isin(splits) & ~rows["waiting"]
+        ]
         both = rows[rows.duplicated(["split", "ref_id", *["wave"] * bool(shared)], keep=False)]
         if shared:
             both = both[both["wave"] == both.groupby(["split", "ref_id"])["wave"].transform("min")]

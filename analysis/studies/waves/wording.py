@@ -87,7 +87,7 @@ def estimate_of(split: str, row: Row, measure: Measure, *, is_interim: bool) -> 
     factor = -1 if measure.sign * row["difference"] < 0 else 1
     ahead, behind = (row["a"], row["b"])[::factor]
     where = basis_in_words(row) + ", whose crowds differ" * (row["basis"] == ACROSS)
-    said = f"{where}, {ahead} and {behind} have no target in common"
+    said = f"{where}, {ahead} and {behind} cannot be compared on any target"
     if row["n"]:
         size, interval = size_of(row, measure, factor * measure.sign)
         facts = f"95% interval {interval}; " * (not math.isnan(row["low"])) + many(row["n"], "target")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from analysis.erasure import PLACEHOLDER
+from evalsite.crowd.texts import as_shown
 from evalsite.studies.models import Look, Stimulus, Study
 from evalsite.studies.sides import sides_of
 
@@ -68,4 +69,4 @@ def _last_part_read(study: Study) -> int | None:
 
 def _as_shown(texts: Iterable[str]) -> Texts:
     """Put stored texts in the form that the draw gives them, which earlier releases did not."""
-    return tuple(sorted(" ".join(text.split()) for text in texts))
+    return tuple(sorted(map(as_shown, texts)))

@@ -1,0 +1,1 @@
+"""The analysis of `compare`, in which a worker chooses between two systems' descriptions."""
