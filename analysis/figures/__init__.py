@@ -48,7 +48,7 @@ def estimate_text(value: float, scale: Scale) -> str:
 
 
 def likert(data: pd.DataFrame, *, notes: list[str]) -> Chart:
-    """Chart ratings, from split, question, system, value, label, count and better ("high" or "low").
+    """Chart ratings, from split, question, system, value, label, count and better (as in a study file).
 
     `data` holds every point of each scale in ascending order, chosen or not.
     """

@@ -16,10 +16,10 @@ from analysis.figures.text_layout import height, outline, width, wrap
 
 # Orange against blue survives every common kind of colour blindness, and hatching survives a grey print.
 WORST_TO_BEST = ["#b34700", "#f6b877", "#e2e2e2", "#92c5e8", "#08599c"]
+LOW_TO_HIGH = ["#ece7f4", "#9e8fc4", "#43277a"]
+"""One hue, for a scale with no better end."""
 BAR = 10
-KEY = (
-    "Numbers in bars are percent of answers. Bars meet at the middle of the scale; its worse half is hatched."
-)
+KEY = "Numbers in bars are percent of answers. Bars meet at the middle of the scale"
 
 
 def draw(sheet: Sheet, data: pd.DataFrame) -> None:
@@ -59,18 +59,21 @@ def draw(sheet: Sheet, data: pd.DataFrame) -> None:
                 asked = data[data["question"] == question]
                 _bars(rows.panel(sheet, left, wide), rows, asked, split, reach, count_room, wide)
             sheet.y += rows.height + 24
-    sheet.paragraph(KEY, TINY, color=GREY)
+    hatching = "; its worse half is hatched" * bool(data["better"].ne("neither").any())
+    hatching += ", if it has one" * bool(hatching and data["better"].eq("neither").any())
+    sheet.paragraph(f"{KEY}{hatching}.", TINY, color=GREY)
 
 
 def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
     """Give the label and the look of each value, in ascending order."""
-    colours = LinearSegmentedColormap.from_list("ratings", WORST_TO_BEST, N=257)
+    has_ends = asked["better"].ne("neither").all()
+    colours = LinearSegmentedColormap.from_list("ratings", WORST_TO_BEST if has_ends else LOW_TO_HIGH, N=257)
     points = asked.drop_duplicates("value").sort_values("value").to_dict("records")
     scale = {}
     for point, place in zip(points, np.linspace(0, 1, len(points)), strict=True):
         good = 1 - place if point["better"] == "low" else place
         look = {"facecolor": colours(good), "edgecolor": "white", "linewidth": 0.4}
-        if good < 0.499:
+        if has_ends and good < 0.499:
             look |= {"hatch": "/////", "hatchcolor": "#ffffff"}
         label = point["value"] if pd.isna(point["label"]) or point["label"] == "" else point["label"]
         scale[point["value"]] = (str(label), look)

@@ -7,7 +7,13 @@ from typing import Any, cast
 from analysis.stats.families import LEVEL
 from analysis.studies.questions.base import Question
 
-TYPES = {"scale": "analysis.studies.questions.scale.Scale"}
+TYPES = {
+    "scale": "analysis.studies.questions.scale.Scale",
+    "choice": "analysis.studies.questions.choice.Choice",
+    "choices": "analysis.studies.questions.choices.Choices",
+    "text": "analysis.studies.questions.text.FreeText",
+    "words": "analysis.studies.questions.words.Words",
+}
 
 
 def question_of(asked: Mapping[str, Any], level: float = LEVEL) -> Question:

@@ -8,14 +8,14 @@ import pyarrow as pa
 from analysis.figures import Chart
 from analysis.studies.common_tables import rating_table
 from analysis.studies.distributions import distribution_chart, distribution_table
-from analysis.studies.measures import Measure, Rows, Splits, alpha, describe
+from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, describe
 from analysis.studies.questions.base import Question
 from analysis.studies.stored import whole
 from analysis.tables import Table
 
 
 class Scale(Question):
-    stored = pa.int64()
+    stored, is_brief = pa.int64(), True
     measure: Measure
 
     def __init__(self, asked: Mapping[str, Any]) -> None:
@@ -25,7 +25,8 @@ class Scale(Question):
         low, high = (0, 1) if yes_no else (1, len(self.points))
         self.measure = Measure(self.name, self.column, (low, high), asked["better"], self.points)
         key = "; ".join(f"{value} = {label}" for value, label in enumerate(self.points, start=low))
-        self.meaning = "integer", f'The answer to "{self.text}" {key}. Better is {asked["better"]}.'
+        end = "It has no preferred end." if asked["better"] == "neither" else f"Better is {asked['better']}."
+        self.meaning = "integer", f'The answer to "{self.text}" {key}. {end}'
         self.form = ("yes or no" if yes_no else f"{high} points") + ", lower is better" * is_low
         means = f"The median, mean and SD over judgments, with the points numbered 1 to {high}."
         self.scoring = "The share of judgments that answer yes." if yes_no else means
@@ -45,6 +46,6 @@ class Scale(Question):
         measures = [question.measure for question in questions]
         return [make(splits, measures) for make in (rating_table, distribution_table, distribution_chart)]
 
-    def line(self, answers: list[Any]) -> tuple[str, list[str]]:
-        is_share = self.measure.is_share
-        return self.measure.label, [self.points[n] if is_share else str(n) for n in map(int, answers)]
+    def line(self, rows: Sequence[Row]) -> tuple[str, list[str]]:
+        is_share, answers = self.measure.is_share, [int(row[self.column]) for row in rows]
+        return self.measure.label, [self.points[n] if is_share else str(n) for n in answers]

@@ -48,7 +48,9 @@ class Results(TaskResults):
         self.texts = [f"text_{n}" for n in range(1, self.size + 1)]
         self.needs = self.members = [f"unambiguous_{n}" for n in range(1, self.size + 1)]
         asked = {"text": design["diversity_question"], "scale": design["diversity_scale"]}
-        self.questions = [question_of({"name": "diversity", "better": "high", **asked}, self.level)]
+        diversity = question_of({"name": "diversity", "better": "high", **asked}, self.level)
+        diversity.follows = False
+        self.questions.insert(0, diversity)
 
     def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
         verdicts = map(whole, matrix(given["unambiguous"], self.size).T)

@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from analysis.messages import on_page
 from analysis.tasks import plan_of
 from evalsite.console.drafts.designs import pictures_by_split
+from evalsite.console.drafts.question_rows import LISTS, QuestionRow
 from evalsite.console.kinds import Design, design_types
 from evalsite.console.pages import Form
 from evalsite.corpus.models import HUMAN, Dataset
@@ -19,7 +20,6 @@ from evalsite.crowd.design import Label
 from evalsite.crowd.design_file import explain, key_at_fault
 from evalsite.studies.questions import DEFAULT_TYPE, TYPES, question_class
 
-SPARE_QUESTIONS = 2
 MOST_QUESTIONS = 200
 MAY_BE_EMPTY = ("targets", "targets_per_picture", "quorum")
 """A design works these out if it is not told."""
@@ -45,11 +45,11 @@ class Lines(forms.Field):
 class Section:
     title: str
     fields: list[forms.BoundField]
-    questions: list[list[forms.BoundField]]
+    questions: list[QuestionRow]
 
     @property
     def has_errors(self) -> bool:
-        return any(field.errors for group in (self.fields, *self.questions) for field in group)
+        return any(field.errors for field in self.fields) or any(each.has_errors for each in self.questions)
 
 
 def _field(key: str, info: FieldInfo, label: Label) -> forms.Field:
@@ -62,7 +62,9 @@ def _field(key: str, info: FieldInfo, label: Label) -> forms.Field:
         return Lines(required=False, **told)
     if isinstance(info.default, str):
         is_long = key in ("consent", "instructions")
-        return Prose(widget=forms.Textarea({"rows": 9}) if is_long else None, **told)
+        return Prose(
+            widget=forms.Textarea({"rows": 9}) if is_long else None, required=bool(info.default), **told
+        )
     if key == "measure":
         return forms.CharField(required=False, empty_value=None, widget=forms.Select, **told)
     number = forms.FloatField if info.annotation in (float, float | None) else forms.IntegerField
@@ -91,14 +93,15 @@ class DesignForm(Form):
             self.fields |= {key: _field(key, known[key], label) for key, label in labels.items()}
         self.types: dict[str, str] = {}
         """The type of each row of questions."""
-        if "questions" in known:
-            self._add_questions([dict(each) for each in self.initial["questions"]])
+        self.lists = [key for key in LISTS if key in known]
+        for key in self.lists:
+            self._add_questions(key)
         if "measure" in self.fields:
             self._offer_measures(defaults)
 
     def _offer_measures(self, defaults: dict[str, Any]) -> None:
         own = plan_of(defaults | {"task": self.task, "questions": []}).choices()
-        asked = [self[f"{row}_name"].value() for row in self.types]
+        asked = [self[f"{row}_name"].value() for row in self._rows("questions")]
         # An unknown one stays chosen, so that saving refuses it and does not fall back on the usual one.
         names = dict.fromkeys(filter(None, [*own, *asked, self["measure"].value()]))
         choices = [(name, name.replace("_", " ").capitalize()) for name in names]
@@ -117,23 +120,28 @@ class DesignForm(Form):
             )
         self.has_splits = bool(splits)
 
-    def _add_questions(self, questions: list[dict[str, Any]]) -> None:
-        sent = sum(f"q{n}_text" in self.data for n in range(MOST_QUESTIONS))
-        questions += [{}] * SPARE_QUESTIONS
+    def _add_questions(self, key: str) -> None:
+        """Add a row for each question that the design lists under this key, and spare rows of every type."""
+        prefix, questions = LISTS[key].prefix, [dict(each) for each in self.initial[key]]
+        questions += [{"type": name} for name in LISTS[key].spare_types()]
         if self.is_bound:
-            types = [self.data.get(f"q{n}_type", DEFAULT_TYPE) for n in range(sent)]
+            sent = sum(f"{prefix}{n}_text" in self.data for n in range(MOST_QUESTIONS))
+            types = [self.data.get(f"{prefix}{n}_type", DEFAULT_TYPE) for n in range(sent)]
             if not set(types) <= set(TYPES):
                 raise BadRequest("There is no such type of question.")
             questions = [{"type": each} for each in types]
         for n, keys in enumerate(questions):
-            self.types[row := f"q{n}"] = keys.get("type", DEFAULT_TYPE)
+            self.types[row := f"{prefix}{n}"] = keys.get("type", DEFAULT_TYPE)
             shape = question_class(self.types[row])
-            self.fields[f"{row}_text"] = Prose(label=f"Question {n + 1}", required=False)
+            self.fields[f"{row}_text"] = Prose(label="Question", required=False)
             self.fields[f"{row}_name"] = forms.CharField(label="Column in the results", required=False)
-            for key, label in shape.labels.items():
-                self.fields[f"{row}_{key}"] = _field(key, shape.model_fields[key], label)
-                self.initial[f"{row}_{key}"] = shape.model_fields[key].default
-            self.initial.update({f"{row}_{key}": value for key, value in keys.items()})
+            for own, label in shape.labels.items():
+                self.fields[f"{row}_{own}"] = _field(own, shape.model_fields[own], label)
+                self.initial[f"{row}_{own}"] = shape.model_fields[own].default
+            self.initial.update({f"{row}_{own}": value for own, value in keys.items()})
+
+    def _rows(self, key: str) -> list[str]:
+        return [row for row in self.types if row.startswith(LISTS[key].prefix)]
 
     def _row(self, row: str) -> dict[str, str]:
         """Give the name of a question's field for each of its keys."""
@@ -149,12 +157,16 @@ class DesignForm(Form):
         ] + [(f"{row}_type", name) for row, name in self.types.items() if name != DEFAULT_TYPE]
 
     def sections(self) -> list[Section]:
-        questions = [[self[name] for name in self._row(row).values()] for row in self.types]
+        questions = {LISTS[key].section: list(map(self._shown, self._rows(key))) for key in self.lists}
         sections = (
-            Section(title, [self[key] for key in keys], questions if title == "Questions" else [])
+            Section(title, [self[key] for key in keys], questions.get(title, []))
             for title, keys in self.of_task.sections.items()
         )
         return [section for section in sections if section.fields or section.questions]
+
+    def _shown(self, row: str) -> QuestionRow:
+        fields = [self[name] for name in self._row(row).values()]
+        return QuestionRow(question_class(self.types[row]).title, fields)
 
     def design(self) -> Design | None:
         """Give the design that was sent, or None if there are errors, which are then beside their fields."""
@@ -171,16 +183,15 @@ class DesignForm(Form):
             # Tables follow the order of the file, which ticks cannot express.
             earlier = [name for sent, name in self.carried() if sent == f"{key}_order" and name in keys[key]]
             keys[key] = list(dict.fromkeys(earlier + keys[key]))
-        asked = [row for row in self.types if given[f"{row}_text"]]
-        if "questions" in known:
-            keys["questions"] = [self._question(row) for row in asked]
+        asked = {key: [row for row in self._rows(key) if given[f"{row}_text"]] for key in self.lists}
+        keys |= {key: [self._question(row) for row in rows] for key, rows in asked.items()}
         try:
             return self.of_task.shape.model_validate(keys | {"task": self.task, "dataset": self.dataset.name})
         except ValidationError as error:
             for problem in error.errors():
                 path, field = problem["loc"], key_at_fault(problem)
-                if field == "questions" and len(path) > 2:
-                    field = f"{asked[int(path[1])]}_{path[2]}"
+                if field in asked and len(path) > 1:
+                    field = f"{asked[field][int(path[1])]}_{path[2] if len(path) > 2 else 'text'}"
                 cause = on_page(explain(problem | {"loc": ()}, []))
                 self.add_error(field if field in self.fields else None, cause)
         return None

@@ -33,6 +33,7 @@ STUDY: dict[str, Labels] = {
     "Questions": {
         "rated_share": Label("Share of targets rated", "Up to 1. Questions take most of a worker's time.")
     },
+    "Questionnaire": {"comment": Label("End with a comment box")},
     "Rules": {
         **PASSING,
         "min_seconds": Label("Least seconds a check", "A worker whose median is quicker is excluded."),
@@ -85,5 +86,7 @@ def sections_of(task: str) -> dict[str, Labels]:
     """Give a study's sections. In each, the task's own keys come before all common ones but the size."""
     shape = task_class(task)
     own, common = shape.labels, STUDY if "questions" in shape.model_fields else STUDY | {"Questions": {}}
+    if "comment" not in shape.model_fields:
+        common = common | {"Questionnaire": {}}
     first = {"Size": {key: SIZE[key] for key in ("measure", "detect", "targets")}}
     return {title: first.get(title, {}) | own.get(title, {}) | common.get(title, {}) for title in STUDY | own}

@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from analysis.tasks import results_of
 from evalsite.console.pages import Form
 
 
@@ -25,7 +26,8 @@ class RulesForm(forms.Form):
             "iou": forms.FloatField(label="IoU threshold", min_value=1e-6, max_value=1),
             "quorum": forms.IntegerField(label=f"Quorum, of {most}", min_value=1, max_value=most),
         }
-        names = [name for name in fields if name in design and (name != "quorum" or most != 1)]
+        rules = results_of(design).rules if design else ()
+        names = [name for name in fields if name in rules and (name != "quorum" or most != 1)]
         super().__init__({name: given.get(name) or design[name] for name in names}, label_suffix="")
         self.fields.update({name: fields[name] for name in names})
 

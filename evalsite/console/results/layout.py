@@ -1,5 +1,6 @@
 """What the results page shows beside its report. This needs pandas, so it is imported only when used."""
 
+from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -12,9 +13,10 @@ from analysis.scores.registry import optional_metrics
 from analysis.studies.cells import Cell, cells_of
 from analysis.studies.findings import Finding
 from analysis.studies.measures import Measure
-from analysis.studies.ranking import NOTE, Ranking
+from analysis.studies.ranking import Ranking, note_on
 from analysis.studies.report import Report, Wave
 from analysis.tables import Table
+from analysis.tasks import results_of
 from evalsite.crowd.models import Reported
 from evalsite.reports.cache import kept_results
 from evalsite.reports.kinds import reporter_of
@@ -60,7 +62,7 @@ class Layout:
             "query": self.query,
             "back": f"{self.subject.report_address}?{urlencode(self.results.rules)}",
             "file_route": f"{self.subject.report_route}-file",
-            "ranking_note": NOTE,
+            "ranking_note": note_on(self.report.measures[0]) if self.report.rankings else "",
         }
 
     def optional_metrics(self) -> list[dict[str, str]]:
@@ -93,9 +95,30 @@ class Layout:
         report, own, wave = self._source(table)
         cells = cells_of(own, report.measures) if self._stimuli else []
         address = cache(lambda cell: self._address(cell._replace(wave=wave)))
-        links = map(address, chain.from_iterable(cells))
+        links = map(address, chain.from_iterable(cells)) if cells else self._answer_links(own, wave)
         groups = [[[Linked(text, next(links, "")) for text in row] for row in run] for run in table.groups()]
         return Part(table, groups, self._findings(report, wave) if own.name == "comparisons" else [])
+
+    def _answer_links(self, table: Table, wave: str) -> Iterator[str]:
+        """Yield an address for each cell of a table whose rows are each one system's answers to a question."""
+        if not self._stimuli or "question" not in table.data:
+            return
+        task = results_of(self.subject.design)
+        asked = {each.name: each for each in task.questions}
+        if (
+            not set(table.data["question"]) <= asked.keys()
+            or not table.data["system"].isin(self._systems).all()
+        ):
+            return
+        for row in table.data.to_dict("records"):
+            question = asked[row["question"]]
+            cell = Cell(row["split"], row["system"], (question.measure or task.measures[0]).name, wave=wave)
+            address = self._address(cell) + f"&question={question.name}" * (not question.measure)
+            yield from [address] * len(table.shown.columns)
+
+    @property
+    def _systems(self) -> set[str]:
+        return {name for results in self.report.summary["splits"].values() for name in results["systems"]}
 
     def _source(self, table: Table) -> tuple[Report, Table, str]:
         """Find the report that a table is from, the table as it is there, and the wave if it is of one."""

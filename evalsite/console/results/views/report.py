@@ -97,18 +97,21 @@ def export_file(request: HttpRequest, subject: Reported, part: str, format: str)
 
 @_of_reported
 def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
-    """Show the stimuli behind a cell of a result table."""
+    """Show the stimuli behind a cell of a result table, or one system's answers to a `question`."""
     from analysis.studies.cells import Cell, open_cell
     from analysis.tasks import results_of
-    from evalsite.console.results.cards import cards_of
+    from evalsite.console.results.cards import about_question, cards_of
 
     layout = _layout_of(request, subject)
     design, rules, report = subject.design, layout.results.rules, layout.report
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
     own = {"": report, **{str(each.number): each.report for each in report.waves}}.get(cell.wave)
     measures = {measure.name: measure for measure in report.measures}
+    task, name = results_of(design), request.GET.get("question")
+    unmeasured = {} if cell.versus else {each.name: each for each in task.questions if not each.measure}
     if (
         own is None
+        or (name and name not in unmeasured)
         or cell.split not in own.summary["splits"]
         or cell.measure not in measures
         or len(set(cell.systems) & set(own.summary["splits"][cell.split]["systems"])) < len(cell.systems)
@@ -117,11 +120,16 @@ def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
         raise Http404
     measure = measures[cell.measure]
     opened = open_cell(layout.results.judged(cell).rows, cell, measure, design)
+    if question := unmeasured.get(name or ""):
+        opened = about_question(opened, task, question)
     shown = paged(request, list(opened.values.index), STIMULI_ON_A_PAGE)
     asked = (cell.split, measure, {*cell.systems})
     context = {
         "study": subject,
-        "legend": results_of(design).legend,
+        "legend": task.legend,
+        "question": question,
+        "questions": unmeasured.values(),
+        "first": task.measures[0].name,
         "report": report,
         "cell": cell,
         "measure": measure,
