@@ -1,9 +1,13 @@
 """Overlap of boxes, each `[x, y, width, height]`."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from analysis.masks import Shapes
 
 DECIMALS = 12
 """An IoU is rounded, so that floating-point noise cannot move an exact 0.5 or 1 across a threshold."""
@@ -30,8 +34,10 @@ def ious(a: NDArray[np.float64], b: NDArray[np.float64]) -> NDArray[np.float64]:
 class Scenes:
     """The boxes of many targets, each with those of the other objects in its picture."""
 
-    def __init__(self, scenes: Sequence[Sequence[Sequence[float]]]) -> None:
+    def __init__(self, scenes: Sequence[Sequence[Sequence[float]]], shapes: Sequence["Shapes"] = ()) -> None:
         """Pack the scenes, each of which is its target's box and then the others'."""
+        self.shapes = shapes
+        """The same scenes with their masks, if the task judges by those."""
         self._sizes = np.array([len(scene) for scene in scenes], dtype=int)
         self._starts = self._sizes.cumsum() - self._sizes
         self._boxes = np.array([box for scene in scenes for box in scene], dtype=float).reshape(-1, 4)

@@ -2,8 +2,8 @@
 
 import math
 import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from contourpy import contour_generator
@@ -41,6 +41,57 @@ def outline_of(mask: Any, box: Sequence[float], width: int, height: int) -> list
     # The padding closes outlines at the picture's edge, and moves pixel centres by one.
     lines: Any = contour_generator(z=np.pad(drawn, 1), line_type="Separate").lines(0.5)
     return [(line - 0.5).ravel().tolist() for line in lines]
+
+
+def packed(mask: Any, width: int, height: int) -> str | None:
+    """Give the pixels of a usable mask as COCO's compressed run lengths, which are small to keep."""
+    if isinstance(mask, list) and all(isinstance(part, list) for part in mask):
+        # Polygons need no array of pixels, which would take far longer.
+        polygons = _polygons(mask, width, height)
+        runs = coco.merge(coco.frPyObjects(polygons, height, width)) if polygons else None
+    else:
+        drawn = _drawn(mask, width, height)
+        runs = None if drawn is None else coco.encode(np.asfortranarray(drawn, dtype=np.uint8))
+    return bytes(runs["counts"]).decode() if runs and coco.area(runs) else None
+
+
+class Shapes(NamedTuple):
+    """The objects of one picture, with the target first. One whose `packed` mask is None is its box."""
+
+    size: tuple[int, int]
+    categories: Sequence[str]
+    boxes: Sequence[Sequence[float]]
+    masks: Sequence[str | None]
+
+    @classmethod
+    def of(
+        cls,
+        size: tuple[int, int],
+        category: str,
+        box: Sequence[float],
+        others: Sequence[Mapping[str, Any]],
+        masks: Sequence[str | None],
+    ) -> "Shapes":
+        """Put a target before the `others`, each of which has a category and a box."""
+        categories = [category, *(each["category"] for each in others)]
+        return cls(size, categories, [box, *(each["box"] for each in others)], masks)
+
+    def under(self, point: Sequence[float]) -> list[int]:
+        """List the places of the objects that cover a point of the picture, the smallest first."""
+        (width, height), (x, y) = self.size, point
+        # COCO counts pixels column by column.
+        before = min(int(x), width - 1) * height + min(int(y), height - 1)
+        pixel = coco.frPyObjects(self._runs([before, 1, width * height - before - 1]), height, width)
+        areas = {}
+        for place, ((left, top, w, h), mask) in enumerate(zip(self.boxes, self.masks, strict=True)):
+            if mask is None and left <= x <= left + w and top <= y <= top + h:
+                areas[place] = w * h
+            elif mask is not None and coco.iou([pixel], [self._runs(mask)], [0])[0, 0] > 0:
+                areas[place] = float(coco.area(self._runs(mask)))
+        return sorted(areas, key=areas.__getitem__)
+
+    def _runs(self, counts: str | list[int]) -> Any:
+        return {"size": [self.size[1], self.size[0]], "counts": counts}
 
 
 def _drawn(mask: Any, width: int, height: int) -> Pixels | None:

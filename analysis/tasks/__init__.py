@@ -17,6 +17,7 @@ Design = Mapping[str, Any]
 TASKS = {
     "locate": "analysis.tasks.locate",
     "rate-set": "analysis.tasks.rate_set",
+    "point": "analysis.tasks.point",
     "game": "analysis.tasks.game",
 }
 

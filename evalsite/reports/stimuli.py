@@ -12,6 +12,7 @@ from pydantic_core import from_json
 
 from analysis.boxes import Scenes
 from analysis.erasure import PLACEHOLDER
+from analysis.masks import Shapes
 from analysis.messages import Message, Remedy
 from analysis.scores.measurements import measure
 from analysis.scores.metric import Texts
@@ -54,6 +55,7 @@ class ShownTarget(NamedTuple):
     height: int
     box: list[float]
     others: list[dict[str, Any]]
+    masks: list[str | None]
     wave: int
     part: int
     rated: bool
@@ -77,12 +79,17 @@ def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = T
     by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))
     by_system = by_system.drop(columns=[name for name in PORTION if (by_system[name] == 1).all()])
     described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])
-    scenes = Scenes([[each.target.box, *(other["box"] for other in each.target.others)] for each in shown])
+    scenes = _scenes([each.target for each in shown])
     keys = np.array([each.pk for each in shown])
     if study.design.get("repeated_share"):
         is_repeated = np.isin(keys, list(repeat_slots(study).values_list("stimulus", flat=True)))
         by_system["repeated"] = is_repeated[by_system["stimulus"] - 1]
     return Stimuli(keys, scenes, described[[*WHAT, "systems", *texts]], by_system, notes)
+
+
+def _scenes(targets: Sequence[ShownTarget]) -> Scenes:
+    shapes = [Shapes.of((t.width, t.height), t.category, t.box, t.others, t.masks) for t in targets if t.masks]
+    return Scenes([[each.box, *(other["box"] for other in each.others)] for each in targets], shapes)
 
 
 def repeat_slots(study: Study) -> QuerySet[Slot]:
@@ -110,11 +117,11 @@ def _shown_in(study: Study) -> list[Shown]:
     """List the stimuli that are judged, in the order of the draw."""
     ids = ("id", "source", "split", "source__source_id", "picture__source_id")
     rows = study.targets.values_list(
-        *ids, "category", "width", "height", as_text("box"), as_text("others"), *PORTION
+        *ids, "category", "width", "height", *map(as_text, ["box", "others", "masks"]), *PORTION
     )
     targets = {
-        key: ShownTarget._make([*plain, from_json(box), from_json(others), wave, part, rated])
-        for key, *plain, box, others, wave, part, rated in rows.iterator()
+        key: ShownTarget._make([*plain, *map(from_json, [box, others, masks]), wave, part, rated])
+        for key, *plain, box, others, masks, wave, part, rated in rows.iterator()
     }
     judged = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED).order_by("id")
     stimuli = judged.values_list("id", "target", as_text("texts"), as_text("systems"))

@@ -10,8 +10,13 @@ from evalsite.corpus.bulk import update_statistics
 from evalsite.corpus.models import Object, Target
 from evalsite.studies import leases
 from evalsite.studies.draw import Drawn, Plan
+from evalsite.studies.masks import JudgedByMask, masks_of
 from evalsite.studies.models import Assignment, Slot, Stimulus, Study, StudyTarget, Trial
 from evalsite.studies.portions import Portion, portions_of_known
+from evalsite.studies.tasks import task_class
+
+MASKS_AT_ONCE = 500
+"""How many targets have their pictures' masks in memory together."""
 
 
 def _freeze_targets(
@@ -21,14 +26,28 @@ def _freeze_targets(
     scene = Prefetch("object__picture__scene", Object.objects.defer("mask").order_by("id"))
     targets = Target.objects.select_related("object__picture").defer("object__mask")
     sources = targets.prefetch_related(scene).in_bulk(list(portions))
-    return StudyTarget.objects.bulk_create(
-        _copy_of(sources[key], study, files, portion, wave) for key, portion in portions.items()
-    )
+    copies = [_copy_of(sources[key], study, files, portion, wave) for key, portion in portions.items()]
+    if issubclass(task_class(study.design["task"]), JudgedByMask):
+        _add_masks(copies)
+    return StudyTarget.objects.bulk_create(copies)
+
+
+def _add_masks(copies: list[StudyTarget]) -> None:
+    """Pack the masks a few pictures at a time, since they are large as they were annotated."""
+    for start in range(0, len(copies), MASKS_AT_ONCE):
+        some = copies[start : start + MASKS_AT_ONCE]
+        things = Object.objects.filter(picture__in=[each.picture_id for each in some]).only("mask").in_bulk()
+        for copy in some:
+            shown = (things[each.pk] for each in [copy.source.object, *_others(copy.source.object)])
+            copy.masks = masks_of(shown, copy.width, copy.height)
+
+
+def _others(meant: Object) -> list[Object]:
+    return [each for each in meant.picture.scene.all() if each != meant and not each.crowd]
 
 
 def _copy_of(source: Target, study: Study, files: dict[int, str], portion: Portion, wave: int) -> StudyTarget:
     meant, picture = source.object, source.object.picture
-    others = [each for each in picture.scene.all() if each != meant and not each.crowd]
     return StudyTarget(
         study=study,
         source=source,
@@ -39,7 +58,7 @@ def _copy_of(source: Target, study: Study, files: dict[int, str], portion: Porti
         height=picture.height,
         category=meant.category,
         box=meant.box,
-        others=[{"category": each.category, "box": each.box} for each in others],
+        others=[{"category": each.category, "box": each.box} for each in _others(meant)],
         wave=wave,
         part=portion.part,
         rated=portion.rated,
@@ -79,7 +98,9 @@ def freeze(study: Study, plan: Plan, files: dict[int, str]) -> None:
 
     shown = [(s.target.source.source_id, s.target.box, s.texts, s.systems) for s in stimuli]
     shown += [(s.target.source.source_id, s.target.box, s.texts, [s.role, s.truth]) for s in known]
-    study.digest = hashlib.sha256(json.dumps([study.design, shown], sort_keys=True).encode()).hexdigest()
+    masks = [s.target.masks[0] for s in [*stimuli, *known] if s.target.masks]
+    fixed = json.dumps([study.design, shown, *masks], sort_keys=True)
+    study.digest = hashlib.sha256(fixed.encode()).hexdigest()
     if plan.design.looks > 1:
         # Loads SciPy, which opening does not need otherwise.
         from analysis.stats.sequential import boundaries

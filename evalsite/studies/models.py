@@ -99,6 +99,9 @@ class StudyTarget(models.Model):
     category = models.TextField()
     box = models.JSONField()
     others = models.JSONField(help_text="The picture's other objects, crowds aside: category and box.")
+    masks = models.JSONField(
+        default=list, db_default=[], help_text="If the task needs them: its own, then the others'."
+    )
     wave = models.PositiveIntegerField(default=1, db_default=1)
     part = models.PositiveIntegerField(default=1, db_default=1, help_text="The first look that reads it.")
     rated = models.BooleanField(default=True, db_default=True, help_text="Whether the questions are asked.")

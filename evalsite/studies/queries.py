@@ -53,7 +53,7 @@ def picture_file(key: str) -> str | None:
 
 
 def _trials(rest: str, *values: object) -> list[Trial]:
-    found = rows.select((Trial, Stimulus, StudyTarget), rest, values, ("others", "systems"))
+    found = rows.select((Trial, Stimulus, StudyTarget), rest, values, ("others", "masks", "systems"))
     for trial, stimulus, target in found:
         trial.stimulus, stimulus.target = stimulus, target
     return [trial for trial, _, _ in found]

@@ -1,28 +1,9 @@
 """What the planner assumes of a `locate` study."""
 
-from analysis.power.task import RATING, PlannedMeasure, Protocol, TaskPlan
+from analysis.power.task import RATING, Protocol
+from analysis.tasks.search.plan import ACCURACY, SUCCESS, SearchPlan
 
 SECONDS = {"locate": 10, "rate": 12}
-SUCCESS = PlannedMeasure(
-    "task_success",
-    "task success",
-    counted="A target is a success if {quorum} hit it.",
-    expected="The two systems succeed on {after_quorum} of targets after the quorum, which is "
-    "{per_judgment} of single judgments.",
-    defaults={},
-    unused=("sd",),
-    hits=True,
-    verdicts=1,
-)
-ACCURACY = PlannedMeasure(
-    "accuracy",
-    "accuracy",
-    counted="A target counts with the share of its judgments that hit it.",
-    expected="The two systems are right in {per_judgment} of judgments.",
-    defaults={},
-    unused=("sd",),
-    hits=True,
-)
 WHICH_IS_BETTER = Protocol(
     "Find out which system is better",
     "Workers draw a box around what a description picks out. One judgment each, on as many targets as your "
@@ -37,12 +18,6 @@ WHICH_IS_BETTER = Protocol(
 )
 
 
-class Plan(TaskPlan):
+class Plan(SearchPlan):
     measures, pace = (SUCCESS, ACCURACY, RATING), sum(SECONDS.values())
     rating_pace, cheaper = SECONDS["rate"], WHICH_IS_BETTER
-
-    @property
-    def main(self) -> str:
-        """A single judgment leaves a quorum nothing to decide, so task success is then accuracy."""
-        is_single = self.design.get("judgments") == 1 and super().main == SUCCESS.name
-        return ACCURACY.name if is_single else super().main

@@ -11,54 +11,40 @@ from numpy.typing import NDArray
 from analysis.boxes import Scenes
 from analysis.figures import Chart
 from analysis.stats.intervals import wilson
-from analysis.studies.cells import BOX, LETTERS, distractor_groups
-from analysis.studies.measures import (
-    Measure,
-    Row,
-    Rows,
-    Splits,
-    by_system,
-    describe,
-    distinct,
-    mean,
-    middle,
-    some,
-)
+from analysis.studies.cells import BOX, LETTERS
+from analysis.studies.measures import Row, Rows, Splits, describe, distinct, mean, middle
 from analysis.studies.ranking import Estimate
 from analysis.studies.record import Record
 from analysis.studies.stored import matrix
-from analysis.studies.task import TaskResults
 from analysis.tables import MISSING, Table, number
 from analysis.tasks import Design
 from analysis.tasks.locate import tables
-
-ACCURACY = Measure("accuracy", "hit", (0, 1))
-SUCCESS = Measure("task_success", "success", (0, 1), votes="hit")
+from analysis.tasks.search.results import ACCURACY, AMBIGUOUS, SUCCESS, SearchResults, declined_as
 
 
-class Results(TaskResults):
+class Results(SearchResults):
     step, seconds, needs = "locate", "seconds_to_locate", ("box_x",)
-    stored = {"box": pa.list_(pa.float64())}
+    stored = {"box": pa.list_(pa.float64()), "reason": pa.string()}
     meanings = {
         "box_(x|y|width|height)": ("number", 'The {} of the drawn box. Empty for "I can\'t find it".'),
+        "ambiguous": ("true/false", 'Whether the worker chose "Several fit", which has no box either.'),
         "iou": ("number", "Intersection over union of the drawn box and the target's; 0 without a box."),
         "best_other_iou": ("number", "The drawn box's highest IoU with any other object, crowds aside."),
         "hit": ("true/false", "Whether the box hit the target under the frozen rule."),
     }
-    vote = ACCURACY
     rules = ("hit", "iou", "quorum")
     legend = "Workers' boxes are numbered: solid and ticked if they hit, dashed and crossed if they missed."
 
     def __init__(self, design: Design) -> None:
         super().__init__(design)
-        self.has_quorum = design["judgments"] > 1
-        self.measures = (SUCCESS, ACCURACY) if self.has_quorum else (ACCURACY,)
+        self.offers_several = design.get("several_fit", False)
+        self.measures = [*[SUCCESS] * self.has_quorum, ACCURACY, *[AMBIGUOUS] * self.offers_several]
 
     def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
         boxes = matrix(given["box"], len(BOX))
         columns = {f"box_{side}": values for side, values in zip(BOX, boxes.T, strict=True)}
         columns["iou"], columns["best_other_iou"] = scenes.overlaps(stimuli, boxes)
-        return columns
+        return columns | ({"ambiguous": declined_as("several", given)} if self.offers_several else {})
 
     def derived(self, judgments: pd.DataFrame) -> dict[str, Any]:
         """Say whether each box is on the target. "I can't find it" has an IoU of 0, and so never is."""
@@ -78,65 +64,50 @@ class Results(TaskResults):
     def signed(self) -> dict[str, Any]:
         return {"hit": f"iou>={self.design['iou']:g}" if self.design["hit"] == "iou" else self.design["hit"]}
 
-    def judged(self, record: Record) -> pd.DataFrame:
-        rows = super().judged(record)
-        found_by = rows.groupby(["stimulus", "system"])["hit"].transform("sum")
-        return rows.assign(success=found_by >= self.design["quorum"])
-
     def system(self, rows: Rows, main: Estimate, ratings: Mapping[str, Row]) -> Row:
         accuracy = describe(rows, ACCURACY, self.level)
         natural = any(each.name == "naturalness" and each.is_share for each in self.rated)
-        return _success(main) | {
+        found = self.summed_up(main) | {
             "judgments": accuracy["n"],
             "workers": distinct(rows["worker"]),
             "accuracy": accuracy["mean"],
             "accuracy_interval": accuracy["interval"],
-            "not_found": mean(np.isnan(rows["box_x"])),
+            "not_found": mean(np.isnan(rows["box_x"]) - rows.get("ambiguous", 0.0)),
             "seconds_to_locate": middle(rows["seconds_to_locate"]),
             "naturalness": ratings["naturalness"]["mean"] if natural else None,
         }
+        return found | self.shares(rows, [AMBIGUOUS] * self.offers_several)
 
-    def breakdowns(self, rows: pd.DataFrame) -> dict[str, list[Row]]:
-        groups = {"by_distractors": distractor_groups(rows), "by_category": rows["category"]}
-        return {name: self._by(rows, each) for name, each in groups.items()}
-
-    def _by(self, rows: pd.DataFrame, groups: "pd.Series[str]") -> list[Row]:
-        codes, names = pd.factorize(groups, sort=True)
-        own = by_system(rows.assign(group=codes), ["hit", "success", "group"], self.design["systems"])
-        return [
-            {"group": group, "system": system}
-            | _success(self.estimate(some(theirs, theirs["group"] == code), self.measures[0]))
-            for code, group in enumerate(names)
-            for system, theirs in own.items()
-        ]
+    def summed_up(self, main: Estimate) -> Row:
+        """Give the keys of task success. With one judgment they hold the accuracy, which is then the same."""
+        successes = round(main.value * main.n) if main.n else 0
+        return {
+            "n": main.n,
+            "successes": successes,
+            "task_success": main.value,
+            "interval": main.interval,
+            "crowd_interval": main.interval,
+            "wilson_interval": wilson(successes, main.n),
+        }
 
     def parts(self, splits: Splits, record: Record, common: list[Table]) -> Sequence[Table | Chart | None]:
-        first = self.measures[0]
         return [
-            tables.results_table(splits, self.design, first, self.rated),
+            tables.results_table(splits, self.design, self.measures[0], self.rated),
             tables.locating_table(splits, self.design),
             *common,
-            tables.breakdown_table(splits, first, "by_distractors", "Same-type distractors"),
-            tables.breakdown_table(splits, first, "by_category", "Category"),
+            *self.breakdown_tables(splits, tables.success_keys(self.measures[0])),
             self.chart(splits),
         ]
 
     def counts(self, rows: pd.DataFrame) -> dict[str, Any]:
-        found = {"Successes": rows.drop_duplicates("ref_id")["success"].sum()} if self.has_quorum else {}
-        return found | {
-            "Judgments": len(rows),
-            "Hits": rows["hit"].sum(),
-            "Not found": rows["box_x"].isna().sum(),
-        }
+        several = {"Several fit": rows["ambiguous"].sum()} if self.offers_several else {}
+        not_found = rows["box_x"].isna().sum() - sum(several.values())
+        return super().counts(rows) | several | {"Not found": not_found}
 
     def card(self, rows: list[dict[Any, Any]]) -> dict[str, Any]:
-        outcomes = ["Not found" if pd.isna(row["box_x"]) else "Hit" if row["hit"] else "Miss" for row in rows]
+        outcomes = list(map(_outcome, rows))
         overlaps = [MISSING if pd.isna(row["box_x"]) else number(row["iou"]) for row in rows]
-        success = rows[0]["success"]
-        verdict = f"{'Success' if success else 'Failure'}: {outcomes.count('Hit')} of {len(rows)} hit"
-        return {
-            "verdict": verdict if self.has_quorum else outcomes[0],
-            "badge": "done" if success else "failed",
+        return self.verdict(rows, outcomes[0]) | {
             "boxes": [
                 {"place": place, "hit": row["hit"], "label": _beside(row, place, len(rows))}
                 | {side: row[f"box_{side}"] for side in BOX}
@@ -147,17 +118,10 @@ class Results(TaskResults):
         }
 
 
-def _success(main: Estimate) -> Row:
-    """Give the keys of task success. With one judgment they hold the accuracy, which is then the same."""
-    successes = round(main.value * main.n) if main.n else 0
-    return {
-        "n": main.n,
-        "successes": successes,
-        "task_success": main.value,
-        "interval": main.interval,
-        "crowd_interval": main.interval,
-        "wilson_interval": wilson(successes, main.n),
-    }
+def _outcome(row: Mapping[str, Any]) -> str:
+    if pd.isna(row["box_x"]):
+        return "Several fit" if row.get("ambiguous") else "Not found"
+    return "Hit" if row["hit"] else "Miss"
 
 
 def _beside(row: Mapping[str, Any], place: int, workers: int) -> tuple[float, float]:

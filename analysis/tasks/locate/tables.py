@@ -6,27 +6,12 @@ from analysis.studies.common_tables import CROWD_NOTE, bounds, each_system, medi
 from analysis.studies.measures import Measure, Row, Splits
 from analysis.tables import MISSING, Table, number, percent, span
 from analysis.tasks import Design
+from analysis.tasks.search.tables import estimate_cells, estimate_header
 
 
-def _keys(first: Measure) -> list[str]:
-    return [
-        "n",
-        "successes" if first.votes else "hits",
-        first.name,
-        f"{first.name}_low",
-        f"{first.name}_high",
-    ]
-
-
-def _header(first: Measure) -> list[str]:
-    return ["n", first.title, "95% interval"]
-
-
-def _success(found: Row, first: Measure) -> tuple[Row, list[str]]:
-    """Give task success, or with one judgment accuracy, as numbers for `_keys` and cells for `_header`."""
-    n, share, interval = found["n"], found["task_success"], found["interval"]
-    numbers = dict(zip(_keys(first), (n, found["successes"], share, *interval), strict=True))
-    return numbers, [str(n), percent(share), span(*interval, share=True)]
+def success_keys(first: Measure) -> dict[str, str]:
+    """Name the columns for task success, or with one judgment for accuracy, each with its key in the JSON."""
+    return {"n": "n", "successes" if first.votes else "hits": "successes", first.name: "task_success"}
 
 
 def _hit_rule(design: Design) -> str:
@@ -40,7 +25,7 @@ def results_table(splits: Splits, design: Design, first: Measure, questions: lis
     rates_some = bool(questions) and design.get("rated_share", 1) < 1
     data, shown = [], []
     for split, system, found in each_system(splits):
-        numbers, cells = _success(found, first)
+        numbers, cells = estimate_cells(found, first, success_keys(first))
         if rates_some:
             numbers["n_rated"] = found["ratings"][questions[0].name]["n"] // design["judgments"]
             cells.append(str(numbers["n_rated"]))
@@ -54,7 +39,7 @@ def results_table(splits: Splits, design: Design, first: Measure, questions: lis
     header = [
         "Split",
         "System",
-        *_header(first),
+        *estimate_header(first),
         *["n rated"] * rates_some,
         *(each.label for each in questions),
     ]
@@ -92,21 +77,14 @@ def locating_table(splits: Splits, design: Design) -> Table:
             | {"Not found": percent(found["not_found"])}
             | {"Median seconds": number(found["seconds_to_locate"], 1)}
         )
+        if "ambiguous" in found:
+            data[-1] |= {"ambiguous": found["ambiguous"]} | bounds("ambiguous", found["ambiguous_interval"])
+            shown[-1]["Ambiguous"] = percent(found["ambiguous"])
+            shown[-1]["Ambiguous interval"] = span(*found["ambiguous_interval"], share=True)
     notes = [
         f"n counts judgments, and accuracy is the share that hit. {_hit_rule(design)}",
         f'"I can\'t find it" is a miss. Intervals {CROWD_NOTE}.',
     ]
+    if design.get("several_fit"):
+        notes.append('"Several fit" is a miss too. It counts as ambiguous, and not as not found.')
     return Table("accuracy", "Accuracy per judgment", pd.DataFrame(data), pd.DataFrame(shown), 2, notes)
-
-
-def breakdown_table(splits: Splits, first: Measure, name: str, heading: str) -> Table:
-    data, shown = [], []
-    for split, results in splits.items():
-        for found in results[name]:
-            numbers, cells = _success(found, first)
-            data.append([split, found["group"], found["system"], *numbers.values()])
-            shown.append([split, found["group"], found["system"], *cells])
-    frame = pd.DataFrame(data, columns=["split", "group", "system", *_keys(first)])
-    printed = pd.DataFrame(shown, columns=["Split", heading, "System", *_header(first)])
-    notes = [f"n counts targets. Intervals {CROWD_NOTE}, and need at least two pictures."]
-    return Table(name, f"{first.title} by {heading.lower()}", frame, printed, 3, notes)

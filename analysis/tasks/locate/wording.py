@@ -1,23 +1,18 @@
 """How the write-up describes a `locate` study."""
 
-from analysis.tasks import results_of
-from analysis.writeup.document import Prose, listed
-from analysis.writeup.task import Criterion, TaskWording
+from analysis.writeup.document import Prose
+from analysis.writeup.task import Criterion
+from analysis.tasks.search.wording import SearchWording
 
 
-class Wording(TaskWording):
-    agreed_on = "hits"
-
+class Wording(SearchWording):
     def procedure(self, person: str) -> Prose:
-        prose: Prose = [
+        several = ", or that several objects fitted" * self.design.get("several_fit", False)
+        return [
             f"A {person} saw the picture and one expression, and drew a box around what it described, or "
-            "said that they could not find it."
+            f"said that they could not find it{several}.",
+            *self.questioning(),
         ]
-        if asked := [f"{each.title.lower()} ({each.form})" for each in results_of(self.design).questions]:
-            is_seen = self.design["reveal_target"]
-            seen = "With the target then revealed" if is_seen else "Without being shown the target"
-            prose.append(f"{seen}, they rated {listed(asked)}.")
-        return prose
 
     def criteria(self) -> list[Criterion]:
         hit = "it overlapped the target, and no other annotated object had a higher intersection over union"
@@ -28,6 +23,9 @@ class Wording(TaskWording):
         success = Criterion("Task success", scoring, "accuracy", doing=doing)
         share = f"A box hit if {hit}; accuracy is the share of judgments that hit."
         accuracy = Criterion("Accuracy", share, "accuracy", doing=doing)
+        if self.design.get("several_fit"):
+            apart = ' "Several fit" is a miss, and is reported as ambiguous.'
+            success, accuracy = (each._replace(scoring=each.scoring + apart) for each in (success, accuracy))
         if self.design["judgments"] == 1:
             return [accuracy]
         return [accuracy, success] if self.design.get("measure") == "accuracy" else [success]

@@ -54,6 +54,11 @@ class Persona:
         slips = self.random.random() > self.care
         return (lead + self.random.gauss(0, 0.04) > CLEAR_LEAD) != slips
 
+    def is_torn(self, text: str, target: StudyTarget) -> bool:
+        """Judge whether the text fits two objects equally well. Even then, some choose one."""
+        best, second, *_ = sorted([*self._fits(text, target).values(), 0, 0], reverse=True)
+        return best == second > 0 and self.random.random() < 0.7
+
     def read(self, text: str, target: StudyTarget) -> tuple[list[float] | None, float]:
         """Give the box that the text is taken to mean, and how well it fits the true target, from 0 to 1."""
         fits = self._fits(text, target)

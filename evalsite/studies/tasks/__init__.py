@@ -9,6 +9,7 @@ from evalsite.studies.tasks.base import Task
 TASKS = {
     "locate": "evalsite.studies.tasks.locate.task.Locate",
     "rate-set": "evalsite.studies.tasks.rate_set.task.RateSet",
+    "point": "evalsite.studies.tasks.point.task.Point",
 }
 """The console offers them in this order."""
 

@@ -2,36 +2,51 @@
 
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from django.utils.translation import gettext, gettext_noop
+from pydantic import Field, model_validator
 
 from analysis.boxes import iou
 from evalsite.corpus.models import Object
-from evalsite.crowd.design import InvalidKey, Label, Preset, Text, refuse_repeats
+from evalsite.crowd.design import InvalidKey, Label, Preset, Text
 from evalsite.crowd.errors import invalid
 from evalsite.studies.gold_items import CHECK_IOU
-from evalsite.studies.models import Stimulus, StudyTarget, Trial
-from evalsite.studies.questions import AnyQuestion, accept_ratings
+from evalsite.studies.models import Stimulus, StudyTarget
+from evalsite.studies.questions import AnyQuestion
 from evalsite.studies.questions.base import Question
 from evalsite.studies.questions.scale.question import Scale
 from evalsite.studies.simulation.persona import Persona
-from evalsite.studies.tasks.base import Answers, Step, Task
+from evalsite.studies.tasks.base import Answers
+from evalsite.studies.tasks.search import NONE, SEVERAL, STRAIGHT_LINER, Search, advice_on
 
-INSTRUCTIONS = """\
-You will see a picture and a short description of one thing in it. Draw a box that fits closely around the \
-whole of that thing.
-
-If the description fits several things, choose the one that it fits best. If it fits nothing, say that you \
-can't find it: that is a useful answer too."""
+INSTRUCTIONS = gettext_noop(
+    "You will see a picture and a short description of one thing in it. Draw a box that fits closely around "
+    "the whole of that thing.\n\n"
+    "If the description fits several things, choose the one that it fits best. If it fits nothing, say that "
+    "you can't find it: that is a useful answer too."
+)
+INSTRUCTIONS_WITH_SEVERAL = gettext_noop(
+    "You will see a picture and a short description of one thing in it. Draw a box that fits closely around "
+    "the whole of that thing.\n\n"
+    "If the description fits several things equally well, do not guess: choose “Several fit”. If it fits "
+    "nothing, say that you can't find it. Those are useful answers too."
+)
 
 QUESTIONS: list[Question] = [
-    Scale(name="grammaticality", text="The description is grammatically correct."),
+    Scale(name="grammaticality", text=gettext_noop("The description is grammatically correct.")),
     Scale(
         name="main_aspects",
-        text="The description does not describe the main attributes correctly.",
+        text=gettext_noop("The description does not describe the main attributes correctly."),
         better="low",
     ),
-    Scale(name="correctness", text="The description does not include extraneous or incorrect information."),
-    Scale(name="naturalness", text="It sounds like a person wrote this description.", scale="yes-no"),
+    Scale(
+        name="correctness",
+        text=gettext_noop("The description does not include extraneous or incorrect information."),
+    ),
+    Scale(
+        name="naturalness",
+        text=gettext_noop("It sounds like a person wrote this description."),
+        scale="yes-no",
+    ),
 ]
 
 IOU = 0.5
@@ -40,45 +55,44 @@ HITS = [("iou", "overlaps the target enough"), ("best-match", "fits the target b
 CENTRE_BOXES = (1, 3 / 4, 1 / 2, 1 / 3)
 """As shares of the picture's sides. None of them may pass a check."""
 
-# Results list these beside the questions, by name.
 MEASURES = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
 
 # Annotated boxes can pass the picture's edge by a rounding error, and so can drawn ones.
 EDGE_TOLERANCE = 1
 
 
-class Locate(Task):
+class Locate(Search):
     task: Literal["locate"]
-    title: Text = "Find what is described"
+    title: Text = gettext_noop("Find what is described")
     instructions: Text = INSTRUCTIONS
     hit: Literal["iou", "best-match"] = "iou"
     iou: float = Field(default=IOU, gt=0, le=1)
-    reveal_target: bool = True
+    several_fit: bool = False
     questions: list[AnyQuestion] = QUESTIONS
 
+    optional = Search.optional | {"several_fit"}
     preset = Preset(
         "Find the object",
         "Workers draw a box around what a description picks out, then rate it. The paper's main protocol.",
     )
-    labels = {
-        "Questions": {"reveal_target": Label("Show the intended object before the questions")},
+    labels = Search.labels | {
         "Rules": {
             "hit": Label("A box is a hit if it", choices=HITS),
             "iou": Label("Overlap needed", "Intersection over union, from 0 to 1."),
+            "several_fit": Label("Offer “Several fit”", "It is a miss, and is reported as ambiguous."),
         },
     }
-    spammers = ("random", "whole picture", "centre", "can't find", "straight-liner")
-    true_counts: ClassVar = [1]
-    enough_checks: ClassVar = 4
+    place, spammers = "box", ("random", "whole picture", "centre", "can't find", STRAIGHT_LINER)
     spare_picture: ClassVar = "a described object that stands clear of the centre and of others of its kind"
 
-    @field_validator("questions")
+    @model_validator(mode="before")
     @classmethod
-    def _named_apart(cls, questions: list[Question]) -> list[Question]:
-        for name in refuse_repeats([question.name for question in questions]):
-            if name in MEASURES:
-                raise ValueError(f"the report already has a measure named {name!r}")
-        return questions
+    def _instructions_suit_the_choices(cls, keys: Any) -> Any:
+        """Swap one built-in text for the other, since a form sends the one that it showed."""
+        built_in = (INSTRUCTIONS, INSTRUCTIONS_WITH_SEVERAL)
+        if not isinstance(keys, dict) or keys.get("instructions", INSTRUCTIONS) not in built_in:
+            return keys
+        return keys | {"instructions": built_in[keys.get("several_fit") is True]}
 
     @model_validator(mode="after")
     def _threshold_is_used(self) -> Self:
@@ -87,34 +101,28 @@ class Locate(Task):
         return self
 
     @property
-    def steps(self) -> tuple[str, ...]:
-        return ("locate", *self.question_steps)
+    def measure_names(self) -> tuple[str, ...]:
+        return (*MEASURES, *["ambiguous"] * self.several_fit)
 
     @property
-    def question_steps(self) -> tuple[str, ...]:
-        return ("rate",) if self.questions else ()
+    def offers_several(self) -> bool:
+        return self.several_fit
 
-    def show(self, kind: str, trial: Trial, answers: Answers) -> dict[str, Any]:
-        shown: dict[str, Any] = {"text": trial.stimulus.texts[0]}
-        if kind == "rate":
-            shown["box"] = answers["locate"]["box"]
-            shown["questions"] = [question.for_worker() for question in self.questions]
-            if self.reveal_target:
-                shown["target"] = trial.stimulus.target.box
-        return shown
+    def accept_place(self, target: StudyTarget, answer: dict[str, Any]) -> dict[str, Any]:
+        if "box" not in answer or answer.get("reason") not in (None, NONE, *[SEVERAL] * self.several_fit):
+            raise invalid(gettext("Draw a box, or say that you can't find it."))
+        if answer["box"] is None:
+            return self.declined(answer.get("reason") or NONE)
+        return {"box": _box(answer["box"], target)}
 
-    def accept(self, kind: str, trial: Trial, answer: dict[str, Any]) -> dict[str, Any]:
-        if kind == "rate":
-            return {"ratings": accept_ratings(self.questions, answer.get("ratings"))}
-        if "box" not in answer:
-            raise invalid("Draw a box, or say that you can't find it.")
-        return {"box": None if answer["box"] is None else _box(answer["box"], trial.stimulus.target)}
+    def declined(self, reason: str) -> dict[str, Any]:
+        return {"box": None, "reason": reason} if reason == SEVERAL else {"box": None}
 
     def confusable(self, thing: Object, others: list[Object]) -> list[list[float]]:
         """The target is not marked, so what matters is that a drawn box does not pass by luck."""
         width, height = thing.picture.width, thing.picture.height
         centred = [[width * (1 - s) / 2, height * (1 - s) / 2, width * s, height * s] for s in CENTRE_BOXES]
-        return [other.box for other in others if other.category == thing.category] + centred
+        return super().confusable(thing, others) + centred
 
     def marks(self, stimulus: Stimulus, answers: Answers) -> list[bool]:
         return [_overlap(answers["locate"]["box"], stimulus.target.box) >= CHECK_IOU]
@@ -123,49 +131,28 @@ class Locate(Task):
         box, target = answers["locate"]["box"], stimulus.target.box
         overlap = _overlap(box, target)
         if box is None:
-            message = "It is there, in the dashed box. Give up only when nothing fits the description."
+            message = advice_on(answers["locate"].get("reason", NONE))
         elif overlap >= max(self.iou, IOU):
-            message = "You found the object, and your box fits it."
+            message = gettext("You found the object, and your box fits it.")
         elif overlap >= CHECK_IOU:
-            message = "You found the object. Try to fit your box more closely, as the dashed one does."
+            message = gettext("You found the object. Try to fit your box more closely, as the dashed one does.")
         else:
-            message = "The dashed box shows what was meant. Fit your box closely around the whole of it."
+            message = gettext("The dashed box shows what was meant. Fit your box closely around the whole of it.")
         shown = {"text": stimulus.texts[0], "box": box, "target": target}
         return shown | {"passed": overlap >= CHECK_IOU, "message": message}
 
-    @property
-    def _on_one_scale(self) -> list[Scale]:
-        scales = [question for question in self.questions if isinstance(question, Scale)]
-        groups = ([other for other in scales if other.scale == each.scale] for each in scales)
-        return max(groups, key=len, default=[])
-
-    def is_straight(self, answers: Answers) -> bool | None:
-        if "rate" not in answers:
-            return None
-        given = [answers["rate"]["ratings"][question.name] for question in self._on_one_scale]
-        return len(set(given)) == 1 if len(given) > 1 else None
-
-    @property
-    def straight_lines_are_careless(self) -> bool:
-        return len({question.better for question in self._on_one_scale}) > 1
-
     def agreement(self, one: Answers, other: Answers) -> float:
-        first, second = one["locate"]["box"], other["locate"]["box"]
-        return float(first == second or _overlap(first, second) >= IOU)
+        first, second = one["locate"], other["locate"]
+        return float(first == second or _overlap(first["box"], second["box"]) >= IOU)
 
-    def simulate(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
-        meant, fit = persona.read(step["text"], target)
-        if step["kind"] == "rate":
-            return {"ratings": {each.name: each.simulate(persona, fit) for each in self.questions}}
-        return {"box": meant and _honest_box(meant, target, persona)}
+    def honest_place(self, meant: list[float], target: StudyTarget, persona: Persona) -> list[float]:
+        """Draw around an object with a slightly unsteady hand."""
+        x, y, width, height = meant
+        left, right = _edges(x, width, target.width, persona)
+        top, bottom = _edges(y, height, target.height, persona)
+        return [left, top, right - left, bottom - top]
 
-    def spam(self, step: Step, target: StudyTarget, persona: Persona) -> dict[str, Any]:
-        """A straight-liner draws honest boxes, and skimps on the ratings."""
-        is_straight = persona.kind == "straight-liner"
-        if step["kind"] == "rate":
-            return {"ratings": {each.name: each.spam(persona.place(is_straight)) for each in self.questions}}
-        if is_straight:
-            return self.simulate(step, target, persona)
+    def careless_answer(self, target: StudyTarget, persona: Persona) -> dict[str, Any]:
         return {"box": _careless_box(target.width, target.height, persona)}
 
 
@@ -182,14 +169,6 @@ def _box(box: Any, target: StudyTarget) -> list[float]:
         if not (-EDGE_TOLERANCE <= start < side and 0 < length <= limit and start + length <= limit):
             raise invalid("The box must have a width and a height, and lie inside the picture.")
     return [float(n) for n in box]
-
-
-def _honest_box(meant: list[float], target: StudyTarget, persona: Persona) -> list[float]:
-    """Draw around an object with a slightly unsteady hand."""
-    x, y, width, height = meant
-    left, right = _edges(x, width, target.width, persona)
-    top, bottom = _edges(y, height, target.height, persona)
-    return [left, top, right - left, bottom - top]
 
 
 def _edges(start: float, length: float, side: int, persona: Persona) -> tuple[int, int]:

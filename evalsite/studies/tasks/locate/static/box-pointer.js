@@ -2,6 +2,7 @@
 
 import { between, gripAt, inside, moved, pulled } from "../../crowd/js/boxes.js";
 import { element, inPercent } from "../../crowd/js/picture.js";
+import { placeOf } from "../../studies/js/search.js";
 
 // In screen pixels.
 const SMALLEST = 4;
@@ -18,12 +19,7 @@ export function followPointer({ stage, frame, size }, { state, preview, commit }
   stage.classList.add("drawable");
   let drag = null;
 
-  // Measured at every event, as the window can be resized or zoomed at any time.
-  function measure(event) {
-    const { left, top, width, height } = frame.getBoundingClientRect();
-    const point = [((event.clientX - left) * size.width) / width, ((event.clientY - top) * size.height) / height];
-    return { point, pixel: size.width / width / (visualViewport?.scale ?? 1) };
-  }
+  const measure = (event) => placeOf(event, { frame, size });
 
   function gripFor(event) {
     const { point, pixel } = measure(event);

@@ -1,0 +1,1 @@
+"""The analysis of `point`, in which a worker clicks what is described."""
