@@ -1,39 +1,32 @@
-// The screens that follow a search for the described object: its questions, and a practice round's feedback.
+// The step that asks a study's `questions`, for any task. Its template is studies/worker/rate.html.
 
-import { showDescription } from "./description.js";
-import { feedbackScreen } from "./feedback.js";
 import { gettext } from "../../crowd/js/i18n.js";
 import { addMark, mountPicture, placeMark } from "../../crowd/js/picture.js";
-import { mountQuestions } from "./questions.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
+import { showDescription } from "./description.js";
+import { mountQuestions } from "./questions.js";
 
-/** Gives the screens `rate` and `feedback`. `markOwn(picture, step)` draws the worker's own answer. */
-export function afterSearch(markOwn) {
-  function fill(form, picture, step) {
-    showDescription(form.querySelector(".description"), step.text);
-    markOwn(picture, step);
-    if (step.target) placeMark(picture, addMark(picture, "target", gettext("Intended object")), step.target);
+function showTexts(form, texts) {
+  const blank = form.querySelector(".description");
+  const lines = texts.map(() => blank.cloneNode());
+  blank.replaceWith(...lines);
+  lines.forEach((line, at) => showDescription(line, texts[at]));
+  if (texts.length > 1) form.querySelector("#ask").textContent = gettext("About these descriptions");
+}
+
+/** Shows the step's `text` or `texts`, and any `box` and `target`. A task can mark more on its `picture`. */
+export function rate(step, image, draft, changed) {
+  const form = fromTemplate("rate");
+  const picture = mountPicture(form, image, step.image, gettext("The picture that the description is about"));
+  const questions = mountQuestions(form.querySelector(".questions"), step.questions, draft, changed);
+  showTexts(form, step.texts ?? [step.text]);
+  if (step.box) placeMark(picture, addMark(picture, "own", gettext("Your box")), step.box);
+  if (step.target) placeMark(picture, addMark(picture, "target", gettext("Intended object")), step.target);
+
+  function answer() {
+    const values = questions.values();
+    return values && { ratings: Object.fromEntries(step.questions.map(({ name }, at) => [name, values[at]])) };
   }
 
-  function rate(step, image, draft, changed) {
-    const form = fromTemplate("rate");
-    const picture = mountPicture(form, image, step.image, gettext("The picture that the description is about"));
-    const questions = mountQuestions(form.querySelector(".questions"), step.questions, draft, changed);
-    fill(form, picture, step);
-
-    function answer() {
-      const values = questions.values();
-      return values && { ratings: Object.fromEntries(step.questions.map(({ name }, at) => [name, values[at]])) };
-    }
-
-    return { form, answer, draft: questions.draft, pointOut: questions.pointOut, onKey: questions.onKey };
-  }
-
-  function feedback(step, image) {
-    const screen = feedbackScreen(step, image);
-    fill(screen.form, screen.picture, step);
-    return screen;
-  }
-
-  return { rate, feedback };
+  return { form, picture, answer, draft: questions.draft, pointOut: questions.pointOut, onKey: questions.onKey };
 }
