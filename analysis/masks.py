@@ -90,6 +90,11 @@ class Shapes(NamedTuple):
                 areas[place] = float(coco.area(self._runs(mask)))
         return sorted(areas, key=areas.__getitem__)
 
+    def chosen(self, point: Sequence[float]) -> int | None:
+        """Say which object a click means: the target if that is under it, and else the smallest that is."""
+        under = self.under(point)
+        return 0 if 0 in under else next(iter(under), None)
+
     def _runs(self, counts: str | list[int]) -> Any:
         return {"size": [self.size[1], self.size[0]], "counts": counts}
 

@@ -88,7 +88,9 @@ def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = T
 
 
 def _scenes(targets: Sequence[ShownTarget]) -> Scenes:
-    shapes = [Shapes.of((t.width, t.height), t.category, t.box, t.others, t.masks) for t in targets if t.masks]
+    shapes = [
+        Shapes.of((t.width, t.height), t.category, t.box, t.others, t.masks) for t in targets if t.masks
+    ]
     return Scenes([[each.box, *(other["box"] for other in each.others)] for each in targets], shapes)
 
 

@@ -15,6 +15,7 @@ from analysis.boxes import iou
 from evalsite.corpus.models import Dataset, Object, Reference, Target
 from evalsite.crowd.offensive import offensive_in
 from evalsite.crowd.seeded_order import lot
+from evalsite.crowd.texts import as_shown
 from evalsite.errors import InputError
 from evalsite.studies.models import Stimulus
 from evalsite.studies.tasks.base import Task
@@ -102,7 +103,7 @@ def _best_of_each_picture(design: Task, targets: QuerySet[Target], taken: Collec
         if about in by_id and by_id[about].picture_id not in taken and text.strip():
             thing = by_id[about]
             each = described[thing.picture_id].setdefault(key, Described(key, ref_id, thing, []))
-            each.texts.append(" ".join(text.split()))
+            each.texts.append(as_shown(text))
     best = [
         min(_ranked(design, list(each.values()), scenes[picture]), default=None)
         for picture, each in described.items()

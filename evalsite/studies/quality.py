@@ -11,6 +11,7 @@ from django.db.models import Q
 
 from evalsite.crowd.names import pseudonym
 from evalsite.studies.attempts import attempts_in
+from evalsite.studies.masks import JudgedByMask, ShapesOfStimuli
 from evalsite.studies.models import Answer, Stimulus, Study, Trial
 from evalsite.studies.roster import Roster, roster_of
 from evalsite.studies.tasks import task_of
@@ -40,6 +41,7 @@ def quality_of(
         trials = trials.exclude(pk__in=Answer.objects.filter(pk__gt=last_answer).values("trial"))
     pool = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.CHECK)
     checks = pool.select_related("target").in_bulk()
+    shapes = ShapesOfStimuli(trials if isinstance(task, JudgedByMask) else trials.none())
     found: dict[int, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     # Only one stimulus's answers are held at a time.
     for stimulus, group in groupby(attempts_in(trials), attrgetter("stimulus")):
@@ -52,6 +54,10 @@ def quality_of(
             own["judged"].append(stimulus not in checks)
             if stimulus in checks:
                 own["marks"] += task.marks(checks[stimulus], each.answers)
+        if isinstance(task, JudgedByMask):
+            attempts = [
+                a._replace(answers=dict(task.resolved(shapes[stimulus], a.answers))) for a in attempts
+            ]
         for a, b in combinations([] if stimulus in checks else attempts, 2):
             alike = task.agreement(a.answers, b.answers)
             for one, peer in ((a, b), (b, a)):

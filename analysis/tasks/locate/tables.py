@@ -27,7 +27,8 @@ def results_table(splits: Splits, design: Design, first: Measure, questions: lis
     for split, system, found in each_system(splits):
         numbers, cells = estimate_cells(found, first, success_keys(first))
         if rates_some:
-            numbers["n_rated"] = found["ratings"][questions[0].name]["n"] // design["judgments"]
+            rating = found["ratings"][questions[0].name]
+            numbers["n_rated"] = rating.get("asked", rating["n"]) // design["judgments"]
             cells.append(str(numbers["n_rated"]))
         for question in questions:
             rating = found["ratings"][question.name]
@@ -51,6 +52,8 @@ def results_table(splits: Splits, design: Design, first: Measure, questions: lis
     ]
     if questions:
         notes.append("Scales show median (mean, SD) over judgments, and yes/no questions the share of yes.")
+    if any(each.is_share and each.points[-1] != "Yes" for each in questions):
+        notes.append("Marked words show their mean share of a description.")
     title = f"Human evaluation on {design['dataset']}"
     return Table("results", title, pd.DataFrame(data), pd.DataFrame(shown, columns=header), 2, notes)
 

@@ -1,8 +1,8 @@
 """How the write-up describes a `locate` study."""
 
+from analysis.tasks.search.wording import SearchWording
 from analysis.writeup.document import Prose
 from analysis.writeup.task import Criterion
-from analysis.tasks.search.wording import SearchWording
 
 
 class Wording(SearchWording):

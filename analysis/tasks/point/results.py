@@ -22,7 +22,7 @@ from analysis.tables import MISSING, Table
 from analysis.tasks import Design
 from analysis.tasks.point import tables
 from analysis.tasks.point.tables import BACKGROUND, FAILURES, INSTEAD, OTHER, SAME
-from analysis.tasks.search.results import SUCCESS, ACCURACY, SearchResults, declined_as
+from analysis.tasks.search.results import ACCURACY, SUCCESS, SearchResults, declined_as
 
 TARGET, SEVERAL, NONE = "target", "several", "none"
 CHOSEN = {"chosen": str, "chosen_category": str, **{f"chosen_{side}": float for side in BOX}, "covered": bool}
@@ -63,7 +63,9 @@ class Results(SearchResults):
             for point, reason, stimulus in zip(points.tolist(), reasons.tolist(), stimuli, strict=True)
         ]
         chosen = pd.DataFrame(judged, columns=list(CHOSEN)).astype(CHOSEN)
-        return {"point_x": points[:, 0], "point_y": points[:, 1]} | {name: chosen[name].array for name in CHOSEN}
+        return {"point_x": points[:, 0], "point_y": points[:, 1]} | {
+            name: chosen[name].array for name in CHOSEN
+        }
 
     def derived(self, judgments: pd.DataFrame) -> dict[str, Any]:
         values = {"hit": [TARGET], "wrong": INSTEAD, "ambiguous": [SEVERAL], "not_found": [NONE]}
@@ -127,14 +129,13 @@ class Results(SearchResults):
 
 
 def _judged(shapes: Shapes, point: Sequence[float]) -> tuple[Any, ...]:
-    """Give a click's values of `CHOSEN`. The target wins wherever it is, and else the smallest object."""
-    if not (under := shapes.under(point)):
+    """Give a click's values of `CHOSEN`."""
+    if (place := shapes.chosen(point)) is None:
         return BACKGROUND, *NO_OBJECT
-    place = 0 if 0 in under else under[0]
     category = shapes.categories[place]
     kind = TARGET if place == 0 else SAME if category == shapes.categories[0] else OTHER
     # PostgreSQL's JSON has no -0.0, and a file must not differ by database.
-    return kind, category, *(n + 0.0 for n in shapes.boxes[place]), place != under[0]
+    return kind, category, *(n + 0.0 for n in shapes.boxes[place]), place == 0 and shapes.under(point)[0] != 0
 
 
 def _confusions(wrong: Rows) -> list[Row]:

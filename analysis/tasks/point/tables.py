@@ -40,7 +40,9 @@ def results_table(splits: Splits, design: Design) -> Table:
         for each in further:
             numbers |= {each.name: found[each.name]} | bounds(each.name, found[f"{each.name}_interval"])
             cells.append(percent(found[each.name]))
-        data.append({"split": split, "system": system, **numbers, "seconds_to_point": found["seconds_to_point"]})
+        data.append(
+            {"split": split, "system": system, **numbers, "seconds_to_point": found["seconds_to_point"]}
+        )
         shown.append([split, system, *cells, number(found["seconds_to_point"], 1)])
     header = ["Split", "System", *estimate_header(ACCURACY), *(m.title for m in further), "Median seconds"]
     notes = [f"n counts targets, and accuracy is the share of their judgments that hit. {HIT}", OUTCOMES]
@@ -108,11 +110,17 @@ def confusions_table(splits: Splits) -> Table:
     ]
     printed = pd.DataFrame(shown, columns=["Split", "System", "Target", "Chosen", "Count", "n"])
     notes = [f"Up to {COMMONEST} are listed for each system, and n counts all its wrong clicks. {SMALLEST}"]
-    return Table("confusions", "The commonest wrong choices", pd.DataFrame(rows, columns=columns), printed, 4, notes)
+    return Table(
+        "confusions", "The commonest wrong choices", pd.DataFrame(rows, columns=columns), printed, 4, notes
+    )
 
 
 def _named(row: Row) -> str:
-    return "(background)" if row["chosen"] == BACKGROUND else "another " * (row["chosen"] == SAME) + row["chosen_category"]
+    return (
+        "(background)"
+        if row["chosen"] == BACKGROUND
+        else "another " * (row["chosen"] == SAME) + row["chosen_category"]
+    )
 
 
 def hits_table(splits: Splits, rated: list[Measure]) -> Table | None:
@@ -120,7 +128,9 @@ def hits_table(splits: Splits, rated: list[Measure]) -> Table | None:
     if not rated:
         return None
     of_hits = {
-        split: {"systems": {name: {"ratings": s["ratings_of_hits"]} for name, s in results["systems"].items()}}
+        split: {
+            "systems": {name: {"ratings": s["ratings_of_hits"]} for name, s in results["systems"].items()}
+        }
         for split, results in splits.items()
     }
     table = rating_table(of_hits, rated)

@@ -10,8 +10,10 @@ class SearchWording(TaskWording):
 
     def questioning(self) -> Prose:
         """Say what was asked after the search, if anything."""
-        if not (asked := [f"{each.title.lower()} ({each.form})" for each in results_of(self.design).questions]):
+        task = results_of(self.design)
+        if not (asked := [f"{each.title.lower()} ({each.form})" for each in task.questions]):
             return []
+        did = "rated" if len(task.rated) == len(asked) else "answered questions on"
         is_seen = self.design["reveal_target"]
         seen = "With the target then revealed" if is_seen else "Without being shown the target"
-        return [f"{seen}, they rated {listed(asked)}."]
+        return [f"{seen}, they {did} {listed(asked)}."]

@@ -55,8 +55,6 @@ HITS = [("iou", "overlaps the target enough"), ("best-match", "fits the target b
 CENTRE_BOXES = (1, 3 / 4, 1 / 2, 1 / 3)
 """As shares of the picture's sides. None of them may pass a check."""
 
-MEASURES = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
-
 # Annotated boxes can pass the picture's edge by a rounding error, and so can drawn ones.
 EDGE_TOLERANCE = 1
 
@@ -82,6 +80,7 @@ class Locate(Search):
             "several_fit": Label("Offer “Several fit”", "It is a miss, and is reported as ambiguous."),
         },
     }
+    measure_names = ("task_success", "accuracy", "hit", "not_found", "seconds_to_locate")
     place, spammers = "box", ("random", "whole picture", "centre", "can't find", STRAIGHT_LINER)
     spare_picture: ClassVar = "a described object that stands clear of the centre and of others of its kind"
 
@@ -100,9 +99,12 @@ class Locate(Search):
             raise InvalidKey('the threshold iou goes with hit = "iou"', field="iou")
         return self
 
-    @property
-    def measure_names(self) -> tuple[str, ...]:
-        return (*MEASURES, *["ambiguous"] * self.several_fit)
+    @model_validator(mode="after")
+    def _ambiguous_is_free(self) -> Self:
+        """Without `several_fit`, that name has always been open to a question."""
+        if self.several_fit and any(each.name == "ambiguous" for each in self.questions):
+            raise InvalidKey("with several_fit, no question may be named 'ambiguous'", field="questions")
+        return self
 
     @property
     def offers_several(self) -> bool:
@@ -135,9 +137,13 @@ class Locate(Search):
         elif overlap >= max(self.iou, IOU):
             message = gettext("You found the object, and your box fits it.")
         elif overlap >= CHECK_IOU:
-            message = gettext("You found the object. Try to fit your box more closely, as the dashed one does.")
+            message = gettext(
+                "You found the object. Try to fit your box more closely, as the dashed one does."
+            )
         else:
-            message = gettext("The dashed box shows what was meant. Fit your box closely around the whole of it.")
+            message = gettext(
+                "The dashed box shows what was meant. Fit your box closely around the whole of it."
+            )
         shown = {"text": stimulus.texts[0], "box": box, "target": target}
         return shown | {"passed": overlap >= CHECK_IOU, "message": message}
 

@@ -1,6 +1,6 @@
 """Click the described object, or say that nothing fits or that several do."""
 
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from django.utils.translation import gettext, gettext_noop
 
@@ -13,12 +13,22 @@ from evalsite.studies.simulation.persona import Persona
 from evalsite.studies.tasks.base import Answers
 from evalsite.studies.tasks.search import NONE, SEVERAL, Search, advice_on
 
+if TYPE_CHECKING:
+    from analysis.masks import Shapes
+
 INSTRUCTIONS = gettext_noop(
     "You will see a picture and a description of one thing in it. Click or tap on that thing, well inside "
     "its outline.\n\n"
     "If the description fits several things equally well, do not guess: choose “Several fit”. If it fits "
     "nothing, choose “Nothing fits”. Those are useful answers too."
 )
+IRRELEVANT = {
+    "name": "irrelevant",
+    "text": gettext_noop("Mark the words that are not needed to pick out the intended object."),
+    "type": "words",
+    "better": "low",
+}
+"""The preset's question. Ma et al. (2025) report the share of such words."""
 
 LARGEST_CHECK = 0.2
 """The share of its picture that a check's box may cover, since random clicks hit a larger one too often."""
@@ -36,16 +46,19 @@ class Point(Search, JudgedByMask):
 
     preset = Preset(
         "Click the object",
-        "Workers click what a description picks out, or say that nothing or several fit.",
+        "Workers click what a description picks out, or say that nothing or several fit, and then mark its "
+        "irrelevant words. This follows the RefOI study.",
     )
     place, spammers = "point", ("random", "centre", *DECLINERS)
-    measure_names: ClassVar = (
-        *("accuracy", "task_success", "hit", "wrong", "ambiguous", "not_found", "seconds_to_point"),
-    )
+    measure_names = ("accuracy", "task_success", "hit", "wrong", "ambiguous", "not_found", "seconds_to_point")
     spare_picture: ClassVar = (
         "a described object that covers at most a fifth of it, and stands clear of the centre and of others "
         "of its kind"
     )
+
+    @classmethod
+    def preset_keys(cls, systems: list[str]) -> dict[str, Any]:
+        return super().preset_keys(systems) | {"questions": [IRRELEVANT]}
 
     def accept_place(self, target: StudyTarget, answer: dict[str, Any]) -> dict[str, Any]:
         if (point := answer.get("point")) is None:
@@ -84,8 +97,13 @@ class Point(Search, JudgedByMask):
         shown = {"text": stimulus.texts[0], "point": given["point"], "target": stimulus.target.box}
         return shown | {"passed": passed, "message": message}
 
+    def resolved(self, shapes: "Shapes", answers: Answers) -> Answers:
+        given = answers["point"]
+        return {"chosen": shapes.chosen(given["point"]) if given["point"] else given["reason"]}
+
     def agreement(self, one: Answers, other: Answers) -> float:
-        raise NotImplementedError
+        """Two workers agree if they chose the same object, or the background, or gave the same reason."""
+        return float(one["chosen"] == other["chosen"])
 
     def honest_place(self, meant: list[float], target: StudyTarget, persona: Persona) -> list[float]:
         shapes, (x, y, width, height) = shapes_of(target), meant

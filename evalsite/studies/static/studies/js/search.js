@@ -2,8 +2,10 @@
 
 import { isArrow } from "../../crowd/js/box-keys.js";
 import { showDescription } from "./description.js";
+import { feedbackScreen } from "./feedback.js";
 import { gettext } from "../../crowd/js/i18n.js";
-import { mountPicture } from "../../crowd/js/picture.js";
+import { letterOf } from "../../crowd/js/keys.js";
+import { addMark, mountPicture, placeMark } from "../../crowd/js/picture.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 
 function say(line, text) {
@@ -37,7 +39,7 @@ export function mountSearch(step, image, label, { onReason, onArrow, onClear }) 
   }
 
   function onKey(event) {
-    const toggle = toggles.find((each) => each.dataset.key === event.key.toLowerCase());
+    const toggle = toggles.find((each) => each.dataset.key === letterOf(event));
     if (isArrow(event) && !event.target.closest(".prompt")) {
       frame.focus({ preventScroll: true });
       onArrow(event);
@@ -48,6 +50,16 @@ export function mountSearch(step, image, label, { onReason, onArrow, onClear }) 
   }
 
   return { form, picture, show, onKey };
+}
+
+/** The screen after a practice round, with the target and any `box`. A task can mark more on its `picture`. */
+export function feedback(step, image) {
+  const screen = feedbackScreen(step, image);
+  const { form, picture } = screen;
+  showDescription(form.querySelector(".description"), step.text);
+  if (step.box) placeMark(picture, addMark(picture, "own", gettext("Your box")), step.box);
+  placeMark(picture, addMark(picture, "target", gettext("Intended object")), step.target);
+  return screen;
 }
 
 /** Gives a pointer event's place in the picture's own pixels. The window can be resized or zoomed at any time. */

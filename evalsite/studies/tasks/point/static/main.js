@@ -5,8 +5,8 @@ import { inside, tidy } from "../../crowd/js/boxes.js";
 import { gettext } from "../../crowd/js/i18n.js";
 import { addMark, inPercent, placeMark } from "../../crowd/js/picture.js";
 import { start } from "../../studies/js/main.js";
-import { afterSearch } from "../../studies/js/rate.js";
-import { mountSearch, placeOf } from "../../studies/js/search.js";
+import { rate } from "../../studies/js/rate.js";
+import { feedback, mountSearch, placeOf } from "../../studies/js/search.js";
 
 const STEPS_ACROSS = 100;
 const STRIDE = 8;
@@ -99,8 +99,14 @@ function point(step, image, draft, changed) {
   };
 }
 
-function markOwn(picture, step) {
-  if (step.point) placeMark(picture, addMark(picture, "pin", gettext("Your mark")), [...step.point, 0, 0]);
+/** Adds the worker's own mark to a kind of screen that follows the search. */
+function withMark(kind) {
+  return (step, ...rest) => {
+    const screen = kind(step, ...rest);
+    const { picture } = screen;
+    if (step.point) placeMark(picture, addMark(picture, "pin", gettext("Your mark")), [...step.point, 0, 0]);
+    return screen;
+  };
 }
 
-start({ point, ...afterSearch(markOwn) });
+start({ point, rate: withMark(rate), feedback: withMark(feedback) });
