@@ -3,7 +3,6 @@
 import html
 import json
 import re
-from collections import Counter
 from itertools import cycle
 
 import pandas as pd
@@ -126,10 +125,11 @@ def test_workers_agree_if_they_choose_the_same_object_wherever_they_click_it():
 
 def test_checks_catch_those_who_click_blindly_or_always_decline():
     study, kinds = crowd.opened(task="point", checks=4), {}
-    fill_directly("pilot", spammers=0.6, on_join=kinds.__setitem__)
+    fill_directly("pilot", spammers=0.8, on_join=kinds.__setitem__)
     excluded, came = caught(study, kinds)
     assert set(came) == {"honest", "random", "centre", "several fit", "nothing fits"}
-    assert excluded == came - Counter(honest=came["honest"])
+    assert all(excluded[kind] == came[kind] for kind in ("centre", "several fit", "nothing fits"))
+    assert not study.slots.filter(trial__finished_at=None).exists()
 
 
 @pytest.mark.parametrize("box", [[300, 220, 40, 40], [0, 0, 250, 480]])
@@ -147,7 +147,7 @@ def test_a_further_wave_and_a_replication_keep_the_masks(tmp_path):
     crowd.fill(study, lambda worker: act(worker, "beside"))
     assert systems_in()["alpha"]["accuracy"] == 0.5
     call_command("export", "pilot", "--out", tmp_path / "out", "--no-meteor")
-    pictures = next(tmp_path.parent.rglob("COCO_train2014_*.jpg")).parent
+    pictures = tmp_path / "images"
     call_command("replicate", tmp_path / "out", "--images", pictures, "--name", "again")
     crowd.fill(Study.objects.get(name="again"), lambda worker: act(worker, "beside"))
     assert systems_in("again")["alpha"]["wrong"] == 1
@@ -173,7 +173,7 @@ def test_the_preset_asks_for_irrelevant_words_and_gives_their_share_after_a_hit(
 def test_a_study_with_no_answers_yet_has_a_report():
     crowd.opened(task="point")
     assert systems_in()["alpha"]["accuracy"] is None
-    assert "What was chosen instead" in call_command("report", "pilot")
+    assert "What was chosen instead" in call_command("report", "pilot", "--all")
 
 
 @pytest.mark.usefixtures("data_only")

@@ -47,9 +47,8 @@ def results_table(splits: Splits, design: Design) -> Table:
     header = ["Split", "System", *estimate_header(ACCURACY), *(m.title for m in further), "Median seconds"]
     notes = [f"n counts targets, and accuracy is the share of their judgments that hit. {HIT}", OUTCOMES]
     if has_quorum:
-        notes.append(
-            f"A target is a success if at least {design['quorum']} of its {design['judgments']} workers hit it."
-        )
+        quorum, judgments = design["quorum"], design["judgments"]
+        notes.append(f"A target is a success if at least {quorum} of its {judgments} workers hit it.")
     title, printed = f"Human evaluation on {design['dataset']}", pd.DataFrame(shown, columns=header)
     return Table("results", title, pd.DataFrame(data), printed, 2, [*notes, INTERVALS])
 

@@ -65,7 +65,7 @@ class Search(WithQuestions):
         if kind == RATE:
             return self.accept_questions(trial.stimulus.texts, answer)
         if answer.get(self.place) is not None and answer.get("reason") is not None:
-            raise invalid(gettext("Either mark an object or say why you can’t, but not both."))
+            raise invalid(gettext("Either mark an object or say why you can't, but not both."))
         return self.accept_place(trial.stimulus.target, answer)
 
     def confusable(self, thing: Object, others: list[Object]) -> list[list[float]]:
@@ -91,6 +91,6 @@ def advice_on(reason: str) -> str:
     """Tell a worker who chose no object in a practice round that there was one."""
     if reason == SEVERAL:
         return gettext(
-            "The object in the dashed box fits best. Say that several fit only if you can’t choose."
+            "The object in the dashed box fits best. Say that several fit only if you can't choose."
         )
     return gettext("It is there, in the dashed box. Give up only when nothing fits the description.")
