@@ -7,6 +7,7 @@ from analysis.games import systems
 from analysis.games.collection import collection, collection_table, rounds_table
 from analysis.games.record import REASONS, GameRecord
 from analysis.studies.common_tables import estimates_chart, signed_report
+from analysis.studies.length import with_lengths
 from analysis.studies.record import omissions_in
 from analysis.studies.report import Report, signed
 from analysis.tables import Table
@@ -39,7 +40,7 @@ def build_report(record: GameRecord) -> Report:
     chart = estimates_chart(splits, systems.SUCCESS, ["n counts targets.", systems.CROWD_NOTE])
     compared = (systems.results_table(splits, record), chart) if splits else ()
     omissions, measures = omissions_in(record.left_out, REASONS), [systems.SUCCESS, systems.TIME]
-    report = signed_report(summary, omissions, compared, measures, COMPARED)
+    report = with_lengths(signed_report(summary, omissions, compared, measures, COMPARED), record.recordings)
     # These count everything, so the comparison's warnings and omissions are not theirs.
     counts = [collection_table(collected, design["expressions"])] if design["expressions"] else []
     counts.append(rounds_table(collected))

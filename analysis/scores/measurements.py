@@ -43,6 +43,11 @@ def measure(batches: Iterable[Texts], optional: Collection[str]) -> tuple[list[M
     return [_filled({name: scores[name] for name in running}, size) for scores, size in found], failures
 
 
+def unmeasured(size: int) -> Measured:
+    """Give so many items an undefined score by every metric."""
+    return _filled({}, size)
+
+
 def _filled(scores: Measured, size: int) -> Measured:
     """Put scores in the registry's order, with undefined ones for the metrics that did not run."""
     return {name: scores.get(name) or averaged(np.full(size, np.nan)) for name in METRICS}

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from analysis import __version__
+from analysis.length import length_entry
 from analysis.scores import tokens
-from analysis.scores.measurements import Measured, measure
+from analysis.scores.measurements import Measured, measure, unmeasured
 from analysis.scores.metric import Metric, Texts
 from analysis.scores.registry import all_metrics, optional_metrics, signature_parts
 from analysis.scores.report_tables import comparison_tables, score_table
@@ -33,6 +34,8 @@ class Outputs(NamedTuple):
     sets: Mapping[str, Sequence[str]]
     """Expressions by ref_id."""
     decoder: str = ""
+    are_references: bool = False
+    """If so they get a length, but no score against themselves."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,13 +67,15 @@ def score_report(
     references, pictures = [each.references for each in common], [each.image_id for each in common]
     sets = {name: [outputs.sets[each.ref_id] for each in common] for name, outputs in systems.items()}
 
+    scored = [name for name, outputs in systems.items() if not outputs.are_references]
+
     def batches() -> Iterator[Texts]:
-        for own in sets.values():
-            yield Texts(own, references)
+        for name in scored:
+            yield Texts(sets[name], references)
             progress()
 
-    measured, failures = measure(batches(), optional)
-    scores = dict(zip(systems, measured, strict=True))
+    measured, failures = measure(batches(), optional if scored else ())
+    scores = dict.fromkeys(systems, unmeasured(len(common))) | dict(zip(scored, measured, strict=True))
     found = {
         name: _describe(sets[name], scores[name], pictures) | {"decoder": outputs.decoder or None}
         for name, outputs in systems.items()
@@ -91,14 +96,14 @@ def score_report(
         | {"tokenizer": tokens.name_for(texts), **signature_parts(set(optional) - set(failures))}
         | {"tests": "by-picture", "interval": "picture-jackknife", "correction": "holm", "data": digest[:12]}
     )
-    warnings = _warnings(found)
+    warnings = _warnings({name: found[name] for name in scored})
     notes = [
         _omissions(left_out, len(targets)),
         *tokens.note_for(texts),
         *(f"{each.label} was not asked for." for each in optional_metrics() if each.name not in optional),
         *failures.values(),
     ]
-    tables = [score_table(found, dataset, split), *comparison_tables(comparisons)]
+    tables = [score_table(found, dataset, split, scored), *comparison_tables(comparisons)]
     summary = {
         "dataset": dataset,
         "split": split,
@@ -130,6 +135,7 @@ def _describe(sets: list[Sequence[str]], scores: Measured, pictures: list[str]) 
             for metric, each in estimates.items()
         },
         **{f"{m.name}_n": np.count_nonzero(~np.isnan(scores[m.name].items)) for m in estimates if m.of_sets},
+        **length_entry(text for texts in sets for text in texts),
         "set_size": [min(sizes), max(sizes)],
         "empty": sum(not text.strip() for texts in sets for text in tokens.spaced(texts)),
     }

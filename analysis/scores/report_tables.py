@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from analysis.length import length_heading
 from analysis.scores.registry import all_metrics
 from analysis.studies.comparison_tables import AGREEMENT, CLASSICAL_NOTES, PAIR, printed
 from analysis.studies.comparisons import CLASSICAL, VERDICT
@@ -18,8 +19,10 @@ COMPARISON_NOTES = [
 ]
 
 
-def score_table(systems: dict[str, Row], dataset: str, split: str) -> Table:
-    has_sets = any(found["set_size"][1] > 1 for found in systems.values())
+def score_table(systems: dict[str, Row], dataset: str, split: str, scored: list[str]) -> Table:
+    """Make the main table. A system that is not among those `scored` is the references themselves."""
+    has_sets = any(systems[name]["set_size"][1] > 1 for name in scored)
+    length, length_note = length_heading([found["length_unit"] for found in systems.values()])
     metrics = all_metrics()
     visible = [metric for metric in metrics if has_sets or not metric.of_sets]
     counts = {f"{metric.name}_n": metric.label for metric in metrics if metric.of_sets}
@@ -35,14 +38,20 @@ def score_table(systems: dict[str, Row], dataset: str, split: str) -> Table:
             if metric in visible:
                 span = "" if pd.isna(low) else f" [{number(low, 3)}, {number(high, 3)}]"
                 cells[metric.label] = number(value, 3) + span
-        data.append(row | {key: found[key] for key in (*counts, "empty")})
-        shown.append(cells)
+        data.append(row | {key: found[key] for key in (*counts, "empty", "length")})
+        shown.append(cells | {length: number(found["length"], 1)})
+        if name not in scored:
+            remarks.append(f"{name} is the references themselves, and is never scored against itself.")
+            continue
         if found["empty"]:
             remarks.append(f"Expressions of {name} that have no word, and score 0: {found['empty']:,}.")
         for key, label in counts.items():
             if found["set_size"][1] > 1 and (undefined := found["n"] - found[key]):
                 remarks.append(f"Sets of {name} whose {label} is undefined, and left out: {undefined:,}.")
-    notes = ["n counts targets. Brackets hold 95% intervals that allow for the draw of pictures."]
+    notes = [
+        "n counts targets. Brackets hold 95% intervals that allow for the draw of pictures.",
+        length_note,
+    ]
     notes += [metric.note for metric in visible if metric.note]
     title = f"Automatic scores on {dataset} {split}"
     return Table("scores", title, pd.DataFrame(data), pd.DataFrame(shown), 1, notes + remarks)

@@ -2,5 +2,6 @@
 
 from analysis.studies.build import build_report
 from analysis.studies.folder import read_folder
+from analysis.studies.subgroups.report import break_down
 
-__all__ = ["build_report", "read_folder"]
+__all__ = ["break_down", "build_report", "read_folder"]

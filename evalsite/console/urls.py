@@ -7,6 +7,7 @@ from django.urls import include, path
 from evalsite.console import manage, views
 from evalsite.console.accounts import views as accounts
 from evalsite.console.results.views import attributes, report
+from evalsite.console.subgroups import views as subgroups
 from evalsite.game.models import Game
 from evalsite.judgments.models import Import
 from evalsite.studies.models import Study
@@ -34,6 +35,8 @@ for folder, model in (("studies", Study), ("games", Game), ("judgments", Import)
     urlpatterns += [
         path(start, report.page, of, name=route),
         path(f"{start}<slug:part>.<slug:format>", report.file, of, name=f"{route}-file"),
+        path(f"{start}by/", subgroups.page, of, name=f"{route}-by"),
+        path(f"{start}by/<slug:part>.<slug:format>", subgroups.file, of, name=f"{route}-by-file"),
     ]
 for kind in ("dataset", "game"):
     start, given = f"{kind}s/<path:name>/analysis/", {"kind": kind}

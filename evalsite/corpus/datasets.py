@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 
 from analysis.messages import Message, Option, message_of
 from evalsite.corpus.archives import is_zip, unpacked
+from evalsite.corpus.columns import columns_kept, on_changed_columns, stored_columns
 from evalsite.corpus.hub import on_disk
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset, Picture
@@ -84,8 +85,9 @@ class DatasetImport:
     notes: Sequence[str] = ()
     scheme_file: str = ""
     columns: str = ""
-    """For a table, the sentence that says which columns were read."""
+    """The sentences that say which columns were read, and which are kept."""
     replaced: bool = False
+    columns_changed: bool = False
 
 
 class DatasetPreview(NamedTuple):
@@ -143,7 +145,9 @@ def preview_import(source: Source, progress: Callable[[str], object] = lambda _:
         notes.append(f"Pictures that were not found: {missing:,} of {len(records.pictures):,}.")
     if Dataset.objects.filter(name=source.name).exists():
         fate = "This replaces it." if source.replace else "This only attaches the pictures that it lacks."
+        fate += " It gains any new columns too." * bool(records.columns and not source.replace)
         notes.append(f"There is already a dataset {source.name}. {fate}")
+        notes += [] if source.replace else on_changed_columns(source.name, records.columns)
     return DatasetPreview(records, _count_splits(records), [*map(in_zip, notes)], pictures, reading.columns)
 
 
@@ -191,7 +195,8 @@ def _read(source: Source, progress: Callable[[str], object]) -> Reading:
         )
     # A table's reader has asked about its boxes already.
     doubts = [] if reading.columns else doubts_about(records)
-    return reading._replace(folders=folders, notes=[*reading.notes, *doubts])
+    columns = columns_kept(reading.columns, records.columns)
+    return reading._replace(folders=folders, notes=[*reading.notes, *doubts], columns=columns)
 
 
 def _prepare(
@@ -214,19 +219,21 @@ def _prepare(
     records = reading.records
     progress(f"Storing {source.name}")
     replaced = source.replace and Dataset.objects.filter(name=source.name).exists()
+    held = stored_columns(Dataset.objects.filter(name=source.name).first())
     store = prepare_dataset(source.name, records, copy, replace=source.replace)
     splits = _count_splits(records)
     return lambda: DatasetImport(
-        **store()._asdict(),
+        **(stored := store())._asdict(),
         other_schemes=[other for other in reading.schemes if other != records.scheme],
         pictures=len(records.pictures),
         objects=len(records.objects),
         splits=splits,
         problems=problems,
         scheme_file=reading.schemes.get(records.scheme, ""),
-        notes=[*reading.notes, *changes],
+        notes=[*reading.notes, *changes, *on_changed_columns(source.name, records.columns)],
         columns=reading.columns,
         replaced=replaced,
+        columns_changed=stored_columns(stored.dataset) != held,
     )
 
 

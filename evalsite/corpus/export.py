@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from django.db.models import QuerySet
 
+from evalsite.corpus.columns import stored_columns
 from evalsite.corpus.models import Dataset, Object, Picture, Reference
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, ReferenceRecord, TargetRecord
 
@@ -20,6 +21,7 @@ def stored_records(dataset: Dataset) -> DatasetRecords:
         *scenes_of(dataset.pictures.all()),
         [TargetRecord(ref_id, ann_id, split, references[key]) for key, ref_id, ann_id, split in described],
         dataset.scheme,
+        stored_columns(dataset),
     )
 
 

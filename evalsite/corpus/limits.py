@@ -21,6 +21,8 @@ TEXT_CHARACTERS = 10_000
 """Of one expression or name."""
 CELL_CHARACTERS = 2**24
 COLUMNS = 5000
+KEPT_COLUMNS, KEPT_NAME, KEPT_CHARACTERS = 50, 100, 200
+"""How many further columns of a file are kept, and the characters of one's name and of a value."""
 
 
 def require_size(path: Path, size: int, most: int, what: str = "it is") -> None:

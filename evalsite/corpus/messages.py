@@ -26,10 +26,10 @@ def dataset_summary(result: DatasetImport) -> str:
         head = (
             f"{verb} {dataset}: {counted(result.pictures, 'picture')}, {counted(result.objects, 'object')}."
         )
-    elif result.pictures_added:
-        head = f"{dataset} was already imported; attached {counted(result.pictures_added, 'picture')}."
     else:
-        head = f"{dataset} was already imported; nothing changed."
+        changes = [f"attached {counted(result.pictures_added, 'picture')}"] * bool(result.pictures_added)
+        changes += ["updated its further columns"] * result.columns_changed
+        head = f"{dataset} was already imported; {' and '.join(changes) or 'nothing changed'}."
     head += f"\n{result.columns}" if result.columns else ""
     if not result.splits:
         how = Remedy(": `refstudy game create FILE`")

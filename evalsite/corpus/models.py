@@ -10,6 +10,7 @@ class Dataset(models.Model):
     name = models.CharField(max_length=100, unique=True)
     scheme = models.CharField(max_length=100, blank=True, help_text="Whose splits: unc, umd, google.")
     fingerprint = models.CharField(max_length=64, help_text="Tells a repeated import from other data.")
+    columns = models.JSONField(default=list, db_default=[], help_text="The names of its further columns.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -49,6 +50,7 @@ class Target(models.Model):
     object = models.ForeignKey(Object, models.CASCADE, related_name="targets")
     source_id = models.TextField(help_text="The ref_id.")
     split = models.TextField()
+    columns = models.JSONField(default=dict, db_default={}, help_text="Its text in each that is not empty.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "source_id"], name="target_once")]

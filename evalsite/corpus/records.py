@@ -1,7 +1,8 @@
 """What every reader produces, whatever the format. Ids are the source's own, as text."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -12,6 +13,8 @@ Box = tuple[float, float, float, float]
 """x, y, width and height, in the pixels of the picture as annotated."""
 Progress = Callable[[int, int], object]
 """Hears how many pictures or files are done, and of how many."""
+Columns = Mapping[str, Mapping[str, str]]
+"""A dataset's further columns by name, each with its values by target id. An empty cell has no entry."""
 
 
 class PictureRecord(NamedTuple):
@@ -50,6 +53,8 @@ class DatasetRecords(NamedTuple):
     objects: Sequence[ObjectRecord]
     targets: Sequence[TargetRecord]
     scheme: str = ""
+    columns: Columns = {}
+    """They are no part of the fingerprint, so that a stored dataset can gain them."""
 
 
 LAYOUTS = {
@@ -115,6 +120,26 @@ class Reading(NamedTuple):
 class OutputRecord(NamedTuple):
     target_id: str
     text: str
+
+
+def by_column(targets: Iterable[tuple[str, Mapping[str, str]]]) -> Columns:
+    """Gather columns from each target's id and values."""
+    columns = defaultdict[str, dict[str, str]](dict)
+    for key, values in targets:
+        for name, value in values.items():
+            columns[name][key] = value
+    return dict(columns)
+
+
+def by_target(columns: Columns) -> Mapping[str, Mapping[str, str]]:
+    """Give the values of each target that has any, by its id and the column's name."""
+    return by_column(columns.items())
+
+
+def listed(names: Collection[str]) -> str:
+    """Name some columns in a message."""
+    more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
+    return ", ".join(repr(name[:40]) for name in list(names)[:10]) + more
 
 
 def fingerprint(records: DatasetRecords) -> str:

@@ -10,6 +10,7 @@ from pydantic_core import to_json
 
 from analysis.messages import Option, Remedy
 from evalsite.corpus.bulk import insert, update
+from evalsite.corpus.columns import store_columns
 from evalsite.corpus.copies import held_among, will_stay
 from evalsite.corpus.models import Dataset, Object, Picture, Reference, Target
 from evalsite.corpus.names import check_name
@@ -33,7 +34,7 @@ class Stored(NamedTuple):
 def store_dataset(
     name: str, records: DatasetRecords, copy_pictures: CopyPictures, *, replace: bool = False
 ) -> Stored:
-    """Store all of it or none. If it is there already, only attach the pictures that it lacks.
+    """Store all of it or none. If it is there already, only attach the pictures and columns that it lacks.
 
     With `replace`, it takes the place of other data or pictures under its name, if nothing uses those.
     """
@@ -63,12 +64,16 @@ def prepare_dataset(
         elif found is None or (is_same and found.fingerprint != digest):
             raise InputError(f"The dataset {name!r} was changed or deleted meanwhile. Import it again.")
         elif found.fingerprint == digest:
+            if store_columns(found, records.columns, replace=replace and found == dataset):
+                import_module(REPLACEMENT).heed_columns(found, replaced=replace and found == dataset)
             return Stored(found, False, _attach(found, files, replace and found == dataset))
         elif _is_to_be_replaced(found, digest, replace and found == dataset):
             import_module(REPLACEMENT).empty(found)
             found.scheme, found.fingerprint, found.created_at = records.scheme, digest, timezone.now()
+            found.columns = []
             found.save()
         _fill(found, records, masks, files)
+        store_columns(found, records.columns, replace=True)
         return Stored(found, True, len(files))
 
     def store() -> Stored:

@@ -37,16 +37,12 @@ def score_systems(
 
 
 def _outputs(dataset: Dataset, name: str, split: str, ref_ids: dict[int, str]) -> Outputs:
-    if name == HUMAN:
-        raise InputError(
-            f"{HUMAN!r} is the references themselves, and is never scored against itself. "
-            "Leave it out here; a study can compare it with other systems."
-        )
-    origins = dict(dataset.systems.values_list("name", "origin"))
+    origins = dict(dataset.systems.values_list("name", "origin")) | {HUMAN: {}}
     require("system", name, origins, f" in {dataset}")
     texts = texts_by_target(dataset, name, split)
     if not texts:
         has = dataset.targets.filter(expressions__system__name=name).values_list("split", flat=True)
         splits = ", ".join(sorted(has.distinct())) or "none"
         raise InputError(f"{name!r} has no expression for {split} of {dataset}. Its splits: {splits}.")
-    return Outputs({ref_ids[key]: each for key, each in texts.items()}, origins[name].get("decoder", ""))
+    sets = {ref_ids[key]: each for key, each in texts.items()}
+    return Outputs(sets, origins[name].get("decoder", ""), are_references=name == HUMAN)

@@ -9,6 +9,7 @@ from evalsite.errors import InputError
 from evalsite.inventory import leftovers, links
 from evalsite.inventory.datasets import jobs_using, remove_contents
 from evalsite.inventory.item import forget_results, named
+from evalsite.jobs.models import Job
 
 
 def uses_of(dataset: Dataset) -> list[str]:
@@ -32,6 +33,18 @@ def give_up_pictures(dataset: Dataset, files: Iterable[str]) -> None:
     """Let go of these stored pictures, within the transaction that attaches others in their place."""
     _begin(dataset, f"Replaced pictures of the dataset {dataset.name!r}.")
     leftovers.note(files)
+
+
+def heed_columns(dataset: Dataset, *, replaced: bool) -> None:
+    """Follow a change of the dataset's further columns, within the transaction that makes it."""
+    if replaced:
+        _begin(dataset, f"Replaced columns of the dataset {dataset.name!r}.")
+    else:
+        # A zip that was packed earlier lacks them.
+        links.remove_jobs(
+            [job for job in jobs_using(dataset) if job.kind == Job.Kind.EXPORT_DATASET and job.ended]
+        )
+    forget_results()
 
 
 def _begin(dataset: Dataset, line: str) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.studies.record import Record
 from evalsite.reports.answers import Answers, answers_to, mark_of, with_reasons
+from evalsite.reports.columns import with_columns
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.frames import in_order
 from evalsite.reports.looks import looks_of
@@ -70,7 +71,8 @@ def assembled(study: Study, stimuli: Stimuli, answers: Answers) -> Collected:
 
     counted = rows["reason"].isna()
     judgments = described(rows[counted].drop(columns="reason"))
-    return Collected(Record(facts, stimuli.by_system, judgments), described(rows[~counted]), roster)
+    record = Record(facts, with_columns(stimuli.by_system, study.dataset), judgments)
+    return Collected(record, described(rows[~counted]), roster)
 
 
 def _screening(study: Study) -> dict[str, Any] | None:

@@ -115,7 +115,7 @@ def test_of_several_columns_of_text_one_must_be_chosen(table, other):
     said = import_dataset("own", path, text_column=other).columns
     assert texts() == ["second"]
     assert f"expression from '{other}'" in said
-    assert said.endswith("Not read: 'text'.")
+    assert said.endswith("to break results down by: 'text'.")
 
 
 def test_the_columns_read_are_printed_and_plain_extras_raise_no_question(table, capsys):
@@ -123,7 +123,8 @@ def test_the_columns_read_are_printed_and_plain_extras_raise_no_question(table, 
     call_command("import_dataset", "own", path)
     assert (
         "Columns read: picture from 'Image'; expression from 'Expression'; category from 'label'; "
-        "box from 'x', 'y', 'w', 'h'. Not read: 'expression_id', 'answer'."
+        "box from 'x', 'y', 'w', 'h'. "
+        "Kept for each target, to break results down by: 'expression_id', 'answer'."
     ) in capsys.readouterr().out
 
 

@@ -12,6 +12,7 @@ from scipy import stats
 
 from analysis.scores.report import Outputs, Target, score_report
 from evalsite.corpus.datasets import import_dataset
+from evalsite.corpus.models import Reference
 from evalsite.errors import InputError
 from tests.analysis.scores.java import fake_java
 from tests.crowd import add_system
@@ -145,11 +146,25 @@ def test_out_writes_tables_items_and_the_figure_and_leaves_nothing_stale(add, tm
     assert {path.stem for path in out.glob("*/*")} == {"scores"}
 
 
+def test_each_system_has_a_length_and_human_has_nothing_else(add):
+    add("wordy", ["The man's hat , on the left!"])
+    add("chinese", ["左边的 big 猫。"])
+    found = summary("wordy", "chinese", "human")["systems"]
+    said = Reference.objects.filter(target__split="testA").values_list("text", flat=True)
+    assert [(each["length"], each["length_unit"]) for each in found.values()] == [
+        (6, "words"),
+        (5, "characters"),
+        (pytest.approx(sum(len(text.split()) for text in said) / len(said)), "words"),
+    ]
+    assert found["human"]["cider"] is None
+    assert summary("human")["systems"]["human"] == found["human"]
+    assert "count characters" in " ".join(score("chinese", "human").split())
+
+
 def test_what_cannot_be_scored_gets_one_message(add, tmp_path):
     add("first", ["block"], [0])
     add("second", ["block"], [1])
     for words, split, message in [
-        (["exact", "human"], "testA", "never scored against itself"),
         (["exakt"], "testA", "Choose from: exact, first, second."),
         (["exact"], "test", "Choose from: testA, testB."),
         (["exact"], "testB", "Its splits: testA."),

@@ -28,6 +28,14 @@ Content = bytes | str | Json
 class Spoilt(str):
     """A cell that a spreadsheet has made something else of. The text says what."""
 
+    shown: str
+    """The error's code, or the date."""
+
+    def __new__(cls, kind: str, value: object) -> "Spoilt":
+        cell = super().__new__(cls, f"{kind} {value}")
+        cell.shown = str(value).removesuffix(" 00:00:00")
+        return cell
+
 
 class Grid(NamedTuple):
     name: str
@@ -124,9 +132,9 @@ def _value(cell: Any) -> Any:
     if cell.value is None:
         return ""
     if cell.data_type == "e":
-        return Spoilt(f"the spreadsheet's error {cell.value}")
+        return Spoilt("the spreadsheet's error", cell.value)
     if cell.data_type == "d":
-        return Spoilt(f"the date {cell.value}")
+        return Spoilt("the date", cell.value)
     if isinstance(cell.value, str):
         return cell.value.replace("_x000D_", "\r")
     return str(cell.value).upper() if cell.data_type == "b" else cell.value

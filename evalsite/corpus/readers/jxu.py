@@ -1,12 +1,13 @@
 """Parquet in the shape of jxu124/refcoco: UNC's refs, each with its COCO records as JSON text."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic import Json
 from typing_extensions import TypedDict
 
 from evalsite.corpus.readers.coco import CATEGORIES, Annotation, Image, object_of
-from evalsite.corpus.readers.rows import Id
+from evalsite.corpus.readers.rows import Id, id_text
 from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
 from evalsite.corpus.readers.unc import Sentence, references_of
 from evalsite.corpus.records import DatasetRecords, ObjectRecord, PictureRecord, Reading, TargetRecord
@@ -15,6 +16,10 @@ from evalsite.errors import InputError
 # The `bbox` column is left alone: it has corners, where `raw_anns` has COCO's own box.
 COLUMNS = ("ref_id", "split", "sentences", "raw_anns", "raw_image_info")
 OPTIONAL = ()
+KEYS = ("ref_id", "split")
+"""What `target_of` reads."""
+UNUSED = ("ann_id", "image_id", "category_id", "file_name", "image_path", "global_image_id", "anns_id")
+"""The copy's own columns of single values, which say nothing new of a target."""
 
 
 class Row(TypedDict):
@@ -49,6 +54,11 @@ def read(shards: Sequence[Shard], only: str | None) -> Reading:
         said = references_of(row["sentences"])
         targets[row["ref_id"]] = TargetRecord(row["ref_id"], thing.id, row["split"], said)
     return Reading(DatasetRecords(list(pictures.values()), list(objects.values()), list(targets.values())))
+
+
+def target_of(shard: Shard, row: dict[str, Any], only: str | None) -> str | None:
+    """Give the id of a checked row's target, if its split is wanted."""
+    return id_text(row["ref_id"]) if only in (None, id_text(row["split"])) else None
 
 
 def _object(row: Annotation, picture: PictureRecord) -> ObjectRecord:

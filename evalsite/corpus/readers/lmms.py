@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from pydantic import Field, FiniteFloat
 from typing_extensions import TypedDict
 
 from analysis.messages import Option
 from evalsite.corpus.images import decode
-from evalsite.corpus.readers.rows import Id, Text
+from evalsite.corpus.readers.rows import Id, Text, id_text
 from evalsite.corpus.readers.shards import Shard, keep_once, require_inside
 from evalsite.corpus.records import (
     DatasetRecords,
@@ -26,6 +26,7 @@ from evalsite.errors import InputError
 
 COLUMNS = ("question_id", "image", "answer", "bbox", "file_name")
 OPTIONAL = ("segmentation", "iscrowd")
+KEYS, UNUSED = ("question_id",), ("question",)
 # UNC's file names end in a number that tells the targets of one picture apart.
 COCO_NAME = re.compile(r"(COCO_[a-z]+2014_(\d{12}))(_\d+)?\.jpg")
 NO_REF_IDS = (
@@ -81,6 +82,12 @@ def _rows(shards: Sequence[Shard], split: str | None) -> Iterator[tuple[str, str
             )
         if split in (None, own):
             yield from ((own, where, row) for where, row in shard.checked(Row))
+
+
+def target_of(shard: Shard, row: dict[str, Any], split: str | None) -> str | None:
+    """Give the id of a checked row's target, if its split is wanted."""
+    own = shard.split or split
+    return f"{own}-{id_text(row['question_id'])}" if split in (None, own) else None
 
 
 def _each_embedded(

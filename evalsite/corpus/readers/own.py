@@ -8,9 +8,11 @@ from pathlib import Path
 
 from analysis.messages import Message, Option
 from evalsite.corpus.readers.boxes import SCALES, Frame, box_in, likely_conventions, likely_scale
+from evalsite.corpus.readers.further_columns import Further, further_columns
+from evalsite.corpus.readers.own_columns import columns_in_words, further_places
 from evalsite.corpus.readers.own_pictures import each_upright, find_pictures, frames_of
 from evalsite.corpus.readers.own_rows import Entry, read_entries
-from evalsite.corpus.readers.tables import Row
+from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.corpus.records import (
     BOX_CONVENTIONS,
     UNROTATED,
@@ -30,7 +32,7 @@ CATEGORY = "object"
 
 
 def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Reading:
-    entries, convention, columns = read_entries(path, options)
+    entries, convention, sheet, read = read_entries(path, options)
     if options.split and "split" in entries[0].row.columns:
         raise InputError(f"{path}: it has a split column, so ", Option("split"), " does not apply.")
     first_rows: dict[str, Row] = {}
@@ -42,10 +44,11 @@ def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Readi
     if not options.boxes:
         _require_pixels(path, entries, convention, frames)
     objects, targets = _objects_and_targets(boxes, options.split or SPLIT)
-    records = DatasetRecords(
-        [PictureRecord(name, name, *frame.upright) for name, frame in frames.items()], objects, targets
+    columns, notes = _further(
+        sheet, read, dict(zip((each.id for each in objects), boxes.values(), strict=True))
     )
-    notes: list[str] = []
+    shown = [PictureRecord(name, name, *frame.upright) for name, frame in frames.items()]
+    records = DatasetRecords(shown, objects, targets, columns=columns)
     if (turned := sum(frame.orientation > 1 for frame in frames.values())) and UNROTATED not in convention:
         turned_note = (
             f"Turned {turned:,} of {len(frames):,} pictures upright by their EXIF, and took the boxes as "
@@ -58,7 +61,20 @@ def read_own(path: Path, options: ReadOptions, folders: Sequence[Path]) -> Readi
             "There is no id column, so outputs must name a target by its picture and its box's four numbers, "
             f"as in {targets[0].id}"
         )
-    return Reading(records, notes, partial(each_upright, pictures), columns=columns)
+    return Reading(records, notes, partial(each_upright, pictures), columns=columns_in_words(read))
+
+
+def _further(sheet: Sheet, read: dict[str, list[str]], boxes: Mapping[str, list[Entry]]) -> Further:
+    """Read the further columns from the rows of the boxes that are targets, by those boxes' ids."""
+    places = further_places(sheet, read)
+    rows = (
+        (key, [entry.row.cells[at] for at in places if at < len(entry.row.cells)])
+        for key, entries in boxes.items()
+        if any(entry.expressions for entry in entries)
+        for entry in entries
+    )
+    header = [sheet.header[at] for at in places]
+    return further_columns(header, rows, decimal_commas=sheet.rows[0].decimal_commas)
 
 
 def _require_pixels(path: Path, entries: Sequence[Entry], layout: str, frames: Mapping[str, Frame]) -> None:

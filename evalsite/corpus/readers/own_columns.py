@@ -51,6 +51,8 @@ BOX_COLUMNS: dict[tuple[str, ...], str | None] = {
     ("x0", "y0", "x1", "y1"): None,
 }
 """The convention that each set of headers states."""
+INDEX = re.compile(r"Unnamed: [0-9]+")
+"""What pandas calls a column that had no header."""
 
 
 def read_sheet(path: Path, options: ReadOptions) -> Sheet:
@@ -111,13 +113,29 @@ def box_columns(path: Path, sheet: Sheet) -> tuple[str, ...]:
     return found[0]
 
 
-def columns_read(sheet: Sheet, box: tuple[str, ...]) -> str:
-    """Say which column gave each field, and which were not read."""
-    places = sheet.rows[0].columns
+def columns_read(sheet: Sheet, box: tuple[str, ...]) -> dict[str, list[str]]:
+    """Give the headers of the columns that were read for each field."""
     read = {field: [sheet.column(field)] for field in sheet.fields}
-    read.setdefault("box", [sheet.header[places[name]] for name in box])
-    said = "; ".join(f"{field} from {', '.join(map(repr, names))}" for field, names in read.items())
+    read.setdefault("box", [sheet.header[sheet.rows[0].columns[name]] for name in box])
+    return read
+
+
+def further_places(sheet: Sheet, read: dict[str, list[str]]) -> list[int]:
+    """Find the other columns, but for an index of rows, and for JSON objects, whose fields are columns."""
     used = {name for names in read.values() for name in names}
-    rest = [repr(name[:40]) for name in sheet.header if name.strip() and name not in used]
-    more = f" and {len(rest) - 10:,} more" if len(rest) > 10 else ""
-    return f"Columns read: {said}." + (f" Not read: {', '.join(rest[:10])}{more}." if rest else "")
+    parents = {name.rpartition(".")[0] for name in sheet.header if "." in name}
+    return [
+        at
+        for at, name in enumerate(sheet.header)
+        if name.strip()
+        and name not in used
+        and not INDEX.fullmatch(name)
+        and not (
+            name in parents and any(isinstance(c, dict) for row in sheet.rows for c in row.cells[at : at + 1])
+        )
+    ]
+
+
+def columns_in_words(read: dict[str, list[str]]) -> str:
+    said = "; ".join(f"{field} from {', '.join(map(repr, names))}" for field, names in read.items())
+    return f"Columns read: {said}."

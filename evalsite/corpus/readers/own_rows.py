@@ -10,7 +10,7 @@ from analysis.messages import Option
 from evalsite.corpus.readers.boxes import Numbers
 from evalsite.corpus.readers.expression_cells import is_meant, refuse_list_as_text
 from evalsite.corpus.readers.own_columns import BOX_COLUMNS, box_columns, columns_read, read_sheet
-from evalsite.corpus.readers.tables import NUMBER, Row
+from evalsite.corpus.readers.tables import NUMBER, Row, Sheet
 from evalsite.corpus.records import LAYOUTS, ReadOptions
 from evalsite.errors import InputError
 
@@ -24,8 +24,8 @@ class Entry(NamedTuple):
     expressions: list[str]
 
 
-def read_entries(path: Path, options: ReadOptions) -> tuple[list[Entry], str, str]:
-    """Give the rows, the convention of their boxes, and a sentence that names the columns read."""
+def read_entries(path: Path, options: ReadOptions) -> tuple[list[Entry], str, Sheet, dict[str, list[str]]]:
+    """Give the rows, the convention of their boxes, the table, and the columns read for each field."""
     sheet = read_sheet(path, options)
     columns = box_columns(path, sheet)
     convention = options.boxes or BOX_COLUMNS.get(columns)
@@ -41,7 +41,7 @@ def read_entries(path: Path, options: ReadOptions) -> tuple[list[Entry], str, st
         Entry(row, _picture(row), _numbers(row, columns, convention), _expressions(row, text, options))
         for row in sheet.rows
     ]
-    return entries, convention, columns_read(sheet, columns)
+    return entries, convention, sheet, columns_read(sheet, columns)
 
 
 def _picture(row: Row) -> str:

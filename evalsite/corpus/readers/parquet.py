@@ -7,16 +7,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from evalsite.corpus import limits
 from evalsite.corpus.readers import jxu, lmms
+from evalsite.corpus.readers.further_columns import Further, further_columns
 from evalsite.corpus.readers.shards import Shard
 from evalsite.corpus.records import Reading, ReadOptions
 from evalsite.errors import InputError
 
 NUMBERED = re.compile(r"(?P<split>.+?)-(?P<number>\d{5})-of-(?P<of>\d{5})\b.*")
 SPLIT = re.compile(r"train|val|validation|test[ABC]?")
+SINGLE = re.compile(r"(dictionary<values=)?(bool|u?int|float|double|decimal|(large_)?string|date)")
+"""Matches the Arrow types of a text, a number or a day."""
 NO_DISTRACTORS = (
     "This copy has the targets but not the other objects in their pictures. Rule-based speakers, checks and "
     "the analysis of wrong boxes will know of no distractors except other targets."
@@ -62,7 +66,29 @@ def read_parquet(path: Path, options: ReadOptions, folders: Sequence[Path]) -> R
     if not reading.records.targets:
         which = "" if options.split is None else f" of the split {options.split}"
         raise InputError(f"{path}: there are no rows{which}.")
-    return reading._replace(notes=(*notes, NO_DISTRACTORS, *reading.notes))
+    kept, unkept = _further(shape, shards, options.split)
+    records = reading.records._replace(columns=kept)
+    return reading._replace(records=records, notes=(*notes, NO_DISTRACTORS, *reading.notes, *unkept))
+
+
+def _further(shape: ModuleType, shards: Sequence[Shard], split: str | None) -> Further:
+    """Read the columns that somebody has added to a copy. Those of lists or bytes are passed over."""
+    known = {*shape.COLUMNS, *shape.OPTIONAL, *shape.UNUSED}
+    own = {each.path: [name for name in _of_single_values(each.path) if name not in known] for each in shards}
+    names = list(dict.fromkeys(name for each in own.values() for name in each))
+    rows = (
+        (key, [row.get(name) for name in names])
+        for shard in shards
+        if own[shard.path]
+        for row in _rows(shard.path, [*shape.KEYS, *own[shard.path]])
+        if (key := shape.target_of(shard, row, split))
+    )
+    return further_columns(names, rows)
+
+
+def _of_single_values(file: Path) -> list[str]:
+    with _opened(file) as opened:
+        return [each.name for each in opened.schema_arrow if each.name and SINGLE.match(str(each.type))]
 
 
 def _split_of(file: Path) -> str | None:

@@ -30,7 +30,7 @@ def storable(text: str) -> str:
     return text
 
 
-def _id_text(value: object) -> str:
+def id_text(value: object) -> str:
     # Above 2**53 a float no longer says which whole number was meant.
     if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < 2**53):
         return str(int(value))
@@ -40,7 +40,14 @@ def _id_text(value: object) -> str:
 
 
 Text = Annotated[str, Field(strict=True), AfterValidator(storable)]
-Id = Annotated[str, PlainValidator(_id_text)]
+Id = Annotated[str, PlainValidator(id_text)]
+Kept = dict[
+    Annotated[str, Field(strict=True, min_length=1, max_length=limits.KEPT_NAME), AfterValidator(storable)],
+    Annotated[
+        str, Field(strict=True, min_length=1, max_length=limits.KEPT_CHARACTERS), AfterValidator(storable)
+    ],
+]
+"""One target's further columns, as our own exports hold them."""
 
 
 class Table(NamedTuple):
@@ -67,7 +74,7 @@ class Table(NamedTuple):
 
     def require_new(self, index: int, row_id: str, seen: Container[str]) -> None:
         if row_id in seen:
-            first = next(n for n, row in enumerate(self.rows, 1) if _id_text(row[self.key]) == row_id)
+            first = next(n for n, row in enumerate(self.rows, 1) if id_text(row[self.key]) == row_id)
             raise self.fault(index, f"row {first} has the same {self.key}")
 
 

@@ -14,7 +14,7 @@ from evalsite.corpus.options import SCHEME
 from evalsite.corpus.readers.boxes import coco_hint
 from evalsite.corpus.readers.coco import companion, read_coco, read_instances
 from evalsite.corpus.readers.files import load_json, load_pickle
-from evalsite.corpus.readers.rows import Id, Table, Text
+from evalsite.corpus.readers.rows import Id, Kept, Table, Text
 from evalsite.corpus.readers.signatures import is_table
 from evalsite.corpus.records import (
     Box,
@@ -25,6 +25,7 @@ from evalsite.corpus.records import (
     ReadOptions,
     ReferenceRecord,
     TargetRecord,
+    by_column,
 )
 from evalsite.errors import InputError
 
@@ -45,6 +46,10 @@ class Ref(TypedDict):
     image_id: Id
     split: Id
     sentences: list[Sentence]
+
+
+class ExportedRef(Ref):
+    columns: NotRequired[Kept]
 
 
 def schemes_in(folder: Path) -> list[str]:
@@ -68,10 +73,14 @@ def read_unc(folder: Path, scheme: str | None = None) -> DatasetRecords:
     scheme = choose_scheme(folder, schemes_in(folder), scheme)
     pictures, objects = read_instances(companion(folder / f"refs({scheme}).p", "instances.json", "boxes"))
     table, targets = refs_in(folder / f"refs({scheme}).p"), dict[str, TargetRecord]()
-    for index, ref in table.checked(Ref):
+    kept = []
+    for index, ref in table.checked(ExportedRef):
         table.require_new(index, ref["ref_id"], targets)
         targets[ref["ref_id"]] = target_of(table, index, ref, pictures, objects)
-    return DatasetRecords(list(pictures.values()), list(objects.values()), list(targets.values()), scheme)
+        if "columns" in ref:
+            kept.append((ref["ref_id"], ref["columns"]))
+    scenes = list(pictures.values()), list(objects.values())
+    return DatasetRecords(*scenes, list(targets.values()), scheme, by_column(kept))
 
 
 def is_coco(path: Path) -> bool:

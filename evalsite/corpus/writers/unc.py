@@ -13,7 +13,7 @@ from evalsite.corpus.copies import read_stored
 from evalsite.corpus.export_folder import Contents
 from evalsite.corpus.images.decode import UnusablePictureError
 from evalsite.corpus.images.metadata import without_metadata
-from evalsite.corpus.records import DatasetRecords
+from evalsite.corpus.records import DatasetRecords, by_target
 from evalsite.corpus.writers.coco import category_ids, instances, written_id
 from evalsite.errors import InputError
 
@@ -71,7 +71,7 @@ def _file_names(records: DatasetRecords, stored: Mapping[str, str]) -> dict[str,
 
 def _refs(records: DatasetRecords, file_names: Mapping[str, str]) -> list[dict[str, Any]]:
     objects, categories = {each.id: each for each in records.objects}, category_ids(records.objects)
-    refs = []
+    refs, columns = [], by_target(records.columns)
     for target in records.targets:
         found = objects[target.object_id]
         picture = PurePosixPath(file_names[found.picture_id])
@@ -90,5 +90,6 @@ def _refs(records: DatasetRecords, file_names: Mapping[str, str]) -> list[dict[s
                 "sent_ids": [each["sent_id"] for each in sentences],
                 "sentences": sentences,
             }
+            | ({"columns": columns[target.id]} if target.id in columns else {})
         )
     return refs

@@ -97,9 +97,10 @@ def _first_objects(records: DatasetRecords) -> Data:
         return _table("The first objects", head, (cells(each.id) for each in records.objects[:ROWS]))
     rows = (
         [each.id, each.split, "\n".join(one.text for one in each.references), *cells(each.object_id)]
+        + [values.get(each.id, "") for values in records.columns.values()]
         for each in records.targets[:ROWS]
     )
-    return _table("The first targets", ["Target", "Split", "References", *head], rows)
+    return _table("The first targets", ["Target", "Split", "References", *head, *records.columns], rows)
 
 
 def _scene(records: DatasetRecords, picture: PictureRecord, content: bytes) -> Data:

@@ -73,6 +73,8 @@ def browse(request: HttpRequest, key: int) -> HttpResponse:
         context |= {"page": page, "wanted": wanted} | show(list(page), wanted)
         for card in context.get("targets", []):
             card |= arranged(card["said"], form.groups, ticked, wanted.get("system"))
+            values = card["target"].columns
+            card["columns"] = [(name, values[name]) for name in dataset.columns if name in values]
     return render(request, "console/data/browse.html", context)
 
 

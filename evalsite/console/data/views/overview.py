@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from evalsite.console.data.views.downloads import fetchable, last_export, usable_export
 from evalsite.console.pages import paged
+from evalsite.corpus.columns import stored_columns
 from evalsite.corpus.coverage import Coverage
 from evalsite.corpus.lookup import split_order
 from evalsite.corpus.models import Dataset, Expression, Picture, Reference, System, Target
@@ -19,6 +20,10 @@ from evalsite.jobs.models import Job
 
 def _counts(rows: QuerySet[Any], by: str) -> Counter[Any]:
     return Counter(dict(rows.values_list(by).annotate(Count("pk")).order_by()))
+
+
+def _summed_up(values: Counter[str]) -> dict[str, Any]:
+    return {"targets": values.total(), "distinct": len(values), "commonest": values.most_common(4)}
 
 
 def _imports_under_way() -> QuerySet[Job]:
@@ -79,6 +84,7 @@ def dataset(request: HttpRequest, key: int) -> HttpResponse:
     pictures, held = found.pictures.count(), found.pictures.exclude(file="").count()
     context = {"dataset": found, "splits": splits, "systems": systems, "page": page}
     context |= {
+        "further": [(name, _summed_up(Counter(own.values()))) for name, own in stored_columns(found).items()],
         "pictures": pictures,
         "missing": pictures - held,
         "fetchable": fetchable(found) if held < pictures else {},

@@ -17,7 +17,7 @@ from evalsite.console.data.views.downloads import queue_once
 from evalsite.console.pages import Form, attachment, errors_shown
 from evalsite.console.results.responses import report_file, report_page
 from evalsite.corpus.lookup import splits_among
-from evalsite.corpus.models import Dataset, Expression
+from evalsite.corpus.models import HUMAN, Dataset, Expression
 from evalsite.errors import InputError
 from evalsite.jobs.models import Job
 
@@ -35,7 +35,7 @@ class ScoresForm(Form):
         self.names = list(dataset.systems.order_by("name").values_list("name", flat=True))
         spoken = dataset.targets.filter(Exists(Expression.objects.filter(target=OuterRef("pk"))))
         splits = splits_among(spoken)
-        self.offer("system", self.names)
+        self.offer("system", [*self.names, HUMAN])
         self.offer("split", splits)
         self.initial["split"] = next((split for split in splits if split not in ("train", "val")), None)
         self.optional = {metric.name: metric for metric in optional_metrics()}

@@ -1,16 +1,21 @@
 import json
+import os
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from analysis.scores.registry import optional_metrics, switched_on
+from analysis.studies import build_report
+from analysis.studies.report import Report
+from analysis.studies.subgroups.sources import of_study
 from analysis.tables import wrapped
 from evalsite.cli import commands
 from evalsite.crowd.models import Reported
-from evalsite.crowd.subjects import find
+from evalsite.crowd.subjects import find, models_of
 from evalsite.errors import InputError
 from evalsite.reports import beside
 from evalsite.reports.kinds import reporter_of
+from evalsite.reports.subgroups import broken_down, by_column
 
 
 class Command(commands.Command):
@@ -20,6 +25,8 @@ class Command(commands.Command):
         parser.add_argument("study", metavar="NAME", help="a study, a game or imported judgments")
         parser.add_argument("--format", choices=["text", "json"], default="text")
         parser.add_argument("--all", action="store_true", help="every table, and each comparison in words")
+        text = "break the main measure down by one of the dataset's columns, or by one such as category"
+        parser.add_argument("--by", metavar="COLUMN", help=f"{text}; NAME may then be a study's export")
         for each in optional_metrics():
             text = f"--all, with {each.label} too; starts {each.needs}"
             parser.add_argument(f"--{each.name}", action="store_true", help=text)
@@ -34,11 +41,22 @@ class Command(commands.Command):
     def handle(self, *, study: str, format: str, **options: Any) -> str:
         optional, rules = switched_on(options), {rule: options[rule] for rule in ("hit", "iou", "quorum")}
         if options["beside"] is not None:
+            if options["by"] is not None:
+                raise InputError("--by does not go with --beside. Break each study down by itself.")
             if given := [*optional, *(rule for rule, value in rules.items() if value is not None)]:
                 raise InputError(f"--{given[0]} does not go with --beside, which keeps to the frozen rules.")
             return _beside(study, options["beside"], format, options["out"], everything=options["all"])
         if options["out"]:
             raise InputError("--out goes with --beside. For one study's tables and figures, use `export`.")
+        if options["by"] is not None:
+            report, breakdown = _by(study, options["by"], optional, rules)
+            if format == "json":
+                return json.dumps(
+                    report.summary | {"subgroups": breakdown.summary}, indent=2, allow_nan=False
+                )
+            return "\n\n\n".join(
+                [report.to_text()] * bool(options["all"] or optional) + [breakdown.to_text()]
+            )
         report = reporter_of(find(study, Reported)).current_report(optional, **rules)
         if format == "json":
             return json.dumps(report.summary, indent=2, allow_nan=False)
@@ -47,6 +65,24 @@ class Command(commands.Command):
         if options["all"] or optional:
             return "\n\n".join([report.to_text(), *notes])
         return "\n".join([report.to_brief_text(), *notes, "Add --all for the other tables."])
+
+
+def _by(name: str, column: str, optional: tuple[str, ...], rules: dict[str, Any]) -> tuple[Report, Report]:
+    """Give the report of what has this name, or else of the export at this path, and its breakdown."""
+    if os.path.lexists(name) and not any(
+        each.objects.filter(name=name).exists() for each in models_of(Reported)
+    ):
+        try:
+            record = beside.exported(Path(name)).record.under(**rules)
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        return (report := build_report(record, **rules)), by_column(report, of_study(record), column)
+    reporter = reporter_of(find(name, Reported))
+    if not reporter.takes_metrics:
+        # This refuses the options that are only for studies.
+        reporter.current_report(optional, **rules)
+    report = reporter.report(data := reporter.read(optional), rules)
+    return report, broken_down(reporter.subject, data, report, column)
 
 
 def _beside(first: str, second: str, format: str, out: Path | None, *, everything: bool) -> str:

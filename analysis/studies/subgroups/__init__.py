@@ -1,0 +1,1 @@
+"""Breaking the main measure down by a column that says something of each target."""

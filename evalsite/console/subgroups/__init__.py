@@ -1,0 +1,1 @@
+"""Results broken down by a column."""
