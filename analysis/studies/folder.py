@@ -11,6 +11,7 @@ from analysis import __version__
 from analysis.figures import write_charts
 from analysis.formats import write_tables
 from analysis.spreadsheet import read_csv, write_csv
+from analysis.studies import questionnaire
 from analysis.studies.build import build_report
 from analysis.studies.dictionary import README, explain
 from analysis.studies.record import Record
@@ -26,7 +27,9 @@ def write_folder(
     record: Record, uncounted: pd.DataFrame, folder: Path, *, workers: pd.DataFrame | None = None
 ) -> None:
     files = data_files(record, uncounted, workers)
-    write_export(folder, build_report(record), files, ("study.json", record.study), README)
+    last = "| `study.json`"
+    readme = README.replace(last, questionnaire.README_ROW + last) if questionnaire.FILE in files else README
+    write_export(folder, build_report(record), files, ("study.json", record.study), readme)
 
 
 def data_files(
@@ -40,6 +43,9 @@ def data_files(
     rows = [
         (name, column, *explain(column, task)) for name, frame in files.items() for column in frame.columns
     ]
+    if "questionnaire" in record.study["design"]:
+        files[questionnaire.FILE] = questionnaire.table_of(record.study)
+        rows += [(questionnaire.FILE, column, *about) for column, about in questionnaire.COLUMNS.items()]
     meanings = pd.DataFrame(rows, columns=["file", "column", "type", "meaning"])
     return files | {"dictionary.csv": meanings.assign(simulated=record.study["simulated"])}
 

@@ -1,7 +1,7 @@
 """Putting the methods paragraph and the datasheet together."""
 
 from analysis.tasks import results_of
-from analysis.writeup import people, protocol
+from analysis.writeup import people, protocol, questionnaire
 from analysis.writeup.datasheet import CREDIT, criteria_of, datasheet
 from analysis.writeup.document import Blank, Prose, WriteUp
 from analysis.writeup.facts import Facts
@@ -29,7 +29,7 @@ def _methods(facts: Facts) -> Prose:
         *people.screening(facts),
         *_analysis(facts),
         Blank("ethics approval"),
-        Blank("the participants' demographics"),
+        *questionnaire.evaluators(facts, "the participants' demographics"),
     ]
 
 

@@ -1,7 +1,7 @@
 """A datasheet with the sections and numbers of the Human Evaluation Datasheet, in our own words."""
 
 from analysis.tasks import results_of
-from analysis.writeup import people, protocol
+from analysis.writeup import people, protocol, questionnaire
 from analysis.writeup.document import Answers, Blank, Section, listed, quoted
 from analysis.writeup.facts import Facts
 from analysis.writeup.task import Criterion
@@ -70,7 +70,10 @@ def _evaluators(facts: Facts) -> Answers:
             "How were they prepared?",
             [*(people.practice(facts) or ["There were no practice rounds."]), instructions],
         ),
-        "3.2.5": ("What else is known of them?", [Blank("demographics, such as age, gender and languages")]),
+        "3.2.5": (
+            "What else is known of them?",
+            questionnaire.evaluators(facts, "demographics, such as age, gender and languages"),
+        ),
     }
 
 
@@ -85,7 +88,10 @@ def _design(facts: Facts) -> Answers:
             [*wording.procedure(person), *wording.dealing(person), Blank("a link to a screenshot")],
         ),
         "3.3.5": ("Could they work at their own pace?", [wording.time_limit()]),
-        "3.3.6": ("Could they ask questions or comment?", [Blank("any way to reach the researchers")]),
+        "3.3.6": (
+            "Could they ask questions or comment?",
+            [*questionnaire.comments(facts), Blank("any way to reach the researchers")],
+        ),
         "3.3.7": ("Where did they work?", [Blank("in a place of their own choice, or in a lab")]),
         "3.3.8": ("If not where they chose, in what conditions?", [Blank("the conditions, if any were set")]),
     }
@@ -143,7 +149,7 @@ def _ethics(facts: Facts) -> Answers:
         "5.1": ("Did an ethics committee approve it?", [Blank("no, or the committee and its reference")]),
         "5.2": (
             "Do outputs or answers hold personal data?",
-            [Blank("which, and how they are protected"), consent],
+            [Blank("which, and how they are protected"), consent, *questionnaire.protection(facts)],
         ),
         "5.3": ("Do they hold data of a special category?", [Blank("which, and how they are protected")]),
         "5.4": ("Was its impact assessed?", [Blank("no, or how and with what result")]),

@@ -2,6 +2,7 @@
 
 from analysis.writeup.document import Blank, Prose, listed, many
 from analysis.writeup.facts import Facts, Recruitment
+from analysis.writeup.questionnaire import is_asked
 
 
 def numbers(facts: Facts) -> Prose:
@@ -38,7 +39,10 @@ def pay(facts: Facts) -> Prose:
     if not facts.postings:
         simulated = facts.summary.get("simulated")
         return ["Nobody was paid." if simulated else Blank("whether and how much they were paid")]
-    return [part for posting in facts.postings for part in _paid(posting, len(facts.postings) > 1)]
+    prose = [part for posting in facts.postings for part in _paid(posting, len(facts.postings) > 1)]
+    if is_asked(facts) and any(posting.wage for posting in facts.postings):
+        prose.append("The working times leave out the optional questionnaire.")
+    return prose
 
 
 def _paid(posting: Recruitment, is_one_of_several: bool) -> Prose:

@@ -4,13 +4,25 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.text import format_lazy
 
 from evalsite.crowd.kind import Kind, if_still_there
 from evalsite.crowd.subjects import locked
 from evalsite.studies import draw, join_limits, leases, lifecycle, looks, parts, progress, protocol, races
 from evalsite.studies.assets import page_of
-from evalsite.studies.models import FREE, Answer, Assignment, Exclusion, Stimulus, Study, Trial, Worker
+from evalsite.studies.models import (
+    FREE,
+    Answer,
+    Assignment,
+    Exclusion,
+    QuestionnaireReply,
+    Stimulus,
+    Study,
+    Trial,
+    Worker,
+)
 from evalsite.studies.needs import outline_of
+from evalsite.studies.questionnaire.step import LONGEST_COMMENT, NOTICE
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.study_file import parse_design
 from evalsite.studies.tasks import task_of
@@ -45,11 +57,22 @@ def _release(study: Study, workers: QuerySet[Any, Any]) -> None:
     leases.lapse(locked(study), Assignment.objects.filter(worker__in=workers))
 
 
+def _page(study: Study) -> tuple[str, dict[str, Any]]:
+    template, context = page_of(study)
+    if context["task"].has_questionnaire:
+        consent = format_lazy("{}\n\n{}", context["consent"], NOTICE)
+        context |= {"consent": consent, "longest_comment": LONGEST_COMMENT}
+    return template, context
+
+
 def _rows(study: Study) -> list[QuerySet[Any]]:
     return [
         study.slots.all(),
         _answers(study),
-        *(model.objects.filter(worker__study=study) for model in (Trial, Assignment, Exclusion)),
+        *(
+            model.objects.filter(worker__study=study)
+            for model in (Trial, Assignment, Exclusion, QuestionnaireReply)
+        ),
         study.workers.all(),
         Stimulus.objects.filter(target__study=study),
         study.targets.all(),
@@ -92,7 +115,7 @@ STUDY = Kind[Study, Worker, draw.Plan](
     tallies=progress.tallies_of,
     rules=lambda study: rules_in_words(task_of(study.design)),
     silent=lambda study: study.workers.exclude(trials__answers__id__gt=0),
-    page=page_of,
+    page=_page,
     guide="studies/worker/instructions.html",
     trials=lambda study: task_of(study.design).trials_per_assignment,
     needed=races.workers_needed,

@@ -233,6 +233,14 @@ class Answer(models.Model):
         constraints = [models.UniqueConstraint(fields=["trial", "kind"], name="step_answered_once")]
 
 
+class QuestionnaireReply(models.Model):
+    """What a worker gave at the questionnaire, if only a skip. Written once, and deleted if they withdraw."""
+
+    worker = models.OneToOneField(Worker, models.PROTECT, related_name="reply")
+    answers = models.JSONField(help_text="By the question's name, without those that were skipped.")
+    comment = models.TextField(blank=True)
+
+
 class Withdrawal(models.Model):
     """The record that a worker or a player withdrew. It names them only by digests of what was erased."""
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.core.signing import Signer
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_noop
 
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
@@ -18,10 +19,13 @@ from evalsite.storage.database import writing
 from evalsite.studies import free_slots, join_limits, leases, looks, queries
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Answer, Assignment, Slot, Study, Trial, Worker
+from evalsite.studies.questionnaire import step as questionnaire
 from evalsite.studies.tasks.base import Step, Task
 
-SHORTENED = "Welcome back. Others took some of your pictures while you were away, so you have fewer to do."
-ENDED_EARLY = "There is nothing more to do in this study. Your answers so far are saved."
+SHORTENED = gettext_noop(
+    "Welcome back. Others took some of your pictures while you were away, so you have fewer to do."
+)
+ENDED_EARLY = gettext_noop("There is nothing more to do in this study. Your answers so far are saved.")
 
 
 def simulation_pass(study: Study) -> str:
@@ -48,9 +52,13 @@ def join(
     with writing():
         study = next(iter(rows.fetch(Study, "key", key, lock=True)), None)
         if study is None or study.state == Study.State.DRAFT:
-            raise Refusal("unknown", "This link does not lead to a study. Check that it is whole.", 404)
+            raise Refusal(
+                "unknown", gettext("This link does not lead to a study. Check that it is whole."), 404
+            )
         if simulation != (simulation_pass(study) if study.simulated else ""):
-            raise Refusal("simulated", "People and simulated workers cannot take part in the same study.")
+            raise Refusal(
+                "simulated", gettext("People and simulated workers cannot take part in the same study.")
+            )
         task = frozen(study).task
         if rows.fetch(Worker, "key", identity):
             return tokens.token_of(identity), _resume(queries.locked_assignment(identity), task, address)
@@ -84,10 +92,13 @@ def _store(
     assignment: Assignment, task: Task, step: str, given: dict[str, Any], seconds: float | None, address: str
 ) -> str | None:
     """Store an answer unless the step has one, and renew the lease. Returns any notice for the worker."""
+    if step == questionnaire.KIND:
+        questionnaire.store(assignment.worker, task, given)
+        return _renew(assignment, task, address)
     key, _, kind = step.partition(".")
     trial = queries.shown_trial(assignment.worker, key)
     if trial is None or kind not in (steps := task.steps_of(trial.stimulus))[: trial.answered + 1]:
-        raise Refusal("step", "This is not the step that you are on.")
+        raise Refusal("step", gettext("This is not the step that you are on."))
     if steps.index(kind) < trial.answered:
         return _renew(assignment, task, address)
     data = {} if kind == "feedback" else task.accept(kind, trial, given)
@@ -106,7 +117,7 @@ def _after_looks(assignment: Assignment, step: Step) -> Step:
     if not assignment.finished_at:
         return step
     looks.decide_soon(study := assignment.worker.study)
-    return step | {"more": step["more"] and study.state == Study.State.OPEN}
+    return step | {"more": study.state == Study.State.OPEN} if step.get("more") else step
 
 
 def another_assignment(token: str, *, address: str = "") -> Step:
@@ -116,7 +127,7 @@ def another_assignment(token: str, *, address: str = "") -> Step:
         if not assignment.finished_at:
             return _resume(assignment, task, address)
         if assignment.number >= task.assignments_per_worker or assignment.worker.excluded:
-            raise Refusal("full", "There is nothing more for you to do in this study. Thank you.")
+            raise Refusal("full", gettext("There is nothing more for you to do in this study. Thank you."))
         assignment.worker.study.require_entry()
         return _advance(_begin(assignment.worker, task, assignment.number + 1, address), task, None)
 
@@ -140,7 +151,9 @@ def _begin(worker: Worker, task: Task, number: int, address: str, pay: str = "")
         assignment.delete()
         assignment = leases.start_assignment(worker, task, number, pay)
     if not assignment.size:
-        raise Refusal("full", "All places are taken at the moment. One may come free if you try again later.")
+        raise Refusal(
+            "full", gettext("All places are taken at the moment. One may come free if you try again later.")
+        )
     rows.change(assignment, network=network)
     return assignment
 
@@ -176,12 +189,14 @@ def _finish(assignment: Assignment, state: Assignment.State) -> None:
 
 
 def _advance(assignment: Assignment, task: Task, notice: str | None) -> Step:
-    told = {"notice": notice} if notice else {}
+    told = {"notice": gettext(notice)} if notice else {}
     if not assignment.finished_at:
         if upcoming := queries.upcoming_trials(assignment):
             return _show(assignment, task, *upcoming) | told
         _finish(assignment, Assignment.State.FINISHED)
         leases.apply_rules(assignment.worker, task)
+    if questionnaire.is_due(assignment, task):
+        return questionnaire.shown(task, assignment.code) | told
     more = _may_do_more(assignment, task)
     return {"id": "done", "kind": "done", "code": assignment.code, "more": more} | told
 

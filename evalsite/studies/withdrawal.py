@@ -17,13 +17,24 @@ from evalsite.crowd.subjects import changing
 from evalsite.crowd.withdrawal import ACTOR, MAKERS, log_withdrawal
 from evalsite.storage.caches import forget_answers
 from evalsite.studies import leases, parts
-from evalsite.studies.models import Answer, Assignment, Slot, Stimulus, Study, Trial, Wave, Worker
+from evalsite.studies.models import (
+    Answer,
+    Assignment,
+    QuestionnaireReply,
+    Slot,
+    Stimulus,
+    Study,
+    Trial,
+    Wave,
+    Worker,
+)
 
 
 def withdraw(worker: Worker, erase: bool = False) -> None:
     """End their part, and cut the tie to their browser. `erase` deletes their answers and reopens the slots.
 
-    Assignments stay, with their codes and times, since the worker may be owed for them.
+    Assignments stay, with their codes and times, since the worker may be owed for them. Their reply to the
+    questionnaire goes in any case.
     """
     with changing(worker.study) as study:
         # First, since a lapse applies the exclusion rules, and those must not read answers that are to go.
@@ -32,8 +43,10 @@ def withdraw(worker: Worker, erase: bool = False) -> None:
         leases.lapse(study, worker.assignments.all())
         unfinished = worker.assignments.filter(finished_at=None)
         unfinished.update(state=Assignment.State.WITHDRAWN, finished_at=timezone.now())
+        had_replied, _ = QuestionnaireReply.objects.filter(worker=worker).delete()
         if erase:
             _erase(study, worker)
+        if erase or had_replied:
             forget_answers()
         log_withdrawal(study.name, pseudonym(worker.number, study.simulated), erase=erase)
 

@@ -14,6 +14,9 @@ from django.db import connection
 ERASED_WORKERS = (
     "SELECT id FROM main.studies_worker JOIN live.studies_worker l USING (id, consented_at) WHERE l.erased"
 )
+WITHDRAWN_WORKERS = (
+    "SELECT id FROM main.studies_worker JOIN live.studies_worker l USING (id, consented_at) WHERE l.withdrew"
+)
 ERASED_PLAYERS = (
     "SELECT id FROM main.game_player JOIN live.game_player l USING (id, consented_at) WHERE l.erased"
 )
@@ -57,6 +60,7 @@ DELETED = {
     "studies_answer": f"trial_id IN ({THEIR_TRIALS})",
     "studies_trial": f"worker_id IN ({ERASED_WORKERS})",
     "studies_exclusion": f"worker_id IN ({ERASED_WORKERS})",
+    "studies_questionnairereply": f"worker_id IN ({WITHDRAWN_WORKERS})",
     "game_exclusion": f"player_id IN ({ERASED_PLAYERS})",
     "game_complaint": f"phrase_id IN ({THEIR_PHRASES})",
     "corpus_reference": f"(id, target_id) IN (SELECT e.row, t.id FROM {LOST_TEXTS} WHERE e.system = 'human')",

@@ -29,9 +29,11 @@ from evalsite.studies.assignments import assignments_of
 from evalsite.studies.kind import STUDY as KIND
 from evalsite.studies.look_status import standing_of
 from evalsite.studies.models import Study
+from evalsite.studies.questionnaire import step as questionnaire
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.simulation.spammers import MOST_SPAMMERS
 from evalsite.studies.tasks import TASKS, task_class, task_of
+from evalsite.studies.tasks.base import Step, Task
 
 MOST_TICKED = 2
 """Each further system costs as much again, so that is for the researcher to ask for."""
@@ -102,8 +104,18 @@ def _work(draft: Study, sitting: Sitting, call: str, body: dict[str, Any]) -> di
             given = Answering.model_validate(body)
         except ValidationError:
             raise invalid("This is not an answer.") from None
-        sitting |= preview.answer(task, sitting, given.step, given.answer)
-    return {"step": preview.step_of(task, sitting)}
+        if given.step == _previewed(task, sitting)["id"] == questionnaire.KIND:
+            questionnaire.accepted(task, given.answer)
+            sitting["has_replied"] = True
+        else:
+            sitting |= preview.answer(task, sitting, given.step, given.answer)
+    return {"step": _previewed(task, sitting)}
+
+
+def _previewed(task: Task, sitting: Sitting) -> Step:
+    step = preview.step_of(task, sitting)
+    is_due = step["kind"] == "done" and task.has_questionnaire and "has_replied" not in sitting
+    return questionnaire.shown(task, step["code"]) if is_due else step
 
 
 def _overview(request: HttpRequest, study: Study, made: progress.Progress) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from evalsite.console.studies import steps
-from evalsite.console.studies.views import confirmation, extend, overview, pay, workers
+from evalsite.console.studies.views import confirmation, extend, overview, pay, questionnaire, workers
 
 START = "studies/<str:name>/"
 
@@ -11,6 +11,7 @@ urlpatterns = [
     path(f"{START}extend/", extend.page, name="study-extend"),
     path(f"{START}restore/", overview.restore, name="restore-expression"),
     path(f"{START}workers/", workers.page, name="workers"),
+    path(f"{START}questionnaire/", questionnaire.page, name="questionnaire"),
     path(f"{START}pay/", pay.page, name="pay"),
     path(f"{START}pay/sync/", pay.sync, name="pay-sync"),
     path(f"{START}pay/stop/", pay.stop, name="pay-stop"),

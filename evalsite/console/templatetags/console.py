@@ -24,13 +24,15 @@ register.filter("on_page", on_page)
 
 
 @register.simple_tag
-def subject_tabs(subject: Subject) -> list[tuple[str, str]]:
+def subject_tabs(subject: Subject, is_researcher: bool) -> list[tuple[str, str]]:
     overview, workers, pay, write_up = (
         reverse(route, args=[subject.name]) for route in ("overview", "workers", "pay", "write-up")
     )
+    has_replies = is_researcher and not subject.design.keys().isdisjoint({"questionnaire", "comment"})
     return [
         ("Overview", overview),
         ("Workers", workers),
+        *[("Questionnaire", reverse("questionnaire", args=[subject.name]))] * has_replies,
         ("Pay", pay),
         ("Results", subject.report_address),
         ("Write-up", write_up),

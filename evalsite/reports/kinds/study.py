@@ -20,6 +20,7 @@ from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled, collect
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.kinds import ABOUT, Reporter, Rules
+from evalsite.reports.questionnaire import state_of_replies, with_counts
 from evalsite.reports.replication import original_of, package_of, with_original
 from evalsite.reports.stimuli import stimuli_of
 from evalsite.storage.caches import ANSWERS, STIMULI, Keep, key_of
@@ -60,13 +61,15 @@ class StudyReporter(Reporter[Study, Collected]):
                 study.workers.order_by("pk").values_list("pk", "excluded", "unconfirmed", "withdrew")
             ),
             **withdrawals_of(study),
+            **state_of_replies(study),
             "exclusions": list(Exclusion.objects.filter(worker__study=study).order_by("pk").values_list()),
         }
 
     def read(self, optional: tuple[str, ...] = ()) -> Collected:
         self.catch_up()
         study = self.subject
-        return with_original(study, collect(study, optional=optional, scored=not original_of(study)))
+        data = collect(study, optional=optional, scored=not original_of(study))
+        return with_counts(study, with_original(study, data))
 
     def read_again(self, state: dict[str, Any], keep: Keep) -> Collected:
         study = self.subject
@@ -75,7 +78,7 @@ class StudyReporter(Reporter[Study, Collected]):
         stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study, scored=not original_of(study)))
         answers = answers_to(study, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
         keep(key_of(frozen), answers)
-        return with_original(study, assembled(study, stimuli, answers))
+        return with_counts(study, with_original(study, assembled(study, stimuli, answers)))
 
     def record(self) -> Record:
         self.catch_up()

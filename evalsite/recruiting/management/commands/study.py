@@ -1,5 +1,7 @@
 """The `study` command. It sits above the studies because `extend` also says how to recruit."""
 
+import json
+import unicodedata
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
@@ -8,12 +10,14 @@ from evalsite.cli.commands import listing
 from evalsite.corpus import system_names
 from evalsite.crowd.commands import LifecycleCommand, lines_of
 from evalsite.crowd.review import MOST_NAMED
+from evalsite.errors import InputError
 from evalsite.recruiting.waves import how_to_recruit
 from evalsite.studies.assignments import assignments_of
 from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Study
 from evalsite.studies.needs import advice_on
 from evalsite.studies.quality import MEASURES, quality_of
+from evalsite.studies.questionnaire.replies import texts_of
 from evalsite.studies.status import facts_on, lines_on
 from evalsite.studies.waves.add import add_wave
 from evalsite.studies.waves.asked import Asked
@@ -28,6 +32,7 @@ ACTIONS = {
     "extend": "add a frozen wave of more targets or new systems, and open it on the same link",
     "status": "say how far the study has got",
     "workers": "list the assignments with their completion codes, and each worker's quality",
+    "comments": "print what workers wrote in the questionnaire and the comment box",
     "exclude": "stop counting a worker's answers, and reopen their slots",
     "reinstate": "revoke an exclusion",
 }
@@ -36,7 +41,7 @@ ACTIONS = {
 class Command(LifecycleCommand[Study]):
     help = "Create and run a study."
     actions = ACTIONS
-    listings = ("status", "workers")
+    listings = ("status", "workers", "comments")
     kind, places = STUDY, "slots"
     excluded = ": {:,} judgments no longer count."
     reinstated = ": {:,} answers had a free slot and count again."
@@ -87,6 +92,23 @@ class Command(LifecycleCommand[Study]):
         return listing(
             rows if format == "json" else list(map(_brief, rows)), format, "Nobody has joined yet."
         )
+
+    def comments(self, name: str, format: str, **_: Any) -> str:
+        if not (boxes := texts_of(self.find(name))):
+            raise InputError(f"The study {name!r} has no comment box, and no free text in a questionnaire.")
+        if format == "json":
+            return json.dumps([box._asdict() for box in boxes], indent=2)
+        return "\n\n".join(
+            "\n".join([f"{box.question} ({len(box.texts):,})", *map(_item, box.texts)]) for box in boxes
+        )
+
+
+def _item(text: str) -> str:
+    """Set a worker's text as an item of a list, without the characters that a terminal would obey."""
+    lines = (
+        "".join(" " if unicodedata.category(c) == "Cc" else c for c in line) for line in text.splitlines()
+    )
+    return "- " + "\n  ".join(lines)
 
 
 def _brief(row: dict[str, Any]) -> dict[str, Any]:

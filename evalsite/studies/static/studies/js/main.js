@@ -8,6 +8,8 @@ import { forget, recall } from "../../crowd/js/memory.js";
 import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
 import { studyKey, waitFor } from "../../crowd/js/shell.js";
 import { done } from "./done.js";
+import { gettext } from "../../crowd/js/i18n.js";
+import { questionnaire } from "./questionnaire.js";
 import { welcome } from "../../crowd/js/welcome.js";
 import { hasWithdrawn } from "../../crowd/js/withdrawal.js";
 
@@ -25,7 +27,7 @@ async function withPicture(step) {
       clearTrouble();
       return { step, image };
     }
-    showTrouble("The picture did not load. Trying again…");
+    showTrouble(gettext("The picture did not load. Trying again…"));
     await backOff(failures);
     step = { notice: step.notice, ...(await currentStep()) };
   }
@@ -35,6 +37,7 @@ async function withPicture(step) {
 async function take(next, kinds) {
   const { step, image } = await waitFor(withPicture(next), next.progress);
   if (step.kind === "done") return done(step);
+  if (step.kind === "questionnaire") return send(await ask(step, null, questionnaire));
   if (step.preload) preload(step.preload);
   return send(await ask(step, image, kinds[step.kind]));
 }
@@ -63,5 +66,5 @@ async function visit(kinds) {
 export function start(kinds) {
   // Said before joining, so that nobody holds slots that their browser cannot show.
   if (CSS.supports("(container-type: size) and selector(:has(*))")) visit(kinds);
-  else document.querySelector("main").textContent = "This browser is too old for the study. Please use a newer one.";
+  else document.querySelector("main").textContent = gettext("This browser is too old for the study. Please use a newer one.");
 }
