@@ -16,7 +16,8 @@ def evaluators(facts: Facts, unknown: str) -> Prose:
     """Give the counts for each question. Without a questionnaire, leave a blank with the hint `unknown`."""
     if not (questions := facts.design.get("questionnaire")):
         return [Blank(unknown)]
-    asked = f"After their first assignment, {facts.person}s were asked {many(len(questions), 'optional question')}."
+    number = many(len(questions), "optional question")
+    asked = f"After their first assignment, {facts.person}s were asked {number}."
     if not (counts := facts.summary.get("questionnaire")):
         return [asked, Blank("the counts of their answers, which appear here once the study is closed")]
     return [
@@ -46,7 +47,7 @@ def comments(facts: Facts) -> Prose:
 
 def protection(facts: Facts) -> Prose:
     said = (
-        "A further paragraph said that the closing questionnaire is optional, that choices in it are published "
-        "only as counts, that only the researchers read its free text, and that withdrawing erases it."
+        "A further paragraph said that the closing questionnaire is optional, that choices in it are "
+        "published only as counts, that only researchers read its free text, and that withdrawing erases it."
     )
     return [said] if is_asked(facts) else []
