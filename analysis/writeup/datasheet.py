@@ -99,10 +99,18 @@ def _design(facts: Facts) -> Answers:
 
 def criteria_of(facts: Facts) -> list[Criterion]:
     """List what was measured, with the main measure first."""
-    questions, doing = results_of(facts.design).questions, "They answer the question."
-    asked = [Criterion(q.title, q.scoring, q.name, q.text, tuple(q.points), doing) for q in questions]
-    criteria = facts.wording.criteria() + asked
-    main = next((each for each in asked if each.alpha == facts.design.get("measure")), None)
+    asked = {
+        q.name: Criterion(
+            q.title,
+            q.scoring,
+            q.name * getattr(q, "has_alpha", True),
+            q.text,
+            tuple(q.points),
+            getattr(q, "doing", "They answer the question."),
+        )
+        for q in results_of(facts.design).questions
+    }
+    criteria, main = [*facts.wording.criteria(), *asked.values()], asked.get(facts.design.get("measure", ""))
     criteria.sort(key=lambda each: each is not main)
     return criteria if facts.wording.has_agreement else [each._replace(alpha="") for each in criteria]
 

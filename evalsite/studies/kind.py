@@ -22,7 +22,7 @@ from evalsite.studies.models import (
     Worker,
 )
 from evalsite.studies.needs import outline_of
-from evalsite.studies.questionnaire.step import LONGEST_COMMENT, NOTICE
+from evalsite.studies.questionnaire.step import COMMENT, NOTICE
 from evalsite.studies.rules import rules_in_words
 from evalsite.studies.study_file import parse_design
 from evalsite.studies.tasks import task_of
@@ -61,7 +61,7 @@ def _page(study: Study) -> tuple[str, dict[str, Any]]:
     template, context = page_of(study)
     if context["task"].has_questionnaire:
         consent = format_lazy("{}\n\n{}", context["consent"], NOTICE)
-        context |= {"consent": consent, "longest_comment": LONGEST_COMMENT}
+        context |= {"consent": consent, "longest_comment": COMMENT.max_length}
     return template, context
 
 

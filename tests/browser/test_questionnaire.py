@@ -44,7 +44,7 @@ def test_a_phone_answers_some_clears_one_and_keeps_them_over_a_refresh(site, lin
     ready(page, ".questionnaire")
     button(page, "Send and finish").tap()
     expect(page.locator(".code")).to_have_text(code)
-    assert last_reply(site) == ({"age": "Old", "devices": ["Laptop"]}, "1 line\nand 2")
+    assert last_reply(site) == ({"age": 3, "devices": [2]}, "1 line\nand 2")
 
 
 def test_a_stray_enter_sends_nothing_and_skipping_drops_what_was_chosen(site, link, new_page):

@@ -65,7 +65,11 @@ def test_a_study_without_one_has_neither_the_keys_nor_the_step(blocks):
 
 @pytest.mark.parametrize(
     ("questions", "cause"),
-    [(QUESTIONS[:1] * 2, "listed 2 times"), ([{"name": "a", "text": "?", "type": "words"}], "description")],
+    [
+        (QUESTIONS[:1] * 2, "listed 2 times"),
+        ([{"name": "a", "text": "?", "type": "words"}], "description"),
+        ([QUESTIONS[3] | {"required": True}], "skip"),
+    ],
 )
 def test_questions_that_cannot_be_asked_are_refused(questions, cause):
     with pytest.raises(InputError, match=f"questionnaire.*{cause}"):
@@ -83,14 +87,14 @@ def test_it_is_asked_once_and_the_first_reply_stands(blocks):
     worker.send({"answers": {"native": 0, "age": None, "devices": [], "job": " "}, "comment": " Fun\0 "})
     assert worker.step == {"id": "done", "kind": "done", "code": step["code"], "more": True}
     again = post("answer", {"step": "questionnaire", "answer": {"answers": {"native": 1}}}, worker.token)
-    assert (again.json()["step"], stored()) == (worker.step, [({"native": 0}, "Fun")])
+    assert (again.json()["step"], stored()) == (worker.step, [({"native": 0, "devices": []}, "Fun")])
     worker.step = post("more", {}, worker.token).json()["step"]
     assert at_the_end(worker).step["kind"] == "done"
 
 
 def test_a_bad_reply_stores_nothing_and_a_skip_ends_it(blocks):
     worker = at_the_end(Participant(opened(**SMALL | ASKING)))
-    answers = [[], {"height": 1}, {"native": 7}, {"age": "Ancient"}, {"job": 3}]
+    answers = [[], {"height": 1}, {"native": 7}, {"age": 4}, {"job": 3}]
     for bad in [*({"answers": each} for each in answers), {"comment": 1}, {"comment": "x" * 2001}, {"a": 1}]:
         assert (worker.send(bad).json()["error"], stored()) == ("invalid", [])
     worker.send({})
@@ -123,9 +127,12 @@ def test_a_worker_who_never_replies_is_paid(market):  # noqa: F811
 
 
 def test_it_counts_in_the_advertised_and_the_planned_time(blocks):
-    """Six boxes take 60 seconds, reading 60, four questions 60 and the comment 30."""
+    """Six boxes take 60 seconds, reading 60, the questions 5 + 4 + 6 + 15, and the comment 30."""
     keys = SMALL | {"targets": 6, "batch": 6}
-    for study, minutes in ((opened(name="plain", **keys), 2), (opened(**keys | ASKING), 4)):
+    longer = opened(
+        name="longer", **keys | ASKING | {"questionnaire": [*QUESTIONS, QUESTIONS[0] | {"name": "b"}]}
+    )
+    for study, minutes in ((opened(name="plain", **keys), 2), (opened(**keys | ASKING), 3), (longer, 4)):
         assert expected_minutes(study) == effort(assumed_of(study.design), 6).minutes == minutes
 
 
@@ -154,8 +161,8 @@ def test_the_preview_asks_it_and_stores_nothing(blocks, researcher):
 def test_a_closed_study_publishes_coarse_counts_and_no_text(home, blocks, data_only, analyst, tmp_path):  # noqa: F811
     study = opened(**SMALL | ASKING)
     for n in range(11):
-        devices = ["Phone", "Laptop"][: 1 + (n < 5)]
-        replied(study, native=int(n < 6), age="Young" if n else "Old", devices=devices, job=WORD)
+        devices = [1, 2][: 1 + (n < 5)]
+        replied(study, native=int(n < 6), age=1 if n else 3, devices=devices, job=WORD)
     replied(study, native=1)
     exclude_member("pilot", "w0012", "Careless")
     leave(replied(study, native=1), erase=False)
@@ -171,6 +178,7 @@ def test_a_closed_study_publishes_coarse_counts_and_no_text(home, blocks, data_o
         ["age", "“Young” or “Middling” or “Old” or no answer", "", "11"],
         ["devices", "“Phone”", "", "11"],
         ["devices", "“Laptop”", "5", "11"],
+        ["devices", "“None of these”", "", "11"],
     ]
     page = analyst.get("/studies/pilot/write-up/").text
     assert "“Yes”: 6; “No” or no answer: 5." in page

@@ -19,6 +19,13 @@ class WithQuestionnaire(StoredDesign):
     @classmethod
     def _can_be_asked(cls, questions: list[Question]) -> list[Question]:
         refuse_repeats([question.name for question in questions])
+        for question in questions:
+            if question.needs_one_text:
+                raise ValueError(
+                    f"{question.name!r} is about a description, and the questionnaire shows none"
+                )
+            if getattr(question, "required", False):
+                raise ValueError(f"{question.name!r} cannot be required, since workers may skip any question")
         return questions
 
     @property

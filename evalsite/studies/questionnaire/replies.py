@@ -1,10 +1,10 @@
 """Reading a study's replies to its questionnaire. Nothing that is given here says whose they are."""
 
-from collections import Counter
 from typing import Any, NamedTuple
 
 from analysis.studies.questionnaire import merged_counts, separate_counts
 from evalsite.studies.models import Assignment, QuestionnaireReply, Study
+from evalsite.studies.questionnaire.step import COMMENT
 from evalsite.studies.questions.base import Question
 from evalsite.studies.tasks import task_of
 
@@ -29,7 +29,7 @@ def texts_of(study: Study) -> list[Written]:
     ]
     if task.comment:
         comments = replies.exclude(comment="").values_list("comment", flat=True)
-        boxes.append(Written(None, "Comments", list(comments)))
+        boxes.append(Written(None, COMMENT.text, list(comments)))
     return [box._replace(texts=sorted(box.texts, key=lambda text: (text.casefold(), text))) for box in boxes]
 
 
@@ -57,7 +57,9 @@ def _counted(question: Question, answers: list[dict[str, Any]]) -> dict[str, Any
     if not options:
         return about | {"counts": None}
     given = [each[question.name] for each in answers if question.name in each]
-    takes_several = isinstance(question.spam(0), list)
-    chosen = Counter(value for each in given for value in (each if takes_several else [each]))
-    counts = {label: chosen[value] for value, label in options.items()}
-    return about | {"counts": (separate_counts if takes_several else merged_counts)(counts, len(answers))}
+    if none := question.for_worker().get("none"):
+        # Only a question that takes several answers offers none of them, which is stored as an empty list.
+        counts = {label: sum(value in each for each in given) for value, label in options.items()}
+        return about | {"counts": separate_counts(counts | {none: given.count([])}, len(answers))}
+    counts = {label: given.count(value) for value, label in options.items()}
+    return about | {"counts": merged_counts(counts, len(answers))}

@@ -7,11 +7,12 @@ from django.utils.translation import gettext, gettext_lazy
 from evalsite.crowd.errors import Refusal, invalid
 from evalsite.studies.models import Assignment, QuestionnaireReply, Worker
 from evalsite.studies.questionnaire.design import WithQuestionnaire
+from evalsite.studies.questions.text.question import LONGEST, FreeText
 from evalsite.studies.simulation.persona import Persona
 
 KIND = "questionnaire"
 """The step's id too."""
-LONGEST_COMMENT = 2000
+COMMENT = FreeText(name="comment", text="Comments", type="text", max_length=LONGEST)
 SIMULATED_COMMENT = "This comment was made by a program."
 
 NOTICE = gettext_lazy(
@@ -52,22 +53,9 @@ def accepted(design: WithQuestionnaire, given: dict[str, Any]) -> dict[str, Any]
     keys = {"answers", "comment"} if design.comment else {"answers"}
     if not (given.keys() <= keys and isinstance(answers, dict) and answers.keys() <= questions.keys()):
         raise invalid(gettext("Answer only the questions that were asked."))
-    kept = {name: questions[name].accept(value) for name, value in answers.items() if not _is_blank(value)}
-    return {"answers": kept, "comment": _comment(given.get("comment"))}
-
-
-def _is_blank(value: Any) -> bool:
-    return value is None or value == [] or (isinstance(value, str) and not value.strip())
-
-
-def _comment(text: Any) -> str:
-    if text is None:
-        return ""
-    if not isinstance(text, str) or len(text) > LONGEST_COMMENT:
-        words = gettext("A comment can have up to %(count)s characters.")
-        raise invalid(words % {"count": LONGEST_COMMENT})
-    # PostgreSQL cannot store a NUL.
-    return text.replace("\0", "").strip()
+    kept = {name: questions[name].accept(value) for name, value in answers.items() if value is not None}
+    comment = "" if given.get("comment") is None else COMMENT.accept(given["comment"])
+    return {"answers": {name: value for name, value in kept.items() if value != ""}, "comment": comment}
 
 
 def simulated(design: WithQuestionnaire, persona: Persona) -> dict[str, Any]:

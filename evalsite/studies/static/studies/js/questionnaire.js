@@ -1,10 +1,11 @@
 // The optional questions and the comment box, as a screen for `ask`. The worker has finished by now.
 
 import { keepCode } from "../../crowd/js/completion.js";
+import { gettext } from "../../crowd/js/i18n.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 import { mountQuestions } from "./questions.js";
 
-const isBlank = (value) => value === undefined || value.length === 0;
+const isBlank = (value) => value === undefined || value === "";
 
 /** It is asked only once, so no Enter may send it but one on its button. */
 function keepEnter(event) {
@@ -16,6 +17,7 @@ function keepEnter(event) {
 export function questionnaire(step, _image, draft, changed) {
   const form = fromTemplate("questionnaire");
   const [list, comment] = [form.querySelector(".asked"), form.querySelector("#comment")];
+  const faulty = () => list.querySelector("[aria-invalid=true]");
   let questions;
   let isSkipped = false;
 
@@ -39,9 +41,15 @@ export function questionnaire(step, _image, draft, changed) {
 
   function answer() {
     if (isSkipped) return {};
+    if (faulty()) return null;
     const given = questions.given();
     const answers = Object.fromEntries(step.questions.map(({ name }, at) => [name, given[at]]));
     return { answers, comment: comment?.value };
+  }
+
+  function pointOut() {
+    faulty().focus();
+    return gettext("This is too long. Please shorten it.");
   }
 
   keepCode(step.code);
@@ -58,6 +66,7 @@ export function questionnaire(step, _image, draft, changed) {
   return {
     form,
     answer,
+    pointOut,
     draft: () => ({ questions: questions.draft(), comment: comment?.value }),
     onKey: (event) => questions.onKey(event),
   };
