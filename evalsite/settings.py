@@ -123,7 +123,8 @@ STATICFILES_FINDERS = [
     "evalsite.studies.assets.Finder",
 ]
 
-USE_I18N = False
+# Only workers' pages are translated, and by their study's language alone: see evalsite/crowd/languages.
+USE_I18N = True
 USE_TZ = True
 TIME_ZONE = "UTC"
 

@@ -30,6 +30,7 @@ COMMANDS = {
         "study": "create and run a study",
         "replicate": "open the same study as another lab's export",
         "game": "create and run a ReferIt game",
+        "catalogue": "print the wording of workers' pages, to translate or correct it",
         "simulate": "rehearse a study with simulated workers",
         "recruit": "recruit and pay workers",
         "withdrawals": "say what was erased for those who withdrew, and what remains",

@@ -84,7 +84,7 @@ Dropped = Annotated[list[SourceId], AfterValidator(lambda ids: sorted(set(ids)))
 
 
 class StoredDesign(Strict):
-    optional: ClassVar[frozenset[str]] = frozenset({"dropped"})
+    optional: ClassVar[frozenset[str]] = frozenset({"dropped", "language", "catalogue", "frozen_catalogue"})
     """Keys that are stored only where they are used, so that designs from before them keep their digests."""
 
     @property

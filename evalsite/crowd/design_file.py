@@ -13,6 +13,8 @@ from pydantic_core import ErrorDetails
 
 from analysis.messages import Message, message_of
 from evalsite.crowd.design import StoredDesign
+from evalsite.crowd.languages import ENGLISH, po
+from evalsite.crowd.languages.catalogue import Catalogue, checked_code
 from evalsite.errors import InputError
 
 Keys = TypeVar("Keys", bound=BaseModel)
@@ -21,16 +23,33 @@ SIZED_TWICE = "Give either detect or targets, since the number of targets is wor
 
 def file_text(design: StoredDesign) -> str:
     """Write out every key, so that the file means the same after an upgrade."""
-    keys = design.model_dump(exclude_none=True, exclude=design.derived)
+    keys = design.model_dump(exclude_none=True, exclude={*design.derived, "frozen_catalogue"})
     # In a string of several lines, TOML turns CR LF into LF.
     return tomli_w.dumps(keys, multiline_strings="\\r" not in repr(keys))
 
 
 def read_keys(path: Path) -> dict[str, Any]:
+    """Read a file's keys, with the content of the catalogue that it names in place of the name."""
     try:
-        return keys_in(path.read_bytes())
+        keys = keys_in(path.read_bytes())
     except OSError as error:
         raise InputError(f"{error.strerror}.") from error
+    if isinstance(name := keys.get("catalogue"), str):
+        keys["catalogue"] = read_catalogue(path.parent / name, str(keys.get("language", ENGLISH)))
+    return keys
+
+
+def read_catalogue(path: Path, language: str) -> Catalogue:
+    try:
+        checked_code(language)
+    except ValueError as error:
+        raise InputError(f"language: {error}.", field="language") from error
+    try:
+        with path.open("rb") as file:
+            return po.read_po(file.read(po.LARGEST + 1), language)
+    except (OSError, ValueError, InputError) as error:
+        cause = f"{error.strerror}." if isinstance(error, OSError) else error
+        raise InputError(f"{path}: {cause}", field="catalogue") from error
 
 
 def keys_in(content: bytes) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.withdrawal import Losses, Lost
+from evalsite.crowd.languages.designs import notes_on
 from evalsite.crowd.models import Member, Subject
 from evalsite.crowd.review import Exhibit
 from evalsite.errors import InputError
@@ -163,6 +164,12 @@ class Kind(Generic[S, M, Plan]):
     """Phrases that name the systems which are copies of those texts."""
 
     def plan(self, design: Any) -> Plan:
+        """Draw a design's targets, and add to the draw's notes those on its catalogue."""
+        plan = self._draw_from_held(design)
+        plan.notes.extend(notes_on(design.model_dump()))
+        return plan
+
+    def _draw_from_held(self, design: Any) -> Plan:
         """Draw from the pictures that are held. If the whole dataset's draw needs no others, it stands."""
         dataset = find_dataset(design.dataset)
         if absent := set(dataset.pictures.filter(file="").values_list("pk", flat=True)):

@@ -14,6 +14,7 @@ from evalsite.corpus.records import Progress
 from evalsite.corpus.screen_copies import ScreenCopy, copies_of, make_all
 from evalsite.corpus.system_names import expand_systems
 from evalsite.crowd.changes import marks_of, require_read, unread_in
+from evalsite.crowd.languages.designs import translated, with_catalogue_frozen
 from evalsite.crowd.models import Subject
 from evalsite.crowd.signals import state_changed
 from evalsite.crowd.subjects import changing, find, kind_for, kind_of, require_name_free
@@ -44,7 +45,7 @@ def save_draft(design: Any, earlier: Subject | None = None) -> Any:
 
     If the design is a change to `earlier`, that draft must still be as it was read.
     """
-    kind = kind_for({"task": design.task})
+    kind, design = kind_for({"task": design.task}), translated(design)
     plan, model = kind.plan(design if earlier else with_systems_named(design)), kind.model
     with writing():
         require_name_free(design.name, model)
@@ -98,6 +99,7 @@ def _open(
                 raise InputError(f"{it} was changed while it was being opened. Open it again.")
             if subject.reviewed:
                 _check_review(subject, plan, skip_review)
+            subject.design = with_catalogue_frozen(subject.design)
             kind.freeze(subject, plan, files)
             subject.notes, subject.opened_at, subject.reviewed = plan.notes, timezone.now(), {}
         subject.state = State.OPEN

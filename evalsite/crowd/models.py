@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.urls import reverse
+from django.utils.translation import gettext, gettext_noop
 
 from evalsite.corpus.models import Dataset
 from evalsite.crowd.errors import Refusal
@@ -73,6 +74,8 @@ class Subject(Reported):
 
     member_noun: ClassVar[str]
     join_route: ClassVar[str]
+    when_paused = gettext_noop("This study is paused. Please try again later.")
+    when_ended = gettext_noop("This study has ended. Thank you for your interest.")
     dataset: "models.ForeignKey[Any, Dataset]"
     postings: Any
     targets: Any
@@ -159,9 +162,9 @@ class Subject(Reported):
     def require_entry(self, *, was_invited: bool = False) -> None:
         """Turn away whoever asks for work unless it is open, or they were invited and it is not closed."""
         if self.state == self.State.PAUSED and not was_invited:
-            raise Refusal(self.state, f"This {self.noun} is paused. Please try again later.")
+            raise Refusal(self.state, gettext(self.when_paused))
         if self.state == self.State.CLOSED or (self.state == self.State.STOPPED and not was_invited):
-            raise Refusal(self.State.CLOSED, f"This {self.noun} has ended. Thank you for your interest.")
+            raise Refusal(self.State.CLOSED, gettext(self.when_ended))
 
     def next_number(self) -> int:
         """Give a newcomer's number. The caller holds the lock."""

@@ -9,6 +9,7 @@ from ipaddress import IPv6Address, ip_address
 from django.conf import settings
 from django.core.cache.backends.locmem import LocMemCache
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext
 
 from evalsite.crowd.errors import Refusal
 
@@ -46,7 +47,7 @@ def _advise() -> None:
 
 def busy() -> Refusal:
     _advise()
-    message = "Many people are joining from your network. You will be let in shortly."
+    message = gettext("Many people are joining from your network. You will be let in shortly.")
     return Refusal("busy", message, 429)
 
 

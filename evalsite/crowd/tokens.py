@@ -17,11 +17,18 @@ def token_of(identity: str) -> str:
     return Signer(salt="worker").sign(identity)
 
 
-def identity_in(token: str) -> str:
+def signed_in(token: str) -> str | None:
+    """Give the identity that a token signs, unless it is not ours."""
     try:
         return Signer(salt="worker").unsign(token)
     except BadSignature:
-        raise unknown() from None
+        return None
+
+
+def identity_in(token: str) -> str:
+    if (identity := signed_in(token)) is None:
+        raise unknown()
+    return identity
 
 
 def mark_of(*secret: str) -> str:
@@ -30,6 +37,7 @@ def mark_of(*secret: str) -> str:
 
 
 def unknown() -> Refusal:
+    """Refuse somebody whose study, and so whose language, is not known. Their page translates this itself."""
     return Refusal("token", "We do not recognise this browser. Please start again.", 401)
 
 

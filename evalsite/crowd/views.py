@@ -9,6 +9,8 @@ from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
+from evalsite.crowd.languages.pages import render_page
+from evalsite.crowd.languages.wording import Wording
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kind_of
 
@@ -42,5 +44,5 @@ def join_page(request: HttpRequest, key: str, model: type[Subject]) -> HttpRespo
     if (subject := model.objects.exclude(state=model.State.DRAFT).filter(key=key).first()) is None:
         return unknown_link()
     template, context = kind_of(subject).page(subject)
-    page = render_to_string(template, context | {"key": key})
+    page = render_page(Wording(subject.design), template, context | {"key": key})
     return HttpResponse(page, headers={"Content-Security-Policy": POLICY})

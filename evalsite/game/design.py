@@ -3,12 +3,15 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
+from django.utils.translation import gettext_noop
 from pydantic import Field, field_validator, model_validator
 
 from evalsite.crowd.design import Distinct, Dropped, InvalidKey, Name, StoredDesign, Text
+from evalsite.crowd.languages import ENGLISH
+from evalsite.crowd.languages.catalogue import Language, OptionalCatalogue
 from evalsite.game.words import PRESETS, words_of
 
-CONSENT = """\
+CONSENT = gettext_noop("""\
 This game is a research study about how people describe things in pictures.
 
 We record what you type, where you click and how long you take, under a player number. We do not record \
@@ -19,11 +22,11 @@ The descriptions that you read come from other players, datasets and computer pr
 crude or offensive; you can report those.
 
 Taking part is voluntary, and you can stop at any time by closing the page. By going on, you confirm that \
-you are at least 18 years old and agree to take part."""
+you are at least 18 years old and agree to take part.""")
 
-INSTRUCTIONS = """\
+INSTRUCTIONS = gettext_noop("""\
 One player sees an object outlined in a picture, and describes it. The other sees the plain picture, and \
-clicks on what was described. The faster you find it together, the more points you both earn."""
+clicks on what was described. The faster you find it together, the more points you both earn.""")
 
 
 class GameDesign(StoredDesign):
@@ -54,6 +57,11 @@ class GameDesign(StoredDesign):
     title: Text = "ReferIt"
     consent: Text = CONSENT
     instructions: Text = INSTRUCTIONS
+    language: Language = ENGLISH
+    catalogue: OptionalCatalogue = None
+    """The researcher's own."""
+    frozen_catalogue: OptionalCatalogue = None
+    """Ours, which opening adds."""
 
     @field_validator("banned", mode="before")
     @classmethod

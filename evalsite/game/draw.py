@@ -12,6 +12,7 @@ from evalsite.corpus.records import PictureRecord
 from evalsite.crowd.offensive import offensive_in
 from evalsite.crowd.review import note_on_dropped, require_droppable
 from evalsite.crowd.seeded_order import lot
+from evalsite.crowd.texts import as_shown
 from evalsite.errors import InputError
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Phrase
@@ -202,7 +203,7 @@ def _with_recordings(
     for each in pool:
         if texts := said.get(each.source or 0):
             text = _one_of(texts, design, each) if system == HUMAN else texts[0]
-            each.recordings[system] = " ".join(text.split())
+            each.recordings[system] = as_shown(text)
             kept.append(each)
     if len(kept) < len(pool):
         notes.append(f"{len(pool) - len(kept):,} objects have no expression from {system!r}.")

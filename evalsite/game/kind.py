@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.functional import lazy
 
 from evalsite.crowd.design_file import checked
 from evalsite.crowd.kind import Kind, if_still_there
+from evalsite.crowd.languages.formats import listed
 from evalsite.game import draw, exclusions, lifecycle, needs, play, progress, withdrawal, work_left
 from evalsite.game.copies import datasets_made_from
 from evalsite.game.design import GameDesign
@@ -23,6 +25,13 @@ GONE = timedelta(minutes=2)
 def _rules(game: Game) -> list[str]:
     rules = GameDesign.model_validate(game.design)
     return [f"missing more than {rules.check_misses} of the checks"] * (rules.check_misses < rules.checks)
+
+
+def _page(game: Game) -> tuple[str, dict[str, Any]]:
+    shown = {name: game.design[name] for name in SHOWN}
+    if shown["round_seconds"] % 1 == 0:
+        shown["round_seconds"] = int(shown["round_seconds"])
+    return "game/play.html", shown | {"banned_list": lazy(listed, str)(shown["banned"])}
 
 
 def _has_free_work(game: Game) -> bool:
@@ -75,7 +84,7 @@ GAME = Kind[Game, Player, draw.Plan](
     tallies=progress.tallies_of,
     rules=_rules,
     silent=lambda game: game.players.filter(tries=0),
-    page=lambda game: ("game/play.html", {name: game.design[name] for name in SHOWN}),
+    page=_page,
     guide="game/guide.html",
     trials=lambda game: game.design["rounds"] + game.design.get("practice", 0),
     needed=needs.players_needed,

@@ -2,6 +2,7 @@
 
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext_noop
 
 from evalsite.corpus.models import Dataset, Object, Picture, Target
 from evalsite.crowd.models import Member, Subject
@@ -10,6 +11,8 @@ from evalsite.crowd.models import Member, Subject
 class Game(Subject):
     noun, described_as, member_noun = "game", "game", "player"
     join_route, report_route = "game-page", "game-report"
+    when_paused = gettext_noop("This game is paused. Please try again later.")
+    when_ended = gettext_noop("This game has ended. Thank you for your interest.")
 
     dataset = models.ForeignKey(Dataset, models.PROTECT, related_name="games")
     design = models.JSONField(help_text="Every key, defaults too, so that an upgrade changes no rule.")

@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from django.utils.translation import gettext, ngettext
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from evalsite.crowd.languages.formats import listed
 from evalsite.game import checks, clock, complaints, exclusions, pairing, rounds
 from evalsite.game.design import GameDesign
 from evalsite.game.models import Game, Phrase, Player, Role, Round
@@ -23,11 +25,14 @@ def refused(error: str, message: str, **more: Any) -> Refused:
 def fault_in(said: str, rules: GameDesign) -> Refused | None:
     limit = rules.max_length
     if len(said) > 4 * limit or len(text := tidy(said)) > limit:
-        return refused("long", f"Keep it to {limit} characters.")
+        advice = ngettext("Keep it to %(count)s character.", "Keep it to %(count)s characters.", limit)
+        return refused("long", advice % {"count": limit})
     if not words_of(text):
-        return refused("empty", "Describe the object in words.")
+        return refused("empty", gettext("Describe the object in words."))
     if words := banned_in(text, rules.banned):
-        return refused("banned", f"Say it without: {', '.join(words)}.", words=words)
+        return refused(
+            "banned", gettext("Say it without: %(words)s.") % {"words": listed(words)}, words=words
+        )
     return None
 
 

@@ -5,11 +5,15 @@ from collections.abc import Iterator
 
 from evalsite.corpus.models import HUMAN
 from evalsite.crowd.kind import Outline
+from evalsite.crowd.languages import ENGLISH
 from evalsite.crowd.review import Exhibit
 from evalsite.game.design import GameDesign
 from evalsite.game.draw import Plan, known_of, warm_ups_of
 from evalsite.game.models import Game
+from evalsite.game.words import PRESETS
 from evalsite.game.work_left import rounds_left
+
+ENGLISH_PRESET = "The preset of banned words is in English. Add the words of the game's language to the list."
 
 
 def players_needed(game: Game) -> int:
@@ -42,7 +46,10 @@ def outline_of(plan: Plan) -> Outline:
         (design.practice, "practice rounds from each player", ""),
         (design.checks, "hidden checks among each player's rounds", rule),
     ]
-    return Outline(needs, plan.notes, list(_exhibits(plan)))
+    is_in_vain = not design.language.startswith(ENGLISH) and any(
+        {*each} <= {*design.banned} for each in PRESETS.values()
+    )
+    return Outline(needs, plan.notes + [ENGLISH_PRESET] * is_in_vain, list(_exhibits(plan)))
 
 
 def _exhibits(plan: Plan) -> Iterator[Exhibit]:

@@ -4,8 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
+from evalsite.crowd.languages.wording import Wording, speaking
 from evalsite.game import clock, pairing, points, work_left
 from evalsite.game.models import Game, Player
 from evalsite.game.moves import Move, Refused
@@ -26,7 +29,7 @@ def join(key: str, nonce: str | None = None, *, was_invited: bool = False) -> st
     """The player's token. Somebody who `was_invited` before a pause is let in during it."""
     game = Game.objects.exclude(state=Game.State.DRAFT).filter(key=key).values_list("id", flat=True).first()
     if game is None:
-        raise Refusal("unknown", "This link does not lead to a game. Check that it is whole.", 404)
+        raise Refusal("unknown", gettext("This link does not lead to a game. Check that it is whole."), 404)
     identity = tokens.identity_for(key, nonce)
     # With nobody connected there is no pulse to free what was left behind. A refusal must not undo this.
     with seated(game) as table:
@@ -43,8 +46,12 @@ def _admit(table: Table, identity: str, was_invited: bool) -> None:
     if not work_left.has_free_work(game):
         # Somebody from a crowd service is paid for nothing when told "full", but waits when told "busy".
         if work_left.held_targets(table):
-            raise Refusal("busy", "The last rounds are being played, and one may come free for you.", 429)
-        raise Refusal("full", "There is nothing to play at the moment. There may be if you try again later.")
+            raise Refusal(
+                "busy", gettext("The last rounds are being played, and one may come free for you."), 429
+            )
+        raise Refusal(
+            "full", gettext("There is nothing to play at the moment. There may be if you try again later.")
+        )
     number = game.next_number()
     game.players.create(
         number=number,
@@ -88,7 +95,8 @@ def act(seat: Seat, move: Move, at: datetime) -> Acted:
         player, refusal = table.player(seat.player), None
         if player.connection == seat.connection:
             player.seen_at = table.now
-            refusal = move.make(table, player, at)
+            with speaking(lambda: Wording(table.game.design)):
+                refusal = move.make(table, player, at)
             _refresh(table, player)
             if player.waits_until:
                 table.touch(table.partner_of(player))

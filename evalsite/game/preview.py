@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.utils.translation import gettext
+
 from evalsite.corpus.models import Object
 from evalsite.crowd.preview import CODE, Sitting
 from evalsite.game.design import GameDesign
@@ -83,7 +85,8 @@ def state_of(rules: GameDesign, sitting: Sitting, now: float) -> dict[str, Any]:
         "type": "state",
         "version": sitting["version"],
         "phase": phase,
-        "you": {"nickname": "Preview", "needed": rules.rounds, "code": CODE if is_over else None} | scores,
+        "you": {"nickname": gettext("Preview"), "needed": rules.rounds, "code": CODE if is_over else None}
+        | scores,
         "partner": None,
         "notice": None,
         "lobby": None,

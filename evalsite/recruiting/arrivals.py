@@ -7,6 +7,7 @@ from django.core import signing
 from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext
 
 from evalsite.crowd import tokens
 from evalsite.crowd.errors import Refusal
@@ -40,13 +41,24 @@ def _link_before_wave(posting: Posting) -> Posting | None:
     return earlier.order_by("pk").last()
 
 
+def _read(ticket: str) -> tuple[Posting, list[str]] | None:
+    """Give a ticket's posting and ids, if it is one of ours."""
+    with suppress(signing.BadSignature, Posting.DoesNotExist):
+        key, *ids = _tickets.unsign_object(ticket.rpartition("~")[2])
+        return Posting.objects.get(key=key), ids
+    return None
+
+
+def subject_key_in(ticket: str) -> str:
+    """Give the key of the study or game that a ticket is for, or an empty one."""
+    return found[0].subject.key if (found := _read(ticket)) else ""
+
+
 def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[str, Any]:
     """Join, or resume. It takes both of the service's ids to resume; on a plain link, the nonce."""
-    try:
-        key, *ids = _tickets.unsign_object(ticket.rpartition("~")[2])
-        posting = Posting.objects.get(key=key)
-    except (signing.BadSignature, Posting.DoesNotExist):
-        raise Refusal("unknown", "This link does not lead to a task. Check that it is whole.", 404) from None
+    if not (found := _read(ticket)):
+        raise Refusal("unknown", gettext("This link does not lead to a task. Check that it is whole."), 404)
+    posting, ids = found
     service = service_of(posting)
     arrival = Arrival(*ids) if service.has_accounts else Arrival("", _code_for(posting, nonce))
     identity = visits.identity_of(posting, arrival.worker, arrival.assignment)
@@ -59,7 +71,8 @@ def arrive(ticket: str, nonce: str | None = None, *, address: str = "") -> dict[
             confirmed = None
         departed = _departed_from(service) if confirmed else {}
     if confirmed is False:
-        raise Refusal("unconfirmed", f"{service.title} does not show you on this task. Start it from there.")
+        message = gettext("%(service)s does not show you on this task. Start it from there.")
+        raise Refusal("unconfirmed", message % {"service": service.title})
     with writing():
         posting = budget.locked(posting)
         visit = Visit.objects.filter(identity=identity).first()
@@ -86,14 +99,15 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
         else visits.has_taken_part(posting, person, [posting.subject.name, *posting.offer.keep_out])
     ):
         raise Refusal(
-            "repeat", "You have taken part already, and can do so only once. Please return the task."
+            "repeat", gettext("You have taken part already, and can do so only once. Please return the task.")
         )
     if not arrival.worker:
         visits.note_finishes(posting)
         taken = visits.at_work(posting) + posting.visits.exclude(finished_at=None).count()
         if posting.stopped or (free := budget.places_of(posting) - taken) <= 0:
             raise Refusal(
-                "full", "All places are taken at the moment. One may come free if you try again later."
+                "full",
+                gettext("All places are taken at the moment. One may come free if you try again later."),
             )
         kind_of(posting.subject).require_share(posting.subject, address, free)
     code = new_code() if arrival.worker else arrival.assignment
@@ -112,7 +126,7 @@ def _new_visit(posting: Posting, arrival: Arrival, identity: str, confirmed: boo
 
 def _enter(posting: Posting, visit: Visit, holds_a_place: bool, address: str) -> dict[str, Any]:
     if visit.withdrawn and not visit.finished_at:
-        raise Refusal("withdrawn", "You have withdrawn from this study. Please return the task.")
+        raise Refusal("withdrawn", gettext("You have withdrawn from this study. Please return the task."))
     if not visit.turned_away and not visit.withdrawn:
         try:
             return _join(posting, visit, holds_a_place, address)

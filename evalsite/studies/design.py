@@ -3,11 +3,15 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
+from django.utils.translation import gettext_noop
 from pydantic import Field, model_validator
 
-from evalsite.crowd.design import Distinct, Dropped, InvalidKey, Name, StoredDesign, Text
+from evalsite.crowd.design import Distinct, Dropped, InvalidKey, Name, Text
+from evalsite.crowd.languages import ENGLISH
+from evalsite.crowd.languages.catalogue import Language, OptionalCatalogue
+from evalsite.studies.questionnaire.design import WithQuestionnaire
 
-CONSENT = """\
+CONSENT = gettext_noop("""\
 This is a research study about how well short descriptions pick out things in pictures.
 
 We record your answers and how long they take, under a participant number. We do not record your name or \
@@ -16,10 +20,10 @@ your IP address, and we set no cookies. The answers may be published in that for
 The pictures and descriptions come from datasets and computer programs. A few may be crude or offensive.
 
 Taking part is voluntary, and you can stop at any time by closing the page. By going on, you confirm that \
-you are at least 18 years old and agree to take part."""
+you are at least 18 years old and agree to take part.""")
 
 
-class Design(StoredDesign):
+class Design(WithQuestionnaire):
     name: Name
     task: str
     dataset: Text
@@ -51,8 +55,13 @@ class Design(StoredDesign):
     title: Text
     consent: Text = CONSENT
     instructions: Text
+    language: Language = ENGLISH
+    catalogue: OptionalCatalogue = None
+    """The researcher's own."""
+    frozen_catalogue: OptionalCatalogue = None
+    """Ours, which opening adds."""
 
-    optional = StoredDesign.optional | {"measure", "detect", "looks", "repeated_share", "rated_share"}
+    optional = WithQuestionnaire.optional | {"measure", "detect", "looks", "repeated_share", "rated_share"}
 
     @property
     def derived(self) -> set[str]:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from django import forms
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Entry, Posting, Submission
@@ -247,14 +248,16 @@ class MTurk(Service):
         if assignment == questions.PREVIEW:
             return None
         if not questions.ENTITY_ID.fullmatch(assignment) or not questions.WORKER_ID.fullmatch(worker):
-            raise InputError("This address lacks your MTurk ids. Please open the HIT from MTurk again.")
+            raise InputError(
+                gettext("This address lacks your MTurk ids. Please open the HIT from MTurk again.")
+            )
         if query.get("hitId") not in [hit["id"] for hit in self.posting.remote.get("hits", [])]:
-            raise InputError("This HIT is not known here. If it is new, please reload in a minute.")
+            raise InputError(gettext("This HIT is not known here. If it is new, please reload in a minute."))
         return Arrival(worker, assignment, self._submit_origin(query.get("turkSubmitTo", "")))
 
     def handover(self, arrival: Arrival) -> Handover:
         url = self._submit_origin(arrival.submit_to) + questions.SUBMIT_PATH
-        return Handover("POST", url, {"assignmentId": arrival.assignment}, "Submit the HIT")
+        return Handover("POST", url, {"assignmentId": arrival.assignment}, gettext("Submit the HIT"))
 
     def _was_expired_by_hand(self, hits: list[Json]) -> bool:
         """Whether a HIT has ended well before its time, and not by us. That holds until a person lifts it."""
@@ -268,7 +271,7 @@ class MTurk(Service):
         origin = claimed.removesuffix("/")
         if origin not in (*questions.SUBMIT_ORIGINS, self._origin):
             raise InputError(
-                "This address does not lead back to MTurk. Please open the HIT from MTurk again."
+                gettext("This address does not lead back to MTurk. Please open the HIT from MTurk again.")
             )
         return origin
 

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from math import ceil, floor
 
 from django import forms
+from django.utils.translation import gettext
 
 from evalsite.errors import InputError
 from evalsite.recruiting.models import Entry, Submission
@@ -217,7 +218,9 @@ class Prolific(Service):
         if all(not text or text.startswith("{{") for text in ids):
             return None
         if not all(re.fullmatch(r"[A-Za-z0-9]{1,64}", text) for text in ids):
-            raise InputError("Part of this address is missing. Please open the study again from Prolific.")
+            raise InputError(
+                gettext("Part of this address is missing. Please open the study again from Prolific.")
+            )
         return Arrival(*ids)
 
     def confirm(self, arrival: Arrival) -> bool | None:
@@ -233,7 +236,7 @@ class Prolific(Service):
     def handover(self, arrival: Arrival) -> Handover:
         site = origin_of(self.posting.endpoint) if self.posting.is_rehearsal else "https://app.prolific.com"
         fields = {"cc": draft.completion_code(self.posting)}
-        return Handover("GET", f"{site}/submissions/complete", fields, "Return to Prolific")
+        return Handover("GET", f"{site}/submissions/complete", fields, gettext("Return to Prolific"))
 
     def _find(self, entry: Entry) -> records.Study | None:
         if not self._study_id and (project := self.posting.remote.get("project")):

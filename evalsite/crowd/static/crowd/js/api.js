@@ -1,5 +1,6 @@
 // The worker protocol. Every call is safe to repeat, so each one is repeated until the server has spoken.
 
+import { gettext } from "./i18n.js";
 import { forget, recall, remember } from "./memory.js";
 import { askPreview, isPreview } from "./preview.js";
 import { backOff, clearTrouble, showTrouble, showWaiting } from "./retry.js";
@@ -9,13 +10,19 @@ const SLOW = 4000;
 const TIMEOUT = 20_000;
 const PASSING_STATUSES = [408, 429];
 // A proxy refuses with a page of its own.
-const TOO_LARGE = { error: "too-large", message: "That was too much to send, so it was not saved." };
+const TOO_LARGE = { error: "too-large", message: gettext("That was too much to send, so it was not saved.") };
 const OUR_FIELDS = ["step", "token", "error", "turned_away", "withdrawn"];
 
+/** A refusal's sentence. The server cannot tell the language of somebody whose token or link it does not know. */
+export function reasonFor({ error, message }) {
+  if (error === "token" && !isPreview) return gettext("We do not recognise this browser. Please start again.");
+  return error === "unknown" ? gettext("This link does not lead to a task. Check that it is whole.") : message;
+}
+
 export class Refusal extends Error {
-  constructor({ error, message }) {
-    super(message);
-    this.code = error;
+  constructor(reply) {
+    super(reasonFor(reply));
+    this.code = reply.error;
   }
 }
 
@@ -50,13 +57,14 @@ async function attempt(name, body) {
 }
 
 async function call(name, body) {
-  const advice = name === "answer" ? "Your answer is kept and will be sent." : "Please keep this page open.";
-  const slow = setTimeout(() => showTrouble(`The connection is slow. ${advice}`, { canRetry: false }), SLOW);
+  const advice =
+    name === "answer" ? gettext("Your answer is kept and will be sent.") : gettext("Please keep this page open.");
+  const slow = setTimeout(showTrouble, SLOW, `${gettext("The connection is slow.")} ${advice}`, { canRetry: false });
   for (let failures = 0; ; failures++) {
     const reply = await attempt(name, body);
     clearTimeout(slow);
     if (reply?.error === "busy") {
-      showWaiting(`${reply.message} This page keeps trying by itself.`);
+      showWaiting(`${reply.message} ${gettext("This page keeps trying by itself.")}`);
       await backOff(failures, reply.retryAfter);
       continue;
     }
@@ -65,7 +73,7 @@ async function call(name, body) {
       if (reply.error) throw new Refusal(reply);
       return reply;
     }
-    showTrouble(`No connection to the study. Trying again… ${advice}`);
+    showTrouble(`${gettext("No connection to the study. Trying again…")} ${advice}`);
     await backOff(failures);
   }
 }

@@ -1,5 +1,6 @@
 // The completion code, and all that a worker can do with it.
 
+import { gettext } from "./i18n.js";
 import { recall, remember } from "./memory.js";
 
 async function copy(code) {
@@ -33,6 +34,6 @@ export function showCompletion(card, code) {
   part(".copied").textContent = "";
   part(".copy").onclick = async () => {
     const isCopied = await copy(part(".code"));
-    part(".copied").textContent = isCopied ? "Copied." : "The code is selected. Please copy it yourself.";
+    part(".copied").textContent = isCopied ? gettext("Copied.") : gettext("The code is selected. Please copy it yourself.");
   };
 }

@@ -2,26 +2,35 @@
 
 import { Refusal, TurnedAway } from "./api.js";
 import { keepCode, showCompletion } from "./completion.js";
+import { gettext } from "./i18n.js";
 import { fromTemplate, pressed, show } from "./shell.js";
 import { withdrawnCard } from "./withdrawal.js";
 
-const FINAL = { repeat: "You have taken part before", withdrawn: "You have withdrawn" };
+const FINAL = { repeat: gettext("You have taken part before"), withdrawn: gettext("You have withdrawn") };
+const HEADINGS = {
+  study: {
+    full: gettext("This study is full for now"),
+    paused: gettext("This study is paused"),
+    closed: gettext("This study has ended"),
+    other: gettext("The study cannot go on"),
+  },
+  game: {
+    full: gettext("This game is full for now"),
+    paused: gettext("This game is paused"),
+    closed: gettext("This game has ended"),
+    other: gettext("The game cannot go on"),
+  },
+};
 
 function refusalCard(error, noun) {
   const isRefusal = error instanceof Refusal;
   if (!isRefusal) reportError(error);
-  const headings = {
-    full: `This ${noun} is full for now`,
-    paused: `This ${noun} is paused`,
-    closed: `This ${noun} has ended`,
-    unconfirmed: "We could not confirm your place",
-    ...FINAL,
-  };
+  const headings = { ...HEADINGS[noun], unconfirmed: gettext("We could not confirm your place"), ...FINAL };
   const card = fromTemplate("refused");
-  card.querySelector("h2").textContent = headings[error.code] ?? `The ${noun} cannot go on`;
+  card.querySelector("h2").textContent = headings[error.code] ?? headings.other;
   card.querySelector(".reason").textContent = isRefusal
     ? error.message
-    : "Something went wrong on this page. What you have sent is saved.";
+    : gettext("Something went wrong on this page. What you have sent is saved.");
   card.querySelector(".card-actions").hidden = error.code in FINAL;
   return card;
 }

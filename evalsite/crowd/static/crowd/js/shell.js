@@ -1,5 +1,7 @@
 // The frame around every screen: swapping screens, progress, notices and help.
 
+import { gettext } from "./i18n.js";
+
 const main = document.querySelector("main");
 const SETTLING = 400;
 let settled;
@@ -61,8 +63,9 @@ function showProgress(progress) {
   const area = document.getElementById("progress");
   if (area) area.hidden = !progress;
   if (!progress) return;
-  const what = progress.practice ? "Practice" : "Picture";
-  document.getElementById("position").textContent = `${what} ${progress.position} of ${progress.total}`;
+  document.getElementById("position").textContent = progress.practice
+    ? gettext("Practice %(position)s of %(total)s", progress)
+    : gettext("Picture %(position)s of %(total)s", progress);
   Object.assign(area.querySelector("progress"), { max: progress.total, value: progress.position - 1 });
 }
 

@@ -2,6 +2,7 @@
 
 import { withdraw } from "./api.js";
 import { showCompletion, showEarlierCodes } from "./completion.js";
+import { gettext } from "./i18n.js";
 import { forget, recall, remember } from "./memory.js";
 import { fromTemplate, show, waitFor } from "./shell.js";
 
@@ -43,7 +44,7 @@ function setSending(isSending, message) {
 async function confirm(event) {
   event.preventDefault();
   remember("withdrawal", { erase: part("input").checked });
-  setSending(true, "Withdrawing… Please keep this page open.");
+  setSending(true, gettext("Withdrawing… Please keep this page open."));
   try {
     await deliver();
     // A fresh page has no step, clock or socket running.

@@ -1,15 +1,21 @@
 // The leaderboard, wherever the page shows one.
 
+import { formatNumber, gettext, ngettext } from "../../crowd/js/i18n.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
-import { count } from "./wording.js";
 
 let board = null;
 let you = null;
 
+/** The first letters of the first two words. Arabic would join two letters into one word, so it gets one. */
+function initialsOf(nickname) {
+  const letters = nickname.split(" ").flatMap((word) => word.match(/^\p{L}/u) ?? []);
+  return letters.slice(0, /\p{Lu}/u.test(nickname) ? 2 : 1).join("").toUpperCase();
+}
+
 export function paintAvatar(element, nickname) {
   const hue = [...nickname].reduce((sum, letter) => (sum * 31 + letter.codePointAt(0)) % 360, 0);
   element.style.setProperty("--hue", hue);
-  element.dataset.initials = nickname.match(/\p{Lu}/gu)?.slice(0, 2).join("") ?? nickname[0];
+  element.dataset.initials = initialsOf(nickname);
 }
 
 function row({ nickname, points }, rank) {
@@ -17,8 +23,8 @@ function row({ nickname, points }, rank) {
   const isYou = nickname === you.nickname;
   item.classList.toggle("yours", isYou);
   item.querySelector(".rank").textContent = rank ?? "–";
-  item.querySelector(".name").textContent = isYou ? `${nickname} (you)` : nickname;
-  item.querySelector("b").textContent = points;
+  item.querySelector(".name").textContent = isYou ? gettext("%(name)s (you)", { name: nickname }) : nickname;
+  item.querySelector("b").textContent = formatNumber(points);
   paintAvatar(item.querySelector(".avatar"), nickname);
   return item;
 }
@@ -38,7 +44,7 @@ export function drawBoards(player = you) {
     if (element.hidden) continue;
     element.querySelector("ol").replaceChildren(...rows(element.closest("dialog") ? 10 : 5));
     element.querySelector(".nobody").hidden = board.leaders.length > 0 || you.points > 0;
-    element.querySelector(".online").textContent = `${count(board.online, "player")} online`;
+    element.querySelector(".online").textContent = ngettext("%(count)s player online", "%(count)s players online", board.online);
   }
 }
 

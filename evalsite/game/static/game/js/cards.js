@@ -1,17 +1,19 @@
 // The screens between rounds.
 
 import { showCompletion } from "../../crowd/js/completion.js";
+import { gettext, ngettext } from "../../crowd/js/i18n.js";
 import { fromTemplate, showNotice } from "../../crowd/js/shell.js";
 import { paintAvatar } from "./board.js";
 import { askForRound, rest } from "./moves.js";
-import { count, write } from "./wording.js";
+import { write } from "./wording.js";
 
 const ENDINGS = {
-  closed: ["This game has ended", "Thank you for playing. Your rounds are saved."],
-  paused: ["This game is paused", "Your points are saved. Please try again later."],
-  done: ["That is all your rounds", "Thank you for playing."],
-  exhausted: ["You have played everything for now", "Your points are saved. More may come as others play."],
+  closed: [gettext("This game has ended"), gettext("Thank you for playing. Your rounds are saved.")],
+  paused: [gettext("This game is paused"), gettext("Your points are saved. Please try again later.")],
+  done: [gettext("That is all your rounds"), gettext("Thank you for playing.")],
+  exhausted: [gettext("You have played everything for now"), gettext("Your points are saved. More may come as others play.")],
 };
+const NOT_KEPT = gettext("Your description was not kept.");
 
 function card(id, { you }) {
   const element = fromTemplate(id);
@@ -29,16 +31,32 @@ export function home(first) {
     element,
     update: (state) => (part(".go").onclick = () => askForRound(state)),
     // Only a description that was sent late can be refused here.
-    onMessage: ({ type, message }) => type === "refused" && showNotice(`Your description was not kept. ${message}`),
+    onMessage: ({ type, message }) => type === "refused" && showNotice(`${NOT_KEPT} ${message}`),
   };
+}
+
+function promise(seconds, isPaid) {
+  return isPaid
+    ? ngettext(
+        "Please keep this page open: within %(count)s second you get a round or your pay.",
+        "Please keep this page open: within %(count)s seconds you get a round or your pay.",
+        seconds,
+      )
+    : ngettext(
+        "Please keep this page open: within %(count)s second you get a round or your code.",
+        "Please keep this page open: within %(count)s seconds you get a round or your code.",
+        seconds,
+      );
 }
 
 export function lobby(first, signal) {
   const { element, part } = card("lobby", first);
   let endsAt;
   function tick() {
-    const left = count(Math.max(1, Math.ceil((endsAt - performance.now()) / 1000)), "second");
-    for (const wait of element.querySelectorAll(".wait")) write(wait, left);
+    const left = Math.max(1, Math.ceil((endsAt - performance.now()) / 1000));
+    const start = ngettext("Your round starts within %(count)s second.", "Your round starts within %(count)s seconds.", left);
+    write(part(".for-partner .wait"), start);
+    write(part(".for-work .wait"), promise(left, part(".for-work .wait").dataset.paid));
   }
   const ticking = setInterval(tick, 250);
   signal.addEventListener("abort", () => clearInterval(ticking));
@@ -46,10 +64,12 @@ export function lobby(first, signal) {
 
   function update(state) {
     const headings = {
-      anyone: "Looking for a partner",
-      finishing: "A partner is finishing a round",
-      partner: `Waiting for ${state.partner?.nickname ?? "your partner"}`,
-      work: "Waiting for a round to come free",
+      anyone: gettext("Looking for a partner"),
+      finishing: gettext("A partner is finishing a round"),
+      partner: state.partner
+        ? gettext("Waiting for %(name)s", { name: state.partner.nickname })
+        : gettext("Waiting for your partner"),
+      work: gettext("Waiting for a round to come free"),
     };
     const isForWork = state.lobby.for === "work";
     part(".for-partner").hidden = part(".alone").hidden = isForWork;
@@ -74,10 +94,10 @@ export function over(first) {
     part(".earned").hidden = state.you.code === null;
     if (state.you.code && part(".code").textContent !== state.you.code) showCompletion(element, state.you.code);
     part(".card-actions").hidden = ["closed", "done"].includes(state.over);
-    if (hasAsked) write(part(".asked"), "Nothing new yet.");
+    if (hasAsked) write(part(".asked"), gettext("Nothing new yet."));
     part(".go").onclick = () => {
       hasAsked = true;
-      write(part(".asked"), "Asking…");
+      write(part(".asked"), gettext("Asking…"));
       askForRound(state);
     };
   }

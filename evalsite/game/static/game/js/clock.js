@@ -1,5 +1,6 @@
 // The countdown and the points on offer. It only mirrors the server's clock, which decides.
 
+import { ngettext } from "../../crowd/js/i18n.js";
 import { announce, write } from "./wording.js";
 
 const OFFERS = [
@@ -21,7 +22,9 @@ export function clock(element, signal) {
     const passed = isRunning ? (performance.now() - heardAt) / 1000 : 0;
     const left = Math.max(0, (round.seconds_left ?? round.seconds) - passed);
     const isLate = isRunning && left <= Math.min(HURRY, round.seconds / 3);
-    if (isLate && !dial.classList.contains("hurry")) announce(`${Math.ceil(left)} seconds left.`);
+    if (isLate && !dial.classList.contains("hurry")) {
+      announce(ngettext("%(count)s second left.", "%(count)s seconds left.", Math.ceil(left)));
+    }
     dial.classList.toggle("hurry", isLate);
     dial.style.setProperty("--left", left / round.seconds);
     write(dial.querySelector("b"), Math.ceil(left));

@@ -1,5 +1,6 @@
 // The socket, which is opened again whenever it closes or falls silent.
 
+import { gettext } from "../../crowd/js/i18n.js";
 import { isPreview } from "../../crowd/js/preview.js";
 import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
 import { sendInPreview, stayInPreview } from "./preview.js";
@@ -66,7 +67,7 @@ export async function stayConnected(token, onMessage) {
       clearTrouble();
       return dismissal;
     }
-    showTrouble("No connection. Trying again…");
+    showTrouble(gettext("No connection. Trying again…"));
     await backOff(failures);
   }
 }

@@ -1,9 +1,9 @@
 // What opens over the game: the leaderboard, the completion code, and confirming a report.
 
 import { keepCode, showCompletion } from "../../crowd/js/completion.js";
+import { ngettext } from "../../crowd/js/i18n.js";
 import { recall, remember } from "../../crowd/js/memory.js";
 import { rest } from "./moves.js";
-import { count } from "./wording.js";
 
 const [leaders, finished, report] = ["leaders", "finished", "report"].map((id) => document.getElementById(id));
 const withdrawing = document.getElementById("withdraw");
@@ -29,7 +29,7 @@ export function openCode() {
   if (latest.phase === "lobby") rest();
   remember("code", code);
   showCompletion(finished, code);
-  finished.querySelector(".standing").textContent = `${count(points, "point")} so far.`;
+  finished.querySelector(".standing").textContent = ngettext("%(count)s point so far.", "%(count)s points so far.", points);
   finished.showModal();
 }
 

@@ -2,12 +2,15 @@
 
 import { DIRECTIONS, isArrow } from "../../crowd/js/box-keys.js";
 import { clamp } from "../../crowd/js/boxes.js";
+import { gettext } from "../../crowd/js/i18n.js";
+import { isShortcut } from "../../crowd/js/keys.js";
+import { watchReading } from "../../crowd/js/reading.js";
 import { send } from "./connection.js";
-import { confirmReport, isDialogOpen } from "./dialogs.js";
+import { confirmReport } from "./dialogs.js";
 import { makeMove, pendingMove } from "./moves.js";
 import { paced } from "./pace.js";
 import { place } from "./scene.js";
-import { write } from "./wording.js";
+import { activityOf, write } from "./wording.js";
 
 const POINTER_EVERY = 70;
 const TYPING_LASTS = 2000;
@@ -23,6 +26,7 @@ export function listener(view, signal) {
   const showPointer = paced((point) => isRunning() && send({ type: "pointer", point }), POINTER_EVERY, signal);
   const inside = ([x, y]) => [clamp(x, 0, image.width - 0.1), clamp(y, 0, image.height - 0.1)];
   const tidy = (point) => inside(point).map((value) => Math.round(value * 10) / 10);
+  const reading = watchReading(view.element, ".said", signal);
   let openedAt = Infinity;
   let pressedAt = null;
   let crosshair = null;
@@ -43,13 +47,14 @@ export function listener(view, signal) {
   }
 
   function choose(point) {
+    if (!reading.isRead()) return reading.showMore();
     view.hasActed = true;
     makeMove({ type: "click", round: id, point });
     update();
   }
 
   function onKey(event) {
-    if (!view.picture || !isRunning() || isDialogOpen() || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!view.picture || !isRunning() || !isShortcut(event)) return;
     if (isArrow(event)) {
       event.preventDefault();
       const step = (Math.max(image.width, image.height) / STEPS_ACROSS) * (event.shiftKey ? 5 : 1);
@@ -67,7 +72,7 @@ export function listener(view, signal) {
   function takePicture({ frame }) {
     frame.tabIndex = 0;
     frame.setAttribute("role", "application");
-    frame.setAttribute("aria-label", "The picture. Arrow keys aim, and Enter picks.");
+    frame.setAttribute("aria-label", gettext("The picture. Arrow keys aim, and Enter picks."));
     frame.addEventListener("pointermove", (event) => aim(pointOf(event)));
     frame.addEventListener("pointerdown", (event) => {
       pressedAt = canChoose() ? pointOf(event) : null;
@@ -78,9 +83,9 @@ export function listener(view, signal) {
   }
 
   function showTyping(isTyping) {
-    const name = (view.state.round.live && view.state.partner?.nickname) || "Your partner";
+    const name = view.state.round.live && view.state.partner?.nickname;
     part(".awaited").classList.toggle("typing", isTyping);
-    write(part(".awaited > :last-child"), `${name} is ${isTyping ? "typing" : "looking"}`);
+    write(part(".awaited > :last-child"), activityOf(name, isTyping));
   }
 
   function update() {
@@ -93,7 +98,7 @@ export function listener(view, signal) {
     part(".give-up").disabled = !isOpen();
     part(".report").hidden = round.text === null;
     part(".report").disabled = round.reported;
-    write(part(".report"), round.reported ? "Reported" : "Report");
+    write(part(".report"), round.reported ? gettext("Reported") : gettext("Report"));
     if (!view.picture) return;
     if (!view.picture.frame.hasAttribute("role")) takePicture(view.picture);
     if (stage() === "ended") place(view.picture, "crosshair", null);

@@ -1,7 +1,8 @@
 // A player's whole visit: welcome, then whatever screen the server's state calls for.
 
-import { join } from "../../crowd/js/api.js";
+import { join, reasonFor } from "../../crowd/js/api.js";
 import { explain } from "../../crowd/js/explain.js";
+import { gettext } from "../../crowd/js/i18n.js";
 import { forget, recall } from "../../crowd/js/memory.js";
 import { fromTemplate, pressed, show, studyKey, waitFor } from "../../crowd/js/shell.js";
 import { welcome } from "../../crowd/js/welcome.js";
@@ -45,7 +46,7 @@ async function visit() {
       } else {
         if (await hasWithdrawn()) return;
         forget("token", "nonce", "move", "draft", "code", "codes");
-        await welcome(dismissal.message);
+        await welcome(reasonFor(dismissal));
       }
     } catch (error) {
       await explain(error, "game");
@@ -57,5 +58,5 @@ if (CSS.supports("(container-type: size) and selector(:has(*))")) {
   fitAboveKeyboard();
   visit();
 } else {
-  document.querySelector("main").textContent = "This browser is too old for the game. Please use a newer one.";
+  document.querySelector("main").textContent = gettext("This browser is too old for the game. Please use a newer one.");
 }

@@ -1,5 +1,6 @@
 // What stands in for the socket when a researcher previews a draft.
 
+import { gettext } from "../../crowd/js/i18n.js";
 import { askPreview } from "../../crowd/js/preview.js";
 import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
 
@@ -14,7 +15,7 @@ async function exchange(message) {
       clearTrouble();
       return deliver?.(reply);
     }
-    showTrouble("No connection. Trying again…");
+    showTrouble(gettext("No connection. Trying again…"));
     await backOff(failures);
   }
 }

@@ -1,11 +1,12 @@
 // The end of a round: the verdict, the answer on the picture, and going on.
 
 import { clamp } from "../../crowd/js/boxes.js";
+import { gettext, ngettext } from "../../crowd/js/i18n.js";
 import { settle } from "../../crowd/js/shell.js";
 import { isCodeUnseen, isDialogOpen, openCode } from "./dialogs.js";
 import { askForRound, rest } from "./moves.js";
 import { place } from "./scene.js";
-import { announce, count, verdictOf, write } from "./wording.js";
+import { announce, verdictOf, write } from "./wording.js";
 
 const LINGER = 3000;
 
@@ -31,13 +32,13 @@ export function result(view, signal) {
 
   function reveal({ round, notice, you }) {
     const [heading, detail] = verdictOf(round);
-    const run = round.outcome === "success" && you.streak > 1 ? ` That’s ${you.streak} in a row!` : "";
+    const run = gettext("That’s %(count)s in a row!", { count: you.streak });
     element.dataset.outcome = round.outcome;
     write(part(".verdict h3"), heading);
-    write(part(".verdict p"), detail + run);
+    write(part(".verdict p"), round.outcome === "success" && you.streak > 1 ? `${detail} ${run}` : detail);
     part(".unsaid").hidden = round.text !== null;
     write(part(".gain"), round.points ? `+${round.points}` : "");
-    announce(`${heading} ${detail} ${round.points ? count(round.points, "point") : ""}`);
+    announce(`${heading} ${detail} ${round.points ? ngettext("%(count)s point", "%(count)s points", round.points) : ""}`);
     settle();
     // An absent player who was dealt round after round would waste a partner's time in each.
     if (!view.hasActed || notice?.startsWith("you-were") || isCodeUnseen(view.state) || isDialogOpen()) return;
@@ -57,7 +58,7 @@ export function result(view, signal) {
     element.classList.toggle("held", isWaiting || partner !== null);
     part(".alone").hidden = !isWaiting;
     part(".next").setAttribute("aria-disabled", isWaiting);
-    write(part(".next"), isWaiting ? "Waiting…" : "Next round");
+    write(part(".next"), isWaiting ? gettext("Waiting…") : gettext("Next round"));
     if (!view.picture) return;
     place(view.picture, "click", round.click);
     if (round.points && round.click) write(place(view.picture, "pop", withRoomToRise(round)), `+${round.points}`);

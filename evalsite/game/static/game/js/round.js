@@ -1,5 +1,6 @@
 // One round's screen, from loading its picture to its result. The picture stays put throughout.
 
+import { gettext } from "../../crowd/js/i18n.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 import { clock } from "./clock.js";
 import { send } from "./connection.js";
@@ -10,7 +11,10 @@ import { loadScene, outline } from "./scene.js";
 import { speaker } from "./speaker.js";
 import { announce, noticeOf, partnerLine, write } from "./wording.js";
 
-const ROLES = { speaker: { title: "You describe", play: speaker }, listener: { title: "You find", play: listener } };
+const ROLES = {
+  speaker: { title: gettext("You describe"), play: speaker },
+  listener: { title: gettext("You find"), play: listener },
+};
 const LONG = 50;
 
 export function roundScreen(first, signal) {

@@ -1,5 +1,6 @@
 // The picture and what is drawn on it. All is placed in the picture's own pixels, so no resize can move it.
 
+import { gettext } from "../../crowd/js/i18n.js";
 import { loadPicture } from "../../crowd/js/loading.js";
 import { element, inPercent, mountPicture } from "../../crowd/js/picture.js";
 import { backOff, clearTrouble, showTrouble } from "../../crowd/js/retry.js";
@@ -12,9 +13,9 @@ export async function loadScene(screen, size, signal) {
     if (signal.aborted) break;
     if (image) {
       if (failures) clearTrouble();
-      return mountPicture(screen, image, size, "The picture for this round");
+      return mountPicture(screen, image, size, gettext("The picture for this round"));
     }
-    showTrouble("The picture did not load. Trying again…");
+    showTrouble(gettext("The picture did not load. Trying again…"));
     signal.addEventListener("abort", clearTrouble);
     await backOff(failures);
   }

@@ -1,7 +1,8 @@
 // The player's standing, in the bar at the top.
 
+import { formatNumber, gettext, ngettext } from "../../crowd/js/i18n.js";
 import { element } from "../../crowd/js/picture.js";
-import { announce, count, write } from "./wording.js";
+import { announce, write } from "./wording.js";
 
 const scores = document.getElementById("scores");
 const part = (selector) => scores.querySelector(selector);
@@ -14,8 +15,8 @@ function popLatePoints({ you, round }) {
   const gain = you.points - before.you.points - (hasJustEnded ? round.points : 0);
   if (gain <= 0) return;
   const pop = element("span", "late", part(".total"));
-  pop.textContent = `+${gain} for an earlier description`;
-  announce(`${count(gain, "point")} for an earlier description.`);
+  pop.textContent = gettext("+%(points)s for an earlier description", { points: gain });
+  announce(ngettext("%(count)s point for an earlier description.", "%(count)s points for an earlier description.", gain));
   setTimeout(() => pop.remove(), POP_LASTS);
 }
 
@@ -24,7 +25,9 @@ export function showScores(state) {
   if (before) popLatePoints(state);
   before = state;
   scores.hidden = false;
-  write(part("#points"), points);
+  write(part("#points"), formatNumber(points));
+  // Translators: this follows the number.
+  write(part("#points + span"), ngettext("point", "points", points));
   write(part("#streak b"), streak);
   part("#streak").hidden = streak < 2;
   write(part("#credits b"), `${credits}/${needed}`);

@@ -1,5 +1,7 @@
 // The speaker's part of a round: writing the expression, then watching the listener look.
 
+import { gettext } from "../../crowd/js/i18n.js";
+import { isComposing } from "../../crowd/js/keys.js";
 import { recall, remember } from "../../crowd/js/memory.js";
 import { send } from "./connection.js";
 import { makeMove, pendingMove } from "./moves.js";
@@ -11,12 +13,27 @@ const TYPING_EVERY = 800;
 // Browsers ration writes to the history.
 const SAVE_EVERY = 1000;
 const PRESENT_EVERY = 3000;
+// Android's keyboards compose every last word, although only these languages' words are still to be converted.
+const COMPOSES_WHOLE_WORDS = /Android/.test(navigator.userAgent) && !/^(zh|ja)\b/.test(document.documentElement.lang);
+
+/** Gives a function that says whether an input method is still at work on the text. */
+function watchComposing(input) {
+  let isOpen = false;
+  input.addEventListener("compositionstart", () => (isOpen = true));
+  for (const type of ["compositionend", "blur"]) input.addEventListener(type, () => (isOpen = false));
+  // The Enter that chooses a candidate must not also send the form.
+  input.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && isComposing(event) && !COMPOSES_WHOLE_WORDS) event.preventDefault();
+  });
+  return () => isOpen && !COMPOSES_WHOLE_WORDS;
+}
 
 export function speaker(view, signal) {
   const { part } = view;
   const [form, input, length, refusal] = [".compose", "input", "#length", "#refusal"].map(part);
   const { id } = view.state.round;
   let pasted = recall("draft")?.round === id && recall("draft").pasted === true;
+  const isHalfComposed = watchComposing(input);
   const isSpeaking = () => view.state.round.stage === "speaking";
   const save = () => isSpeaking() && remember("draft", { round: id, text: input.value, pasted });
   const saveSoon = paced(save, SAVE_EVERY, signal);
@@ -49,7 +66,7 @@ export function speaker(view, signal) {
     form.hidden = !isSpeaking() || !view.picture;
     input.readOnly = isSending;
     echo();
-    write(part(".compose button"), isSending ? "Sending" : "Send");
+    write(part(".compose button"), isSending ? gettext("Sending") : gettext("Send"));
     if (view.picture && view.state.round.stage === "ended") place(view.picture, "pointer", null);
   }
 
@@ -77,6 +94,7 @@ export function speaker(view, signal) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     if (input.readOnly) return;
+    if (isHalfComposed()) return explain({ message: gettext("Finish the word that you are typing, then send it.") });
     view.hasActed = true;
     save();
     explain({});

@@ -1,46 +1,69 @@
 // What a state means, in words.
 
+import { formatNumber, gettext } from "../../crowd/js/i18n.js";
+
 const NOTICES = {
-  "partner-left": "Your partner has left. You keep your points and can play on.",
-  "partner-idle": "Your partner stopped playing. You keep your points and can play on.",
-  "you-were-idle": "You were idle for a while, so the game went on without you.",
-  "you-were-away": "You were disconnected for a while, so the game went on without you.",
+  "partner-left": gettext("Your partner has left. You keep your points and can play on."),
+  "partner-idle": gettext("Your partner stopped playing. You keep your points and can play on."),
+  "you-were-idle": gettext("You were idle for a while, so the game went on without you."),
+  "you-were-away": gettext("You were disconnected for a while, so the game went on without you."),
 };
 
 export const noticeOf = (state) => NOTICES[state.notice] ?? null;
-export const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 
 /** `liveName` is who the round began with, if that was a person. */
 export function partnerLine({ round, partner, phase, notice }, liveName) {
-  if (round.practice) return "Practice: this round does not count";
+  if (round.practice) return gettext("Practice: this round does not count");
+  const name = round.live && partner ? partner.nickname : liveName;
   if (round.live && partner) {
-    if (!partner.connected) return `${partner.nickname} is reconnecting…`;
-    if (phase === "lobby") return `Waiting for ${partner.nickname}`;
-    return partner.ready ? `${partner.nickname} is ready for more` : `with ${partner.nickname}`;
-  }
-  if (liveName) return notice?.startsWith("partner") ? `${liveName} has left` : `with ${liveName}`;
-  if (round.live) return "with another player";
-  return round.role === "listener" ? "Your partner is a recording" : "Recorded for a later player";
+    if (!partner.connected) return gettext("%(name)s is reconnecting…", { name });
+    if (phase === "lobby") return gettext("Waiting for %(name)s", { name });
+    if (partner.ready) return gettext("%(name)s is ready for more", { name });
+  } else if (name && notice?.startsWith("partner")) return gettext("%(name)s has left", { name });
+  if (name) return gettext("with %(name)s", { name });
+  if (round.live) return gettext("with another player");
+  return round.role === "listener" ? gettext("Your partner is a recording") : gettext("Recorded for a later player");
+}
+
+/** What the speaker is doing, whose name may not be known. */
+export function activityOf(name, isTyping) {
+  if (!name) return isTyping ? gettext("Your partner is typing") : gettext("Your partner is looking");
+  return isTyping ? gettext("%(name)s is typing", { name }) : gettext("%(name)s is looking", { name });
+}
+
+function success(isListener, took) {
+  const time = { seconds: formatNumber(took, { minimumFractionDigits: 1, maximumFractionDigits: 1 }) };
+  if (isListener) return gettext("You found it in %(seconds)s seconds.", time);
+  return gettext("Your partner found it in %(seconds)s seconds.", time);
+}
+
+function miss(isListener, click) {
+  if (isListener) return gettext("It was the outlined one.");
+  return click ? gettext("Your partner picked the spot with the cross.") : gettext("Your partner could not find it.");
 }
 
 /** A heading and a sentence about a round that has ended. */
 export function verdictOf({ outcome, role, click, took, text }) {
   const isListener = role === "listener";
-  const finder = isListener ? "You" : "Your partner";
   switch (outcome) {
     case "success":
-      return ["Found it!", `${finder} found it in ${took.toFixed(1)} seconds.`];
+      return [gettext("Found it!"), success(isListener, took)];
     case "miss":
-      if (!click) return ["Not found", isListener ? "It was the outlined one." : "Your partner could not find it."];
-      return ["Missed", isListener ? "It was the outlined one." : "Your partner picked the spot with the cross."];
+      return [click ? gettext("Missed") : gettext("Not found"), miss(isListener, click)];
     case "timeout":
-      return ["Time’s up", text === null ? "The outlined one was to be described." : "Nothing was picked in time."];
+      return [
+        gettext("Time’s up"),
+        text === null ? gettext("The outlined one was to be described.") : gettext("Nothing was picked in time."),
+      ];
     case "queued":
-      return ["Description saved", "You get the points when a later player finds it."];
+      return [gettext("Description saved"), gettext("You get the points when a later player finds it.")];
     case "reported":
-      return ["Reported", isListener ? "Thank you for telling us." : "Your partner reported this description."];
+      return [
+        gettext("Reported"),
+        isListener ? gettext("Thank you for telling us.") : gettext("Your partner reported this description."),
+      ];
     default:
-      return ["Round ended early", "This round does not count."];
+      return [gettext("Round ended early"), gettext("This round does not count.")];
   }
 }
 

@@ -1,0 +1,31 @@
+"""Lists and amounts of money, as the active language writes them."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from django.utils.translation import get_language
+
+from analysis.languages import locale_of
+
+SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
+
+
+def _is_english() -> bool:
+    return get_language().partition("-")[0] == "en"
+
+
+def listed(words: Sequence[str]) -> str:
+    if _is_english():
+        return ", ".join(words)
+    from babel.lists import format_list
+
+    return format_list(words, locale=locale_of(get_language()))
+
+
+def money(amount: Decimal, currency: str) -> str:
+    if _is_english():
+        return f"{SYMBOLS[currency]}{amount:.2f}" if currency in SYMBOLS else f"{amount:.2f} {currency}"
+    from babel.numbers import format_currency
+
+    # Some currencies are usually written without decimals, which would round what was promised.
+    return format_currency(amount, currency, locale=locale_of(get_language()), currency_digits=False)
