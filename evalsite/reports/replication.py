@@ -22,6 +22,7 @@ from evalsite.studies.models import Stimulus, Study
 from evalsite.studies.replication.opening import MARK
 from evalsite.studies.replication.package import FORMAT
 from evalsite.studies.replication.pictures import digest_in
+from evalsite.studies.sides import sides_of
 
 CARRIED = (
     "Automatic scores are the original study's, since CIDEr's frequencies come from the whole split. "
@@ -88,10 +89,11 @@ def _scores_in(record: Record) -> Scores:
 def _meant_in(pictures: QuerySet[Picture]) -> dict[int, Data]:
     """Give all the dataset's targets in these pictures, with their references, by primary key."""
     targets = Target.objects.filter(object__picture__in=pictures)
-    rows = targets.order_by("id").values_list("pk", "source_id", "object__source_id", "split")
+    rows = targets.order_by("id").values_list("pk", "source_id", "object__source_id", "split", "columns")
     meant: dict[int, Data] = {
         key: {"ref_id": ref_id, "object": thing, "split": split, "references": []}
-        for key, ref_id, thing, split in rows
+        | ({"columns": in_order(columns)} if columns else {})
+        for key, ref_id, thing, split, columns in rows
     }
     said = Reference.objects.filter(target__in=targets).order_by("id")
     for target, key, text, raw in said.values_list("target", "source_id", "text", "raw"):
@@ -110,11 +112,15 @@ def _targets(study: Study, stimuli: QuerySet[Stimulus], meant: dict[int, Data], 
         if role != Stimulus.Role.JUDGED:
             known[key] = meant[key] | {"role": role, "texts": texts, "truth": truth, "rated": rated}
             continue
-        systems, ref_id = list(map(study.label, frozen)), meant[key]["ref_id"]
-        own = {name: n for system in systems for name, n in scores.get((ref_id, system), {}).items()}
-        portion = {"part": part, "rated": rated, "repeated": pk in repeated}
+        portion = {"part": part, "rated": rated, "repeated": False}
         target = judged.setdefault(key, meant[key] | portion | {"stimuli": []})
-        target["stimuli"].append({"texts": texts, "systems": systems, "scores": own})
+        target["repeated"] |= pk in repeated
+        # Texts that stand side by side are listed singly, and paired again at opening.
+        for side in sides_of(texts, frozen):
+            systems, ref_id = list(map(study.label, side.systems)), target["ref_id"]
+            own = {name: n for system in systems for name, n in scores.get((ref_id, system), {}).items()}
+            if all(each["systems"] != systems for each in target["stimuli"]):
+                target["stimuli"].append({"texts": list(side.texts), "systems": systems, "scores": own})
     others = [each for key, each in meant.items() if key not in judged and key not in known]
     return {"targets": list(judged.values()), "known": list(known.values()), "neighbours": others}
 

@@ -25,8 +25,10 @@ from evalsite.corpus.lookup import texts_by_target
 from evalsite.corpus.models import HUMAN
 from evalsite.reports.frames import as_text, frame_of
 from evalsite.studies.models import Slot, Stimulus, Study
+from evalsite.studies.sides import sides_of
 
-Scores = dict[int, dict[str, float]]
+Key = tuple[int, int]
+Scores = dict[Key, dict[str, float]]
 
 WHAT = ["study", "simulated", "stimulus", "split", "ref_id", "image_id"]
 ABOUT_TARGET = ["category", "same_type_distractors", "image_width", "image_height"]
@@ -62,21 +64,28 @@ class ShownTarget(NamedTuple):
 
 
 class Shown(NamedTuple):
-    """A `Stimulus` with its target, at a small part of the model's time and memory."""
+    """One side of a `Stimulus` with its target, at a small part of the model's time and memory."""
 
     pk: int
     target: ShownTarget
     texts: list[str]
     systems: list[str]
+    side: int
+    """1 or 2, or 0 if the stimulus has only one."""
+
+    @property
+    def key(self) -> Key:
+        return self.pk, self.side
 
 
 def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = True) -> Stimuli:
     """Read and score an opened study's stimuli. `optional` names the optional metrics to run."""
     study.require_opened()
-    shown, texts = _shown_in(study), results_of(study.design).texts
-    scores, notes = _scores_of(study, shown if scored else [], optional)
+    sides, task = _shown_in(study), results_of(study.design)
+    shown, texts = [each for each in sides if each.side < 2], task.texts
+    scores, notes = _scores_of(study, sides if scored else [], optional)
     names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *PORTION, *METRICS]
-    by_system = frame_of(_by_system(study, shown, scores), dict.fromkeys(names))
+    by_system = frame_of(_by_system(study, sides, scores), dict.fromkeys([*names, "side"]))
     by_system = by_system.drop(columns=[name for name in PORTION if (by_system[name] == 1).all()])
     described = by_system.drop_duplicates("stimulus").assign(systems=[joined_names(s.systems) for s in shown])
     scenes = _scenes([each.target for each in shown])
@@ -84,7 +93,7 @@ def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = T
     if study.design.get("repeated_share"):
         is_repeated = np.isin(keys, list(repeat_slots(study).values_list("stimulus", flat=True)))
         by_system["repeated"] = is_repeated[by_system["stimulus"] - 1]
-    return Stimuli(keys, scenes, described[[*WHAT, "systems", *texts]], by_system, notes)
+    return Stimuli(keys, scenes, *task.arranged(described[[*WHAT, "systems", *texts]], by_system), notes)
 
 
 def _scenes(targets: Sequence[ShownTarget]) -> Scenes:
@@ -102,7 +111,9 @@ def repeat_slots(study: Study) -> QuerySet[Slot]:
 def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator[list[Any]]:
     origins = study.labelled_origins
     # Numbered within the study, so that an export does not depend on what else the database holds.
-    for number, (key, target, texts, systems) in enumerate(shown, start=1):
+    numbers: dict[int, int] = {}
+    for pk, target, texts, systems, side in shown:
+        number, key = numbers.setdefault(pk, len(numbers) + 1), (pk, side)
         alike = sum(other["category"] == target.category for other in target.others)
         for system in systems:
             own = {} if system == HUMAN else scores.get(key, {})
@@ -112,6 +123,7 @@ def _by_system(study: Study, shown: Sequence[Shown], scores: Scores) -> Iterator
                 *(target.category, alike, target.width, target.height, *target.box),
                 *(target.wave, target.part, target.rated),
                 *(own.get(metric, math.nan) for metric in METRICS),
+                side,
             ]
 
 
@@ -128,13 +140,15 @@ def _shown_in(study: Study) -> list[Shown]:
     judged = Stimulus.objects.filter(target__study=study, role=Stimulus.Role.JUDGED).order_by("id")
     stimuli = judged.values_list("id", "target", as_text("texts"), as_text("systems"))
     return [
-        Shown(key, targets[target], from_json(texts), list(map(study.label, from_json(systems))))
+        Shown(key, targets[target], list(side.texts), list(map(study.label, side.systems)), place)
         for key, target, texts, systems in stimuli.iterator()
+        for sides in [sides_of(from_json(texts), from_json(systems))]
+        for place, side in enumerate(sides, start=int(len(sides) > 1))
     ]
 
 
 def _scores_of(study: Study, stimuli: Sequence[Shown], optional: tuple[str, ...]) -> tuple[Scores, list[str]]:
-    """Score each stimulus that a system other than `human` wrote, by primary key, and add notes."""
+    """Score each stimulus that a system other than `human` wrote, side by side, and add notes."""
     own = [stimulus for stimulus in stimuli if stimulus.systems != [HUMAN]]
     notes = ["CIDEr's frequencies come from the whole split."]
     notes += note_for(text for stimulus in own for text in stimulus.texts)
@@ -151,7 +165,7 @@ def _scores_of(study: Study, stimuli: Sequence[Shown], optional: tuple[str, ...]
     return scores, [*notes, *failures.values()]
 
 
-def _by_split(study: Study, stimuli: Sequence[Shown]) -> Iterator[tuple[list[int], Texts]]:
+def _by_split(study: Study, stimuli: Sequence[Shown]) -> Iterator[tuple[list[Key], Texts]]:
     for split in study.design["splits"]:
         within = [stimulus for stimulus in stimuli if stimulus.target.split == split]
         references = texts_by_target(study.dataset, HUMAN, split) if within else {}
@@ -163,4 +177,4 @@ def _by_split(study: Study, stimuli: Sequence[Shown]) -> Iterator[tuple[list[int
             theirs = [references[stimulus.target.source_id] for stimulus in within]
             # Frequencies from the study's few targets alone would inflate CIDEr.
             texts = Texts([each.texts for each in within], theirs, list(references.values()))
-            yield [each.pk for each in within], texts
+            yield [each.key for each in within], texts

@@ -124,8 +124,8 @@ def _ranked(
         false = {text: n for rival in lenders for text, n in _telling(rival.texts, target.texts).items()}
         draw = lot(design.seed, "known", target.ref_id)
         for true in sorted(design.true_counts, key=lambda n: lot(draw.hex(), n)):
-            chosen = _clearest(own, true, draw) + _clearest(false, design.texts_shown - true, draw)
-            if len(chosen) == design.texts_shown:
+            chosen = _clearest(own, true, draw) + _clearest(false, design.texts_in_all - true, draw)
+            if len(chosen) == design.texts_in_all:
                 texts = sorted(chosen)
                 known = Known(target.id, target.thing.picture_id, texts, [text in own for text in texts])
                 yield -min((own | false)[text] for text in texts), draw, known

@@ -77,7 +77,7 @@ def freeze_drawn(study: Study, plan: Plan, files: dict[int, str], wave: int = 1)
         for target, each in zip(targets, drawn, strict=True)
         for texts, systems in each.stimuli.items()
     )
-    counts = (each.slots(plan.design) for each in drawn for _ in each.stimuli)
+    counts = (count for each in drawn for count in each.counts(plan.design))
     Slot.objects.bulk_create(
         Slot(study=study, stimulus=stimulus, number=number + 1)
         for stimulus, count in zip(stimuli, counts, strict=True)

@@ -23,6 +23,8 @@ from tests.toys.manage import register
 
 ROOT = Path(__file__).parents[2]
 FAULT = {"name": "fault", "text": "What is wrong?", "type": "category", "options": ["nothing", "colour"]}
+EVERYDAY_WORDS = ("point", "compare")
+"""The core uses these in other senses, so only a task's module, class or value of `task` counts."""
 FILE = """
 name = "toy"
 task = "fits"
@@ -109,8 +111,8 @@ def test_a_toy_type_of_question_survives_the_form_and_is_answered_and_reported(r
 @pytest.mark.parametrize(
     ("keys", "field", "said"),
     [
-        ({"task": "fits"}, "task", "task: must be 'locate' or 'rate-set'."),
-        ({"questions": [FAULT]}, "questions", "questions #1: type: must be 'scale'."),
+        ({"task": "fits"}, "task", "task: must be 'locate' or 'rate-set'"),
+        ({"questions": [FAULT]}, "questions", "questions #1: type: must be 'scale'"),
         ({"quorum": 9}, "quorum", "A quorum of 9"),
         ({"hit": "best-match", "iou": 0.2}, "iou", "The threshold iou"),
     ],
@@ -145,6 +147,9 @@ def test_at_most_three_source_files_beyond_its_own_name_a_task(task):
     """As a string, a module, a CSS class, a class or part of a longer name. A plain verb does not count."""
     folder, name = task.replace("-", "_"), task.replace("-", "[-_]")
     naming = re.compile(rf"""[-"'`./_]{name}\b|\b{name}[-"'`./_]|\b{task_class(task).__name__}""")
+    if task in EVERYDAY_WORDS:
+        tested = rf"""task\W{{0,3}} ?(?:[=!]?=|:|in) ?\W?["']{name}["']"""
+        naming = re.compile(rf"tasks[./]{name}\b|{tested}|\b{task_class(task).__name__}\b[(,)]")
     exempt = ("evalsite/demo/", f"evalsite/studies/tasks/{folder}/", f"analysis/tasks/{folder}/")
     files = [
         path.relative_to(ROOT).as_posix()

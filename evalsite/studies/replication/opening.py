@@ -1,5 +1,6 @@
 """Checking the pictures for another lab's study, and opening that study here."""
 
+import math
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from evalsite.studies.design import CONSENT
 from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.gold_items import Known
 from evalsite.studies.models import Study, StudyTarget
+from evalsite.studies.pairing import paired
 from evalsite.studies.portions import Portion
 from evalsite.studies.replication.package import Package
 from evalsite.studies.replication.pictures import Pictures, find_pictures
@@ -47,8 +49,8 @@ class Replica:
 
     @property
     def judgments(self) -> int:
-        slots = self.design.judgments
-        return sum(len(each.stimuli) * (slots + each.repeated) for each in self.package.targets)
+        slots, sides = self.design.judgments, self.design.sides
+        return sum(math.comb(len(t.stimuli), sides) * (slots + t.repeated) for t in self.package.targets)
 
     @property
     def has_own_consent(self) -> bool:
@@ -175,7 +177,7 @@ def _plan(replica: Replica, dataset: Dataset, pictures: dict[str, int]) -> Plan:
         drawn.append(Drawn(target, stimuli, Portion(each.part, each.rated, each.repeated)))
     known = [Known(targets[k.ref_id], picture[k.object], k.texts, k.truth, k.role) for k in package.known]
     notes = [*replica.notes, *(f"In the original: {note}" for note in package.notes)]
-    return Plan(replica.design, dataset, drawn, notes, known)
+    return Plan(replica.design, dataset, paired(replica.design, drawn), notes, known)
 
 
 def _origin(replica: Replica, system: str) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from evalsite.corpus.names import check_name, check_system_name
 from evalsite.corpus.outputs import check_decoder
 from evalsite.corpus.readers.coco import Side, checked_box, checked_mask
 from evalsite.corpus.readers.files import load_json
+from evalsite.corpus.readers.rows import Kept
 from evalsite.corpus.records import (
     Box,
     DatasetRecords,
@@ -23,6 +24,7 @@ from evalsite.corpus.records import (
     PictureRecord,
     ReferenceRecord,
     TargetRecord,
+    by_column,
 )
 from evalsite.crowd.design_file import explain
 from evalsite.errors import InputError
@@ -99,6 +101,7 @@ class Meant(_Part):
     object: Id
     split: Words
     references: list[Said]
+    columns: Kept = {}
 
 
 class Judged(Meant):
@@ -161,7 +164,9 @@ class Package(_Part):
             )
             for t in self.meant
         ]
-        return DatasetRecords([scene.record for scene in self.pictures], objects, targets, self.scheme)
+        columns = by_column((each.ref_id, each.columns) for each in self.meant)
+        pictures = [scene.record for scene in self.pictures]
+        return DatasetRecords(pictures, objects, targets, self.scheme, columns)
 
 
 def export_in(given: Path) -> Path:
@@ -213,10 +218,11 @@ def _require_consistent(package: Package, design: Task) -> None:
     for target in package.targets:
         _require_judged(target, design, is_whole=not package.erased)
     for gold in package.known:
-        _require_texts(gold, gold.texts, design)
+        _require_texts(gold, gold.texts, design.texts_in_all)
         if len(gold.truth) != len(gold.texts):
             raise InputError(f"The target {gold.ref_id!r} must have a truth for each of its texts.")
-    if sum(len(each.stimuli) for each in package.targets) * design.judgments > MOST_JUDGMENTS:
+    stimuli = sum(math.comb(len(each.stimuli), design.sides) for each in package.targets)
+    if stimuli * design.judgments > MOST_JUDGMENTS:
         raise InputError(f"It asks for over {MOST_JUDGMENTS:,} judgments, which is the limit.")
 
 
@@ -248,12 +254,12 @@ def _require_judged(target: Judged, design: Task, *, is_whole: bool) -> None:
     if len({tuple(each.texts) for each in target.stimuli}) < len(target.stimuli):
         raise InputError(f"{it} has the same stimulus twice.")
     for stimulus in target.stimuli:
-        _require_texts(target, stimulus.texts, design)
+        _require_texts(target, stimulus.texts, design.texts_shown)
 
 
-def _require_texts(target: Meant, texts: list[str], design: Task) -> None:
-    if len(texts) != design.texts_shown:
+def _require_texts(target: Meant, texts: list[str], shown: int) -> None:
+    if len(texts) != shown:
         raise InputError(
             f"The target {target.ref_id!r} has a stimulus of {len(texts)} texts, "
-            f"and the design shows {design.texts_shown}."
+            f"and the design shows {shown}."
         )
