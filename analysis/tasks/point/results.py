@@ -86,8 +86,9 @@ class Results(SearchResults):
             "chosen_instead": {kind: self._share_on(kind, wrong) for kind in INSTEAD},
             "confusions": _confusions(wrong),
             "ratings_of_hits": {
-                each.name: describe(some(hits, ~np.isnan(hits[each.column])), each, self.level)
-                for each in self.rated
+                each.name: each.describe(some(hits, ~np.isnan(hits[each.column])))
+                for each in self.questions
+                if each.measure
             },
         }
 

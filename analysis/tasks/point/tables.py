@@ -132,6 +132,11 @@ def hits_table(splits: Splits, rated: list[Measure]) -> Table | None:
         }
         for split, results in splits.items()
     }
-    table = rating_table(of_hits, rated)
-    notes = [*table.notes, "Systems are hit on different targets, so these figures are not paired or tested."]
-    return replace(table, name="ratings_of_hits", title="Ratings after a hit", notes=notes)
+    notes = [
+        "n counts hits. For a yes/no question the mean is the share of yes, and for marked words their share.",
+        "Systems are hit on different targets, so these figures are neither paired nor tested.",
+        INTERVALS,
+    ]
+    return replace(
+        rating_table(of_hits, rated), name="ratings_of_hits", title="Ratings after a hit", notes=notes
+    )
