@@ -46,12 +46,16 @@ def merged_counts(counts: Mapping[str, int], total: int) -> list[Count]:
     ]
 
 
-def separate_counts(counts: Mapping[str, int], total: int) -> list[Count]:
-    """Give the counts of a question with several answers. They have no known sum, so hiding is enough."""
-    return [
-        Count(answers=[label], or_none=False, workers=n if SMALLEST <= n <= total - SMALLEST else None)
-        for label, n in counts.items()
-    ]
+def separate_counts(counts: Mapping[str, int], none: tuple[str, int], total: int) -> list[Count]:
+    """Give the counts of a question with several answers. They have no known sum, so hiding is enough.
+
+    `none` is the label and count for none of them. Nobody is in both that and another count, so it is hidden
+    if subtracting the two from the total would leave few.
+    """
+    shown = {label: n for label, n in counts.items() if SMALLEST <= n <= total - SMALLEST}
+    if SMALLEST <= none[1] <= total - max(shown.values(), default=0) - SMALLEST:
+        shown[none[0]] = none[1]
+    return [Count(answers=[label], or_none=False, workers=shown.get(label)) for label in (*counts, none[0])]
 
 
 def label_of(count: Count) -> str:

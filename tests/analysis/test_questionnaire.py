@@ -20,8 +20,13 @@ def test_rare_answers_join_the_skips_and_then_the_next_rarest_does():
 
 
 def test_one_of_several_answers_is_hidden_if_few_or_nearly_all_gave_it():
-    counts = separate_counts({"a": 4, "b": 5, "c": 15, "d": 16}, 20)
-    assert [each["workers"] for each in counts] == [None, 5, 15, None]
+    counts = separate_counts({"a": 4, "b": 5, "c": 15, "d": 16}, ("none", 0), 20)
+    assert [each["workers"] for each in counts] == [None, 5, 15, None, None]
+
+
+def test_none_of_them_is_hidden_if_subtracting_it_would_leave_few():
+    assert said(separate_counts({"a": 9}, ("none", 16), 30)) == {"“a”": 9, "“none”": 16}
+    assert said(separate_counts({"a": 10}, ("none", 16), 30)) == {"“a”": 10, "“none”": None}
 
 
 @given(st.lists(st.integers(0, 12), min_size=2, max_size=9), st.integers(0, 8))

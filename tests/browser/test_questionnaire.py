@@ -49,6 +49,7 @@ def test_a_phone_answers_some_clears_one_and_keeps_them_over_a_refresh(site, lin
 
 def test_a_stray_enter_sends_nothing_and_skipping_drops_what_was_chosen(site, link, new_page):
     page = at_questionnaire(new_page(), link)
+    assert_in_view(button(page, "Skip all"))
     page.keyboard.press("Enter")
     page.keyboard.press("1")
     expect(page.get_by_role("radio", name="Yes")).to_be_checked()

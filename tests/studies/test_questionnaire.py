@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 
@@ -59,7 +59,7 @@ def test_a_study_without_one_has_neither_the_keys_nor_the_step(blocks):
     assert worker.step.keys() == {"id", "kind", "code", "more"}
     assert post("answer", {"step": "questionnaire", "answer": {}}, worker.token).json()["error"] == "step"
     assert "questionnaire" not in Client().get(f"/s/{study.key}").text.split("<body")[1]
-    with pytest.raises(CommandError, match="no comment box"):
+    with pytest.raises(InputError, match="no comment box"):
         run("study", "comments", "pilot")
 
 
@@ -196,7 +196,7 @@ def test_only_researchers_and_the_command_get_free_text_and_it_stays_text(blocks
     assert analyst.get(address).status_code == 403
     assert address in researcher.get("/studies/pilot/").text
     assert address not in analyst.get("/studies/pilot/").text
-    printed = "What is your job? (1)\n- Cook\n\nComments (2)\n- A thought\n- b <script> [2J\n  more"
+    printed = "What is your job? (1)\n- Cook\n\nComments (2)\n- A thought\n- b <script>[2J\n  more"
     assert run("study", "comments", "pilot").strip() == printed
     assert json.loads(run("study", "comments", "pilot", "--format=json"))[0]["texts"] == ["Cook"]
 

@@ -60,6 +60,6 @@ def _counted(question: Question, answers: list[dict[str, Any]]) -> dict[str, Any
     if none := question.for_worker().get("none"):
         # Only a question that takes several answers offers none of them, which is stored as an empty list.
         counts = {label: sum(value in each for each in given) for value, label in options.items()}
-        return about | {"counts": separate_counts(counts | {none: given.count([])}, len(answers))}
+        return about | {"counts": separate_counts(counts, (none, given.count([])), len(answers))}
     counts = {label: given.count(value) for value, label in options.items()}
     return about | {"counts": merged_counts(counts, len(answers))}

@@ -1,7 +1,6 @@
 """The `study` command. It sits above the studies because `extend` also says how to recruit."""
 
 import json
-import unicodedata
 from argparse import ArgumentParser
 from collections.abc import Mapping
 from typing import Any
@@ -104,11 +103,7 @@ class Command(LifecycleCommand[Study]):
 
 
 def _item(text: str) -> str:
-    """Set a worker's text as an item of a list, without the characters that a terminal would obey."""
-    lines = (
-        "".join(" " if unicodedata.category(c) == "Cc" else c for c in line) for line in text.splitlines()
-    )
-    return "- " + "\n  ".join(lines)
+    return "- " + "\n  ".join(text.splitlines())
 
 
 def _brief(row: dict[str, Any]) -> dict[str, Any]:
