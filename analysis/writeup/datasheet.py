@@ -100,14 +100,7 @@ def _design(facts: Facts) -> Answers:
 def criteria_of(facts: Facts) -> list[Criterion]:
     """List what was measured, with the main measure first."""
     asked = {
-        q.name: Criterion(
-            q.title,
-            q.scoring,
-            q.name * getattr(q, "has_alpha", True),
-            q.text,
-            tuple(q.points),
-            getattr(q, "doing", "They answer the question."),
-        )
+        q.name: Criterion(q.title, q.scoring, q.name * q.has_alpha, q.text, tuple(q.points), q.doing)
         for q in results_of(facts.design).questions
     }
     criteria, main = [*facts.wording.criteria(), *asked.values()], asked.get(facts.design.get("measure", ""))

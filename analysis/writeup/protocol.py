@@ -85,7 +85,7 @@ def _pooling(facts: Facts) -> Prose:
         return []
     looks = ", and only the first had looks" * bool(facts.summary["sequential"])
     prose: Prose = [f"Each wave was tested on its own{looks}.", facts.summary["pooling"]]
-    rows = [row for results in facts.summary["splits"].values() for row in results["comparisons"]]
+    rows = [row for each in facts.summary["splits"].values() for row in each["comparisons"] if row["n"]]
     if across := dict.fromkeys(f"{row['a']} with {row['b']}" for row in rows if row["basis"] == ACROSS):
         prose.append(
             f"Comparisons of {listed(across)} are across waves, on common targets but with different "

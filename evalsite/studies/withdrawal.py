@@ -100,8 +100,9 @@ def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
     changed = []
     there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
     for stimulus in there.select_related("target"):
-        systems, picture = list(map(study.label, stimulus.systems)) or [HUMAN], stimulus.target.picture_id
-        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text in stimulus.texts]
+        said = writers_of(stimulus.texts, renamed(stimulus.systems, study.label) or [HUMAN])
+        picture = stimulus.target.picture_id
+        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text, systems in said]
         if texts != stimulus.texts:
             stimulus.texts, stimulus.erased = texts, True
             changed.append(stimulus)
@@ -129,8 +130,8 @@ def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
         *("target__study__dataset", "systems", "target__picture", "texts"),
     )
     for name, origins, labels, thing, dataset, systems, picture, texts in rows:
-        for system in systems:
+        for text, system in ((text, name) for text, names in writers_of(texts, systems) for name in names):
             if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
                 label = labels.get(system, system)
                 holder = f"the system {label} in the study {name}"
-                yield from (Held(holder, thing, Lost(dataset, label, picture, text)) for text in texts)
+                yield Held(holder, thing, Lost(dataset, label, picture, text))

@@ -18,6 +18,7 @@ from analysis.studies.report import Report
 from evalsite.errors import InputError
 from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled, collect
+from evalsite.reports.columns import with_columns
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.kinds import ABOUT, Reporter, Rules
 from evalsite.reports.questionnaire import state_of_replies, with_counts
@@ -102,7 +103,8 @@ class StudyReporter(Reporter[Study, Collected]):
         if optional and not original_of(self.subject):
             stimuli = stimuli_of(self.subject, optional=optional)
             facts = data.record.study | {"score_notes": stimuli.score_notes}
-            data = data._replace(record=replace(data.record, study=facts, stimuli=stimuli.by_system))
+            rows = with_columns(stimuli.by_system, self.subject.dataset)
+            data = data._replace(record=replace(data.record, study=facts, stimuli=rows))
         self.export(data, folder)
 
     def file(self, data: Collected, report: Report | None, name: str) -> bytes:
