@@ -18,6 +18,7 @@ from evalsite.crowd.seeded_order import lot
 from evalsite.crowd.texts import as_shown
 from evalsite.errors import InputError
 from evalsite.studies.models import Stimulus
+from evalsite.studies.simulation.persona import words_of
 from evalsite.studies.tasks.base import Task
 
 POOL = 5
@@ -143,7 +144,7 @@ def _telling(texts: list[str], foreign: list[str]) -> dict[str, int]:
 
 
 def _words(texts: list[str]) -> set[str]:
-    return set(" ".join(texts).lower().split()) - {"a", "an", "the"}
+    return words_of(" ".join(texts)) - {"a", "an", "the"}
 
 
 def _clearest(scores: dict[str, int], count: int, draw: bytes) -> list[str]:

@@ -66,6 +66,7 @@ def test_clicks_are_judged_by_the_frozen_masks_and_reported_by_outcome(researche
     shares = [beta[name] for name in ("accuracy", "wrong", "ambiguous", "not_found")]
     assert shares == pytest.approx([2 / 12, 5 / 12, 4 / 12, 1 / 12])
     assert (report["measure"], alpha["accuracy"], alpha["task_success"]) == ("accuracy", 1, 1)
+    assert (beta["judged_by_box"], beta["covered_hits"]) == (0, 0)
     instead = {kind: each["count"] for kind, each in beta["chosen_instead"].items()}
     assert instead == {"same_category": 1, "other_category": 1, "background": 3}
     assert [each["chosen_category"] for each in beta["confusions"]] == [None, "ball", "block"]

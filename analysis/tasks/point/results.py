@@ -33,7 +33,7 @@ SAID = {TARGET: "Hit", SEVERAL: "Several fit", NONE: "Not found"}
 
 class Results(SearchResults):
     step, seconds = "point", "seconds_to_point"
-    needs = ("chosen", "chosen_category", "category", "covered")
+    needs = ("chosen", "chosen_category", "category", "covered", "has_mask")
     stored = {"point": pa.list_(pa.float64()), "reason": pa.string()}
     meanings = {
         "point_(x|y)": ("number", "The {} of the click, in the picture's pixels. Empty without a click."),
@@ -44,6 +44,7 @@ class Results(SearchResults):
         ),
         "chosen_category": ("text", "The category of the chosen object, if one was."),
         "chosen_(x|y|width|height)": ("number", "The {} of the chosen object's box."),
+        "has_mask": ("true/false", "Whether the target is judged by its mask. Otherwise it is by its box."),
         "covered": ("true/false", "True for a hit that lay on a smaller annotated object too."),
         "hit": ("true/false", "Whether the click was on the target."),
         "wrong": ("true/false", "Whether it was anywhere else."),
@@ -63,9 +64,9 @@ class Results(SearchResults):
             for point, reason, stimulus in zip(points.tolist(), reasons.tolist(), stimuli, strict=True)
         ]
         chosen = pd.DataFrame(judged, columns=list(CHOSEN)).astype(CHOSEN)
-        return {"point_x": points[:, 0], "point_y": points[:, 1]} | {
-            name: chosen[name].array for name in CHOSEN
-        }
+        has_mask = np.array([scenes.shapes[each].masks[0] is not None for each in stimuli], dtype=bool)
+        columns = {"point_x": points[:, 0], "point_y": points[:, 1], "has_mask": has_mask}
+        return columns | {name: chosen[name].array for name in CHOSEN}
 
     def derived(self, judgments: pd.DataFrame) -> dict[str, Any]:
         values = {"hit": [TARGET], "wrong": INSTEAD, "ambiguous": [SEVERAL], "not_found": [NONE]}
@@ -82,6 +83,7 @@ class Results(SearchResults):
         wrong, hits = some(rows, rows["wrong"]), some(rows, rows["hit"])
         return found | {
             "seconds_to_point": middle(rows["seconds_to_point"]),
+            "judged_by_box": int((rows["has_mask"] == 0).sum()),
             "covered_hits": int(rows["covered"].sum()),
             "chosen_instead": {kind: self._share_on(kind, wrong) for kind in INSTEAD},
             "confusions": _confusions(wrong),

@@ -20,6 +20,7 @@ FAILURES = (
 INSTEAD = SAME, OTHER, BACKGROUND = "same_category", "other_category", "background"
 """What a wrong click can be on."""
 KEYS = {"n": "n", "accuracy": "accuracy"}
+DOUBTS = ("judged_by_box", "covered_hits")
 COMMONEST = 5
 """How many confusions the table has for each system. The JSON has them all."""
 
@@ -71,8 +72,9 @@ def outcomes_table(splits: Splits) -> Table:
         for each in (ACCURACY, *FAILURES):
             n, share, interval = found["judgments"], found[each.name], found[f"{each.name}_interval"]
             rows.append([split, system, each.column, n, round(n * share) if n else 0, share, *interval])
-    covered = sum(found["covered_hits"] for *_, found in each_system(splits))
-    notes = [f"n counts judgments. {HIT} Hits that were on a smaller object too: {covered:,}.", OUTCOMES]
+    boxed, covered = (sum(found[key] for *_, found in each_system(splits)) for key in DOUBTS)
+    doubts = f"Judgments by a box: {boxed:,}. Hits that were on a smaller object too: {covered:,}."
+    notes = [f"n counts judgments. {HIT} {doubts}", OUTCOMES]
     return _shares_table("outcomes", "Outcomes of the judgments", "Outcome", rows, notes)
 
 

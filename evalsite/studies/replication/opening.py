@@ -18,13 +18,13 @@ from evalsite.corpus.models import HUMAN, Dataset, Expression, System
 from evalsite.corpus.names import LONGEST, check_link_name
 from evalsite.corpus.screen_copies import ScreenCopy, is_large, make_all
 from evalsite.corpus.store import Stored, prepare_dataset
+from evalsite.crowd.languages.designs import has_built_in_consent
 from evalsite.crowd.models import Reported
 from evalsite.crowd.subjects import models_of
 from evalsite.errors import InputError
 from evalsite.storage.database import writing
 from evalsite.studies import lifecycle
 from evalsite.studies.candidates import Candidate
-from evalsite.studies.design import CONSENT
 from evalsite.studies.draw import Drawn, Plan
 from evalsite.studies.gold_items import Known
 from evalsite.studies.models import Study, StudyTarget
@@ -85,7 +85,7 @@ class Replica:
 
     @property
     def advice(self) -> list[str]:
-        if self.has_own_consent or self.design.consent == CONSENT:
+        if self.has_own_consent or has_built_in_consent(self.design):
             return []
         remedy = Remedy("delete the study and repeat this with --consent FILE", "give your own below")
         cause = "Workers get the first lab's own consent text. If that names the lab or its approval, "

@@ -23,6 +23,7 @@ from evalsite.errors import InputError
 from evalsite.studies import protocol
 from evalsite.studies.frozen import frozen
 from evalsite.studies.models import Study, StudyTarget
+from evalsite.studies.questionnaire import step as questionnaire
 from evalsite.studies.simulation.persona import HONEST, Knowledge, Persona, words_of_references
 from evalsite.studies.simulation.spammers import kind_of
 from evalsite.studies.tasks.base import Step, Task
@@ -63,6 +64,8 @@ def _require_hope(study: Study) -> None:
 
 
 def _answer(task: Task, persona: Persona, step: Step) -> dict[str, Any]:
+    if step["kind"] == questionnaire.KIND:
+        return questionnaire.simulated(task, persona)
     if step["kind"] == "feedback":
         return {}
     target = StudyTarget.objects.get(stimuli__trials__key=step["id"].partition(".")[0])

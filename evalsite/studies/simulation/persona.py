@@ -8,6 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable
 
+from analysis import unspaced
 from evalsite.corpus.models import Reference
 from evalsite.studies.models import StudyTarget
 
@@ -20,11 +21,16 @@ CLEAR_LEAD = 0.08
 """By what share of its words a text must fit the target better than the next object to be unambiguous."""
 
 
+def words_of(text: str) -> set[str]:
+    """Give a text's words in lower case. In a script without spaces, each character is one."""
+    return set((" ".join(unspaced.split(text)) if unspaced.occurs_in(text) else text).lower().split())
+
+
 def words_of_references(picture: int) -> dict[tuple[float, ...], set[str]]:
     words = defaultdict(set)
     box = [f"target__object__{side}" for side in ("x", "y", "width", "height")]
     for text, *place in Reference.objects.filter(target__object__picture=picture).values_list("text", *box):
-        words[tuple(place)].update(text.lower().split())
+        words[tuple(place)].update(words_of(text))
     return words
 
 
@@ -70,7 +76,7 @@ class Persona:
         return list(chosen), fits[tuple(target.box)]
 
     def _fits(self, text: str, target: StudyTarget) -> dict[tuple[float, ...], float]:
-        words = set(text.lower().split())
+        words = words_of(text)
         return {
             place: len(words & known) / max(1, len(words))
             for place, known in self.knowledge(target.picture_id).items()
