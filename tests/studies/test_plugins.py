@@ -132,6 +132,12 @@ def test_a_stored_design_of_an_unknown_task_is_an_error():
 def test_the_form_has_a_label_for_each_key_so_that_saving_loses_none(task):
     labelled = {key for labels in sections_of(task).values() for key in labels}
     unlabelled = {"name", "task", "dataset", "splits", "systems", "dropped", "questions"}
+    unlabelled |= {
+        "language",
+        "catalogue",
+        "frozen_catalogue",
+        "questionnaire",
+    }  # These have their own parts.
     if "questions" not in task_class(task).model_fields:
         unlabelled.add("rated_share")  # Such a task refuses it.
     assert labelled == set(task_class(task).model_fields) - unlabelled

@@ -135,7 +135,7 @@ def hits_table(splits: Splits, rated: list[Measure]) -> Table | None:
         for split, results in splits.items()
     }
     notes = [
-        "n counts hits. For a yes/no question the mean is the share of yes, and for marked words their share.",
+        "n counts hits. The mean of yes/no answers is the share of yes, and of marked words their share.",
         "Systems are hit on different targets, so these figures are neither paired nor tested.",
         INTERVALS,
     ]

@@ -9,6 +9,8 @@ from analysis.boxes import iou
 from evalsite.corpus.models import Object
 from evalsite.crowd.design import InvalidKey, Label, Preset, Text
 from evalsite.crowd.errors import invalid
+from evalsite.crowd.languages import SHIPPED
+from evalsite.crowd.languages.wording import Wording
 from evalsite.studies.gold_items import CHECK_IOU
 from evalsite.studies.models import Stimulus, StudyTarget
 from evalsite.studies.questions import AnyQuestion
@@ -88,10 +90,14 @@ class Locate(Search):
     @classmethod
     def _instructions_suit_the_choices(cls, keys: Any) -> Any:
         """Swap one built-in text for the other, since a form sends the one that it showed."""
-        built_in = (INSTRUCTIONS, INSTRUCTIONS_WITH_SEVERAL)
-        if not isinstance(keys, dict) or keys.get("instructions", INSTRUCTIONS) not in built_in:
+        if not isinstance(keys, dict):
             return keys
-        return keys | {"instructions": built_in[keys.get("several_fit") is True]}
+        english = [INSTRUCTIONS, INSTRUCTIONS_WITH_SEVERAL]
+        wording = Wording({"language": keys["language"]} if keys.get("language") in SHIPPED else {})
+        for built_in in (english, [wording.find(text) or text for text in english]):
+            if keys.get("instructions", INSTRUCTIONS) in built_in:
+                return keys | {"instructions": built_in[keys.get("several_fit") is True]}
+        return keys
 
     @model_validator(mode="after")
     def _threshold_is_used(self) -> Self:
