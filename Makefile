@@ -12,7 +12,7 @@ PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist lo
 ON_SERVICES := test_services.py test_whole_job.py studies game jobs recruiting mturk prolific console reports judgments \
 	corpus inventory withdrawals browser/test_paid.py browser/test_game.py browser/test_console_journey.py
 
-.PHONY: install demo test test-services test-system faults lint bench
+.PHONY: install demo test test-browser test-services test-system faults lint bench
 
 install: .venv/.installed
 
@@ -20,7 +20,10 @@ demo: install
 	$(BIN)/python manage.py demo $(ARGS)
 
 test: .venv/.developing node_modules/.package-lock.json
-	$(PYTEST) --ignore tests/system $(ARGS)
+	$(PYTEST) --ignore tests/system --ignore tests/browser $(ARGS)
+
+test-browser: .venv/.developing node_modules/.package-lock.json
+	$(PYTEST) -o testpaths=tests/browser $(ARGS)
 
 test-services: export REFSTUDY_TEST_SERVICES = 1
 test-services: .venv/.developing node_modules/.package-lock.json

@@ -44,6 +44,9 @@ QUIET = [
 TOUCH = {"has_touch": True, "is_mobile": True, "device_scale_factor": 2}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}} | TOUCH
+LAPTOP = {"viewport": {"width": 1366, "height": 768}}
+SMALL_PHONE = {"viewport": {"width": 360, "height": 560}} | TOUCH
+SMALL_SIDEWAYS = {"viewport": {"width": 667, "height": 300}} | TOUCH
 PHONE_SIDEWAYS = {"viewport": {"width": 844, "height": 390}} | TOUCH
 
 BLOCK_STORAGE = """Object.defineProperty(window, "localStorage", {

@@ -3,15 +3,15 @@
 import json
 import os
 import shutil
+from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from tests import samples
 from tests.browser.chromium import AXE, DESKTOP, QUIET
+from tests.browser.tasks import ROOMY, import_systems, open_task
 from tests.installation import prepared
-
-ROOMY = {"dataset": "blocks", "splits": ["testA"], "systems": ["human"], "targets": 8, "judgments": 40}
 
 
 @pytest.fixture(scope="package")
@@ -84,6 +84,18 @@ def rated_link(site):
 def plain_link(site):
     """Boxes alone, four pictures to an assignment, and a second assignment on offer."""
     return site.open_study(name="plain", batch=4, questions=[], assignments_per_worker=2, **ROOMY)
+
+
+@pytest.fixture(scope="package")
+def task_link(site):
+    """Gives a task's study of one picture, with wordy systems. `task_link(task, language="ar")` is another."""
+    import_systems(site)
+
+    @cache
+    def link(task, **more):
+        return open_task(site, "-".join(["any", task, *map(str, more.values())]).lower(), task, **more)
+
+    return link
 
 
 @pytest.fixture
