@@ -1,5 +1,6 @@
 """What was shown, what was asked, and what was made of the answers."""
 
+from analysis.languages import language_sentence
 from analysis.studies.stopping import SUBJECT
 from analysis.studies.waves.records import ACROSS
 from analysis.tables import number
@@ -15,6 +16,7 @@ def purpose(facts: Facts) -> Prose:
     return [
         f"We {listed(aims)} in {facts.wording.setting} on the dataset {design['dataset']}, "
         "run with Refstudy.",
+        *[language_sentence(design)] * bool({"language", "catalogue"} & design.keys()),
         *_replicating(facts),
     ]
 

@@ -28,6 +28,7 @@ from evalsite.studies.models import (
     Wave,
     Worker,
 )
+from evalsite.studies.sides import renamed, writers_of
 
 
 def withdraw(worker: Worker, erase: bool = False) -> None:

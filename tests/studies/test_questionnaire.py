@@ -16,9 +16,12 @@ from evalsite.crowd import lifecycle
 from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
 from evalsite.recruiting.subjects import expected_minutes
+from evalsite.reports.kinds import reporter_of
+from evalsite.reports.replication import package_of
 from evalsite.studies import looks
 from evalsite.studies.models import QuestionnaireReply
 from evalsite.studies.simulation.crowd import fill_directly
+from evalsite.studies.study_file import parse_design
 from tests.crowd import Participant, add_sets, design, opened, post
 from tests.judgments.files import run
 from tests.recruiting.conftest import market  # noqa: F401
@@ -230,3 +233,11 @@ def test_deleting_the_study_deletes_the_replies(blocks):
     replied(opened(**SMALL | ASKING))
     run("delete", "study", "pilot", "--yes")
     assert stored() == []
+
+
+def test_a_replication_asks_the_same_and_carries_no_reply(blocks):
+    study = opened(**SMALL | ASKING)
+    replied(study, job=WORD)
+    package = package_of(study, reporter_of(study).record())
+    assert parse_design(json.loads(package)["design"]).questionnaire == design(**ASKING).questionnaire
+    assert WORD.encode() not in package
