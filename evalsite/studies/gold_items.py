@@ -18,6 +18,7 @@ from evalsite.crowd.seeded_order import lot
 from evalsite.crowd.texts import as_shown
 from evalsite.errors import InputError
 from evalsite.studies.models import Stimulus
+from evalsite.studies.simulation.persona import words_of
 from evalsite.studies.tasks.base import Task
 
 POOL = 5
@@ -124,8 +125,8 @@ def _ranked(
         false = {text: n for rival in lenders for text, n in _telling(rival.texts, target.texts).items()}
         draw = lot(design.seed, "known", target.ref_id)
         for true in sorted(design.true_counts, key=lambda n: lot(draw.hex(), n)):
-            chosen = _clearest(own, true, draw) + _clearest(false, design.texts_shown - true, draw)
-            if len(chosen) == design.texts_shown:
+            chosen = _clearest(own, true, draw) + _clearest(false, design.texts_in_all - true, draw)
+            if len(chosen) == design.texts_in_all:
                 texts = sorted(chosen)
                 known = Known(target.id, target.thing.picture_id, texts, [text in own for text in texts])
                 yield -min((own | false)[text] for text in texts), draw, known
@@ -143,7 +144,7 @@ def _telling(texts: list[str], foreign: list[str]) -> dict[str, int]:
 
 
 def _words(texts: list[str]) -> set[str]:
-    return set(" ".join(texts).lower().split()) - {"a", "an", "the"}
+    return words_of(" ".join(texts)) - {"a", "an", "the"}
 
 
 def _clearest(scores: dict[str, int], count: int, draw: bytes) -> list[str]:
