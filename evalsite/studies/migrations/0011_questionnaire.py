@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("studies", "0009_looks_and_waves")]
+    dependencies = [("studies", "0010_target_masks")]
 
     operations = [
         migrations.CreateModel(
