@@ -4,7 +4,9 @@ Simulated studies go through the functions that fill a report, many at a time, a
 The first study of each cell also goes through `build_report` whole, and must get the same numbers. The peer
 is the classical test of the same studies. The truth comes from a million targets with workers of their own.
 
-Usage: python -m benchmarks.bench_trust [STUDIES_PER_CELL [CSV_OF_EVERY_CELL]]
+Choices between systems have cells of their own, in `choice_trust`. The word `compare` runs only those.
+
+Usage: python -m benchmarks.bench_trust [compare] [STUDIES_PER_CELL [CSV_OF_EVERY_CELL]]
 """
 
 import sys
@@ -28,6 +30,7 @@ from analysis.studies.measures import Measure, by_system, describe, success_inte
 from analysis.studies.record import Record
 from analysis.tasks.locate.results import ACCURACY, SUCCESS
 from analysis.tasks.rate_set.results import quality_of
+from benchmarks import choice_trust
 from benchmarks import simulated_studies as simulated
 from benchmarks.simulated_studies import NAMES, Cell, Ids, Study, columns_of, seating, simulate
 
@@ -153,7 +156,15 @@ def holds(check: str, found: list[float]) -> bool:
 
 
 def main() -> None:
-    studies = int(sys.argv[1]) if sys.argv[1:] else STUDIES
+    if sys.argv[1:2] == ["compare"]:
+        failed = choice_trust.failures(*map(int, sys.argv[2:3]))
+    else:
+        studies = int(sys.argv[1]) if sys.argv[1:] else STUDIES
+        failed = failures(studies) + choice_trust.failures(min(studies, choice_trust.STUDIES))
+    sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)
+
+
+def failures(studies: int) -> list[str]:
     with ProcessPoolExecutor(2) as pool:
         cells = tqdm(pool.map(partial(rates, studies=studies), GRID), total=len(GRID), disable=None)
         table = pd.DataFrame([row for rows in cells for row in rows])
@@ -172,7 +183,7 @@ def main() -> None:
     print((100 * lost).round(1).to_string())
     failed = [name for name in worst if not holds(name, list(table[name].dropna()))]
     failed += ["power"] * bool(fair["lost"][fair["crowd"] >= MANY].max() > MOST_POWER_LOST)
-    sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)
+    return failed
 
 
 if __name__ == "__main__":

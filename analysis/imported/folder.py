@@ -36,18 +36,26 @@ MEANINGS = {
     "worker": "A pseudonym, which holds within this import only.",
     "boxes": "The boxes drawn, as a JSON list of [x, y, width, height].",
 }
+OF_CHOICES = {
+    "system": "The system that was shown first.",
+    "opponent": "The system that was shown second.",
+    "stimulus": "A number for one pair of outputs for one item.",
+    "worker": f"{MEANINGS['worker']} Empty for a tie of identical texts, which nobody judged.",
+    "preference": "1 if the first system was the better, 0 if the second was, and 0.5 for a tie.",
+}
 
 
 def write_folder(record: Imported, folder: Path) -> None:
     about = {"source": "IMPORTED", "study": record.name, "simulated": record.simulated}
     if record.had_looks:
         about["after_last_look"] = False
-    rows = record.frame()
+    rows = record.as_stored()
     judgments = pd.DataFrame(about, index=rows.index).join(rows)
     meanings = MEANINGS | {
         m.column: f"{m.label}, from {m.scale[0]} to {m.scale[1]}. Empty if not given."
         for m in record.measures
     }
+    meanings |= OF_CHOICES if record.has_choices else {}
     dictionary = pd.DataFrame({"column": judgments.columns, "meaning": judgments.columns.map(meanings)})
     files = {"judgments.csv": judgments, "dictionary.csv": dictionary}
     facts = {"name": record.name, "digest": record.digest} | record.facts

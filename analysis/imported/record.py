@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from analysis import __version__
+from analysis.choices import PREFERENCE
 from analysis.studies.measures import Measure
 from analysis.studies.record import METHOD, NOT_READ, SIMULATED, omissions_in
 from analysis.tables import signature
@@ -16,6 +17,7 @@ REASONS = {
     "rejected": "rejected assignments",
     "previews": "previews and test responses",
     "not_trials": "rows that are not trials",
+    "same_system": "choices between a system and itself",
     "repeated": "repeated submissions, after a worker's first",
     "blank_answers": "blank answers",
     "blank_ratings": "blank ratings in other answers",
@@ -65,10 +67,25 @@ class Imported:
     @property
     def left_out(self) -> dict[str, int]:
         counts = self.facts["left_out"]
-        return {key: counts.get(key, 0) for key in REASONS} | {k: counts[k] for k in NOT_READ if k in counts}
+        usual = [key for key in REASONS if key != "same_system" or self.has_choices]
+        return {key: counts.get(key, 0) for key in usual} | {k: counts[k] for k in NOT_READ if k in counts}
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether each judgment chose between its `system`, which was shown first, and an `opponent`."""
+        return self.facts["measures"][0]["kind"] == "choice"
 
     def frame(self) -> pd.DataFrame:
-        keys = ["split", "item", "system", "stimulus", "worker"]
+        """Give the judgments for analysis. A choice has a row for each of its two systems."""
+        rows = self.as_stored()
+        if not self.has_choices:
+            return rows
+        mirrored = rows.rename(columns={"system": "opponent", "opponent": "system"})
+        mirrored[PREFERENCE.column] = 1 - rows[PREFERENCE.column]
+        return pd.concat([rows.assign(is_first=True), mirrored.assign(is_first=False)], ignore_index=True)
+
+    def as_stored(self) -> pd.DataFrame:
+        keys = ["split", "item", "system", *["opponent"] * self.has_choices, "stimulus", "worker"]
         keys += ["picture"] * all("picture" in each for each in self.judgments)
         rows = pd.DataFrame([[each[key] for key in keys] for each in self.judgments], columns=keys)
         for measure in self.measures:
@@ -117,6 +134,8 @@ class Imported:
 
 def _measure(facts: dict[str, Any]) -> Measure:
     name, (low, high) = facts["name"], facts["scale"]
+    if facts["kind"] == "choice":
+        return PREFERENCE
     if facts["kind"] == "share":
         return Measure(name, f"rating_{name}", (0, 1), facts["better"], ["No", "Yes"])
     few = facts["kind"] == "points" and high - low < MOST_POINTS

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.figures import Chart
+from analysis.imported.choices import choices_parts, choices_split
 from analysis.imported.record import Imported
 from analysis.studies.common_tables import (
     CROWD_NOTE,
@@ -19,6 +21,7 @@ from analysis.studies.distributions import distribution_chart, distribution_tabl
 from analysis.studies.measures import (
     Measure,
     Rows,
+    Splits,
     alpha,
     by_system,
     coded,
@@ -29,6 +32,7 @@ from analysis.studies.measures import (
 )
 from analysis.studies.ranking import estimate_of, rank
 from analysis.studies.report import Report
+from analysis.tables import Table
 
 COUNTS = "Counts of judgments."
 ITEMS = f"n counts items. The 95% intervals {CROWD_NOTE}."
@@ -41,7 +45,10 @@ def build_report(record: Imported) -> Report:
     rows, measures, compared = record.frame(), record.measures, record.compared
     rows = rows.assign(ref_id=rows["item"], image_id=rows.get("picture", rows["item"]))
     main = (compared or measures)[0]
-    splits = {str(name): _split(within, record, main) for name, within in rows.groupby("split")}
+    splits = {
+        str(name): choices_split(within, record) if record.has_choices else _split(within, record, main)
+        for name, within in rows.groupby("split")
+    }
     summary = {
         "import": record.name,
         "task": "imported",
@@ -53,14 +60,6 @@ def build_report(record: Imported) -> Report:
         "left_out": record.left_out,
         "splits": splits,
     }
-    ratings = rating_table(splits, measures)
-    tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
-    tables.append(agreement_table(splits, [measure.name for measure in measures]))
-    charts = [replace(estimates_chart(splits, main, [ITEMS]), name="means")]
-    if pointed := [measure for measure in measures if measure.points]:
-        notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
-        tables.append(replace(distribution_table(splits, pointed), notes=notes))
-        charts.append(replace(distribution_chart(splits, pointed), notes=[COUNTS, *record.notes()]))
     main_first = sorted(measures, key=lambda measure: measure != main)
     if not compared:
         # A count of boxes has no better end.
@@ -69,11 +68,24 @@ def build_report(record: Imported) -> Report:
     return signed_report(
         summary,
         record.omissions(),
-        [*tables, *charts],
+        choices_parts(splits, record) if record.has_choices else _parts(splits, record, main),
         main_first,
         COMPARED,
         has_verdicts=not record.had_looks,
     )
+
+
+def _parts(splits: Splits, record: Imported, main: Measure) -> list[Table | Chart]:
+    measures = record.measures
+    ratings = rating_table(splits, measures)
+    tables = [replace(ratings, notes=[*ratings.notes, "Each item is a target.", *record.notes()])]
+    tables.append(agreement_table(splits, [measure.name for measure in measures]))
+    charts = [replace(estimates_chart(splits, main, [ITEMS]), name="means")]
+    if pointed := [measure for measure in measures if measure.points]:
+        notes = [COUNTS, *(["No is 0 and yes is 1."] if any(m.is_share for m in pointed) else [])]
+        tables.append(replace(distribution_table(splits, pointed), notes=notes))
+        charts.append(replace(distribution_chart(splits, pointed), notes=[COUNTS, *record.notes()]))
+    return [*tables, *charts]
 
 
 def _split(rows: pd.DataFrame, record: Imported, main: Measure) -> dict[str, Any]:

@@ -9,6 +9,8 @@ from analysis.tasks import Design, results_of
 DEALING = ("quorum", "batch", "assignments_per_worker")
 PORTIONS = ("targets_per_picture", "looks", "rated_share", "repeated_share")
 """Keys that are named alike in a study's design and in `Assumptions`, and that a game does not have."""
+SCALE_SECONDS = 3
+"""The pace of a question with no `seconds` of its own. Together, such take `rating_pace` at least."""
 
 
 class PlannedMeasure(NamedTuple):
@@ -106,7 +108,10 @@ class TaskPlan:
 
     def seconds(self) -> float:
         """Give the mean pace of this design. Some workers meet more rated stimuli than others."""
-        return self.pace_with(self.design.get("rated_share", 1) if self.design.get("questions") else 0)
+        paces = [dict(each).get("seconds") for each in self.design.get("questions", ())]
+        untimed = max(self.rating_pace, SCALE_SECONDS * paces.count(None)) if None in paces else 0
+        asking = untimed + sum(filter(None, paces))
+        return float(self.pace_with(0) + self.design.get("rated_share", 1) * asking)
 
     def pace_with(self, rated_share: float) -> float:
         return self.pace - (1 - rated_share) * self.rating_pace

@@ -23,7 +23,7 @@ class Pair(NamedTuple):
         """Say what one study's own report found."""
         if math.isnan(gap.p_holm):
             return "no verdict"
-        return f"{self._ahead(gap)} better" if gap.direction else UNKNOWN
+        return f"{self._ahead(gap)} {self.measure.comparative}" if gap.direction else UNKNOWN
 
     def _ahead(self, gap: Gap) -> str:
         return self.a if gap.direction * self.measure.sign > 0 else self.b
@@ -47,13 +47,14 @@ class Pair(NamedTuple):
     def _finding(self, labels: tuple[str, str]) -> str:
         clear = [(label, gap) for label, gap in zip(labels, self.gaps, strict=True) if gap.direction]
         winners, both = {self._ahead(gap) for _, gap in clear}, f"{self.a} and {self.b}"
+        better = self.measure.comparative
         if len(clear) == 2 and len(winners) == 1:
-            found = f"both found {min(winners)} better than {min({self.a, self.b} - winners)}"
+            found = f"both found {min(winners)} {better} than {min({self.a, self.b} - winners)}"
             is_same = self.change.agreement == AGREE
             return f"they agree: {found}" if is_same else f"{found}, but they disagree on how much"
         if self.change.agreement == DISAGREE:
             return f"they disagree on {both}: the two gaps differ by more than chance explains"
-        found = " and ".join(f"{label} found {self._ahead(gap)} better" for label, gap in clear)
+        found = " and ".join(f"{label} found {self._ahead(gap)} {better}" for label, gap in clear)
         found = f"only {found}" if len(clear) == 1 else found or "neither found a difference"
         return f"we cannot tell if they agree on {both}: {found}, and the two gaps may well be the same"
 

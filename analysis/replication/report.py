@@ -16,7 +16,7 @@ METHOD = (
     "A gap is A minus B, in points for a share, with its own study's interval and verdict. The change is the "
     "second study's gap minus the first's. Its interval is at 95% over a measure's pairs in a split, and is "
     "wider than it need be, since it takes no credit for the shared stimuli. The studies disagree if it "
-    "leaves out 0. Otherwise they agree if both found the same system better."
+    "leaves out 0. Otherwise they agree if both found a gap the same way."
 )
 Sides = tuple[Side, Side]
 

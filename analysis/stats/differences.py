@@ -62,7 +62,7 @@ class Crowd:
         return self._workers.variance(influence), self._workers.df, by_meeting
 
     def spread_of(self, influence: Floats, step: float) -> Difference:
-        """Give the terms of any estimate's margin. `step` is how far a single judgment can move it."""
+        """Give the terms of any estimate's margin. `step` is how far one judgment can move it."""
         if not self.is_enough:
             return Difference()
         pictures = Clusters(self._picture)
@@ -72,7 +72,7 @@ class Crowd:
 class Pairing:
     """The judgments of systems A and B on the targets that both have. Each array has an entry per judgment.
 
-    A judgment of a stimulus that the two share is given twice, once for each, and so is a choice between them.
+    A judgment of a stimulus that the two share is given twice, once for each, as is a choice between them.
     """
 
     def __init__(

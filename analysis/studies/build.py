@@ -90,7 +90,8 @@ def _parts(record: Record, splits: Splits) -> list[Table | Chart | None]:
     asked = _question_parts(splits, task.questions)
     common = [each[0] for each in asked if isinstance(each[0], Table)]
     if "repeat" in record.judgments or task.design["judgments"] > 1:
-        common.append(agreement_table(splits, [task.vote.name, *(each.name for each in task.questions)]))
+        names = [each.name for each in task.questions if each.has_alpha]
+        common.append(agreement_table(splits, [task.vote.name, *names]))
     parts = list(task.parts(splits, record, common))
     if task.main != task.measures[0] and isinstance(parts[0], Table):
         parts[:1] = [
@@ -113,11 +114,11 @@ def _split(task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, co
     first, main, names = task.measures[0], task.main, task.design["systems"]
     own, asked = _by_system(task, rows)
     estimates = task.estimates(rows, first, own)
-    ranked = estimates if main == first else task.estimates(rows, main, asked if main in task.rated else own)
+    ranked = estimates if main == first else task.estimates(rows, main, asked if task.follows(main) else own)
     agreed = (own, asked) if twice is None else _by_system(task, twice)
 
     def system(name: str) -> Row:
-        ratings = {question.name: question.describe(asked[name]) for question in task.questions}
+        ratings = {q.name: q.describe((asked if q.follows else own)[name]) for q in task.questions}
         found = task.system(own[name], estimates[name], ratings) | {"ratings": ratings}
         return found | _agreement(task, agreed[0][name], agreed[1][name])
 
@@ -134,7 +135,7 @@ def _split(task: TaskResults, rows: pd.DataFrame, twice: pd.DataFrame | None, co
 
 def _columns(task: TaskResults) -> set[str]:
     columns = {name for each in [task.vote, *task.measures] for name in (each.column, each.votes) if name}
-    return columns | {task.seconds, *task.needs, *(question.column for question in task.questions)}
+    return columns | {task.seconds, *task.needs, *(name for q in task.questions for name in q.meanings)}
 
 
 def _by_system(task: TaskResults, rows: pd.DataFrame) -> tuple[dict[str, Rows], dict[str, Rows]]:
@@ -150,7 +151,9 @@ def _pooled(task: TaskResults, rows: pd.DataFrame) -> tuple[Rows, Rows]:
 
 
 def _agreement(task: TaskResults, own: Rows, asked: Rows) -> Row:
-    alphas = {task.vote.name: task.alpha(own)} | {each.name: each.alpha(asked) for each in task.questions}
+    alphas = {task.vote.name: task.alpha(own)}
+    for each in task.questions:
+        alphas |= each.alphas(asked if each.follows else own)
     rests_on_some = (task.rates_some or task.is_relative) and task.design["judgments"] > 1
     if not task.design.get("repeated_share") and not rests_on_some:
         return {"alpha": alphas}

@@ -121,8 +121,8 @@ def open_cell(rows: pd.DataFrame, cell: Cell, measure: Measure, design: Design) 
     gaps = (measure.sign * (a - b)).mask(np.isclose(a, b, rtol=NOISE, atol=0), 0)
     counts: Mapping[str, Any] = {
         "Targets": len(gaps),
-        f"Better for {cell.system}": gaps.gt(0).sum(),
-        f"Better for {cell.versus}": gaps.lt(0).sum(),
+        f"{measure.comparative.capitalize()} for {cell.system}": gaps.gt(0).sum(),
+        f"{measure.comparative.capitalize()} for {cell.versus}": gaps.lt(0).sum(),
         "Alike": gaps.eq(0).sum(),
     }
     order = gaps.abs().sort_values(ascending=False, kind="stable")

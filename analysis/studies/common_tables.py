@@ -159,7 +159,7 @@ def agreement_table(splits: Splits, names: Sequence[str]) -> Table:
     header = ["Split", "System", "n", *["n rated"] * ("rated" in data[0]), *map(title_of, names)]
     which = " that were judged more than once" * any("alpha_n" in results for results in splits.values())
     notes = [
-        f"n counts stimuli{which}. Alpha is ordinal for scales, and nominal for hits and yes/no answers.",
+        f"n counts stimuli{which}. Alpha is ordinal for scales, and nominal for all other answers.",
         "It is undefined where every answer is the same, and low where nearly all are.",
     ]
     title = "Agreement between workers (Krippendorff's alpha)"

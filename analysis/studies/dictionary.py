@@ -66,8 +66,10 @@ COLUMNS = {
 
 def explain(column: str, task: TaskResults) -> tuple[str, str]:
     """Give a column's type and meaning. A column that someone added to the file is taken for text."""
-    if meaning := {question.column: question.meaning for question in task.questions}.get(column):
-        return meaning[0], meaning[1] + " Empty where the target is not rated." * task.rates_some
+    for question in task.questions:
+        if meaning := question.meanings.get(column):
+            is_sampled = task.rates_some and question.follows
+            return meaning[0], meaning[1] + " Empty where the target is not rated." * is_sampled
     if column == task.seconds:
         doing = column.removeprefix("seconds_to_")
         return "number", f"Seconds taken to {doing}, by the browser's clock or else the server's."

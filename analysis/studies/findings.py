@@ -8,6 +8,8 @@ from analysis.stats.families import LEVEL
 from analysis.studies.measures import Measure
 from analysis.tables import gap_end, p_value
 
+VERBS = {"better": ("did better", "does better", "leads"), "higher": ("was higher", "is higher", "is higher")}
+
 
 class Finding(NamedTuple):
     split: str
@@ -45,10 +47,11 @@ def findings_of(
             ahead, behind = (row["a"], row["b"])[::factor]
             is_clear = bool(row["p_holm"] < LEVEL)
             lead = _lead(row, measure, factor * measure.sign, corrected=len(results["systems"]) > 2)
-            verdict = alone = f"{ahead} did better than {behind} {lead}."
+            did, does, leads = VERBS[measure.comparative]
+            verdict = alone = f"{ahead} {did} than {behind} {lead}."
             if not is_clear:
-                doubt = f"{ahead} leads {lead}" if abs(row["difference"]) > 0 else lead
-                verdict = f"this {whole} cannot tell whether {ahead} or {behind} does better: {doubt}."
+                doubt = f"{ahead} {leads} {lead}" if abs(row["difference"]) > 0 else lead
+                verdict = f"this {whole} cannot tell whether {ahead} or {behind} {does}: {doubt}."
                 alone = f"T{verdict[1:]}"
             sentence = f"{start} {measure.label.lower()} in {split}, {verdict}"
             found.append(Finding(split, measure, ahead, behind, is_clear, alone, sentence))

@@ -28,6 +28,7 @@ class Measure(NamedTuple):
     column: str
     scale: tuple[int, int]
     better: str = "high"
+    """Or "low", or "neither" where a system can only be higher or lower than another."""
     points: Sequence[str] = ()
     """The labels of a question's scale, lowest first."""
     votes: str = ""
@@ -52,9 +53,22 @@ class Measure(NamedTuple):
         return self.title + (" (lower is better)" if self.better == "low" else "")
 
     @property
+    def has_better_end(self) -> bool:
+        return self.better != "neither"
+
+    @property
+    def comparative(self) -> str:
+        """What a system with a lead is, beside the other."""
+        return "better" if self.has_better_end else "higher"
+
+    @property
+    def ahead_of(self) -> str:
+        return "ahead of" if self.has_better_end else "higher than"
+
+    @property
     def sign(self) -> int:
         """Turns a difference into a lead."""
-        return 1 if self.better == "high" else -1
+        return -1 if self.better == "low" else 1
 
     @property
     def gap_format(self) -> tuple[int, int]:

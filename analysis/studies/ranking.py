@@ -71,7 +71,7 @@ class Ranking(NamedTuple):
 
     def to_text(self) -> str:
         rows = [
-            [*each[:-1], f"clearly ahead of {each.ahead_of}" if each.ahead_of else ""]
+            [*each[:-1], f"clearly {self.measure.ahead_of} {each.ahead_of}" if each.ahead_of else ""]
             for each in self.standings
         ]
         align = ["right", "left", "right", "right", "left"]
@@ -80,6 +80,10 @@ class Ranking(NamedTuple):
         return "\n".join(
             [self.title, *(f"  {line}" for line in lines), *(wrapped(each, "  ") for each in said)]
         )
+
+
+def note_on(measure: Measure) -> str:
+    return NOTE.replace("ahead of", measure.ahead_of)
 
 
 def estimate_of(
@@ -187,8 +191,8 @@ def ranking_table(rankings: Sequence[Ranking]) -> Table:
         for each in rankings
         for row, (place, system, value, interval, ahead_of) in zip(each.rows, each.standings, strict=True)
     ]
-    header = ["Split", "System", "Clearly ahead of", "Place", "n", measure.label, "95% interval"]
+    header = ["Split", "System", f"Clearly {measure.ahead_of}", "Place", "n", measure.label, "95% interval"]
     frames = pd.DataFrame(data), pd.DataFrame(shown, columns=header)
     title = f"Systems ranked by {measure.title.lower()}"
-    notes = ["n counts targets.", NOTE, *[UNEVEN] * any(each.is_uneven for each in rankings)]
+    notes = ["n counts targets.", note_on(measure), *[UNEVEN] * any(each.is_uneven for each in rankings)]
     return Table("ranking", title, *frames, 3, notes, export_only=True)

@@ -17,7 +17,7 @@ from analysis.figures import Chart
 from analysis.stats.families import LEVEL
 from analysis.stats.sequential import OWN_LEVEL
 from analysis.studies.common_tables import estimates_chart, estimates_table
-from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, by_system, distinct
+from analysis.studies.measures import Measure, Row, Rows, Splits, alpha, by_system, distinct, some
 from analysis.studies.questions import question_of
 from analysis.studies.ranking import Estimate, estimate_of
 from analysis.studies.stored import parsed, whole
@@ -92,15 +92,25 @@ class TaskResults:
 
     def having(self, rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
         """Keep the judgments that have a value of this measure."""
-        return self.asked(rows) if measure in self.rated else rows
+        if measure not in self.rated:
+            return rows
+        return (self.asked(rows) if self.follows(measure) else rows).dropna(subset=measure.column)
+
+    def follows(self, measure: Measure) -> bool:
+        """Say whether this is the measure of one of the design's `questions`."""
+        return any(each.follows and each.measure == measure for each in self.questions)
 
     def by_share(
         self, rows: pd.DataFrame, own: Sequence[Measure]
     ) -> list[tuple[pd.DataFrame, list[Measure]]]:
         """Group some of the task's `own` measures, and the questions, by the judgments that have them."""
-        if self.rates_some or self.is_relative:
-            return [(rows, [*own]), *[(self.asked(rows), self.rated)] * bool(self.rated)]
-        return [(rows, [*own, *self.rated])]
+        asked = self.asked(rows)
+        gapped = [each for each in self.rated if asked[each.column].hasnans]
+        whole = [each for each in self.rated if each not in gapped]
+        sampled = [each for each in whole if asked is not rows and self.follows(each)]
+        groups = [(rows, [*own, *(each for each in whole if each not in sampled)]), (asked, sampled)]
+        groups += [(self.having(rows, each), [each]) for each in gapped]
+        return [group for group in groups if group[1]]
 
     def correlated(self, rows: pd.DataFrame) -> list[tuple[pd.DataFrame, list[Measure]]]:
         """Give the judgments whose automatic scores are held against each group of measures."""
@@ -130,11 +140,14 @@ class TaskResults:
 
     def ratings(self, answers: "pd.Series[str]") -> dict[str, Any]:
         """Turn the answers to a step that asks the design's questions into a column for each."""
-        names = {asked["name"] for asked in self.design["questions"]}
-        questions = [each for each in self.questions if each.name in names]
+        questions = [each for each in self.questions if each.follows]
         types = pa.struct({each.name: each.stored for each in questions})
         given = parsed(answers, {"ratings": types})["ratings"]
-        return {each.column: each.read(pc.struct_field(given, [each.name])) for each in questions}
+        return {
+            name: column
+            for each in questions
+            for name, column in each.columns(pc.struct_field(given, [each.name])).items()
+        }
 
     def read(self, given: Any, scenes: Scenes, stimuli: NDArray[np.intp]) -> dict[str, Any]:
         """Turn the answers to `step`, an Arrow table of `stored`, into columns."""
@@ -157,6 +170,8 @@ class TaskResults:
         return record.counted.assign(**self.derived(record.counted))
 
     def estimate(self, rows: Rows, measure: Measure) -> Estimate:
+        if measure in self.rated:
+            rows = some(rows, ~np.isnan(rows[measure.column]))
         return estimate_of(rows, measure, self.quorum, self.level)
 
     def estimates(

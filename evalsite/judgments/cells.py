@@ -52,14 +52,14 @@ def labels_in(settings: Sequence[str]) -> Labels:
         if not text or (number and not NUMBER.fullmatch(number)):
             raise InputError(LABEL, f" takes a label and its number, as in Agree=4, not {setting!r}.")
         value = float(number.replace(",", ".")) if number else None
-        if labels.setdefault(_folded(text), value) != value:
+        if labels.setdefault(folded(text), value) != value:
             raise InputError(LABEL, f" gives {text!r} two numbers. Keep one.")
     return labels
 
 
 def rating(row: Row, column: str, name: str, labels: Labels, found: Found) -> float | None:
     """Read a cell of the rating `name`: one of the user's labels, a blank, yes or no, or a number."""
-    text, is_word = _folded(str(row.raw(column))), False
+    text, is_word = folded(str(row.raw(column))), False
     if text in labels:
         value = labels[text]
     elif labels and text == "none":
@@ -93,5 +93,5 @@ def _number(row: Row, column: str, text: str) -> float:
     return row.value(column)
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return " ".join(text.casefold().split())

@@ -50,10 +50,10 @@ def content_of(path: Path, options: Options, *, ask: bool = True) -> Content:
     _refuse_lookalikes(path, found.answers)
     measure_boxes(found)
     measures = measures_of(path, found, options)
-    judgments = _under_pseudonyms(found.answers, options.system_before)
-    counts = {
-        f"{key}s": len({each[key] for each in judgments}) for key in ("item", "system", "worker", "split")
-    }
+    judgments = _under_pseudonyms(found.answers, options)
+    names = {key: {each[key] for each in judgments} for key in ("item", "system", "worker", "split")}
+    names["system"] |= {each.get("opponent") for each in judgments}
+    counts = {f"{key}s": len(own - {None}) for key, own in names.items()}
     if counts["systems"] > MOST_SYSTEMS:
         raise InputError(
             f"{path}: {options.system} names {counts['systems']:,} systems, and the limit is "
@@ -66,7 +66,9 @@ def content_of(path: Path, options: Options, *, ask: bool = True) -> Content:
             f"{path}: {options.split} names {counts['splits']:,} splits; the limit is {MOST_SPLITS}.",
             field="split",
         )
-    counts = {"judgments": len({(each["stimulus"], each["worker"]) for each in judgments})} | counts
+    counts = {
+        "judgments": len({(each["stimulus"], each["worker"]) for each in judgments if each["worker"]})
+    } | counts
     facts = {"measures": measures, "counts": counts, "notes": found.notes, "left_out": dict(+found.left_out)}
     marks = {key: True for key in ("simulated", "had_looks") if getattr(found, key)}
     return Content(facts | marks, judgments, found.columns)
@@ -76,7 +78,7 @@ def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:
     """Taken as two, `Beam` and `beam` would each get a part of one system's judgments."""
     spellings: dict[tuple[str, str], str] = {}
     for answer in answers:
-        for kind, name in (("system", answer.system), ("split", answer.split)):
+        for kind, name in (("system", answer.system), ("system", answer.opponent), ("split", answer.split)):
             first = spellings.setdefault((kind, normalize("NFKC", name).casefold()), name)
             if first != name:
                 raise InputError(
@@ -100,7 +102,7 @@ def _first_answers(found: Found) -> list[Answer]:
     return list(kept.values())
 
 
-def _under_pseudonyms(answers: list[Answer], system_before: str) -> list[dict[str, Any]]:
+def _under_pseudonyms(answers: list[Answer], options: Options) -> list[dict[str, Any]]:
     """Workers are numbered as they first appear, so a pseudonym says nothing of an id."""
     workers: dict[str, int] = {}
     stimuli: dict[tuple[str, ...], int] = {}
@@ -108,14 +110,15 @@ def _under_pseudonyms(answers: list[Answer], system_before: str) -> list[dict[st
         {
             "split": each.split,
             "item": each.item,
-            "system": (system_before and each.system.rpartition(system_before)[0]) or each.system,
+            "system": options.cut(each.system),
             "stimulus": stimuli.setdefault(
                 (each.split, each.item, each.stimulus or each.system), len(stimuli) + 1
             ),
-            "worker": f"w{workers.setdefault(each.worker, len(workers) + 1):04}",
+            "worker": f"w{workers.setdefault(each.worker, len(workers) + 1):04}" if each.worker else None,
             "ratings": each.ratings,
             "boxes": each.boxes,
         }
         | ({"picture": each.picture} if each.picture else {})
+        | ({"opponent": options.cut(each.opponent)} if each.opponent else {})
         for each in answers
     ]

@@ -11,7 +11,8 @@ from evalsite.judgments import surveys, unnamed
 from evalsite.judgments.cells import WORKER
 from evalsite.judgments.long_form import read_long_form
 from evalsite.judgments.mturk import is_batch, read_batch
-from evalsite.judgments.own_export import is_export, with_defaults
+from evalsite.judgments.own_choices import has_choices, read_own_choices
+from evalsite.judgments.own_export import is_export, require_counted, with_defaults
 from evalsite.judgments.records import Found, Options
 
 
@@ -26,6 +27,9 @@ def read_judgments(path: Path, options: Options, *, ask: bool = True) -> tuple[F
     workers = _worker_columns(path, content, options)
     sheet = sheet_of(path, content, {WORKER: workers[:1]})
     if is_export(sheet):
+        require_counted(path, sheet)
+        if has_choices(sheet):
+            return _with_worker(read_own_choices(path, sheet, options), workers), options
         options = with_defaults(path, sheet, options)
     names = [sheet.fields[WORKER], *(_column_of(name, sheet) for name in options.columns)]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -39,8 +43,12 @@ def read_judgments(path: Path, options: Options, *, ask: bool = True) -> tuple[F
     found = (
         read_batch(path, sheet, options) if is_batch(sheet) else read_long_form(path, content, sheet, options)
     )
+    return _with_worker(found, workers), options
+
+
+def _with_worker(found: Found, workers: list[str]) -> Found:
     found.columns = {"worker": workers[:1]} | found.columns
-    return found, options
+    return found
 
 
 def _worker_columns(path: Path, content: grids.Content, options: Options) -> list[str]:

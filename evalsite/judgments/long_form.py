@@ -11,6 +11,7 @@ from evalsite.corpus.readers.tables import Row, Sheet, read_table, sheet_of
 from evalsite.errors import InputError
 from evalsite.judgments import own_export, surveys
 from evalsite.judgments.cells import WORKER, identifier, is_blank, label, labels_in
+from evalsite.judgments.choices import choices_in
 from evalsite.judgments.numbered import Columns, Slot, columns_in
 from evalsite.judgments.records import CONVENTIONS, RATING, Answer, Box, Found, Options
 from evalsite.judgments.unnamed import WORKERS
@@ -23,6 +24,11 @@ def read_long_form(path: Path, content: Content, sheet: Sheet, options: Options)
     """Read the table whose header and worker's column `sheet` has found."""
     _check(path, sheet.header, options)
     found, worker = Found(), {WORKER: [sheet.column(WORKER)]}
+    if choices := choices_in(Columns(path, surveys.opened(sheet).header), options):
+        found.columns = choices.columns
+        sheet = _with_whole_rows(path, content, sheet, found)
+        choices.read(list(surveys.trial_rows(sheet, {choices.item, *choices.systems}, found)), found)
+        return found
     if options.box:
         slots = Columns(path, sheet.header).slots(options)
         sheet = sheet_of(path, content, _columns(options) | worker, OPTIONAL)
@@ -35,11 +41,14 @@ def read_long_form(path: Path, content: Content, sheet: Sheet, options: Options)
         return found
     slots = surveys.slots_in(path, sheet, options)
     found.columns = columns_in(slots)
-    named = {name: [name] for names in found.columns.values() for name in names if name in sheet.header}
-    # Read again, so that a row which stops short of these columns is refused.
-    sheet = sheet_of(path, content, named | worker)
-    found.answers = list(_rated(path, sheet, slots, options, found))
+    found.answers = list(_rated(path, _with_whole_rows(path, content, sheet, found), slots, options, found))
     return found
+
+
+def _with_whole_rows(path: Path, content: Content, sheet: Sheet, found: Found) -> Sheet:
+    """Read the table again, so that a row which stops short of the columns found is refused."""
+    named = {name: [name] for names in found.columns.values() for name in names if name in sheet.header}
+    return sheet_of(path, content, named | {WORKER: [sheet.column(WORKER)]})
 
 
 def _check(path: Path, header: list[str], options: Options) -> None:
@@ -76,7 +85,8 @@ def _rated(path: Path, sheet: Sheet, slots: list[Slot], options: Options, found:
         for row, answer in _rows(path, sheet, options, found):
             yield replace(answer, ratings=slots[0].values(row, labels, found))
         return
-    for row in surveys.trial_rows(sheet, slots, found):
+    shown = {name for slot in slots for name in (slot.item, slot.system) if name}
+    for row in surveys.trial_rows(sheet, shown, found):
         answers = []
         for slot in slots:
             values = slot.values(row, labels, found)

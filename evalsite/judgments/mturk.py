@@ -11,6 +11,7 @@ from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import SCORES
 from evalsite.judgments.cells import is_blank, labels_in
+from evalsite.judgments.choices import choices_in
 from evalsite.judgments.numbered import Columns, Slot, columns_in
 from evalsite.judgments.records import RATING, Box, Found, Options
 
@@ -31,15 +32,13 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
             cause, field="box" if options.box else "boxes" if options.boxes else "true_boxes_file"
         )
     drawn = _box_column(path, sheet, options)
+    if choices := choices_in(Columns(path, sheet.header, is_batch=True), options):
+        found = Found(columns=choices.columns)
+        choices.read(_not_rejected(sheet, found), found)
+        return found
     slots, labels = _slots(path, sheet, options, drawn), labels_in(options.labels)
     found = Found(columns=columns_in(slots) | ({"boxes": [drawn]} if drawn else {}))
-    unsure, statuses = 0, _fixed(sheet, "AssignmentStatus")
-    for row in sheet.rows:
-        status = row.text(statuses).strip().casefold()
-        if status == "rejected" or (status != "approved" and _is_marked_rejected(row)):
-            found.left_out["rejected"] += 1
-            continue
-        unsure += status not in ("approved", "submitted")
+    for row in _not_rejected(sheet, found):
         for slot in slots:
             values = slot.values(row, labels, found)
             # The last HIT of a batch is often not full.
@@ -47,12 +46,24 @@ def read_batch(path: Path, sheet: Sheet, options: Options) -> Found:
                 answer = slot.answer(row, values)
                 answer.boxes, answer.true_boxes = _boxes(row, drawn), _boxes(row, slot.true_boxes)
                 found.answers.append(answer)
+    return found
+
+
+def _not_rejected(sheet: Sheet, found: Found) -> list[Row]:
+    rows, unsure, statuses = [], 0, _fixed(sheet, "AssignmentStatus")
+    for row in sheet.rows:
+        status = row.text(statuses).strip().casefold()
+        if status == "rejected" or (status != "approved" and _is_marked_rejected(row)):
+            found.left_out["rejected"] += 1
+            continue
+        unsure += status not in ("approved", "submitted")
+        rows.append(row)
     if unsure:
         found.notes.append(
             f"Assignments that count, though their AssignmentStatus is missing or unknown: {unsure:,}. "
             "Check that the file's cells are under the right headers."
         )
-    return found
+    return rows
 
 
 def _is_marked_rejected(row: Row) -> bool:

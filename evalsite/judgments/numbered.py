@@ -65,8 +65,6 @@ class Columns:
         numbers = sorted({number for columns in ratings.values() for number in columns}) or [""]
         if numbers != [""] and "" in numbers:
             raise self.partly_numbered()
-        if ratings and numbers == [""] and options.system:
-            self._refuse_choices(options.system, ratings)
         items, systems, splits, truths = (
             self._for_each(getattr(options, key), key, numbers)
             for key in ("item", "system", "split", "true_boxes")
@@ -101,6 +99,23 @@ class Columns:
             raise InputError(cause, field=field)
         return found[0]
 
+    def single(self, name: str, field: str) -> str:
+        """Find the one column of this name, if a name is given."""
+        return self._for_each(name, field, [""])[""]
+
+    def sides(self, system: str) -> list[str]:
+        """List the columns of the systems that a row sets side by side: by their stem, or each by name."""
+        if any("" in each for each in self._matches(system, "system")):
+            return []
+        if "," in system:
+            return [self.single(name.strip(), "system") for name in system.split(",") if name.strip()]
+        start = "input_" if self.is_batch else ""
+        pattern = re.compile(f"(?:{start})?{re.escape(plain(system).removeprefix(start))}({SIDE})")
+        ends = {
+            each: match[1].strip("_") for each in self.header if (match := pattern.fullmatch(plain(each)))
+        }
+        return sorted(ends, key=lambda each: (len(ends[each]), ends[each])) if len(ends) > 1 else []
+
     def listed(self) -> str:
         """List the headers that the user could name, without their numbers."""
         own = (each for each in self.header if not self.is_batch or each.startswith(("Input.", "Answer.")))
@@ -120,20 +135,6 @@ class Columns:
                 raise InputError(cause, field=field)
             if matches:
                 yield dict(matches)
-
-    def _refuse_choices(self, system: str, ratings: dict[str, Numbered]) -> None:
-        names = [plain(each).removeprefix("input_" if self.is_batch else "") for each in self.header]
-        stem = plain(system).removeprefix("input_" if self.is_batch else "")
-        pattern = re.compile(re.escape(stem) + SIDE)
-        sides = [each for each, name in zip(self.header, names, strict=True) if pattern.fullmatch(name)]
-        if len(sides) > 1 and not any("" in each for each in self._matches(system, "system")):
-            answers = ", ".join(columns[""] for columns in ratings.values())
-            raise InputError(
-                f"{self.path}: a row has several systems ({', '.join(sides[:4])}) and one answer for all of "
-                f"them ({answers}). That is a choice between systems, which cannot be imported yet. "
-                "Only ratings of one system's output at a time can.",
-                field="ratings",
-            )
 
     def _for_each(self, name: str, field: str, numbers: list[str]) -> Numbered:
         """Find the column for each numbered answer: `fluency23` has `id23`, or else `id2`, or else `id`."""

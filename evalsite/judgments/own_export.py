@@ -41,11 +41,14 @@ def is_export(sheet: Sheet) -> bool:
     return is_ours and first.has("stimulus") and bool(PSEUDONYM.fullmatch(first.text(WORKER).strip()))
 
 
+def require_counted(path: Path, sheet: Sheet) -> None:
+    if "reason" in map(plain, sheet.header):
+        raise InputError(f"{path}: these are the answers that do not count. Import judgments.csv instead.")
+
+
 def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
     """Fill in the usual columns, and the ratings' scales and directions if the design is beside the file."""
     header = list(map(plain, sheet.header))
-    if "reason" in header:
-        raise InputError(f"{path}: these are the answers that do not count. Import judgments.csv instead.")
     usual: dict[str, Any] = {
         key: getattr(options, key) or next((name for name in names if name in header), "")
         for key, names in USUAL.items()
@@ -53,6 +56,7 @@ def with_defaults(path: Path, sheet: Sheet, options: Options) -> Options:
     if options.one_system:
         usual["system"] = ""
     measures, rated = _measures_beside(path), [name for name in header if name.startswith("rating_")]
+    rated = [name for name in rated if name not in _unmeasured_beside(path)]
     if not (options.ratings or options.box):
         usual["ratings"] = ["hit"] * ("hit" in header) + rated
         if set(rated) - {each.column for each in measures}:
@@ -81,6 +85,14 @@ def _measures_beside(path: Path) -> list[Measure]:
     with suppress(*UNREADABLE):
         return Imported("", "", json.loads(path.with_name("import.json").read_bytes()), []).measures
     return []
+
+
+def _unmeasured_beside(path: Path) -> set[str]:
+    """Name the columns of the questions whose answers are no ratings, such as categories."""
+    with suppress(*UNREADABLE):
+        design = json.loads(path.with_name("study.json").read_bytes())["design"]
+        return {each.column for each in results_of(design).questions if not each.measure}
+    return set()
 
 
 def counted_rows(path: Path, sheet: Sheet, found: Found) -> list[Row]:
@@ -139,16 +151,16 @@ def _joined(sheet: Sheet) -> Iterator[Row]:
 def answers_in(row: Row, options: Options) -> Iterator[Answer]:
     """Yield an answer for each system behind the row's stimulus, with no ratings yet."""
     study, picture = row.text("study"), row.text("image_id") or row.text("picture")
-    systems = _unescaped(row.id(options.system)) if options.system else label(row, "")
+    systems = unescaped(row.id(options.system)) if options.system else label(row, "")
     for system in split_names(systems) if plain(options.system) == "systems" else [systems]:
         yield Answer(
             row.number,
-            _unescaped(label(row, options.split)),
-            _unescaped(row.id(options.item)),
+            unescaped(label(row, options.split)),
+            unescaped(row.id(options.item)),
             checked_label(row, options.system, system),
             json.dumps([study, row.id(WORKER)]),
             stimulus=json.dumps([study, row.id("stimulus")]),
-            picture=_unescaped(picture),
+            picture=unescaped(picture),
         )
 
 
@@ -159,6 +171,6 @@ def _is_true(row: Row, column: str, default: bool) -> bool:
     return word in ("true", "1") if word else default
 
 
-def _unescaped(text: str) -> str:
+def unescaped(text: str) -> str:
     """Remove the apostrophe that an export puts before whatever looks like a formula."""
     return text.removeprefix("'")

@@ -27,10 +27,15 @@ def preview_judgments(
     earlier_import(name, content, replace=replace)
     facts, judgments, columns = content
     record = Imported(name, "", facts, judgments)
-    keys = ["split"] * (facts["counts"]["splits"] > 1) + ["item", "system", "worker"]
+    keys = ["split"] * (facts["counts"]["splits"] > 1) + [
+        "item",
+        "system",
+        *["opponent"] * record.has_choices,
+        "worker",
+    ]
     names = [measure.name for measure in record.measures]
     rows = [
-        [each[key] for key in keys] + [_shown(each["ratings"].get(rating)) for rating in names]
+        [each[key] or "" for key in keys] + [_shown(each["ratings"].get(rating)) for rating in names]
         for each in judgments[:count]
     ]
     return Preview(

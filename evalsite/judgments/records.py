@@ -41,6 +41,8 @@ class Options:
     """Such as `Strongly agree=5`. With no number after the sign, the label is a blank."""
     one_system: bool = False
     """Whether all rows are of one system, even if a column seems to tell several apart."""
+    answers: str = ""
+    """`sides` or `names`, for a choice whose answers could be either."""
     encoding: str = ""
     system_before: str = ""
     """A system's name ends before the last of this text."""
@@ -52,6 +54,10 @@ class Options:
     known_scales: Mapping[str, str] = field(default_factory=dict)
     """By rating, where the file's own design says. What the user gives goes first, as with `known_better`."""
     known_better: Mapping[str, str] = field(default_factory=dict)
+
+    def cut(self, system: str) -> str:
+        """Give a system's name without what `system_before` cuts off."""
+        return (self.system_before and system.rpartition(self.system_before)[0]) or system
 
     @property
     def columns(self) -> list[str]:
@@ -74,11 +80,13 @@ class Answer:
     stimulus: str = ""
     """What was shown, if the file tells that apart from the item and the system."""
     picture: str = ""
+    opponent: str = ""
+    """In a choice, the system that was shown second. A tie of identical texts has no `worker`."""
 
     @property
     def identity(self) -> tuple[str, ...]:
         """A second answer with the same one is a repeat."""
-        return self.split, self.item, self.system, self.worker, self.stimulus
+        return self.split, self.item, self.system, self.worker, self.stimulus, self.opponent
 
 
 @dataclass

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from analysis.choices import PREFERENCE
 from analysis.messages import Option
 from evalsite.corpus.readers.headers import plain
 from evalsite.errors import InputError
@@ -14,11 +15,14 @@ from evalsite.judgments.records import Found, Options
 
 
 def measures_of(path: Path, found: Found, options: Options) -> list[dict[str, Any]]:
+    if found.answers[0].opponent:
+        about = {"name": PREFERENCE.name, "kind": "choice", "scale": list(PREFERENCE.scale)}
+        return [about | {"scale_assumed": False, "better": "high", "compared": True}]
     rated = [_name(name) for name in options.ratings]
     better = {**options.known_better, **_by_rating(options.better, rated, "better")}
     scales = {**options.known_scales, **_by_rating(options.scales, rated, "scales")}
-    if wrong := set(better.values()) - {"high", "low"}:
-        raise InputError(Option("better"), f" is high or low, not {min(wrong)!r}.")
+    if wrong := set(better.values()) - {"high", "low", "neither"}:
+        raise InputError(Option("better"), f" is high, low or neither, not {min(wrong)!r}.")
     measures = []
     for name in dict.fromkeys(name for answer in found.answers for name in answer.ratings):
         given = [(a.row, value) for a in found.answers if (value := a.ratings.get(name)) is not None]

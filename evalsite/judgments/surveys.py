@@ -13,6 +13,7 @@ from evalsite.corpus.readers.headers import places_of, plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
 from evalsite.judgments.cells import is_blank
+from evalsite.judgments.choices import choices_in
 from evalsite.judgments.numbered import Columns, Slot
 from evalsite.judgments.records import Found, Options
 
@@ -34,7 +35,7 @@ def data_rows(sheet: Sheet) -> list[Row]:
 
 def slots_in(path: Path, sheet: Sheet, options: Options) -> list[Slot]:
     """Find the named columns, among the answers inside jsPsych's responses too."""
-    return Columns(path, _opened(sheet).header).slots(options)
+    return Columns(path, opened(sheet).header).slots(options)
 
 
 def require_readable(path: Path, sheet: Sheet, options: Options) -> None:
@@ -46,16 +47,16 @@ def require_readable(path: Path, sheet: Sheet, options: Options) -> None:
     if not options.item:
         raise InputError(f"{path}: say which column names the item (", Option("item"), ").", advice)
     try:
-        slots_in(path, sheet, options)
+        if not choices_in(Columns(path, sheet.header), options):
+            slots_in(path, sheet, options)
     except InputError as error:
         raise InputError(*error.args, advice, field=error.field) from error
 
 
-def trial_rows(sheet: Sheet, slots: list[Slot], found: Found) -> Iterator[Row]:
-    """Leave out and count Qualtrics' previews, and the screens of jsPsych that show no item or system."""
+def trial_rows(sheet: Sheet, shown: set[str], found: Found) -> Iterator[Row]:
+    """Leave out and count Qualtrics' previews, and the screens of jsPsych with no item or system `shown`."""
     has_previews, has_screens = is_qualtrics(sheet), _is_jspsych(sheet)
-    shown = {name for slot in slots for name in (slot.item, slot.system) if name}
-    for row in data_rows(_opened(sheet)):
+    for row in data_rows(opened(sheet)):
         if has_previews and row.text("DistributionChannel") in ("preview", "test"):
             found.left_out["previews"] += 1
         elif has_screens and all(is_blank(row, name) for name in shown):
@@ -68,7 +69,7 @@ def _is_jspsych(sheet: Sheet) -> bool:
     return all(places_of([name], sheet.header) for name in ("trial_type", "trial_index"))
 
 
-def _opened(sheet: Sheet) -> Sheet:
+def opened(sheet: Sheet) -> Sheet:
     """Give each answer in a cell such as `{"Q0": 3}` a column of its own, such as `response.Q0`."""
     if not _is_jspsych(sheet):
         return sheet

@@ -52,7 +52,7 @@ def test_ordinary_files_need_no_further_option(file, rows, left_out):
         ("labels.csv", {"labels": ["Strongly agree=5"]}, "row 3: .*'Disagree'"),
         ("labels.csv", {"labels": ["Agree"]}, "a label and its number"),
         ("labels.csv", {"labels": ["Agree=4", "agree=5"]}, "two numbers"),
-        ("choices.csv", {"ratings": ["best"]}, "choice between systems, which cannot be imported yet"),
+        ("choices.csv", {"ratings": ["best"]}, "That is a choice, which has no scale"),
         ("choices.csv", {"ratings": ["best"], "system": ""}, "system seems to tell systems apart"),
         ("numbered.csv", {"system": ""}, "system seems to tell systems apart.*--system.*--one-system"),
     ],
@@ -65,7 +65,7 @@ def test_what_cannot_be_read_without_a_guess_is_refused(file, options, message):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ("item,system_a,system_b,worker,fluency\n1,x,y,u,A\n", "choice between systems"),
+        ("item,system_a,system_b,worker,fluency\n1,x,y,u,A\n", "That is a choice"),
         ("item,system,worker,fluency\n1,a,u,5-May\n", "should be a number"),
         ("item,system,worker,fluency\n1,a,u,1 - 2 errors\n", "should be a number"),
         ("item,system,worker,fluency\n1,a,u,5\n,,u,4\n", "row 3: item is empty"),

@@ -18,7 +18,7 @@ from analysis.tables import Table, jsonable, wrapped
 SHOWN = ("results", "comparisons", "looks")
 """The tables of each wave that pages and the terminal show. An export has them all."""
 OWN_KEYS = ("signature", "warnings", "notes", "counts", "left_out", "splits")
-AHEAD = "Only a pair that rests on one wave can be clearly ahead, by that wave's verdict."
+AHEAD = "Only a pair that rests on one wave can differ clearly, by that wave's verdict."
 ORDER = "The order follows the gaps between pairs, which need not be that of the figures."
 WHOLE_STUDY = "Counts of workers are the whole study's."
 

@@ -23,7 +23,7 @@ COMPARED = [
 CHANGES = [
     "The change is this wave's gap minus the earlier wave's, in points for a share. Its interval is at 95% "
     "over the wave's pairs in a split.",
-    "The waves disagree if it leaves out 0. Otherwise they agree if both found the same system better.",
+    "The waves disagree if it leaves out 0. Otherwise they agree if both found a gap the same way.",
 ]
 
 

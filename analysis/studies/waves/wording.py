@@ -26,7 +26,7 @@ CROWDS = "Systems from different waves had different crowds, so compare them by 
 OF_PROGRESS = ("INTERIM", "INCOMPLETE", "CHANGED")
 """The warnings that are one wave's own."""
 AGREEMENTS = {
-    AGREE: "the waves agree, as both found the same system better",
+    AGREE: "the waves agree, as both found the same system {}",
     DISAGREE: "the waves disagree, as their gaps differ by more than chance explains",
     UNKNOWN: "we cannot tell if the waves agree",
 }
@@ -92,7 +92,8 @@ def estimate_of(split: str, row: Row, measure: Measure, *, is_interim: bool) -> 
         size, interval = size_of(row, measure, factor * measure.sign)
         facts = f"95% interval {interval}; " * (not math.isnan(row["low"])) + many(row["n"], "target")
         said = f"{where}, the gap between {ahead} and {behind} is estimated at {size}"
-        said += f" in favour of {ahead}" * bool(row["difference"]) + f" ({facts})"
+        side = f" in favour of {ahead}" if measure.has_better_end else f", with {ahead} higher"
+        said += side * bool(row["difference"]) + f" ({facts})"
     sentence = f"{'So far, on' if is_interim else 'On'} {measure.label.lower()} in {split}, {said}."
     return Finding(split, measure, ahead, behind, False, f"{said[0].upper()}{said[1:]}.", sentence)
 
@@ -106,7 +107,8 @@ def replication_in_words(rows: Sequence[Row], measure: Measure, *, is_interim: b
         return [f"{start}, its {len(rows):,} gaps were held against those of earlier waves: {tally}."]
     factor, digits = measure.gap_format
     return [
-        f"{start} in {row['split']}, {AGREEMENTS[row['agreement']]}. Since wave {row['earlier_wave']}, "
+        f"{start} in {row['split']}, {AGREEMENTS[row['agreement']].format(measure.comparative)}. "
+        f"Since wave {row['earlier_wave']}, "
         f"{row['a']} minus {row['b']} has changed by {number(factor * row['difference'], digits)}"
         f"{' points' * measure.is_share} {gap_span(factor * row['low'], factor * row['high'], digits)}."
         for row in rows

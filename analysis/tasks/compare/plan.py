@@ -4,7 +4,7 @@ from typing import Any
 
 from analysis.power.task import RATING, PlannedMeasure, TaskPlan
 
-SECONDS = {"choose": 10, "rate both": 24}
+SECONDS = {"choose": 10, "rate": 12}
 PREFERENCE = PlannedMeasure(
     "preference",
     "preference",
@@ -26,7 +26,11 @@ PREFERENCE = PlannedMeasure(
 
 
 class Plan(TaskPlan):
-    measures, pace, rating_pace = (PREFERENCE, RATING), sum(SECONDS.values()), SECONDS["rate both"]
+    measures, pace, rating_pace = (PREFERENCE, RATING), sum(SECONDS.values()), SECONDS["rate"]
+
+    def seconds(self) -> float:
+        """The questions are asked twice, once of each text."""
+        return 2 * super().seconds() - self.pace_with(0)
 
     def assignment(self) -> dict[str, Any]:
         return super().assignment() | {"sides": 2}

@@ -55,10 +55,10 @@ class Results(TaskResults):
     def __init__(self, design: Design) -> None:
         super().__init__(design)
         self.meanings = MEANINGS | {
-            f"{place}_{each.column}": (kind, f"Of the text shown {place}. {_literal(words)}")
+            f"{place}_{column}": (kind, f"Of the text shown {place}. {_literal(words)}")
             for place in PLACES
             for each in self.questions
-            for kind, words in [each.meaning]
+            for column, (kind, words) in each.meanings.items()
         }
 
     @property
@@ -66,7 +66,7 @@ class Results(TaskResults):
         return [self.step, *ASKING] if self.questions else [self.step]
 
     def arranged(self, described: pd.DataFrame, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        return both_sides(described, rows), with_opponents(rows)
+        return both_sides(described, rows), with_opponents(rows, self.design["systems"])
 
     def columns(self, scenes: Scenes, stimuli: NDArray[np.intp], steps: Steps) -> dict[str, Any]:
         given = parsed(steps[self.step], self.stored)
@@ -83,13 +83,15 @@ class Results(TaskResults):
         return as_shown(judgments)
 
     def judged(self, record: Record) -> pd.DataFrame:
-        return choices_in(record, [each.column for each in self.questions])
+        return choices_in(record, [column for each in self.questions for column in each.meanings])
 
     def voted(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows[rows["side"] > 0].drop_duplicates(["stimulus", "worker", "system"])
 
     def asked(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The questions are about one text, so each side of a stimulus counts as a stimulus of its own."""
+        if "opponent" not in rows:
+            return rows
         rows = self.voted(super().asked(rows)).drop(columns="opponent")
         return rows.assign(stimulus=2 * rows["stimulus"] + rows["side"])
 
@@ -98,7 +100,7 @@ class Results(TaskResults):
         own = voted.groupby(["stimulus", "side"])[scores].first()
         other = own.reindex(pd.MultiIndex.from_arrays([voted["stimulus"], 3 - voted["side"]]))
         leads = voted.assign(**{name: voted[name] - other[name].to_numpy() for name in scores})
-        return [(leads, [PREFERENCE]), *self.by_share(rows, [])[1:]]
+        return [(leads, [PREFERENCE]), *self.by_share(rows, [])]
 
     def estimates(
         self, rows: pd.DataFrame, measure: Measure, own: Mapping[str, Rows] | None = None

@@ -13,8 +13,13 @@ from analysis.studies.system_names import joined_names
 PLACES = ("first", "second")
 
 
-def with_opponents(rows: pd.DataFrame) -> pd.DataFrame:
-    """Give a row for each system behind a stimulus, and each system that it meets there."""
+def with_opponents(rows: pd.DataFrame, systems: list[str]) -> pd.DataFrame:
+    """Give a row for each system behind a stimulus, and each system that it meets there.
+
+    They are in the order of `systems`, since a figure that takes a judgment once reads its first row.
+    """
+    place = rows["system"].map({name: n for n, name in enumerate(systems)}).astype(float)
+    rows = rows.iloc[np.lexsort([place, rows["stimulus"]])]
     others = rows[["stimulus", "system", "side"]].set_axis(["stimulus", "opponent", "other_side"], axis=1)
     both = rows.merge(others, on="stimulus")
     meet = both["system"].ne(both["opponent"]) & (both["side"].eq(0) | both["side"].ne(both["other_side"]))

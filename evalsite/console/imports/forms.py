@@ -32,17 +32,32 @@ class JudgmentsForm(UploadForm):
         help_text="MTurk batch results, or a table with a row for each judgment, such as CSV, XLSX or JSON.",
     )
     item = _text("Item column", "What systems are compared on. Of item1 and item2, leave off the number.")
-    system = _text("System column", "Whose output was judged. Leave it empty if there is one system.")
+    system = _text(
+        "System column",
+        "Whose output was judged. Leave it empty if there is one system. For a choice between system1 and "
+        "system2, write system.",
+    )
     worker = _text(
         "Worker column", "Found unaided if it has a usual name. Ids are replaced, and never stored."
     )
-    ratings = _text("Rating columns", "With commas between. They hold numbers, labels, or yes and no.")
+    ratings = _text(
+        "Rating columns",
+        "With commas between. They hold numbers, labels, or yes and no. For a choice, name the one "
+        "column that says which system was chosen.",
+    )
     scales = _text("Scale", "Such as 1-7, or fluency=1-7, errors=0-3. If empty, the range of the ratings.")
     labels = forms.CharField(
         label="Labels",
         required=False,
         widget=forms.Textarea(attrs={"rows": 4}),
-        help_text="For ratings in words: one on each line with its number, such as Strongly agree=5.",
+        help_text="For ratings in words: one on each line with its number, such as Strongly agree=5. "
+        "In a choice, 1 and 2 are the two systems, and 0 is a tie.",
+    )
+    answers = forms.ChoiceField(
+        label="A choice gives",
+        required=False,
+        choices=[("", "Not given"), ("sides", "The side"), ("names", "The system's name")],
+        help_text="Only if an answer such as A could be either.",
     )
     better = _text("Better ratings", "High, unless you write low, or errors=low for one rating.")
     split = _text("Split column", "Groups to report apart.")
@@ -75,5 +90,9 @@ class JudgmentsForm(UploadForm):
         }
         labels = [line for line in given["labels"].splitlines() if line.strip()]
         return Options(
-            **chosen, labels=labels, one_system=given["one_system"], true_boxes_file=true_boxes_file
+            **chosen,
+            answers=given["answers"],
+            labels=labels,
+            one_system=given["one_system"],
+            true_boxes_file=true_boxes_file,
         )

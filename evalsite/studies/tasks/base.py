@@ -31,6 +31,9 @@ class Task(Design):
     sides: ClassVar[int] = 1
     """2 if a stimulus sets two systems' texts side by side, one from each. `turn` then gives their order."""
 
+    own_types: ClassVar[tuple[str, ...]] = ()
+    """The types of question that its own steps mount. The page loads these, and those of the design."""
+
     # The draw
 
     @classmethod

@@ -20,7 +20,7 @@ class Command(commands.Command):
             "columns", "Of numbered columns, such as fluency1 and fluency2, leave off the number."
         ).add_argument
         add("--item", metavar="COLUMN", help="what systems are compared on; in a batch, HITId if not given")
-        add("--system", metavar="COLUMN", help="whose output was judged")
+        add("--system", metavar="COLUMN", help="whose output was judged; for a choice, both columns' stem")
         add("--one-system", action="store_true", help="pool all rows, though a column tells systems apart")
         add("--worker", metavar="COLUMN", help="who judged, unless it has a usual name such as worker")
         add("--split", metavar="COLUMN", help="groups to report apart")
@@ -29,7 +29,7 @@ class Command(commands.Command):
             dest="ratings",
             action="append",
             metavar="COLUMN",
-            help="numbers, labels, or yes and no; repeatable",
+            help="numbers, labels, or yes and no; repeatable. Or which of a row's two systems was chosen",
         )
         add = parser.add_argument_group("meaning").add_argument
         add(
@@ -37,8 +37,9 @@ class Command(commands.Command):
             dest="labels",
             action="append",
             metavar="LABEL=NUMBER",
-            help="as in Agree=4; repeatable",
+            help="as in Agree=4; repeatable. In a choice, 1 and 2 are the sides, and 0 a tie",
         )
+        add("--answers", choices=["sides", "names"], help="what a choice's A or B is, if it could be either")
         add("--better", action="append", metavar="[RATING=]low", help="if low ratings are the good ones")
         add(
             "--scale",
