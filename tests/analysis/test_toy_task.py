@@ -26,7 +26,7 @@ DESIGN = {
     **{"assignments_per_worker": 1, "lease_minutes": 30, "instructions": "Look.", "consent": "Agree."},
     "question": "Does it fit?",
 }
-FAULT = {"name": "fault", "type": "category", "text": "What is wrong with it?"}
+SURE = {"name": "sure", "type": "slider", "text": "How sure are you?"}
 LENGTH = {"name": "length", "text": "It is too long.", "scale": "yes-no", "better": "low"}
 YES = {"good": [[1, 1]] * 9 + [[1, 0]] * 3, "poor": [[1, 1]] * 3 + [[0, 0]] * 9}
 
@@ -34,7 +34,7 @@ YES = {"good": [[1, 1]] * 9 + [[1, 0]] * 3, "poor": [[1, 1]] * 3 + [[0, 0]] * 9}
 @pytest.fixture(autouse=True)
 def toys(monkeypatch):
     monkeypatch.setitem(tasks.TASKS, "fits", "tests.toys.fits")
-    monkeypatch.setitem(questions.TYPES, "category", "tests.toys.category.Category")
+    monkeypatch.setitem(questions.TYPES, "slider", "tests.toys.slider.results.Slider")
 
 
 def record_of(design=DESIGN, yes=YES):
@@ -44,7 +44,7 @@ def record_of(design=DESIGN, yes=YES):
         for n in range(12)
     ).assign(stimulus=range(1, 25), **dict.fromkeys(METRICS, np.nan))
     said = [bool(vote) for votes in yes.values() for pair in votes for vote in pair]
-    rated = [{"fault": "none" if each else "colour", "length": int(not each)} for each in said]
+    rated = [{"sure": 90 if each else 20, "length": int(not each)} for each in said]
     steps = {
         "fits": pd.Series([json.dumps({"fits": each}) for each in said]),
         "rate": pd.Series([json.dumps({"ratings": each}) for each in rated]),
@@ -77,7 +77,7 @@ def test_its_report_ranks_systems_by_the_share_of_yes():
 
 
 def test_its_export_is_explained_and_gives_the_same_report(tmp_path, data_only):
-    record = record_of(DESIGN | {"questions": [FAULT, LENGTH]})
+    record = record_of(DESIGN | {"questions": [SURE, LENGTH]})
     write_folder(record, record.judgments[:0], tmp_path)
     meanings = pd.read_csv(tmp_path / "dictionary.csv").set_index(["file", "column"])["meaning"]
     assert meanings.notna().all()
@@ -134,16 +134,16 @@ def test_it_is_planned_at_its_own_pace_and_read_as_a_pilot():
     assert target_values(record_of()).mean().to_dict() == {"good": 21 / 24, "poor": 6 / 24}
 
 
-def test_a_question_without_a_mean_is_counted_but_never_averaged_or_compared():
-    record = record_of(DESIGN | {"questions": [FAULT, LENGTH]})
+def test_a_question_without_a_mean_is_described_but_never_averaged_or_compared():
+    record = record_of(DESIGN | {"questions": [SURE, LENGTH]})
     report = build_report(record)
     split = report.summary["splits"]["test"]
-    assert split["systems"]["poor"]["ratings"]["fault"] == {"none": 6, "colour": 18}
-    assert split["alpha"]["fault"] == pytest.approx(1 - 47 * 3 / (27 * 21))
+    assert split["systems"]["poor"]["ratings"]["sure"] == {"median": 20}
+    assert split["alpha"]["sure"] == pytest.approx(1 - 47 * 3 / (27 * 21))
     assert [each["measure"] for each in split["comparisons"]] == ["fits", "length"]
-    assert report.tables["categories"].data["n"].tolist() == [3, 21, 18, 6]
+    assert report.tables["sliders"].data["median"].tolist() == [90, 20]
     assert set(report.tables["ratings"].data["measure"]) == {"length"}
-    assert "The number of judgments that chose each category." in written(record)
+    assert "The median of where the slider was set." in written(record)
 
 
 @pytest.mark.parametrize("part", [tasks.plan_of, tasks.results_of, tasks.wording_of])
@@ -153,8 +153,8 @@ def test_an_unknown_task_is_an_error(part):
 
 
 def test_an_unknown_type_of_question_is_an_error():
-    with pytest.raises(ValueError, match="no type of question named 'words'"):
-        tasks.results_of(DESIGN | {"questions": [FAULT | {"type": "words"}]})
+    with pytest.raises(ValueError, match="no type of question named 'drawing'"):
+        tasks.results_of(DESIGN | {"questions": [SURE | {"type": "drawing"}]})
 
 
 def test_the_rules_of_another_task_are_refused():

@@ -59,9 +59,9 @@ def test_a_worker_answers_a_toy_type_of_question_beside_a_scale(new_page, toy_si
         name = "short"
         text = "It is short."
         [[questions]]
-        name = "fault"
-        text = "What is wrong?"
-        type = "category"
+        name = "sure"
+        text = "How sure are you?"
+        type = "slider"
     """
     page = arrive(new_page(), toy_site.open_study(tables, name="mixed", targets=1, **SMALL))
     give_up(page)
@@ -69,9 +69,9 @@ def test_a_worker_answers_a_toy_type_of_question_beside_a_scale(new_page, toy_si
     page.keyboard.press("4")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Please answer question 2.")).to_be_visible()
-    page.get_by_role("combobox").select_option("place")
+    page.get_by_role("slider").fill("70")
     page.reload()
     ready(page, ".rate.complete")
     button(page, "Next").click()
     expect(page.get_by_text("All done")).to_be_visible()
-    assert stored(toy_site, "rate") == [{"ratings": {"short": 4, "fault": "place"}}]
+    assert stored(toy_site, "rate") == [{"ratings": {"short": 4, "sure": 70}}]

@@ -16,8 +16,8 @@ def register(setitem):
 
     setitem(tasks.TASKS, "fits", "tests.toys.fits.task.Fits")
     setitem(analysed_tasks.TASKS, "fits", "tests.toys.fits")
-    setitem(questions.TYPES, "category", "tests.toys.category_question.question.Category")
-    setitem(analysed_questions.TYPES, "category", "tests.toys.category.Category")
+    setitem(questions.TYPES, "slider", "tests.toys.slider.question.Slider")
+    setitem(analysed_questions.TYPES, "slider", "tests.toys.slider.results.Slider")
 
 
 if __name__ == "__main__":

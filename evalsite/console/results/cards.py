@@ -49,7 +49,7 @@ def _answers(question: Question, rows: Sequence[Row]) -> Card:
 
 def about_question(opened: Opened, task: TaskResults, question: Question) -> Opened:
     """Keep the targets of one system's cell that got a question, with the most to read first."""
-    rows = task.asked(opened.rows)
+    rows = task.asked(opened.rows).dropna(subset=list(question.meanings), how="all")
     given: dict[str, list[Any]] = {}
     for row in rows.filter(["ref_id", *question.meanings]).to_dict("records"):
         given.setdefault(row["ref_id"], []).append(row)

@@ -100,7 +100,7 @@ class Layout:
         return Part(table, groups, self._findings(report, wave) if own.name == "comparisons" else [])
 
     def _answer_links(self, table: Table, wave: str) -> Iterator[str]:
-        """Yield an address for each cell of a table whose rows are each one system's answers to a question."""
+        """Yield an address for each cell of a table whose rows sum up systems' answers to questions."""
         if not self._stimuli or "question" not in table.data:
             return
         task = results_of(self.subject.design)

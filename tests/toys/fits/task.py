@@ -16,6 +16,7 @@ class Fits(Task):
     preset = Preset("Yes or no", "Workers say whether a description fits the marked object.")
     labels = {"Questions": {"question": Label("Question", "Answered Yes or No.")}}
     spammers = ("random", "always yes")
+    own_types: ClassVar = ("scale",)
     steps: ClassVar = ("fits",)
     true_counts: ClassVar = [0, 1]
     enough_checks: ClassVar = 18

@@ -1,8 +1,9 @@
 // One of several categories. A number key chooses it and moves on.
 
+import { digitOf } from "../../crowd/js/keys.js";
 import { element } from "../../crowd/js/picture.js";
 import { questionTypes } from "../../studies/js/questions.js";
-import { addOption, digitOf, tick } from "./options.js";
+import { addOption, tick } from "./options.js";
 
 questionTypes.set("choice", (field, { choices }, { name, draft, moveOn }) => {
   const list = element("div", "options", field);

@@ -25,8 +25,3 @@ export function addNone(list, label, checked, clear, moveOn) {
   none.addEventListener("click", (event) => event.detail > 0 && none.checked && requestAnimationFrame(moveOn));
   return none;
 }
-
-export function digitOf(event) {
-  const digit = /^\d$/.exec(event.key)?.[0] ?? /^Digit(\d)$/.exec(event.code)?.[1];
-  return digit === undefined ? null : Number(digit);
-}

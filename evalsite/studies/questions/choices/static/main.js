@@ -1,9 +1,10 @@
 // Any number of several categories. A number key ticks or unticks one, and 0 says none and moves on.
 
+import { digitOf } from "../../crowd/js/keys.js";
 import { element } from "../../crowd/js/picture.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 import { questionTypes } from "../../studies/js/questions.js";
-import { addNone, addOption, digitOf, tick } from "../choice/options.js";
+import { addNone, addOption, tick } from "../choice/options.js";
 
 questionTypes.set("choices", (field, { choices, none: noneLabel }, { draft, moveOn }) => {
   field.append(fromTemplate("choices-how"));

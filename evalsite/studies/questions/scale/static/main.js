@@ -1,5 +1,6 @@
 // A question with labelled points. A number key answers it and moves on.
 
+import { digitOf } from "../../crowd/js/keys.js";
 import { element } from "../../crowd/js/picture.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 import { questionTypes } from "../../studies/js/questions.js";
@@ -27,8 +28,7 @@ questionTypes.set("scale", (field, { choices }, { name, draft, moveOn }) => {
   field.addEventListener("click", (event) => event.detail > 0 && event.target.checked && moveOn());
 
   function onKey(event) {
-    // By position too, because some layouts need Shift for their digits.
-    const digit = /^[1-9]$/.exec(event.key)?.[0] ?? /^Digit([1-9])$/.exec(event.code)?.[1];
+    const digit = digitOf(event);
     if (!digit) return false;
     const point = points[digit - 1];
     if (point && !event.repeat) {

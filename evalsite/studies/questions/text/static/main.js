@@ -26,7 +26,6 @@ questionTypes.set("text", (field, { text, required, max_length: limit }, { name,
   box.setAttribute("aria-label", text);
   box.setAttribute("aria-describedby", how.id);
   parts.querySelector(".optional").hidden = required;
-  box.addEventListener("keydown", (event) => event.stopPropagation());
   box.addEventListener("input", count);
   count();
 

@@ -1,9 +1,10 @@
 // Marking words of the description. They stay inline text, so that the browser orders any mix of scripts.
 
+import { digitOf } from "../../crowd/js/keys.js";
 import { element } from "../../crowd/js/picture.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 import { questionTypes } from "../../studies/js/questions.js";
-import { addNone, digitOf, tick } from "../choice/options.js";
+import { addNone, tick } from "../choice/options.js";
 
 const isMarked = (word) => word.getAttribute("aria-checked") === "true";
 const mark = (word, isOn) => word.setAttribute("aria-checked", isOn);

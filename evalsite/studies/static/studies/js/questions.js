@@ -1,6 +1,7 @@
 // A list of questions of any types, of which one is current and gets the keys.
 
 import { gettext } from "../../crowd/js/i18n.js";
+import { isShortcut } from "../../crowd/js/keys.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
 
 const LIST = new Intl.ListFormat(document.documentElement.lang.replace(/^(en)?$/, "en-GB"));
@@ -62,7 +63,7 @@ export function mountQuestions(container, questions, draft, changed) {
   // Enter sends the step, except where it is the only way to say that one answer is done and others wait.
   function endsAnswer(event, index) {
     const isDone = mounted[index].takesSeveral && mounted[index].value() !== undefined;
-    return event.key === "Enter" && isDone && following(index) < fields.length;
+    return event.key === "Enter" && isShortcut(event) && isDone && following(index) < fields.length;
   }
 
   fields.forEach((field, index) => {
@@ -100,7 +101,6 @@ export function mountQuestions(container, questions, draft, changed) {
     },
 
     onKey(event) {
-      if (event.target.matches("textarea, [type=text]")) return false;
       if (event.key !== "Backspace") return Boolean(mounted[current]?.onKey(event));
       goTo(Math.max(current - 1, 0));
       return true;
