@@ -182,7 +182,7 @@ def test_each_question_adds_its_own_pace():
     ("text", "words"),
     [
         (' "The left-most" dog, - isn\'t  it?\n', ["The", "left-most", "dog", "isn't", "it"]),
-        ("左边的T恤，2号。", ["左", "边", "的", "T", "恤", "2", "号"]),
+        ("左边的T恤\uff0c2号。", ["左", "边", "的", "T", "恤", "2", "号"]),
         ("الكوب الأزرق، BMW على اليمين", ["الكوب", "الأزرق", "BMW", "على", "اليمين"]),
         ("น้ำสี\u200bแดง", ["น้ำ", "สี", "แ", "ด", "ง"]),
         ("नीली कुर्सी।", ["नीली", "कुर्सी"]),
@@ -198,7 +198,7 @@ def test_words_are_cut_at_spaces_or_by_character(text, words):
 def test_the_pieces_of_any_text_give_it_back():
     draw = random.Random(1)
     for _ in range(500):
-        text = "".join(draw.choices("ab 1.-\n\u200f\u0301左，ก\u0e49\u17d2\u1780ب😀", k=draw.randrange(12)))
+        text = "".join(draw.choices("ab 1.-\n\u200f\u0301左\uff0cก\u0e49\u17d2\u1780ب😀", k=draw.randrange(12)))
         cut = pieces(text)
         assert ("".join(cut), len(cut) % 2) == (text, 1)
         assert all(word.split() == [word] for word in cut[1::2])
