@@ -1,5 +1,6 @@
 """What was shown, what was asked, and what was made of the answers."""
 
+from analysis.languages import language_sentence
 from analysis.studies.stopping import SUBJECT
 from analysis.studies.waves.records import ACROSS
 from analysis.tables import number
@@ -15,6 +16,7 @@ def purpose(facts: Facts) -> Prose:
     return [
         f"We {listed(aims)} in {facts.wording.setting} on the dataset {design['dataset']}, "
         "run with Refstudy.",
+        *[language_sentence(design)] * bool({"language", "catalogue"} & design.keys()),
         *_replicating(facts),
     ]
 
@@ -85,7 +87,7 @@ def _pooling(facts: Facts) -> Prose:
         return []
     looks = ", and only the first had looks" * bool(facts.summary["sequential"])
     prose: Prose = [f"Each wave was tested on its own{looks}.", facts.summary["pooling"]]
-    rows = [row for results in facts.summary["splits"].values() for row in results["comparisons"]]
+    rows = [row for each in facts.summary["splits"].values() for row in each["comparisons"] if row["n"]]
     if across := dict.fromkeys(f"{row['a']} with {row['b']}" for row in rows if row["basis"] == ACROSS):
         prose.append(
             f"Comparisons of {listed(across)} are across waves, on common targets but with different "

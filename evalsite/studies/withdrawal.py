@@ -17,13 +17,25 @@ from evalsite.crowd.subjects import changing
 from evalsite.crowd.withdrawal import ACTOR, MAKERS, log_withdrawal
 from evalsite.storage.caches import forget_answers
 from evalsite.studies import leases, parts
-from evalsite.studies.models import Answer, Assignment, Slot, Stimulus, Study, Trial, Wave, Worker
+from evalsite.studies.models import (
+    Answer,
+    Assignment,
+    QuestionnaireReply,
+    Slot,
+    Stimulus,
+    Study,
+    Trial,
+    Wave,
+    Worker,
+)
+from evalsite.studies.sides import renamed, writers_of
 
 
 def withdraw(worker: Worker, erase: bool = False) -> None:
     """End their part, and cut the tie to their browser. `erase` deletes their answers and reopens the slots.
 
-    Assignments stay, with their codes and times, since the worker may be owed for them.
+    Assignments stay, with their codes and times, since the worker may be owed for them. Their reply to the
+    questionnaire goes in any case.
     """
     with changing(worker.study) as study:
         # First, since a lapse applies the exclusion rules, and those must not read answers that are to go.
@@ -32,8 +44,10 @@ def withdraw(worker: Worker, erase: bool = False) -> None:
         leases.lapse(study, worker.assignments.all())
         unfinished = worker.assignments.filter(finished_at=None)
         unfinished.update(state=Assignment.State.WITHDRAWN, finished_at=timezone.now())
+        had_replied, _ = QuestionnaireReply.objects.filter(worker=worker).delete()
         if erase:
             _erase(study, worker)
+        if erase or had_replied:
             forget_answers()
         log_withdrawal(study.name, pseudonym(worker.number, study.simulated), erase=erase)
 
@@ -87,8 +101,9 @@ def _without_lost_texts(study: Study, losses: Losses) -> list[Stimulus]:
     changed = []
     there = Stimulus.objects.filter(target__study=study, target__picture__in=losses.pictures)
     for stimulus in there.select_related("target"):
-        systems, picture = list(map(study.label, stimulus.systems)) or [HUMAN], stimulus.target.picture_id
-        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text in stimulus.texts]
+        said = writers_of(stimulus.texts, renamed(stimulus.systems, study.label) or [HUMAN])
+        picture = stimulus.target.picture_id
+        texts = [PLACEHOLDER if losses.include(text, systems, picture) else text for text, systems in said]
         if texts != stimulus.texts:
             stimulus.texts, stimulus.erased = texts, True
             changed.append(stimulus)
@@ -116,8 +131,8 @@ def frozen_texts(pictures: list[int], since: datetime) -> Iterator[Held]:
         *("target__study__dataset", "systems", "target__picture", "texts"),
     )
     for name, origins, labels, thing, dataset, systems, picture, texts in rows:
-        for system in systems:
+        for text, system in ((text, name) for text, names in writers_of(texts, systems) for name in names):
             if system != HUMAN and MAKERS.isdisjoint(origins.get(system, ())):
                 label = labels.get(system, system)
                 holder = f"the system {label} in the study {name}"
-                yield from (Held(holder, thing, Lost(dataset, label, picture, text)) for text in texts)
+                yield Held(holder, thing, Lost(dataset, label, picture, text))
