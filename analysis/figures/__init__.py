@@ -76,7 +76,10 @@ def boundaries(data: pd.DataFrame, *, title: str, looks: int, unit: str, notes: 
 
 
 def share_bars(name: str, title: str, data: pd.DataFrame, *, axis: str, notes: list[str]) -> Chart:
-    """Chart shares, from panel, level, system, n, estimate, low, high and perhaps chance."""
+    """Chart shares, from panel, level, system, n, estimate, low, high and perhaps chance.
+
+    A further column `stand_in` names the levels whose characters the font lacks.
+    """
     alt = f"{title}, as bars with intervals. The table of the same title has every number."
     return Chart(name, title, data, notes, alt=alt, kind="shares", options={"axis": axis})
 

@@ -12,7 +12,7 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from analysis.figures.sheet import GREY, INK, PAGE, TEXT, TINY, Rows, Sheet, columns, spread
-from analysis.figures.text_layout import height, outline, width, wrap
+from analysis.figures.text_layout import has_glyphs, height, outline, width, wrap
 
 # Orange against blue survives every common kind of colour blindness, and hatching survives a grey print.
 WORST_TO_BEST = ["#b34700", "#f6b877", "#e2e2e2", "#92c5e8", "#08599c"]
@@ -75,8 +75,8 @@ def _scale(asked: pd.DataFrame) -> dict[Any, tuple[str, dict[str, Any]]]:
         look = {"facecolor": colours(good), "edgecolor": "white", "linewidth": 0.4}
         if has_ends and good < 0.499:
             look |= {"hatch": "/////", "hatchcolor": "#ffffff"}
-        label = point["value"] if pd.isna(point["label"]) or point["label"] == "" else point["label"]
-        scale[point["value"]] = (str(label), look)
+        label = "" if pd.isna(point["label"]) else str(point["label"])
+        scale[point["value"]] = (label if label and has_glyphs(label) else str(point["value"]), look)
     return scale
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from analysis.figures.sheet import GREY, INK, PAGE, SMALL, TINY, Sheet, spread
-from analysis.figures.text_layout import height, width, wrap
+from analysis.figures.text_layout import has_glyphs, height, width, wrap
 from analysis.tables import percent
 
 COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#999999")
@@ -39,7 +39,11 @@ def draw(sheet: Sheet, data: pd.DataFrame, axis: str) -> None:
 
 
 def _panel(sheet: Sheet, data: pd.DataFrame, looks: dict[str, Any], left: float, wide: float) -> float:
-    names = {level: wrap(level, wide / 3.2, SMALL) for level in data["level"]}
+    stand_ins = dict(zip(data["level"], data.get("stand_in", data["level"]), strict=True))
+    names = {
+        level: wrap(level if has_glyphs(level) else other, wide / 3.2, SMALL)
+        for level, other in stand_ins.items()
+    }
     indent = max(45, *(width(name, SMALL) + 6 for name in names.values()))
     row = max(BAR * len(looks), *(height(name, SMALL) for name in names.values())) + GAP
     tall, room = row * len(names), wide - indent - 70

@@ -38,6 +38,10 @@ def legible(text: str) -> str:
     return "".join(each if ord(each) in _characters() else code_point(each) for each in composed)
 
 
+def has_glyphs(text: str) -> bool:
+    return all(ord(each) in _characters() for each in unicodedata.normalize("NFC", one_line(text)))
+
+
 @lru_cache(maxsize=4096)
 def width(text: str, size: float, *, bold: bool = False) -> float:
     """Measure the longest line, in points."""

@@ -33,7 +33,7 @@ def _template(path: Path) -> Template:
 def _types_used(task: Task) -> list[str]:
     """Name the types of the questions that any key of the design lists, and those of the task's own steps."""
     listed = [each for _, value in task if isinstance(value, list) for each in value]
-    used = {each.type for each in listed if isinstance(each, Question)} | {*getattr(task, "own_types", ())}
+    used = {each.type for each in listed if isinstance(each, Question)} | {*task.own_types}
     return [name for name in TYPES if name in used]
 
 

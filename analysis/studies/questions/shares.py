@@ -41,6 +41,8 @@ def option_parts(
     notes = [f"n counts judgments. {note}", f"The 95% intervals {CROWD_NOTE}."]
     panels = data["question"].map(title_of) + " in " + data["split"]
     bars = data.rename(columns={"option": "level", "share": "estimate"}).assign(panel=panels)
+    places = data.groupby(["split", "question", "system"]).cumcount() + 1
+    bars["stand_in"] = [f"Answer {place}" for place in places]
     return [
         Table(name, title, data, pd.DataFrame(shown, columns=HEADER), 4, notes),
         share_bars(name, title, bars, axis="Share of judgments", notes=notes),

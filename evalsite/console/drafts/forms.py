@@ -14,7 +14,7 @@ from analysis.tasks import plan_of
 from evalsite.console.drafts.designs import pictures_by_split
 from evalsite.console.drafts.question_rows import LISTS, QuestionRow
 from evalsite.console.kinds import Design, design_types
-from evalsite.console.pages import Form
+from evalsite.console.languages import LanguageForm
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.crowd.design import Label
 from evalsite.crowd.design_file import explain, key_at_fault
@@ -76,18 +76,23 @@ def _left_empty(keys: Mapping[str, Any]) -> dict[str, None]:
     return dict.fromkeys(["targets_per_picture", "quorum", *["targets"] * bool(keys.get("detect"))])
 
 
-class DesignForm(Form):
+class DesignForm(LanguageForm):
     name = forms.CharField(max_length=100, help_text="Workers never see it.")
     dropped = forms.JSONField(required=False, widget=forms.HiddenInput)
     version = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(
-        self, task: str, dataset: Dataset, data: Any = None, keys: Mapping[str, Any] | None = None
+        self,
+        task: str,
+        dataset: Dataset,
+        data: Any = None,
+        keys: Mapping[str, Any] | None = None,
+        files: Any = None,
     ) -> None:
         self.task, self.dataset, self.of_task = task, dataset, design_types()[task]
         known = self.of_task.shape.model_fields
         defaults = {key: info.default for key, info in known.items() if not info.is_required()}
-        super().__init__(data, initial=defaults | _left_empty(keys or {}) | dict(keys or {}))
+        super().__init__(data, files, initial=defaults | _left_empty(keys or {}) | dict(keys or {}))
         self._add_ticks(dataset)
         for labels in self.of_task.sections.values():
             self.fields |= {key: _field(key, known[key], label) for key, label in labels.items()}
@@ -186,7 +191,8 @@ class DesignForm(Form):
         asked = {key: [row for row in self._rows(key) if given[f"{row}_text"]] for key in self.lists}
         keys |= {key: [self._question(row) for row in rows] for key, rows in asked.items()}
         try:
-            return self.of_task.shape.model_validate(keys | {"task": self.task, "dataset": self.dataset.name})
+            keys |= {"task": self.task, "dataset": self.dataset.name}
+            return self.in_its_language(self.of_task.shape.model_validate(keys))
         except ValidationError as error:
             for problem in error.errors():
                 path, field = problem["loc"], key_at_fault(problem)

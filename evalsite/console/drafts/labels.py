@@ -86,7 +86,5 @@ def sections_of(task: str) -> dict[str, Labels]:
     """Give a study's sections. In each, the task's own keys come before all common ones but the size."""
     shape = task_class(task)
     own, common = shape.labels, STUDY if "questions" in shape.model_fields else STUDY | {"Questions": {}}
-    if "comment" not in shape.model_fields:
-        common = common | {"Questionnaire": {}}
     first = {"Size": {key: SIZE[key] for key in ("measure", "detect", "targets")}}
     return {title: first.get(title, {}) | own.get(title, {}) | common.get(title, {}) for title in STUDY | own}

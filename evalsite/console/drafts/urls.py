@@ -1,11 +1,13 @@
 from django.urls import path
 
+from evalsite.console import languages
 from evalsite.console.drafts.views import draft, editor, preview, review
 
 DRAFT = "studies/<str:name>/draft/"
 
 urlpatterns = [
     path("new/", editor.new, name="new"),
+    path("catalogues/<slug:language>.po", languages.download, name="catalogue"),
     path(DRAFT, draft.page, name="draft"),
     path(f"{DRAFT}edit/", editor.edit, name="draft-edit"),
     path(f"{DRAFT}review/", review.review, name="draft-review"),

@@ -16,6 +16,7 @@ from evalsite.console.kinds import design_types
 from evalsite.console.pages import attachment, errors_flashed, subject_named
 from evalsite.crowd.changes import unread_in
 from evalsite.crowd.design_file import file_text
+from evalsite.crowd.languages.designs import has_built_in_consent
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
 from evalsite.jobs.tasks.open_draft import OPENED, open_or_queue, opening_job
@@ -57,7 +58,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
         "flagged": sum(bool(each.flags) for each in exhibits),
         "unread": len(unread_in(draft, exhibits)),
         "replacements": sum(each.replaces for each in exhibits),
-        "has_built_in_consent": draft.design["consent"] == of_task.shape.model_fields["consent"].default,
+        "has_built_in_consent": has_built_in_consent(design_from(draft.design)),
     }
     return render(request, template, context | found)
 

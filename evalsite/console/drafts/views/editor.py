@@ -74,7 +74,7 @@ def new(request: HttpRequest) -> HttpResponse:
     if start.is_valid():
         preset, dataset = presets()[start.cleaned_data["preset"]], start.cleaned_data["dataset"]
         if request.method == "POST":
-            return _save(request, DesignForm(preset.task, dataset, request.POST))
+            return _save(request, DesignForm(preset.task, dataset, request.POST, files=request.FILES))
         counts = {key: count for key in COUNTS if (count := planned.get(f"plan_{key}"))}
         keys, hints = preset_for(preset, dataset, **counts)
         keys, hints = as_planned(keys, hints, planned)
@@ -94,7 +94,7 @@ def edit(request: HttpRequest, draft: Subject) -> HttpResponse:
         # Stimuli may have been dropped since the form was opened.
         sent = request.POST.copy()
         sent["dropped"] = json.dumps(draft.design.get("dropped", []))
-        form = DesignForm(draft.design["task"], draft.dataset, sent)
+        form = DesignForm(draft.design["task"], draft.dataset, sent, files=request.FILES)
         is_stale = sent.get("version") != version_of(draft.design)
         return _conflict(request, form, draft) if is_stale else _save(request, form, draft)
     keys = as_asked(draft.design) | {"version": version_of(draft.design)}

@@ -7,7 +7,6 @@ from typing import Any
 from django.core import signing
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
-from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 from pydantic import BaseModel
@@ -18,6 +17,8 @@ from evalsite.console.kinds import pages_of
 from evalsite.console.pages import subject_named
 from evalsite.crowd.api import read_body
 from evalsite.crowd.errors import Refusal
+from evalsite.crowd.languages.pages import render_page
+from evalsite.crowd.languages.wording import Wording, speaking
 from evalsite.crowd.lifecycle import plan_for
 from evalsite.crowd.models import Subject
 from evalsite.crowd.preview import Sitting
@@ -40,7 +41,7 @@ def page(request: HttpRequest, draft: Subject) -> HttpResponse:
         "csrf": get_token(request),
     }
     template, context = kind_of(draft).page(draft)
-    response = render(request, template, context | {"preview": told})
+    response = HttpResponse(render_page(Wording(draft.design), template, context | {"preview": told}))
     response["Content-Security-Policy"] = POLICY
     return response
 
@@ -54,7 +55,8 @@ def call(request: HttpRequest, name: str) -> HttpResponse:
         asked = read_body(request, Call)
         joins = asked.name.endswith("join")
         sitting = _begin(draft) if joins else signing.loads(asked.sitting, salt=salt)
-        reply = pages_of(draft).answer_preview(draft, sitting, asked.name, asked.body)
+        with speaking(lambda: Wording(draft.design)):
+            reply = pages_of(draft).answer_preview(draft, sitting, asked.name, asked.body)
     except signing.BadSignature:
         return JsonResponse(
             {"error": "token", "message": "The draft has changed, so the preview starts again."}

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 from django.utils.translation import gettext, gettext_noop
 from pydantic import Field, field_validator
 
+from analysis.words import words_in
 from evalsite.corpus.models import HUMAN
 from evalsite.crowd.design import Label, Preset, Text, refuse_repeats
 from evalsite.crowd.errors import invalid
@@ -164,7 +165,7 @@ class RateSet(WithQuestions):
         if step["kind"] == RATE:
             return self.simulate_questions(step, target, persona)
         verdicts = [persona.singles_out(text, target) for text in step["texts"]]
-        bags = [set(text.lower().split()) for text in step["texts"]]
+        bags = [set(words_in(text.lower())) for text in step["texts"]]
         unshared = fmean(len(a ^ b) / max(1, len(a | b)) for a, b in combinations(bags, 2))
         felt = unshared and unshared + persona.leniency + persona.random.gauss(0, 0.08)
         return {"unambiguous": verdicts, "diversity": min(max(round(1 + 5 * felt), 1), 5)}

@@ -1,10 +1,8 @@
 // A list of questions of any types, of which one is current and gets the keys.
 
-import { gettext } from "../../crowd/js/i18n.js";
+import { formatList, gettext } from "../../crowd/js/i18n.js";
 import { isShortcut } from "../../crowd/js/keys.js";
 import { fromTemplate } from "../../crowd/js/shell.js";
-
-const LIST = new Intl.ListFormat(document.documentElement.lang.replace(/^(en)?$/, "en-GB"));
 
 /**
  * Each type's script adds `mount(field, question, {name, draft, moveOn})` here. It puts its inputs in `field`, from
@@ -95,7 +93,7 @@ export function mountQuestions(container, questions, draft, changed) {
       const open = unanswered();
       for (const index of open) fields[index].classList.add("unanswered");
       goTo(open[0]);
-      const numbers = LIST.format(open.map((index) => String(index + 1)));
+      const numbers = formatList(open.map((index) => index + 1));
       if (open.length === 1) return gettext("Please answer question %(number)s.", { number: numbers });
       return gettext("Please answer questions %(numbers)s.", { numbers });
     },
