@@ -77,7 +77,7 @@ def test_by_touch_none_is_said_on_purpose_and_a_long_text_is_not_cut(new_page, l
     page.get_by_role("textbox").fill("far more than twelve")
     expect(page.get_by_text("This is too long.")).to_be_visible()
     button(page, "Next").tap()
-    expect(page.get_by_text("Please answer questions 2, 3 and 4.")).to_be_visible()
+    expect(page.get_by_text("Please answer questions 2, 3, and 4.")).to_be_visible()
     assert_accessible(page)
     page.get_by_label("It is untrue").tap()
     page.get_by_label("None of these").tap()
