@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("studies", "0010_questionnaire")]
+    dependencies = [("studies", "0009_looks_and_waves")]
 
     operations = [
         migrations.AddField(
