@@ -18,6 +18,7 @@ TASKS = {
     "locate": "analysis.tasks.locate",
     "rate-set": "analysis.tasks.rate_set",
     "point": "analysis.tasks.point",
+    "compare": "analysis.tasks.compare",
     "game": "analysis.tasks.game",
 }
 
