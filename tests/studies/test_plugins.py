@@ -22,7 +22,7 @@ from tests.console.test_designing import as_sent, preset
 from tests.toys.manage import register
 
 ROOT = Path(__file__).parents[2]
-FAULT = {"name": "fault", "text": "What is wrong?", "type": "category", "options": ["nothing", "colour"]}
+SURE = {"name": "sure", "text": "How sure are you?", "type": "slider", "most": 10}
 EVERYDAY_WORDS = ("point", "compare")
 """The core uses these in other senses, so only a task's module, class or value of `task` counts."""
 FILE = """
@@ -95,24 +95,24 @@ def test_a_toy_task_has_a_preset_and_is_rehearsed_with_its_own_checks_and_spamme
 def test_a_toy_type_of_question_survives_the_form_and_is_answered_and_reported(researcher):
     form = preset(researcher, Dataset.objects.get())
     assert researcher.post("/new/", as_sent(form, q0_type="unheard of")).status_code == 400
-    crowd.opened(systems=["alpha"], questions=[FAULT, {"name": "short", "text": "Short?"}])
+    crowd.opened(systems=["alpha"], questions=[SURE, {"name": "short", "text": "Short?"}])
     design = Study.objects.get().design
     assert ["type" in each for each in design["questions"]] == [True, False]
     researcher.post("/new/", as_sent(researcher.get("/new/", {"copy": "pilot"})))
     assert Study.objects.get(name="pilot-copy").design["questions"] == design["questions"]
 
     fill_directly("pilot", spammers=0.5)
-    given = [each.data["ratings"]["fault"] for each in Answer.objects.filter(kind="rate")]
+    given = [each.data["ratings"]["sure"] for each in Answer.objects.filter(kind="rate")]
     report = json.loads(call_command("report", "pilot", "--format", "json"))
-    counts = report["splits"]["testA"]["systems"]["alpha"]["ratings"]["fault"]
-    assert (len(given), counts) == (4 * 3, {each: given.count(each) for each in given})
+    found = report["splits"]["testA"]["systems"]["alpha"]["ratings"]["sure"]
+    assert (len(given), found) == (4 * 3, {"median": pd.Series(given).median()})
 
 
 @pytest.mark.parametrize(
     ("keys", "field", "said"),
     [
         ({"task": "fits"}, "task", "task: must be 'locate' or 'rate-set'"),
-        ({"questions": [FAULT]}, "questions", "questions #1: type: must be 'scale'"),
+        ({"questions": [SURE]}, "questions", "questions #1: type: must be 'scale'"),
         ({"quorum": 9}, "quorum", "A quorum of 9"),
         ({"hit": "best-match", "iou": 0.2}, "iou", "The threshold iou"),
     ],
@@ -131,7 +131,7 @@ def test_a_stored_design_of_an_unknown_task_is_an_error():
 @pytest.mark.parametrize("task", TASKS)
 def test_the_form_has_a_label_for_each_key_so_that_saving_loses_none(task):
     labelled = {key for labels in sections_of(task).values() for key in labels}
-    unlabelled = {"name", "task", "dataset", "splits", "systems", "dropped", "questions"}
+    unlabelled = {"name", "task", "dataset", "splits", "systems", "dropped", "questions", "questionnaire"}
     unlabelled |= {
         "language",
         "catalogue",
