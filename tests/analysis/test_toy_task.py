@@ -148,8 +148,8 @@ def test_a_question_without_a_mean_is_described_but_never_averaged_or_compared()
 
 @pytest.mark.parametrize("part", [tasks.plan_of, tasks.results_of, tasks.wording_of])
 def test_an_unknown_task_is_an_error(part):
-    with pytest.raises(ValueError, match="no task named 'point'"):
-        part(DESIGN | {"task": "point"})
+    with pytest.raises(ValueError, match="no task named 'absent'"):
+        part(DESIGN | {"task": "absent"})
 
 
 def test_an_unknown_type_of_question_is_an_error():

@@ -10,7 +10,7 @@ from evalsite.studies.questions.base import PACE, Question, Seconds
 class Slider(Question):
     type: Literal["slider"]
     most: int = 100
-    seconds: Seconds = 5
+    seconds: Seconds = 5.0
 
     title = "Slider"
     labels = PACE | {"most": Label("Highest value")}

@@ -40,7 +40,7 @@ class WithOptions(Question):
 
 class Choice(WithOptions):
     type: Literal["choice"]
-    seconds: Seconds = 4
+    seconds: Seconds = 4.0
 
     title = "One category"
     labels = PACE | {"options": Label("Options", "One a line. The worker chooses one.")}

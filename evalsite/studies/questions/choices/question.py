@@ -16,7 +16,7 @@ class Choices(WithOptions):
     type: Literal["choices"]
     none: Text | Literal[""] = ""
     """The label for choosing no option, if it is not the page's own."""
-    seconds: Seconds = 6
+    seconds: Seconds = 6.0
 
     title = "Several categories"
     labels = PACE | {

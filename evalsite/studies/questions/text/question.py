@@ -19,7 +19,7 @@ class FreeText(Question):
     type: Literal["text"]
     required: bool = False
     max_length: int = Field(default=500, ge=1, le=LONGEST)
-    seconds: Seconds = 15
+    seconds: Seconds = 15.0
 
     title = "Free text"
     labels = PACE | {

@@ -19,7 +19,7 @@ class Words(Question):
     better: Literal["high", "low", "neither"] = "neither"
     none: Text | Literal[""] = ""
     """The label for marking no word, if it is not the page's own."""
-    seconds: Seconds = 8
+    seconds: Seconds = 8.0
 
     title = "Marked words"
     labels = PACE | {
