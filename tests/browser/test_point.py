@@ -45,7 +45,7 @@ def test_a_tap_marks_and_a_pinch_does_not(new_page, link, answers):
     corners, scale = find_block(page, "red")
     touch(page, [corners[0] + 5], [corners[0] + 5, corners[1]])
     expect(page.locator(".pin")).to_have_attribute("hidden", "")
-    page.get_by_text("Nothing fits").last.tap()
+    page.locator(".toggle", has_text="Nothing fits").tap()
     page.touchscreen.tap(*corners.mean(axis=0))
     assert_in_view(button(page, "Confirm"))
     button(page, "Confirm").tap()
@@ -56,7 +56,7 @@ def test_a_tap_marks_and_a_pinch_does_not(new_page, link, answers):
 def test_locate_offers_several_fit_on_a_small_phone(new_page, site, answers):
     link = site.open_study(name="several", several_fit=True, batch=2, **ROOMY)
     page = arrive(new_page(SMALL_PHONE), link)
-    page.get_by_text("Several fit").last.tap()
+    page.locator(".toggle", has_text="Several fit").tap()
     assert_accessible(page)
     assert_in_view(button(page, "Confirm"))
     button(page, "Confirm").tap()
