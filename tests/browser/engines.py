@@ -15,12 +15,15 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from io import BytesIO
 
 import pytest
+from PIL import ImageGrab
 from selenium import webdriver
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.remote.client_config import ClientConfig
 from selenium.webdriver.remote.command import Command
+from selenium.webdriver.remote.remote_connection import RemoteConnection
 from websockets.sync.client import connect
 
 KEYS = {"Enter": Keys.RETURN, "Tab": Keys.TAB, "Backspace": Keys.BACKSPACE, "ArrowRight": Keys.ARROW_RIGHT}
@@ -119,8 +122,8 @@ class Firefox(Window):
 
 
 class WebKit(Window):
-    def __init__(self, driver):
-        self.driver = driver
+    def __init__(self, driver, display):
+        self.driver, self.display = driver, display
 
     def goto(self, url):
         self.driver.get(url)
@@ -129,7 +132,10 @@ class WebKit(Window):
         return self.driver.execute_script(f"return ({script})")
 
     def screenshot(self, **_):
-        return self.driver.get_screenshot_as_png()
+        """From the X server, because the driver does not answer when it is asked for one."""
+        width, height, foot = self.evaluate("[innerWidth, innerHeight, outerHeight]")
+        ImageGrab.grab((0, foot - height, width, foot), xdisplay=self.display).save(png := BytesIO(), "PNG")
+        return png.getvalue()
 
     def perform(self, source):
         self.driver.execute(Command.W3C_ACTIONS, {"actions": [source]})
@@ -193,5 +199,5 @@ def webkit(home, proxy):
         screen = {"DISPLAY": f":{display}", "NO_AT_BRIDGE": "1", "WEBKIT_DISABLE_COMPOSITING_MODE": "1"}
         with running(home, "WebKitWebDriver", "--host=127.0.0.1", f"--port={port}", **screen):
             until(lambda: listens(port), "WebKitWebDriver")
-            with webdriver.Remote(address, options=options, client_config=direct) as driver:
-                yield WebKit(driver)
+            with webdriver.Remote(RemoteConnection(client_config=direct), options=options) as driver:
+                yield WebKit(driver, screen["DISPLAY"])

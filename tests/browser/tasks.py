@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pytest
 
 from tests import samples
 from tests.browser.engines import until
@@ -86,15 +87,43 @@ def middle_of(page, colour):
     return np.mean(find_block(page, colour)[0], axis=0)
 
 
+def point(page, answers, look):
+    wait(page, ".point")
+    colour = named_colour(page)
+    place = middle_of(page, colour)
+    page.mouse.click(*place)
+    mark = page.evaluate(f"{query('.mark.pin')}.getBoundingClientRect().toJSON()")
+    assert [mark["x"], mark["y"]] == pytest.approx(place, abs=2)
+    look()
+    keys(page, "Enter")
+    wait(page, ".code")
+    x, y, w, h = BOXES[colour]
+    assert [each["point"] for each in answers()] == [pytest.approx([x + w / 2, y + h / 2], abs=2)]
+
+
+def compare(page, answers, look):
+    click(page, ".rival")
+    assert page.evaluate(f"{query('.rival input')}.checked")
+    keys(page, "3")
+    look()
+    keys(page, "Enter")
+    wait(page, ".code")
+    assert [each["choice"] for each in answers()] == [None]
+
+
 class Recipe(NamedTuple):
     systems: list[str]
+    keys: str
+    """The shortcuts that answer its first step."""
     do: Callable
     """Does an assignment of one picture and checks what is stored. It calls `look` at each answered step."""
 
 
 RECIPES = {
-    "locate": Recipe(["wordy"], locate),
-    "rate-set": Recipe(["wordy"], rate_set),
+    "locate": Recipe(["wordy"], "n", locate),
+    "rate-set": Recipe(["wordy"], "111114", rate_set),
+    "point": Recipe(["wordy"], "n", point),
+    "compare": Recipe(["wordy", "wordier"], "1", compare),
 }
 """Every task of the registry needs one."""
 
