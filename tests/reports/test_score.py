@@ -165,7 +165,7 @@ def test_what_cannot_be_scored_gets_one_message(add, tmp_path):
     add("first", ["block"], [0])
     add("second", ["block"], [1])
     for words, split, message in [
-        (["exakt"], "testA", "Choose from: exact, first, second."),
+        (["exakt"], "testA", "Choose from: exact, first, human, second."),
         (["exact"], "test", "Choose from: testA, testB."),
         (["exact"], "testB", "Its splits: testA."),
         (["first", "second"], "testA", "no target of testA in common"),
