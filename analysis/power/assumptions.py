@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from analysis.power.pace import seconds_for
 from analysis.power.task import PORTIONS, RATING, PlannedMeasure
 from analysis.tasks import TASKS, plan_of
 
@@ -21,6 +22,8 @@ class Assumptions:
     """The true difference between the two systems: a share, or points of a rating's scale."""
     power: float = 0.8
     systems: int = 2
+    sides: int = 1
+    """How many systems' texts a stimulus shows. With two, every pair of systems has stimuli of its own."""
     splits: int = 1
     judgments: int = 3
     quorum: int = 2
@@ -64,6 +67,11 @@ class Assumptions:
     @property
     def pairs(self) -> int:
         return self.systems * (self.systems - 1) // 2
+
+    @property
+    def on_a_target(self) -> int:
+        """The stimuli of a target whose texts all differ."""
+        return math.comb(self.systems, self.sides)
 
     @cached_property
     def planned(self) -> PlannedMeasure:
@@ -110,7 +118,7 @@ def settled_by(design: Mapping[str, Any]) -> dict[str, Any]:
     plan, found = plan_of(design), {key: design.get(key, 0) for key in ("judgments", "practice", "checks")}
     found |= {"systems": len(design["systems"]), "splits": max(1, len(design["splits"]))}
     found |= {key: design[key] for key in PORTIONS if key in design}
-    return found | plan.assignment() | plan.sized_for() | {"seconds": plan.seconds()}
+    return found | plan.assignment() | plan.sized_for() | {"seconds": seconds_for(design)}
 
 
 def assumed_of(design: Mapping[str, Any], **known: Any) -> Assumptions:

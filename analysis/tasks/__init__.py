@@ -17,6 +17,8 @@ Design = Mapping[str, Any]
 TASKS = {
     "locate": "analysis.tasks.locate",
     "rate-set": "analysis.tasks.rate_set",
+    "point": "analysis.tasks.point",
+    "compare": "analysis.tasks.compare",
     "game": "analysis.tasks.game",
 }
 

@@ -99,6 +99,9 @@ class StudyTarget(models.Model):
     category = models.TextField()
     box = models.JSONField()
     others = models.JSONField(help_text="The picture's other objects, crowds aside: category and box.")
+    masks = models.JSONField(
+        default=list, db_default=[], help_text="If the task needs them: its own, then the others'."
+    )
     wave = models.PositiveIntegerField(default=1, db_default=1)
     part = models.PositiveIntegerField(default=1, db_default=1, help_text="The first look that reads it.")
     rated = models.BooleanField(default=True, db_default=True, help_text="Whether the questions are asked.")
@@ -231,6 +234,14 @@ class Answer(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["trial", "kind"], name="step_answered_once")]
+
+
+class QuestionnaireReply(models.Model):
+    """What a worker gave at the questionnaire, if only a skip. Written once, and deleted if they withdraw."""
+
+    worker = models.OneToOneField(Worker, models.PROTECT, related_name="reply")
+    answers = models.JSONField(help_text="By the question's name, without those that were skipped.")
+    comment = models.TextField(blank=True)
 
 
 class Withdrawal(models.Model):

@@ -4,7 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from analysis.erasure import PLACEHOLDER
+from evalsite.crowd.texts import as_shown
 from evalsite.studies.models import Look, Stimulus, Study
+from evalsite.studies.sides import sides_of
 
 Texts = tuple[str, ...]
 
@@ -49,7 +52,9 @@ def earlier_in(study: Study) -> Earlier:
             unread.add(source)
         else:
             read[source] = picture
-        texts[source] |= dict.fromkeys(map(study.label, systems), None if erased else _as_shown(said))
+        for own, writers in sides_of(said, systems):
+            is_lost = erased and PLACEHOLDER in own
+            texts[source] |= dict.fromkeys(map(study.label, writers), None if is_lost else _as_shown(own))
     return Earlier(read, unread - read.keys(), reserved, dict(texts))
 
 
@@ -64,4 +69,4 @@ def _last_part_read(study: Study) -> int | None:
 
 def _as_shown(texts: Iterable[str]) -> Texts:
     """Put stored texts in the form that the draw gives them, which earlier releases did not."""
-    return tuple(sorted(" ".join(text.split()) for text in texts))
+    return tuple(sorted(map(as_shown, texts)))
