@@ -37,7 +37,8 @@ def score_systems(
 
 
 def _outputs(dataset: Dataset, name: str, split: str, ref_ids: dict[int, str]) -> Outputs:
-    origins = dict(dataset.systems.values_list("name", "origin")) | {HUMAN: {}}
+    origins = dict(dataset.systems.values_list("name", "origin"))
+    origins[HUMAN] = {}
     require("system", name, origins, f" in {dataset}")
     texts = texts_by_target(dataset, name, split)
     if not texts:

@@ -66,6 +66,20 @@ def test_a_column_changes_no_result_and_goes_into_the_export(study, tmp_path, mo
         report("pilot", "--by", "colour")
 
 
+@pytest.mark.parametrize("task", ["point", "compare"])
+def test_one_group_of_any_task_repeats_the_whole(task):
+    opened(task=task, systems=["alpha", "beta", "human"], targets=12, checks=0, practice=0)
+    fill_directly("pilot")
+    found = report("pilot", "--by", "category")
+    whole, groups = found["splits"]["testA"], found["subgroups"]
+    own = [row for row in whole["comparisons"] if row["measure"] == found["measure"]]
+    for key in ("n", "difference", "low", "p_holm"):
+        assert [row[key] for row in groups["comparisons"]] == pytest.approx([row[key] for row in own])
+    assert {r["system"]: r["interval"] for r in groups["estimates"]} == {
+        r["system"]: r["interval"] for r in whole["ranking"]
+    }
+
+
 def test_the_results_page_has_a_menu_that_leads_to_the_tables(study, analyst):
     add_column()
     address = "/studies/pilot/report/"

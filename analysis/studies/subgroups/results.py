@@ -56,7 +56,7 @@ def gaps_in(sample: Sample, splits: Sequence[str], groups: Groups, measure: Meas
         for pair, difference, p in zip(*family, strict=True)
         if pair["n"]
     ]
-    gaps = [pair | UNTESTED | {"ahead": None} for pair, *_ in found]
+    gaps: list[Row] = [pair | UNTESTED | {"ahead": None} for pair, *_ in found]
     places = [place for place, gap in enumerate(gaps) if gap["n"] >= FEWEST]
     if places and not (sample.stopping and not sample.stopping.look):
         p = np.array([found[place][2] for place in places])

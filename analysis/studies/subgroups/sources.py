@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from analysis.choices.standings import estimates_in, standings
 from analysis.games.record import GameRecord
 from analysis.games.systems import judged_rounds
 from analysis.imported.record import Imported
+from analysis.stats.families import LEVEL
 from analysis.studies.cells import distractor_groups
 from analysis.studies.comparisons import Family, families_of
 from analysis.studies.measures import Measure, by_system
@@ -58,14 +60,10 @@ def _sample(record: Record, judged: pd.DataFrame) -> Sample:
     task, systems = record.task, record.design["systems"]
     main = task.main
 
-    def estimates(rows: pd.DataFrame) -> dict[str, Estimate]:
-        own = by_system(rows, filter(None, (main.column, main.votes)), systems)
-        return {name: task.estimate(own[name], main) for name in systems}
-
     def family(rows: pd.DataFrame) -> Family:
-        return families_of(rows, [main], systems, task.quorum)[0]
+        return families_of(task.having(rows, main), [main], systems, task.quorum)[0]
 
-    return Sample(task.having(judged, main), estimates, family, record.stopping)
+    return Sample(judged, lambda rows: task.estimates(rows, main), family, record.stopping)
 
 
 def of_game(record: GameRecord, measure: Measure, kept: pd.DataFrame) -> Source:
@@ -90,6 +88,8 @@ def of_import(record: Imported, measure: Measure) -> Source:
 
 def _plain(rows: pd.DataFrame, measure: Measure, systems: Sequence[str]) -> Sample:
     def estimates(some: pd.DataFrame) -> dict[str, Estimate]:
+        if "opponent" in some:
+            return estimates_in(standings(some, systems, LEVEL))
         return {
             name: estimate_of(own, measure)
             for name, own in by_system(some, [measure.column], systems).items()

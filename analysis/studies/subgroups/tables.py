@@ -52,6 +52,7 @@ def estimates_table(found: Row, measure: Measure, has_waves: bool) -> Table:
 
 def gaps_table(found: Row, measure: Measure, has_waves: bool, has_looks: bool) -> Table:
     rows, (factor, digits) = found["comparisons"], measure.gap_format
+    verdict = "Clearly higher" if measure.better == "neither" else "Clearly ahead"
     shown = [
         _labels(row, has_waves)
         | {
@@ -61,7 +62,7 @@ def gaps_table(found: Row, measure: Measure, has_waves: bool, has_looks: bool) -
             "A - B": number(factor * row["difference"], digits),
         }
         | {"95% interval": gap_span(factor * row["low"], factor * row["high"], digits)}
-        | {"p": p_value(row["p_holm"]), "Clearly ahead": row["ahead"] or MISSING}
+        | {"p": p_value(row["p_holm"]), verdict: row["ahead"] or MISSING}
         for row in rows
     ]
     notes = [

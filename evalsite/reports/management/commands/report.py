@@ -78,7 +78,7 @@ def _by(name: str, column: str, optional: tuple[str, ...], rules: dict[str, Any]
             raise InputError(str(error)) from error
         return (report := build_report(record, **rules)), by_column(report, of_study(record), column)
     reporter = reporter_of(find(name, Reported))
-    if not reporter.takes_metrics:
+    if not reporter.takes_metrics and (optional or any(each is not None for each in rules.values())):
         # This refuses the options that are only for studies.
         reporter.current_report(optional, **rules)
     report = reporter.report(data := reporter.read(optional), rules)
