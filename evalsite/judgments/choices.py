@@ -34,7 +34,6 @@ TIES = {
 }
 USUAL_SIDES = ("a", "b"), ("left", "right"), ("first", "second")
 """These name the two sides wherever the columns do not contradict them."""
-ANSWERS = Option("answers", "A choice gives")
 WORSE = re.compile("wors[et]|loser|rejected|least")
 
 
@@ -105,8 +104,8 @@ class Choices:
 
     def _names_systems(self, rows: list[Row], labels: Labels) -> bool:
         """Say whether the answers are systems' names rather than sides. If they could be either, ask."""
-        if self.options.answers:
-            return self.options.answers == "names"
+        if self.options.chosen_by:
+            return self.options.chosen_by == "name"
         unlabelled = (row for row in rows if self._said(row) not in labels)
         readings = [(row, self._named(row), self._side(row)) for row in unlabelled]
         readings = [each for each in readings if any(each[1:])]
@@ -115,7 +114,7 @@ class Choices:
         if all(named for _, named, _ in readings):
             for row in (row for row, named, side in readings if named != side):
                 cause = f"{self.answer} is {row.text(self.answer)}, which could be a side or a system. "
-                raise row.fault(cause, "Say which with ", ANSWERS, ": sides or names")
+                raise row.fault(cause, "Say which with ", Option("chosen_by"), ": side or name")
         return False
 
     def _score(self, row: Row, labels: Labels, by_name: bool) -> float | None:

@@ -41,8 +41,8 @@ class Options:
     """Such as `Strongly agree=5`. With no number after the sign, the label is a blank."""
     one_system: bool = False
     """Whether all rows are of one system, even if a column seems to tell several apart."""
-    answers: str = ""
-    """`sides` or `names`, for a choice whose answers could be either."""
+    chosen_by: str = ""
+    """`side` or `name`, for a choice whose answers could be either."""
     encoding: str = ""
     system_before: str = ""
     """A system's name ends before the last of this text."""

@@ -45,7 +45,7 @@ def test_a_broken_upload_names_the_users_own_file_and_stores_nothing(researcher)
 @pytest.mark.parametrize(
     ("given", "field", "words", "is_folded"),
     [
-        ({"better": "up"}, "better", "“Better ratings” is high or low, not 'up'.", True),
+        ({"better": "up"}, "better", "“Better ratings” is high, low or neither, not 'up'.", True),
         ({"scales": "", "ratings": "errors"}, "scales", "Give its scale, as in “Scale” 1-5.", False),
     ],
 )

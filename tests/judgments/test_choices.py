@@ -1,10 +1,11 @@
 """Files in which a worker chose between two systems."""
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from evalsite.errors import InputError
+from tests.console import test_imported_judgments as console
+from tests.console.test_data_uploads import folder  # noqa: F401
 from tests.judgments.files import imported, run, written
 from tests.judgments.test_other_tools import CASES
 
@@ -47,8 +48,8 @@ def test_a_batch_of_choices_is_reported_exported_and_read_again(tmp_path):
         (table("B", "A", "tie", "B"), f"{USUAL} --better low"),
         (table("B", "A", "tie", "B", header="system_b,system_a"), USUAL),
         (table("top", "low", "tie", "top", header="top,low"), "--item item --system top,low --rating best"),
-        (table("A", "A", "tie", "B", systems=["A,B", "B,A"] * 2), f"{USUAL} --answers names"),
-        (table("A", "B", "tie", "A", systems=["A,B", "B,A"] * 2), f"{USUAL} --answers sides"),
+        (table("A", "A", "tie", "B", systems=["A,B", "B,A"] * 2), f"{USUAL} --chosen-by name"),
+        (table("A", "B", "tie", "A", systems=["A,B", "B,A"] * 2), f"{USUAL} --chosen-by side"),
     ],
 )
 def test_each_way_to_write_a_choice_gives_the_same_tally(tmp_path, content, options):
@@ -59,7 +60,7 @@ def test_each_way_to_write_a_choice_gives_the_same_tally(tmp_path, content, opti
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (table("A", "B", systems=["A,B", "B,A"]), USUAL, "row 3: .* a side or a system.*--answers"),
+        (table("A", "B", systems=["A,B", "B,A"]), USUAL, "row 3: .* a side or a system.*--chosen-by"),
         (table("1", "0", header="system1,system2"), USUAL, "row 3: best is '0'.*--label"),
         (table("1", "-1", header="system1,system2"), USUAL, "row 3: best is '-1'"),
         (table("1", "2"), USUAL, "not clear what that chooses"),
@@ -84,10 +85,8 @@ def test_both_orders_count_and_repeats_blanks_and_a_system_against_itself_do_not
 
 
 def test_the_console_asks_and_then_imports(researcher):
-    def upload(**more):
-        file = SimpleUploadedFile("c.csv", table("A", "A", systems=["A,B", "B,A"]).encode())
-        given = {"name": "old", "file": file, "item": "item", "system": "system", "ratings": "best"}
-        return researcher.post("/judgments/upload/", given | more, follow=True).text
-
-    assert "could be a side or a system" in upload()
-    assert "Head to head" in upload(answers="names")
+    content = table("A", "A", systems=["A,B", "B,A"])
+    (question,) = console.upload(researcher, content, ratings="best").context["form"].errors["chosen_by"]
+    assert "could be a side or a system" in question
+    job = console.imported(researcher, content, ratings="best", chosen_by="name")
+    assert "Head to head" in researcher.get(job.arguments["next"]).text

@@ -211,11 +211,7 @@ def test_a_design_with_nothing_to_compare_is_refused(tmp_path, keys, message):
 
 
 def test_the_planner_counts_pairs_and_a_pilot_measures_the_ties(tmp_path):
-    plan = json.loads(
-        call_command(
-            "plan", *["--measure", "preference", "--systems", "4", "--targets", "100", "--format", "json"]
-        )
-    )
+    plan = json.loads(call_command("plan", measure="preference", systems=4, targets=100, format="json"))
     assert plan["sizes"]["given"]["effort"]["judgments"] == 100 * 6 * 3 * 0.9
     add_echo(tmp_path)
     fill(opened(task="compare", systems=["alpha", "echo", "beta"], targets=12, judgments=1), prefers_longer)

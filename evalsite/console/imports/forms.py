@@ -53,10 +53,10 @@ class JudgmentsForm(UploadForm):
         help_text="For ratings in words: one on each line with its number, such as Strongly agree=5. "
         "In a choice, 1 and 2 are the two systems, and 0 is a tie.",
     )
-    answers = forms.ChoiceField(
-        label="A choice gives",
+    chosen_by = forms.ChoiceField(
+        label="Chosen by",
         required=False,
-        choices=[("", "Not given"), ("sides", "The side"), ("names", "The system's name")],
+        choices=[("", "Not given"), ("side", "Side"), ("name", "The system's name")],
         help_text="Only if an answer such as A could be either.",
     )
     better = _text("Better ratings", "High, unless you write low, or errors=low for one rating.")
@@ -91,7 +91,7 @@ class JudgmentsForm(UploadForm):
         labels = [line for line in given["labels"].splitlines() if line.strip()]
         return Options(
             **chosen,
-            answers=given["answers"],
+            chosen_by=given["chosen_by"],
             labels=labels,
             one_system=given["one_system"],
             true_boxes_file=true_boxes_file,

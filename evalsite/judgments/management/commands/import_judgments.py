@@ -39,7 +39,7 @@ class Command(commands.Command):
             metavar="LABEL=NUMBER",
             help="as in Agree=4; repeatable. In a choice, 1 and 2 are the sides, and 0 a tie",
         )
-        add("--answers", choices=["sides", "names"], help="what a choice's A or B is, if it could be either")
+        add("--chosen-by", choices=["side", "name"], help="what a choice's A or B is, if it could be either")
         add("--better", action="append", metavar="[RATING=]low", help="if low ratings are the good ones")
         add(
             "--scale",
