@@ -33,7 +33,8 @@ def add_column():
 
 @pytest.fixture
 def study():
-    fill_directly(study := opened(targets=12), {}, 1)
+    study = opened(targets=12)
+    fill_directly(study.name)
     return study
 
 
