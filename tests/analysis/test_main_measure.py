@@ -22,6 +22,7 @@ def test_one_judgment_leads_with_accuracy_and_says_nothing_of_what_is_undefined(
         "Accuracy",
         "95% interval",
         "Clear",
+        "Words",
     ]
     assert list(report.charts) == ["accuracy", "ratings"]
     for text in (report.to_text().lower(), written(record).lower()):
