@@ -54,7 +54,7 @@ def test_sets_can_be_ranked_by_their_diversity(tmp_path):
     fill(study, lambda worker: worker.judge_set(diversity=5 if worker.stimulus.systems == ["varied"] else 1))
     report = build_report(collect(study).record)
     assert [(row["system"], row["value"]) for row in report.rankings[0].rows] == [("varied", 5), ("dull", 1)]
-    header = ["n", "Diversity", "95% interval", "Quality", "Quality interval", "As a share"]
+    header = ["n", "Diversity", "95% interval", "Quality", "Quality interval", "As a share", "Words"]
     assert list(report.tables["results"].shown)[2:] == header
     assert "agreement" not in report.tables
     assert "named beforehand, was diversity" in run("write_up", "pilot")
