@@ -91,7 +91,7 @@ def test_by_touch_none_is_said_on_purpose_and_a_long_text_is_not_cut(new_page, l
 def test_words_of_both_directions_stand_in_reading_order_and_arrows_follow_it(new_page, link):
     page = at_questions(new_page(), link)
     words = {"words": ["سيارة", "Land", "Rover", "زرقاء"], "between": ["", " ", " ", " ", ""], "none": "None"}
-    show_step(page, questions=[{"name": "needless", "text": "Which?", "type": "words"} | words])
+    show_step(page, id="other", questions=[{"name": "needless", "text": "Which?", "type": "words"} | words])
     ready(page, ".rate")
     from_left = sorted(page.locator(".word").all(), key=lambda word: word.bounding_box()["x"])
     assert [word.inner_text() for word in from_left] == ["زرقاء", "Land", "Rover", "سيارة"]

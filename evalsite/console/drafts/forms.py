@@ -130,7 +130,7 @@ class DesignForm(LanguageForm):
         prefix, questions = LISTS[key].prefix, [dict(each) for each in self.initial[key]]
         questions += [{"type": name} for name in LISTS[key].spare_types()]
         if self.is_bound:
-            sent = sum(f"{prefix}{n}_text" in self.data for n in range(MOST_QUESTIONS))
+            sent = max((n + 1 for n in range(MOST_QUESTIONS) if f"{prefix}{n}_text" in self.data), default=0)
             types = [self.data.get(f"{prefix}{n}_type", DEFAULT_TYPE) for n in range(sent)]
             if not set(types) <= set(TYPES):
                 raise BadRequest("There is no such type of question.")
