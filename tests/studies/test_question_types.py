@@ -32,6 +32,10 @@ def question(keys):
     return crowd.design(questions=[keys]).questions[0]
 
 
+def is_cached(text):
+    return any(text in path.read_bytes() for path in (settings.HOME / "cache").rglob("*") if path.is_file())
+
+
 def links_on(page, holding):
     return [
         html.unescape(each) for each in re.findall('href="([^"]*stimuli/[^"]*)"', page) if holding in each
@@ -107,10 +111,10 @@ def test_answers_are_shown_with_their_stimuli_until_their_writer_has_them_erased
         assert cards.count("Wrong | Long") == cards.count("&lt;b&gt;Place") == 4
     assert researcher.get(f"{link}&question=absent").status_code == 404
 
+    assert is_cached(b"Quist")
     assert crowd.post("withdraw", {"erase": True}, worker.token).status_code == 200
     assert researcher.get(link).status_code == 410
-    kept = [path.read_bytes() for path in (settings.HOME / "cache").rglob("*") if path.is_file()]
-    assert not any(b"Quist" in each for each in kept)
+    assert not is_cached(b"Quist")
 
 
 @pytest.mark.usefixtures("blocks", "data_only")
