@@ -198,7 +198,9 @@ def test_words_are_cut_at_spaces_or_by_character(text, words):
 def test_the_pieces_of_any_text_give_it_back():
     draw = random.Random(1)
     for _ in range(500):
-        text = "".join(draw.choices("ab 1.-\n\u200f\u0301左\uff0cก\u0e49\u17d2\u1780ب😀", k=draw.randrange(12)))
+        text = "".join(
+            draw.choices("ab 1.-\n\u200f\u0301左\uff0cก\u0e49\u17d2\u1780ب😀", k=draw.randrange(12))
+        )
         cut = pieces(text)
         assert ("".join(cut), len(cut) % 2) == (text, 1)
         assert all(word.split() == [word] for word in cut[1::2])
