@@ -28,8 +28,8 @@ from analysis.studies import build_report
 from analysis.studies.comparisons import compare_judgments
 from analysis.studies.measures import Measure, by_system, describe, success_interval
 from analysis.studies.record import Record
-from analysis.tasks.locate.results import ACCURACY, SUCCESS
 from analysis.tasks.rate_set.results import quality_of
+from analysis.tasks.search.results import ACCURACY, SUCCESS
 from benchmarks import choice_trust
 from benchmarks import simulated_studies as simulated
 from benchmarks.simulated_studies import NAMES, Cell, Ids, Study, columns_of, seating, simulate
