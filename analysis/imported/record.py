@@ -73,7 +73,7 @@ class Imported:
     @property
     def has_choices(self) -> bool:
         """Whether each judgment chose between its `system`, which was shown first, and an `opponent`."""
-        return self.facts["measures"][0]["kind"] == "choice"
+        return any(each["kind"] == "choice" for each in self.facts["measures"])
 
     def frame(self) -> pd.DataFrame:
         """Give the judgments for analysis. A choice has a row for each of its two systems."""

@@ -53,7 +53,7 @@ class Choices:
         return read | {"split": [self.split] * bool(self.split)}
 
     def read(self, rows: list[Row], found: Found) -> None:
-        labels, orders = self._labels(), dict[tuple[str, ...], list[str]]()
+        labels, orders = self._labels(), dict[tuple[str, ...], str]()
         by_name = self._names_systems(rows, labels)
         for row in rows:
             if is_blank(row, self.answer) and self._said(row) not in labels:
@@ -64,12 +64,12 @@ class Choices:
                 found.left_out["same_system"] += 1
                 continue
             score = self._score(row, labels, by_name)
-            whose = Answer(row.number, label(row, self.split), identifier(row, self.item), first, "")
-            worker, pair = identifier(row, WORKER), sorted([first, second])
+            split, item, worker = label(row, self.split), identifier(row, self.item), identifier(row, WORKER)
+            pair = sorted([first, second])
             # Somebody who is shown a pair both ways round makes two judgments, and neither is a repeat.
-            is_again = orders.setdefault((whose.split, whose.item, worker, *pair), [first]) != [first]
-            shown = {"opponent": second, "stimulus": json.dumps([*pair, is_again])}
-            found.answers.append(replace(whose, worker=worker, ratings={PREFERENCE.name: score}, **shown))
+            is_again = orders.setdefault((split, item, worker, *pair), first) != first
+            answer = Answer(row.number, split, item, first, worker, {PREFERENCE.name: score}, opponent=second)
+            found.answers.append(replace(answer, stimulus=json.dumps([*pair, is_again])))
         found.notes += [self._reading(rows, labels, by_name)]
 
     def _labels(self) -> Labels:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -85,9 +84,16 @@ def _ties_beside(path: Path, rows: list[Row]) -> list[Answer] | None:
             judged = record.task.judged(record)
             ties = judged[judged["worker"].isna() & (judged["system"] < judged["opponent"])]
             return [
-                replace(
-                    Answer(0, tie["split"], tie["ref_id"], tie["system"], "", {PREFERENCE.name: TIE}),
-                    **{"stimulus": f"tie {place}", "picture": tie["image_id"], "opponent": tie["opponent"]},
+                Answer(
+                    0,
+                    tie["split"],
+                    tie["ref_id"],
+                    tie["system"],
+                    "",
+                    {PREFERENCE.name: TIE},
+                    stimulus=f"tie {place}",
+                    picture=tie["image_id"],
+                    opponent=tie["opponent"],
                 )
                 for place, tie in enumerate(ties.to_dict("records"))
             ]
