@@ -125,7 +125,7 @@ class Choices:
                 raise row.fault(
                     f"{self.answer} is {said[:40]!r}, and it is not clear what that chooses. Say so with ",
                     LABEL,
-                    f": 1 stands for {self.systems[0]}, 2 for {self.systems[1]} and 0 for a tie, as in Left=1",
+                    f": 1 for {self.systems[0]}, 2 for {self.systems[1]} and 0 for a tie, as in Left=1",
                 )
             side = 0
         if side is None:
