@@ -10,12 +10,15 @@ import pytest
 from django.core.management import call_command
 
 from analysis.studies import build_report, read_folder
-from evalsite.corpus.models import Expression
+from evalsite.corpus.models import Dataset, Expression
 from evalsite.corpus.withdrawal import Losses, erase_expressions
 from evalsite.errors import InputError
+from evalsite.studies import preview
 from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Answer, Study
 from evalsite.studies.simulation.crowd import fill_directly
+from evalsite.studies.study_file import parse_design
+from tests.console.test_designing import as_sent, preset
 from tests.crowd import Participant, add_system, design, fill, opened
 from tests.samples import colour_of
 
@@ -217,3 +220,22 @@ def test_the_planner_counts_pairs_and_a_pilot_measures_the_ties(tmp_path):
     fill(opened(task="compare", systems=["alpha", "echo", "beta"], targets=12, judgments=1), prefers_longer)
     assumed = json.loads(call_command("plan", "--pilot", "pilot", "--format", "json"))["assumed"]
     assert (assumed["shared"], assumed["measured_sd"]) == (0.5, pytest.approx((3 / 11) ** 0.5))
+
+
+def test_the_preset_makes_a_draft_whose_preview_asks_about_each_text(researcher):
+    researcher.post("/new/", as_sent(preset(researcher, Dataset.objects.get(), "compare"), name="duel"))
+    assert Study.objects.get().design["systems"] == ["alpha", "beta"]
+    assert "saved where systems wrote the same text" in researcher.get("/studies/duel/draft/").text
+    plan = STUDY.plan(design(task="compare", questions=QUESTIONS[:1]))
+    sitting, steps = preview.begin(plan, str), []
+    for answer in [{"choice": 1}, *[{"ratings": {"short": 1}}] * 2]:
+        steps.append(preview.step_of(plan.design, sitting))
+        sitting = preview.answer(plan.design, sitting, steps[-1]["id"], answer)
+    assert ([step["text"] for step in steps[1:]], sitting["at"]) == (steps[0]["texts"], 1)
+
+
+def test_detect_sizes_a_study_as_the_planner_does():
+    plan = call_command("plan", measure="preference", gap=70, shared=0, format="json")
+    keys = design(task="compare", detect=70).model_dump(exclude={"targets", "batch"})
+    sized = STUDY.plan(parse_design(keys)).design
+    assert sized.targets == pytest.approx(json.loads(plan)["sizes"]["needed"]["targets"], abs=1)
