@@ -4,6 +4,18 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+LEFT_OUT = {
+    "stimuli_not_fully_judged": "stimuli not fully judged",
+    "judgments_of_those": "judgments of those",
+    "judged_again": "judgments of a system's target in a further wave, which that wave reports",
+    "excluded": "answers of excluded workers",
+    "late": "answers that came too late for a slot",
+    "unfinished": "unfinished answers",
+    "unconfirmed": "answers of workers whom the crowd service has not confirmed",
+    "erased_workers": "workers who withdrew and had their answers erased",
+    "dropped_stimuli": "stimuli whose text was erased",
+}
+
 
 def erased_texts(counts: Counter[str]) -> list[str]:
     """Give the warning for a study's `withdrawals`, if they took any texts."""

@@ -11,7 +11,7 @@ import pandas as pd
 from analysis import __version__
 from analysis.digests import digest_of
 from analysis.erasure import PLACEHOLDER
-from analysis.studies.caveats import erased_texts, screening_in_words
+from analysis.studies.caveats import LEFT_OUT, erased_texts, screening_in_words
 from analysis.studies.stopping import Stopping, stopping_of
 from analysis.studies.system_names import as_opened
 from analysis.studies.task import TaskResults
@@ -229,19 +229,8 @@ class Record:
         return warnings + erased_texts(self.withdrawals)
 
     def omissions(self, left_out: Mapping[str, int] | None = None) -> str:
-        words = {
-            "stimuli_not_fully_judged": "stimuli not fully judged",
-            "judgments_of_those": "judgments of those",
-            "judged_again": "judgments of a system's target in a further wave, which that wave reports",
-            "excluded": "answers of excluded workers",
-            "late": "answers that came too late for a slot",
-            "unfinished": "unfinished answers",
-            "unconfirmed": "answers of workers whom the crowd service has not confirmed",
-            "erased_workers": "workers who withdrew and had their answers erased",
-            "dropped_stimuli": "stimuli whose text was erased",
-        }
         screening = screening_in_words(self.study.get("screening"))
-        return omissions_in(left_out or self.left_out, words | NOT_READ) + screening
+        return omissions_in(left_out or self.left_out, LEFT_OUT | NOT_READ) + screening
 
     def remarks(self) -> list[str]:
         """Say, for every table and figure, how the study stopped and which targets were rated."""
