@@ -235,7 +235,7 @@ def test_the_preset_makes_a_draft_whose_preview_asks_about_each_text(researcher)
 
 
 def test_detect_sizes_a_study_as_the_planner_does():
-    plan = call_command("plan", measure="preference", gap=70, shared=0, format="json")
-    keys = design(task="compare", detect=70).model_dump(exclude={"targets", "batch"})
+    plan = call_command("plan", measure="preference", gap=80, shared=0, format="json")
+    keys = design(task="compare", detect=80).model_dump(exclude={"targets", "batch"})
     sized = STUDY.plan(parse_design(keys)).design
     assert sized.targets == pytest.approx(json.loads(plan)["sizes"]["needed"]["targets"], abs=1)
