@@ -42,14 +42,17 @@ def translated(design: D, former: Mapping[str, Any] | None = None) -> D:
     if not any(each.catalogues for each in sources):
         return design
     ours = [key for key, source in po.template().items() if po.DEFAULT in source.comments]
-    wanted = {key: wording.find(key) or key for key in ours}
-    tables = [{each.find(key) or key: wanted[key] for key in ours} for each in sources]
-    result: D = _replaced(design, [wanted, *tables])
+    english: D = _revalidated(_replaced(design, [{each.find(key) or key: key for key in ours} for each in sources]))
     try:
-        checked(type(design), result.model_dump())
+        return _revalidated(_replaced(english, [{key: wording.find(key) or key for key in ours}]))
     except InputError as error:
         raise InputError(f"With this catalogue: {error}", field="catalogue") from error
-    return result
+
+
+def _revalidated(design: D) -> D:
+    """Apply a design's rules again, which may choose between built-in texts. What was given stays so."""
+    now = checked(type(design), design.model_dump())
+    return design.model_copy(update={key: value for key, value in now if value != getattr(design, key)})
 
 
 def _require_catalogue(keys: Mapping[str, Any]) -> None:
@@ -73,6 +76,7 @@ def _recognised(design: StoredDesign) -> list[Wording]:
 
 
 def _replaced(value: Any, tables: list[Table]) -> Any:
+    """Put each text of a design, or of a part of one, through the first table that has it."""
     if isinstance(value, BaseModel):
         now = {key: _replaced(old, tables) for key, old in value if key not in NAMES}
         return value.model_copy(update={key: new for key, new in now.items() if new != getattr(value, key)})

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter, ValidationError
 
 from evalsite.crowd.languages import SHIPPED
-from evalsite.crowd.languages.catalogue import CONTEXT, Catalogue, fault_in_entry
+from evalsite.crowd.languages.catalogue import CONTEXT, Catalogue, fault_in_entry, forms_of
 from evalsite.errors import InputError
 
 FOLDER = Path(__file__).with_name("catalogues")
 TEMPLATE = FOLDER / "template.pot"
-DEFAULT = "A design stores this text."
+DEFAULT = "A built-in text, which a design may store."
 """The template's comment on the texts that are marked with `gettext_noop`."""
 LARGEST = 500_000
 MOST_FAULTS = 5
@@ -164,6 +164,9 @@ def po_text(language: str | None, sources: Mapping[str, Source] | None = None, *
 
     catalog, file = Catalog(language and language.replace("-", "_")), BytesIO()
     ours = shipped(language) if language else None
+    if ours:
+        forms = max(forms_of(ours["plural"])) + 1
+        catalog.mime_headers = [("Plural-Forms", f"nplurals={forms}; plural={ours['plural']};")]
     for key, (texts, files, comments) in (sources or template()).items():
         entry: Any = ours["texts"].get(key, "") if ours else ""
         catalog.add(
