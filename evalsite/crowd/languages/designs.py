@@ -42,7 +42,9 @@ def translated(design: D, former: Mapping[str, Any] | None = None) -> D:
     if not any(each.catalogues for each in sources):
         return design
     ours = [key for key, source in po.template().items() if po.DEFAULT in source.comments]
-    english: D = _revalidated(_replaced(design, [{each.find(key) or key: key for key in ours} for each in sources]))
+    english: D = _revalidated(
+        _replaced(design, [{each.find(key) or key: key for key in ours} for each in sources])
+    )
     try:
         return _revalidated(_replaced(english, [{key: wording.find(key) or key for key in ours}]))
     except InputError as error:
