@@ -46,7 +46,7 @@ class LanguageForm(Form):
         self.initial["former"] = {
             key: self.initial[key] for key in Former.model_fields if key in self.initial
         }
-        names = locale_of(ENGLISH).languages
+        names = map(str, locale_of(ENGLISH).languages)
         others = {code for code in names if len(code) == 2} | {self["language"].value() or ENGLISH}
         self.fields["language"].widget.choices = [
             ("Built in", [(code, name_of(code)) for code in BUILT_IN]),

@@ -33,4 +33,5 @@ def new_nickname(game: Game, number: int) -> str:
 
 def _one_of(words: str) -> str:
     """Choose from a list that has Latin, Arabic or Chinese commas."""
-    return secrets.choice(re.findall(r"[^,\u060c\u3001\uff0c]+", words) or [words]).strip()
+    listed: list[str] = re.findall(r"[^,\u060c\u3001\uff0c]+", words)
+    return secrets.choice(listed or [words]).strip()

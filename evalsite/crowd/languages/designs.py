@@ -46,7 +46,8 @@ def translated(design: D, former: Mapping[str, Any] | None = None) -> D:
         _replaced(design, [{each.find(key) or key: key for key in ours} for each in sources])
     )
     try:
-        return _revalidated(_replaced(english, [{key: wording.find(key) or key for key in ours}]))
+        result: D = _replaced(english, [{key: wording.find(key) or key for key in ours}])
+        return _revalidated(result)
     except InputError as error:
         raise InputError(f"With this catalogue: {error}", field="catalogue") from error
 

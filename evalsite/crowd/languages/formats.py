@@ -6,12 +6,17 @@ from decimal import Decimal
 from django.utils.translation import get_language
 
 from analysis.languages import locale_of
+from evalsite.crowd.languages import ENGLISH
 
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 
+def _language() -> str:
+    return get_language() or ENGLISH
+
+
 def _is_english() -> bool:
-    return get_language().partition("-")[0] == "en"
+    return _language().partition("-")[0] == ENGLISH
 
 
 def listed(words: Sequence[str]) -> str:
@@ -19,7 +24,7 @@ def listed(words: Sequence[str]) -> str:
         return ", ".join(words)
     from babel.lists import format_list
 
-    return format_list(words, locale=locale_of(get_language()))
+    return format_list(words, locale=locale_of(_language()))
 
 
 def money(amount: Decimal, currency: str) -> str:
@@ -28,4 +33,4 @@ def money(amount: Decimal, currency: str) -> str:
     from babel.numbers import format_currency
 
     # Some currencies are usually written without decimals, which would round what was promised.
-    return format_currency(amount, currency, locale=locale_of(get_language()), currency_digits=False)
+    return format_currency(amount, currency, locale=locale_of(_language()), currency_digits=False)
