@@ -34,7 +34,6 @@ TIES = {
 }
 USUAL_SIDES = ("a", "b"), ("left", "right"), ("first", "second")
 """These name the two sides wherever the columns do not contradict them."""
-ANSWERS = Option("answers", "A choice gives")
 WORSE = re.compile("wors[et]|loser|rejected|least")
 
 
@@ -54,7 +53,7 @@ class Choices:
         return read | {"split": [self.split] * bool(self.split)}
 
     def read(self, rows: list[Row], found: Found) -> None:
-        labels, orders = self._labels(), dict[tuple[str, ...], list[str]]()
+        labels, orders = self._labels(), dict[tuple[str, ...], str]()
         by_name = self._names_systems(rows, labels)
         for row in rows:
             if is_blank(row, self.answer) and self._said(row) not in labels:
@@ -65,12 +64,12 @@ class Choices:
                 found.left_out["same_system"] += 1
                 continue
             score = self._score(row, labels, by_name)
-            whose = Answer(row.number, label(row, self.split), identifier(row, self.item), first, "")
-            worker, pair = identifier(row, WORKER), sorted([first, second])
+            split, item, worker = label(row, self.split), identifier(row, self.item), identifier(row, WORKER)
+            pair = sorted([first, second])
             # Somebody who is shown a pair both ways round makes two judgments, and neither is a repeat.
-            is_again = orders.setdefault((whose.split, whose.item, worker, *pair), [first]) != [first]
-            shown = {"opponent": second, "stimulus": json.dumps([*pair, is_again])}
-            found.answers.append(replace(whose, worker=worker, ratings={PREFERENCE.name: score}, **shown))
+            is_again = orders.setdefault((split, item, worker, *pair), first) != first
+            answer = Answer(row.number, split, item, first, worker, {PREFERENCE.name: score}, opponent=second)
+            found.answers.append(replace(answer, stimulus=json.dumps([*pair, is_again])))
         found.notes += [self._reading(rows, labels, by_name)]
 
     def _labels(self) -> Labels:
@@ -105,8 +104,8 @@ class Choices:
 
     def _names_systems(self, rows: list[Row], labels: Labels) -> bool:
         """Say whether the answers are systems' names rather than sides. If they could be either, ask."""
-        if self.options.answers:
-            return self.options.answers == "names"
+        if self.options.chosen_by:
+            return self.options.chosen_by == "name"
         unlabelled = (row for row in rows if self._said(row) not in labels)
         readings = [(row, self._named(row), self._side(row)) for row in unlabelled]
         readings = [each for each in readings if any(each[1:])]
@@ -115,7 +114,7 @@ class Choices:
         if all(named for _, named, _ in readings):
             for row in (row for row, named, side in readings if named != side):
                 cause = f"{self.answer} is {row.text(self.answer)}, which could be a side or a system. "
-                raise row.fault(cause, "Say which with ", ANSWERS, ": sides or names")
+                raise row.fault(cause, "Say which with ", Option("chosen_by"), ": side or name")
         return False
 
     def _score(self, row: Row, labels: Labels, by_name: bool) -> float | None:
@@ -126,7 +125,7 @@ class Choices:
                 raise row.fault(
                     f"{self.answer} is {said[:40]!r}, and it is not clear what that chooses. Say so with ",
                     LABEL,
-                    f": 1 stands for {self.systems[0]}, 2 for {self.systems[1]} and 0 for a tie, as in Left=1",
+                    f": 1 for {self.systems[0]}, 2 for {self.systems[1]} and 0 for a tie, as in Left=1",
                 )
             side = 0
         if side is None:
