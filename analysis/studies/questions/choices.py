@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -58,7 +59,7 @@ class Choices(Question):
 
     def describe(self, rows: Rows) -> dict[str, Any]:
         chosen = {label: rows[column] == 1 for column, label in self.ticks.items()}
-        return shares_of(rows, chosen | {self.none: sum(chosen.values()) == 0}, self.level)
+        return shares_of(rows, chosen | {self.none: ~np.any([*chosen.values()], axis=0)}, self.level)
 
     def alpha(self, rows: Rows) -> float:
         """Measure agreement on whole answers. Each is coded as a number with a bit for each option."""
