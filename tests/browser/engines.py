@@ -122,6 +122,8 @@ class Firefox(Window):
 
 
 class WebKit(Window):
+    """Its window keeps its first size, 1024 by 768, since no window manager runs."""
+
     def __init__(self, driver, display):
         self.driver, self.display = driver, display
 
@@ -186,8 +188,6 @@ def listens(port):
 def webkit(home, proxy):
     """Selenium is given a driver that is running, so its Manager, which downloads, is never called."""
     options, port = webdriver.WebKitGTKOptions(), free_port()
-    # Without a window manager, a window cannot be resized later.
-    options.arguments.extend(["--automation", "--geometry=1366x810"])
     through = {"httpProxy": proxy, "sslProxy": proxy, "noProxy": ["127.0.0.1"]}
     options.set_capability("proxy", {"proxyType": "manual"} | through)
     address = f"http://127.0.0.1:{port}"
