@@ -88,7 +88,7 @@ def plain_link(site):
 
 @pytest.fixture(scope="package")
 def task_link(site):
-    """Gives a task's study of one picture, with wordy systems. `task_link(task, language="ar")` is another."""
+    """Gives the link of a task's study of wordy systems, one picture to an assignment. It takes more keys."""
     import_systems(site)
 
     @cache

@@ -12,11 +12,13 @@ from tests.browser.test_game import STILL
 from tests.browser.worker import arrive, button, drag, find_block, give_up, ready, show_step
 
 ENDLESS = "\n\n".join([ESSAY.format("red")] * 4)
-BROKEN_WORDS = """labels => labels.flatMap(({firstChild: text}) => [...text.data.matchAll(/[^\\s-]+/g)].filter(word => {
+BROKEN_WORDS = """labels => labels.flatMap(({firstChild: text}) =>
+  [...text.data.matchAll(/[^\\s-]+/g)].filter(word => {
     const range = new Range();
     range.setStart(text, word.index);
     range.setEnd(text, word.index + word[0].length);
-    const [rect, box] = [range.getBoundingClientRect(), text.parentNode.closest("label").getBoundingClientRect()];
+    const rect = range.getBoundingClientRect();
+    const box = text.parentNode.closest("label").getBoundingClientRect();
     return range.getClientRects().length > 1 || rect.left < box.left || rect.right > box.right;
 }).map(String))"""
 

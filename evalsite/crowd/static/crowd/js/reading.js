@@ -41,7 +41,8 @@ function makeCue(onPress) {
 export function watchReading(screen, selector, signal, changed = () => {}) {
   const read = new WeakMap();
   const cue = makeCue(showMore);
-  const cueHeight = () => cue.firstChild.offsetHeight;
+  const cueHeight = () =>
+    cue.isConnected ? cue.firstChild.offsetHeight + parseFloat(getComputedStyle(cue.parentElement).paddingBottom) : 0;
   const paneHiding = (text, margin) => panesOf(text).find((pane) => distance(text, pane, margin) !== 0);
   const isInSight = (text, margin) => getComputedStyle(text).visibility === "visible" && !paneHiding(text, margin);
   const unread = () =>
