@@ -113,6 +113,30 @@ SCRIPTS = {
         refstudy study open grown
         @waves 1 pilot=grown --targets 40=--targets 2
     """,
+    "tasks": """
+        @point 1 clicks.toml
+        @point 2 refoi.toml
+        @compare 1 duel.toml
+        sed -i "1i targets = 4" clicks.toml refoi.toml duel.toml
+        refstudy study create clicks.toml
+        refstudy study create refoi.toml
+        refstudy study create duel.toml
+        @compare 2 choices.csv
+        @compare 3
+        @languages 1 german.toml
+        @questionnaire 1 closing.toml
+        @questions 1 questions.toml
+        cat german.toml closing.toml questions.toml > more.toml
+        open_study pilot more.toml 4
+        refstudy serve
+        refstudy simulate pilot --workers 8
+        @subgroups 1
+        @subgroups 3
+        @languages 2 refstudy catalogue pt-BR --check=#
+        refstudy catalogue es > pt.po
+        @languages 3 own.toml
+        open_study own own.toml 4
+    """,
     "recruiting": """
         refstudy serve
         open_study rehearsal
