@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.cache import cache_control, never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from evalsite.crowd.languages.pages import render_page
@@ -20,8 +21,11 @@ POLICY = "default-src 'self'; img-src 'self' data: blob:; base-uri 'none'"
 
 
 def public_page(view: View) -> View:
-    """Open a view to anyone with the link, and let a crowd service frame it."""
-    return login_not_required(require_safe(never_cache(xframe_options_exempt(view))))
+    """Open a view to anyone with the link, and let a crowd service frame it.
+
+    The page is compressed. It follows from its address alone, so its length gives no secret away.
+    """
+    return login_not_required(require_safe(gzip_page(never_cache(xframe_options_exempt(view)))))
 
 
 def public_picture(view: View) -> View:

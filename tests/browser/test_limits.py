@@ -3,16 +3,25 @@
 from pathlib import Path
 
 import pytest
+import tomli_w
 from playwright.sync_api import expect
 
 from evalsite.crowd.languages import SHIPPED
 from evalsite.crowd.languages import __file__ as languages
 from evalsite.studies.tasks import TASKS
 from tests.browser.chromium import LAPTOP, assert_accessible
-from tests.browser.tasks import RECIPES, click
+from tests.browser.tasks import RECIPES, ROOMY, click, keys
 from tests.browser.worker import arrive, give_up, ready
+from tests.studies.test_questionnaire import QUESTIONS
 
 HEAVIEST = max(SHIPPED, key=lambda name: (Path(languages).parent / f"catalogues/{name}.po").stat().st_size)
+
+
+def assert_light(requests, name):
+    sizes = [request.sizes() for request in requests if "/api/picture/" not in request.url]
+    weight = sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes)
+    print(f"{name}: {weight:,} bytes")
+    assert weight < 100_000
 
 
 @pytest.mark.parametrize("language", sorted({HEAVIEST, "ar"}))
@@ -28,10 +37,18 @@ def test_an_assignment_is_light_accessible_and_unmirrored(new_page, task_link, a
         assert_accessible(page)
         click(page, f"[value={name}]")
     RECIPES[task].do(page, answers, lambda: assert_accessible(page))
-    sizes = [request.sizes() for request in requests if "/api/picture/" not in request.url]
-    weight = sum(size["responseBodySize"] + size["responseHeadersSize"] for size in sizes)
-    print(f"{task} in {language}: {weight:,} bytes")
-    assert weight < 100_000
+    assert_light(requests, f"{task} in {language}")
+
+
+def test_the_page_stays_light_with_every_type_of_question_and_a_questionnaire(new_page, site):
+    words = {"name": "needless", "text": "Which words are not needed?", "type": "words"}
+    tables = tomli_w.dumps({"questions": [*QUESTIONS, words], "questionnaire": QUESTIONS})
+    page, requests = new_page(LAPTOP), []
+    page.on("requestfinished", lambda request: requests.append(request))
+    arrive(page, site.open_study(tables, name="heavy", language=HEAVIEST, comment=True, batch=1, **ROOMY))
+    keys(page, "n", "Enter")
+    ready(page, ".rate")
+    assert_light(requests, f"locate with everything in {HEAVIEST}")
 
 
 @pytest.mark.parametrize(

@@ -4,18 +4,21 @@ import html
 import json
 import re
 from collections import Counter
+from datetime import timedelta
 
 import pandas as pd
 import pytest
 from django.core.management import call_command
+from django.utils import timezone
 
 from analysis.studies import build_report, read_folder
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.corpus.withdrawal import Losses, erase_expressions
+from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
-from evalsite.studies import preview
+from evalsite.studies import preview, protocol
 from evalsite.studies.kind import STUDY
-from evalsite.studies.models import Answer, Study
+from evalsite.studies.models import Answer, Assignment, Study
 from evalsite.studies.simulation.crowd import fill_directly
 from evalsite.studies.study_file import parse_design
 from tests.console.test_designing import as_sent, preset
@@ -239,3 +242,28 @@ def test_detect_sizes_a_study_as_the_planner_does():
     keys = design(task="compare", detect=80).model_dump(exclude={"targets", "batch"})
     sized = STUDY.plan(parse_design(keys)).design
     assert sized.targets == pytest.approx(json.loads(plan)["sizes"]["needed"]["targets"], abs=1)
+
+
+@pytest.mark.parametrize("keys", [{"judgments": 2}, {"judgments": 1, "repeated_share": 0.5}])
+def test_a_choice_keeps_its_text_through_a_race_a_lapse_and_an_exclusion(keys):
+    """Everybody prefers alpha's text, on whichever side it is, so beta can have no win."""
+    study = opened(task="compare", batch=4, **keys)
+
+    def work(token, step, most=4):
+        while step["kind"] != "done" and (most := most - 1) >= 0:
+            choice = int(step["texts"][1].startswith("that"))
+            step = protocol.answer(token, step["id"], {"choice": choice})
+        return step
+
+    idlers = [protocol.join(study.key, pay=Assignment.Pay.BY_SERVICE) for _ in range(3)]
+    idlers = [(token, work(token, step, most=1)) for token, step in idlers]
+    work(*protocol.join(study.key, pay=Assignment.Pay.BY_SERVICE))
+    Assignment.objects.filter(finished_at=None).update(expires_at=timezone.now() - timedelta(minutes=1))
+    work(*protocol.join(study.key))
+    for token, step in idlers:
+        work(token, step)
+    exclude_member("pilot", "w0001", "Careless")
+    while study.slots.filter(trial=None).exists():
+        work(*protocol.join(study.key))
+    [row] = report()["splits"]["testA"]["comparisons"]
+    assert (row["wins_a"], row["wins_b"], row["ties"]) == (4 * keys["judgments"], 0, 0)

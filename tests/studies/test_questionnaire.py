@@ -15,6 +15,9 @@ from analysis.spreadsheet import read_csv
 from evalsite.crowd import lifecycle
 from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
+from evalsite.recruiting import arrivals, syncing
+from evalsite.recruiting.models import Posting
+from evalsite.recruiting.services.base import Arrival
 from evalsite.recruiting.subjects import expected_minutes
 from evalsite.reports.kinds import reporter_of
 from evalsite.reports.replication import package_of
@@ -127,6 +130,17 @@ def test_a_worker_who_never_replies_is_paid(market):  # noqa: F811
     worker.submit()
     market.sync()
     assert (market.paid(), stored()) == ([("A1", "reward", "1.00")], [])
+
+
+def test_a_plain_link_owes_the_code_that_the_questionnaire_shows(blocks):
+    opened(**SMALL | ASKING)
+    run("recruit", "publish", "pilot", "--service", "link", "--reward", "1.5", "--budget", "30", "--yes")
+    worker = Participant.__new__(Participant)
+    ticket = arrivals.ticket_for(Posting.objects.get(), Arrival("", ""))
+    worker.token, worker.step = arrivals.arrive(ticket, "a" * 16).values()
+    assert at_the_end(worker).step["kind"] == "questionnaire"
+    syncing.sync_all()
+    assert f"approve,owed,{worker.step['code']},,1.50" in run("recruit", "ledger", "pilot", "--format", "csv")
 
 
 def test_it_counts_in_the_advertised_and_the_planned_time(blocks):
