@@ -16,7 +16,7 @@ from evalsite.corpus.models import Dataset, Expression
 from evalsite.corpus.withdrawal import Losses, erase_expressions
 from evalsite.crowd.exclusions import exclude_member
 from evalsite.errors import InputError
-from evalsite.studies import preview, protocol
+from evalsite.studies import leases, preview, protocol
 from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Answer, Assignment, Study
 from evalsite.studies.simulation.crowd import fill_directly
@@ -259,7 +259,7 @@ def test_a_choice_keeps_its_text_through_a_race_a_lapse_and_an_exclusion(keys):
     idlers = [(token, work(token, step, most=1)) for token, step in idlers]
     work(*protocol.join(study.key, pay=Assignment.Pay.BY_SERVICE))
     Assignment.objects.filter(finished_at=None).update(expires_at=timezone.now() - timedelta(minutes=1))
-    work(*protocol.join(study.key))
+    leases.settle(study)
     for token, step in idlers:
         work(token, step)
     exclude_member("pilot", "w0001", "Careless")
