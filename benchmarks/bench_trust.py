@@ -4,9 +4,9 @@ Simulated studies go through the functions that fill a report, many at a time, a
 The first study of each cell also goes through `build_report` whole, and must get the same numbers. The peer
 is the classical test of the same studies. The truth comes from a million targets with workers of their own.
 
-Choices between systems have cells of their own, in `choice_trust`. The word `compare` runs only those.
+The tasks `compare` and `point` have cells of their own, and a task's name runs only those.
 
-Usage: python -m benchmarks.bench_trust [compare] [STUDIES_PER_CELL [CSV_OF_EVERY_CELL]]
+Usage: python -m benchmarks.bench_trust [compare|point] [STUDIES_PER_CELL [CSV_OF_EVERY_CELL]]
 """
 
 import sys
@@ -30,14 +30,23 @@ from analysis.studies.measures import Measure, by_system, describe, success_inte
 from analysis.studies.record import Record
 from analysis.tasks.rate_set.results import quality_of
 from analysis.tasks.search.results import ACCURACY, SUCCESS
-from benchmarks import choice_trust
+from benchmarks import choice_trust, point_trust
 from benchmarks import simulated_studies as simulated
-from benchmarks.simulated_studies import NAMES, Cell, Ids, Study, columns_of, seating, simulate
+from benchmarks.simulated_studies import (
+    LEAST_COVERED,
+    LEAST_COVERED_ALONE,
+    MOST_REJECTED,
+    NAMES,
+    Cell,
+    Study,
+    columns_of,
+    keys_of,
+    seating,
+    simulate,
+)
 
 STUDIES, AT_ONCE = 8000, 250
-MOST_REJECTED, LEAST_COVERED, MOST_POWER_LOST = 0.06, 0.935, 0.06
-LEAST_COVERED_ALONE = 0.93
-"""For an interval that is not of a difference."""
+MOST_POWER_LOST = 0.06
 MANY = 20
 """The smallest studies have as few as 4 workers even with twenty pictures each, which costs power."""
 MEASURES = [SUCCESS, ACCURACY, Measure("rating", "rating", (1, 5)), quality_of(5)]
@@ -56,14 +65,6 @@ def truth(judgments: int, taste: float, level: str, targets: int) -> dict[str, A
     study = simulate(np.random.default_rng(0), everyone_new, cell)
     means = {name: values.mean((1, 2)) for name, values in columns_of(study, cell.rule[0]).items()}
     return means | {"correlation": spearmanr(study.score.ravel(), study.hit.mean(2).ravel()).statistic}
-
-
-def keys_of(workers: Ids, cell: Cell) -> pd.DataFrame:
-    system, target, _ = (axis.ravel() for axis in np.indices(workers.shape))
-    return pd.DataFrame(
-        {"system": np.array(NAMES)[system], "ref_id": target, "image_id": target // cell.per_picture}
-        | {"stimulus": target * len(NAMES) + system, "worker": workers.ravel()}
-    )
 
 
 def table_of(keys: pd.DataFrame, studies: list[Study], cell: Cell) -> tuple[pd.DataFrame, list[Measure]]:
@@ -156,11 +157,14 @@ def holds(check: str, found: list[float]) -> bool:
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["compare"]:
-        failed = choice_trust.failures(*map(int, sys.argv[2:3]))
+    tasks = {"compare": choice_trust, "point": point_trust}
+    if sys.argv[1:] and sys.argv[1] in tasks:
+        failed = tasks[sys.argv[1]].failures(*map(int, sys.argv[2:3]))
     else:
         studies = int(sys.argv[1]) if sys.argv[1:] else STUDIES
-        failed = failures(studies) + choice_trust.failures(min(studies, choice_trust.STUDIES))
+        failed = failures(studies)
+        for each in tasks.values():
+            failed += each.failures(min(studies, each.STUDIES))
     sys.exit(f"Failed: {'; '.join(failed)}" if failed else 0)
 
 

@@ -22,12 +22,22 @@ from analysis.power.assumptions import assume
 from analysis.power.formulas import power
 from analysis.stats.families import LEVEL
 from analysis.studies.comparisons import compare_judgments
-from benchmarks.simulated_studies import BATCH, NAMES, SYSTEMS, TEXT_SD, Floats, effect_on, hands_of
+from benchmarks.simulated_studies import (
+    BATCH,
+    LEAST_COVERED,
+    MOST_REJECTED,
+    NAMES,
+    SYSTEMS,
+    TEXT_SD,
+    Floats,
+    effect_on,
+    hands_of,
+)
 from evalsite.studies.slot_choice import FreeSlot
 
 STUDIES, FITTED_ONE_IN = 2000, 40
 TIE_WITHIN, LEANING, LEANING_SD, NOISE_SD = 0.4, 0.2, 0.3, 1.4
-MOST_REJECTED, LEAST_COVERED, MOST_POWER_MISSED = 0.06, 0.935, 0.06
+MOST_POWER_MISSED = 0.06
 
 
 class Cell(NamedTuple):

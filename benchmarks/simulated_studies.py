@@ -12,6 +12,7 @@ from itertools import count, groupby, islice, product
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from evalsite.studies.slot_choice import LOOKAHEAD, FreeSlot, deal_by_part
@@ -24,6 +25,9 @@ JUDGMENTS, SET_SIZE, BATCH = 3, 5, 20
 TARGET_SD, TEXT_SD, WORKER_SD, NOISE_SD, TASTE_SD = 0.7, 0.7, 0.6, 1.0, 0.3
 CUTS = np.array([-1.8, -0.8, 0.2, 1.3])
 LEVELS = {"middling": 0.8, "ceiling": 2.0}
+MOST_REJECTED, LEAST_COVERED = 0.06, 0.935
+LEAST_COVERED_ALONE = 0.93
+"""For an interval that is not of a difference."""
 
 
 class Cell(NamedTuple):
@@ -116,6 +120,14 @@ def seating(cell: Cell) -> Ids:
     everyone = dealt(len(SYSTEMS), cell.targets, JUDGMENTS, cell.targets)
     turns = (np.arange(cell.targets)[:, None] + np.arange(cell.judgments)) % JUDGMENTS
     return np.take_along_axis(everyone, turns[None], axis=2)
+
+
+def keys_of(workers: Ids, cell: Cell) -> pd.DataFrame:
+    system, target, _ = (axis.ravel() for axis in np.indices(workers.shape))
+    return pd.DataFrame(
+        {"system": np.array(NAMES)[system], "ref_id": target, "image_id": target // cell.per_picture}
+        | {"stimulus": target * len(NAMES) + system, "worker": workers.ravel()}
+    )
 
 
 def simulate(random: np.random.Generator, workers: Ids, cell: Cell) -> Study:
