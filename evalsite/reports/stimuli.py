@@ -81,7 +81,7 @@ class Shown(NamedTuple):
 def stimuli_of(study: Study, *, optional: tuple[str, ...] = (), scored: bool = True) -> Stimuli:
     """Read and score an opened study's stimuli. `optional` names the optional metrics to run."""
     study.require_opened()
-    sides, task = _shown_in(study), results_of(study.design)
+    sides, task = _shown_in(study), results_of(study.labelled_design)
     shown, texts = [each for each in sides if each.side < 2], task.texts
     scores, notes = _scores_of(study, sides if scored else [], optional)
     names = [*WHAT, "system", "decoder", *texts, *ABOUT_TARGET, *PORTION, *METRICS]
