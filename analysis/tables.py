@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -33,6 +33,8 @@ class Table:
     """What a reader must know before looking at any number."""
     export_only: bool = False
     """Whether pages and the terminal leave it out."""
+    stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For some columns of `shown`, what to print in each row if a format lacks the cell's script."""
 
     def groups(self) -> list[list[list[str]]]:
         """Give the shown rows, in runs that share their split, and their measure where there is one."""

@@ -6,13 +6,15 @@ A long table is cut into floats of a page each, because longtable neither works 
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 
-from analysis.formats.latex_text import escape, printable, width
+from analysis.formats.latex_text import comment, escape, printable, width
 from analysis.formats.text import one_line, typeset
 from analysis.tables import Table
 
 PREAMBLE = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."
 CODE_POINTS = "[U+...] is the Unicode number of a character that pdfLaTeX cannot print."
+STAND_INS = "Answers that pdfLaTeX cannot print are numbered in the order in which they were offered."
 # Sizes in lines and characters of \small text, chosen to suit the standard article class.
 PAGE_LINES = 42
 NOTE_WIDTH = 80
@@ -26,6 +28,7 @@ Row = list[Cell]
 
 
 def to_latex(table: Table) -> bytes:
+    table, originals = _with_stand_ins(table)
     groups = [[_cells(table, row) for row in group] for group in table.groups()]
     rows = [row for group in groups for row in group]
     widths = [max(width(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
@@ -39,7 +42,7 @@ def to_latex(table: Table) -> bytes:
     pages = list(_pages(groups, max(room, 10)))
     kind = "table*" if sum(widths) + 2 * len(widths) > COLUMN_WIDTH or len(pages) > 1 else "table"
 
-    lines = [PREAMBLE]
+    lines = [PREAMBLE, *originals]
     for number, page in enumerate(pages):
         lines += [rf"\begin{{{kind}}}[tp]", r"\centering", *_heading(table, continued=number > 0)]
         lines += _fitted(_tabular(table, header, page)) if page else [r"No rows.\par"]
@@ -48,6 +51,16 @@ def to_latex(table: Table) -> bytes:
         if number % 10 == 9:
             lines.append(r"\clearpage")
     return ("\n".join(lines) + "\n").encode()
+
+
+def _with_stand_ins(table: Table) -> tuple[Table, list[str]]:
+    """Replace the cells that cannot be printed and have a stand-in, and give comments that keep them."""
+    shown, comments = table.shown.copy(), dict[str, None]()
+    for column, names in table.stand_ins.items():
+        pairs = list(zip(shown[column], names, strict=True))
+        shown[column] = [cell if printable(cell) else name for cell, name in pairs]
+        comments |= {comment(name, cell): None for cell, name in pairs if not printable(cell)}
+    return replace(table, shown=shown, notes=table.notes + [STAND_INS] * bool(comments)), list(comments)
 
 
 def _wrap(text: str, room: int, *, split_words: bool = True) -> Cell:

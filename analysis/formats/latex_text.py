@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 from analysis.formats.text import code_point, one_line
 
@@ -49,11 +50,35 @@ NATIVE = re.compile(
 # Pairs that a font would join into another character, such as -- into a dash.
 LIGATURE = re.compile(r"([-,\u2018\u2019])(?=\1)|[!?](?=\u2018)")
 APOSTROPHE = re.compile(r"(?<=[A-Za-z])\\textquotesingle\{\}(?=[a-z])")
+PARTING = re.compile(r'[A-Za-z,;"\u201c\u201d]')
+"""What ends a passage in another script."""
 
 
 def escape(text: str) -> str:
     latex = "".join(_character(character) for character in _composed(text))
     return APOSTROPHE.sub("'", LIGATURE.sub(r"\g<0>\\kern0pt{}", latex))
+
+
+def comment(name: str, text: str) -> str:
+    """Keep a text in the source, under the name that is printed in its place."""
+    return f"% {name}: {one_line(text)}"
+
+
+def numbered(text: str, names: dict[str, str]) -> str:
+    """Name each passage in a script that cannot be printed, as in [Text 1], and add it to `names`."""
+    text = _composed(text)
+    kinds = "".join("x" if _is_foreign(each) else "|" if PARTING.match(each) else " " for each in text)
+    cuts = [0, *(end for passage in re.finditer("x(?:[ x]*x)?", kinds) for end in passage.span()), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(cuts)]
+    pieces[1::2] = [names.setdefault(each, f"[Text {len(names) + 1}]") for each in pieces[1::2]]
+    return "".join(pieces)
+
+
+@cache
+def _is_foreign(character: str) -> bool:
+    """Leave out symbols and Latin letters, as the words around one of those can still be read."""
+    is_latin = unicodedata.name(character, "").startswith(("LATIN", "COMBINING"))
+    return not (_known(character) or is_latin or unicodedata.category(character)[0] == "S")
 
 
 def printable(text: str) -> bool:

@@ -6,6 +6,10 @@ from analysis.formats import latex_text, markdown
 from analysis.writeup.document import Blank, Prose, WriteUp
 
 LATEX_USE = r"% \input this after \usepackage[T1]{fontenc}."
+NUMBERED = (
+    "Each numbered [Text] is in a script that pdfLaTeX cannot print. The top of this file has the originals, "
+    "and a translation can take their place."
+)
 
 
 def to_markdown(document: WriteUp) -> str:
@@ -14,7 +18,10 @@ def to_markdown(document: WriteUp) -> str:
 
 def to_latex(document: WriteUp) -> str:
     markup = (r"\textbf{{{}}}", r"\section*{{{}}}", r"\subsection*{{{}}}")
-    return f"{LATEX_USE}\n{_written(document, latex_text.escape, *markup)}"
+    names: dict[str, str] = {}
+    body = _written(document, lambda text: latex_text.escape(latex_text.numbered(text, names)), *markup)
+    comments = [latex_text.comment(name, text) for text, name in names.items()]
+    return "\n".join([LATEX_USE, *comments, body, *[latex_text.escape(NUMBERED) + "\n"] * bool(names)])
 
 
 def _written(document: WriteUp, escape: Callable[[str], str], bold: str, head: str, subhead: str) -> str:

@@ -11,7 +11,7 @@ from analysis.figures import Chart
 from analysis.stats.agreement import krippendorff_alpha
 from analysis.studies.measures import Rows, Splits
 from analysis.studies.questions.base import Question
-from analysis.studies.questions.shares import option_parts, shares_of
+from analysis.studies.questions.shares import option_parts, shares_of, stand_in
 from analysis.studies.system_names import joined_names
 from analysis.tables import Table, number
 
@@ -80,7 +80,7 @@ class Choices(Question):
 
 
 def _agreement_table(splits: Splits, questions: Sequence[Choices]) -> Table:
-    data, shown = [], []
+    data, shown, names = [], [], []
     for split, results in splits.items():
         for question in questions:
             for place, option in enumerate(question.options, start=1):
@@ -89,6 +89,8 @@ def _agreement_table(splits: Splits, questions: Sequence[Choices]) -> Table:
                     n, alpha = counts.get("rated", counts["n"]), found["alpha"][f"{question.name}.{place}"]
                     data.append((split, question.name, option, system, n, alpha))
                     shown.append((split, question.title, option, system, str(n), number(alpha)))
+                    names.append(stand_in(place))
     header = ["Split", "Question", "Option", "System", "n", "Alpha"]
     frames = pd.DataFrame(data, columns=list(map(str.lower, header))), pd.DataFrame(shown, columns=header)
-    return Table("choices_agreement", "Agreement on each option", *frames, 4, ["n counts stimuli.", *ALPHAS])
+    title, notes = "Agreement on each option", ["n counts stimuli.", *ALPHAS]
+    return Table("choices_agreement", title, *frames, 4, notes, stand_ins={"Option": names})

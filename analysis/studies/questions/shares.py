@@ -42,11 +42,16 @@ def option_parts(
     panels = data["question"].map(title_of) + " in " + data["split"]
     bars = data.rename(columns={"option": "level", "share": "estimate"}).assign(panel=panels)
     places = data.groupby(["split", "question", "system"]).cumcount() + 1
-    bars["stand_in"] = [f"Answer {place}" for place in places]
+    names, frame = [stand_in(place) for place in places], pd.DataFrame(shown, columns=HEADER)
     return [
-        Table(name, title, data, pd.DataFrame(shown, columns=HEADER), 4, notes),
-        share_bars(name, title, bars, axis="Share of judgments", notes=notes),
+        Table(name, title, data, frame, 4, notes, stand_ins={"Option": names}),
+        share_bars(name, title, bars.assign(stand_in=names), axis="Share of judgments", notes=notes),
     ]
+
+
+def stand_in(place: int) -> str:
+    """Name an option by its place, for where its script cannot be printed."""
+    return f"Answer {place}"
 
 
 def _shares(splits: Splits, questions: Sequence[Question]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analysis.formats import render
-from analysis.formats.latex_text import escape, printable
+from analysis.formats.latex_text import escape, numbered, printable
 from tests.analysis.formats.samples import AWKWARD, NOTE, SIGNATURE, WARNING, long_and_wide_table, table_of
 
 needs_tex = pytest.mark.skipif(
@@ -67,3 +67,20 @@ def test_a_long_and_wide_table_stays_on_its_pages_and_loses_no_row(tmp_path, opt
     assert not re.findall("Overfull.*|Float too large.*", log)
     assert re.findall(r"r(\d+)x", text) == [str(index) for index in range(153 * measures)]
     assert text.count("SIMULATED") == text.count(SIGNATURE) == text.count("Table 1 (continued)") + 1
+
+
+@needs_tex
+def test_an_answer_in_another_script_is_numbered_and_kept_in_a_comment(tmp_path):
+    table = table_of(["plain", "颜色错误", "لون\nخاطئ"])
+    column = table.shown.columns[table.labels - 1]
+    table = replace(table, stand_ins={column: ["Answer 1", "Answer 2", "Answer 3"]})
+    _, text = compiled(tmp_path, [table])
+    assert re.findall(r"plain|Answer \d|U\+", text) == ["plain", "Answer 2", "Answer 3"]
+    assert "\n% Answer 3: لون خاطئ\n" in render(table, "tex").decode()
+
+
+def test_passages_in_other_scripts_are_numbered_and_latin_words_are_left():
+    names = {}
+    text = numbered("“ما الخطأ؟”: 1 = 太短; 2 = 很长、2倍 and 太短, by Nguyễn", names)
+    assert text == "“[Text 1]”: 1 = [Text 2]; 2 = [Text 3] and [Text 2], by Nguyễn"
+    assert list(names) == ["ما الخطأ؟", "太短", "很长、2倍"]
