@@ -132,7 +132,7 @@ def _tally(values: NDArray[np.float64], workers: "pd.Series[str]") -> Row:
 def _at_once(measure: Measure, family: Family) -> list[Row]:
     p = {"p": family.p, "p_holm": holm(family.p)}
     p["p_classical_holm"] = holm([row["p_classical"] for row in family.pairs])
-    return family.rows(_intervals(measure, family, LEVEL) | p)
+    return family.rows(intervals_of(measure, family, LEVEL) | p)
 
 
 def _at_look(measure: Measure, family: Family, stopping: Stopping) -> list[Row]:
@@ -141,11 +141,12 @@ def _at_look(measure: Measure, family: Family, stopping: Stopping) -> list[Row]:
         return without_verdicts(family.rows(dict.fromkeys(NOMINAL, unknown)))
     nominal = np.array([family.p, holm(family.p)])
     p = dict(zip(["p", "p_holm", *NOMINAL], [*stopping.rule.repeated(look, nominal), *nominal], strict=True))
-    intervals = _intervals(measure, family, stopping.rule.difference[look - 1])
+    intervals = intervals_of(measure, family, stopping.rule.difference[look - 1])
     return family.rows(intervals | p | dict.fromkeys(CLASSICAL, unknown))
 
 
-def _intervals(measure: Measure, family: Family, level: float) -> dict[str, NDArray[np.float64]]:
+def intervals_of(measure: Measure, family: Family, level: float) -> dict[str, NDArray[np.float64]]:
+    """Give the columns of each gap's interval, at the level that Holm's correction leaves it."""
     reach, levels = measure.scale[1] - measure.scale[0], holm_levels(family.p, level)
     gaps, halves = np.array([each.gap for each in family.differences]), margins(family.differences, levels)
     return {

@@ -8,7 +8,8 @@ import pytest
 from statsmodels.stats.multitest import multipletests
 
 from analysis.length import length_of
-from analysis.studies import break_down, build_report
+from analysis.studies import build_report
+from analysis.studies.subgroups import break_down
 from analysis.studies.subgroups.groups import ColumnError, groups_of
 from tests.analysis.looked import decided, extended, record_of
 

@@ -6,7 +6,8 @@ from statistics import mean
 import pytest
 from django.core.management import call_command
 
-from analysis.studies import break_down, read_folder
+from analysis.studies import read_folder
+from analysis.studies.subgroups import break_down
 from evalsite.corpus.columns import store_columns
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.stats.families import LEVEL, holm
-from analysis.studies.comparisons import Family, _intervals
+from analysis.studies.comparisons import Family, intervals_of
 from analysis.studies.measures import Measure, Row
 from analysis.studies.ranking import Estimate
 from analysis.studies.stopping import Stopping
@@ -72,7 +72,7 @@ def _tested(family: Family, sample: Sample, measure: Measure) -> list[Row]:
     if stopping := sample.stopping:
         p = {name: stopping.rule.repeated(stopping.look, values) for name, values in p.items()}
         level = stopping.rule.difference[stopping.look - 1]
-    rows = family.rows(_intervals(measure, family, level) | (p if sample.has_verdicts else {}))
+    rows = family.rows(intervals_of(measure, family, level) | (p if sample.has_verdicts else {}))
     for row in rows:
         if row["p_holm"] < LEVEL:
             row["ahead"] = row["a" if measure.sign * row["difference"] > 0 else "b"]

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.utils.http import urlencode
 
 from evalsite.console.results.responses import report_file, report_page
-from evalsite.console.results.views.report import _layout_of, _of_reported
+from evalsite.console.results.views.report import layout_of, of_reported
 from evalsite.crowd.models import Reported
 from evalsite.errors import InputError
 
@@ -24,9 +24,9 @@ def _breakdown(request: HttpRequest, layout: "Layout") -> "Report":
     return broken_down(layout.subject, layout.results.data, layout.report, request.GET.get("by", ""))
 
 
-@_of_reported
+@of_reported
 def page(request: HttpRequest, subject: Reported) -> HttpResponse:
-    layout = _layout_of(request, subject)
+    layout = layout_of(request, subject)
     try:
         report = _breakdown(request, layout)
     except InputError as error:
@@ -39,9 +39,9 @@ def page(request: HttpRequest, subject: Reported) -> HttpResponse:
     return report_page(request, report, TEMPLATE, layout.context() | files | {"by": by})
 
 
-@_of_reported
+@of_reported
 def file(request: HttpRequest, subject: Reported, part: str, format: str) -> HttpResponse:
-    layout = _layout_of(request, subject)
+    layout = layout_of(request, subject)
     try:
         return report_file(_breakdown(request, layout), layout.stem, part, format)
     except InputError as error:

@@ -27,7 +27,7 @@ STIMULI_ON_A_PAGE = 12
 WRITE_UP_TYPES = {"md": "text/markdown", "tex": "text/x-tex"}
 
 
-def _of_reported(view: View) -> View:
+def of_reported(view: View) -> View:
     """Give the view what the address names: a study or a game that is opened, or a row of the URL's `model`.
 
     A link whose results are outdated is refused, since newer numbers would pass for them.
@@ -45,7 +45,7 @@ def _of_reported(view: View) -> View:
     return require_safe(found)
 
 
-def _layout_of(request: HttpRequest, subject: Reported) -> "Layout":
+def layout_of(request: HttpRequest, subject: Reported) -> "Layout":
     """Give the results of the page that the link was on, or else the current ones, by the address's rules."""
     from evalsite.console.results.layout import Layout
 
@@ -54,20 +54,20 @@ def _layout_of(request: HttpRequest, subject: Reported) -> "Layout":
     return Layout(subject, request.GET.get("snapshot", ""), form.rules())
 
 
-@_of_reported
+@of_reported
 def page(request: HttpRequest, subject: Reported) -> HttpResponse:
     template = f"console/kinds/{subject.noun}/report.html"
     form = RulesForm(subject.design, request.GET)
     if not form.is_valid():
         return render(request, template, {"study": subject, "form": form}, status=400)
-    layout = _layout_of(request, subject)
+    layout = layout_of(request, subject)
     return report_page(request, layout.report, template, layout.context() | {"form": form})
 
 
-@_of_reported
+@of_reported
 def file(request: HttpRequest, subject: Reported, part: str, format: str) -> HttpResponse:
     """Give a table or a figure as a file, or a table on a page of its own."""
-    layout = _layout_of(request, subject)
+    layout = layout_of(request, subject)
     if format != "html":
         return report_file(layout.report, layout.stem, part, format)
     if (table := layout.report.tables.get(part)) is None or table.export_only:
@@ -76,33 +76,33 @@ def file(request: HttpRequest, subject: Reported, part: str, format: str) -> Htt
     return report_page(request, layout.report, "console/results/table.html", context)
 
 
-@_of_reported
+@of_reported
 def export(request: HttpRequest, subject: Reported) -> HttpResponse:
     """Give the export folder as a zip. It follows the frozen rule, as do its single files."""
-    layout, optional = _layout_of(request, subject), switched_on(dict.fromkeys(request.GET, True))
+    layout, optional = layout_of(request, subject), switched_on(dict.fromkeys(request.GET, True))
     with errors_flashed(request):
         content = zip_of(lambda to: layout.reporter.export_for_download(layout.results.data, to, optional))
         return download(content, layout.report, layout.stem, "zip", frozen=True)
     return redirect(subject.report_address)
 
 
-@_of_reported
+@of_reported
 def export_file(request: HttpRequest, subject: Reported, part: str, format: str) -> HttpResponse:
-    layout, name = _layout_of(request, subject), f"{part}.{format}"
+    layout, name = layout_of(request, subject), f"{part}.{format}"
     if name not in layout.reporter.files:
         raise Http404
     content = layout.reporter.file(layout.results.data, None if layout.results.rules else layout.report, name)
     return download(content, layout.report, f"{layout.stem}-{part}", format, frozen=True)
 
 
-@_of_reported
+@of_reported
 def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
     """Show the stimuli behind a cell of a result table, or one system's answers to a `question`."""
     from analysis.studies.cells import Cell, open_cell
     from analysis.tasks import results_of
     from evalsite.console.results.cards import about_question, cards_of
 
-    layout = _layout_of(request, subject)
+    layout = layout_of(request, subject)
     design, rules, report = subject.design, layout.results.rules, layout.report
     cell = Cell(*(request.GET.get(key, "") for key in Cell._fields))
     own = {"": report, **{str(each.number): each.report for each in report.waves}}.get(cell.wave)
@@ -145,7 +145,7 @@ def stimuli(request: HttpRequest, subject: Subject) -> HttpResponse:
     return render(request, "console/results/stimuli.html", context)
 
 
-@_of_reported
+@of_reported
 def write_up(request: HttpRequest, subject: Subject) -> HttpResponse:
     from evalsite.console.results.facts import write_up_of
 
@@ -153,7 +153,7 @@ def write_up(request: HttpRequest, subject: Subject) -> HttpResponse:
     return render(request, "console/results/write_up.html", context)
 
 
-@_of_reported
+@of_reported
 def write_up_file(request: HttpRequest, subject: Subject, format: str) -> HttpResponse:
     from analysis.writeup.formats import FORMATS
     from evalsite.console.results.facts import write_up_of
