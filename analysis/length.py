@@ -16,6 +16,11 @@ def length_of(text: str) -> int:
     return words + len(pieces[1::2])
 
 
+def length_lead(own: str, other: str) -> float:
+    """Say how much longer one text is than another. If either was erased, that is not known."""
+    return math.nan if PLACEHOLDER in (own, other) else length_of(own) - length_of(other)
+
+
 def length_entry(texts: Iterable[str]) -> dict[str, float | str]:
     """Give a system's mean `length` and its `length_unit`. Erased texts are left out."""
     known = [text for text in texts if text != PLACEHOLDER]

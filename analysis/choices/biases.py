@@ -1,11 +1,9 @@
 """How far choices follow the order in which the two texts were shown, and their length."""
 
-import numpy as np
 import pandas as pd
 
 from analysis.choices import PREFERENCE, TIE
-from analysis.erasure import PLACEHOLDER
-from analysis.scores.tokens import spaced
+from analysis.length import length_lead
 from analysis.stats.intervals import crowd_interval
 from analysis.studies.measures import Row, mean
 
@@ -13,16 +11,17 @@ BIASES = {"side_bias": "The one shown first", "length_bias": "The longer one"}
 
 
 def biases(rows: pd.DataFrame, level: float) -> dict[str, Row]:
-    """Give the share of wins that went to the first text, and to the longer if `rows` have `other_text`."""
+    """Give the share of wins that went to the first text, and to the longer where that is known.
+
+    It is known from the columns `text` and `other_text`, or from `length_lead`.
+    """
     won = rows[rows[PREFERENCE.column] > TIE].drop_duplicates(["stimulus", "worker"])
     found = {"side_bias": _share(won, won["is_first"], level)}
     if "other_text" in won:
-        won = won[won["text"].ne(PLACEHOLDER) & won["other_text"].ne(PLACEHOLDER)]
-        own, other = (
-            np.array([len(text.split()) for text in spaced(won[name].tolist())])
-            for name in ("text", "other_text")
-        )
-        found["length_bias"] = _share(won[own != other], pd.Series(own > other)[own != other], level)
+        won = won.assign(length_lead=list(map(length_lead, won["text"], won["other_text"])))
+    if "length_lead" in won:
+        won = won[won["length_lead"].abs() > 0]
+        found["length_bias"] = _share(won, won["length_lead"] > 0, level)
     return found
 
 

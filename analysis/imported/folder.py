@@ -42,6 +42,7 @@ OF_CHOICES = {
     "stimulus": "A number for one pair of outputs for one item.",
     "worker": f"{MEANINGS['worker']} Empty for a tie of identical texts, which nobody judged.",
     "preference": "1 if the first system was the better, 0 if the second was, and 0.5 for a tie.",
+    "length_lead": "The first text's length in words, minus the second's.",
 }
 
 

@@ -75,6 +75,11 @@ class Imported:
         """Whether each judgment chose between its `system`, which was shown first, and an `opponent`."""
         return any(each["kind"] == "choice" for each in self.facts["measures"])
 
+    @property
+    def lengths(self) -> dict[tuple[str, str], dict[str, Any]]:
+        """Each split and system's mean length, if the file had its texts."""
+        return {(split, system): entry for split, system, entry in self.facts.get("lengths", ())}
+
     def frame(self) -> pd.DataFrame:
         """Give the judgments for analysis. A choice has a row for each of its two systems."""
         rows = self.as_stored()
@@ -82,6 +87,8 @@ class Imported:
             return rows
         mirrored = rows.rename(columns={"system": "opponent", "opponent": "system"})
         mirrored[PREFERENCE.column] = 1 - rows[PREFERENCE.column]
+        if "length_lead" in rows:
+            mirrored["length_lead"] = -rows["length_lead"]
         return pd.concat([rows.assign(is_first=True), mirrored.assign(is_first=False)], ignore_index=True)
 
     def as_stored(self) -> pd.DataFrame:
@@ -91,6 +98,8 @@ class Imported:
         for measure in self.measures:
             values = [each["ratings"].get(measure.name) for each in self.judgments]
             rows[measure.column] = pd.Series(values, dtype=float)
+        if any("length_lead" in each for each in self.judgments):
+            rows["length_lead"] = pd.Series([each.get("length_lead") for each in self.judgments], dtype=float)
         if any(each["boxes"] is not None for each in self.judgments):
             rows["boxes"] = ["" if (b := each["boxes"]) is None else json.dumps(b) for each in self.judgments]
         return rows

@@ -18,6 +18,7 @@ from analysis.studies.common_tables import (
 )
 from analysis.studies.comparisons import compare_judgments, without_verdicts
 from analysis.studies.distributions import distribution_chart, distribution_table
+from analysis.studies.length import with_entries
 from analysis.studies.measures import (
     Measure,
     Rows,
@@ -65,7 +66,7 @@ def build_report(record: Imported) -> Report:
         # A count of boxes has no better end.
         for results in splits.values():
             results["ranking"] = []
-    return signed_report(
+    report = signed_report(
         summary,
         record.omissions(),
         choices_parts(splits, record) if record.has_choices else _parts(splits, record, main),
@@ -73,6 +74,7 @@ def build_report(record: Imported) -> Report:
         COMPARED,
         has_verdicts=not record.had_looks,
     )
+    return with_entries(report, record.lengths)
 
 
 def _parts(splits: Splits, record: Imported, main: Measure) -> list[Table | Chart]:

@@ -31,10 +31,15 @@ def with_lengths(report: Report, rows: pd.DataFrame, texts: Sequence[str] = ("te
         for split in splits
         for name in splits[split]["systems"]
     }
+    return with_entries(report, lengths)
+
+
+def with_entries(report: Report, lengths: Lengths) -> Report:
+    """Do as `with_lengths` does, with lengths that are already known."""
     if not lengths:
         return report
     for (split, name), entry in lengths.items():
-        splits[split]["systems"][name] |= jsonable(entry)
+        report.summary["splits"][split]["systems"][name] |= jsonable(entry)
     main = report.shown_tables[0]
     return replace(report, tables=report.tables | {main.name: _with_column(main, lengths)})
 

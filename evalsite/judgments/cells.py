@@ -40,6 +40,11 @@ def checked_label(row: Row, column: str, text: str) -> str:
     return text
 
 
+def texts_in(row: Row, *columns: str) -> list[str]:
+    """Read the outputs that were judged, from those columns that are named."""
+    return [row.text(column) for column in columns if column]
+
+
 def is_blank(row: Row, column: str) -> bool:
     return not row.has(column) or str(row.raw(column)).strip().casefold() in BLANKS
 

@@ -14,7 +14,7 @@ from evalsite.corpus.readers.headers import bare, plain
 from evalsite.corpus.readers.rows import FLOAT_ID
 from evalsite.corpus.readers.tables import Row
 from evalsite.errors import InputError
-from evalsite.judgments.cells import WORKER, Labels, folded, identifier, is_blank, label, labels_in
+from evalsite.judgments.cells import WORKER, Labels, folded, identifier, is_blank, label, labels_in, texts_in
 from evalsite.judgments.numbered import Columns
 from evalsite.judgments.records import LABEL, RATING, Answer, Found, Options
 
@@ -45,12 +45,13 @@ class Choices:
     split: str
     systems: tuple[str, str]
     answer: str
+    texts: list[str]
     options: Options
 
     @property
     def columns(self) -> dict[str, list[str]]:
         read = {"item": [self.item], "systems": list(self.systems), "choice": [self.answer]}
-        return read | {"split": [self.split] * bool(self.split)}
+        return read | {"split": [self.split] * bool(self.split), "text": self.texts}
 
     def read(self, rows: list[Row], found: Found) -> None:
         labels, orders = self._labels(), dict[tuple[str, ...], str]()
@@ -69,7 +70,8 @@ class Choices:
             # Somebody who is shown a pair both ways round makes two judgments, and neither is a repeat.
             is_again = orders.setdefault((split, item, worker, *pair), first) != first
             answer = Answer(row.number, split, item, first, worker, {PREFERENCE.name: score}, opponent=second)
-            found.answers.append(replace(answer, stimulus=json.dumps([*pair, is_again])))
+            stimulus, texts = json.dumps([*pair, is_again]), texts_in(row, *self.texts)
+            found.answers.append(replace(answer, stimulus=stimulus, texts=texts))
         found.notes += [self._reading(rows, labels, by_name)]
 
     def _labels(self) -> Labels:
@@ -160,7 +162,11 @@ def choices_in(columns: Columns, options: Options) -> Choices | None:
     if not options.item:
         raise InputError(f"{columns.path}: say which column names the item (", Option("item"), ").")
     item, split = (columns.single(getattr(options, key), key) for key in ("item", "split"))
-    return Choices(item, split, (systems[0], systems[1]), answers[0][""], options)
+    texts = columns.sides(options.text, "text") if options.text else []
+    if options.text and len(texts) != 2:
+        cause = f"{columns.path}: a choice has two texts. Give their stem, or both in the systems' order, to "
+        raise InputError(cause, Option("text"), f". It has: {columns.listed()}.")
+    return Choices(item, split, (systems[0], systems[1]), answers[0][""], texts, options)
 
 
 def _require_plain(path: Path, systems: list[str], answers: list[dict[str, str]], options: Options) -> None:

@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from analysis.length import length_entry, length_lead
 from analysis.messages import Option
+from analysis.tables import jsonable
 from evalsite.errors import InputError
 from evalsite.judgments.boxes import measure_boxes
 from evalsite.judgments.file_kinds import read_judgments
@@ -30,9 +33,11 @@ class Content(NamedTuple):
 
     def is_in(self, stored: Import) -> bool:
         """Whether an import already holds this. Releases count rows with no rating differently."""
-        return self.judgments == stored.judgments and _without_blanks(self.facts) == _without_blanks(
-            stored.facts
-        )
+        own, theirs = map(_without_blanks, (self.facts, stored.facts))
+        return self.judgments == stored.judgments and own == theirs
+
+    def without_lengths(self) -> "Content":
+        return self._replace(facts={key: value for key, value in self.facts.items() if key != "lengths"})
 
 
 def _without_blanks(facts: dict[str, Any]) -> dict[str, Any]:
@@ -71,7 +76,19 @@ def content_of(path: Path, options: Options, *, ask: bool = True) -> Content:
     } | counts
     facts = {"measures": measures, "counts": counts, "notes": found.notes, "left_out": dict(+found.left_out)}
     marks = {key: True for key in ("simulated", "had_looks") if getattr(found, key)}
-    return Content(facts | marks, judgments, found.columns)
+    return Content(facts | marks | _lengths(found.answers, options), judgments, found.columns)
+
+
+def _lengths(answers: list[Answer], options: Options) -> dict[str, Any]:
+    """Measure each system's outputs. One that several workers judged counts once."""
+    if not all(each.texts for each in answers):
+        return {}
+    outputs = defaultdict[tuple[str, str], set[tuple[str, str, str]]](set)
+    for each in answers:
+        for system, text in zip((each.system, each.opponent), each.texts, strict=False):
+            outputs[each.split, options.cut(system)].add((each.item, system, text))
+    entries = [[*key, length_entry(text for *_, text in own)] for key, own in sorted(outputs.items())]
+    return {"lengths": jsonable(entries)}
 
 
 def _refuse_lookalikes(path: Path, answers: list[Answer]) -> None:
@@ -120,5 +137,6 @@ def _under_pseudonyms(answers: list[Answer], options: Options) -> list[dict[str,
         }
         | ({"picture": each.picture} if each.picture else {})
         | ({"opponent": options.cut(each.opponent)} if each.opponent else {})
+        | ({"length_lead": jsonable(length_lead(*each.texts))} if len(each.texts) == 2 else {})
         for each in answers
     ]

@@ -10,7 +10,7 @@ from evalsite.corpus.readers.headers import NoHeader
 from evalsite.corpus.readers.tables import Row, Sheet, read_table, sheet_of
 from evalsite.errors import InputError
 from evalsite.judgments import own_export, surveys
-from evalsite.judgments.cells import WORKER, identifier, is_blank, label, labels_in
+from evalsite.judgments.cells import WORKER, identifier, is_blank, label, labels_in, texts_in
 from evalsite.judgments.choices import choices_in
 from evalsite.judgments.numbered import Columns, Slot, columns_in
 from evalsite.judgments.records import CONVENTIONS, RATING, Answer, Box, Found, Options
@@ -110,7 +110,8 @@ def _rows(path: Path, sheet: Sheet, options: Options, found: Found) -> Iterator[
     for row in sheet.rows:
         worker = identifier(row, WORKER) if WORKER in sheet.fields else ""
         split, system = label(row, options.split), label(row, options.system)
-        yield row, Answer(row.number, split, identifier(row, options.item), system, worker)
+        item, texts = identifier(row, options.item), texts_in(row, options.text)
+        yield row, Answer(row.number, split, item, system, worker, texts=texts)
 
 
 def _drawn(rows: Iterable[tuple[Row, Answer]], options: Options) -> list[Answer]:
@@ -133,7 +134,7 @@ def _box(row: Row, options: Options) -> Box:
 
 
 def _add_true_boxes(found: Found, path: Path, options: Options, worker: str) -> None:
-    options = replace(options, system="", split="")
+    options = replace(options, system="", split="", text="")
     true: dict[str, list[Box] | None] = {}
     several = set()
     workers = {WORKER: [worker] if options.worker else [*WORKERS, worker]}

@@ -11,7 +11,7 @@ from analysis.messages import Option
 from evalsite.corpus.readers.headers import places_of, plain
 from evalsite.corpus.readers.tables import Row
 from evalsite.errors import InputError
-from evalsite.judgments.cells import WORKER, Labels, identifier, label, rating
+from evalsite.judgments.cells import WORKER, Labels, identifier, label, rating, texts_in
 from evalsite.judgments.records import Answer, ColumnsRead, Found, Options
 
 Numbered = dict[str, str]
@@ -19,6 +19,8 @@ Numbered = dict[str, str]
 NUMBER = r"(?:_?([0-9]+(?:_[0-9]+)*))?"
 SIDE = r"_?(?:[0-9]+|[a-d]|left|right)"
 """What ends the headers of the systems that a worker chose between."""
+NAMED = ("item", "system", "split", "true_boxes", "text")
+"""The options that name one column of each slot."""
 
 
 class Slot(NamedTuple):
@@ -28,6 +30,7 @@ class Slot(NamedTuple):
     system: str
     split: str
     true_boxes: str
+    text: str
     ratings: dict[str, str]
     suffix: str
     """It goes after the item, where nothing else tells a row's judgments apart."""
@@ -37,12 +40,13 @@ class Slot(NamedTuple):
 
     def answer(self, row: Row, values: dict[str, float | None]) -> Answer:
         split, item, system = label(row, self.split), identifier(row, self.item), label(row, self.system)
-        return Answer(row.number, split, item + self.suffix, system, identifier(row, WORKER), values)
+        worker, texts = identifier(row, WORKER), texts_in(row, self.text)
+        return Answer(row.number, split, item + self.suffix, system, worker, values, texts=texts)
 
 
 def columns_in(slots: list[Slot]) -> ColumnsRead:
     """List the headers that the slots read, by purpose."""
-    read = {key: [getattr(slot, key) for slot in slots] for key in ("item", "system", "split", "true_boxes")}
+    read = {key: [getattr(slot, key) for slot in slots] for key in NAMED}
     for slot in slots:
         for name, column in slot.ratings.items():
             read.setdefault(f"rating {name}" if len(slots) > 1 else "ratings", []).append(column)
@@ -65,14 +69,13 @@ class Columns:
         numbers = sorted({number for columns in ratings.values() for number in columns}) or [""]
         if numbers != [""] and "" in numbers:
             raise self.partly_numbered()
-        items, systems, splits, truths = (
-            self._for_each(getattr(options, key), key, numbers)
-            for key in ("item", "system", "split", "true_boxes")
+        items, systems, splits, truths, texts = (
+            self._for_each(getattr(options, key), key, numbers) for key in NAMED
         )
         alike = len(numbers) > 1 and len({(items[number], systems[number]) for number in numbers}) == 1
         return [
             Slot(
-                *(items[number], systems[number], splits[number], truths[number]),
+                *(items[number], systems[number], splits[number], truths[number], texts[number]),
                 {name: columns[number] for name, columns in ratings.items() if number in columns},
                 f"#{number}" if alike else "",
             )
@@ -103,12 +106,12 @@ class Columns:
         """Find the one column of this name, if a name is given."""
         return self._for_each(name, field, [""])[""]
 
-    def sides(self, system: str) -> list[str]:
+    def sides(self, system: str, field: str = "system") -> list[str]:
         """List the columns of the systems that a row sets side by side: by their stem, or each by name."""
-        if any("" in each for each in self._matches(system, "system")):
+        if any("" in each for each in self._matches(system, field)):
             return []
         if "," in system:
-            return [self.single(name.strip(), "system") for name in system.split(",") if name.strip()]
+            return [self.single(name.strip(), field) for name in system.split(",") if name.strip()]
         start = "input_" if self.is_batch else ""
         pattern = re.compile(f"(?:{start})?{re.escape(plain(system).removeprefix(start))}({SIDE})")
         ends = {

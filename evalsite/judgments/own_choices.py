@@ -11,7 +11,7 @@ from analysis.studies.system_names import split_names
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
-from evalsite.judgments.cells import WORKER, checked_label, label
+from evalsite.judgments.cells import WORKER, checked_label, label, texts_in
 from evalsite.judgments.own_export import UNREADABLE, counted_rows, unescaped
 from evalsite.judgments.records import RATING, Answer, Found, Options
 
@@ -57,6 +57,8 @@ def _answers(row: Row, columns: dict[str, list[str]]) -> Iterator[Answer]:
     if score not in SCORES.values():
         raise row.fault(f"{choice} should be {'first, second or equal' if is_study else '1, 0.5 or 0'}")
     names = [unescaped(row.id(name)) for name in columns["systems"]]
+    order = -1 if row.has("shown_first") and row.value("shown_first") == 2 else 1
+    texts = texts_in(row, "text_1", "text_2")[::order] if {"text_1", "text_2"} <= row.columns.keys() else []
     for first, second in product(*(split_names(each) if is_study else [each] for each in names)):
         yield Answer(
             row.number,
@@ -68,6 +70,7 @@ def _answers(row: Row, columns: dict[str, list[str]]) -> Iterator[Answer]:
             stimulus=json.dumps([study, row.id("stimulus")]),
             picture=unescaped(row.text("image_id") or row.text("picture")),
             opponent=checked_label(row, columns["systems"][1], second),
+            texts=texts,
         )
 
 
@@ -94,6 +97,7 @@ def _ties_beside(path: Path, rows: list[Row]) -> list[Answer] | None:
                     stimulus=f"tie {place}",
                     picture=tie["image_id"],
                     opponent=tie["opponent"],
+                    texts=[tie["text"]] * 2,
                 )
                 for place, tie in enumerate(ties.to_dict("records"))
             ]

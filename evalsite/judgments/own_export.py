@@ -21,7 +21,7 @@ from analysis.tasks import results_of
 from evalsite.corpus.readers.headers import plain
 from evalsite.corpus.readers.tables import Row, Sheet
 from evalsite.errors import InputError
-from evalsite.judgments.cells import WORKER, checked_label, label
+from evalsite.judgments.cells import WORKER, checked_label, label, texts_in
 from evalsite.judgments.records import RATING, Answer, Found, Options
 
 PSEUDONYM = re.compile(r"(w|simulated-)[0-9]{4,}")
@@ -32,7 +32,7 @@ ONE_WAVE = (
     "Only the earliest wave of an extended study is read, since a test on pooled waves would not be valid. "
     "To import another wave, keep just its rows."
 )
-USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": ("split",)}
+USUAL = {"item": ("ref_id", "item"), "system": ("systems", "system"), "split": ("split",), "text": ("text",)}
 
 
 def is_export(sheet: Sheet) -> bool:
@@ -161,6 +161,7 @@ def answers_in(row: Row, options: Options) -> Iterator[Answer]:
             json.dumps([study, row.id(WORKER)]),
             stimulus=json.dumps([study, row.id("stimulus")]),
             picture=unescaped(picture),
+            texts=texts_in(row, options.text),
         )
 
 

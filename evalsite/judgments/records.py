@@ -32,6 +32,8 @@ class Options:
     system: str = ""
     worker: str = ""
     split: str = ""
+    text: str = ""
+    """The output that was judged. Only its length is kept."""
     ratings: Sequence[str] = ()
     better: Sequence[str] = ()
     """`low` or `high`, or the same after `RATING=`."""
@@ -61,7 +63,7 @@ class Options:
 
     @property
     def columns(self) -> list[str]:
-        """Those that are named, but for the worker's."""
+        """Those that are named, but for the worker's, and the text's, which may be the item's too."""
         return [name for name in (self.item, self.system, self.split, *self.ratings, *self.box) if name]
 
 
@@ -82,6 +84,8 @@ class Answer:
     picture: str = ""
     opponent: str = ""
     """In a choice, the system that was shown second. A tie of identical texts has no `worker`."""
+    texts: Sequence[str] = ()
+    """The system's output and then the opponent's, if the file has them."""
 
     @property
     def identity(self) -> tuple[str, ...]:

@@ -40,14 +40,18 @@ def store_judgments(
 def content_for(name: str, path: Path, options: Options) -> Content:
     """Read a file for the import of this name. What the import already holds raises no question again."""
     check_link_name("judgment set", name)
+    stored = Import.objects.filter(name=name).first()
     try:
-        return content_of(path, options)
+        content = content_of(path, options)
     except UnclearColumn:
-        if stored := Import.objects.filter(name=name).first():
+        if stored:
             with suppress(InputError):
                 if (content := content_of(path, options, ask=False)).is_in(stored):
                     return content
         raise
+    # Lengths that nobody asked for do not make a file differ from an import that has none.
+    bare = content.without_lengths()
+    return bare if stored and not options.text and bare.is_in(stored) else content
 
 
 def earlier_import(name: str, content: Content, *, replace: bool) -> Import | None:

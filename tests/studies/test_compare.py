@@ -116,6 +116,8 @@ def test_three_systems_with_ties_and_questions_go_from_the_draw_to_the_write_up(
     call_command("import_judgments", "again", out / "judgments.csv")
     again = report("again")
     assert tallies(again) == expected
+    assert again["splits"]["testA"]["length_bias"]["share"] == 1
+    assert [each["length"] for each in again["splits"]["testA"]["systems"].values()] == [3, 2, 4]
     assert [r["p"] for r in again["splits"]["testA"]["comparisons"]] == pytest.approx(
         [r["p"] for r in results["comparisons"][:3]]
     )

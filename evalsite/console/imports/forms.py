@@ -61,6 +61,7 @@ class JudgmentsForm(UploadForm):
     )
     better = _text("Better ratings", "High, unless you write low, or errors=low for one rating.")
     split = _text("Split column", "Groups to report apart.")
+    text = _text("Text column", "The output, of which only the length is kept. For text1 and text2, text.")
     one_system = forms.BooleanField(required=False, label="Pool all rows as one system")
     system_before = _text("Cut system names at the last", "With _, beam_3 and beam_4 are both beam.")
     true_boxes = _text("True boxes column", "In a batch: true boxes, written as the answers are.")
@@ -91,6 +92,7 @@ class JudgmentsForm(UploadForm):
         labels = [line for line in given["labels"].splitlines() if line.strip()]
         return Options(
             **chosen,
+            text=given["text"],
             chosen_by=given["chosen_by"],
             labels=labels,
             one_system=given["one_system"],

@@ -24,6 +24,7 @@ class Command(commands.Command):
         add("--one-system", action="store_true", help="pool all rows, though a column tells systems apart")
         add("--worker", metavar="COLUMN", help="who judged, unless it has a usual name such as worker")
         add("--split", metavar="COLUMN", help="groups to report apart")
+        add("--text", metavar="COLUMN", help="the output, for its length; for a choice, both columns' stem")
         add(
             "--rating",
             dest="ratings",
