@@ -71,7 +71,7 @@ def test_a_long_and_wide_table_stays_on_its_pages_and_loses_no_row(tmp_path, opt
 
 @needs_tex
 def test_an_answer_in_another_script_is_numbered_and_kept_in_a_comment(tmp_path):
-    table = table_of(["plain", "颜色错误", "لون\nخاطئ"])
+    table = table_of(["plain", "颜色错误", "لون" + "\n" + "خاطئ"])
     column = table.shown.columns[table.labels - 1]
     table = replace(table, stand_ins={column: ["Answer 1", "Answer 2", "Answer 3"]})
     _, text = compiled(tmp_path, [table])
