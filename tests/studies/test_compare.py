@@ -236,6 +236,12 @@ def test_the_preset_makes_a_draft_whose_preview_asks_about_each_text(researcher)
     assert ([step["text"] for step in steps[1:]], sitting["at"]) == (steps[0]["texts"], 1)
 
 
+def test_the_console_offers_no_quorum(researcher):
+    assert "Quorum" not in preset(researcher, Dataset.objects.get(), "compare").text
+    opened(task="compare")
+    assert "Sensitivity check" not in researcher.get("/studies/pilot/report/").text
+
+
 def test_detect_sizes_a_study_as_the_planner_does():
     plan = call_command("plan", measure="preference", gap=80, shared=0, format="json")
     keys = design(task="compare", detect=80).model_dump(exclude={"targets", "batch"})

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from analysis.messages import on_page
-from analysis.tasks import plan_of
+from analysis.tasks import plan_of, results_of
 from evalsite.console.drafts.designs import pictures_by_split
 from evalsite.console.drafts.question_rows import LISTS, QuestionRow
 from evalsite.console.kinds import Design, design_types
@@ -101,11 +101,14 @@ class DesignForm(LanguageForm):
         self.lists = [key for key in LISTS if key in known]
         for key in self.lists:
             self._add_questions(key)
+        bare = defaults | {"task": task, "questions": []}
         if "measure" in self.fields:
-            self._offer_measures(defaults)
+            self._offer_measures(bare)
+        if "quorum" in self.fields and "quorum" not in results_of(bare).rules:
+            del self.fields["quorum"]
 
-    def _offer_measures(self, defaults: dict[str, Any]) -> None:
-        own = plan_of(defaults | {"task": self.task, "questions": []}).choices()
+    def _offer_measures(self, bare: dict[str, Any]) -> None:
+        own = plan_of(bare).choices()
         asked = [self[f"{row}_name"].value() for row in self._rows("questions")]
         # An unknown one stays chosen, so that saving refuses it and does not fall back on the usual one.
         names = dict.fromkeys(filter(None, [*own, *asked, self["measure"].value()]))
@@ -164,7 +167,7 @@ class DesignForm(LanguageForm):
     def sections(self) -> list[Section]:
         questions = {LISTS[key].section: list(map(self._shown, self._rows(key))) for key in self.lists}
         sections = (
-            Section(title, [self[key] for key in keys], questions.get(title, []))
+            Section(title, [self[key] for key in keys if key in self.fields], questions.get(title, []))
             for title, keys in self.of_task.sections.items()
         )
         return [section for section in sections if section.fields or section.questions]
