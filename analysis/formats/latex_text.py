@@ -50,8 +50,8 @@ NATIVE = re.compile(
 # Pairs that a font would join into another character, such as -- into a dash.
 LIGATURE = re.compile(r"([-,\u2018\u2019])(?=\1)|[!?](?=\u2018)")
 APOSTROPHE = re.compile(r"(?<=[A-Za-z])\\textquotesingle\{\}(?=[a-z])")
-PARTING = re.compile(r'[A-Za-z,;"\u201c\u201d]')
-"""What ends a passage in another script."""
+PARTING = re.compile(r'\b[a-z]|[,;"]|(?<=[ -~])\u201c|\u201d(?=[ -~])')
+"""What ends a passage in another script. A name such as IP, or a quotation within it, does not."""
 
 
 def escape(text: str) -> str:
@@ -67,7 +67,9 @@ def comment(name: str, text: str) -> str:
 def numbered(text: str, names: dict[str, str]) -> str:
     """Name each passage in a script that cannot be printed, as in [Text 1], and add it to `names`."""
     text = _composed(text)
-    kinds = "".join("x" if _is_foreign(each) else "|" if PARTING.match(each) else " " for each in text)
+    kinds = "".join(
+        "x" if _is_foreign(each) else "|" if PARTING.match(text, at) else " " for at, each in enumerate(text)
+    )
     cuts = [0, *(end for passage in re.finditer("x(?:[ x]*x)?", kinds) for end in passage.span()), len(text)]
     pieces = [text[start:end] for start, end in pairwise(cuts)]
     pieces[1::2] = [names.setdefault(each, f"[Text {len(names) + 1}]") for each in pieces[1::2]]

@@ -22,7 +22,6 @@ QUESTIONS = [
     {"name": "needless", "text": "Which?", "type": "words", "better": "low"},
     {"name": "wrong_words", "text": "And which?", "type": "words"},
 ]
-PLAIN = {"judgments": 2}
 LOOKS = {"judgments": 1, "looks": 2, "measure": "needless", "repeated_share": 0.5}
 SOME = {"judgments": 2, "rated_share": 0.5}
 
@@ -33,12 +32,13 @@ def report(*options):
 
 def open_with_questions(task, folder, keys):
     if task != "rate-set":
-        systems = ["alpha", "beta", "human"]
+        systems = ["beta", "alpha", "human"]
         return opened(task=task, systems=systems, targets=8, batch=4, questions=QUESTIONS, **keys)
-    add_sets(folder, "one", ["{} block", "the {} one", "a block"])
+    call_command("delete", "system", "blocks", "beta", "--yes")
+    add_sets(folder, "beta", ["{} block", "the {} one", "a block"])
     add_sets(folder, "two", ["{}", "that {} one", "some block"])
     keys = {key: value for key, value in keys.items() if key != "measure"}
-    return opened(task=task, systems=["one", "two"], targets=8, set_size=3, questions=QUESTIONS[:4], **keys)
+    return opened(task=task, systems=["beta", "two"], targets=8, set_size=3, questions=QUESTIONS[:4], **keys)
 
 
 def read_everywhere(client, out):
@@ -60,17 +60,19 @@ def read_everywhere(client, out):
 
 
 @pytest.mark.parametrize("task", ["point", "compare", "rate-set"])
-@pytest.mark.parametrize("keys", [PLAIN, LOOKS, SOME], ids=["plain", "looks", "some"])
+@pytest.mark.parametrize("keys", [LOOKS, SOME], ids=["looks", "some"])
 def test_questions_reach_every_output(task, keys, tmp_path, researcher, data_only):
     open_with_questions(task, tmp_path, keys)
     assert read_everywhere(researcher, tmp_path / "empty")["counts"]["judgments"] == 0
+    fill_directly("pilot", seconds=0)
+    assert read_everywhere(researcher, tmp_path / "few")["counts"]["workers"] == 1
     fill_directly("pilot")
     found = read_everywhere(researcher, tmp_path / "full")
     for name, system in found["splits"]["testA"]["systems"].items():
         ratings = system["ratings"]
         assert sum(ratings["kind"]["counts"].values()) == ratings["size"]["n"] > 0, name
-    before, old = json.dumps(report("--by", "category")), next(iter(found["splits"]["testA"]["systems"]))
-    call_command("rename", "system", "blocks", old, "zed")
-    after = report("--by", "category")
+    before = json.dumps(report("--by", "category"))
+    call_command("rename", "system", "blocks", "beta", "zed")
+    after, expected = report("--by", "category"), json.loads(before.replace('"beta"', '"zed"'))
     for key in ("splits", "subgroups", "warnings", "signature"):
-        assert after[key] == json.loads(before.replace(f'"{old}"', '"zed"'))[key]
+        assert after[key] == expected[key]

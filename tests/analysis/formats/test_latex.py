@@ -81,6 +81,6 @@ def test_an_answer_in_another_script_is_numbered_and_kept_in_a_comment(tmp_path)
 
 def test_passages_in_other_scripts_are_numbered_and_latin_words_are_left():
     names = {}
-    text = numbered("“ما الخطأ؟”: 1 = 太短; 2 = 很长、2倍 and 太短, by Nguyễn", names)
+    text = numbered("“ما الخطأ؟”: 1 = 太短; 2 = 很长、“2倍”的 IP 地址 and 太短, by Nguyễn", names)
     assert text == "“[Text 1]”: 1 = [Text 2]; 2 = [Text 3] and [Text 2], by Nguyễn"
-    assert list(names) == ["ما الخطأ؟", "太短", "很长、2倍"]
+    assert list(names) == ["ما الخطأ؟", "太短", "很长、“2倍”的 IP 地址"]
