@@ -119,6 +119,8 @@ def test_three_systems_with_ties_and_questions_go_from_the_draw_to_the_write_up(
     call_command("import_judgments", "again", out / "judgments.csv")
     again = report("again")
     assert tallies(again) == expected
+    assert again["splits"]["testA"]["length_bias"]["share"] == 1
+    assert [each["length"] for each in again["splits"]["testA"]["systems"].values()] == [3, 2, 4]
     assert [r["p"] for r in again["splits"]["testA"]["comparisons"]] == pytest.approx(
         [r["p"] for r in results["comparisons"][:3]]
     )
@@ -235,6 +237,12 @@ def test_the_preset_makes_a_draft_whose_preview_asks_about_each_text(researcher)
         steps.append(preview.step_of(plan.design, sitting))
         sitting = preview.answer(plan.design, sitting, steps[-1]["id"], answer)
     assert ([step["text"] for step in steps[1:]], sitting["at"]) == (steps[0]["texts"], 1)
+
+
+def test_the_console_offers_no_quorum(researcher):
+    assert "Quorum" not in preset(researcher, Dataset.objects.get(), "compare").text
+    opened(task="compare")
+    assert "Sensitivity check" not in researcher.get("/studies/pilot/report/").text
 
 
 def test_detect_sizes_a_study_as_the_planner_does():
