@@ -61,7 +61,7 @@ def world(blocks, monkeypatch, tmp_path):
         market.sync()
     keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.model_id}
     values = {"name": [study.name, game.name, draft, "blocks", "elsewhere"], "key": keys, "user_id": [1]}
-    values |= {"part": ["results"], "format": ["csv"]}
+    values |= {"part": ["results"], "format": ["csv"], "language": ["de"]}
     addresses = set()
     for route in set(routes()) - PUBLIC:
         names = re.findall(r"<\w+:(\w+)>", route)

@@ -77,7 +77,7 @@ def test_a_table_whose_rows_are_not_told_apart_is_doubted_in_every_table(tmp_pat
         ("5,a,w,9,1", "--scale 0-5", "row 13: fluency is 9, outside"),
         ("", "--split worker", "worker is named for two purposes"),
         ("", "--rating nothing", "no column is named nothing"),
-        ("", "--better worst", "high or low"),
+        ("", "--better worst", "high, low or neither"),
     ],
 )
 def test_what_is_broken_gets_a_message_and_stores_nothing(tmp_path, row, options, message):
