@@ -122,7 +122,7 @@ def assert_as_reported(keys: pd.DataFrame, study: Study, cell: Cell) -> None:
     unscored = dict.fromkeys(["bleu1", "cider", "meteor", "self_cider"], np.nan)
     record = Record(
         facts | {"notes": [], "score_notes": [], "uncounted": {}},
-        stimuli.assign(category="", same_type_distractors=0, **unscored),
+        stimuli.assign(text="", category="", same_type_distractors=0, **unscored),
         given.drop(columns="system"),
     )
     reported = build_report(record).summary["splits"]["test"]["comparisons"]

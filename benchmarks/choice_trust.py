@@ -70,7 +70,8 @@ PLANNED = [
 @cache
 def choices_of(cell: Cell) -> pd.DataFrame:
     """Give a row for each choice, with its `first` and `second` system by number. A tie's `worker` is -1."""
-    rows, pairs = [], list(combinations(map(NAMES.index, cell.systems), 2))
+    rows: list[tuple[int, ...]] = []
+    pairs = list(combinations(map(NAMES.index, cell.systems), 2))
     is_same = np.random.default_rng(0).permutation(cell.targets) < cell.identical * cell.targets
     for target, pair, slot in product(range(cell.targets), pairs, range(cell.judgments)):
         turn = int((is_same[:target] == is_same[target]).sum()) + slot
