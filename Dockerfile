@@ -3,7 +3,7 @@ COPY . /source
 RUN pip wheel --no-cache-dir --no-deps --wheel-dir /wheel /source
 
 FROM python:3.11-slim-bookworm
-# Add `models` to train and generate, and `meteor` for that score.
+# Add `models` to train and generate, `transformers` for models from Hugging Face, and `meteor` for that score.
 ARG EXTRAS=postgres,s3
 # PyTorch's usual build runs on NVIDIA GPUs too. This names an index of other builds, such as the CPU's.
 ARG TORCH_INDEX=

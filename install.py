@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 
+NEED_TORCH = {"models", "transformers"}
 NOT_FOUND = re.compile(r"No matching distribution found for torch(vision)?(?![\w-])")
 CONFLICT = "ResolutionImpossible"
 # When pip cannot reach an index, it says this first, and then that it found nothing.
@@ -20,9 +21,9 @@ WITHOUT_MODELS = (
 def install(extras: list[str], pip: list[str]) -> int:
     """Returns pip's exit status. Every other failure is shown as pip worded it."""
     status, errors = _run([*pip, "--editable", f".[{','.join(extras)}]" if extras else "."])
-    if status and "models" in extras and _lacks_wheel(errors, pip):
+    if status and NEED_TORCH.intersection(extras) and _lacks_wheel(errors, pip):
         print(WITHOUT_MODELS, flush=True)
-        return install([each for each in extras if each != "models"], pip)
+        return install([each for each in extras if each not in NEED_TORCH], pip)
     sys.stderr.write(errors)
     return status
 

@@ -66,6 +66,8 @@ def test_the_advice_on_an_extra_names_what_the_project_declares(monkeypatch):
     assert extras.EXTRAS.items() <= declared["optional-dependencies"].items()
     monkeypatch.setattr(sys, "executable", "/my lab/bin/python")
     assert extras.install_command("postgres") == "'/my lab/bin/python' -m pip install 'psycopg[binary]>=3.2'"
+    assert " 'torch>=2.6' " in extras.install_command("transformers")
+    assert "refstudy" not in extras.install_command("transformers")
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     assert extras.install_command("s3").startswith("uv pip install --python '/my lab/bin/python' 'django-")
 

@@ -109,10 +109,16 @@ def test_any_other_failure_is_shown_and_stops_it(make, pip_says):
 
 
 @pytest.mark.parametrize(
-    ("extras", "asked"), [("", ["."]), ("[s3]", [".[s3]"]), ("[models,s3]", [".[models,s3]", ".[s3]"])]
+    ("extras", "asked"),
+    [
+        ("", ["."]),
+        ("[s3]", [".[s3]"]),
+        ("[models,s3]", [".[models,s3]", ".[s3]"]),
+        ("[transformers]", [".[transformers]", "."]),
+    ],
 )
 def test_the_other_extras_are_installed_as_asked(make, extras, asked):
-    assert make({".[models,s3]": NO_TORCH}, f"EXTRAS={extras}")[1] == asked
+    assert make({".[models,s3]": NO_TORCH, ".[transformers]": NO_TORCH}, f"EXTRAS={extras}")[1] == asked
 
 
 def test_make_on_native_windows_installs_nothing(make):
