@@ -29,6 +29,10 @@ class Spoken(NamedTuple):
     """For each system, the expressions by example id."""
     origin: Mapping[str, Any] = {}
     """What the systems record that only the work could tell, such as a checkpoint's digest."""
+    tallies: Sequence[Mapping[str, Any]] = ()
+    """For each system, any counts to keep about this split, such as of refusals."""
+    notes: Sequence[str] = ()
+    """Sentences for the job's outcome."""
 
 
 OpenPicture = Callable[[str], IO[bytes]]

@@ -25,6 +25,7 @@ LEFT_OUT = (
     *("/refstudy.sqlite3*", "/secret-key*", "/files/pictures"),  # each is read in its own way
     *("/cache", "/features", "/transfers/*.*"),  # made again when asked for
     *("/address", "/broker", "/files/incoming", "/.*lock", "/models/*/lock", "/models/*/partial.tmp"),
+    *("/replies/locks", "/replies/*/*.tmp"),
     *("/backups", "lost+found", f"{SCRATCH}*"),
 )
 

@@ -12,6 +12,8 @@ import dj_database_url
 
 from evalsite.config.extras import install_advice
 from evalsite.errors import InputError
+from generators.errors import GeneratorError
+from generators.vlm.endpoints import check_endpoint
 
 
 def public_url() -> str:
@@ -71,6 +73,17 @@ def storage() -> dict[str, Any]:
         "BACKEND": "evalsite.storage.s3.Bucket",
         "OPTIONS": {"bucket_name": bucket, "location": prefix.strip("/")},
     }
+
+
+def chat_endpoints() -> list[str]:
+    """Give the only chat servers that the console may call, and so send the site's key to."""
+    given = os.environ.get("REFSTUDY_CHAT_ENDPOINTS", "").replace(",", " ").split()
+    try:
+        return [check_endpoint(each) for each in given]
+    except GeneratorError:
+        raise InputError(
+            "REFSTUDY_CHAT_ENDPOINTS must list addresses like http://localhost:8000/v1, with no key or query."
+        ) from None
 
 
 def logs_in_full() -> bool:

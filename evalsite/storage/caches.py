@@ -125,6 +125,11 @@ WITH_TEXTS = (STIMULI, SCORES)
 """These hold texts of datasets, which take long to score again and are seldom erased."""
 
 
+def replies_folder() -> Path:
+    """Give the folder of chat servers' replies. They were paid for, so they are backed up and never evicted."""
+    return settings.HOME / "replies"
+
+
 def forget_answers() -> None:
     """Clear the caches that hold workers' answers, once the erasure of some is committed."""
     for cache in WITH_ANSWERS:

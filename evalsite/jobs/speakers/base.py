@@ -17,6 +17,10 @@ class Parameter(NamedTuple):
     help: str
     choices: Callable[[], Sequence[str]] | None = None
     """Gives what the page offers. Without it, the page has a text box."""
+    read: Callable[[str], str] | None = None
+    """Turns a flag's value, such as a file's name, into text. A page takes that text in a large box."""
+    required: bool = False
+    """Whether a page insists on it, and so shows it first."""
 
 
 class Request(NamedTuple):
@@ -41,6 +45,10 @@ class Speaker(ABC):
     parameters: Mapping[str, Parameter] = {}
     decodes = False
     """Whether it takes a decoder, or the sweep."""
+    decoder_names: Sequence[str] = ()
+    """The only decoders that it has, if it lacks some."""
+    needs_pictures = False
+    """If so, it is given only the targets that have one."""
     needs_torch = False
     """If so, it takes a device, and its queued jobs go to the workers of models."""
     model: TrainedModel | None = None
@@ -49,9 +57,18 @@ class Speaker(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
 
+    @property
+    def prefix(self) -> str:
+        """The start of its name, such as `openai:`, if it belongs to a family."""
+        return "".join(self.name.partition(":")[:2]) if ":" in self.name else ""
+
     def origin(self, request: Request) -> dict[str, Any]:
         """Check the request quickly, and give what decides the text besides the decoder, n and the seed."""
         return {"speaker": self.name, **request.options}
+
+    def forecast(self, examples: Sequence[Example], request: Request) -> str:
+        """Say what speaking would cost, if anything. A page then asks before it starts."""
+        return ""
 
     @abstractmethod
     def speak(self, examples: Sequence[Example], request: Request, observer: Observer) -> Spoken:

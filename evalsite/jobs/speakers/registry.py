@@ -17,13 +17,19 @@ SPEAKERS = {
     "voa-fitted": "evalsite.jobs.speakers.rules.RuleSpeaker",
     "incremental": "evalsite.jobs.speakers.rules.RuleSpeaker",
     "type-only": "evalsite.jobs.speakers.rules.RuleSpeaker",
+    "openai:": "evalsite.jobs.speakers.chat.ChatSpeaker",
 }
+"""A name that ends in a colon stands for a family, whose members are named PREFIX:MODEL."""
 
 
 def registered(name: str) -> Speaker:
-    require("speaker", name, SPEAKERS)
-    speaker: Speaker = import_string(SPEAKERS[name])(name)
+    require("speaker", _entry(name), SPEAKERS)
+    speaker: Speaker = import_string(SPEAKERS[_entry(name)])(name)
     return speaker
+
+
+def _entry(name: str) -> str:
+    return "".join(name.partition(":")[:2])
 
 
 def every_registered() -> list[Speaker]:
@@ -38,8 +44,8 @@ def find_speaker(dataset: Dataset, name: str) -> Speaker:
     """Give the model of this name that was trained on the dataset, or else the registered speaker."""
     require_targets(dataset)
     if not dataset.trained_models.filter(name=name).exists():
-        if name in SPEAKERS:
+        if _entry(name) in SPEAKERS:
             return registered(name)
-        for close in map(registered, get_close_matches(name.lower(), SPEAKERS, n=1)):
+        for close in map(registered, get_close_matches(_entry(name.lower()), SPEAKERS, n=1)):
             raise InputError(f"There is no model {name!r}. Did you mean the {close.kind} {close.name}?")
     return TrainedSpeaker(find_model(dataset, name))
