@@ -18,6 +18,7 @@ SPEAKERS = {
     "incremental": "evalsite.jobs.speakers.rules.RuleSpeaker",
     "type-only": "evalsite.jobs.speakers.rules.RuleSpeaker",
     "openai:": "evalsite.jobs.speakers.chat.ChatSpeaker",
+    "hf:": "evalsite.jobs.speakers.local.LocalSpeaker",
 }
 """A name that ends in a colon stands for a family, whose members are named PREFIX:MODEL."""
 
