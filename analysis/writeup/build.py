@@ -1,7 +1,7 @@
 """Putting the methods paragraph and the datasheet together."""
 
 from analysis.tasks import results_of
-from analysis.writeup import people, protocol, questionnaire
+from analysis.writeup import origins, people, protocol, questionnaire
 from analysis.writeup.datasheet import CREDIT, criteria_of, datasheet
 from analysis.writeup.document import Blank, Prose, WriteUp
 from analysis.writeup.facts import Facts
@@ -17,6 +17,7 @@ def write_up(facts: Facts) -> WriteUp:
 def _methods(facts: Facts) -> Prose:
     return [
         *protocol.purpose(facts),
+        *origins.speakers(facts.origins),
         *protocol.draw(facts),
         *facts.wording.procedure(facts.person),
         *facts.wording.collected(facts.summary),

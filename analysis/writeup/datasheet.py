@@ -1,7 +1,7 @@
 """A datasheet with the sections and numbers of the Human Evaluation Datasheet, in our own words."""
 
 from analysis.tasks import results_of
-from analysis.writeup import people, protocol, questionnaire
+from analysis.writeup import origins, people, protocol, questionnaire
 from analysis.writeup.document import Answers, Blank, Section, listed, quoted
 from analysis.writeup.facts import Facts
 from analysis.writeup.task import Criterion
@@ -36,7 +36,10 @@ def _paper() -> Answers:
 
 def _systems(facts: Facts) -> Answers:
     return {
-        "2.1": ("What goes into the systems?", [Blank("such as a picture and a target's box")]),
+        "2.1": (
+            "What goes into the systems?",
+            [*origins.speakers(facts.origins), Blank("such as a picture and a target's box")],
+        ),
         "2.2": ("What comes out?", ["Text that describes one object in a picture."]),
         "2.3": ("What is their task?", ["Referring expression generation.", *protocol.purpose(facts)]),
         "2.4": ("In which language is the input?", [Blank("the language, if the input has one")]),

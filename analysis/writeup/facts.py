@@ -1,7 +1,7 @@
 """What is stored of a study or a game, as plain data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
@@ -45,6 +45,8 @@ class Facts:
     rules: Sequence[str]
     """What gets somebody excluded automatically."""
     postings: Sequence[Recruitment]
+    origins: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """How each system was made."""
 
     @property
     def wording(self) -> TaskWording:

@@ -1,6 +1,7 @@
 """How the systems of vision-language models were made, in words, from their origins."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from analysis.writeup.document import Prose, listed, quoted
@@ -37,18 +38,21 @@ def summary_of(origin: Mapping[str, Any]) -> str:
 
 
 def speakers(origins: Mapping[str, Mapping[str, Any]]) -> Prose:
-    """Describe each system that a vision-language model made, here or for a study that this replicates."""
+    """Describe each system that a vision-language model made, or that a listener reranked."""
     prose: Prose = []
     prompts: dict[str, list[str]] = {}
-    for name, stored in origins.items():
+    for name, stored in sorted(origins.items()):
         origin = stored.get("original", stored)
         # A replication's origins come from another lab's file, so they may have any form.
-        try:
-            said, prompt = _speaker(name, origin), quoted(origin["prompt_text"])
-        except (KeyError, TypeError, AttributeError, ValueError):
-            continue
-        prose += said
-        prompts.setdefault(prompt, []).append(name)
+        with suppress(KeyError, TypeError, AttributeError):
+            if "prompt_text" in origin:
+                prose += _speaker(name, origin)
+                prompts.setdefault(quoted(origin["prompt_text"]), []).append(name)
+            if "reranked_by" in origin:
+                prose.append(
+                    f"The system {name} kept the best {origin['keep']} of {origin['n']} candidates, by the "
+                    f"model listener {origin['reranked_by']}."
+                )
     return prose + [f"The prompt of {listed(names)} read {prompt}" for prompt, names in prompts.items()]
 
 

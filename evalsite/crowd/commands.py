@@ -13,7 +13,7 @@ from evalsite.corpus.models import Picture
 from evalsite.crowd import exclusions, lifecycle
 from evalsite.crowd.design_file import read_keys
 from evalsite.crowd.kind import Kind, S
-from evalsite.crowd.review import warning_of
+from evalsite.crowd.review import note_on_mentions, warning_of
 from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 
@@ -71,7 +71,8 @@ class LifecycleCommand(ActionCommand, Generic[S]):
         except InputError as error:
             raise InputError(" ".join([f"{file}: {error}", *self._download(file)])) from error
         needs, notes, exhibits = self.kind.outline(plan)
-        notes = [*notes, *warning_of(exhibits), *self.advice(plan.design), *self._download(file)]
+        notes = [*notes, *warning_of(exhibits), *note_on_mentions(exhibits)]
+        notes += [*self.advice(plan.design), *self._download(file)]
         return "\n".join([f"Created the draft {plan.design.name!r}. It needs:", *lines_of(needs, notes)])
 
     def _download(self, file: Path) -> list[str]:

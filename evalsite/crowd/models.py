@@ -126,6 +126,11 @@ class Subject(Reported):
         return {**self.design, "name": self.name, "dataset": self.dataset.name, "systems": systems}
 
     @property
+    def labelled_origins(self) -> dict[str, Any]:
+        """How each of its systems was made, if it has any."""
+        return {}
+
+    @property
     def labelled_notes(self) -> list[str]:
         """The notes on the draw, which quote systems, with the names that those have now."""
         return requoted(self.notes, self.labels)

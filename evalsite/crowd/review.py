@@ -5,6 +5,8 @@ import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from analysis.mark_words import mark_words_in
+from evalsite.corpus.models import HUMAN
 from evalsite.crowd.offensive import offensive_in
 from evalsite.errors import InputError
 
@@ -28,6 +30,11 @@ class Exhibit(NamedTuple):
         return offensive_in(*(text for _, text in self.texts))
 
     @property
+    def mentions(self) -> list[str]:
+        """The systems' words that may refer to a mark. They are not among `flags`, which are dropped as one."""
+        return mark_words_in(*(text for who, text in self.texts if HUMAN not in who.split(", ")))
+
+    @property
     def marks(self) -> set[str]:
         """Short digests of the target and of each text. Renaming or removing a system adds none."""
         shown = ([self.name], *([self.name, text] for _, text in self.texts))
@@ -43,6 +50,15 @@ def require_droppable(dropped: Collection[str], known: Iterable[str], what: str)
 
 def note_on_dropped(count: int) -> list[str]:
     return [f"Targets dropped by the researcher before opening, for every system: {count:,}."] * bool(count)
+
+
+def note_on_mentions(exhibits: Iterable[Exhibit]) -> list[str]:
+    if not (found := [f"{each.name}: “{each.mentions[0]}”" for each in exhibits if each.mentions]):
+        return []
+    return [
+        f"Targets flagged for a text that may mention a mark, which workers will not see: {len(found):,} "
+        f"({', '.join(found[:MOST_NAMED])}). A new prompt is fairer than dropping them."
+    ]
 
 
 def warning_of(exhibits: Iterable[Exhibit]) -> list[str]:

@@ -14,7 +14,7 @@ from evalsite.jobs.tasks.generate import name_taken, read_request
 from generators.decoders import TABLE_8, parse_decoder
 
 SWEEP_SET_SIZE = 5
-MOST_EXPRESSIONS = 100
+MOST_EXPRESSIONS = MOST_PREVIEWED = 100
 
 
 def generation_job(
@@ -28,6 +28,7 @@ def generation_job(
     n: int | None = None,
     seed: int = 1,
     replace: bool = False,
+    preview: int | None = None,
     device: str = "auto",
     queue: bool = False,
     **options: str | None,
@@ -42,19 +43,23 @@ def generation_job(
         n = SWEEP_SET_SIZE if sweep else 1
     if not 1 <= n <= MOST_EXPRESSIONS:
         raise InputError(Option("n"), f" must be from 1 to {MOST_EXPRESSIONS}.")
+    if preview is not None and not 1 <= preview <= MOST_PREVIEWED:
+        raise InputError(Option("preview"), f" must be from 1 to {MOST_PREVIEWED}.")
     asked: dict[str, Any] = {"dataset": found.name, "split": split, "n": n, "seed": seed, "replace": replace}
+    asked |= {"preview": preview} if preview else {}
     asked |= {"device": device} if speaker.needs_torch else {}
     asked |= {} if speaker.model else {"speaker": speaker.name}
     asked |= _own_options(speaker, options) | {"systems": _systems(speaker, system, decoder, sweep, n)}
     after = training_in_the_way(speaker.model, queue)
     with blaming("split"):
         _, origins = read_request(speaker, asked)
-    for taken in found.systems.filter(name__in=[] if replace else origins).order_by("pk"):
+    for taken in found.systems.filter(name__in=[] if replace or preview else origins).order_by("pk"):
         if not origins[taken.name].items() <= taken.origin.items():
             raise name_taken(taken, origins[taken.name])
+    verb = "Preview" if preview else "Sweep" if sweep else "Generate"
     return Job(
         kind=Job.Kind.GENERATE,
-        title=f"{'Sweep' if sweep else 'Generate'} {system} with {speaker.name} on {found} {split}",
+        title=f"{verb} {system} with {speaker.name} on {found} {split}",
         arguments=asked,
         model=speaker.model,
         needs_torch=speaker.needs_torch,
@@ -69,8 +74,9 @@ def _own_options(speaker: Speaker, options: dict[str, str | None]) -> dict[str, 
         if options[name] and name not in speaker.parameters:
             takers = [each for each in every_registered() if name in each.parameters]
             kinds = " and ".join(dict.fromkeys(f"{each.kind}s" for each in takers))
-            names = ", ".join(each.name for each in takers)
-            raise InputError(Option(name), f" is for the {kinds} ({names}), not {speaker.kind}s.")
+            names = ", ".join(each.name + "MODEL" * bool(each.prefix) for each in takers)
+            other = speaker.name if speaker.prefix else f"{speaker.kind}s"
+            raise InputError(Option(name), f" is for the {kinds} ({names}), not {other}.")
     return {name: options.get(name) or None for name in speaker.parameters}
 
 
@@ -79,6 +85,9 @@ def _systems(speaker: Speaker, system: str, decoder: str | None, sweep: bool, n:
     if speaker.decodes:
         decoders = TABLE_8 if sweep else [parse_decoder("greedy" if decoder is None else decoder)]
         for each in decoders:
+            if speaker.decoder_names and each.name not in speaker.decoder_names:
+                lack = f" needs {each.name}, but {speaker.name} has only {', '.join(speaker.decoder_names)}."
+                raise InputError(Option("sweep" if sweep else "decoder"), lack)
             each.check(n)
         systems = [[f"{system} {each}" if sweep else system, str(each)] for each in decoders]
     elif sweep or decoder is not None:

@@ -52,7 +52,7 @@ class Chat:
         keys = set(map(self._key, questions))
         calls = sum(self.cache.get(key) is None for key in keys)
         cached = f"{len(keys) - calls:,} of {len(keys):,} replies are cached"
-        return f"It will make {_calls(calls)} to {self.model} at {self.endpoint}; {cached}."
+        return f"This makes {_calls(calls)} to {self.model} at {self.endpoint}; {cached}."
 
     def usage(self) -> str:
         """Say what the calls so far have used."""

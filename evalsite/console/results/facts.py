@@ -17,6 +17,7 @@ def write_up_of(subject: Subject) -> WriteUp:
     facts = Facts(
         design=subject.labelled_design,
         summary=results.report.summary,
+        origins=subject.labelled_origins,
         joined=people.count(),
         counted=results.judged().rows["worker"].nunique(),
         erased=people.filter(erased=True).count(),

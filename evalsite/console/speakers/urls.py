@@ -10,6 +10,7 @@ urlpatterns = [
     path("models/", trained_models.listing, name="models"),
     path("models/train/", train.train, name="train"),
     path("models/rules/", generate.page, name="generate-by-rule"),
+    path("models/with/<slug:family>/", generate.page, name="generate-with"),
     path("models/<int:key>/", trained_models.page, name="model"),
     path("models/<int:key>/fine-tune/", train.train, name="fine-tune"),
     path("models/<int:key>/generate/", generate.page, name="generate"),

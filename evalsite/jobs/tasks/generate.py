@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from analysis.messages import Message, Option, Remedy, message_of
+from analysis.writeup.origins import TALLIES
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import System
 from evalsite.corpus.outputs import TextConflict, store_outputs
@@ -13,23 +14,30 @@ from evalsite.jobs.models import Job
 from evalsite.jobs.speakers.base import Request, Speaker
 from evalsite.jobs.speakers.registry import registered
 from evalsite.jobs.speakers.trained import TrainedSpeaker
+from generators.examples import Example, Spoken
 from generators.observer import Observer
+from generators.seeds import seed_from
 
 REPLACE = Option("replace", "Replace a system of this name")
 _OR_REPLACE = Message(", or ", Remedy("add ", "tick "), REPLACE, ".")
 
 
 def generate(job: Job, observer: Observer) -> Callable[[], str]:
-    asked = job.arguments
-    speaker = TrainedSpeaker(job.model) if job.model else registered(asked["speaker"])
+    asked, speaker = job.arguments, _speaker_of(job)
     request, origins = read_request(speaker, asked)
     dataset = request.dataset
-    spoken = speaker.speak(examples_of(dataset, request.split), request, observer)
+    examples = _examples(speaker, request, asked.get("preview"), observer)
+    if forecast := speaker.forecast(examples, request):
+        observer.log(forecast)
+    spoken = speaker.speak(examples, request, observer)
+    if asked.get("preview"):
+        return _previewed(list(origins), spoken, observer)
 
     def store() -> str:
-        for (name, known), sets in zip(origins.items(), spoken.sets, strict=True):
+        tallies = spoken.tallies or [{}] * len(origins)
+        for (name, known), sets, tally in zip(origins.items(), spoken.sets, tallies, strict=True):
             origin = {**known, **spoken.origin}
-            if (system := dataset.systems.filter(name=name).first()) and system.origin != origin:
+            if (system := dataset.systems.filter(name=name).first()) and _deciding(system) != origin:
                 if not asked["replace"]:
                     raise name_taken(system, origin)
                 # It goes whole, since its other splits would not match.
@@ -38,11 +46,53 @@ def generate(job: Job, observer: Observer) -> Callable[[], str]:
                 store_outputs(dataset, name, sets, asked["replace"], origin)
             except TextConflict as error:
                 raise InputError(message_of(error), " Choose another system name", _OR_REPLACE) from error
+            if tally:
+                _keep_tally(dataset.systems.get(name=name), request.split, tally)
         first, *others = origins
         made = f"{len(origins)} systems, {first!r} to {others[-1]!r}" if others else f"the system {first!r}"
-        return f"Stored {made}: {request.n} for each of {len(spoken.sets[0]):,} targets of {request.split}."
+        stored = f"Stored {made}: {request.n} for each of {len(spoken.sets[0]):,} targets of {request.split}."
+        return Message(" ").join([stored, *spoken.notes])
 
     return store
+
+
+def forecast_of(job: Job) -> str:
+    """Say what a job would cost, or nothing if its speaker is free."""
+    speaker = _speaker_of(job)
+    if type(speaker).forecast is Speaker.forecast:
+        return ""  # Reading a large split would take seconds.
+    request, _ = read_request(speaker, job.arguments)
+    return speaker.forecast(_examples(speaker, request, job.arguments.get("preview"), Observer()), request)
+
+
+def _speaker_of(job: Job) -> Speaker:
+    return TrainedSpeaker(job.model) if job.model else registered(job.arguments["speaker"])
+
+
+def _examples(speaker: Speaker, request: Request, preview: int | None, observer: Observer) -> list[Example]:
+    """Give the targets to describe. A preview takes the same scattered few each time."""
+    every = examples_of(request.dataset, request.split)
+    usable = [each for each in every if each.picture or not speaker.needs_pictures]
+    if lacking := len(every) - len(usable):
+        observer.log(f"Left out {lacking:,} of {len(every):,} targets of {request.split}: no picture.")
+    return sorted(usable, key=lambda each: seed_from(each.id))[:preview] if preview else usable
+
+
+def _previewed(names: list[str], spoken: Spoken, observer: Observer) -> Callable[[], str]:
+    for name, sets in zip(names, spoken.sets, strict=True):
+        for target, texts in sets.items():
+            observer.log(f"{name}, target {target}: {' | '.join(text or '(empty)' for text in texts)}")
+    said = f"Previewed {len(spoken.sets[0]):,} targets in the job's log, and stored no system."
+    return lambda: Message(" ").join([said, *spoken.notes])
+
+
+def _deciding(system: System) -> dict[str, Any]:
+    return {key: value for key, value in system.origin.items() if key != TALLIES}
+
+
+def _keep_tally(system: System, split: str, tally: Mapping[str, Any]) -> None:
+    system.origin[TALLIES] = {**system.origin.get(TALLIES, {}), split: tally}
+    system.save(update_fields=["origin"])
 
 
 def read_request(speaker: Speaker, asked: Mapping[str, Any]) -> tuple[Request, dict[str, dict[str, Any]]]:

@@ -55,6 +55,7 @@ def page(request: HttpRequest, name: str) -> HttpResponse:
     found = {
         "needs": [(f"{count:,}", what, detail) for count, what, detail in needs if count],
         "notes": list(map(on_page, notes)),
+        "mentioning": sum(bool(each.mentions) for each in exhibits),
         "flagged": sum(bool(each.flags) for each in exhibits),
         "unread": len(unread_in(draft, exhibits)),
         "replacements": sum(each.replaces for each in exhibits),

@@ -33,7 +33,9 @@ def review(request: HttpRequest, draft: Subject) -> HttpResponse:
     except InputError:
         return redirect("draft", draft.name)
     changed = {each.key for each in changed_in(draft, exhibits)}
-    exhibits.sort(key=lambda each: (not each.flags, each.key not in changed, not each.replaces))
+    exhibits.sort(
+        key=lambda each: (not each.flags, not each.mentions, each.key not in changed, not each.replaces)
+    )
     page = paged(request, exhibits, PAGE)
     note_shown(draft, exhibits, list(page))
     unread = unread_in(draft, exhibits)

@@ -89,7 +89,7 @@ def _digest_in(request: HttpRequest) -> str:
 def _shown(request: HttpRequest, wave: WavePlan) -> dict[str, Any]:
     needs, notes, exhibits = outline_of(wave)
     flagged = [each.name for each in exhibits if each.flags]
-    shown = paged(request, sorted(exhibits, key=lambda each: not each.flags), PAGE)
+    shown = paged(request, sorted(exhibits, key=lambda each: (not each.flags, not each.mentions)), PAGE)
     return {
         "wave": wave,
         "needs": [(f"{count:,}", what, detail) for count, what, detail in needs],

@@ -7,6 +7,7 @@ from evalsite.jobs.foreground import add_job_options, see_through
 from evalsite.jobs.speakers.registry import SPEAKERS, every_registered, find_speaker, parameters_of
 from evalsite.jobs.submit import submit
 from evalsite.jobs.submit_generation import generation_job
+from evalsite.jobs.tasks.generate import forecast_of
 
 
 class Command(commands.Command):
@@ -14,7 +15,8 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset")
-        parser.add_argument("model", help=f"a trained model, or another speaker: {', '.join(SPEAKERS)}")
+        others = ", ".join(name + "MODEL" * name.endswith(":") for name in SPEAKERS)
+        parser.add_argument("model", help=f"a trained model, or another speaker: {others}")
         parser.add_argument("--split", required=True)
         parser.add_argument("--system", required=True, metavar="NAME")
         how = parser.add_mutually_exclusive_group()
@@ -34,12 +36,23 @@ class Command(commands.Command):
         parser.add_argument(
             "--replace", action="store_true", help="discard a system of this name that differs"
         )
+        parser.add_argument("--preview", type=int, metavar="N", help="show N targets' texts, and store none")
+        parser.add_argument("--dry-run", action="store_true", help="check the request, and count its calls")
         add_job_options(parser)
 
     def handle(self, *, dataset: str, model: str, split: str, system: str, **options: Any) -> str:
         speaker = find_speaker(find_dataset(options["trained_on"] or dataset), model)
         if speaker.model:
             options["trained_on"] = None  # It has found the model, and says no more.
-        shared = ("decoder", "sweep", "n", "seed", "replace", "device", "queue")
+        for name, each in speaker.parameters.items():
+            if each.read and options[name] is not None:
+                options[name] = each.read(options[name])
+        shared = ("decoder", "sweep", "n", "seed", "replace", "preview", "device", "queue")
         how = {key: options[key] for key in (*shared, *parameters_of(every_registered()))}
-        return see_through(submit(generation_job(speaker, dataset, split, system, **how)), options["queue"])
+        job = generation_job(speaker, dataset, split, system, **how)
+        if options["dry_run"]:
+            return f"{forecast_of(job)} Nothing was started.".lstrip()
+        # A job that runs here says its own forecast first.
+        if options["queue"] and (forecast := forecast_of(job)):
+            self.stdout.write(forecast)
+        return see_through(submit(job), options["queue"])

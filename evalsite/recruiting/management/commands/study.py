@@ -8,7 +8,7 @@ from typing import Any
 from evalsite.cli.commands import listing
 from evalsite.corpus import system_names
 from evalsite.crowd.commands import LifecycleCommand, lines_of
-from evalsite.crowd.review import MOST_NAMED
+from evalsite.crowd.review import MOST_NAMED, note_on_mentions
 from evalsite.errors import InputError
 from evalsite.recruiting.waves import how_to_recruit
 from evalsite.studies.assignments import assignments_of
@@ -74,6 +74,7 @@ class Command(LifecycleCommand[Study]):
             remedy = "--drop leaves them out." if dry_run else "--dry-run shows this before a wave is frozen."
             some = " ".join(flagged[:MOST_NAMED])
             notes.append(f"Targets with a text that may be offensive: {len(flagged):,} ({some}). {remedy}")
+        notes += note_on_mentions(exhibits)
         said = [f"Wave {wave.number} of {name!r}: {wave.summary}. It needs:", *lines_of(needs, notes)]
         if dry_run:
             return "\n".join([*said, "Nothing was added."])
