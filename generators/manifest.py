@@ -19,9 +19,11 @@ class Epoch(BaseModel):
     epoch: int
     loss: float
     """Nats a token for cross-entropy; otherwise the mean of minus advantage times log-probability."""
-    reward: float | None
-    validation_cider: float | None
-    gradient_variance: float | None
+    reward: float | None = None
+    validation_cider: float | None = None
+    validation_accuracy: float | None = None
+    """A listener's, without SigLIP. Its loss is in nats a text."""
+    gradient_variance: float | None = None
     """The variance of the epoch's batch gradients, before clipping, summed over the parameters."""
     learning_rate: float
     seconds: float
@@ -59,6 +61,27 @@ class Start(BaseModel):
     checkpoint: Digest
 
 
+class Blend(BaseModel):
+    """Records how a listener adds SigLIP's scores to those of its geometry network."""
+
+    model: str
+    revision: str
+    precision: str
+    weights: list[float]
+    """Of the geometry scores and of SigLIP's, as in the checkpoint."""
+    accuracy_without: float | None
+    """On validation, of the geometry network alone."""
+
+
+class Listening(BaseModel):
+    """Holds what only a listener has."""
+
+    targets: int
+    """How many its geometry network was trained on."""
+    validation_accuracy: float | None = None
+    siglip: Blend | None = None
+
+
 class Manifest(BaseModel):
     format: int = FORMAT
     settings: Settings
@@ -72,13 +95,15 @@ class Manifest(BaseModel):
     words: list[str]
     by_character: bool = False
     """Whether scripts without spaces were learnt by character. Otherwise each run is one word."""
+    listening: Listening | None = None
 
     def summary(self) -> dict[str, Any]:
         best = self.best
+        figures = {"validation_cider": best and best.validation_cider}
         return {
             "epochs": len(self.history),
             "best_epoch": best and best.epoch,
-            "validation_cider": best and best.validation_cider,
+            **(self.listening.model_dump(exclude={"targets"}) if self.listening else figures),
             "checkpoint": best and best.checkpoint,
         }
 

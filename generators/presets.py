@@ -6,6 +6,8 @@ FEW_TARGETS = 5000
 
 
 def preset_values(preset: str, arch: str, features: str, objective: str, targets: int) -> dict[str, object]:
+    if arch == "listener":
+        return preset_values("small", "lstm", features, "cross-entropy", targets) | _listener(targets)
     reinforces = objective != "cross-entropy"
     transformer = arch == "transformer"
     values = (
@@ -17,6 +19,16 @@ def preset_values(preset: str, arch: str, features: str, objective: str, targets
     if not features.startswith("resnet"):
         values["location"] = True
     return values
+
+
+def _listener(targets: int) -> dict[str, object]:
+    few = targets < FEW_TARGETS
+    return {
+        **{"width": 64 if few else 128, "dropout": 0.2, "max_length": 40, "min_count": 1 if few else 3},
+        **{"learning_rate": 3e-3, "decay": 0.8 if few else 0.6, "average": 0.995},
+        "batch_size": 16 if targets < 1000 else 32 if few else 128,
+        "epochs": 12 if few else 8,
+    }
 
 
 def _paper(transformer: bool, reinforces: bool) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Every choice that goes into training a speaker, and the presets that fill them in. No torch."""
+"""Every choice that goes into training a model, and the presets that fill them in. No torch."""
 
 import re
 from collections.abc import Mapping
@@ -21,15 +21,27 @@ INHERITED = (
 )
 """What shapes the network, and so cannot change in fine-tuning."""
 
+LISTENER_NETWORK = (
+    *("epochs", "width", "dropout", "batch_size", "learning_rate"),
+    *("decay", "average", "min_count", "max_length"),
+)
+"""What decides a listener's geometry network. A listener that starts from another inherits them all."""
+LISTENER = ("arch", "features", "seed", *LISTENER_NETWORK)
+"""The only settings that apply to a listener."""
+
 
 class Settings(BaseModel):
     """Made by `resolve`, which gives the fields that have no default here their preset's value."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    arch: Literal["lstm", "lstm-att", "transformer"] = Field("lstm", description="The network.")
-    features: Literal["resnet152", "resnet50", "resnet18", "geometry", "pixels"] = Field(
-        "resnet152", description="What the speaker sees; geometry needs no pictures, and pixels no download."
+    arch: Literal["lstm", "lstm-att", "transformer", "listener"] = Field(
+        "lstm", description="A speaker's network, or listener for a model that finds the described object."
+    )
+    features: Literal["resnet152", "resnet50", "resnet18", "geometry", "pixels", "siglip"] = Field(
+        "resnet152",
+        description="What the model sees; geometry needs no pictures, and pixels no download. "
+        "A listener takes geometry or siglip.",
     )
     weights: str | None = Field(
         None, description="A ResNet's .safetensors or .pth file, in place of the hub's."
@@ -90,9 +102,23 @@ class Settings(BaseModel):
     def reinforces(self) -> bool:
         return self.objective != "cross-entropy"
 
+    @property
+    def listens(self) -> bool:
+        return self.arch == "listener"
+
+    def applicable(self) -> dict[str, Any]:
+        """Gives the settings that have an effect on this kind of model."""
+        return self.model_dump(mode="json", include=set(LISTENER) if self.listens else None)
+
     @model_validator(mode="after")
     def _agree(self) -> Self:
         reward_weights(self.reward)
+        if self.listens and self.features not in ("geometry", "siglip"):
+            raise GeneratorError(
+                "A listener takes ", Option("features"), f" geometry or siglip, not {self.features}."
+            )
+        if self.features == "siglip" and not self.listens:
+            raise GeneratorError(Option("features"), " siglip needs ", Option("arch"), " listener.")
         if self.arch == "transformer" and self.width % self.heads:
             raise GeneratorError(
                 Option("heads"), f" ({self.heads}) must divide ", Option("width"), f" ({self.width})."
@@ -137,6 +163,10 @@ def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None
     inherited = start.model_dump(include={*INHERITED, "preset", "weights"}) if start else {}
     if start and start.reinforces:
         inherited["sharpen"] = 1
+    if chosen.get("arch", start and start.arch) == "listener":
+        inherited = _for_listener(chosen, start)
+    elif start and start.listens:
+        raise GeneratorError("The starting model is a listener, and a speaker cannot start from one.")
     chosen = inherited | chosen
     leading = {
         name: str(chosen.get(name, Settings.model_fields[name].default))
@@ -154,12 +184,37 @@ def resolve(given: Mapping[str, object], *, targets: int, start: Settings | None
     return settings
 
 
+def _for_listener(chosen: Mapping[str, object], start: Settings | None) -> dict[str, object]:
+    """Refuses the settings that would have no effect on a listener, and gives those that it inherits."""
+    for name, value in chosen.items():
+        if name in Settings.model_fields and name not in LISTENER and (name, value) != ("preset", "small"):
+            raise GeneratorError(Option(name), " is for speakers, and does not apply to a listener.")
+    if start is None:
+        return {"features": "geometry"}
+    if not start.listens:
+        raise GeneratorError("The starting model is a speaker, and a listener cannot start from one.")
+    return start.applicable() | {"features": "siglip"}
+
+
+def _check_listener_start(settings: Settings, start: Settings) -> None:
+    if (start.features, settings.features) != ("geometry", "siglip"):
+        raise GeneratorError(
+            "A listener starts from another only to add ", Option("features"), " siglip to one of geometry."
+        )
+    for name in LISTENER_NETWORK:
+        if getattr(settings, name) != getattr(start, name):
+            raise GeneratorError(Option(name), " does not apply, since the starting listener stays as it is.")
+
+
 def check_start(settings: Settings, start: Settings | None) -> None:
     if start is None:
         if settings.reinforces:
             raise GeneratorError(
                 f"{settings.objective} fine-tunes a model: train one with cross-entropy, and start from it."
             )
+        return
+    if settings.listens and start.listens:
+        _check_listener_start(settings, start)
         return
     for name in INHERITED:
         if (ours := getattr(settings, name)) != (theirs := getattr(start, name)):

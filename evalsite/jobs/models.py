@@ -29,6 +29,11 @@ class TrainedModel(models.Model):
         return self.name
 
     @property
+    def listens(self) -> bool:
+        """Tell whether it is a listener, and not a speaker."""
+        return bool(self.settings.get("arch") == "listener")
+
+    @property
     def folder(self) -> Path:
         return site.HOME / "models" / self.key
 

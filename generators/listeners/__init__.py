@@ -1,0 +1,1 @@
+"""Listeners that pick the described object among a picture's annotated ones. No Django."""
