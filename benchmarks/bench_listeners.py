@@ -26,6 +26,7 @@ from generators.listeners.siglip import Siglip
 from generators.listeners.training import train
 from generators.manifest import read_manifest
 from generators.observer import Observer
+from generators.queries import Query
 from generators.settings import resolve
 
 RESAMPLES = 2000
@@ -58,7 +59,13 @@ class Bench:
 
 
 def hits(listener: TrainedListener, examples: Sequence[Example]) -> np.ndarray:
-    return np.array([each.is_target for each in listener.listen(examples)], float)
+    queries = [
+        Query(text, each.picture, each.width, each.height, [*each.others, each.target])
+        for each in examples
+        for text in each.references
+    ]
+    pairs = zip(listener.listen(queries), queries, strict=True)
+    return np.array([choice.chosen == len(query.things) - 1 for choice, query in pairs], float)
 
 
 def with_interval(values: np.ndarray, examples: Sequence[Example]) -> str:
@@ -97,7 +104,9 @@ def on_refcoco(bench: Bench, splits: dict[str, list[Example]], val: list[Example
     return listener
 
 
-def on_photographs(bench: Bench, training: list[Example], held: list[Example], large: TrainedListener) -> None:
+def on_photographs(
+    bench: Bench, training: list[Example], held: list[Example], large: TrainedListener
+) -> None:
     """No validation split is given, so that nothing is chosen on the expressions that are scored."""
     pairs = {
         "all of RefCOCO": (large, bench.listener("siglip-from", training, [], start="geometry")),

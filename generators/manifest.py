@@ -1,5 +1,6 @@
 """model.json: all that a model's folder holds but tensors, and the digests of those. No torch."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -104,8 +105,14 @@ class Manifest(BaseModel):
             "epochs": len(self.history),
             "best_epoch": best and best.epoch,
             **(self.listening.model_dump(exclude={"targets"}) if self.listening else figures),
-            "checkpoint": best and best.checkpoint,
+            "checkpoint": best and self._identity(best),
         }
+
+    def _identity(self, best: Best) -> str:
+        """A listener's digest covers its words too, since erasing one changes its choices."""
+        if not self.listening:
+            return best.checkpoint
+        return hashlib.sha256(json.dumps([best.checkpoint, self.words]).encode()).hexdigest()
 
 
 def read_manifest(folder: Path) -> Manifest | None:

@@ -24,9 +24,11 @@ class DatasetItem(Item[Dataset]):
         goes += named("system", dataset.systems.all()) + named("model", models)
         goes += named("draft", links.drafts_among(subjects))
         notes = ["Picture files that another dataset has too are kept."]
-        if any(map(trained_models.needs_pictures, models)):
+        if any(each.needs_pictures for each in models):
             notes.append("The cached features of all pictures go too, and are extracted again when needed.")
-        obstacles = links.resting_on(subjects) + at_work(self._jobs())
+        obstacles = (
+            links.resting_on(subjects) + at_work(self._jobs()) + trained_models.started_elsewhere(dataset)
+        )
         elsewhere = trained_models.systems_by(models).exclude(dataset=dataset)
         return Deletion(
             goes, notes, obstacles + trained_models.needed_for_erasure(dataset, models, elsewhere)

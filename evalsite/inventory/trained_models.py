@@ -14,11 +14,10 @@ from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.withdrawal import made_by
 from evalsite.storage.locks import Lock
 from evalsite.studies.models import Study
-from generators.settings import Settings
 
 
 class ModelItem(Item[TrainedModel]):
-    on_renaming = "The systems that it generated keep their names, and name it as their origin."
+    on_renaming = "The systems that it generated or reranked keep their names, and name it in their origin."
 
     @property
     def title(self) -> str:
@@ -47,8 +46,13 @@ class ModelItem(Item[TrainedModel]):
         remove_models([self.row], with_features=False)
 
 
-def needs_pictures(model: TrainedModel) -> bool:
-    return Settings.model_validate(model.settings).needs_pictures
+def started_elsewhere(dataset: Dataset) -> list[str]:
+    """Say which models of other datasets were begun from this one's, and so keep it from being deleted."""
+    later = TrainedModel.objects.filter(start__dataset=dataset).exclude(dataset=dataset).order_by("pk")
+    return [
+        f"Its model {each.start} is the start of the model {each} of {each.dataset}, to be deleted first."
+        for each in later
+    ]
 
 
 def systems_by(models: Collection[TrainedModel]) -> QuerySet[System]:
@@ -86,8 +90,8 @@ def remove_models(models: Collection[TrainedModel], *, with_features: bool) -> N
         _rename_in_origins(model, links.DELETED.format(model.name))
     delete_rows(TrainedModel.objects.filter(pk__in=[each.pk for each in models]))
     leftovers.note(paths=[each.folder for each in models])
-    if any(map(needs_pictures, models)) and (
-        with_features or not any(map(needs_pictures, TrainedModel.objects.all()))
+    if any(each.needs_pictures for each in models) and (
+        with_features or not any(each.needs_pictures for each in TrainedModel.objects.all())
     ):
         leftovers.note(paths=[settings.HOME / leftovers.FEATURES])
 

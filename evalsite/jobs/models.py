@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from analysis.messages import Message, Remedy
 from evalsite.corpus.models import Dataset
+from generators.settings import Settings
 
 
 class TrainedModel(models.Model):
@@ -29,9 +30,12 @@ class TrainedModel(models.Model):
         return self.name
 
     @property
-    def listens(self) -> bool:
-        """Tell whether it is a listener, and not a speaker."""
+    def is_listener(self) -> bool:
         return bool(self.settings.get("arch") == "listener")
+
+    @property
+    def needs_pictures(self) -> bool:
+        return Settings.model_validate(self.settings).needs_pictures
 
     @property
     def folder(self) -> Path:

@@ -6,9 +6,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings as site
 from django.db.models import Q
 
 from analysis.messages import Option, Remedy
+from evalsite.config.extras import INSTALL_TRANSFORMERS, has_transformers
 from evalsite.corpus.lookup import find_dataset, require_split, texts_by_target
 from evalsite.corpus.models import HUMAN, Dataset
 from evalsite.corpus.names import check_name
@@ -37,6 +39,7 @@ def ask_training(
     given: Mapping[str, Any],
     *,
     start: str | None = None,
+    start_dataset: str | None = None,
     train_split: str | None = None,
     val_split: str | None = None,
     device: str = "auto",
@@ -50,17 +53,30 @@ def ask_training(
         given = {**given, "weights": str(Path(given["weights"]).expanduser().absolute())}
     with writing():
         dataset = Dataset.objects.select_for_update().get(pk=find_dataset(dataset_name).pk)
-        parent = find_model(dataset, start) if start else None
+        parent = _find_start(dataset, start, start_dataset)
         named = {"start": parent, "train_split": train_split, "val_split": val_split}
         fields = {key: value for key, value in named.items() if value is not None}
         model = dataset.trained_models.filter(name=name).first() or TrainedModel(dataset=dataset, name=name)
         if not model.pk or not _resumes(model, given, fields):
             _start_afresh(model, given, fields)
+        if model.settings["features"] == "siglip" and not ((queue and site.REDIS_URL) or has_transformers()):
+            raise InputError(INSTALL_TRANSFORMERS, field="features")
         model.save()
         job = Job(kind=Job.Kind.TRAIN, title=f"Train {name} on {dataset}", model=model, needs_torch=True)
         job.arguments, job.foreground = {"device": device}, not queue
         job.after = training_in_the_way(model.start, queue)
         return submit(job)
+
+
+def _find_start(dataset: Dataset, name: str | None, elsewhere: str | None) -> TrainedModel | None:
+    if not name:
+        if elsewhere:
+            raise InputError("--from-dataset says where the model of --from is, so give --from too.")
+        return None
+    parent = find_model(find_dataset(elsewhere) if elsewhere else dataset, name)
+    if parent.dataset != dataset and not parent.is_listener:
+        raise InputError(f"{parent} is a speaker, which can be fine-tuned only on its own dataset.")
+    return parent
 
 
 def _resumes(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str, Any]) -> bool:
@@ -79,7 +95,8 @@ def _resumes(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str,
         if "epochs" in changes:
             _require_enough_epochs(model, changes["epochs"])
         inherited = Settings.model_validate(model.start.settings) if model.start else None
-        model.settings = resolve(model.settings | changes, targets=1, start=inherited).model_dump(mode="json")
+        asked = Settings.model_validate(model.settings).applicable() | changes
+        model.settings = resolve(asked, targets=1, start=inherited).model_dump(mode="json")
         model.summary = None
     return True
 
@@ -102,8 +119,12 @@ def _start_afresh(model: TrainedModel, given: Mapping[str, Any], fields: Mapping
         if parent == model or (parent and TrainedModel.objects.filter(start=model).exists()):
             raise InputError(f"Another model starts from {model.name!r}. Choose another name.", field="name")
     model.start, model.key, model.summary = parent, secrets.token_hex(8), None
-    model.train_split = fields.get("train_split", parent.train_split if parent else "train")
-    model.val_split = fields.get("val_split", parent.val_split if parent else "val")
+    is_near = parent and parent.dataset == model.dataset
+    usual = (parent.train_split, parent.val_split) if parent and is_near else ("train", "val")
+    model.train_split, model.val_split = (
+        fields.get("train_split", usual[0]),
+        fields.get("val_split", usual[1]),
+    )
     inherited = Settings.model_validate(parent.settings) if parent else None
     targets = model.dataset.targets.filter(split=model.train_split).count()
     settings = resolve(given, targets=targets, start=inherited)

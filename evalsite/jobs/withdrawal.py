@@ -21,7 +21,7 @@ from evalsite.storage.database import writing
 from evalsite.storage.locks import Lock
 from evalsite.studies.models import Stimulus, Study
 from evalsite.studies.sides import writers_of
-from generators.manifest import NAME
+from generators.manifest import NAME, Manifest
 from generators.tokens import Splitter, splitter
 
 AT_ONCE = 100
@@ -85,11 +85,15 @@ def erase_words(model: TrainedModel) -> bool:
         with FileLock(model.folder / "lock", timeout=0):
             manifest = json.loads(path.read_bytes())
             split = splitter(by_character=manifest.get("by_character", False))
-            if lost := _lost_among(manifest["words"], model.dataset, split):
+            if lost := _lost_among(manifest["words"], (model.start or model).dataset, split):
                 # The outputs first, as the vocabulary is all that still tells which words they are.
                 _erase_outputs(model, lost, split)
                 manifest["words"] = [PLACEHOLDER if word in lost else word for word in manifest["words"]]
                 disk.replace(path, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
+            if model.is_listener:
+                # Its digest covers its words, so that the scores that it gave with the lost ones are outdated.
+                finished = TrainedModel.objects.filter(pk=model.pk, summary__isnull=False)
+                finished.update(summary=Manifest.model_validate(manifest).summary())
     except Timeout:
         return False
     return True

@@ -57,4 +57,6 @@ def fit_blend(parts: list[Tensor], meant: Sequence[int]) -> Tensor:
         return loss.item(), torch.autograd.grad(loss, weights)[0].numpy()
 
     count = padded.shape[2]
-    return torch.tensor(minimize(loss_and_slope, np.ones(count), jac=True, bounds=[(0, None)] * count).x).float()
+    return torch.tensor(
+        minimize(loss_and_slope, np.ones(count), jac=True, bounds=[(0, None)] * count).x
+    ).float()

@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from generators.checkpoints import read_best
 from generators.errors import GeneratorError
-from generators.examples import Example, Thing
+from generators.examples import Example
 from generators.features.extraction import Workplace
-from generators.listeners.layout import Scene
 from generators.listeners.network import Network, Trials
 from generators.listeners.siglip import Siglip
 from generators.manifest import Manifest
+from generators.queries import Choice, Query
 
 BLEND = "blend"
 """Names the tensor of a checkpoint that holds the weights of the geometry scores and of SigLIP's."""
@@ -22,30 +21,27 @@ TIE = 1e-4
 """Scores closer than this are equal, since rounding can part those of two identical objects."""
 
 
-class Choice(NamedTuple):
-    chosen: Thing | None
-    """None if several objects tie, or the text is blank."""
-    is_target: bool
-    probability: float
-    """The target's."""
-
-
 class TrainedListener:
-    """Loads the listener that a folder holds. `checkpoint` is the sha256 of its weights."""
+    """Loads the listener that a folder holds."""
 
     def __init__(self, folder: Path, place: Workplace, siglip: Siglip | None = None) -> None:
-        self.manifest, best, weights = read_best(folder)
+        self.manifest, _, weights = read_best(folder)
         if not (listening := self.manifest.listening):
             raise GeneratorError(f"{folder}: this model is a speaker, not a listener.")
-        self.checkpoint, self._observer, self._siglip = best.checkpoint, place.observer, None
+        self._observer, self._siglip = place.observer, None
         self._network = network_from(self.manifest, weights)
         if self.manifest.settings.needs_pictures:
             if not listening.siglip:
                 raise GeneratorError(f"{folder}: the training of this listener has not finished.")
             self._siglip, self._blend = siglip or Siglip(place, listening.siglip.revision), weights[BLEND]
 
-    def listen(self, examples: Sequence[Example]) -> list[Choice]:
-        """Resolves every text in the examples' `references`, in their order."""
+    def listen(self, queries: Sequence[Query]) -> list[Choice]:
+        """Chooses an object for each query, or none if several tie or the text is blank."""
+        # The first thing stands where the target would, which no score depends on.
+        examples = [
+            Example(f"with the text {text!r}", picture, width, height, things[0], things[1:], [text])
+            for text, picture, width, height, things in queries
+        ]
         scores = self._network.scores(Trials(examples, self.manifest), self._observer)
         if self._siglip:
             scores = [each @ self._blend for each in with_crops(scores, examples, self._siglip)]
@@ -64,20 +60,24 @@ def with_crops(scores: Sequence[Tensor], examples: Sequence[Example], siglip: Si
 
 
 def choices(scores: Sequence[Tensor], examples: Sequence[Example]) -> list[Choice]:
-    scenes = ((Scene.of(each).things, each) for each in examples)
-    heard = ((things, each.target, text) for things, each in scenes for text in each.references)
-    return [_choose(row, *trial) for row, trial in zip(scores, heard, strict=True)]
+    """Turns the scores of sorted objects into choices among each example's target and others."""
+    rows, made = iter(scores), []
+    for each in examples:
+        things = [each.target, *each.others]
+        order = sorted(range(len(things)), key=things.__getitem__)
+        places = torch.tensor(order).argsort()
+        made += [_choose(next(rows)[places], text) for text in each.references]
+    return made
 
 
-def _choose(scores: Tensor, things: Sequence[Thing], target: Thing, text: str) -> Choice:
+def _choose(scores: Tensor, text: str) -> Choice:
     if not text.strip():
-        return Choice(None, False, 1 / len(things))
+        return Choice(None, [1 / len(scores)] * len(scores))
     values = scores.tolist()
     least = max(values) - TIE
-    best = [thing for thing, value in zip(things, values, strict=True) if value >= least]
-    chosen = best[0] if len(best) == 1 else None
-    return Choice(chosen, chosen == target, scores.softmax(0).tolist()[things.index(target)])
+    best = [place for place, value in enumerate(values) if value >= least]
+    return Choice(best[0] if len(best) == 1 else None, scores.double().softmax(0).tolist())
 
 
-def accuracy(made: Sequence[Choice]) -> float | None:
-    return sum(each.is_target for each in made) / len(made) if made else None
+def accuracy(scores: Sequence[Tensor], examples: Sequence[Example]) -> float | None:
+    return sum(each.chosen == 0 for each in choices(scores, examples)) / len(scores) if scores else None

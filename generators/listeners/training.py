@@ -12,7 +12,7 @@ from generators.features.extraction import Workplace
 from generators.listeners.blending import fit_blend, held_out_scores
 from generators.listeners.layout import Scene, common_categories
 from generators.listeners.learning import Learner
-from generators.listeners.listening import BLEND, accuracy, choices, network_from, with_crops
+from generators.listeners.listening import BLEND, accuracy, network_from, with_crops
 from generators.listeners.network import Trials
 from generators.listeners.siglip import MODEL, Siglip
 from generators.locks import locked
@@ -94,9 +94,11 @@ def _run_epochs(
     for epoch in range(len(manifest.history) + 1, epochs + 1):
         began, stage = time.monotonic(), f"Epoch {epoch} of {epochs}"
         loss = learner.run(epoch, stage, observer)
-        score = accuracy(choices(learner.result.scores(checks, observer), validation))
+        score = accuracy(learner.result.scores(checks, observer), validation)
         # Where validation cannot tell, the latest is kept.
-        if kept := score is None or all(score >= (each.validation_accuracy or 0) for each in manifest.history):
+        if kept := score is None or all(
+            score >= (each.validation_accuracy or 0) for each in manifest.history
+        ):
             digest = write_tensors(folder, "weights", learner.result.state_dict())
             manifest.best = Best(epoch=epoch, validation_cider=None, checkpoint=digest)
             listening.validation_accuracy = score
@@ -124,13 +126,15 @@ def _add_siglip(manifest: Manifest, splits: Splits, folder: Path, siglip: Siglip
     blend = weights[BLEND] = fit_blend(with_crops(scores, training, siglip), trials.meant)
     alone = network.scores(Trials(validation, manifest), observer)
     blended = [each @ blend for each in with_crops(alone, validation, siglip)]
-    listening.validation_accuracy = accuracy(choices(blended, validation))
+    listening.validation_accuracy = accuracy(blended, validation)
     listening.siglip = Blend(
         model=MODEL,
         revision=siglip.revision,
         precision=siglip.precision,
         weights=blend.tolist(),
-        accuracy_without=accuracy(choices(alone, validation)),
+        accuracy_without=accuracy(alone, validation),
     )
     best.checkpoint = write_tensors(folder, "weights", weights)
-    observer.log(f"Fitted the weights on {len(scores):,} texts: geometry {blend[0]:.2f}, SigLIP {blend[1]:.2f}.")
+    observer.log(
+        f"Fitted the weights on {len(scores):,} texts: geometry {blend[0]:.2f}, SigLIP {blend[1]:.2f}."
+    )

@@ -19,6 +19,7 @@ OPTIONS = {
     "resnet152": "ResNet-152",
     "resnet50": "ResNet-50",
     "resnet18": "ResNet-18",
+    "siglip": "SigLIP",
     "small": "Small, for a laptop",
     "paper": "The paper's, for a GPU",
     "scst": "Self-critical (scst)",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from evalsite.errors import InputError
 from evalsite.jobs.models import TrainedModel
 from evalsite.jobs.speakers.base import Request, Speaker
 from evalsite.jobs.submit import require_pictures
@@ -21,6 +22,11 @@ class TrainedSpeaker(Speaker):
 
     def origin(self, request: Request) -> dict[str, Any]:
         """Name the model and its checkpoint, which is None while it is still in training."""
+        if self.model.is_listener:
+            raise InputError(
+                f"{self.name} is a listener, which finds objects and cannot describe them. "
+                "Generate with a speaker; a listener can rerank or score what that says."
+            )
         require_pictures(Settings.model_validate(self.model.settings), request.dataset, request.split)
         checkpoint = self.model.summary["checkpoint"] if self.model.summary else None
         return {"model": self.name, "trained_on": self.model.dataset.name, "checkpoint": checkpoint}

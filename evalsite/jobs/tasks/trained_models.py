@@ -1,6 +1,7 @@
-"""Training a model, and having it speak. This is the only module of the site that loads torch."""
+"""Training a model, and having it speak or listen. This is the only module of the site that loads torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from django.conf import settings as site
 from django.core.files.storage import default_storage
@@ -14,16 +15,21 @@ from generators.decoders import parse_decoder
 from generators.devices import choose_device
 from generators.examples import Example, Spoken
 from generators.features.extraction import Workplace
+from generators.listeners import training
+from generators.listeners.listening import TrainedListener
 from generators.observer import Observer
+from generators.queries import Choice, Query
 from generators.settings import Settings
 from generators.training import run
 
 
 def train(job: Job, observer: Observer) -> Callable[[], str]:
     model = TrainedModel.objects.get(jobs=job)
-    observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in model.settings.items()))
-    summary = run.train(
-        Settings.model_validate(model.settings),
+    settings = Settings.model_validate(model.settings)
+    observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in settings.applicable().items()))
+    trainer = training.train if model.is_listener else run.train
+    summary = trainer(
+        settings,
         _usable(model, examples_of(model.dataset, model.train_split), model.train_split, observer),
         _usable(model, examples_of(model.dataset, model.val_split), model.val_split, observer),
         model.folder,
@@ -33,10 +39,22 @@ def train(job: Job, observer: Observer) -> Callable[[], str]:
 
     def store() -> str:
         TrainedModel.objects.filter(pk=model.pk).update(summary=summary)
-        cider, epoch = summary["validation_cider"], summary["best_epoch"]
-        return f"Trained {model}: kept epoch {epoch}, with validation CIDEr {number(cider, 3)}."
+        return f"Trained {model}: kept epoch {summary['best_epoch']}, with {_validated(model, summary)}."
 
     return store
+
+
+def _validated(model: TrainedModel, summary: Mapping[str, Any]) -> str:
+    if not model.is_listener:
+        return f"validation CIDEr {number(summary['validation_cider'], 3)}"
+    if summary["validation_accuracy"] is None:
+        return "no references to validate on"
+    without = f" ({summary['siglip']['accuracy_without']:.1%} without SigLIP)" if summary["siglip"] else ""
+    return f"validation accuracy {summary['validation_accuracy']:.1%}{without}"
+
+
+def listen(model: TrainedModel, queries: Sequence[Query], device: str, observer: Observer) -> list[Choice]:
+    return TrainedListener(model.folder, _workplace(device, observer)).listen(queries)
 
 
 def speak(model: TrainedModel, examples: Sequence[Example], request: Request, observer: Observer) -> Spoken:
@@ -47,7 +65,7 @@ def speak(model: TrainedModel, examples: Sequence[Example], request: Request, ob
 
 def _usable(model: TrainedModel, given: Sequence[Example], split: str, observer: Observer) -> list[Example]:
     """Leave out the examples that have no picture, if the model needs one."""
-    needs_pictures = Settings.model_validate(model.settings).needs_pictures
+    needs_pictures = model.needs_pictures
     usable = [example for example in given if example.picture or not needs_pictures]
     if lacking := len(given) - len(usable):
         observer.log(f"Left out {lacking:,} of {len(given):,} targets of {split}: no picture.")

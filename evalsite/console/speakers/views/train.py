@@ -16,7 +16,7 @@ from evalsite.jobs.examples import known_splits, usable_datasets
 from evalsite.jobs.models import TrainedModel
 from evalsite.jobs.submit import has_runner
 from evalsite.jobs.submit_training import ask_training
-from generators.settings import INHERITED, Settings
+from generators.settings import INHERITED, LISTENER_NETWORK, Settings
 
 
 def missing_runner() -> str | None:
@@ -48,26 +48,57 @@ class TrainingForm(JobForm):
             self.fields["val_split"].help_text = f"Chooses the best epoch. By default, {start.val_split}."
 
 
+class ListenerForm(JobForm):
+    """Trains a listener, or with a `start` adds SigLIP to one, perhaps on another dataset."""
+
+    dataset = dataset_field()
+    name = forms.CharField(label="Listener name", max_length=100)
+    train_split = choice_field("Training split", known_splits, "By default, train.")
+    val_split = choice_field("Validation split", known_splits, "By default, val.")
+    device = device_field()
+    features = forms.ChoiceField(
+        choices=[("geometry", "Geometry"), ("siglip", "Geometry and SigLIP")],
+        help_text="Geometry needs only categories and boxes. SigLIP also looks at the pictures.",
+    )
+
+    def __init__(self, given: Any, start: TrainedModel | None, **options: Any) -> None:
+        super().__init__(given, **options)
+        self.main = ("dataset", "name") if start else ("dataset", "name", "features")
+        for name in ("seed",) if start else ("seed", *LISTENER_NETWORK):
+            self.fields[name] = setting_field(name)
+        self.follow_dataset(["train_split", "val_split"])
+        if start:
+            del self.fields["features"]
+        else:
+            self.fields["dropout"].help_text = "The dropout rate."
+
+    def clean(self) -> dict[str, Any]:
+        return (super().clean() or {}) | {"arch": "listener"}
+
+
 @researchers_only
 def train(request: HttpRequest, key: int | None = None) -> HttpResponse:
     start = None if key is None else get_object_or_404(TrainedModel, pk=key)
-    form = TrainingForm(request.POST or None, start, initial={"dataset": request.GET.get("dataset")})
+    listens = start.is_listener if start else request.GET.get("arch") == "listener"
+    initial = {"dataset": start.dataset_id if start else request.GET.get("dataset")}
+    form = (ListenerForm if listens else TrainingForm)(request.POST or None, start, initial=initial)
     if form.is_valid():
         data = form.cleaned_data
-        dataset = start.dataset if start else data["dataset"]
+        dataset = start.dataset if start and not listens else data["dataset"]
         given = {name: data[name] for name in Settings.model_fields if data.get(name) is not None}
         how = {name: data[name] for name in ("train_split", "val_split", "device")}
         with errors_shown(form):
             # The command would take this as a request to resume, and so appear to train in no time.
             if dataset.trained_models.filter(name=data["name"], summary__isnull=False).exists():
                 raise InputError(f"{dataset} has a model of this name. Choose another name.", field="name")
-            parent = start.name if start else None
-            job = ask_training(dataset.name, data["name"], given, start=parent, queue=True, **how)
+            how |= {"start": start.name, "start_dataset": start.dataset.name} if start else {}
+            job = ask_training(dataset.name, data["name"], given, queue=True, **how)
             record("", f"Asked for job {job.pk}: {job.title}.")
             return redirect("model", job.model_id)
     context = {
         "form": form,
         "start": start,
+        "listens": listens,
         "missing": missing_runner(),
         "has_data": usable_datasets().exists(),
     }

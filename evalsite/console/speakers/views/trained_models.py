@@ -21,9 +21,15 @@ from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.submit_training import ask_training
 from generators.errors import GeneratorError
 from generators.manifest import read_manifest
+from generators.settings import Settings
 
 RECENT_JOBS = 6
-CURVES = {"loss": "Training loss", "reward": "Reward", "validation_cider": "Validation CIDEr"}
+CURVES = {
+    "loss": "Training loss",
+    "reward": "Reward",
+    "validation_cider": "Validation CIDEr",
+    "validation_accuracy": "Validation accuracy",
+}
 
 
 class ResumingForm(Form):
@@ -41,7 +47,8 @@ class ResumingForm(Form):
 
 
 def _kind(model: TrainedModel) -> str:
-    return ", ".join(option_label(model.settings[name]) for name in ("arch", "features", "objective"))
+    names = ("arch", "features") if model.is_listener else ("arch", "features", "objective")
+    return ", ".join(option_label(model.settings[name]) for name in names)
 
 
 @require_safe
@@ -74,13 +81,15 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
             record("", f"Asked for job {job.pk}: {job.title}.")
             return redirect("model", key)
     systems = System.objects.filter(origin__model=model.name, origin__trained_on=model.dataset.name)
+    applicable = Settings.model_validate(model.settings).applicable()
     context = {
         "model": model,
         "kind": _kind(model),
         "job": job,
         "form": form,
-        "settings": [(label_of(name), value) for name, value in model.settings.items() if value is not None],
+        "settings": [(label_of(name), value) for name, value in applicable.items() if value is not None],
         "systems": systems.select_related("dataset").order_by("dataset", "pk"),
+        "has_epochs": not (model.is_listener and model.start_id),
         "usable": model.summary is not None or not job.stranded,
     }
     status = 400 if form.errors else 200

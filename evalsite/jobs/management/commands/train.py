@@ -8,13 +8,22 @@ from generators.settings import Settings, type_of
 
 
 class Command(commands.Command):
-    help = "Train a neural speaker. The same command again resumes it, and with more --epochs goes on."
+    help = "Train a speaker or a listener. The same command again resumes it, and with more --epochs goes on."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("dataset")
         parser.add_argument("model", help="a name for it")
         parser.add_argument(
-            "--from", dest="start", metavar="MODEL", help="fine-tune this model's best checkpoint"
+            "--from",
+            dest="start",
+            metavar="MODEL",
+            help="fine-tune this speaker, or add SigLIP to this listener",
+        )
+        parser.add_argument(
+            "--from-dataset",
+            dest="start_dataset",
+            metavar="DATASET",
+            help="that listener's, if it is another",
         )
         parser.add_argument("--train-split", metavar="SPLIT", help="default: train")
         parser.add_argument("--val-split", metavar="SPLIT", help="chooses the best checkpoint; default: val")
@@ -29,5 +38,6 @@ class Command(commands.Command):
 
     def handle(self, *, dataset: str, model: str, **options: Any) -> str:
         given = {name: options[name] for name in Settings.model_fields if options[name] is not None}
-        how = {key: options[key] for key in ("start", "train_split", "val_split", "device", "queue")}
+        keys = ("start", "start_dataset", "train_split", "val_split", "device", "queue")
+        how = {key: options[key] for key in keys}
         return see_through(ask_training(dataset, model, given, **how), options["queue"])
