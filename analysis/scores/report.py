@@ -14,9 +14,11 @@ from analysis import __version__
 from analysis.length import length_entry
 from analysis.scores import tokens
 from analysis.scores.measurements import Measured, measure, unmeasured
-from analysis.scores.metric import Metric, Texts
+from analysis.scores.metric import Texts
+from analysis.scores.model_scores import ModelScore, Results
 from analysis.scores.registry import all_metrics, optional_metrics, signature_parts
-from analysis.scores.report_tables import comparison_tables, score_table
+from analysis.scores.report_models import ModelColumn
+from analysis.scores.report_tables import Column, comparison_tables, score_table
 from analysis.scores.uncertainty import difference, estimate
 from analysis.stats.families import holm, holm_levels
 from analysis.stats.paired import classical
@@ -36,6 +38,7 @@ class Outputs(NamedTuple):
     decoder: str = ""
     are_references: bool = False
     """If so they get a length, but no score against themselves."""
+    origin: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,8 +64,13 @@ def score_report(
     split: str,
     optional: Collection[str] = (),
     progress: Callable[[], object] = lambda: None,
+    by_models: Sequence[tuple[ModelScore, Results]] = (),
+    remarks: Sequence[str] = (),
 ) -> ScoreReport:
-    """Score and compare the systems, with these optional metrics too. `progress` follows each system."""
+    """Score and compare the systems, with these optional metrics too. `progress` follows each system.
+
+    `by_models` are further scores, which were worked out elsewhere, and `remarks` are further notes.
+    """
     common = common_targets(targets, systems)
     references, pictures = [each.references for each in common], [each.image_id for each in common]
     sets = {name: [outputs.sets[each.ref_id] for each in common] for name, outputs in systems.items()}
@@ -76,11 +84,19 @@ def score_report(
 
     measured, failures = measure(batches(), optional if scored else ())
     scores = dict.fromkeys(systems, unmeasured(len(common))) | dict(zip(scored, measured, strict=True))
+    origins = {name: outputs.origin for name, outputs in systems.items()}
+    models = [ModelColumn(*each, [target.ref_id for target in common], origins) for each in by_models]
+    models = [each for each in models if each.is_shown]
+    scores = {name: own | {m.score.name: m.scores(name) for m in models} for name, own in scores.items()}
+    columns: list[Column] = [*all_metrics(), *(each.score for each in models)]
     found = {
-        name: _describe(sets[name], scores[name], pictures) | {"decoder": outputs.decoder or None}
+        name: _describe(sets[name], scores[name], columns, pictures)
+        | {"decoder": outputs.decoder or None}
+        | {key: value for each in models for key, value in each.entry(name).items()}
         for name, outputs in systems.items()
     }
     comparisons = [row for metric in all_metrics() for row in _compare(scores, metric, pictures)]
+    comparisons += [m.marked(row) for m in models for row in _compare(scores, m.score, pictures)]
     left_out = {
         "targets": len(targets) - len(common),
         "without_references": sum(not target.references for target in targets),
@@ -94,16 +110,20 @@ def score_report(
     signed_as = signature(
         {"refstudy": __version__, "dataset": dataset, "split": split, "targets": len(common)}
         | {"tokenizer": tokens.name_for(texts), **signature_parts(set(optional) - set(failures))}
+        | {key: value for each in models for key, value in each.signature().items()}
         | {"tests": "by-picture", "interval": "picture-jackknife", "correction": "holm", "data": digest[:12]}
     )
     warnings = _warnings({name: found[name] for name in scored})
+    warnings += [warning for each in models for warning in each.warnings(split)]
     notes = [
         _omissions(left_out, len(targets)),
         *tokens.note_for(texts),
         *(f"{each.label} was not asked for." for each in optional_metrics() if each.name not in optional),
         *failures.values(),
+        *(note for each in models for note in each.notes()),
+        *remarks,
     ]
-    tables = [score_table(found, dataset, split, scored), *comparison_tables(comparisons)]
+    tables = [score_table(found, dataset, split, scored, columns), *comparison_tables(comparisons, columns)]
     summary = {
         "dataset": dataset,
         "split": split,
@@ -113,7 +133,7 @@ def score_report(
         "left_out": left_out,
         "systems": found,
         "comparisons": comparisons,
-    }
+    } | ({"model_scores": [each.about(split) for each in models]} if models else {})
     return ScoreReport(
         jsonable(summary),
         signed(tables, Table, signed_as, notes, warnings),
@@ -124,8 +144,10 @@ def score_report(
     )
 
 
-def _describe(sets: list[Sequence[str]], scores: Measured, pictures: list[str]) -> dict[str, Any]:
-    estimates = {metric: estimate(scores[metric.name], pictures) for metric in all_metrics()}
+def _describe(
+    sets: list[Sequence[str]], scores: Measured, columns: list[Column], pictures: list[str]
+) -> dict[str, Any]:
+    estimates = {metric: estimate(scores[metric.name], pictures) for metric in columns}
     sizes = [len(texts) for texts in sets]
     return {
         "n": len(sets),
@@ -141,7 +163,7 @@ def _describe(sets: list[Sequence[str]], scores: Measured, pictures: list[str]) 
     }
 
 
-def _compare(scores: dict[str, Measured], metric: type[Metric], pictures: list[str]) -> list[dict[str, Any]]:
+def _compare(scores: dict[str, Measured], metric: Column, pictures: list[str]) -> list[dict[str, Any]]:
     """Test each pair of systems. One metric's pairs are a family for Holm's correction, intervals too."""
     every = {name: each[metric.name].items for name, each in scores.items()}
     values = {name: items for name, items in every.items() if not np.isnan(items).all()}
@@ -150,6 +172,8 @@ def _compare(scores: dict[str, Measured], metric: type[Metric], pictures: list[s
     gaps = []
     for (a, first), (b, second) in combinations(values.items(), 2):
         both = ~np.isnan(first - second)
+        if isinstance(metric, ModelScore) and not both.any():
+            continue
         test = {
             key: value for key, value in classical(first[both], second[both]).items() if "only" not in key
         }

@@ -14,6 +14,7 @@ from analysis.studies.length import with_lengths
 from analysis.studies.look_tables import looks_chart, looks_table
 from analysis.studies.looks import sequential_of, warnings_on
 from analysis.studies.measures import Row, Rows, Splits, by_system, coded, distinct, once
+from analysis.studies.model_agreement import agreement_in, agreement_with_models, summary_of
 from analysis.studies.questions.base import Question
 from analysis.studies.ranking import rank
 from analysis.studies.record import Record
@@ -39,6 +40,7 @@ def report_as_ruled(record: Record) -> Report:
     reports = {number: _report(each) for number, each in waves.records.items()}
     splits = _splits(waves.pooled, lambda split, _: comparisons_over(waves, reports, split))
     report = extended_report(waves, reports, splits, _parts(waves.pooled, splits))
+    report.summary.update(summary_of(waves.pooled, splits))
     return with_lengths(report, waves.pooled.outputs, record.task.texts)
 
 
@@ -50,7 +52,7 @@ def _report(record: Record) -> Report:
     summary = record.summary()
     summary["warnings"] += warnings_on(sequential)
     report = signed_report(
-        summary | {"sequential": sequential, "splits": splits},
+        summary | {"sequential": sequential, "splits": splits} | summary_of(record, splits),
         " ".join([*record.remarks(), record.omissions()]),
         [table, looks_table(sequential, task.main), *parts, looks_chart(sequential, task.main)],
         task.compared,
@@ -67,6 +69,7 @@ def _splits(record: Record, compare: Callable[[str, pd.DataFrame], list[Row]]) -
     for name in task.design["splits"]:
         own = _within(rows, name)
         splits[name] = _split(task, own, None if twice is None else _within(twice, name), compare(name, own))
+        splits[name] |= agreement_in(record, own)
     return splits
 
 
@@ -99,6 +102,7 @@ def _parts(record: Record, splits: Splits) -> list[Table | Chart | None]:
             estimates_chart(splits, task.main),
         ]
     parts.append(correlation_table(splits, [task.vote, *task.rated], record))
+    parts.append(agreement_with_models(splits, record))
     return [*parts, *(part for each in asked for part in each[1:])]
 
 

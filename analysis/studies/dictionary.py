@@ -26,6 +26,11 @@ COLUMNS = {
         "Other annotated objects of that category in the picture, crowds aside.",
     ),
     "column_(.+)": ("text", "The target's value in the dataset's own column {}. Empty if it has none."),
+    "listener:(.+)": (
+        "number",
+        "The share of the texts for which the model listener {} picked the target. Empty if it has no result.",
+    ),
+    "imported:(.+)": ("number", "The mean of the texts' imported automatic score {}. Empty if one lacks it."),
     "image_(width|height)": ("integer", "The picture's {} in pixels, as annotated."),
     "target_(x|y|width|height)": ("number", "The {} of the target's box, in those pixels from the top left."),
     "wave": (

@@ -94,6 +94,38 @@ class Expression(models.Model):
         ]
 
 
+class Scorer(models.Model):
+    """What gave expressions a score: one version of a listener, or an import for one system."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="scorers", db_index=False)
+    key = models.CharField(max_length=64, help_text="Of a listener: the digest of its identity.")
+    name = models.TextField()
+    kind = models.CharField(max_length=10, help_text="listener, or of an import boxes or numbers.")
+    source = models.TextField(blank=True, help_text="Of a listener: what it is, whatever its version.")
+    about = models.JSONField(default=dict, help_text="Of a listener: what reports say of it.")
+    system = models.ForeignKey(
+        System, models.CASCADE, "scorers", null=True, blank=True, help_text="Of an import, unless of `human`."
+    )
+    revision = models.PositiveIntegerField(default=0, help_text="Rises when its results change.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "key"], name="scorer_once")]
+
+
+class ExpressionScore(models.Model):
+    scorer = models.ForeignKey(Scorer, models.CASCADE, related_name="results", db_index=False)
+    target = models.ForeignKey(Target, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=32, help_text="Of the text, which is not kept here.")
+    value = models.FloatField(help_text="1 for a hit and 0 for a miss, or the imported number.")
+    probability = models.FloatField(null=True, blank=True, help_text="The target's, by a listener.")
+    unreadable = models.BooleanField(default=False, help_text="The listener's reply named no object.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["scorer", "target", "digest"], name="text_scored_once")
+        ]
+
+
 class ErasedText(models.Model):
     """The trace of a reference or an expression that was deleted because a game's player withdrew it."""
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 
+from evalsite.corpus.expression_scores import forget_texts, spaced
 from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Reference
 
 PICTURE = "target__object__picture"
@@ -29,7 +30,7 @@ def erase_references(references: QuerySet[Reference]) -> list[Lost]:
         traces.append(ErasedText(dataset_id=dataset, target_id=target, system=HUMAN, row=key))
         lost.append(Lost(dataset, HUMAN, picture, text))
     references.delete()
-    _note(traces)
+    _note(traces, lost)
     return lost
 
 
@@ -45,16 +46,18 @@ def erase_expressions(expressions: QuerySet[Expression]) -> list[Lost]:
         # One at a time, since no two may share a position even for a moment.
         for key in later.order_by("position").values_list("pk", flat=True):
             Expression.objects.filter(pk=key).update(position=F("position") - 1)
-    _note(traces)
+    _note(traces, lost)
     return lost
 
 
-def _note(traces: list[ErasedText]) -> None:
+def _note(traces: list[ErasedText], lost: list[Lost]) -> None:
     """A new fingerprint outdates whatever was computed from the dataset."""
     ErasedText.objects.bulk_create(traces)
     for dataset in Dataset.objects.filter(pk__in={each.dataset_id for each in traces}):
         dataset.fingerprint = hashlib.sha256(f"{dataset.fingerprint} less some".encode()).hexdigest()
         dataset.save(update_fields=["fingerprint"])
+        pairs = zip(traces, lost, strict=True)
+        forget_texts(dataset.pk, [(a.target_id, b.text) for a, b in pairs if b.dataset == dataset.pk])
 
 
 def datasets_of(lost: Iterable[Lost]) -> QuerySet[Dataset]:
@@ -79,7 +82,7 @@ class Losses:
     """
 
     def __init__(self, dataset: Dataset, lost: Iterable[Lost] = (), *, just_drawn: bool = False) -> None:
-        self._lost = {(e.system, e.picture, _spaced(e.text)) for e in lost if e.dataset == dataset.pk}
+        self._lost = {(e.system, e.picture, spaced(e.text)) for e in lost if e.dataset == dataset.pk}
         self._just_drawn = just_drawn
         self._places = set(dataset.erased_texts.values_list("system", PICTURE))
         self._places |= {(system, picture) for system, picture, _ in self._lost}
@@ -87,18 +90,14 @@ class Losses:
         self._left: dict[tuple[str, int], set[str]] = defaultdict(set)
         there = {f"{PICTURE}__in": self.pictures}
         for key, text in Reference.objects.filter(**there).values_list(PICTURE, "text"):
-            self._left[HUMAN, key].add(_spaced(text))
+            self._left[HUMAN, key].add(spaced(text))
         outputs = Expression.objects.filter(**there).values_list("system__name", PICTURE, "text")
         for system, key, text in outputs:
-            self._left[system, key].add(_spaced(text))
+            self._left[system, key].add(spaced(text))
 
     def include(self, text: str, systems: Collection[str], picture: int) -> bool:
         """All the `systems` that wrote the text must have lost it, since otherwise it is another's own."""
-        text, places = _spaced(text), [(system, picture) for system in systems]
+        text, places = spaced(text), [(system, picture) for system in systems]
         return all(place in self._places and text not in self._left[place] for place in places) and (
             self._just_drawn or HUMAN in systems or any((*place, text) in self._lost for place in places)
         )
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())

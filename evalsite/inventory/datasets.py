@@ -1,5 +1,6 @@
 """Renaming and deleting a dataset."""
 
+from evalsite.corpus.expression_scores import forget_scorers
 from evalsite.corpus.models import Dataset, Expression, Object, Reference
 from evalsite.corpus.names import check_name
 from evalsite.inventory import leftovers, links, trained_models
@@ -66,6 +67,7 @@ def jobs_using(dataset: Dataset) -> list[Job]:
 def remove_contents(dataset: Dataset) -> None:
     """Delete all that the dataset holds, and leave its own row."""
     leftovers.note(dataset.pictures.values_list("file", flat=True))
+    forget_scorers(dataset.scorers.all())
     delete_rows(
         Expression.objects.filter(system__dataset=dataset),
         dataset.systems.all(),

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
+from analysis.scores.model_scores import LISTENER
 from evalsite.audit.log import record
+from evalsite.corpus.expression_scores import forget_scorers
 from evalsite.corpus.models import Dataset
 from evalsite.crowd.changes import outdate_reviews
 from evalsite.errors import InputError
@@ -33,6 +35,7 @@ def give_up_pictures(dataset: Dataset, files: Iterable[str]) -> None:
     """Let go of these stored pictures, within the transaction that attaches others in their place."""
     _begin(dataset, f"Replaced pictures of the dataset {dataset.name!r}.")
     leftovers.note(files)
+    forget_scorers(dataset.scorers.filter(kind=LISTENER))
 
 
 def heed_columns(dataset: Dataset, *, replaced: bool) -> None:

@@ -1,5 +1,6 @@
 """Renaming and deleting a system."""
 
+from evalsite.corpus.expression_scores import forget_system
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, System
 from evalsite.corpus.names import check_system_name
@@ -26,7 +27,8 @@ class SystemItem(Item[System]):
             for each in links.drafts_among(subjects)
         ]
         obstacles = links.resting_on(subjects) + at_work(self._jobs())
-        return Deletion(amounts({"expression": self.row.expressions.count()}), notes, obstacles)
+        counts = {"expression": self.row.expressions.count(), "imported score": self.row.scorers.count()}
+        return Deletion(amounts(counts), notes, obstacles)
 
     def _subjects(self) -> list[Subject]:
         return [each for each in links.subjects_on(self.row.dataset) if self.name in each.systems]
@@ -62,7 +64,8 @@ class SystemItem(Item[System]):
 
     def _remove(self) -> None:
         erased = self.row.dataset.erased_texts.filter(system=self.name)
-        delete_rows(self.row.expressions.all(), erased, System.objects.filter(pk=self.row.pk))
+        forget_system(self.row)
+        delete_rows(erased, System.objects.filter(pk=self.row.pk))
 
 
 def _systems_of(job: Job) -> list[str]:

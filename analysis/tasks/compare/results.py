@@ -13,6 +13,7 @@ from analysis.choices import PREFERENCE, TIE, tables
 from analysis.choices.biases import biases
 from analysis.choices.standings import estimates_in, standings
 from analysis.figures import Chart
+from analysis.scores.model_scores import columns_among
 from analysis.scores.registry import METRICS
 from analysis.studies.measures import Measure, Row, Rows, Splits, middle
 from analysis.studies.ranking import Estimate
@@ -97,6 +98,7 @@ class Results(TaskResults):
 
     def correlated(self, rows: pd.DataFrame) -> list[tuple[pd.DataFrame, list[Measure]]]:
         voted, scores = self.voted(rows), [name for name in METRICS if name in rows]
+        scores += columns_among(rows.columns)
         own = voted.groupby(["stimulus", "side"])[scores].first()
         other = own.reindex(pd.MultiIndex.from_arrays([voted["stimulus"], 3 - voted["side"]]))
         leads = voted.assign(**{name: voted[name] - other[name].to_numpy() for name in scores})

@@ -32,8 +32,11 @@ class Frame(NamedTuple):
         return (self.height, self.width) if self.orientation > 4 else (self.width, self.height)
 
 
-def box_in(numbers: Numbers, convention: str, frame: Frame) -> Box | None:
-    """In the upright picture, or None if it is no box there. An edge just outside is moved in."""
+def box_in(numbers: Numbers, convention: str, frame: Frame, *, cut: bool = False) -> Box | None:
+    """In the upright picture, or None if it is no box there. An edge just outside is moved in.
+
+    With `cut`, so is an edge however far outside.
+    """
     layout, *marks = convention.split("-")
     width, height = (frame.width, frame.height) if "unrotated" in marks else frame.upright
     if "normalised" not in marks and max(numbers) <= 1:
@@ -41,8 +44,8 @@ def box_in(numbers: Numbers, convention: str, frame: Frame) -> Box | None:
     if layout == "yxyx":
         layout, numbers = "xyxy", (numbers[1], numbers[0], numbers[3], numbers[2])
     scale = (width / side, height / side) if (side := _side_of(convention)) else (1, 1)
-    across = _span(numbers[0] * scale[0], numbers[2] * scale[0], layout, "inclusive" in marks, width)
-    down = _span(numbers[1] * scale[1], numbers[3] * scale[1], layout, "inclusive" in marks, height)
+    across = _span(numbers[0] * scale[0], numbers[2] * scale[0], layout, "inclusive" in marks, width, cut)
+    down = _span(numbers[1] * scale[1], numbers[3] * scale[1], layout, "inclusive" in marks, height, cut)
     if across is None or down is None:
         return None
     if "unrotated" in marks:
@@ -83,11 +86,13 @@ def _log_odds(boxes: Sequence[tuple[Numbers, Frame]], side: int) -> float:
     return sum(math.log(frame.width * frame.height / side**2) for _, frame in boxes)
 
 
-def _span(first: float, second: float, layout: str, inclusive: bool, side: int) -> tuple[float, float] | None:
+def _span(
+    first: float, second: float, layout: str, inclusive: bool, side: int, cut: bool
+) -> tuple[float, float] | None:
     start = first - second / 2 if layout == "cxcywh" else first
     end = second + inclusive if layout == "xyxy" else start + second
     # Drawing tools let the pointer slip a little past the edge.
-    slack = max(1, side / 200)
+    slack = math.inf if cut else max(1, side / 200)
     if not (start >= -slack and end <= side + slack):
         return None
     start, end = max(start, 0), min(end, side)

@@ -28,20 +28,25 @@ def read_entries(path: Path, options: ReadOptions) -> tuple[list[Entry], str, Sh
     """Give the rows, the convention of their boxes, the table, and the columns read for each field."""
     sheet = read_sheet(path, options)
     columns = box_columns(path, sheet)
-    convention = options.boxes or BOX_COLUMNS.get(columns)
-    if convention is None:
-        choices = "; ".join(f"{name} ({words})" for name, words in LAYOUTS.items())
-        raise InputError(
-            f"{path}: the header ({', '.join(columns)}) does not say how a box is written. Say it with ",
-            BOXES,
-            f": {choices}.",
-        )
+    convention = convention_of(path, columns, options.boxes)
     text = sheet.column("expression")
     entries = [
-        Entry(row, _picture(row), _numbers(row, columns, convention), _expressions(row, text, options))
+        Entry(row, _picture(row), box_numbers(row, columns, convention), _expressions(row, text, options))
         for row in sheet.rows
     ]
     return entries, convention, sheet, columns_read(sheet, columns)
+
+
+def convention_of(path: Path, columns: tuple[str, ...], given: str | None) -> str:
+    """Say how the boxes in these columns are written, or ask."""
+    if convention := given or BOX_COLUMNS.get(columns):
+        return convention
+    choices = "; ".join(f"{name} ({words})" for name, words in LAYOUTS.items())
+    raise InputError(
+        f"{path}: the header ({', '.join(columns)}) does not say how a box is written. Say it with ",
+        BOXES,
+        f": {choices}.",
+    )
 
 
 def _picture(row: Row) -> str:
@@ -59,7 +64,7 @@ def _without_percent_signs(row: Row, columns: tuple[str, ...], convention: str) 
     return replace(row, cells=cells) if signed else row
 
 
-def _numbers(row: Row, columns: tuple[str, ...], convention: str) -> Numbers:
+def box_numbers(row: Row, columns: tuple[str, ...], convention: str) -> Numbers:
     row = _without_percent_signs(row, columns, convention)
     if len(columns) == 4:
         a, b, c, d = map(row.value, columns)

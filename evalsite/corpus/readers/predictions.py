@@ -67,19 +67,19 @@ def read_outputs(path: Path, options: OutputOptions) -> Predictions:
     if isinstance(document.get("predictions"), list):
         return _from_table(path, Json(document["predictions"]), options, is_unc=True)
     _, keys = next(rows_of(path, content))
-    if options.system_column not in (None, ONE_SYSTEM) or any(places_of(n, keys) for n in _id_names(options)):
+    if options.system_column not in (None, ONE_SYSTEM) or any(places_of(n, keys) for n in id_names(options)):
         return _from_table(path, content, options)
     return _from_mapping(path, document, options)
 
 
-def _id_names(options: OutputOptions) -> list[Sequence[str]]:
+def id_names(options: OutputOptions) -> list[Sequence[str]]:
     """In order of preference. A plain `id` beside a `ref_id` is usually a row number."""
     if options.id_column:
         return [[options.id_column]]
     return [ID_NAMES[kind] for kind in dict.fromkeys([options.ids or "ref", *ID_NAMES])]
 
 
-def _kind(column: str, options: OutputOptions) -> str | None:
+def kind_of_ids(column: str, options: OutputOptions) -> str | None:
     return options.ids or next((kind for kind, names in ID_NAMES.items() if places_of(names, [column])), None)
 
 
@@ -105,7 +105,7 @@ def _from_table(path: Path, content: Content, options: OutputOptions, is_unc: bo
     read = f"Read {path.name}: ids from {sheet.column('id')!r}, text from {sheet.column('text')!r}"
     if systems:
         read += f", systems from {' and '.join(repr(sheet.column(field)) for field in systems)}"
-    return Predictions(path, records, _kind(sheet.fields["id"], options), f"{read}.", options, labels)
+    return Predictions(path, records, kind_of_ids(sheet.fields["id"], options), f"{read}.", options, labels)
 
 
 def _listed(columns: str | None) -> list[str]:
@@ -125,7 +125,7 @@ def _as_unc(content: Content, options: OutputOptions) -> OutputOptions:
 def _sheet(path: Path, content: Content, options: OutputOptions, systems: dict[str, list[str]]) -> Sheet:
     texts = [options.text_column] if options.text_column else TEXT_NAMES
     tried: list[str] = []
-    for names in _id_names(options):
+    for names in id_names(options):
         tried += names
         try:
             sheet = sheet_of(path, content, {"id": tried, "text": texts}, systems)

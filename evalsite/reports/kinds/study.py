@@ -15,12 +15,14 @@ from analysis.studies.build import report_as_ruled
 from analysis.studies.folder import data_files, json_files, write_folder
 from analysis.studies.record import Record
 from analysis.studies.report import Report
+from evalsite.corpus.expression_scores import state_of_scorers
 from evalsite.errors import InputError
 from evalsite.reports.answers import answers_to, mark_of
 from evalsite.reports.collect import Collected, assembled, collect
 from evalsite.reports.columns import with_columns
 from evalsite.reports.erasures import withdrawals_of
 from evalsite.reports.kinds import ABOUT, Reporter, Rules
+from evalsite.reports.model_scores import with_model_scores
 from evalsite.reports.questionnaire import state_of_replies, with_counts
 from evalsite.reports.replication import original_of, package_of, with_original
 from evalsite.reports.stimuli import stimuli_of
@@ -53,6 +55,7 @@ class StudyReporter(Reporter[Study, Collected]):
             "dataset": study.dataset.fingerprint,
             "names": [study.dataset.name, study.systems, study.origins],
             "metrics": [METRICS, signature_parts(())],
+            "scorers": state_of_scorers(study.dataset),
             "simulated": study.simulated,
             "looks": study.looks.count(),
             "waves": study.waves.count(),
@@ -70,7 +73,11 @@ class StudyReporter(Reporter[Study, Collected]):
         self.catch_up()
         study = self.subject
         data = collect(study, optional=optional, scored=not original_of(study))
-        return with_counts(study, with_original(study, data))
+        return self._completed(data)
+
+    def _completed(self, data: Collected) -> Collected:
+        data = with_counts(self.subject, with_original(self.subject, data))
+        return data._replace(record=with_model_scores(self.subject, data.record))
 
     def read_again(self, state: dict[str, Any], keep: Keep) -> Collected:
         study = self.subject
@@ -79,7 +86,7 @@ class StudyReporter(Reporter[Study, Collected]):
         stimuli = STIMULI.kept(lambda: frozen, lambda: stimuli_of(study, scored=not original_of(study)))
         answers = answers_to(study, stimuli, state["answers"], ANSWERS.get(key_of(frozen)))
         keep(key_of(frozen), answers)
-        return with_counts(study, with_original(study, assembled(study, stimuli, answers)))
+        return self._completed(assembled(study, stimuli, answers))
 
     def record(self) -> Record:
         self.catch_up()
@@ -104,7 +111,8 @@ class StudyReporter(Reporter[Study, Collected]):
             stimuli = stimuli_of(self.subject, optional=optional)
             facts = data.record.study | {"score_notes": stimuli.score_notes}
             rows = with_columns(stimuli.by_system, self.subject.dataset)
-            data = data._replace(record=replace(data.record, study=facts, stimuli=rows))
+            record = replace(data.record, study=facts, stimuli=rows)
+            data = data._replace(record=with_model_scores(self.subject, record))
         self.export(data, folder)
 
     def file(self, data: Collected, report: Report | None, name: str) -> bytes:
