@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from analysis.messages import Message, Remedy
 from evalsite.corpus.models import Dataset
+from generators.settings import Settings
 
 
 class TrainedModel(models.Model):
@@ -27,6 +28,14 @@ class TrainedModel(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_listener(self) -> bool:
+        return bool(self.settings.get("arch") == "listener")
+
+    @property
+    def needs_pictures(self) -> bool:
+        return Settings.model_validate(self.settings).needs_pictures
 
     @property
     def folder(self) -> Path:
