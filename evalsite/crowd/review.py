@@ -31,7 +31,7 @@ class Exhibit(NamedTuple):
 
     @property
     def mentions(self) -> list[str]:
-        """The systems' words that may refer to a mark. They are not among `flags`, which are dropped as one."""
+        """The systems' words that may refer to a mark. Unlike `flags`, these are never dropped in bulk."""
         return mark_words_in(*(text for who, text in self.texts if HUMAN not in who.split(", ")))
 
     @property

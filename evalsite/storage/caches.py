@@ -126,7 +126,7 @@ WITH_TEXTS = (STIMULI, SCORES)
 
 
 def replies_folder() -> Path:
-    """Give the folder of chat servers' replies. They were paid for, so they are backed up and never evicted."""
+    """Give the folder of chat servers' replies. They cost money, so they are backed up and never evicted."""
     return settings.HOME / "replies"
 
 

@@ -10,8 +10,8 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]\.?')
 # English and model-labelled. Most models refuse in ordinary text, which the protocol does not mark.
 _REFUSAL = re.compile(
-    r"(?:i['’]?m |i am )?sorry(?:[,.!]| but| i\b)|i apologi[sz]e|as an ai\b|(?:unfortunately,? )?"
-    r"i(?: can['’]?t| can ?not| won['’]t| will not| must decline|(?:['’]?m| am) (?:unable|not able))\b",
+    r"(?:i'?m |i am )?sorry(?:[,.!]| but| i\b)|i apologi[sz]e|as an ai\b|(?:unfortunately,? )?"
+    r"i(?: can'?t| can ?not| won't| will not| must decline|(?:'?m| am) (?:unable|not able))\b",
     re.IGNORECASE,
 )
 
@@ -37,7 +37,8 @@ class Reply(NamedTuple):
     @property
     def fault(self) -> str | None:
         """Which of FAULTS keeps this from being used, if any does."""
-        if self.refusal or self.finish == "content_filter" or _REFUSAL.match(self.text):
+        declines = _REFUSAL.match(self.text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+        if self.refusal or self.finish == "content_filter" or declines:
             return REFUSED
         if self.finish == "length":
             return CUT_OFF

@@ -60,7 +60,7 @@ class Speaker(ABC):
     @property
     def prefix(self) -> str:
         """The start of its name, such as `openai:`, if it belongs to a family."""
-        return "".join(self.name.partition(":")[:2]) if ":" in self.name else ""
+        return self.name[: self.name.find(":") + 1] if self.model is None else ""
 
     def origin(self, request: Request) -> dict[str, Any]:
         """Check the request quickly, and give what decides the text besides the decoder, n and the seed."""
