@@ -5,17 +5,17 @@ import json
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from analysis.messages import UserError
 from analysis.writeup.origins import summary_of
 from evalsite.corpus.models import Dataset, System
 from evalsite.corpus.outputs import export_outputs
-from evalsite.crowd.review import note_on_mentions
+from evalsite.crowd.design_file import file_text
+from evalsite.crowd.lifecycle import open_subject
 from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job
 from evalsite.reports.collect import collect
-from evalsite.studies.kind import STUDY
-from evalsite.studies.needs import _exhibits
 from tests import crowd
 from tests.chat_server import chat_server, completion
 from tests.conftest import signed_in
@@ -35,7 +35,8 @@ def server(tmp_path, monkeypatch):
 
 
 def generate(server, *words):
-    usual = ("--endpoint", server.url, "--split", "testA", "--system", "ours", "--concurrency", "1")
+    flags = {"--endpoint": server.url, "--split": "testA", "--system": "ours", "--concurrency": "1"}
+    usual = [f"{flag}={value}" for flag, value in flags.items() if flag not in words]
     call_command("generate", "blocks", "openai:seer:7b", *usual, *words, stdout=(printed := io.StringIO()))
     return printed.getvalue()
 
@@ -85,9 +86,14 @@ def test_failed_replies_and_mentions_are_counted_from_the_outcome_to_the_write_u
     assert KEY not in str(stored)
     assert "p.txt" not in str(stored)
 
-    keys = {"systems": ["ours", "alpha"], "splits": ["testB"]}
-    assert "will not see: 4 (" in note_on_mentions(_exhibits(STUDY.plan(crowd.design(**keys))))[0]
-    study = crowd.opened(**keys)
+    keys = {"systems": ["ours", "alpha"], "splits": ["testB"], "batch": 4}
+    (tmp_path / "s.toml").write_text(file_text(crowd.design(**keys)))
+    call_command("study", "create", str(tmp_path / "s.toml"), stdout=(printed := io.StringIO()))
+    assert "will not see: 4 (" in " ".join(printed.getvalue().split())
+    review = signed_in("researcher").get(reverse("draft-review", args=["pilot"])).text
+    assert review.count("May mention the mark: red box") == 4
+    assert "Drop all" not in review
+    study = open_subject("pilot")
     assert '"prompt_text": "Name 100% of it."' in json.dumps(collect(study, scored=False).record.study)
     written = call_command("write_up", study.name, stdout=io.StringIO())
     for words in ("seer:7b (revision seer-2030-01)", "red box around", "greedy", "Name 100", "1 refused"):
@@ -127,7 +133,8 @@ def test_the_console_calls_only_listed_servers_and_only_after_its_forecast(serve
     assert "REFSTUDY_CHAT_ENDPOINTS" in client.get(PAGE).text
     assert list(client.post(PAGE, typed).context["form"].errors) == ["endpoint"]
     monkeypatch.setenv("REFSTUDY_CHAT_ENDPOINTS", server.url)
-    assert "makes 8 calls" in (shown := client.post(PAGE, typed)).text
+    shown = client.post(PAGE, typed)
+    assert "makes 8 calls" in shown.text
     typed["agreed"] = shown.context["agreed"]
     assert "makes 16 calls" in client.post(PAGE, typed | {"n": 2, "decoder": "sample"}).text
     assert not Job.objects.exists()
