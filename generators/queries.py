@@ -13,7 +13,7 @@ class Query(NamedTuple):
     width: int
     height: int
     things: Sequence[Thing]
-    """The objects to choose from, in the dataset's order."""
+    """The objects to choose from, in an order that says nothing of the target."""
 
 
 class Choice(NamedTuple):

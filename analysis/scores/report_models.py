@@ -53,7 +53,7 @@ class ModelColumn:
                 )
             if unreadable := entry.get(f"{name}_unreadable"):
                 notes.append(
-                    f"Replies of {title} for {system} that name no object, and miss: {unreadable:,}."
+                    f"Expressions of {system} for which {title} named no object, and misses: {unreadable:,}."
                 )
         return notes
 

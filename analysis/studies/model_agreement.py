@@ -42,7 +42,7 @@ def notes_on(record: Record) -> list[str]:
             total = len(record.stimuli)
             notes.append(f"{score.title} has no result for {missing:,} of the {total:,} rows of stimuli.")
         if unreadable := record.study.get("unreadable", {}).get(column):
-            notes.append(f"Replies of {score.title} that name no object, and miss: {unreadable:,}.")
+            notes.append(f"Texts for which {score.title} named no object, and misses: {unreadable:,}.")
     return notes
 
 

@@ -45,4 +45,4 @@ def _analysis(facts: Facts) -> Prose:
         is_question = main in (each.name for each in results_of(facts.design).questions)
         what = first.title.lower() if is_question else facts.wording.agreed_on
         prose.append(f"Agreement on {what} (Krippendorff's alpha) is {protocol.alphas(facts, main)}.")
-    return prose
+    return [*prose, *facts.summary.get("model_scores", {}).get("sentences", [])]

@@ -14,6 +14,7 @@ COMMANDS = {
         "import_dataset": "import RefCOCO, its relatives or your own pictures",
         "fetch_pictures": "download just the COCO pictures that are needed",
         "import_outputs": "import a system's expressions",
+        "import_scores": "import an outside score or a predicted box for each expression",
         "import_judgments": "import judgments that were collected elsewhere",
         "export_dataset": "write a dataset in the UNC layout",
         "export_outputs": "print a system's expressions as JSON",
@@ -37,6 +38,7 @@ COMMANDS = {
     },
     "Results": {
         "report": "print the results of a study or a game",
+        "score_study": "have a model listener resolve a study's texts, for its report",
         "export": "write its data, tables and figures to a folder",
         "write_up": "print a draft methods paragraph and a datasheet",
     },

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from evalsite.corpus.models import Dataset, System
+from evalsite.corpus.expression_scores import forget_scorers
+from evalsite.corpus.models import Dataset, ExpressionScore, Scorer, System
 from evalsite.corpus.names import check_name
 from evalsite.crowd.subjects import kinds
 from evalsite.inventory import leftovers, links
@@ -28,7 +29,9 @@ class ModelItem(Item[TrainedModel]):
         obstacles = [f"It is the start of {each}, to be deleted first." for each in named("model", later)]
         obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, [self.row], systems)
         notes = [f"What it generated stays: {each}." for each in named("system", systems)]
-        return Deletion(["its checkpoints", *amounts({"job": len(self._jobs())})], notes, obstacles)
+        results = ExpressionScore.objects.filter(scorer__source=self.row.key).count()
+        goes = amounts({"job": len(self._jobs()), "stored result": results})
+        return Deletion(["its checkpoints", *goes], notes, obstacles)
 
     def _jobs(self) -> list[Job]:
         return list(self.row.jobs.order_by("pk"))
@@ -88,6 +91,7 @@ def remove_models(models: Collection[TrainedModel], *, with_features: bool) -> N
     """Delete models that have no jobs left. Cached features go if asked for, or with their last user."""
     for model in models:
         _rename_in_origins(model, links.DELETED.format(model.name))
+    forget_scorers(Scorer.objects.filter(source__in=[each.key for each in models]))
     delete_rows(TrainedModel.objects.filter(pk__in=[each.pk for each in models]))
     leftovers.note(paths=[each.folder for each in models])
     if any(each.needs_pictures for each in models) and (
@@ -98,3 +102,5 @@ def remove_models(models: Collection[TrainedModel], *, with_features: bool) -> N
 
 def _rename_in_origins(model: TrainedModel, new: str) -> None:
     links.rewrite_origins({"model": model.name, "trained_on": model.dataset.name}, {"model": new})
+    links.rewrite_origins({"reranker": model.key}, {"reranked_by": new})
+    Scorer.objects.filter(source=model.key).update(name=new)

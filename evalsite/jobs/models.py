@@ -49,6 +49,7 @@ class Job(models.Model):
         SCORE = "score"
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
+        IMPORT_SCORES = "import-scores"
         IMPORT_JUDGMENTS = "import-judgments"
         REPLICATE = "replicate"
         PREVIEW_UPLOAD = "preview-upload"

@@ -28,6 +28,7 @@ WORK: dict[str, str] = {
     Job.Kind.GENERATE: "evalsite.jobs.tasks.generate.generate",
     Job.Kind.IMPORT_DATASET: "evalsite.jobs.tasks.data.import_dataset",
     Job.Kind.IMPORT_OUTPUTS: "evalsite.jobs.tasks.data.import_outputs",
+    Job.Kind.IMPORT_SCORES: "evalsite.jobs.tasks.data.import_scores",
     Job.Kind.IMPORT_JUDGMENTS: "evalsite.jobs.tasks.data.import_judgments",
     Job.Kind.REPLICATE: "evalsite.jobs.tasks.replicate.replicate",
     Job.Kind.PREVIEW_UPLOAD: "evalsite.jobs.tasks.previews.preview_upload",

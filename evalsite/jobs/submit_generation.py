@@ -6,6 +6,8 @@ from analysis.messages import Option
 from evalsite.corpus.lookup import find_dataset, require_split
 from evalsite.corpus.names import check_system_name
 from evalsite.errors import InputError
+from evalsite.jobs.listeners.registry import is_served
+from evalsite.jobs.listeners.rerank import asked_reranking
 from evalsite.jobs.models import Job
 from evalsite.jobs.speakers.base import Speaker
 from evalsite.jobs.speakers.registry import every_registered
@@ -29,6 +31,9 @@ def generation_job(
     seed: int = 1,
     replace: bool = False,
     preview: int | None = None,
+    rerank: str | None = None,
+    keep: int | None = None,
+    rerank_endpoint: str | None = None,
     device: str = "auto",
     queue: bool = False,
     **options: str | None,
@@ -45,16 +50,27 @@ def generation_job(
         raise InputError(Option("n"), f" must be from 1 to {MOST_EXPRESSIONS}.")
     if preview is not None and not 1 <= preview <= MOST_PREVIEWED:
         raise InputError(Option("preview"), f" must be from 1 to {MOST_PREVIEWED}.")
+    if rerank and is_served(rerank) and not rerank_endpoint:
+        rerank_endpoint = (
+            options.get("endpoint") if "endpoint" in speaker.parameters else options.pop("endpoint", None)
+        )
+    reranking = asked_reranking(found, split, n, rerank, keep, rerank_endpoint)
+    if needs_torch := speaker.needs_torch or bool(reranking and reranking.listener.needs_torch):
+        require_runner(queue)
     asked: dict[str, Any] = {"dataset": found.name, "split": split, "n": n, "seed": seed, "replace": replace}
     asked |= {"preview": preview} if preview else {}
-    asked |= {"device": device} if speaker.needs_torch else {}
+    asked |= {"device": device} if needs_torch else {}
+    asked |= reranking.arguments if reranking else {}
     asked |= {} if speaker.model else {"speaker": speaker.name}
     asked |= _own_options(speaker, options) | {"systems": _systems(speaker, system, decoder, sweep, n)}
     after = training_in_the_way(speaker.model, queue)
     with blaming("split"):
         _, origins = read_request(speaker, asked)
     for taken in found.systems.filter(name__in=[] if replace or preview else origins).order_by("pk"):
-        if not origins[taken.name].items() <= taken.origin.items():
+        if (
+            not ({"reranked_by": None} | origins[taken.name]).items()
+            <= ({"reranked_by": None} | taken.origin).items()
+        ):
             raise name_taken(taken, origins[taken.name])
     verb = "Preview" if preview else "Sweep" if sweep else "Generate"
     return Job(
@@ -62,7 +78,7 @@ def generation_job(
         title=f"{verb} {system} with {speaker.name} on {found} {split}",
         arguments=asked,
         model=speaker.model,
-        needs_torch=speaker.needs_torch,
+        needs_torch=needs_torch,
         after=after,
         foreground=not queue,
     )

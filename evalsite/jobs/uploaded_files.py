@@ -17,7 +17,9 @@ from evalsite.corpus.models import Dataset
 from evalsite.corpus.outputs import read_files
 from evalsite.corpus.pictures import folders_under, usual_folders
 from evalsite.corpus.readers.predictions import OutputOptions, Predictions
+from evalsite.corpus.readers.scores import ScoreOptions
 from evalsite.corpus.records import ReadOptions
+from evalsite.corpus.score_imports import ScoresImport, read_import
 from evalsite.corpus.uploaded import dataset_in, picture_folders, without_folders
 from evalsite.errors import InputError
 from evalsite.jobs import transfers
@@ -54,13 +56,24 @@ class UploadedFiles:
 
     def outputs(self) -> tuple[Dataset, list[Predictions]]:
         """Read the files of outputs, and give them with the dataset that they were uploaded to."""
-        asked = self.asked
-        dataset = Dataset.objects.filter(pk=asked["dataset"]).first()
-        if dataset is None or asked.get("fingerprint", dataset.fingerprint) != dataset.fingerprint:
-            raise InputError("Their dataset has been deleted or replaced since these outputs were uploaded.")
+        asked, dataset = self.asked, self._dataset("outputs")
         options = OutputOptions(*(asked.get(field) or None for field in OutputOptions._fields))
         self.report(f"Reading {', '.join(asked['files'])}")
         return dataset, read_files([self.folder / "file" / name for name in asked["files"]], options)
+
+    def scores(self) -> ScoresImport:
+        asked, name = self.asked, self.asked["sent"]["file"][0]
+        options = ScoreOptions(*(asked[field] or None for field in ScoreOptions._fields))
+        self.report(f"Reading {name}")
+        return read_import(self._dataset("scores"), asked["system"], self.folder / "file" / name, options)
+
+    def _dataset(self, uploaded: str) -> Dataset:
+        dataset = Dataset.objects.filter(pk=self.asked["dataset"]).first()
+        if dataset is None or self.asked.get("fingerprint", dataset.fingerprint) != dataset.fingerprint:
+            raise InputError(
+                f"Their dataset has been deleted or replaced since these {uploaded} were uploaded."
+            )
+        return dataset
 
     def judgments(self) -> tuple[Path, Options]:
         paths = {

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from evalsite.console.data.forms import DatasetForm, OutputsForm, UploadForm
+from evalsite.console.data.scores_form import ScoresUploadForm
 from evalsite.console.imports.forms import JudgmentsForm
 from evalsite.console.replication.forms import ReplicaForm
 from evalsite.jobs.models import Job
@@ -52,6 +53,14 @@ KINDS: dict[str, UploadKind] = {
         "the outputs of {system} for {dataset_name}",
         _outputs_arguments,
         lambda asked: reverse("dataset", args=[asked["dataset"]]),
+    ),
+    Job.Kind.IMPORT_SCORES: UploadKind(
+        ScoresUploadForm,
+        "console/data/upload_scores.html",
+        "scores",
+        "the scores of {system} for {dataset_name}",
+        ScoresUploadForm.answers,
+        lambda asked: reverse("scores", args=[asked["dataset"]], query={"system": asked["system"]}),
     ),
     Job.Kind.IMPORT_JUDGMENTS: UploadKind(
         JudgmentsForm,

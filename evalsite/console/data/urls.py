@@ -14,6 +14,7 @@ urlpatterns = [
     # Only addresses that start with one of asgi.TRANSFER_PATHS can stream.
     path("datasets/upload/", uploads.dataset, name="upload-dataset"),
     path("datasets/upload/<int:key>/", uploads.outputs, name="upload-outputs"),
+    path("datasets/upload/<int:key>/scores/", uploads.scores, name="upload-scores"),
     path("datasets/upload/replication/", uploads.replica, name="replicate"),
     path("datasets/download/<int:key>.zip", downloads.packed, name="download-dataset"),
 ]

@@ -20,6 +20,10 @@ class Identity(NamedTuple):
     relatives: Sequence[str] = ()
     """The sources and checkpoints that it was built from. What they reranked is no fair test of it."""
 
+    @property
+    def family(self) -> list[str]:
+        return sorted({self.source, *self.relatives})
+
 
 class Listener(ABC):
     """Picks the object that an expression means. The web process loads this class, so import torch late."""
@@ -42,6 +46,10 @@ class Listener(ABC):
     def seen(self, dataset: Dataset) -> dict[str, str]:
         """Say, for each split of the dataset that it learnt from, how it did."""
         return {}
+
+    def forecast(self, queries: Sequence[Query]) -> str:
+        """Say what these queries would cost, or nothing if they are free."""
+        return ""
 
     @abstractmethod
     def listen(self, queries: Sequence[Query], device: str, observer: Observer) -> Iterable[Choice]:

@@ -11,6 +11,7 @@ from evalsite.corpus.export import stored_records
 from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.models import Dataset
 from evalsite.corpus.outputs import import_rows
+from evalsite.corpus.score_imports import store_import
 from evalsite.corpus.store import stored_files
 from evalsite.corpus.writers.unc import safe_name, unc_contents
 from evalsite.errors import InputError
@@ -49,6 +50,13 @@ def import_outputs(job: Job, observer: Observer) -> Callable[[], str]:
         return _outcome(summary, messages.outputs_warnings(result, dataset.name), files)
 
     return finish
+
+
+def import_scores(job: Job, observer: Observer) -> Callable[[], str]:
+    files = UploadedFiles(job, observer)
+    with files.errors_shortened():
+        found = files.scores()
+    return lambda: store_import(found, job.arguments["replace"])
 
 
 def import_judgments(job: Job, observer: Observer) -> Callable[[], str]:

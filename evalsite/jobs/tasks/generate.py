@@ -10,6 +10,7 @@ from evalsite.corpus.models import System
 from evalsite.corpus.outputs import TextConflict, store_outputs
 from evalsite.errors import InputError
 from evalsite.jobs.examples import examples_of
+from evalsite.jobs.listeners.rerank import Reranking, reranking_in
 from evalsite.jobs.models import Job
 from evalsite.jobs.speakers.base import Request, Speaker
 from evalsite.jobs.speakers.registry import registered
@@ -25,11 +26,13 @@ _OR_REPLACE = Message(", or ", Remedy("add ", "tick "), REPLACE, ".")
 def generate(job: Job, observer: Observer) -> Callable[[], str]:
     asked, speaker = job.arguments, _speaker_of(job)
     request, origins = read_request(speaker, asked)
-    dataset = request.dataset
-    examples = _examples(speaker, request, asked.get("preview"), observer)
-    if forecast := speaker.forecast(examples, request):
+    dataset, reranking = request.dataset, reranking_in(request.dataset, asked)
+    examples = _examples(speaker, reranking, request, asked.get("preview"), observer)
+    if forecast := _forecast(speaker, reranking, examples, request):
         observer.log(forecast)
     spoken = speaker.speak(examples, request, observer)
+    if reranking:
+        spoken = reranking.apply(spoken, dataset, request.device, observer)
     if asked.get("preview"):
         return _previewed(list(origins), spoken, observer)
 
@@ -50,7 +53,8 @@ def generate(job: Job, observer: Observer) -> Callable[[], str]:
                 _keep_tally(dataset.systems.get(name=name), request.split, tally)
         first, *others = origins
         made = f"{len(origins)} systems, {first!r} to {others[-1]!r}" if others else f"the system {first!r}"
-        stored = f"Stored {made}: {request.n} for each of {len(spoken.sets[0]):,} targets of {request.split}."
+        kept = f"the best {reranking.keep} of {request.n}" if reranking else request.n
+        stored = f"Stored {made}: {kept} for each of {len(spoken.sets[0]):,} targets of {request.split}."
         return Message(" ").join([stored, *spoken.notes])
 
     return store
@@ -59,20 +63,32 @@ def generate(job: Job, observer: Observer) -> Callable[[], str]:
 def forecast_of(job: Job) -> str:
     """Say what a job would cost, or nothing if its speaker is free."""
     speaker = _speaker_of(job)
-    if type(speaker).forecast is Speaker.forecast:
+    reranking = reranking_in(find_dataset(job.arguments["dataset"]), job.arguments)
+    if type(speaker).forecast is Speaker.forecast and not (reranking and reranking.listener.takes_endpoint):
         return ""  # Reading a large split would take seconds.
     request, _ = read_request(speaker, job.arguments)
-    return speaker.forecast(_examples(speaker, request, job.arguments.get("preview"), Observer()), request)
+    examples = _examples(speaker, reranking, request, job.arguments.get("preview"), Observer())
+    return _forecast(speaker, reranking, examples, request)
+
+
+def _forecast(
+    speaker: Speaker, reranking: Reranking | None, examples: list[Example], request: Request
+) -> str:
+    listening = reranking.forecast(len(examples) * request.n * len(request.decoders)) if reranking else ""
+    return " ".join(filter(None, [speaker.forecast(examples, request), listening]))
 
 
 def _speaker_of(job: Job) -> Speaker:
     return TrainedSpeaker(job.model) if job.model else registered(job.arguments["speaker"])
 
 
-def _examples(speaker: Speaker, request: Request, preview: int | None, observer: Observer) -> list[Example]:
+def _examples(
+    speaker: Speaker, reranking: Reranking | None, request: Request, preview: int | None, observer: Observer
+) -> list[Example]:
     """Give the targets to describe. A preview takes the same scattered few each time."""
     every = examples_of(request.dataset, request.split)
-    usable = [each for each in every if each.picture or not speaker.needs_pictures]
+    needs_pictures = speaker.needs_pictures or (reranking and reranking.listener.needs_pictures)
+    usable = [each for each in every if each.picture or not needs_pictures]
     if lacking := len(every) - len(usable):
         observer.log(f"Left out {lacking:,} of {len(every):,} targets of {request.split}: no picture.")
     return sorted(usable, key=lambda each: seed_from(each.id))[:preview] if preview else usable
@@ -105,6 +121,8 @@ def read_request(speaker: Speaker, asked: Mapping[str, Any]) -> tuple[Request, d
         **{key: asked[key] for key in ("split", "n", "seed")},
     )
     made, drawn = speaker.origin(request), {"n": request.n, "seed": request.seed}
+    if reranking := reranking_in(request.dataset, asked):
+        drawn |= reranking.origin
     origins = {name: made | ({"decoder": spec} if spec else {}) | drawn for name, spec in asked["systems"]}
     return request, origins
 
@@ -112,6 +130,7 @@ def read_request(speaker: Speaker, asked: Mapping[str, Any]) -> tuple[Request, d
 def name_taken(system: System, origin: Mapping[str, Any]) -> InputError:
     """Give the error that says how a system's own origin differs from this one."""
     differing = [key for key in origin if system.origin.get(key) != origin[key]]
+    differing += ["reranker"] * ("reranker" in system.origin.keys() - origin.keys())
     makers = {"model", "speaker"} & system.origin.keys()
     if not makers:
         how = "was imported"

@@ -13,6 +13,7 @@ from evalsite.corpus.images.decode import opened
 from evalsite.corpus.models import Target
 from evalsite.corpus.outputs_preview import preview_outputs
 from evalsite.corpus.records import DatasetRecords, PictureRecord
+from evalsite.corpus.score_imports import amount_of, checked_results
 from evalsite.jobs import transfers
 from evalsite.jobs.models import Job
 from evalsite.jobs.uploaded_files import UploadedFiles
@@ -143,6 +144,13 @@ def _stored_scene(target: Target, texts: Sequence[str]) -> Data:
     return frame | said | {"boxes": [("target", target.object.box)]}
 
 
+def _scores(files: UploadedFiles) -> Preview:
+    checked_results(found := files.scores(), files.asked["replace"])
+    rows = ([each.ref_id, each.text, f"{value:g}"] for each, value in found.values[:ROWS])
+    table = _table("The first scores", ["Target", "Its text", found.name], rows)
+    return Preview([*found.notes, f"It stores {amount_of(found)}"], [], [table])
+
+
 def _judgments(files: UploadedFiles) -> Preview:
     from evalsite.judgments.preview import preview_judgments
 
@@ -161,6 +169,7 @@ def _replica(files: UploadedFiles) -> Preview:
 PREVIEWS: dict[str, Callable[[UploadedFiles], Preview]] = {
     Job.Kind.IMPORT_DATASET: _dataset,
     Job.Kind.IMPORT_OUTPUTS: _outputs,
+    Job.Kind.IMPORT_SCORES: _scores,
     Job.Kind.IMPORT_JUDGMENTS: _judgments,
     Job.Kind.REPLICATE: _replica,
 }

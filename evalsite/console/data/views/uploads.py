@@ -22,11 +22,20 @@ def dataset(request: HttpRequest) -> HttpResponse:
 
 @researchers_only
 def outputs(request: HttpRequest, key: int) -> HttpResponse:
+    return _upload_to(request, key, Job.Kind.IMPORT_OUTPUTS)
+
+
+@researchers_only
+def scores(request: HttpRequest, key: int) -> HttpResponse:
+    return _upload_to(request, key, Job.Kind.IMPORT_SCORES)
+
+
+def _upload_to(request: HttpRequest, key: int, kind: str) -> HttpResponse:
     found = get_object_or_404(Dataset, pk=key)
     if not found.targets.exists():
         return redirect("dataset", key)
     about = {"dataset": key, "dataset_name": found.name, "fingerprint": found.fingerprint}
-    return _upload(request, Job.Kind.IMPORT_OUTPUTS, **about)
+    return _upload(request, kind, **about)
 
 
 @researchers_only

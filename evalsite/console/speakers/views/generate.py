@@ -11,6 +11,7 @@ from evalsite.audit.log import record
 from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.pages import errors_shown
 from evalsite.console.speakers.forms import JobForm, choice_field, dataset_field, device_field, usual_split
+from evalsite.console.speakers.listener_fields import chosen_listener, listener_fields
 from evalsite.console.speakers.views.train import missing_runner
 from evalsite.corpus.lookup import splits_among
 from evalsite.corpus.models import Dataset
@@ -92,6 +93,12 @@ class GenerationForm(JobForm):
         )
         if any(each.needs_torch for each in speakers):
             self.fields["device"] = device_field()
+        text = "It keeps the best of each target's expressions, so ask for several, such as 10."
+        if listening := listener_fields(None, "rerank", "Rerank by a listener", text):
+            self.fields |= listening
+            self.fields["keep"] = forms.IntegerField(
+                required=False, min_value=1, help_text="When reranking. If empty, 1."
+            )
         usual = f"1, or {SWEEP_SET_SIZE} in a sweep"
         if not any(each.decodes for each in speakers):
             usual = "1"
@@ -128,6 +135,8 @@ class GenerationForm(JobForm):
         settings = ",".join(f"{name}={data.pop(name)}" for name in DECODER_SETTINGS if name in data)
         if (decoder := data.pop("decoder", None)) and speaker.decodes:
             data |= {SWEEP: True} if decoder == SWEEP else {"decoder": f"{decoder}:{settings}".rstrip(":")}
+        data["rerank"], data["rerank_endpoint"] = chosen_listener(data, "rerank")
+        data.pop("rerank_model", None)
         return generation_job(speaker, dataset.name, **data, queue=True)
 
 

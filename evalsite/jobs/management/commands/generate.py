@@ -27,6 +27,13 @@ class Command(commands.Command):
             "--sweep", action="store_true", help="the paper's 18 settings, as systems 'NAME SPEC'"
         )
         parser.add_argument("--n", type=int, help="expressions for each target (default: 1, or 5 in a sweep)")
+        parser.add_argument("--rerank", metavar="LISTENER", help="keep the best of the --n by this listener")
+        parser.add_argument("--keep", type=int, metavar="K", help="how many --rerank keeps (default: 1)")
+        parser.add_argument(
+            "--rerank-endpoint",
+            metavar="URL",
+            help="the server of --rerank openai:MODEL (default: --endpoint)",
+        )
         parser.add_argument("--seed", type=int, default=1)
         parser.add_argument("--trained-on", metavar="DATASET", help="if the model is another dataset's")
         for name, each in parameters_of(every_registered()).items():
@@ -47,7 +54,8 @@ class Command(commands.Command):
         for name, each in speaker.parameters.items():
             if each.read and options[name] is not None:
                 options[name] = each.read(options[name])
-        shared = ("decoder", "sweep", "n", "seed", "replace", "preview", "device", "queue")
+        shared: tuple[str, ...] = ("decoder", "sweep", "n", "seed", "replace", "preview", "device", "queue")
+        shared += ("rerank", "keep", "rerank_endpoint")
         how = {key: options[key] for key in (*shared, *parameters_of(every_registered()))}
         job = generation_job(speaker, dataset, split, system, **how)
         if options["dry_run"]:

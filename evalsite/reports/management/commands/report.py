@@ -1,11 +1,15 @@
 import json
 import os
 from argparse import ArgumentParser
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from django.core.management import call_command
+
 from analysis.scores.registry import optional_metrics, switched_on
 from analysis.studies import build_report
+from analysis.studies.model_agreement import KEY
 from analysis.studies.report import Report
 from analysis.studies.subgroups.sources import of_study
 from analysis.tables import wrapped
@@ -30,6 +34,11 @@ class Command(commands.Command):
         for each in optional_metrics():
             text = f"--all, with {each.label} too; starts {each.needs}"
             parser.add_argument(f"--{each.name}", action="store_true", help=text)
+        text = (
+            "have this model listener resolve a study's texts first, and show how it agreed with the workers"
+        )
+        parser.add_argument("--listener", metavar="NAME", help=text)
+        parser.add_argument("--endpoint", metavar="URL", help="the chat server of --listener openai:MODEL")
         both = parser.add_argument_group("replication", "Each of the two is a study here, or an export.")
         both.add_argument("--beside", metavar="OTHER", help="show NAME and OTHER, and whether they agree")
         both.add_argument("--out", type=Path, metavar="DIR", help="write their tables and figure there too")
@@ -40,6 +49,13 @@ class Command(commands.Command):
 
     def handle(self, *, study: str, format: str, **options: Any) -> str:
         optional, rules = switched_on(options), {rule: options[rule] for rule in ("hit", "iou", "quorum")}
+        if options["endpoint"] and not options["listener"]:
+            raise InputError("--endpoint goes with --listener.")
+        if options["listener"]:
+            if options["beside"] is not None or options["out"]:
+                raise InputError("--listener does not go with --beside or --out.")
+            how = {key: options[key] for key in ("listener", "endpoint")}
+            call_command("score_study", study, **how, stdout=StringIO())
         if options["beside"] is not None:
             if options["by"] is not None:
                 raise InputError("--by does not go with --beside. Break each study down by itself.")
@@ -64,6 +80,9 @@ class Command(commands.Command):
         notes = [wrapped(f"Note: {note}") for note in report.summary["notes"] if note not in main.notes]
         if options["all"] or optional:
             return "\n\n".join([report.to_text(), *notes])
+        if options["listener"]:
+            shown = [report.tables[name] for name in ("correlations", KEY) if name in report.tables]
+            notes += [f"\n{table.to_text()}\n" for table in shown]
         return "\n".join([report.to_brief_text(), *notes, "Add --all for the other tables."])
 
 
