@@ -87,7 +87,7 @@ def blinded(examples: Sequence[Example]) -> list[Example]:
 
 def on_refcoco(bench: Bench, splits: dict[str, list[Example]], val: list[Example]) -> TrainedListener:
     listener = bench.listener("geometry", splits["train"], val)
-    blind = bench.listener("blind", blinded(splits["train"]), blinded(val), epochs=2)
+    blind = bench.listener("blind", blinded(splits["train"]), blinded(val), epochs=1)
     sample = splits["train"][::10]
     row("train: a tenth of the references", hits(listener, sample), sample)
     zarriess = refcoco_text.zarriess(refcoco_text.targets())

@@ -91,7 +91,7 @@ def erase_words(model: TrainedModel) -> bool:
                 manifest["words"] = [PLACEHOLDER if word in lost else word for word in manifest["words"]]
                 disk.replace(path, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
             if model.is_listener:
-                # Its digest covers its words, so that the scores that it gave with the lost ones are outdated.
+                # Its digest covers its words, which outdates the scores that it gave with the lost ones.
                 finished = TrainedModel.objects.filter(pk=model.pk, summary__isnull=False)
                 finished.update(summary=Manifest.model_validate(manifest).summary())
     except Timeout:

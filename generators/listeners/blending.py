@@ -20,14 +20,28 @@ from generators.observer import Observer
 from generators.seeds import seed_from
 
 FOLDS = 5
+MOST_PICTURES = 60, 200
+"""For the fit, and for validation. Two weights need few, and all of a large dataset would take hours."""
 RIDGE = 0.5
 """Keeps the weights finite where the training texts can all be resolved."""
 
 
+def some_pictures(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
+    """Keeps the examples of at most so many pictures, drawn at random."""
+    scenes = sorted({Scene.of(each) for each in examples})
+    order = np.random.default_rng(seed_from(seed, "pictures")).permutation(len(scenes))
+    kept = {scenes[place] for place in order[:most]}
+    return [each for each in examples if Scene.of(each) in kept]
+
+
 def held_out_scores(
-    manifest: Manifest, epochs: int, examples: Sequence[Example], observer: Observer
+    manifest: Manifest,
+    epochs: int,
+    examples: Sequence[Example],
+    training: Sequence[Example],
+    observer: Observer,
 ) -> list[Tensor]:
-    """Scores each text with a network like the manifest's that was trained without the text's picture."""
+    """Scores each text with a network like the manifest's, trained on `training` less the text's fold."""
     scenes = sorted({Scene.of(each) for each in examples})
     if len(scenes) < 2:
         raise GeneratorError("Fitting the weight of SigLIP needs two training pictures or more.")
@@ -36,7 +50,7 @@ def held_out_scores(
     folds, scores = [fold_of[Scene.of(each)] for each in examples], {}
     for fold in sorted(set(folds)):
         held = [each for each, own in zip(examples, folds, strict=True) if own == fold]
-        rest = [each for each, own in zip(examples, folds, strict=True) if own != fold]
+        rest = [each for each in training if fold_of.get(Scene.of(each)) != fold]
         learner = Learner(manifest, Trials(rest, manifest), len(rest))
         for epoch in range(1, epochs + 1):
             learner.run(epoch, f"Fold {fold + 1}, epoch {epoch}", observer)

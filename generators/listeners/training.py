@@ -9,7 +9,7 @@ from generators.checkpoints import commit, read_best, read_tensors, write_tensor
 from generators.errors import GeneratorError
 from generators.examples import Example
 from generators.features.extraction import Workplace
-from generators.listeners.blending import fit_blend, held_out_scores
+from generators.listeners.blending import MOST_PICTURES, fit_blend, held_out_scores, some_pictures
 from generators.listeners.layout import Scene, common_categories
 from generators.listeners.learning import Learner
 from generators.listeners.listening import BLEND, accuracy, network_from, with_crops
@@ -112,7 +112,7 @@ def _run_epochs(
 
 
 def _add_siglip(manifest: Manifest, splits: Splits, folder: Path, siglip: Siglip, observer: Observer) -> None:
-    training, validation = splits
+    training, validation = map(some_pictures, splits, MOST_PICTURES, [manifest.settings.seed] * 2)
     best, listening = manifest.best, manifest.listening
     assert best
     assert listening
@@ -120,7 +120,7 @@ def _add_siglip(manifest: Manifest, splits: Splits, folder: Path, siglip: Siglip
     network, trials = network_from(manifest, weights), Trials(training, manifest)
     # A network learns few targets by heart, and beside its scores for those SigLIP would seem useless.
     if listening.targets < FEW_TARGETS:
-        scores = held_out_scores(manifest, best.epoch, training, observer)
+        scores = held_out_scores(manifest, best.epoch, training, splits[0], observer)
     else:
         scores = network.scores(trials, observer)
     blend = weights[BLEND] = fit_blend(with_crops(scores, training, siglip), trials.meant)
