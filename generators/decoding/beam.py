@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from generators.decoders import Decoder
-from generators.decoding.choices import best
+from generators.decoding.choices import best, true_places
 from generators.models.speaker import EOS, PAD
 
 
@@ -24,17 +24,16 @@ class BeamSearch:
         self.scores = torch.full(shape, -math.inf, dtype=torch.float32, device=device)
         self.scores[:, :, 0] = 0
         self.live = self.scores == 0
-        self.nodes = torch.arange(targets * self.groups, device=device) // self.groups
+        self.nodes = torch.arange(targets, device=device)[:, None, None].expand(shape)
+        self.places = true_places(self.live.flatten(), targets * self.groups)
 
-    def advance(self, logits: Tensor, time: int) -> tuple[Tensor, Tensor]:
-        """Refill the slots that have not ended. Returns the node and the token of those that go on."""
-        if not self.live.any():
-            return self.nodes[:0], self.nodes[:0]
+    def advance(self, logits: Tensor, time: int) -> tuple[Tensor, Tensor, Tensor]:
+        """Refill the slots that have not ended. Returns every slot's node, its token, and if it goes on."""
         scores, tokens = self._candidates(logits)
         each = scores.shape[2] // self.width
         picks = self._pick(scores, tokens)
         parents = picks // each
-        nodes = torch.zeros_like(parents).masked_scatter_(self.live, self.nodes).gather(2, parents)
+        nodes = self.nodes.gather(2, parents)
         self.scores = scores.gather(2, picks)
         tokens = tokens.gather(2, picks)
         self.sequences = self.sequences.take_along_dim(parents[..., None], dim=2)
@@ -42,9 +41,16 @@ class BeamSearch:
         self.live = (tokens != EOS) & (tokens != PAD)
         if self.groups == 1:
             self._stop_settled_targets()
-        return nodes[self.live], tokens[self.live]
+        return nodes.flatten(), tokens.flatten(), self.live.flatten()
 
-    def result(self) -> Tensor:
+    def follow(self, nodes: Tensor, going: Tensor, count: int) -> None:
+        """Move the `count` slots that are `going` on to their new nodes. The others' nodes are never read."""
+        self.nodes, self.places = nodes.view_as(self.live), true_places(going, count)
+
+    def results(self) -> dict[Decoder, Tensor]:
+        return {self.decoder: self._ranked()}
+
+    def _ranked(self) -> Tensor:
         """Every group's best, then every group's second best and so on up to n, and those best first."""
         scores, order = self.scores.sort(dim=2, descending=True, stable=True)
         sequences = self.sequences.take_along_dim(order[..., None], dim=2).flatten(1, 2)
@@ -57,16 +63,16 @@ class BeamSearch:
 
     def _candidates(self, logits: Tensor) -> tuple[Tensor, Tensor]:
         """Total scores and tokens [B, groups, width * k]. An ended slot offers only itself, with PAD."""
-        distinct, row = torch.unique(self.nodes, return_inverse=True)
-        log_probabilities = logits.index_select(0, distinct).div_(self.decoder.temperature).log_softmax(1)
+        rows = logits.index_select(0, self.nodes.flatten()[self.places])
+        log_probabilities = rows.div_(self.decoder.temperature).log_softmax(1)
         # Earlier groups penalise at most (groups - 1) * width tokens, so no other token can be picked.
         steps, words = best(log_probabilities, self.groups * self.width)
         scores = steps.new_full((*self.live.shape, steps.shape[1]), -math.inf)
-        scores[..., 0] = 0
-        scores[self.live] = steps[row]
+        scores[..., 0].zero_()
+        scores.flatten(0, 2)[self.places] = steps
         scores += self.scores[..., None]
         tokens = torch.full_like(scores, PAD, dtype=torch.long)
-        tokens[self.live] = words[row]
+        tokens.flatten(0, 2)[self.places] = words
         return scores.flatten(2), tokens.masked_fill_(scores == -math.inf, PAD).flatten(2)
 
     def _pick(self, scores: Tensor, tokens: Tensor) -> Tensor:

@@ -11,52 +11,68 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from generators.decoders import Decoder
-from generators.decoding.choices import best, draw, draw_from_nucleus
+from generators.decoding.choices import best, draw, draw_from_nucleus, least_masses, true_places
 from generators.models.speaker import EOS, PAD
 
 _STRIDE = 0x9E3779B97F4A7C15
 _BITS = 24  # all that float32 holds, so that no number rounds up to 1
+_NUCLEUS_ATTEMPTS = 12  # whose numbers are sent to the device beforehand; more are rarely needed
 
 
 class Sampling:
-    def __init__(self, decoder: Decoder, seeds: Sequence[int], n: int, length: int, device: torch.device):
-        self.decoder = decoder
+    """Runs one decoder, or several nuclei that differ only in q and so can share their attempts."""
+
+    def __init__(
+        self, decoders: Sequence[Decoder], seeds: Sequence[int], n: int, length: int, device: torch.device
+    ) -> None:
+        self.decoders = decoders
         self.keys = streams(seeds, n)
-        self.sequences = torch.full((len(seeds), n, length), PAD, device=device)
-        self.live = torch.arange(len(seeds) * n, device=device)
-        self.nodes = self.live // n
+        self.sequences = torch.full((len(decoders), len(seeds), n, length), PAD, device=device)
+        self.live = torch.arange(len(decoders) * len(self.keys), device=device)
+        self.nodes = self.live % len(self.keys) // n
+        self.masses = least_masses([decoder.q for decoder in decoders], device)
+        self.numbers: list[Tensor] = []
+        if decoders[0].name != "greedy":
+            self._send_numbers(_NUCLEUS_ATTEMPTS if decoders[0].q < 1 else 1)
 
-    def advance(self, logits: Tensor, time: int) -> tuple[Tensor, Tensor]:
-        """Give each live hypothesis a token. Returns the node and the token of those that go on."""
-        if not len(self.live):
-            return self.live, self.live
-        tokens = self._choose(logits, time)
-        self.sequences.flatten(0, 1)[self.live, time] = tokens
-        going = (tokens != EOS).nonzero().squeeze(1)
-        self.live = self.live[going]
-        return self.nodes[going], tokens[going]
+    def advance(self, logits: Tensor, time: int) -> tuple[Tensor, Tensor, Tensor]:
+        """Give each live hypothesis a token. Returns their nodes, their tokens, and which of them go on."""
+        tokens = self._choose(logits.index_select(0, self.nodes), time)
+        self.sequences.flatten(0, 2)[self.live, time] = tokens
+        return self.nodes, tokens, tokens != EOS
 
-    def result(self) -> Tensor:
-        return self.sequences
+    def follow(self, nodes: Tensor, going: Tensor, count: int) -> None:
+        """Move the `count` hypotheses that are `going` on to their new nodes."""
+        places = true_places(going, count)
+        self.live, self.nodes = self.live[places], nodes[places]
+
+    def results(self) -> dict[Decoder, Tensor]:
+        return dict(zip(self.decoders, self.sequences, strict=True))
 
     def _choose(self, logits: Tensor, time: int) -> Tensor:
         def numbers(attempt: int) -> Tensor:
-            return torch.from_numpy(uniforms(self.keys, time, attempt)).to(logits.device)[self.live]
+            if attempt == len(self.numbers):
+                self._send_numbers(_NUCLEUS_ATTEMPTS)
+            return self.numbers[attempt][time][self.live % len(self.keys)]
 
-        decoder = self.decoder
+        decoder = self.decoders[0]
         if decoder.name == "greedy":
-            return logits.index_select(0, self.nodes).argmax(1)
-        distinct, row = torch.unique(self.nodes, return_inverse=True)
-        logits = logits.index_select(0, distinct)
+            return logits.argmax(1)
         if decoder.name == "top-k" and decoder.k < logits.shape[1]:
             scores, tokens = best(logits, decoder.k)
-            rank = draw(scores.softmax(1).cumsum(1)[row], numbers(0))
+            rank = draw(scores.softmax(1).cumsum(1), numbers(0))
             # A parallel cumulative sum can leave a sliver of rounding error to a banned token.
-            return tokens[row, rank.minimum(scores.isfinite().sum(1)[row] - 1)]
+            return tokens.gather(1, rank.minimum(scores.isfinite().sum(1) - 1)[:, None])[:, 0]
         weights = logits.div_(decoder.temperature).softmax(1)
         if decoder.q < 1:
-            return draw_from_nucleus(weights.index_select(0, row), decoder.q, numbers)
-        return draw(weights.cumsum(1).index_select(0, row), numbers(0))
+            return draw_from_nucleus(weights, self.masses[self.live // len(self.keys)], numbers)
+        return draw(weights.cumsum(1), numbers(0))
+
+    def _send_numbers(self, more: int) -> None:
+        """Put every step's random numbers for `more` attempts on the device, in one copy."""
+        attempts, times = range(len(self.numbers), len(self.numbers) + more), range(self.sequences.shape[3])
+        table = np.array([[uniforms(self.keys, time, attempt) for time in times] for attempt in attempts])
+        self.numbers.extend(torch.from_numpy(table).to(self.sequences.device))
 
 
 def streams(seeds: Sequence[int], n: int) -> NDArray[np.uint64]:

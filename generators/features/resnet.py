@@ -35,8 +35,8 @@ class ResNet:
         network = self._network
         pixels = torch.from_numpy(np.stack([np.asarray(padded(each, SIDE)) for each in crops])) / 255
         inputs = ((pixels - torch.tensor(MEAN)) / torch.tensor(DEVIATION)).permute(0, 3, 1, 2)
-        # No autocast on any device, because they all share one cache.
-        with torch.inference_mode():
+        # All devices share one cache, so there is no autocast, nor the TF32 that cuDNN rounds to by default.
+        with torch.inference_mode(), torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             parts = self._room.fit(
                 lambda size: [network(x.to(self._device)).cpu() for x in torch.split(inputs, size)]
             )

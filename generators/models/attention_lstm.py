@@ -45,7 +45,7 @@ class AttentionLstmSpeaker(Speaker):
         outputs = []
         for live, inputs in zip(torch.split(sequences, sizes), torch.split(words, sizes), strict=True):
             parents = torch.searchsorted(previous, live.contiguous(), right=True) - 1
-            state = tuple(part.index_select(0, parents) for part in state)
+            state = self.select(state, parents)
             output, state = self._advance(memory, state, inputs, group_rows(live // count, targets))
             outputs.append(output)
             previous = live.contiguous()

@@ -53,9 +53,7 @@ class LstmSpeaker(Speaker):
         return memory
 
     def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
-        # Many prefixes end in the same few words.
-        distinct, row = torch.unique(tokens, return_inverse=True)
-        output, cell = self._advance(self._input_gates(self.words(distinct)).index_select(0, row), *state)
+        output, cell = self._advance(self._input_gates(self.words(tokens)), *state)
         return output, (output, cell)
 
     def _input_gates(self, inputs: Tensor) -> Tensor:

@@ -26,8 +26,9 @@ class Rows(NamedTuple):
         return rows if len(rows) == len(self.cells) else rows.index_select(0, self.cells)
 
 
-def group_rows(owners: Tensor, groups: int) -> Rows:
-    counts = torch.bincount(owners, minlength=groups)
-    most = int(counts.max())
-    places = torch.arange(len(owners), device=owners.device) - (counts.cumsum(0) - counts)[owners]
+def group_rows(owners: Tensor, groups: int, most: int | None = None) -> Rows:
+    """Lay out rows by their ascending `owners`. Giving the largest group's size spares a wait for a GPU."""
+    if most is None:
+        most = int(torch.bincount(owners, minlength=groups).max())
+    places = torch.arange(len(owners), device=owners.device) - torch.searchsorted(owners, owners)
     return Rows(owners, owners * most + places, groups, most)

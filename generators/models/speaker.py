@@ -16,7 +16,7 @@ PAD, BOS, EOS, UNK = 0, 1, 2, 3
 Memory = tuple[Tensor, ...]
 """An encoding. Every tensor's first dimension is the target."""
 State = tuple[Tensor, ...]
-"""What a network keeps of a prefix. Every tensor's first dimension is the prefix."""
+"""What a network keeps of its prefixes. Only the network's own `select` knows the layout."""
 
 
 class Features(NamedTuple):
@@ -56,6 +56,10 @@ class Speaker(nn.Module, ABC):
     @abstractmethod
     def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
         """Add one token [N] to each prefix, never with dropout. `rows` says whose prefixes they are."""
+
+    def select(self, state: State, parents: Tensor) -> State:
+        """Give the state of the prefixes at `parents`. By default every tensor has a row for each prefix."""
+        return tuple(part.index_select(0, parents) for part in state)
 
     def logits(self, outputs: Tensor, first: Tensor, bans: bool = True) -> Tensor:
         """Float32 scores [N, V] of the next token; `first` [N] marks the rows that have no word yet.

@@ -1,5 +1,6 @@
 """Section 3.3: the Transformer, whose decoder layers read the last encoder layer or each their own."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import torch
@@ -9,6 +10,9 @@ from torch.nn import functional
 from generators.models.config import ModelConfig
 from generators.models.rows import Rows, group_rows
 from generators.models.speaker import Features, Memory, Speaker, State
+
+# A CPU is fastest on as many prefixes as stay in its cache. CUDA's attention takes under 2**16 in a batch.
+_PREFIXES_AT_ONCE_ON_CPU, _PREFIXES_AT_ONCE = 32, 2**15
 
 
 class Attention(nn.Module):
@@ -24,11 +28,27 @@ class Attention(nn.Module):
 
     def forward(self, x: Tensor, source: Tensor, rows: Rows, dropout: float, causal: bool = False) -> Tensor:
         """The rows `x` [N, W] of a group all read that group's one copy of keys and values [G, L, 2W]."""
-        queries = torch.unflatten(rows.spread(self.query(x)), 2, (self.heads, -1)).transpose(1, 2)
+        seen = self._attend(rows.spread(self.query(x)), source, causal)
+        return self._add(x, rows.collect(seen), dropout)
+
+    def recall(self, x: Tensor, past: Sequence[Tensor], paths: Tensor) -> Tensor:
+        """Each row of `x` [N, W] reads its own prefix, whose keys and values are `past[t][paths[t]]`."""
+        size = _PREFIXES_AT_ONCE_ON_CPU if x.is_cpu else _PREFIXES_AT_ONCE
+        seen = []
+        for queries, places in zip(self.query(x).split(size), torch.split(paths, size, 1), strict=True):
+            source = [level.index_select(0, rows) for level, rows in zip(past, places, strict=True)]
+            seen.append(self._attend(queries[:, None], torch.stack(source, dim=1))[:, 0])
+        return self._add(x, torch.cat(seen), 0.0)
+
+    def _attend(self, queries: Tensor, source: Tensor, causal: bool = False) -> Tensor:
+        queries = torch.unflatten(queries, 2, (self.heads, -1)).transpose(1, 2)
         source = torch.unflatten(source.to(queries.dtype), 2, (2, self.heads, -1))
         keys, values = source.transpose(1, 3).unbind(2)
         seen = functional.scaled_dot_product_attention(queries, keys, values, is_causal=causal)
-        change = self.out(rows.collect(seen.transpose(1, 2).flatten(2)))
+        return seen.transpose(1, 2).flatten(2)
+
+    def _add(self, x: Tensor, seen: Tensor, dropout: float) -> Tensor:
+        change = self.out(seen)
         result: Tensor = self.norm(x + functional.dropout(change, dropout))
         return result
 
@@ -71,11 +91,12 @@ class DecoderLayer(nn.Module):
         return result
 
     def step(
-        self, x: Tensor, scene: Tensor, past: Tensor, alone: Rows, targets: Rows
+        self, x: Tensor, scene: Tensor, past: Sequence[Tensor], paths: Tensor, targets: Rows
     ) -> tuple[Tensor, Tensor]:
-        past = torch.cat([past, self.own.key_value(x)[:, None]], dim=1)
-        x = self.own(x, past, alone, 0.0)
-        return self.feed(self.cross(x, scene, targets, 0.0), 0.0), past
+        """Give the outputs for the newest tokens `x`, and those tokens' keys and values."""
+        newest = self.own.key_value(x)
+        x = self.own.recall(x, [*past, newest], paths)
+        return self.feed(self.cross(x, scene, targets, 0.0), 0.0), newest
 
 
 class TransformerSpeaker(Speaker):
@@ -99,7 +120,7 @@ class TransformerSpeaker(Speaker):
     def encode(self, features: Features) -> Memory:
         grid = self.dropout(self.scene_norm(self.embed(features)))
         targets, tokens, _ = grid.shape
-        rows = group_rows(torch.arange(targets * tokens, device=grid.device) // tokens, targets)
+        rows = group_rows(torch.arange(targets * tokens, device=grid.device) // tokens, targets, tokens)
         x, levels = rows.collect(grid), []
         for layer in self.encoder:
             x = layer(x, rows, self._dropout_rate())
@@ -121,17 +142,25 @@ class TransformerSpeaker(Speaker):
         return x, places
 
     def start(self, memory: Memory) -> State:
-        return tuple(scene.new_zeros(len(scene), 0, 2 * self.config.width) for scene in memory)
+        """The state is `paths` [T, N], then each step's keys and values for each layer.
+
+        Those stay where they were written, shared by all the prefixes that continue them. `paths` says
+        which row of each step a prefix came through.
+        """
+        return (memory[0].new_zeros(0, len(memory[0]), dtype=torch.long),)
+
+    def select(self, state: State, parents: Tensor) -> State:
+        return state[0].index_select(1, parents), *state[1:]
 
     def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
-        each = torch.arange(len(tokens), device=tokens.device)
-        alone = Rows(each, each, len(tokens), 1)
-        x = self._embed_words(tokens, torch.full_like(tokens, state[0].shape[1]))
-        pasts = []
-        for layer, scene, past in zip(self._layers(), memory, state, strict=True):
-            x, past = layer.step(x, scene, past, alone, rows)
-            pasts.append(past)
-        return x, tuple(pasts)
+        paths, *past = state
+        x = self._embed_words(tokens, torch.full_like(tokens, len(paths)))
+        paths = torch.cat([paths, torch.arange(len(tokens), device=tokens.device)[None]])
+        added = []
+        for index, (layer, scene) in enumerate(zip(self._layers(), memory, strict=True)):
+            x, newest = layer.step(x, scene, past[index :: len(memory)], paths, rows)
+            added.append(newest)
+        return x, (paths, *past, *added)
 
     def _embed_words(self, tokens: Tensor, positions: Tensor) -> Tensor:
         result: Tensor = self.word_norm(self.words(tokens) + self.word_positions(positions))

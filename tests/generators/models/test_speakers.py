@@ -50,7 +50,7 @@ def test_cached_steps_equal_teacher_forcing_with_uneven_rows(arch):
     memory = model.encode(features)
     owners, members = torch.tensor([0, 2, 2]), torch.tensor([2, 0, 1])
     expected = forced(model, memory, TOKENS)[owners, members]
-    state = tuple(part[owners] for part in model.start(memory))
+    state = model.select(model.start(memory), owners)
     for time, tokens in enumerate(TOKENS[owners, members].T):
         outputs, state = model.step(memory, state, tokens, group_rows(owners, 3))
         assert_close(model.logits(outputs, tokens == BOS), expected[:, time])
