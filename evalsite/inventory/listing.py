@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count
 
+from analysis.writeup.origins import summary_of
 from evalsite.corpus.models import Dataset, System
 from evalsite.crowd.models import Reported
 from evalsite.crowd.subjects import models_of
@@ -37,7 +38,7 @@ def origin_of(system: System) -> str:
         maker = f"The model {origin['model']}"
     else:
         maker = f"The speaker {origin['speaker']}" if "speaker" in origin else "Imported"
-    return f"{maker}, {origin['decoder']}" if origin.get("decoder") else maker
+    return (f"{maker}, {origin['decoder']}" if origin.get("decoder") else maker) + summary_of(origin)
 
 
 def models() -> Rows:

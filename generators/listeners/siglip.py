@@ -84,8 +84,11 @@ class Siglip:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoModel, AutoTokenizer
+        from transformers import AutoModel, AutoTokenizer, logging
 
+        # The published configuration draws warnings about token numbers that SigLIP never uses.
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
         source: dict[str, Any] = {"revision": self.revision, "trust_remote_code": False}
         try:
             tokenizer = AutoTokenizer.from_pretrained(MODEL, **source)

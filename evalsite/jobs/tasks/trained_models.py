@@ -73,4 +73,4 @@ def _usable(model: TrainedModel, given: Sequence[Example], split: str, observer:
 
 
 def _workplace(device: str, observer: Observer) -> Workplace:
-    return Workplace(site.HOME / "features", default_storage.open, choose_device(device), observer)
+    return Workplace(site.HOME / "features", default_storage.open, choose_device(device, observer), observer)
