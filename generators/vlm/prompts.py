@@ -25,8 +25,8 @@ PROMPTS = {
 
 def prompt_text(prompt: str, mark: str) -> str:
     """Give the words that are sent, from a built-in prompt's name or from the user's own words."""
-    if prompt in PROMPTS:
-        return f"{_SETTINGS[mark]} {PROMPTS[prompt]}"
+    if prompt.lower() in PROMPTS:
+        return f"{_SETTINGS[mark]} {PROMPTS[prompt.lower()]}"
     text = "\n".join(prompt.splitlines()).strip()
     if not 0 < len(text) <= MOST_CHARACTERS:
         raise GeneratorError(Option("prompt"), f" must have from 1 to {MOST_CHARACTERS:,} characters.")
@@ -37,7 +37,7 @@ def prompt_text(prompt: str, mark: str) -> str:
 
 def recorded(prompt: str, mark: str) -> dict[str, str]:
     """Give what a system's origin records of the prompt and the marking."""
-    name = prompt if prompt in PROMPTS else "own"
+    name = prompt.lower() if prompt.lower() in PROMPTS else "own"
     return {"prompt": name, "prompt_text": prompt_text(prompt, mark), "mark": mark}
 
 

@@ -155,7 +155,8 @@ def page(request: HttpRequest, key: int | None = None, family: str = "") -> Http
     asked = [each for each in datasets if str(each.pk) == request.GET.get("dataset")]
     initial = _initial(model.dataset if model else next(iter(asked or datasets), None))
     others = [each for each in every_registered() if each.prefix.removesuffix(":") == family]
-    if not (speakers := [TrainedSpeaker(model)] if model else others):
+    speakers: list[Speaker] = [TrainedSpeaker(model)] if model else others
+    if not speakers:
         raise Http404
     form = GenerationForm(request.POST or None, speakers, initial | {"system": model and model.name})
     context: dict[str, Any] = {"form": form, "model": model, "has_data": datasets}

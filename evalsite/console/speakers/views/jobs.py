@@ -62,7 +62,7 @@ def _next(job: Job) -> str | None:
         return str(address)
     if job.kind == Job.Kind.TRAIN:
         return reverse("model", args=[job.model_id])
-    if job.kind != Job.Kind.GENERATE:
+    if job.kind != Job.Kind.GENERATE or asked.get("preview"):
         return None
     dataset = Dataset.objects.filter(name=asked["dataset"]).first()
     return scores_address(dataset, list(dict(asked["systems"])), asked["split"]) if dataset else None
