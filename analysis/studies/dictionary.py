@@ -28,7 +28,7 @@ COLUMNS = {
     "column_(.+)": ("text", "The target's value in the dataset's own column {}. Empty if it has none."),
     "listener:(.+)": (
         "number",
-        "The share of the texts for which the model listener {} picked the target. Empty if it has no result.",
+        "The share of the texts for which the model listener {} picked the target. Empty if it has none.",
     ),
     "imported:(.+)": ("number", "The mean of the texts' imported automatic score {}. Empty if one lacks it."),
     "image_(width|height)": ("integer", "The picture's {} in pixels, as annotated."),

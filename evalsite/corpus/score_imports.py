@@ -161,7 +161,7 @@ def checked_results(found: ScoresImport, replace: bool) -> tuple[Scorer | None, 
 
 
 def store_import(found: ScoresImport, replace: bool) -> str:
-    """Store the scores, all or none, and describe them. To replace is to replace each split that they touch."""
+    """Store the scores, all or none, and describe them. `replace` empties each split that they touch."""
     with writing():
         # The row lock makes two imports take turns.
         Dataset.objects.select_for_update().get(pk=found.dataset.pk)

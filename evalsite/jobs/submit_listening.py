@@ -39,7 +39,7 @@ def require_scorable(resolver: Resolver) -> None:
 
 
 def listening_job(resolver: Resolver, title: str, asked: dict[str, Any], device: str, queue: bool) -> Job:
-    """Give the job for `submit`. `asked` names the `study` by its key, or the systems' `names` and `split`."""
+    """Give the job for `submit`. `asked` has the key of a `study`, or the systems' `names` and `split`."""
     listener = resolver.listener
     require_scorable(resolver)
     if listener.needs_torch:

@@ -1,0 +1,63 @@
+"""What reranking gains on RefCOCO, by the listener that reranked and by one that was trained apart.
+
+    python -m benchmarks.bench_rerank [HOME]
+
+HOME keeps the dataset and the two listeners for a second run.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from benchmarks.real_data import REFCOCO, real_data
+
+MANAGE = Path(__file__).parents[1] / "manage.py"
+LISTENERS = {"geo1": "1", "geo2": "2"}
+"""Each with its seed. The first reranks."""
+
+
+def refstudy(home: Path, *words: str) -> str:
+    environment = os.environ | {"REFSTUDY_HOME": str(home)}
+    command = [sys.executable, str(MANAGE), *words]
+    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def prepare(home: Path) -> None:
+    listed = json.loads(refstudy(home, "list", "--format", "json"))
+    if not listed["datasets"]:
+        with tempfile.TemporaryDirectory() as unpacked, zipfile.ZipFile(real_data(REFCOCO)) as archive:
+            archive.extractall(unpacked)
+            refstudy(home, "import_dataset", "refcoco", f"{unpacked}/refcoco")
+    for name, seed in LISTENERS.items():
+        if not any(each["name"] == name and each["trained"] for each in listed["models"]):
+            refstudy(home, "train", "refcoco", name, "--arch=listener", "--features=geometry", "--seed", seed)
+
+
+def measure(home: Path, split: str) -> None:
+    speak = ["generate", "refcoco", "voa-fitted", "--split", split, "--n", "10", "--replace"]
+    refstudy(home, *speak, "--system", "candidates")
+    refstudy(home, *speak, "--system", "reranked", "--rerank", "geo1")
+    for listener in LISTENERS:
+        score = ["score", "refcoco", "reranked", "candidates", "human", "--split", split, "--no-meteor"]
+        found = json.loads(refstudy(home, *score, "--listener", listener, "--format", "json"))
+        for name, each in found["systems"].items():
+            cider = "" if each["cider"] is None else f", CIDEr {each['cider']:.3f}"
+            print(f"{split} {listener} {name:11} n = {each['n']}: {each['listener']:.1%}{cider}")
+        gain = next(row for row in found["comparisons"] if row["metric"] == "listener")
+        ends = ", ".join(f"{100 * gain[end]:.1f}" for end in ("low", "high"))
+        print(f"{split} {listener} gain {100 * gain['difference']:.1f} [{ends}]", flush=True)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        prepare(home := Path(sys.argv[1] if sys.argv[1:] else scratch))
+        for split in ("testA", "testB"):
+            measure(home, split)
+
+
+if __name__ == "__main__":
+    main()
