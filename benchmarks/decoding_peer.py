@@ -29,6 +29,8 @@ def transformers() -> Any:
         install = ["pip", "install", "--quiet", "--target", str(folder), f"transformers=={VERSION}"]
         subprocess.run([sys.executable, "-m", *install], check=True)
     sys.path.insert(0, str(folder))
+    # A newer Transformers may have brought `kernels`, which cannot be imported beside the older hub client.
+    sys.modules["kernels"] = None  # type: ignore[assignment]
     module = importlib.import_module("transformers")
     module.logging.set_verbosity_error()
     return module

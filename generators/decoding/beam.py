@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 
 from generators.decoders import Decoder
-from generators.decoding.choices import best, true_places
+from generators.decoding.choices import best
+from generators.models.rows import true_places
 from generators.models.speaker import EOS, PAD
 
 

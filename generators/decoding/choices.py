@@ -22,11 +22,6 @@ def best(logits: Tensor, k: int) -> tuple[Tensor, Tensor]:
     return logits.gather(1, tokens), tokens
 
 
-def true_places(mask: Tensor, count: int) -> Tensor:
-    """Give the places of a flat mask's `count` true values. Unlike `nonzero`, it does not wait for a GPU."""
-    return (~mask).to(torch.uint8).argsort(stable=True)[:count]
-
-
 def draw(cumulative: Tensor, uniforms: Tensor) -> Tensor:
     """The inverse distribution function of each row of cumulative weights, at a number in [0, 1)."""
     return torch.searchsorted(cumulative, uniforms[:, None] * cumulative[:, -1:], right=True).squeeze(1)

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from generators.decoders import Decoder
-from generators.decoding.choices import best, draw, draw_from_nucleus, least_masses, true_places
+from generators.decoding.choices import best, draw, draw_from_nucleus, least_masses
+from generators.models.rows import true_places
 from generators.models.speaker import EOS, PAD
 
 _STRIDE = 0x9E3779B97F4A7C15

@@ -12,10 +12,9 @@ from torch import Tensor
 
 from generators.decoders import Decoder
 from generators.decoding.beam import BeamSearch
-from generators.decoding.choices import true_places
 from generators.decoding.sampling import Sampling
 from generators.errors import GeneratorError
-from generators.models.rows import group_rows
+from generators.models.rows import group_rows, true_places
 from generators.models.speaker import BOS, Memory, Speaker
 
 Search = BeamSearch | Sampling
@@ -77,24 +76,28 @@ def _grow(model: Speaker, memory: Memory, searches: list[Search]) -> None:
     """A node is a distinct live prefix of one target. Nodes stay in the order of their targets."""
     owners = torch.arange(len(memory[0]), device=memory[0].device)
     tokens = torch.full_like(owners, BOS)
-    state, sizes = model.start(memory), [1]
+    state, sizes, distinct = model.start(memory), [1], 1
     for time in range(model.config.max_length):
-        outputs, state = model.step(memory, state, tokens, group_rows(owners, len(memory[0]), max(sizes)))
+        rows = group_rows(owners, len(memory[0]), max(sizes))
+        outputs, state = model.step(memory, state, tokens, rows, distinct)
         logits = model.logits(outputs, tokens == BOS)
         # Such rows are reported below. Until then they must not lead a search out of the vocabulary.
         broken = ~logits.amax(1, keepdim=True).isfinite()
         logits.masked_fill_(broken, 0)
         parents, words, going = zip(*(search.advance(logits, time) for search in searches), strict=True)
         branches = _merge(torch.cat(parents), torch.cat(words), torch.cat(going), logits.shape)
-        crowds = owners.new_zeros(len(memory[0])).index_add_(0, owners[branches.parents], branches.new.long())
-        counts, sizes = _read_sizes(broken, going, crowds)
+        per_target = _tally(owners[branches.parents], branches.new, len(memory[0]))
+        used = _tally(branches.tokens, branches.new, model.config.vocabulary) > 0
+        (faults, distinct, *counts), sizes = _read([broken, used, *going], per_target)
+        if faults:
+            raise GeneratorError("The model's scores are not numbers. Train it with a lower learning rate.")
         if not any(counts) or time == model.config.max_length - 1:
             return
         searches = _follow(searches, branches.nodes, going, counts)
         places = true_places(branches.new, sum(sizes))
         kept, tokens = branches.parents[places], branches.tokens[places]
         state = model.select(state, kept)
-        memory, owners = _drop_finished_targets(memory, owners[kept], crowds > 0, sum(map(bool, sizes)))
+        memory, owners = _drop_finished_targets(memory, owners[kept], per_target > 0, sum(map(bool, sizes)))
 
 
 def _merge(parents: Tensor, tokens: Tensor, going: Tensor, shape: torch.Size) -> Branches:
@@ -107,12 +110,15 @@ def _merge(parents: Tensor, tokens: Tensor, going: Tensor, shape: torch.Size) ->
     return Branches((edges // vocabulary).clamp_(max=nodes - 1), edges % vocabulary, new, numbers)
 
 
-def _read_sizes(broken: Tensor, going: Sequence[Tensor], crowds: Tensor) -> tuple[list[int], list[int]]:
-    """Read how many hypotheses each search has left, and how many new nodes each target has."""
-    faults, *numbers = torch.cat([torch.stack([mask.sum() for mask in (broken, *going)]), crowds]).tolist()
-    if faults:
-        raise GeneratorError("The model's scores are not numbers. Train it with a lower learning rate.")
-    return numbers[: len(going)], numbers[len(going) :]
+def _tally(values: Tensor, wanted: Tensor, size: int) -> Tensor:
+    """Count how often each number below `size` is among the `wanted` values."""
+    return values.new_zeros(size).index_add_(0, values, wanted.long())
+
+
+def _read(masks: Sequence[Tensor], sizes: Tensor) -> tuple[list[int], list[int]]:
+    """Bring each mask's number of true values, and `sizes`, to the host in one copy."""
+    numbers = torch.cat([torch.stack([mask.sum() for mask in masks]), sizes]).tolist()
+    return numbers[: len(masks)], numbers[len(masks) :]
 
 
 def _follow(

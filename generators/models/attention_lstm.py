@@ -54,7 +54,9 @@ class AttentionLstmSpeaker(Speaker):
     def start(self, memory: Memory) -> State:
         return (memory[0].new_zeros(len(memory[0]), self.config.width),) * 4
 
-    def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
+    def step(
+        self, memory: Memory, state: State, tokens: Tensor, rows: Rows, distinct: int
+    ) -> tuple[Tensor, State]:
         return self._advance(memory, state, self.words(tokens), rows)
 
     def _advance(self, memory: Memory, state: State, words: Tensor, rows: Rows) -> tuple[Tensor, State]:

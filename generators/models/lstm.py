@@ -6,7 +6,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from generators.models.config import ModelConfig
-from generators.models.rows import Rows
+from generators.models.rows import Rows, true_places
 from generators.models.speaker import Features, Memory, Speaker, State
 
 
@@ -52,8 +52,13 @@ class LstmSpeaker(Speaker):
     def start(self, memory: Memory) -> State:
         return memory
 
-    def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
-        output, cell = self._advance(self._input_gates(self.words(tokens)), *state)
+    def step(
+        self, memory: Memory, state: State, tokens: Tensor, rows: Rows, distinct: int
+    ) -> tuple[Tensor, State]:
+        # Many prefixes end in the same few words.
+        used = tokens.new_zeros(self.config.vocabulary).index_fill_(0, tokens, 1)
+        gates = self._input_gates(self.words(true_places(used > 0, distinct)))
+        output, cell = self._advance(gates.index_select(0, used.cumsum(0)[tokens] - 1), *state)
         return output, (output, cell)
 
     def _input_gates(self, inputs: Tensor) -> Tensor:

@@ -32,3 +32,8 @@ def group_rows(owners: Tensor, groups: int, most: int | None = None) -> Rows:
         most = int(torch.bincount(owners, minlength=groups).max())
     places = torch.arange(len(owners), device=owners.device) - torch.searchsorted(owners, owners)
     return Rows(owners, owners * most + places, groups, most)
+
+
+def true_places(mask: Tensor, count: int) -> Tensor:
+    """Give the places of a flat mask's `count` true values. Unlike `nonzero`, it does not wait for a GPU."""
+    return (~mask).to(torch.uint8).argsort(stable=True)[:count]

@@ -54,8 +54,14 @@ class Speaker(nn.Module, ABC):
         """Each target's state before BOS."""
 
     @abstractmethod
-    def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
-        """Add one token [N] to each prefix, never with dropout. `rows` says whose prefixes they are."""
+    def step(
+        self, memory: Memory, state: State, tokens: Tensor, rows: Rows, distinct: int
+    ) -> tuple[Tensor, State]:
+        """Add one token [N] to each prefix, never with dropout. `rows` says whose prefixes they are.
+
+        `distinct` is the number of different tokens. A step reads no value from the device, since the host
+        would have to wait for it.
+        """
 
     def select(self, state: State, parents: Tensor) -> State:
         """Give the state of the prefixes at `parents`. By default every tensor has a row for each prefix."""

@@ -152,7 +152,9 @@ class TransformerSpeaker(Speaker):
     def select(self, state: State, parents: Tensor) -> State:
         return state[0].index_select(1, parents), *state[1:]
 
-    def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
+    def step(
+        self, memory: Memory, state: State, tokens: Tensor, rows: Rows, distinct: int
+    ) -> tuple[Tensor, State]:
         paths, *past = state
         x = self._embed_words(tokens, torch.full_like(tokens, len(paths)))
         paths = torch.cat([paths, torch.arange(len(tokens), device=tokens.device)[None]])

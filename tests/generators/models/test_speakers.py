@@ -52,7 +52,7 @@ def test_cached_steps_equal_teacher_forcing_with_uneven_rows(arch):
     expected = forced(model, memory, TOKENS)[owners, members]
     state = model.select(model.start(memory), owners)
     for time, tokens in enumerate(TOKENS[owners, members].T):
-        outputs, state = model.step(memory, state, tokens, group_rows(owners, 3))
+        outputs, state = model.step(memory, state, tokens, group_rows(owners, 3), len(tokens.unique()))
         assert_close(model.logits(outputs, tokens == BOS), expected[:, time])
 
 
