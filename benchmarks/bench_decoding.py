@@ -1,8 +1,8 @@
 """Our decoders beside Transformers' `generate`, on one Transformer with the same random weights.
 
 Each side goes from features to tokens on one thread in float32, and the figure is the least CPU time of
-several rounds. The end token is banned, so both take the same steps and we never drop a finished row.
-Greedy and both beam searches must give equal output.
+several rounds, in which the sides take turns. The end token is banned, so both take the same steps and we
+never drop a finished row. Greedy and both beam searches must give equal output.
 """
 
 import math
@@ -54,7 +54,7 @@ CASES = [
     Case("beam, on a full batch of 64", [parse_decoder("beam")], 5, 2, rounds=2, targets=BATCH),
     Case("diverse beam, on 64", [parse_decoder("diverse-beam")], 5, 2, rounds=2, targets=BATCH),
     Case("nucleus, 5 samples", [parse_decoder("nucleus")], 5, 1.4),
-    Case("the sweep, 18 sets of 5", TABLE_8, 5, 6, rounds=1),
+    Case("the sweep, 18 sets of 5", TABLE_8, 5, 13, rounds=3),
 ]
 
 
@@ -94,8 +94,10 @@ def check(decoder: Decoder, found: Tensor, expected: Tensor) -> None:
         assert sum(arrange(own) != arrange(peer) for own, peer in pairs) <= len(found) // 64, decoder
 
 
-def report(name: str, peer: float, own: float, goal: str) -> None:
-    print(f"| {name} | {peer:.2f} s | {own:.2f} s | {peer / own:.2f} | {goal} |", flush=True)
+def report(name: str, peer: Sequence[float], own: Sequence[float], goal: str) -> None:
+    ratios = [slow / fast for slow, fast in zip(peer, own, strict=True)]
+    figures = f"{min(peer):.2f} s | {min(own):.2f} s | {min(peer) / min(own):.2f}"
+    print(f"| {name} | {figures} | {min(ratios):.1f} to {max(ratios):.1f} | {goal} |", flush=True)
 
 
 @torch.no_grad()
@@ -105,7 +107,7 @@ def main() -> None:
     model = TransformerSpeaker(CONFIG).eval()
     model.output.bias[EOS] = -math.inf
     peer = decoding_peer.bart(model)
-    print("| | Transformers | Refstudy | Times as fast | Goal |\n|---|---|---|---|---|")
+    print("| | Transformers | Refstudy | Times as fast | By round | Goal |\n|---|---|---|---|---|---|")
     for case in CASES:
         regions = torch.randn(case.targets, CONFIG.regions, CONFIG.region_size)
         features = Features(torch.randn(case.targets, CONFIG.target_size), regions)
@@ -116,10 +118,10 @@ def main() -> None:
             times.append((apart, shared, own))
             for outputs in zip(case.decoders, found, expected, strict=True):
                 check(*outputs)
-        apart, shared, own = map(min, zip(*times, strict=True))
-        report(case.name, apart, own, str(case.goal))
+        all_apart, all_shared, all_own = zip(*times, strict=True)
+        report(case.name, all_apart, all_own, str(case.goal))
         if len(case.decoders) > 1:
-            report("the same, if Transformers too encodes only once", shared, own, "")
+            report("the same, if Transformers too encodes only once", all_shared, all_own, "")
     encoding = min(timed(partial(model.encode, features))[0] for _ in range(3))
     print(f"Encoding is {encoding:.2f} s of our time for {TARGETS} targets.")
 

@@ -2,6 +2,8 @@
 
 import sys
 
+import generators  # noqa: F401  It sets what torch reads on import, before a command or worker can import torch.
+
 # Every way of starting passes here first, before an import or a system call can fail in a puzzling way.
 if sys.platform == "win32":
     sys.exit(

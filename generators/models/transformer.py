@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from generators.models.config import ModelConfig
+from generators.models.products import project
 from generators.models.rows import Rows, group_rows
 from generators.models.speaker import Features, Memory, Speaker, State
 
@@ -28,14 +29,15 @@ class Attention(nn.Module):
 
     def forward(self, x: Tensor, source: Tensor, rows: Rows, dropout: float, causal: bool = False) -> Tensor:
         """The rows `x` [N, W] of a group all read that group's one copy of keys and values [G, L, 2W]."""
-        seen = self._attend(rows.spread(self.query(x)), source, causal)
+        seen = self._attend(rows.spread(project(self.query, x)), source, causal)
         return self._add(x, rows.collect(seen), dropout)
 
     def recall(self, x: Tensor, past: Sequence[Tensor], paths: Tensor) -> Tensor:
         """Each row of `x` [N, W] reads its own prefix, whose keys and values are `past[t][paths[t]]`."""
         size = _PREFIXES_AT_ONCE_ON_CPU if x.is_cpu else _PREFIXES_AT_ONCE
+        batches = zip(torch.split(project(self.query, x), size), torch.split(paths, size, 1), strict=True)
         seen = []
-        for queries, places in zip(self.query(x).split(size), torch.split(paths, size, 1), strict=True):
+        for queries, places in batches:
             source = [level.index_select(0, rows) for level, rows in zip(past, places, strict=True)]
             seen.append(self._attend(queries[:, None], torch.stack(source, dim=1))[:, 0])
         return self._add(x, torch.cat(seen), 0.0)
@@ -48,7 +50,7 @@ class Attention(nn.Module):
         return seen.transpose(1, 2).flatten(2)
 
     def _add(self, x: Tensor, seen: Tensor, dropout: float) -> Tensor:
-        change = self.out(seen)
+        change = project(self.out, seen)
         result: Tensor = self.norm(x + functional.dropout(change, dropout))
         return result
 
@@ -61,7 +63,8 @@ class FeedForward(nn.Module):
         self.norm = nn.LayerNorm(config.width)
 
     def forward(self, x: Tensor, dropout: float) -> Tensor:
-        result: Tensor = self.norm(x + functional.dropout(self.narrow(self.widen(x).relu_()), dropout))
+        change = project(self.narrow, project(self.widen, x).relu_())
+        result: Tensor = self.norm(x + functional.dropout(change, dropout))
         return result
 
 
@@ -72,7 +75,7 @@ class EncoderLayer(nn.Module):
         self.feed = FeedForward(config)
 
     def forward(self, x: Tensor, rows: Rows, dropout: float) -> Tensor:
-        source = rows.spread(self.own.key_value(x))
+        source = rows.spread(project(self.own.key_value, x))
         result: Tensor = self.feed(self.own(x, source, rows, dropout), dropout)
         return result
 
@@ -85,7 +88,7 @@ class DecoderLayer(nn.Module):
         self.feed = FeedForward(config)
 
     def forward(self, x: Tensor, scene: Tensor, sequences: Rows, targets: Rows, dropout: float) -> Tensor:
-        source = sequences.spread(self.own.key_value(x))
+        source = sequences.spread(project(self.own.key_value, x))
         x = self.own(x, source, sequences, dropout, causal=True)
         result: Tensor = self.feed(self.cross(x, scene, targets, dropout), dropout)
         return result
@@ -94,7 +97,7 @@ class DecoderLayer(nn.Module):
         self, x: Tensor, scene: Tensor, past: Sequence[Tensor], paths: Tensor, targets: Rows
     ) -> tuple[Tensor, Tensor]:
         """Give the outputs for the newest tokens `x`, and those tokens' keys and values."""
-        newest = self.own.key_value(x)
+        newest = project(self.own.key_value, x)
         x = self.own.recall(x, [*past, newest], paths)
         return self.feed(self.cross(x, scene, targets, 0.0), 0.0), newest
 
@@ -114,7 +117,7 @@ class TransformerSpeaker(Speaker):
 
     def embed(self, features: Features) -> Tensor:
         """The encoder's input [B, 1 + K, W], before normalisation."""
-        regions = self.regions(features.regions) + self.region_positions
+        regions = project(self.regions, features.regions) + self.region_positions
         return torch.cat([self.target(features.target)[:, None].to(regions.dtype), regions], dim=1)
 
     def encode(self, features: Features) -> Memory:
@@ -128,7 +131,7 @@ class TransformerSpeaker(Speaker):
         if self.config.connection == "original":
             levels = [levels[-1]] * len(levels)
         return tuple(
-            layer.cross.key_value(level) for layer, level in zip(self._layers(), levels, strict=True)
+            project(layer.cross.key_value, level) for layer, level in zip(self._layers(), levels, strict=True)
         )
 
     def read(self, memory: Memory, tokens: Tensor, wanted: Tensor) -> tuple[Tensor, Tensor]:
