@@ -53,6 +53,8 @@ class LocalModel:
             raise GeneratorError(f"Transformers cannot load the model: {str(error).strip()}") from error
         if missing := sorted(loading["missing_keys"]):
             raise GeneratorError(f"The model's files lack {len(missing)} weights, such as {missing[0]}.")
+        if not hasattr(self.processor, "image_processor"):
+            raise GeneratorError("The model's files have no processor for pictures. Save it with the model.")
         if not getattr(self.processor, "chat_template", None):
             raise GeneratorError("The model has no chat template. Choose its instruction-tuned version.")
         if hasattr(self.processor.image_processor, "do_image_splitting"):
@@ -61,9 +63,7 @@ class LocalModel:
         precision = str(self.model.dtype).removeprefix("torch.")
         self.fingerprint = f"Transformers {transformers.__version__}, {precision} on {device.type}"
 
-    def answer(
-        self, turns: Sequence[Turn], decoder: Decoder, n: int, max_tokens: int
-    ) -> list[list[Reply]]:
+    def answer(self, turns: Sequence[Turn], decoder: Decoder, n: int, max_tokens: int) -> list[list[Reply]]:
         """Give `n` answers to each turn, in one batch."""
         inputs = self.processor.apply_chat_template(
             [_conversation(each) for each in turns],

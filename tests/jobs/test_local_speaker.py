@@ -207,7 +207,11 @@ def changed_copy(folder, tmp_path, **config):
 
 @pytest.mark.parametrize(
     ("kind", "said"),
-    [("llama", "cannot write about a picture"), ("homemade", "own code is never run"), ("idefics3", "no safet")],
+    [
+        ("llama", "cannot write about a picture"),
+        ("homemade", "own code is never run"),
+        ("idefics3", "no safet"),
+    ],
 )
 def test_a_model_that_cannot_be_used_is_refused(folder, tmp_path, kind, said):
     from generators.vlm.hub import find_files
