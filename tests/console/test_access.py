@@ -31,7 +31,7 @@ PUBLIC = {
 }
 ANALYSTS_MAY_POST = ("/accounts/password/", "/pack/", "/analysis/")
 NEVER_FOR_ANALYSTS = re.compile(
-    r"^/(people|log|new)/|/upload/|/pay/.|^/studies/[^/]+/draft/.|/(train|rules|generate|fine-tune)/$"
+    r"^/(people|log|new)/|/upload/|/pay/.|^/studies/[^/]+/draft/.|/(train|rules|generate|fine-tune|listener)/$"
 )
 WORKER_ID = "A2SECRETWORKER"
 

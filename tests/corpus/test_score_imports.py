@@ -104,10 +104,10 @@ def test_an_upload_is_previewed_and_then_shown_on_the_scores_page(researcher, fo
     page = f"/datasets/{key}/scores/?system=alpha&split=testA"
     assert "clip" not in researcher.get(page).context["report"].summary["signature"]
     file = SimpleUploadedFile("s.csv", b"ref_id,clip\n2,0.25\n")
-    address = send(researcher, f"/datasets/upload/{key}/scores/", system="alpha", file=file).url
+    address = send(researcher, f"/datasets/upload/{key}/scores/", system="alpha", name="", file=file).url
     preview = run_last()
     assert "that red thing" in researcher.get(address).text
     assert not ExpressionScore.objects.exists()
     press(researcher, preview, "store")
-    assert run_last().state == "done"
+    assert "Stored 'clip' for 1 " in run_last().outcome
     assert "clip (imported, automatic)" in researcher.get(page).text

@@ -23,9 +23,11 @@ from evalsite.jobs.listeners.registry import LISTENERS
 from evalsite.jobs.listeners.rerank import best_of
 from evalsite.jobs.listeners.trained import TrainedListener
 from evalsite.jobs.models import Job, TrainedModel
+from generators.settings import resolve
 from tests import crowd
 from tests.chat_server import chat_server, completion
 from tests.conftest import signed_in
+from tests.samples import BOXES
 from tests.toys import leftmost
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -70,7 +72,10 @@ def work_off():
 
 def trained(name, start=None, split="train"):
     """A listener's row, which listens as the toy does."""
-    fields = {"settings": {"arch": "listener", "features": "geometry"}, "summary": {"checkpoint": name * 3}}
+    fields = {
+        "settings": resolve({"arch": "listener", "features": "geometry"}, targets=24).model_dump(),
+        "summary": {"checkpoint": name * 3},
+    }
     fields |= {"key": name, "train_split": split, "val_split": "val", "start": start}
     return TrainedModel.objects.create(dataset=Dataset.objects.get(), name=name, **fields)
 
@@ -84,7 +89,7 @@ def test_it_is_a_score_like_the_others(tmp_path):
     gap = next(row for row in found["comparisons"] if row["metric"] == "listener")
     assert (gap["difference"], gap["p"]) == (0.5, pytest.approx(stats.binomtest(12, 12).pvalue))
     assert "model-listener:leftmost@" in found["signature"]
-    assert "leftmost (model listener)" in (tmp_path / "out/tables/scores.tex").read_text()
+    assert "leftmost (model listener)" in (tmp_path / "out/tables/scores.md").read_text()
     assert pd.read_csv(tmp_path / "out/item_scores.csv").query("system == 'lefty'")["listener"].sum() == 12
 
 
@@ -126,8 +131,7 @@ def test_a_split_that_it_was_trained_on_is_said():
 def test_a_reranked_system_is_marked_for_that_listener_and_its_relatives():
     trained("child", start=trained("geo"))
     trained("apart")
-    run("generate", "blocks", "voa-fitted", "--split=testA", "--system=best", "--n=4", "--rerank=geo",
-        "--trained-on=testA")  # fmt: skip
+    run("generate", "blocks", "voa", "--split=testA", "--system=best", "--n=4", "--rerank=geo")
     run("rename", "model", "blocks", "geo", "renamed")
     assert len(export_outputs("blocks", "best")) == TARGETS
     assert System.objects.get(name="best").origin["reranked_by"] == "renamed"
@@ -235,9 +239,10 @@ def test_a_study_shows_it_beside_the_workers_and_changes_nothing_else(tmp_path):
     work_off()
     assert "leftmost (model listener)" in client.get("/studies/pilot/report/").text
     assert "rho between leftmost (model listener)" in client.get("/studies/pilot/write-up/").text
-    run("export", "pilot", "--out", tmp_path / "out", "--no-meteor")
+    for name in ("study.json", "stimuli.csv", "judgments.csv"):
+        (tmp_path / name).write_bytes(client.get(f"/studies/pilot/export/{name}").content)
     after = json.loads(run("report", "pilot", "--format", "json"))
-    assert build_report(read_folder(tmp_path / "out")).summary["splits"] == after["splits"]
+    assert build_report(read_folder(tmp_path)).summary["splits"] == after["splits"]
 
     split = after["splits"]["testA"]
     assert [(row["n"], row["agreement"]) for row in split.pop("model_scores")] == [(10, 1)] * 3
@@ -247,6 +252,34 @@ def test_a_study_shows_it_beside_the_workers_and_changes_nothing_else(tmp_path):
     split["correlations"] = [row for row in split["correlations"] if row not in own]
     del after["model_scores"]
     assert after == before
+
+
+def clicks_as_the_toy_does(worker):
+    x, y, width, height = sorted(BOXES.values())[0 if "left" in worker.stimulus.texts[0] else -1]
+    assert worker.send({"point": [x + width / 2, y + height / 2]}).status_code == 200
+
+
+def test_a_point_study_has_it_over_its_waves_and_an_imported_score_too(tmp_path):
+    crowd.fill(study := crowd.opened(task="point", systems=["lefty"], targets=6), clicks_as_the_toy_does)
+    run("study", "extend", "pilot", "--targets", 4)
+    crowd.fill(study, clicks_as_the_toy_does)
+    (tmp_path / "s.csv").write_text("\n".join(["ref_id,odd", *(f"{n},{n % 2}" for n in range(TARGETS))]))
+    run("import_scores", "blocks", "lefty", tmp_path / "s.csv", "--ids=ref")
+    found = json.loads(run("report", "pilot", "--listener", "leftmost", "--format", "json"))
+    rho = {row["score"]: (row["n"], row["rho"]) for row in found["splits"]["testA"]["correlations"]}
+    assert [rho["listener:leftmost"], rho["imported:odd"]] == [(10, pytest.approx(n)) for n in (1, -1)]
+
+
+def test_a_comparison_sets_the_listeners_lead_against_the_preference():
+    def prefers_the_true_one(worker):
+        side = side_of(int(worker.stimulus.target.source.source_id))
+        worker.send({"choice": int(side not in worker.step["texts"][0])})
+
+    crowd.fill(crowd.opened(task="compare", systems=["sides", "alpha"], targets=10), prefers_the_true_one)
+    found = json.loads(run("report", "pilot", "--listener", "leftmost", "--format", "json"))
+    assert [row["n"] for row in found["splits"]["testA"]["correlations"] if "listener" in row["score"]] == [
+        10
+    ]
 
 
 def test_the_guide_shows_the_toy_as_it_is():
