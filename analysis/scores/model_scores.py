@@ -67,7 +67,10 @@ class ModelScore:
 
     def reranked(self, origin: Mapping[str, Any]) -> bool:
         """Tell whether this listener, or a relative of it, chose the texts of a system with this origin."""
-        return not set(self.family).isdisjoint(origin.get("reranker_family", ()))
+        # A replication holds the origin from another lab's file, which may have any form.
+        own = origin.get("original", origin)
+        theirs = own.get("reranker_family") if isinstance(own, Mapping) else None
+        return isinstance(theirs, list) and any(each in theirs for each in self.family)
 
     def bias_warning(self, systems: Sequence[str]) -> str:
         return (
