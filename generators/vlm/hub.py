@@ -50,6 +50,11 @@ def _download(model: str, revision: str | None) -> Path:
         ) from error
     except errors.RemoteEntryNotFoundError as error:
         raise GeneratorError(f"{model} has no config.json, so Transformers cannot load it.") from error
+    except errors.LocalEntryNotFoundError as error:
+        raise GeneratorError(
+            f"{model} is not on this machine, and cannot be fetched. Check its name, and the connection to "
+            "Hugging Face."
+        ) from error
     except (OSError, errors.HfHubHTTPError, errors.HFValidationError) as error:
         raise GeneratorError(f"Cannot download {model} from Hugging Face: {error}") from error
 

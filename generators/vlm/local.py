@@ -34,12 +34,12 @@ class LocalModel:
     """A model and its processor, loaded from safetensors with none of the model's own code."""
 
     def __init__(self, folder: Path, device: torch.device, *, tiles: bool = False) -> None:
-        transformers.logging.disable_progress_bar()
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         safely = {"trust_remote_code": False, "local_files_only": True}
         try:
-            self.processor: Any = AutoProcessor.from_pretrained(folder, **safely)
+            self.processor: Any = AutoProcessor.from_pretrained(folder, **safely)  # type: ignore[no-untyped-call]
             # Kernels are code from the Hub too, and a model's config can name one for its attention.
-            self.model, loading = AutoModelForImageTextToText.from_pretrained(
+            loaded: Any = AutoModelForImageTextToText.from_pretrained(
                 folder,
                 use_safetensors=True,
                 use_kernels=False,
@@ -48,10 +48,10 @@ class LocalModel:
                 output_loading_info=True,
                 **safely,
             )
-            self.model.to(device)
+            self.model: Any = loaded[0].to(device)
         except (ImportError, OSError, RuntimeError, SafetensorError, ValueError) as error:
             raise GeneratorError(f"Transformers cannot load the model: {str(error).strip()}") from error
-        if missing := sorted(loading["missing_keys"]):
+        if missing := sorted(loaded[1]["missing_keys"]):
             raise GeneratorError(f"The model's files lack {len(missing)} weights, such as {missing[0]}.")
         if not hasattr(self.processor, "image_processor"):
             raise GeneratorError("The model's files have no processor for pictures. Save it with the model.")
@@ -88,7 +88,7 @@ class LocalModel:
         ends = ids["eos_token_id"] if isinstance(ids["eos_token_id"], list) else [ids["eos_token_id"]]
         self._ends = {*ends, tokenizer.eos_token_id} - {None}
         ids |= {"eos_token_id": sorted(self._ends), "pad_token_id": tokenizer.pad_token_id}
-        self.model.generation_config = GenerationConfig(**ids)
+        self.model.generation_config = GenerationConfig(**ids)  # type: ignore[no-untyped-call]
 
     def _read(self, row: list[int]) -> Reply:
         length = next((place for place, token in enumerate(row) if token in self._ends), len(row))
