@@ -1,7 +1,7 @@
 """Putting the methods paragraph and the datasheet together."""
 
 from analysis.tasks import results_of
-from analysis.writeup import people, protocol, questionnaire
+from analysis.writeup import origins, people, protocol, questionnaire
 from analysis.writeup.datasheet import CREDIT, criteria_of, datasheet
 from analysis.writeup.document import Blank, Prose, WriteUp
 from analysis.writeup.facts import Facts
@@ -17,6 +17,7 @@ def write_up(facts: Facts) -> WriteUp:
 def _methods(facts: Facts) -> Prose:
     return [
         *protocol.purpose(facts),
+        *origins.speakers(facts.origins),
         *protocol.draw(facts),
         *facts.wording.procedure(facts.person),
         *facts.wording.collected(facts.summary),
@@ -44,4 +45,4 @@ def _analysis(facts: Facts) -> Prose:
         is_question = main in (each.name for each in results_of(facts.design).questions)
         what = first.title.lower() if is_question else facts.wording.agreed_on
         prose.append(f"Agreement on {what} (Krippendorff's alpha) is {protocol.alphas(facts, main)}.")
-    return prose
+    return [*prose, *facts.summary.get("model_scores", {}).get("sentences", [])]

@@ -1,5 +1,6 @@
 """Renaming and deleting a dataset."""
 
+from evalsite.corpus.expression_scores import forget_scorers
 from evalsite.corpus.models import Dataset, Expression, Object, Reference
 from evalsite.corpus.names import check_name
 from evalsite.inventory import leftovers, links, trained_models
@@ -24,9 +25,11 @@ class DatasetItem(Item[Dataset]):
         goes += named("system", dataset.systems.all()) + named("model", models)
         goes += named("draft", links.drafts_among(subjects))
         notes = ["Picture files that another dataset has too are kept."]
-        if any(map(trained_models.needs_pictures, models)):
+        if any(each.needs_pictures for each in models):
             notes.append("The cached features of all pictures go too, and are extracted again when needed.")
-        obstacles = links.resting_on(subjects) + at_work(self._jobs())
+        obstacles = (
+            links.resting_on(subjects) + at_work(self._jobs()) + trained_models.started_elsewhere(dataset)
+        )
         elsewhere = trained_models.systems_by(models).exclude(dataset=dataset)
         return Deletion(
             goes, notes, obstacles + trained_models.needed_for_erasure(dataset, models, elsewhere)
@@ -66,6 +69,7 @@ def jobs_using(dataset: Dataset) -> list[Job]:
 def remove_contents(dataset: Dataset) -> None:
     """Delete all that the dataset holds, and leave its own row."""
     leftovers.note(dataset.pictures.values_list("file", flat=True))
+    forget_scorers(dataset.scorers.all())
     delete_rows(
         Expression.objects.filter(system__dataset=dataset),
         dataset.systems.all(),

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from evalsite.corpus.models import Dataset, System
+from evalsite.corpus.expression_scores import forget_scorers
+from evalsite.corpus.models import Dataset, ExpressionScore, Scorer, System
 from evalsite.corpus.names import check_name
 from evalsite.crowd.subjects import kinds
 from evalsite.inventory import leftovers, links
@@ -14,11 +15,10 @@ from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.withdrawal import made_by
 from evalsite.storage.locks import Lock
 from evalsite.studies.models import Study
-from generators.settings import Settings
 
 
 class ModelItem(Item[TrainedModel]):
-    on_renaming = "The systems that it generated keep their names, and name it as their origin."
+    on_renaming = "The systems that it generated or reranked keep their names, and name it in their origin."
 
     @property
     def title(self) -> str:
@@ -29,7 +29,9 @@ class ModelItem(Item[TrainedModel]):
         obstacles = [f"It is the start of {each}, to be deleted first." for each in named("model", later)]
         obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, [self.row], systems)
         notes = [f"What it generated stays: {each}." for each in named("system", systems)]
-        return Deletion(["its checkpoints", *amounts({"job": len(self._jobs())})], notes, obstacles)
+        results = ExpressionScore.objects.filter(scorer__source=self.row.key).count()
+        goes = amounts({"job": len(self._jobs()), "stored result": results})
+        return Deletion(["its checkpoints", *goes], notes, obstacles)
 
     def _jobs(self) -> list[Job]:
         return list(self.row.jobs.order_by("pk"))
@@ -47,8 +49,13 @@ class ModelItem(Item[TrainedModel]):
         remove_models([self.row], with_features=False)
 
 
-def needs_pictures(model: TrainedModel) -> bool:
-    return Settings.model_validate(model.settings).needs_pictures
+def started_elsewhere(dataset: Dataset) -> list[str]:
+    """Say which models of other datasets were begun from this one's, and so keep it from being deleted."""
+    later = TrainedModel.objects.filter(start__dataset=dataset).exclude(dataset=dataset).order_by("pk")
+    return [
+        f"Its model {each.start} is the start of the model {each} of {each.dataset}, to be deleted first."
+        for each in later
+    ]
 
 
 def systems_by(models: Collection[TrainedModel]) -> QuerySet[System]:
@@ -84,13 +91,16 @@ def remove_models(models: Collection[TrainedModel], *, with_features: bool) -> N
     """Delete models that have no jobs left. Cached features go if asked for, or with their last user."""
     for model in models:
         _rename_in_origins(model, links.DELETED.format(model.name))
+    forget_scorers(Scorer.objects.filter(source__in=[each.key for each in models]))
     delete_rows(TrainedModel.objects.filter(pk__in=[each.pk for each in models]))
     leftovers.note(paths=[each.folder for each in models])
-    if any(map(needs_pictures, models)) and (
-        with_features or not any(map(needs_pictures, TrainedModel.objects.all()))
+    if any(each.needs_pictures for each in models) and (
+        with_features or not any(each.needs_pictures for each in TrainedModel.objects.all())
     ):
         leftovers.note(paths=[settings.HOME / leftovers.FEATURES])
 
 
 def _rename_in_origins(model: TrainedModel, new: str) -> None:
     links.rewrite_origins({"model": model.name, "trained_on": model.dataset.name}, {"model": new})
+    links.rewrite_origins({"reranker": model.key}, {"reranked_by": new})
+    Scorer.objects.filter(source=model.key).update(name=new)

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from analysis.messages import Message, Remedy
 from evalsite.corpus.models import Dataset
+from generators.settings import Settings
 
 
 class TrainedModel(models.Model):
@@ -29,6 +30,14 @@ class TrainedModel(models.Model):
         return self.name
 
     @property
+    def is_listener(self) -> bool:
+        return bool(self.settings.get("arch") == "listener")
+
+    @property
+    def needs_pictures(self) -> bool:
+        return Settings.model_validate(self.settings).needs_pictures
+
+    @property
     def folder(self) -> Path:
         return site.HOME / "models" / self.key
 
@@ -40,6 +49,7 @@ class Job(models.Model):
         SCORE = "score"
         IMPORT_DATASET = "import-dataset"
         IMPORT_OUTPUTS = "import-outputs"
+        IMPORT_SCORES = "import-scores"
         IMPORT_JUDGMENTS = "import-judgments"
         REPLICATE = "replicate"
         PREVIEW_UPLOAD = "preview-upload"

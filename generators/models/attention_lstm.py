@@ -45,7 +45,7 @@ class AttentionLstmSpeaker(Speaker):
         outputs = []
         for live, inputs in zip(torch.split(sequences, sizes), torch.split(words, sizes), strict=True):
             parents = torch.searchsorted(previous, live.contiguous(), right=True) - 1
-            state = tuple(part.index_select(0, parents) for part in state)
+            state = self.select(state, parents)
             output, state = self._advance(memory, state, inputs, group_rows(live // count, targets))
             outputs.append(output)
             previous = live.contiguous()
@@ -54,7 +54,9 @@ class AttentionLstmSpeaker(Speaker):
     def start(self, memory: Memory) -> State:
         return (memory[0].new_zeros(len(memory[0]), self.config.width),) * 4
 
-    def step(self, memory: Memory, state: State, tokens: Tensor, rows: Rows) -> tuple[Tensor, State]:
+    def step(
+        self, memory: Memory, state: State, tokens: Tensor, rows: Rows, distinct: int
+    ) -> tuple[Tensor, State]:
         return self._advance(memory, state, self.words(tokens), rows)
 
     def _advance(self, memory: Memory, state: State, words: Tensor, rows: Rows) -> tuple[Tensor, State]:
