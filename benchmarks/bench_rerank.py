@@ -16,8 +16,8 @@ from pathlib import Path
 from benchmarks.real_data import REFCOCO, real_data
 
 MANAGE = Path(__file__).parents[1] / "manage.py"
-LISTENERS = {"geo1": "1", "geo2": "2"}
-"""Each with its seed. The first reranks."""
+LISTENERS = {"geo1": ["--seed=1", "--epochs=8"], "geo2": ["--seed=2", "--epochs=4"]}
+"""The first reranks."""
 
 
 def refstudy(home: Path, *words: str) -> str:
@@ -32,9 +32,9 @@ def prepare(home: Path) -> None:
         with tempfile.TemporaryDirectory() as unpacked, zipfile.ZipFile(real_data(REFCOCO)) as archive:
             archive.extractall(unpacked)
             refstudy(home, "import_dataset", "refcoco", f"{unpacked}/refcoco")
-    for name, seed in LISTENERS.items():
+    for name, own in LISTENERS.items():
         if not any(each["name"] == name and each["trained"] for each in listed["models"]):
-            refstudy(home, "train", "refcoco", name, "--arch=listener", "--features=geometry", "--seed", seed)
+            refstudy(home, "train", "refcoco", name, "--arch=listener", "--features=geometry", *own)
 
 
 def measure(home: Path, split: str) -> None:

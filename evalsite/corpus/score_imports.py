@@ -120,7 +120,7 @@ def _by_text(rows: Sequence[Scored], texts: Sequence[str], cleaned: Mapping[Key,
         text = text if left[text] else spaced(cleaned.get((each.target, text), text))
         if text not in left:
             has = ", ".join(repr(own[:60]) for own in texts[:3])
-            raise each.row.fault(f"ref_id {each.ref_id} has {has}, not {text[:60]!r}. Is it another system's")
+            raise each.row.fault(f"ref_id {each.ref_id} has {has}, not {text[:60]!r}. Check whose file it is")
         if not left[text]:
             raise each.row.fault(f"{text[:60]!r} of ref_id {each.ref_id} is scored in an earlier row too")
         left[text] -= 1

@@ -88,7 +88,7 @@ def test_a_changed_text_loses_its_score_and_other_values_need_replace(load, tmp_
         ("ref_id,x,y,w,h\n2,0.1,0.1,0.5,0.5\n", "xywh-normalised"),
         ("ref_id,x,y,w,h\n2,,,,\n", "--empty"),
         ("ref_id,clip\n2,1\n2,3\n", "number 2, and its expressions 1"),
-        ("ref_id,sent,clip\n2,something red,1\n", "another system's"),
+        ("ref_id,sent,clip\n2,something red,1\n", "whose file it is"),
         ("ref_id,clip\n2,1\n4,high\n", "row 3: clip should be a number"),
         ("ref_id,cider\n2,1\n", "--name"),
     ],
