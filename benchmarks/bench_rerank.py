@@ -11,10 +11,16 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from itertools import product
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
+from analysis.scores.uncertainty import difference, share_interval
 from benchmarks.real_data import REFCOCO, real_data
 
+SAMPLES = 2000
 MANAGE = Path(__file__).parents[1] / "manage.py"
 LISTENERS = {"geo1": ["--seed=1", "--epochs=8"], "geo2": ["--seed=2", "--epochs=4"]}
 """The first reranks."""
@@ -37,10 +43,11 @@ def prepare(home: Path) -> None:
             refstudy(home, "train", "refcoco", name, "--arch=listener", "--features=geometry", *own)
 
 
-def measure(home: Path, split: str) -> None:
-    speak = ["generate", "refcoco", "voa-fitted", "--split", split, "--n", "10", "--replace"]
+def measure(home: Path, split: str, speaker: str) -> None:
+    speak = ["generate", "refcoco", speaker, "--split", split, "--n", "10", "--replace"]
     refstudy(home, *speak, "--system", "candidates")
     refstudy(home, *speak, "--system", "reranked", "--rerank", "geo1")
+    print(speaker)
     for listener in LISTENERS:
         score = ["score", "refcoco", "reranked", "candidates", "human", "--split", split, "--no-meteor"]
         found = json.loads(refstudy(home, *score, "--listener", listener, "--format", "json"))
@@ -52,11 +59,35 @@ def measure(home: Path, split: str) -> None:
         print(f"{split} {listener} gain {100 * gain['difference']:.1f} [{ends}]", flush=True)
 
 
+def calibrate(items: pd.DataFrame) -> None:
+    """Print how often samples of pictures give intervals that cover the whole split's figures."""
+    table = items.pivot_table("listener", ["image_id", "ref_id"], "system")
+    own, gaps = table["reranked"].to_numpy(), (table["reranked"] - table["human"]).to_numpy()
+    pictures, random = list(table.groupby("image_id").indices.values()), np.random.default_rng(1)
+    for size in (10, 25, 125):
+        covered = np.zeros(2)
+        for _ in range(SAMPLES):
+            drawn = [pictures[at] for at in random.integers(len(pictures), size=size)]
+            rows, labels = np.concatenate(drawn), np.repeat(range(size), list(map(len, drawn)))
+            ends = np.array([share_interval(own[rows], labels), difference(gaps[rows], labels).interval()])
+            truth = np.array([own.mean(), gaps.mean()])
+            covered += (ends[:, 0] <= truth) & (truth <= ends[:, 1])
+        print(
+            f"{size} pictures: a score covers {covered[0] / SAMPLES:.1%}, a difference {covered[1] / SAMPLES:.1%}"
+        )
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         prepare(home := Path(sys.argv[1] if sys.argv[1:] else scratch))
-        for split in ("testA", "testB"):
-            measure(home, split)
+        for speaker, split in product(("voa-fitted", "voa"), ("testA", "testB")):
+            measure(home, split, speaker)
+        refstudy(
+            home,
+            *["score", "refcoco", "reranked", "human", "--split", "testB", "--no-meteor", "--listener", "geo2", "--out"],
+            scratch,
+        )
+        calibrate(pd.read_csv(Path(scratch) / "item_scores.csv"))
 
 
 if __name__ == "__main__":

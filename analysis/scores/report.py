@@ -19,7 +19,7 @@ from analysis.scores.model_scores import ModelScore, Results
 from analysis.scores.registry import all_metrics, optional_metrics, signature_parts
 from analysis.scores.report_models import ModelColumn
 from analysis.scores.report_tables import Column, comparison_tables, score_table
-from analysis.scores.uncertainty import difference, estimate
+from analysis.scores.uncertainty import difference, estimate, share_interval
 from analysis.stats.families import holm, holm_levels
 from analysis.stats.paired import classical
 from analysis.studies.report import Report, signed
@@ -149,12 +149,14 @@ def _describe(
 ) -> dict[str, Any]:
     estimates = {metric: estimate(scores[metric.name], pictures) for metric in columns}
     sizes = [len(texts) for texts in sets]
+    intervals = {metric: each.interval_within(*metric.range) for metric, each in estimates.items()}
+    shares = [each for each in columns if isinstance(each, ModelScore) and each.is_share]
+    intervals |= {each: share_interval(scores[each.name].items, pictures) for each in shares}
     return {
         "n": len(sets),
         **{metric.name: each.value for metric, each in estimates.items()},
         "intervals": {
-            metric.name: None if np.isnan(each.error) else list(each.interval_within(*metric.range))
-            for metric, each in estimates.items()
+            metric.name: None if np.isnan(ends[0]) else list(ends) for metric, ends in intervals.items()
         },
         **{f"{m.name}_n": np.count_nonzero(~np.isnan(scores[m.name].items)) for m in estimates if m.of_sets},
         **length_entry(text for texts in sets for text in texts),

@@ -53,7 +53,7 @@ class ModelColumn:
                 )
             if unreadable := entry.get(f"{name}_unreadable"):
                 notes.append(
-                    f"Expressions of {system} for which {title} named no object, and misses: {unreadable:,}."
+                    f"Expressions of {system} for which {title} named no object, which count as misses: {unreadable:,}."
                 )
         return notes
 

@@ -73,6 +73,18 @@ def difference(gaps: Floats, pictures: ArrayLike) -> Estimate | Unanimous:
     )
 
 
+def share_interval(shares: Floats, pictures: ArrayLike) -> tuple[float, float]:
+    """Give the interval of a mean of shares, which are NaN where undefined.
+
+    If all pictures score alike, as many as could have gone unseen are taken to score 0, or 1.
+    """
+    found, count = estimate(averaged(shares), pictures), len(set(np.asarray(pictures)[~np.isnan(shares)]))
+    if not math.isnan(found.error):
+        return found.interval_within(0, 1)
+    unseen = 1 - (LEVEL / 2) ** (1 / count) if count > 1 else math.nan
+    return found.value * (1 - unseen), found.value + (1 - found.value) * unseen
+
+
 def estimate(scores: Scores, pictures: ArrayLike) -> Estimate:
     """Estimate the corpus score. Its error is undefined with one picture, or if all pictures score alike."""
     value, defined = scores.corpus, ~np.isnan(scores.items)

@@ -9,8 +9,8 @@ import pandas as pd
 
 from analysis.scores.metric import averaged
 from analysis.scores.model_scores import RERANKED, ModelScore
-from analysis.scores.uncertainty import estimate
-from analysis.stats.intervals import UNDEFINED, crowd_interval
+from analysis.scores.uncertainty import estimate, share_interval
+from analysis.stats.intervals import crowd_interval
 from analysis.studies.measures import Measure, Row, Rows, Splits, by_system, firsts, mean, some
 from analysis.studies.record import Record
 from analysis.tables import Table, number, percent, span
@@ -42,7 +42,9 @@ def notes_on(record: Record) -> list[str]:
             total = len(record.stimuli)
             notes.append(f"{score.title} has no result for {missing:,} of the {total:,} rows of stimuli.")
         if unreadable := record.study.get("unreadable", {}).get(column):
-            notes.append(f"Texts for which {score.title} named no object, and misses: {unreadable:,}.")
+            notes.append(
+                f"Texts for which {score.title} named no object, which count as misses: {unreadable:,}."
+            )
     return notes
 
 
@@ -65,7 +67,7 @@ def agreement_in(record: Record, rows: pd.DataFrame) -> Row:
 def _beside(rows: Rows, score: ModelScore, vote: Measure, *, is_single: bool) -> Row:
     values, votes, first = rows[score.column], rows[vote.column], firsts(rows["stimulus"])
     found = estimate(averaged(values[first]), rows["image_id"][first])
-    interval = UNDEFINED if math.isnan(found.error) else found.interval_within(*score.range)
+    interval = share_interval(values[first], rows["image_id"][first]) if score.is_share else found.interval()
     agreement: tuple[float, ...] = (math.nan,) * 3
     if score.is_share and vote.is_share and is_single:
         same = 1 - np.abs(values - votes)

@@ -83,6 +83,8 @@ def trained(name, start=None, split="train"):
 def test_it_is_a_score_like_the_others(tmp_path):
     found = score("sides", "lefty", "human", more=("--format", "json", "--out", tmp_path / "out"))
     assert [found["systems"][name]["listener"] for name in ("sides", "lefty")] == [1, 0.5]
+    exact = stats.binomtest(12, 12).proportion_ci()
+    assert found["systems"]["sides"]["intervals"]["listener"] == pytest.approx([exact.low, exact.high])
     said = pd.DataFrame(export_outputs("blocks", "human"))
     hits = said["sent"].str.contains("left") == (said["ref_id"] % 2 == 0)
     assert found["systems"]["human"]["listener"] == pytest.approx(hits.groupby(said["ref_id"]).mean().mean())
