@@ -72,9 +72,7 @@ def calibrate(items: pd.DataFrame) -> None:
             ends = np.array([share_interval(own[rows], labels), difference(gaps[rows], labels).interval()])
             truth = np.array([own.mean(), gaps.mean()])
             covered += (ends[:, 0] <= truth) & (truth <= ends[:, 1])
-        print(
-            f"{size} pictures: a score covers {covered[0] / SAMPLES:.1%}, a difference {covered[1] / SAMPLES:.1%}"
-        )
+        print(f"{size} pictures: a score's and a difference's cover {covered / SAMPLES}")
 
 
 def main() -> None:
@@ -84,7 +82,18 @@ def main() -> None:
             measure(home, split, speaker)
         refstudy(
             home,
-            *["score", "refcoco", "reranked", "human", "--split", "testB", "--no-meteor", "--listener", "geo2", "--out"],
+            *[
+                "score",
+                "refcoco",
+                "reranked",
+                "human",
+                "--split",
+                "testB",
+                "--no-meteor",
+                "--listener",
+                "geo2",
+                "--out",
+            ],
             scratch,
         )
         calibrate(pd.read_csv(Path(scratch) / "item_scores.csv"))

@@ -52,9 +52,7 @@ class ModelColumn:
                     f"{system}. They are left out, which leaves {entry[f'{name}_n']:,} of its targets."
                 )
             if unreadable := entry.get(f"{name}_unreadable"):
-                notes.append(
-                    f"Expressions of {system} for which {title} named no object, which count as misses: {unreadable:,}."
-                )
+                notes.append(f"Misses of {system} where {title} named no object: {unreadable:,}.")
         return notes
 
     def warnings(self, split: str) -> list[str]:

@@ -42,9 +42,7 @@ def notes_on(record: Record) -> list[str]:
             total = len(record.stimuli)
             notes.append(f"{score.title} has no result for {missing:,} of the {total:,} rows of stimuli.")
         if unreadable := record.study.get("unreadable", {}).get(column):
-            notes.append(
-                f"Texts for which {score.title} named no object, which count as misses: {unreadable:,}."
-            )
+            notes.append(f"Misses where {score.title} named no object: {unreadable:,}.")
     return notes
 
 

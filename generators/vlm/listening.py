@@ -6,15 +6,16 @@ from functools import partial
 
 from PIL import Image, ImageDraw, ImageFont
 
-from generators.examples import Example, OpenPicture
+from generators.examples import Box, Example, OpenPicture
 from generators.queries import Choice, Query
 from generators.vlm.chat import Question
 from generators.vlm.marking import edges, read_scene, shrunk
 from generators.vlm.replies import Reply
 
 PROMPT = (
-    "The picture has {count} boxes, each with its number in its top left corner. Somebody described the "
-    "object in one of them as {text}. Which box is it? Answer with its number only."
+    "The picture has numbered boxes. Their left, top, right and bottom edges, in percent of the picture, "
+    "are:\n{boxes}\nSomebody described the object in one of them as {text}. Which box is it? Answer with "
+    "its number only."
 )
 PARAMETERS = {"temperature": 0, "max_tokens": 1024}
 """The limit leaves room for a model that thinks first."""
@@ -24,10 +25,17 @@ COLOURS = ("#d00000", "#0040ff", "#007a00", "#b000b0", "#b35900", "#007c89", "#0
 
 
 def question_for(query: Query, open_picture: OpenPicture) -> Question:
-    prompt = PROMPT.format(count=len(query.things), text=json.dumps(query.text, ensure_ascii=False))
+    lines = [f"Box {at}: {_in_percent(each.box, query)}" for at, each in enumerate(query.things, 1)]
+    prompt = PROMPT.format(boxes="\n".join(lines), text=json.dumps(query.text, ensure_ascii=False))
     boxes = [list(each.box) for each in query.things]
     key = ["numbered", VERSION, query.picture, query.width, query.height, boxes]
     return Question(prompt, key, partial(numbered, query, open_picture), PARAMETERS)
+
+
+def _in_percent(box: Box, query: Query) -> list[int]:
+    x, y, width, height = box
+    sides = [query.width, query.height] * 2
+    return [round(100 * edge / side) for edge, side in zip((x, y, x + width, y + height), sides, strict=True)]
 
 
 def numbered(query: Query, open_picture: OpenPicture) -> Image.Image:
@@ -40,7 +48,8 @@ def numbered(query: Query, open_picture: OpenPicture) -> Image.Image:
         pen.rectangle((left, top, right - 1, bottom - 1), outline=COLOURS[at % len(COLOURS)], width=2)
     placed: list[tuple[int, int]] = []
     width, height = round(font.getlength(str(len(boxes)))) + 4, size + 4
-    for at, (left, top, *_) in enumerate(boxes):
+    # The largest objects come first, and so keep their corners.
+    for at, (left, top, *_) in sorted(enumerate(boxes), key=lambda each: each[1][1] - each[1][3]):
         x, y = min(left, picture.width - width), min(top, picture.height - height)
         while any(abs(x - a) < width and abs(y - b) < height for a, b in placed):
             x += 2 if left < picture.width - 3 * width else -2
