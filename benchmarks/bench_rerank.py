@@ -80,22 +80,8 @@ def main() -> None:
         prepare(home := Path(sys.argv[1] if sys.argv[1:] else scratch))
         for speaker, split in product(("voa-fitted", "voa"), ("testA", "testB")):
             measure(home, split, speaker)
-        refstudy(
-            home,
-            *[
-                "score",
-                "refcoco",
-                "reranked",
-                "human",
-                "--split",
-                "testB",
-                "--no-meteor",
-                "--listener",
-                "geo2",
-                "--out",
-            ],
-            scratch,
-        )
+        last = ["score", "refcoco", "reranked", "human", "--split=testB", "--no-meteor", "--listener=geo2"]
+        refstudy(home, *last, "--out", scratch)
         calibrate(pd.read_csv(Path(scratch) / "item_scores.csv"))
 
 

@@ -67,6 +67,8 @@ DELETED = {
     "corpus_expression": f"(id, system_id, target_id) IN (SELECT e.row, s.id, t.id FROM {LOST_TEXTS} "
     "JOIN main.corpus_system s ON s.dataset_id = t.dataset_id AND (s.name = e.system OR (s.id, e.system) IN "
     "(SELECT id, name FROM live.corpus_system)))",
+    "corpus_expressionscore": f"target_id IN (SELECT t.id FROM {LOST_TEXTS}) "
+    "AND (target_id, digest) NOT IN (SELECT target_id, digest FROM live.corpus_expressionscore)",
     "studies_slot": f"stimulus_id IN ({ERASED_STIMULI}) "
     "AND study_id IN (SELECT id FROM main.studies_study WHERE state != 'closed')",
 }

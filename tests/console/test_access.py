@@ -31,7 +31,8 @@ PUBLIC = {
 }
 ANALYSTS_MAY_POST = ("/accounts/password/", "/pack/", "/analysis/")
 NEVER_FOR_ANALYSTS = re.compile(
-    r"^/(people|log|new)/|/upload/|/pay/.|^/studies/[^/]+/draft/.|/(train|rules|generate|fine-tune|listener)/$"
+    r"^/(people|log|new)/|/upload/|/pay/.|^/studies/[^/]+/draft/.|/models/with/"
+    r"|/(train|rules|generate|fine-tune|listener)/$"
 )
 WORKER_ID = "A2SECRETWORKER"
 
@@ -61,7 +62,7 @@ def world(blocks, monkeypatch, tmp_path):
         market.sync()
     keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.model_id}
     values = {"name": [study.name, game.name, draft, "blocks", "elsewhere"], "key": keys, "user_id": [1]}
-    values |= {"part": ["results"], "format": ["csv"], "language": ["de"]}
+    values |= {"part": ["results"], "format": ["csv"], "language": ["de"], "family": ["openai"]}
     addresses = set()
     for route in set(routes()) - PUBLIC:
         names = re.findall(r"<\w+:(\w+)>", route)
