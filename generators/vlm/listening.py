@@ -40,7 +40,7 @@ def _in_percent(box: Box, query: Query) -> list[int]:
 
 def numbered(query: Query, open_picture: OpenPicture) -> Image.Image:
     """Draw every object's box, and then the numbers, each moved aside if it would cover another."""
-    scene = Example(repr(query.text), query.picture, query.width, query.height, query.things[0], ())
+    scene = Example(f"in {query.picture}", query.picture, query.width, query.height, query.things[0], ())
     picture = shrunk(read_scene(scene, open_picture))
     pen, size = ImageDraw.Draw(picture), max(12, max(picture.size) // 36)
     font, boxes = ImageFont.load_default(size), [edges(each.box, scene, picture) for each in query.things]
