@@ -28,5 +28,5 @@ def linear_by_onednn(layer: nn.Linear, x: Tensor) -> Tensor:
 
 def _suits_onednn(layer: nn.Linear, x: Tensor) -> bool:
     plain = x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
-    available = _HAS_AVX512 and torch.backends.mkldnn.is_available()
+    available = _HAS_AVX512 and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
     return plain and available and not torch.is_grad_enabled() and layer.weight.numel() >= _FEWEST_WEIGHTS

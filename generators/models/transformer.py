@@ -12,7 +12,7 @@ from generators.models.products import project
 from generators.models.rows import Rows, group_rows
 from generators.models.speaker import Features, Memory, Speaker, State
 
-# A CPU is fastest on as many prefixes as stay in its cache. CUDA's attention takes under 2**16 in a batch.
+# A CPU is fastest on as many prefixes as stay in its cache. Some CUDA kernels limit a batch to 65,535.
 _PREFIXES_AT_ONCE_ON_CPU, _PREFIXES_AT_ONCE = 32, 2**15
 
 
