@@ -45,6 +45,7 @@ def models() -> Rows:
     found = TrainedModel.objects.select_related("dataset")
     return [
         {"name": each.name, "dataset": each.dataset.name, "trained": each.summary is not None}
+        | {"kind": "listener" if each.is_listener else "speaker"}
         | {"created": each.created_at.date().isoformat()}
         for each in sorted(found, key=lambda each: (each.dataset.name, each.name))
     ]
