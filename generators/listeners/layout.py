@@ -39,7 +39,8 @@ def common_categories(scenes: Iterable[Scene]) -> list[str]:
 
 def describe(scenes: Sequence[Scene], categories: Sequence[str]) -> list[NDArray[np.float16]]:
     """Gives each scene a row for each object. Scenes with equally many objects are computed together."""
-    by_size, rows = defaultdict(list), {}
+    by_size = defaultdict(list)
+    rows: dict[int, NDArray[np.float16]] = {}
     for index, scene in enumerate(scenes):
         by_size[len(scene.things)].append(index)
     for size, indices in by_size.items():
@@ -73,7 +74,7 @@ def _describe(scenes: list[Scene], categories: Sequence[str]) -> Array:
 
 
 def _place(x: Array, y: Array, w: Array, h: Array) -> list[Array]:
-    centred = [4 * (each - 0.5) for each in (x, y, x + w, y + h, x + w / 2, y + h / 2, w, h)]
+    centred = 4 * (np.stack([x, y, x + w, y + h, x + w / 2, y + h / 2, w, h], dtype=np.float32) - 0.5)
     edges = [(gap < 0.01).astype(np.float32) for gap in (x, y, 1 - x - w, 1 - y - h)]
     return [*centred, *edges, abs(centred[4]), abs(centred[5]), np.log(w * h) / 2 + 2, np.log(w / h)]
 

@@ -78,7 +78,7 @@ class Siglip:
         pixels = (torch.from_numpy(np.stack(squares)) / 127.5 - 1).permute(0, 3, 1, 2)
         pixels = pixels.to(self._place.device, network.dtype)
         with torch.inference_mode():
-            parts = pixels.split(4 if self._place.device.type == "cpu" else BATCH)
+            parts = torch.split(pixels, 4 if self._place.device.type == "cpu" else BATCH)
             pooled = torch.cat([network.vision_model(part).pooler_output for part in parts])
         return [functional.normalize(pooled.float().cpu()).numpy()]
 
@@ -87,8 +87,8 @@ class Siglip:
         from transformers import AutoModel, AutoTokenizer, logging
 
         # The published configuration draws warnings about token numbers that SigLIP never uses.
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         source: dict[str, Any] = {"revision": self.revision, "trust_remote_code": False}
         try:
             tokenizer = AutoTokenizer.from_pretrained(MODEL, **source)
