@@ -133,6 +133,11 @@ def test_crops_resolve_what_geometry_cannot(tmp_path, start):
     assert summary["siglip"]["accuracy_without"] < 0.8 < summary["validation_accuracy"]
 
 
+def test_pictures_with_one_layout_count_separately():
+    alike = [examples(1, 1)[0]._replace(picture=name) for name in "abc"]
+    assert len(blending.some_pictures(alike, 2, seed=1)) == 2
+
+
 def test_a_score_that_is_right_three_times_in_four_gets_the_log_of_those_odds(monkeypatch):
     monkeypatch.setattr(blending, "RIDGE", 0)
     weights = blending.fit_blend([torch.tensor([[1.0], [0.0]])] * 4, [0, 0, 0, 1])
