@@ -24,7 +24,7 @@ PAGES = {
     for page in [ROOT / "README.md", *ROOT.glob("docs/researcher/*.md"), *ROOT.glob("docs/analyst/*.md")]
 } | {"backups": ROOT / "docs/operator/backups.md"}
 EXAMPLE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-CALL = re.compile(r"@(\w+) (\d+)")
+CALL = re.compile(r"@([\w-]+) (\d+)")
 RUNNABLE = ("", "sh", "python", "toml", "csv")
 
 HELPERS = """
@@ -137,6 +137,16 @@ SCRIPTS = {
         @languages 3 own.toml
         open_study own own.toml 4
     """,
+    "listeners": """
+        @listeners 1 refstudy train refcoco eye=#
+        refstudy rename model refcoco ear geo
+        @model-scores 1
+        refstudy serve
+        open_study pilot "" 4
+        refstudy simulate pilot --workers 8
+        @model-scores 3
+        @model-scores 4
+    """,
     "recruiting": """
         refstudy serve
         open_study rehearsal
@@ -154,6 +164,11 @@ NOT_RUN = {
     ("formats", 11): "a fragment; tests/judgments reads boxes of this form",
     ("recruiting", 2): "spends real money",
     ("recruiting", 3): "needs submissions in each state; tests/recruiting runs each of these commands",
+    ("vlm", 1): "needs a chat server; tests/jobs/test_chat_speaker.py has a stand-in for it",
+    ("model-scores", 2): "needs a chat server; tests/jobs has a stand-in for it",
+    ("model-scores", 5): "needs an outside model's files; tests/corpus/test_score_imports.py has both forms",
+    ("local-models", 1): "takes minutes; tests/system/test_vlm_to_report.py runs it on a few pictures",
+    ("listeners", 2): "scores every crop with SigLIP, which takes minutes; bench_listeners does so",
     ("backups", 2): "copies files from a lost disk",
     ("backups", 3): "moves files to go back to an earlier version",
 }
