@@ -3,6 +3,18 @@
 import numpy as np
 from PIL import Image
 
+from generators.errors import GeneratorError
+from generators.examples import Example, OpenPicture
+
+
+def read_pixels(example: Example, open_picture: OpenPicture) -> Image.Image:
+    """Read an example's picture at the size that it is stored in."""
+    try:
+        with open_picture(example.picture) as file, Image.open(file) as stored:
+            return on_white(stored)
+    except (OSError, Image.DecompressionBombError) as error:
+        raise GeneratorError(f"The picture of target {example.id} cannot be read: {error}") from None
+
 
 def on_white(picture: Image.Image) -> Image.Image:
     """A new 8-bit RGB picture with no metadata, white where it was transparent, and never turned."""

@@ -16,7 +16,7 @@ from generators.errors import GeneratorError
 from generators.examples import Box, Example, OpenPicture
 from generators.features.store import Store, key_of
 from generators.observer import Observer
-from generators.rgb import on_white
+from generators.rgb import read_pixels
 
 BATCH = 32
 MEAN_PIXEL = (124, 116, 104)
@@ -62,11 +62,7 @@ def extract(wanted: Iterable[tuple[Example, Box]], stores: list[Store], look: Lo
 
 def read_picture(example: Example, open_picture: OpenPicture) -> Image.Image:
     """In the frame that the boxes were drawn in: as stored, whatever EXIF says of rotation."""
-    try:
-        with open_picture(example.picture) as file, Image.open(file) as stored:
-            picture = on_white(stored)
-    except (OSError, Image.DecompressionBombError) as error:
-        raise GeneratorError(f"The picture of target {example.id} cannot be read: {error}") from None
+    picture = read_pixels(example, open_picture)
     size = (example.width, example.height)
     return picture if picture.size == size else picture.resize(size)
 

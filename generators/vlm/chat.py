@@ -34,6 +34,8 @@ class Question(NamedTuple):
     """The protocol's, such as `temperature`, `seed` and `max_tokens`."""
     sample: int = 0
     """Tells apart requests that are otherwise the same, but are each to be drawn afresh."""
+    reduced: Callable[[Reply], Reply] | None = None
+    """Gives what is kept of the reply, if that must not be all of it."""
 
 
 class Chat:
@@ -112,7 +114,7 @@ class Chat:
             with suppress(Timeout), lock.acquire(timeout=LOOK_SECONDS):
                 if (reply := self.cache.get(key)) is None:
                     self.paid.append(reply := send(question))
-                    self.cache.put(key, reply)
+                    self.cache.put(key, reply := question.reduced(reply) if question.reduced else reply)
                 return reply
         raise InterruptedError
 

@@ -29,7 +29,14 @@ def question_for(query: Query, open_picture: OpenPicture) -> Question:
     prompt = PROMPT.format(boxes="\n".join(lines), text=json.dumps(query.text, ensure_ascii=False))
     boxes = [list(each.box) for each in query.things]
     key = ["numbered", VERSION, query.picture, query.width, query.height, boxes]
-    return Question(prompt, key, partial(numbered, query, open_picture), PARAMETERS)
+    picture = partial(numbered, query, open_picture)
+    return Question(prompt, key, picture, PARAMETERS, reduced=partial(_number_alone, query))
+
+
+def _number_alone(query: Query, reply: Reply) -> Reply:
+    """Drop a reply's words. They may quote a player's text, and a withdrawal does not reach the cache."""
+    chosen = choice_in(reply, query).chosen
+    return reply._replace(content="" if chosen is None else str(chosen + 1), refusal="")
 
 
 def _in_percent(box: Box, query: Query) -> list[int]:

@@ -4,9 +4,8 @@ import math
 
 from PIL import Image, ImageDraw
 
-from generators.errors import GeneratorError
 from generators.examples import Box, Example, OpenPicture
-from generators.rgb import on_white
+from generators.rgb import read_pixels
 
 MARKS = ("box", "crop")
 LONGEST_SIDE = 1024
@@ -40,11 +39,7 @@ def marked(example: Example, mark: str, open_picture: OpenPicture) -> Image.Imag
 
 def read_scene(example: Example, open_picture: OpenPicture) -> Image.Image:
     """Read the pixels as stored, which is how boxes refer to them, and in the annotation's proportions."""
-    try:
-        with open_picture(example.picture) as file, Image.open(file) as stored:
-            picture = on_white(stored)
-    except (OSError, Image.DecompressionBombError) as error:
-        raise GeneratorError(f"The picture of target {example.id} cannot be read: {error}") from None
+    picture = read_pixels(example, open_picture)
     return picture.resize((picture.width, max(1, round(picture.width * example.height / example.width))))
 
 

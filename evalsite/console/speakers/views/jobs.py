@@ -11,11 +11,14 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from evalsite.audit.log import record
+from evalsite.config.environment import chat_endpoints
 from evalsite.console.pages import errors_flashed, paged
 from evalsite.console.speakers.views.scores import scores_address
 from evalsite.corpus.models import Dataset
+from evalsite.errors import InputError
 from evalsite.jobs import states, submit
 from evalsite.jobs.models import Job
+from generators.vlm.endpoints import check_endpoint
 
 LOG_LINES = 200
 PATIENCE = timedelta(seconds=30)
@@ -75,7 +78,19 @@ def cancel(request: HttpRequest, key: int) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, key: int) -> HttpResponse:
-    return _steer(request, key, submit.retry, "Retried")
+    return _steer(request, key, _retry_if_listed, "Retried")
+
+
+def _retry_if_listed(key: int) -> Job:
+    """Refuse a job that would send the site's key to a server that only a command may name."""
+    asked = states.find_job(key).arguments
+    for part in (asked, asked.get("listener", {}), asked.get("rerank", {})):
+        if part.get("endpoint") and (endpoint := check_endpoint(part["endpoint"])) not in chat_endpoints():
+            raise InputError(
+                f"This job calls {endpoint}, which the site's REFSTUDY_CHAT_ENDPOINTS does not list. "
+                "Run the command that started it again, and it goes on from the replies that were kept."
+            )
+    return submit.retry(key)
 
 
 def _steer(request: HttpRequest, key: int, change: Callable[[int], Job], verb: str) -> HttpResponse:

@@ -70,9 +70,9 @@ class Command(commands.Command):
                 return json.dumps(
                     report.summary | {"subgroups": breakdown.summary}, indent=2, allow_nan=False
                 )
-            return "\n\n\n".join(
-                [report.to_text()] * bool(options["all"] or optional) + [breakdown.to_text()]
-            )
+            if options["all"] or optional:
+                return f"{report.to_text()}\n\n\n{breakdown.to_text()}"
+            return "\n\n\n".join([breakdown.to_text(), *_agreement(report, options["listener"])])
         report = reporter_of(find(study, Reported)).current_report(optional, **rules)
         if format == "json":
             return json.dumps(report.summary, indent=2, allow_nan=False)
@@ -80,10 +80,15 @@ class Command(commands.Command):
         notes = [wrapped(f"Note: {note}") for note in report.summary["notes"] if note not in main.notes]
         if options["all"] or optional:
             return "\n\n".join([report.to_text(), *notes])
-        if options["listener"]:
-            shown = [report.tables[name] for name in ("correlations", KEY) if name in report.tables]
-            notes += [f"\n{table.to_text()}\n" for table in shown]
+        notes += [f"\n{table}\n" for table in _agreement(report, options["listener"])]
         return "\n".join([report.to_brief_text(), *notes, "Add --all for the other tables."])
+
+
+def _agreement(report: Report, listener: str | None) -> list[str]:
+    """Give the tables that set a listener beside the workers and CIDEr, if one was asked for."""
+    return [
+        report.tables[name].to_text() for name in ("correlations", KEY) if listener and name in report.tables
+    ]
 
 
 def _by(name: str, column: str, optional: tuple[str, ...], rules: dict[str, Any]) -> tuple[Report, Report]:
