@@ -15,7 +15,7 @@ from evalsite.corpus.models import HUMAN, Dataset, ErasedText, Expression, Refer
 from evalsite.corpus.withdrawal import Lost, erase_expressions
 from evalsite.crowd.withdrawal import erase_frozen_copies
 from evalsite.game.to_dataset import cleaned
-from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.models import Job, LogLine, TrainedModel
 from evalsite.jobs.transfers import discard_earlier_exports, export_of
 from evalsite.storage.database import writing
 from evalsite.storage.locks import Lock
@@ -88,6 +88,7 @@ def erase_words(model: TrainedModel) -> bool:
             if lost := _lost_among(manifest["words"], (model.start or model).dataset, split):
                 # The outputs first, as the vocabulary is all that still tells which words they are.
                 _erase_outputs(model, lost, split)
+                _erase_previews(model, lost, split)
                 manifest["words"] = [PLACEHOLDER if word in lost else word for word in manifest["words"]]
                 disk.replace(path, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
             if model.is_listener:
@@ -131,6 +132,14 @@ def _erase_outputs(model: TrainedModel, words: set[str], split: Splitter) -> Non
     # A study can have outputs of a system that has been generated again since.
     with _names_held(model):
         erase_frozen_copies([each for each in _frozen_outputs(model) if words.intersection(split(each.text))])
+
+
+def _erase_previews(model: TrainedModel, words: set[str], split: Splitter) -> None:
+    """A preview's outputs are lines of its job's log."""
+    lines = LogLine.objects.filter(job__model=model, job__arguments__has_key="preview")
+    keys = [key for key, text in lines.values_list("pk", "text") if words.intersection(split(text))]
+    with writing():
+        LogLine.objects.filter(pk__in=keys).delete()
 
 
 @contextmanager

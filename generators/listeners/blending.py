@@ -26,12 +26,17 @@ RIDGE = 0.5
 """Keeps the weights finite where the training texts can all be resolved."""
 
 
+def _picture_of(example: Example) -> tuple[Scene, str]:
+    """Tells pictures apart even where all have one layout, as a grid of objects does."""
+    return Scene.of(example), example.picture
+
+
 def some_pictures(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
     """Keeps the examples of at most so many pictures, drawn at random."""
-    scenes = sorted({Scene.of(each) for each in examples})
+    scenes = sorted({_picture_of(each) for each in examples})
     order = np.random.default_rng(seed_from(seed, "pictures")).permutation(len(scenes))
     kept = {scenes[place] for place in order[:most]}
-    return [each for each in examples if Scene.of(each) in kept]
+    return [each for each in examples if _picture_of(each) in kept]
 
 
 def held_out_scores(
@@ -42,15 +47,15 @@ def held_out_scores(
     observer: Observer,
 ) -> list[Tensor]:
     """Scores each text with a network like the manifest's, trained on `training` less the text's fold."""
-    scenes = sorted({Scene.of(each) for each in examples})
+    scenes = sorted({_picture_of(each) for each in examples})
     if len(scenes) < 2:
         raise GeneratorError("Fitting the weight of SigLIP needs two training pictures or more.")
     order = np.random.default_rng(seed_from(manifest.settings.seed, "folds")).permutation(len(scenes))
     fold_of = {scene: int(place) % FOLDS for scene, place in zip(scenes, order, strict=True)}
-    folds, scores = [fold_of[Scene.of(each)] for each in examples], {}
+    folds, scores = [fold_of[_picture_of(each)] for each in examples], {}
     for fold in sorted(set(folds)):
         held = [each for each, own in zip(examples, folds, strict=True) if own == fold]
-        rest = [each for each in training if fold_of.get(Scene.of(each)) != fold]
+        rest = [each for each in training if fold_of.get(_picture_of(each)) != fold]
         learner = Learner(manifest, Trials(rest, manifest), len(rest))
         for epoch in range(1, epochs + 1):
             learner.run(epoch, f"Fold {fold + 1}, epoch {epoch}", observer)

@@ -39,7 +39,7 @@ class TrainedListener:
         """Chooses an object for each query, or none if several tie or the text is blank."""
         # The first thing stands where the target would, which no score depends on.
         examples = [
-            Example(f"with the text {text!r}", picture, width, height, things[0], things[1:], [text])
+            Example(f"in {picture}", picture, width, height, things[0], things[1:], [text])
             for text, picture, width, height, things in queries
         ]
         scores = self._network.scores(Trials(examples, self.manifest), self._observer)

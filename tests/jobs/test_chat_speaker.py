@@ -130,6 +130,7 @@ def test_the_console_calls_only_listed_servers_and_only_after_its_forecast(serve
     typed = {"model": "seer", "dataset": Dataset.objects.get().pk, "split": "testA", "system": "ours"}
     typed |= {"endpoint": server.url, "decoder": "greedy", "prompt": "setup.cfg"}
     monkeypatch.delenv("REFSTUDY_CHAT_ENDPOINTS", raising=False)
+    assert all(page in client.get("/models/").text for page in (PAGE, "/models/with/hf/"))
     assert "REFSTUDY_CHAT_ENDPOINTS" in client.get(PAGE).text
     assert list(client.post(PAGE, typed).context["form"].errors) == ["endpoint"]
     monkeypatch.setenv("REFSTUDY_CHAT_ENDPOINTS", server.url)

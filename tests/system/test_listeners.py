@@ -2,23 +2,28 @@
 
 import json
 import re
+import shutil
 import sqlite3
 from contextlib import closing
+from zipfile import ZipFile
 
 import pytest
+from django.core.files.storage import default_storage
 from django.db import connection
 
 from analysis.messages import UserError
-from evalsite.corpus.models import Expression, ExpressionScore
+from evalsite.corpus.models import Expression, ExpressionScore, Reference
 from evalsite.corpus.outputs import export_outputs
 from evalsite.corpus.withdrawal import erase_expressions
-from evalsite.jobs.models import Job
+from evalsite.jobs.models import Job, LogLine, TrainedModel
+from evalsite.jobs.withdrawal import erase_words
 from evalsite.withdrawals.upgrade_copies import erase_in
 from generators.listeners.siglip import Siglip
 from tests import crowd, samples
-from tests.chat_server import chat_server, completion, failure
+from tests.chat_server import completion, failure
 from tests.conftest import signed_in
 from tests.generators.listeners.test_listeners import ColourMatcher
+from tests.installation import prepared
 from tests.jobs.test_listening import TARGETS, as_the_toy_does, asked, run, score, server, side_of  # noqa: F401
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -100,7 +105,6 @@ def test_a_report_in_plain_text_shows_the_listener_beside_cider(more, waves):
         run("study", "extend", "pilot", "--targets", 4)
         crowd.fill(study, as_the_toy_does)
     said = run("report", "pilot", "--listener", "leftmost", *more)
-    print(said)
     assert "CIDEr's rho" in said
     assert "Same outcome" in said
     assert re.search(r"leftmost \(model listener\) .* 1\.00", said)
@@ -120,6 +124,7 @@ def test_a_sets_figure_is_the_share_of_its_texts_that_hit(tmp_path):
 
 
 def test_a_siglip_listener_scores_by_its_crops(tmp_path, monkeypatch, settings):
+    """The pictures all have one layout, and still count as several."""
     monkeypatch.undo()
     settings.HOME = tmp_path / "home"
     for name in ("_look", "_embed"):
@@ -130,6 +135,30 @@ def test_a_siglip_listener_scores_by_its_crops(tmp_path, monkeypatch, settings):
     words = ["score", "photos", "human", "--split=testA", "--listener=eye", "--no-meteor", "--format=json"]
     human = json.loads(run(*words))["systems"]["human"]
     assert (human["listener"], human["listener_n"]) == (1, 6)
+    assert list(settings.HOME.glob("features/siglip-*"))
+
+    def unreadable(name):
+        raise OSError("lost")
+
+    shutil.rmtree(settings.HOME / "features")
+    ExpressionScore.objects.all().delete()
+    monkeypatch.setattr(default_storage, "open", unreadable)
+    with pytest.raises(UserError, match="cannot be read: lost"):
+        run(*words)
+    assert not re.search("(red|blue) (block|one)", Job.objects.latest("pk").outcome)
+
+
+def test_an_erased_word_leaves_a_previews_log(tmp_path):
+    run("import_dataset", "photos", samples.write_unc(tmp_path / "photos", 8, ("train", "val")))
+    run("train", "photos", "voice", "--arch=lstm", "--features=geometry", "--epochs=1")
+    run(
+        "generate", "photos", "voice", "--split=val", "--system=s", "--preview=8", "--decoder=sample", "--n=9"
+    )
+    said = LogLine.objects.filter(text__regex=r"\bred\b")
+    assert said.exists()
+    Reference.objects.filter(text__contains="red").delete()
+    assert erase_words(TrainedModel.objects.get())
+    assert not said.exists()
 
 
 @pytest.mark.database("sqlite")
@@ -142,3 +171,22 @@ def test_an_erased_texts_result_leaves_the_copy_before_an_upgrade(tmp_path):
         left = copy.execute("SELECT target_id, digest FROM corpus_expressionscore").fetchall()
     assert len(left) == 2 * TARGETS - 1
     assert set(left) == set(ExpressionScore.objects.values_list("target", "digest"))
+
+
+def test_a_restored_site_has_its_results_and_pays_for_no_reply_again(chat, installation, tmp_path):
+    chat.answer = lambda _: completion("1")
+    installation.run("import_dataset", "photos", samples.write_unc(tmp_path / "photos", 2))
+    asking = ("--split=testA", f"--endpoint={chat.url}")
+    speaking = ("generate", "photos", "openai:seer", *asking)
+    scoring = ("score", "photos", "ours", "--listener=openai:judge", "--no-meteor", "--format=json", *asking)
+    installation.run(*speaking, "--system=ours")
+    before, paid = installation.run(*scoring).stdout, len(chat.asked)
+    installation.run("backup", tmp_path / "backup.zip")
+    with ZipFile(tmp_path / "backup.zip") as backup:
+        assert not any(chat.keys[0].split()[1].encode() in backup.read(name) for name in backup.namelist())
+    with prepared(tmp_path / "restored") as restored:
+        restored.run("restore", tmp_path / "backup.zip")
+        assert restored.query("select count(*), sum(value) from corpus_expressionscore") == [(4, 2)]
+        assert "Made 0 calls" in restored.run(*speaking, "--system=again").stdout
+        assert restored.run(*scoring).stdout == before
+    assert len(chat.asked) == paid

@@ -18,6 +18,7 @@ from evalsite.console.speakers.views.train import missing_runner
 from evalsite.corpus.models import System
 from evalsite.jobs.examples import usable_datasets
 from evalsite.jobs.models import Job, TrainedModel
+from evalsite.jobs.speakers.registry import every_registered
 from evalsite.jobs.submit_training import ask_training
 from generators.errors import GeneratorError
 from generators.manifest import read_manifest
@@ -66,6 +67,7 @@ def listing(request: HttpRequest) -> HttpResponse:
         "live": any(not job.ended for job in jobs),
         "datasets": usable_datasets().annotate(count=Count("systems")),
         "missing": missing_runner(),
+        "families": [each for each in every_registered() if each.prefix],
     }
     return render(request, "console/speakers/models.html", context)
 
