@@ -111,7 +111,9 @@ SCRIPTS = {
         sed -i 's/"pilot"/"grown"/; s/"ours"/"human"/' pilot.toml
         refstudy study create pilot.toml
         refstudy study open grown
-        @waves 1 pilot=grown --targets 40=--targets 2
+        refstudy rename study pilot first
+        refstudy rename study grown pilot
+        @waves 1 --targets 40=--targets 2
     """,
     "tasks": """
         @point 1 clicks.toml
@@ -133,9 +135,9 @@ SCRIPTS = {
         @subgroups 1
         @subgroups 3
         @languages 2 refstudy catalogue pt-BR --check=#
-        refstudy catalogue es > pt.po
-        @languages 3 own.toml
-        open_study own own.toml 4
+        refstudy catalogue es | sed 's/Language: es/Language: pt_BR/' > pt.po
+        @languages 3 catalogue.toml
+        open_study own catalogue.toml 4
     """,
     "listeners": """
         @listeners 1 refstudy train refcoco eye=#

@@ -34,6 +34,7 @@ def rows_of(path, system):
 @pytest.mark.realdata
 def test_from_a_local_model_through_a_listener_to_a_report(installation, data, tmp_path):
     site, out = installation, tmp_path / "out"
+    site.env["HF_HUB_OFFLINE"] = "0"  # The model is downloaded, unless it is in the cache already.
     site.run("import_dataset", "refcoco", few_targets(data, tmp_path))
     listener = ("--arch", "listener", "--features", "geometry", "--epochs", 4)
     training = site.start("train", "refcoco", "ear", *listener)
