@@ -11,7 +11,8 @@ from generators.listeners.siglip import MODEL, REVISION, Siglip
 from generators.observer import Observer
 
 
-def test_crops_score_as_in_the_published_pipeline_and_are_embedded_once(tmp_path):
+def test_crops_score_as_in_the_published_pipeline_and_are_embedded_once(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)  # It may need downloading.
     picture, texts = Image.new("RGB", (200, 60), "red"), ["A RED wall", "blue " * 200]
     picture.paste("blue", (100, 0, 200, 60))
     picture.save(tmp_path / "walls.png")
