@@ -11,6 +11,8 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 ON_SERVICES := test_services.py test_whole_job.py studies game jobs recruiting mturk prolific console reports judgments \
 	corpus inventory withdrawals browser/test_paid.py browser/test_game.py browser/test_console_journey.py
+# These start real servers or read all of RefCOCO, so test-system runs them and test stays under ten minutes.
+SLOW := corpus/test_real_data.py demo/test_demo.py game/test_sockets.py jobs/test_workers.py studies/test_simulate.py
 
 .PHONY: install demo test test-browser test-services test-system faults lint bench
 
@@ -20,7 +22,7 @@ demo: install
 	$(BIN)/python manage.py demo $(ARGS)
 
 test: .venv/.developing node_modules/.package-lock.json
-	$(PYTEST) --ignore tests/system --ignore tests/browser $(ARGS)
+	$(PYTEST) $(addprefix --ignore tests/,system browser $(SLOW)) $(ARGS)
 
 test-browser: .venv/.developing node_modules/.package-lock.json
 	$(PYTEST) -o testpaths=tests/browser $(ARGS)
@@ -30,7 +32,7 @@ test-services: .venv/.developing node_modules/.package-lock.json
 	$(PYTEST) -o testpaths='$(addprefix tests/,$(ON_SERVICES))' $(ARGS)
 
 test-system: .venv/.developing node_modules/.package-lock.json
-	$(PYTEST) -o testpaths=tests/system $(ARGS)
+	$(PYTEST) -o testpaths='$(addprefix tests/,system $(SLOW))' $(ARGS)
 
 faults: .venv/.developing
 	$(BIN)/python -m tests.faults $(ARGS)
