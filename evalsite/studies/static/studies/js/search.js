@@ -14,7 +14,7 @@ function say(line, text) {
 
 /**
  * Builds the screen from the template of the step's kind. Each `.toggle input` there has a reason as its
- * value, and a shortcut as its `data-key`. `label` says what is to be done on the picture.
+ * value, and a shortcut as its `data-shortcut`. `label` says what is to be done on the picture.
  * It calls `onReason(reason)` when one is chosen or taken back, and `onArrow(event)` and `onClear()` for keys.
  */
 export function mountSearch(step, image, label, { onReason, onArrow, onClear }) {
@@ -39,7 +39,7 @@ export function mountSearch(step, image, label, { onReason, onArrow, onClear }) 
   }
 
   function onKey(event) {
-    const toggle = toggles.find((each) => each.dataset.key === letterOf(event));
+    const toggle = toggles.find((each) => each.dataset.shortcut === letterOf(event));
     if (isArrow(event) && !event.target.closest(".prompt")) {
       frame.focus({ preventScroll: true });
       onArrow(event);
