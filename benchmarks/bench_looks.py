@@ -1,7 +1,7 @@
 """What does the cheaper design save, and can a study that stops early be trusted?
 
 Two systems succeed on 75% and 80% of targets by two of three judgments. Each design is sized by the planner,
-corrected by a pilot on seeds of its own, and then measured. docs/measurements.md#stopping-early has the rest.
+corrected by a pilot on seeds of its own, and then measured. See docs/measurements/crowd.md.
 
 Usage: python -m benchmarks.bench_looks [STUDIES_PER_CELL [SEED]]
 Power is measured on five times so many studies, and coverage on half.

@@ -92,12 +92,13 @@ def test_every_page_that_the_source_names_exists():
     assert [(file, link) for file, link in named if not resolves(link, ROOT / "README.md")] == []
 
 
-def test_the_index_leads_to_every_page():
-    index = ROOT / "docs" / "README.md"
+def test_the_indexes_lead_to_every_page():
     linked = {
-        (index.parent / link.partition("#")[0]).resolve() for link in LINK.findall(index.read_text("utf-8"))
+        (index.parent / link.partition("#")[0]).resolve()
+        for index in (ROOT / "docs").rglob("README.md")
+        for link in LINK.findall(index.read_text("utf-8"))
     }
-    assert set(PAGES) - linked == {ROOT / "README.md", index}
+    assert set(PAGES) - linked <= {ROOT / "README.md", ROOT / "docs" / "README.md"}
 
 
 def test_a_wrong_command_subcommand_or_flag_is_found():

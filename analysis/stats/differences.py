@@ -4,8 +4,8 @@ Both come from one margin, which allows for the draw of pictures and of workers:
 
     h(level)² = tp² (Vp + (step / T)²) + slope² max(0, tw (tw Vw - z Vc))
 
-The interval is the gap ± h, and p is the level at which h equals the gap. docs/methods.md#comparisons
-explains each term.
+The interval is the gap ± h, and p is the level at which h equals the gap.
+docs/methods/statistics.md#comparisons explains each term.
 """
 
 import math

@@ -2,7 +2,7 @@
 
 A study's targets come in equal parts, and there is a look after each. A difference is declared by O'Brien
 and Fleming's (1979) thresholds. Giving up is not counted on to hold the level, so a study that goes on all
-the same is still valid. docs/methods.md#looks has the reasons.
+the same is still valid. docs/methods/statistics.md#looks has the reasons.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""Every decoder, written once for all networks. docs/methods.md has the definitions."""
+"""Every decoder, written once for all networks. docs/methods/models.md has the definitions."""
 
 from generators.decoding.tree import decode
 
