@@ -25,7 +25,7 @@ from generators.seeds import seed_from
 from generators.settings import Settings, reward_weights
 from generators.training.learner import Learner, learning_rate
 from generators.training.objectives import GREEDY, Objective, cross_entropy, reinforce
-from generators.training.start import begin, check_same, fingerprint
+from generators.training.start import begin, check_same, fingerprint, start_at_word_frequencies
 from generators.vocabulary import Vocabulary
 
 SAVE_EVERY = 30
@@ -69,6 +69,8 @@ def train(
         model = model_for(manifest, inputs)
         if weights:
             model.load_state_dict(weights)
+        elif not manifest.state:
+            start_at_word_frequencies(model, manifest, training)
         objective = _objective(manifest, inputs, stack)
         learner = Learner(model, settings, objective, Room(settings.batch_size, observer))
         if manifest.state:

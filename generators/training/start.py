@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
 from pydantic_core import to_json
 from torch import Tensor
 
@@ -15,8 +16,9 @@ from generators.features.extraction import Workplace
 from generators.features.inputs import Inputs
 from generators.features.resnet import ResNet
 from generators.manifest import Manifest, Start
+from generators.models.speaker import Speaker
 from generators.settings import Settings, check_start
-from generators.vocabulary import common_words
+from generators.vocabulary import Vocabulary, common_words
 
 
 def fingerprint(settings: Settings, *splits: Sequence[Example]) -> str:
@@ -49,6 +51,19 @@ def begin(
     inherited = {name: getattr(theirs, name) for name in ("scales", "words", "by_character")}
     manifest = Manifest(settings=settings, data=data, start=origin, **inherited)
     return manifest, Inputs(training, settings, theirs.scales, place), weights
+
+
+def start_at_word_frequencies(model: Speaker, manifest: Manifest, training: Sequence[Example]) -> None:
+    """Make a new network say each word as often as the references do, by setting its output's bias.
+
+    Otherwise its first updates learn those frequencies by driving the LSTM's gates to their limits, and
+    the attention LSTM then all but ignores its target for many epochs.
+    """
+    vocabulary, longest = Vocabulary.of(manifest), manifest.settings.max_length
+    texts = (text for each in training for text in each.references)
+    tokens = torch.tensor([token for text in texts for token in vocabulary.numbers(text, longest)])
+    counts = tokens.bincount(minlength=model.config.vocabulary) + 1
+    model.output.bias.detach().copy_((counts / counts.sum()).log())
 
 
 def check_same(
