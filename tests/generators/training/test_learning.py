@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from generators.checkpoints import read_best
 from generators.devices import Room
 from generators.errors import GeneratorError
 from generators.history import read_history
@@ -19,6 +20,16 @@ def test_each_architecture_learns_to_name_colour_type_and_side(tmp_path, arch):
     fit(tmp_path / "model", settings, examples(64, wording=wording), examples(16, 1, wording=wording))
     held_out = examples(20, 2, wording=wording)
     assert said(tmp_path / "model", held_out) == {each.id: each.references for each in held_out}
+
+
+@pytest.mark.parametrize("arch", ["lstm", "lstm-att", "transformer"])
+def test_a_new_speaker_starts_at_the_frequencies_of_the_references_words(tmp_path, arch):
+    training = examples(10, wording=["big big cat", "big"])
+    fit(tmp_path / "model", tiny(arch=arch, epochs=1, learning_rate=1e-9), training)
+    manifest, _, weights = read_best(tmp_path / "model")
+    # Each count is raised by one. The first four tokens are padding, the start, the end and the unknown word.
+    assert manifest.words == ["big", "cat"]
+    assert (66 * weights["output.bias"].exp()).tolist() == pytest.approx([1, 1, 21, 1, 31, 11], rel=1e-4)
 
 
 @pytest.mark.parametrize(
