@@ -43,6 +43,7 @@ open_study() {
 """
 GIVEN = """
 @data 1
+@outputs 1
 refstudy import_outputs refcoco baseline baseline_testB.json
 for split in testA testB; do refstudy generate refcoco voa --split $split --system ours; done
 """
@@ -52,12 +53,13 @@ SCRIPTS = {
         @studies 1 pilot.toml
         echo "targets = 8" >> pilot.toml
         @data 2
-        @formats 5 kitchen.csv
+        @own-pictures 1 kitchen.csv
         cp "$(ls ~/coco/train2014/* | head -1)" kitchen.jpg
-        refstudy import_dataset kitchen kitchen.csv
+        @own-pictures 2
         @data 3
-        @formats 7 ratings.csv
-        @formats 8
+        @judgments 1 ratings.csv
+        @judgments 2
+        @managing 1 delete system=delete system --yes
     """,
     "models": """
         @models 1
@@ -90,15 +92,20 @@ SCRIPTS = {
         @results 1
         @results 3
         @results 4
-        @formats 9
+        @judgments 7
         refstudy study close pilot
-        @studies 3 questions.toml
-        open_study first-try questions.toml
+        open_study first-try
         refstudy simulate first-try --workers 8
         @planner 1
         @studies 4 checks.toml
         open_study rehearsal checks.toml 2
         @studies 6
+        @studies 3 cheap.toml
+        refstudy generate refcoco voa --split train --system ours
+        sed '/^targets/d; s/pilot/sized/; s/"baseline", //; s/testA.*testB/train/' pilot.toml > sized.toml
+        # These few pictures can show only a large gap.
+        sed "s/detect = 5/detect = 25/" cheap.toml >> sized.toml
+        refstudy study create sized.toml
     """,
     "waves": """
         refstudy serve
@@ -123,8 +130,8 @@ SCRIPTS = {
         refstudy study create clicks.toml
         refstudy study create refoi.toml
         refstudy study create duel.toml
-        @compare 2 choices.csv
-        @compare 3
+        @judgments 3 choices.csv
+        @judgments 4
         @languages 1 german.toml
         @questionnaire 1 closing.toml
         @questions 1 questions.toml
@@ -161,9 +168,9 @@ NOT_RUN = {
     ("README", 1): "installs; tests/demo runs the demo",
     ("README", 5): "installs; tests/system builds and installs the wheel",
     ("scores", 2): "installs",
-    ("formats", 4): "downloads from the hub; tests/corpus/test_parquet.py has a stand-in for it",
-    ("formats", 10): "a fragment; tests/judgments reads batches of this form",
-    ("formats", 11): "a fragment; tests/judgments reads boxes of this form",
+    ("datasets", 2): "downloads from the hub; tests/corpus/test_parquet.py has a stand-in for it",
+    ("judgments", 6): "a fragment; tests/judgments reads batches of this form",
+    ("judgments", 5): "a fragment; tests/judgments reads boxes of this form",
     ("recruiting", 2): "spends real money",
     ("recruiting", 3): "needs submissions in each state; tests/recruiting runs each of these commands",
     ("vlm", 1): "needs a chat server; tests/jobs/test_chat_speaker.py has a stand-in for it",
