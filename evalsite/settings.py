@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "evalsite.jobs",
     "evalsite.recruiting",
     "evalsite.reports",
+    "evalsite.experiments",
     "evalsite.console",
     "evalsite.demo",
 ]

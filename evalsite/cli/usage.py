@@ -22,9 +22,11 @@ COMMANDS = {
     "Systems": {
         "train": "train a neural speaker",
         "generate": "describe a split's targets with a model or by rule",
+        "experiment": "run a file of models, systems, tables and figures",
         "job": "watch and steer training and generation",
         "score": "score systems against the references, and compare them",
         "analyse": "show which attributes people and systems mention",
+        "examples": "draw chosen targets with each system's text, for a paper",
     },
     "People": {
         "plan": "say how large a study must be",
@@ -43,7 +45,7 @@ COMMANDS = {
         "write_up": "print a draft methods paragraph and a datasheet",
     },
     "Tidying": {
-        "list": "list the datasets, systems, models and studies",
+        "list": "list the datasets, systems, models, studies and experiments",
         "rename": "rename one of them",
         "delete": "delete one of them, with its files",
         "archive": "take a finished study off the console's list",

@@ -46,7 +46,12 @@ def save_draft(design: Any, earlier: Subject | None = None) -> Any:
     If the design is a change to `earlier`, that draft must still be as it was read.
     """
     kind, design = kind_for({"task": design.task}), translated(design)
-    plan, model = kind.plan(design if earlier else with_systems_named(design)), kind.model
+    return store_plan(kind.plan(design if earlier else with_systems_named(design)), earlier)
+
+
+def store_plan(plan: Any, earlier: Subject | None = None) -> Any:
+    """Do the quick part of `save_draft`, for a design that has been drawn already."""
+    design, model = plan.design, kind_for({"task": plan.design.task}).model
     with writing():
         require_name_free(design.name, model)
         draft = model.objects.select_for_update().filter(name=design.name).first()

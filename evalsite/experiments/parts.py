@@ -1,14 +1,29 @@
 """The models and systems of an experiment file, and the names under which they are stored."""
 
+import re
 from decimal import Decimal
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from evalsite.crowd.design import Distinct
 from generators.decoders import parse_decoder
 
-Key = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,29}$")]
-Seeds = Annotated[list[Annotated[int, Field(ge=0)]], Field(min_length=1)]
+MOST_VALUES = 100
+"""Of a varied parameter, and of seeds."""
+
+
+def _as_key(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,29}", name):
+        raise ValueError(
+            "use up to 30 lower-case letters, digits, - and _, starting with a letter or a digit"
+        )
+    return name
+
+
+Key = Annotated[str, AfterValidator(_as_key)]
+Seed = Annotated[int, Field(ge=0, lt=2**63, strict=True)]
+Seeds = Annotated[list[Seed], Field(min_length=1, max_length=MOST_VALUES), Distinct]
 
 
 class Keys(BaseModel):
@@ -19,7 +34,7 @@ class Keys(BaseModel):
 
 class DatasetKeys(Keys):
     name: str
-    splits: list[str] = Field(min_length=1)
+    splits: Annotated[list[str], Field(min_length=1), Distinct]
     """The splits that systems describe, and that tables show."""
     train_split: str = "train"
     val_split: str = "val"
@@ -48,7 +63,20 @@ class Range(Keys):
 
     def values(self) -> list[float]:
         start, end, step = (Decimal(str(each)) for each in (self.start, self.to, self.step))
+        if end < start:
+            raise ValueError(f"the range from {self.start:g} to {self.to:g} is empty")
+        if end - start >= step * MOST_VALUES:
+            raise ValueError(f"the range has more than {MOST_VALUES} values. Take a larger step")
         return [float(start + step * place) for place in range(int((end - start) // step) + 1)]
+
+
+def _spelt_out(given: Any) -> Any:
+    return Range.model_validate(given).values() if isinstance(given, dict) else given
+
+
+Values = Annotated[
+    list[float], Field(min_length=1, max_length=MOST_VALUES), Distinct, BeforeValidator(_spelt_out)
+]
 
 
 class SystemKeys(Keys):
@@ -60,18 +88,19 @@ class SystemKeys(Keys):
     imported: str | None = None
     """A system that is in the dataset already, such as `human` or one that was imported."""
     decoder: str | None = None
-    vary: dict[str, list[float] | Range] = Field({}, max_length=1)
+    vary: dict[str, Values] = Field({}, max_length=1)
     """One of the decoder's parameters, with the values that it takes."""
-    n: int = 1
+    n: int = Field(1, strict=True)
     seeds: Seeds | None = None
+    options: dict[str, str] = {}
+    """The speaker's own parameters, such as `fit_split` or `prompt`."""
 
     def decoders(self) -> list[tuple[float | None, str | None]]:
         """Give each value of the varied parameter with its decoder. Without one there is a single pair."""
         if not self.vary:
             return [(None, self.decoder and str(parse_decoder(self.decoder)))]
-        ((parameter, given),) = self.vary.items()
+        ((parameter, values),) = self.vary.items()
         start = f"{self.decoder}{',' if ':' in (self.decoder or '') else ':'}{parameter}"
-        values = given.values() if isinstance(given, Range) else given
         return [(value, str(parse_decoder(f"{start}={value:.12g}"))) for value in values]
 
 

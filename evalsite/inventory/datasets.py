@@ -3,6 +3,7 @@
 from evalsite.corpus.expression_scores import forget_scorers
 from evalsite.corpus.models import Dataset, Expression, Object, Reference
 from evalsite.corpus.names import check_name
+from evalsite.experiments.models import Experiment
 from evalsite.inventory import leftovers, links, trained_models
 from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, named, take_name
 from evalsite.inventory.subjects import remove_subject
@@ -27,6 +28,7 @@ class DatasetItem(Item[Dataset]):
         notes = ["Picture files that another dataset has too are kept."]
         if any(each.needs_pictures for each in models):
             notes.append("The cached features of all pictures go too, and are extracted again when needed.")
+        notes += self._on_experiments("and cannot be run without it")
         obstacles = (
             links.resting_on(subjects) + at_work(self._jobs()) + trained_models.started_elsewhere(dataset)
         )
@@ -36,7 +38,11 @@ class DatasetItem(Item[Dataset]):
         )
 
     def _jobs(self) -> list[Job]:
-        return jobs_using(self.row) + links.jobs_named(Job.Kind.IMPORT_DATASET, [self.name])
+        imports = links.jobs_named(Job.Kind.IMPORT_DATASET, [self.name])
+        return jobs_using(self.row) + imports + self._experiments_jobs()
+
+    def _experiments(self) -> list[Experiment]:
+        return links.experiments_on(self.row)
 
     def _lock_around(self) -> None:
         Lock.NAMES.take_alone()

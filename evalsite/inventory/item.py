@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from django.db import IntegrityError, transaction
@@ -10,9 +11,11 @@ from django.db.models import Model, QuerySet
 from analysis.messages import Message, Remedy
 from evalsite.audit.log import record
 from evalsite.errors import InputError
+from evalsite.experiments.models import Experiment
+from evalsite.experiments.steps.results import drop_results
 from evalsite.jobs.models import Job
 from evalsite.plurals import counted
-from evalsite.storage.caches import WITH_ANSWERS, WITH_TEXTS
+from evalsite.storage.caches import EXPERIMENTS, WITH_ANSWERS, WITH_TEXTS
 from evalsite.storage.database import writing
 
 Row = TypeVar("Row", bound=Model)
@@ -32,6 +35,7 @@ class Item(Generic[Row]):
 
     on_renaming: ClassVar[str]
     """Tells the researcher what a rename does."""
+    can_be_renamed: ClassVar[bool] = True
 
     def __init__(self, row: Row) -> None:
         self.row = row
@@ -51,6 +55,26 @@ class Item(Generic[Row]):
     def _jobs(self) -> list[Job]:
         """Give the jobs that use it, ended or not."""
         raise NotImplementedError
+
+    def _experiments(self) -> list[Experiment]:
+        """Give the experiments whose files name it."""
+        return []
+
+    def _experiments_jobs(self) -> list[Job]:
+        """Give their unfinished jobs that make tables, figures or drafts, which read it by its name."""
+        keys = [each.pk for each in self._experiments()]
+        jobs = Job.objects.filter(experiments__in=keys, arguments__has_key="experiment", ended_at=None)
+        return list(jobs.order_by("pk"))
+
+    def _on_experiments(self, consequence: str) -> list[str]:
+        return [
+            f"The file of {each} names it, {consequence}."
+            for each in named("experiment", self._experiments())
+        ]
+
+    def _outdate_experiments(self) -> None:
+        for experiment in self._experiments():
+            transaction.on_commit(partial(drop_results, experiment))
 
     def _lock_around(self) -> None:
         """Lock whatever must be locked before its own row."""
@@ -89,6 +113,7 @@ class Item(Generic[Row]):
                         f"Nothing was deleted, as {self.title} has changed since you were asked."
                     )
                 done = f"Deleted {self.with_what_goes(deletion)}."
+                self._outdate_experiments()
                 self._remove()
                 self._log(done)
                 forget_results()
@@ -105,6 +130,8 @@ class Item(Generic[Row]):
                     raise InputError(f"{new!r} is its name already.", field="name")
                 if busy := at_work(self._jobs()):
                     raise InputError(f"Cannot rename {self.title} yet. ", Message(" ").join(busy))
+                done = " ".join([done, *self._on_experiments("and still has the old name")])
+                self._outdate_experiments()
                 self._set_name(new)
                 self.row.refresh_from_db()
                 self._log(done)
@@ -161,5 +188,5 @@ def delete_rows(*tables: QuerySet[Any]) -> None:
 
 def forget_results() -> None:
     """Clear the kept results once the transaction is committed, since they copy what was deleted."""
-    for cache in WITH_ANSWERS + WITH_TEXTS:
+    for cache in {*WITH_ANSWERS, *WITH_TEXTS} - {EXPERIMENTS}:
         transaction.on_commit(cache.clear)

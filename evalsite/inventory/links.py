@@ -6,6 +6,7 @@ from typing import Any
 from evalsite.corpus.models import Dataset, System
 from evalsite.crowd.models import Subject
 from evalsite.crowd.subjects import kinds
+from evalsite.experiments.models import Experiment
 from evalsite.inventory import leftovers
 from evalsite.jobs.models import Job
 from evalsite.jobs.transfers import export_of, place
@@ -51,6 +52,12 @@ def jobs_on(dataset: Dataset) -> list[Job]:
         if job.arguments.get("dataset") in (dataset.pk, dataset.name)
         or (job.model and job.model.dataset_id == dataset.pk)
     ]
+
+
+def experiments_on(dataset: Dataset, sort: str = "", name: str = "") -> list[Experiment]:
+    """Give the experiments whose files name the dataset or, if asked, this `system` or `model` of it."""
+    found = [each for each in Experiment.objects.defer("text").order_by("pk") if dataset.name in each.uses]
+    return [each for each in found if not sort or name in each.uses[dataset.name][sort]]
 
 
 def jobs_named(kind: str, names: Collection[str]) -> list[Job]:

@@ -9,6 +9,8 @@ from analysis.writeup.origins import summary_of
 from evalsite.corpus.models import Dataset, System
 from evalsite.crowd.models import Reported
 from evalsite.crowd.subjects import models_of
+from evalsite.experiments.models import Experiment
+from evalsite.experiments.progress import progress_of
 from evalsite.jobs.models import TrainedModel
 
 Rows = list[dict[str, Any]]
@@ -58,6 +60,14 @@ def studies() -> Rows:
         {"name": each.name, "kind": each.noun, **each.listing}
         | {"archived": each.archived, "created": each.created_at.date().isoformat()}
         for each in sorted(found, key=str)
+    ]
+
+
+def experiments() -> Rows:
+    return [
+        {"name": now.experiment.name, "state": now.state, "done": now.counts["done"], "steps": len(now.steps)}
+        | {"created": now.experiment.created_at.date().isoformat()}
+        for now in map(progress_of, sorted(Experiment.objects.all(), key=str))
     ]
 
 

@@ -7,6 +7,7 @@ from evalsite.corpus.names import check_system_name
 from evalsite.corpus.system_names import expand_systems
 from evalsite.crowd.models import Subject
 from evalsite.errors import InputError
+from evalsite.experiments.models import Experiment
 from evalsite.inventory import links
 from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, take_name
 from evalsite.jobs.models import Job
@@ -26,6 +27,7 @@ class SystemItem(Item[System]):
             f"The draft {each.name!r} stays. To open it, edit it or import {self.name!r} again."
             for each in links.drafts_among(subjects)
         ]
+        notes += self._on_experiments("whose next run needs it again")
         obstacles = links.resting_on(subjects) + at_work(self._jobs())
         counts = {"expression": self.row.expressions.count(), "imported score": self.row.scorers.count()}
         return Deletion(amounts(counts), notes, obstacles)
@@ -35,7 +37,10 @@ class SystemItem(Item[System]):
 
     def _jobs(self) -> list[Job]:
         jobs = [job for job in links.jobs_on(self.row.dataset) if self.name in _systems_of(job)]
-        return jobs + links.openings_of([each.name for each in self._subjects()])
+        return jobs + links.openings_of([each.name for each in self._subjects()]) + self._experiments_jobs()
+
+    def _experiments(self) -> list[Experiment]:
+        return links.experiments_on(self.row.dataset, "system", self.name)
 
     def _lock_around(self) -> None:
         Lock.NAMES.take_alone()

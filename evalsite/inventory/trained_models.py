@@ -9,6 +9,7 @@ from evalsite.corpus.expression_scores import forget_scorers
 from evalsite.corpus.models import Dataset, ExpressionScore, Scorer, System
 from evalsite.corpus.names import check_name
 from evalsite.crowd.subjects import kinds
+from evalsite.experiments.models import Experiment
 from evalsite.inventory import leftovers, links
 from evalsite.inventory.item import Deletion, Item, amounts, at_work, delete_rows, named, take_name
 from evalsite.jobs.models import Job, TrainedModel
@@ -29,12 +30,16 @@ class ModelItem(Item[TrainedModel]):
         obstacles = [f"It is the start of {each}, to be deleted first." for each in named("model", later)]
         obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, [self.row], systems)
         notes = [f"What it generated stays: {each}." for each in named("system", systems)]
+        notes += self._on_experiments("whose next run trains it again")
         results = ExpressionScore.objects.filter(scorer__source=self.row.key).count()
         goes = amounts({"job": len(self._jobs()), "stored result": results})
         return Deletion(["its checkpoints", *goes], notes, obstacles)
 
     def _jobs(self) -> list[Job]:
-        return list(self.row.jobs.order_by("pk"))
+        return list(self.row.jobs.order_by("pk")) + self._experiments_jobs()
+
+    def _experiments(self) -> list[Experiment]:
+        return links.experiments_on(self.row.dataset, "model", self.name)
 
     def _lock_around(self) -> None:
         Lock.NAMES.take_alone()

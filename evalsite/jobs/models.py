@@ -58,6 +58,8 @@ class Job(models.Model):
         PREPARE_PICTURES = "prepare-pictures"
         OPEN_DRAFT = "open-draft"
         OPEN_WAVE = "open-wave"
+        EXPERIMENT_RESULTS = "experiment-results"
+        EXPERIMENT_DRAFT = "experiment-draft"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -74,6 +76,8 @@ class Job(models.Model):
     needs_torch = models.BooleanField(default=False)
     arguments = models.JSONField(default=dict)
     after = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    after_all = models.ManyToManyField("self", symmetrical=False, blank=True, related_name="+")
+    """What it waits for in place of `after`, if that may be several jobs."""
     foreground = models.BooleanField(default=False, help_text="A command runs it, so workers leave it alone.")
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveIntegerField(default=0, help_text="Only its latest runner may change a job.")
@@ -86,6 +90,7 @@ class Job(models.Model):
     page_outcome = models.TextField(blank=True)
     """The outcome as a page words it, or empty where that is the same."""
     created_at = models.DateTimeField(auto_now_add=True)
+    started_at = models.DateTimeField(null=True, blank=True, help_text="When its latest runner took it.")
     ended_at = models.DateTimeField(null=True, blank=True)
 
     @property
@@ -102,11 +107,17 @@ class Job(models.Model):
         return self.state in (Job.State.FAILED, Job.State.CANCELLED) or (self.foreground and self.abandoned)
 
     @property
+    def awaited(self) -> list["Job"]:
+        """List the jobs that must still finish before this one can start."""
+        if self.state != Job.State.QUEUED:
+            return []
+        earlier = [self.after] if self.after else self.after_all.all()
+        return [job for job in earlier if job.state != Job.State.DONE]
+
+    @property
     def obstacle(self) -> "Job | None":
         """Give the stranded job that this one is waiting for, however far up the chain."""
-        if self.after is None or self.state != Job.State.QUEUED:
-            return None
-        return self.after if self.after.stranded else self.after.obstacle
+        return next(filter(None, (job if job.stranded else job.obstacle for job in self.awaited)), None)
 
     @property
     def status(self) -> str:
@@ -122,8 +133,8 @@ class Job(models.Model):
             return Message(Remedy(self.outcome, self.page_outcome or self.outcome))
         if obstacle := self.obstacle:
             return f"Waits for job {obstacle.pk}, which did not finish."
-        if self.after and self.after.state != Job.State.DONE:
-            return f"Waits for job {self.after_id}"
+        if awaited := self.awaited:
+            return f"Waits for {len(awaited):,} jobs" if awaited[1:] else f"Waits for job {awaited[0].pk}"
         return "Waits for a worker" if self.needs_torch else "Waits for its turn"
 
 

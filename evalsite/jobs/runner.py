@@ -38,6 +38,8 @@ WORK: dict[str, str] = {
     Job.Kind.OPEN_DRAFT: "evalsite.jobs.tasks.open_draft.open_draft",
     Job.Kind.OPEN_WAVE: "evalsite.jobs.tasks.open_wave.open_wave",
     Job.Kind.SCORE: "evalsite.jobs.tasks.score.score",
+    Job.Kind.EXPERIMENT_RESULTS: "evalsite.experiments.tasks.make_results",
+    Job.Kind.EXPERIMENT_DRAFT: "evalsite.experiments.tasks.make_draft",
 }
 BEAT_SECONDS = 1
 ROOM_TO_RESUME = 100 * 2**20

@@ -12,7 +12,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from analysis.messages import Remedy, on_page
@@ -33,7 +33,10 @@ def find_job(number: int) -> Job:
 
 def claimable() -> QuerySet[Job]:
     unheld = Q(state=Job.State.QUEUED) | _abandoned()
-    return Job.objects.filter(unheld, Q(after=None) | Q(after__state=Job.State.DONE)).order_by("id")
+    awaited = Job.after_all.through.objects.filter(from_job=OuterRef("pk"))
+    is_free = Q(after=None) | Q(after__state=Job.State.DONE)
+    is_free &= ~Exists(awaited.exclude(to_job__state=Job.State.DONE))
+    return Job.objects.filter(unheld, is_free).order_by("id")
 
 
 def waiting(*, needs_torch: bool) -> QuerySet[Job]:
@@ -54,7 +57,7 @@ def claim(number: int, *, foreground: bool) -> Job | None:
                 return None
             log(job, "The process that ran this job is gone. Resuming.")
         job.state, job.attempt, job.expires_at = Job.State.RUNNING, job.attempt + 1, _lease_end()
-        job.foreground, job.stage, job.total = foreground, "", 0
+        job.foreground, job.stage, job.total, job.started_at = foreground, "", 0, timezone.now()
         job.save()
     return job
 

@@ -1,5 +1,6 @@
 """Asking a speaker to describe a split. All that is quick to check is checked before a job is stored."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from analysis.messages import Option
@@ -13,7 +14,7 @@ from evalsite.jobs.speakers.base import Speaker
 from evalsite.jobs.speakers.registry import every_registered
 from evalsite.jobs.submit import blaming, require_runner, training_in_the_way
 from evalsite.jobs.tasks.generate import name_taken, read_request
-from generators.decoders import TABLE_8, parse_decoder
+from generators.decoders import TABLE_8, Decoder, parse_decoder
 
 SWEEP_SET_SIZE = 5
 MOST_EXPRESSIONS = MOST_PREVIEWED = 100
@@ -27,6 +28,7 @@ def generation_job(
     *,
     decoder: str | None = None,
     sweep: bool = False,
+    varied: Sequence[str] = (),
     n: int | None = None,
     seed: int = 1,
     replace: bool = False,
@@ -38,7 +40,11 @@ def generation_job(
     queue: bool = False,
     **options: str | None,
 ) -> Job:
-    """Check a request, and give its job for `submit`. `options` are the values of speakers' parameters."""
+    """Check a request, and give its job for `submit`. `options` are the values of speakers' parameters.
+
+    `varied` gives the SPECs of a sweep other than the paper's.
+    """
+    swept = [parse_decoder(spec) for spec in varied] or (list(TABLE_8) if sweep else [])
     if speaker.needs_torch:
         require_runner(queue)
     found = find_dataset(dataset)
@@ -62,7 +68,7 @@ def generation_job(
     asked |= {"device": device} if needs_torch else {}
     asked |= reranking.arguments if reranking else {}
     asked |= {} if speaker.model else {"speaker": speaker.name}
-    asked |= _own_options(speaker, options) | {"systems": _systems(speaker, system, decoder, sweep, n)}
+    asked |= _own_options(speaker, options) | {"systems": _systems(speaker, system, decoder, swept, n)}
     after = training_in_the_way(speaker.model, queue)
     with blaming("split"):
         _, origins = read_request(speaker, asked)
@@ -72,7 +78,7 @@ def generation_job(
             <= ({"reranked_by": None} | taken.origin).items()
         ):
             raise name_taken(taken, origins[taken.name])
-    verb = "Preview" if preview else "Sweep" if sweep else "Generate"
+    verb = "Preview" if preview else "Sweep" if swept else "Generate"
     return Job(
         kind=Job.Kind.GENERATE,
         title=f"{verb} {system} with {speaker.name} on {found} {split}",
@@ -96,10 +102,12 @@ def _own_options(speaker: Speaker, options: dict[str, str | None]) -> dict[str, 
     return {name: options.get(name) or None for name in speaker.parameters}
 
 
-def _systems(speaker: Speaker, system: str, decoder: str | None, sweep: bool, n: int) -> list[list[str]]:
-    """Give each system's name and SPEC. Table 8's sweep names them `system` and then the SPEC."""
+def _systems(
+    speaker: Speaker, system: str, decoder: str | None, sweep: list[Decoder], n: int
+) -> list[list[str]]:
+    """Give each system's name and SPEC. A sweep names them `system` and then the SPEC."""
     if speaker.decodes:
-        decoders = TABLE_8 if sweep else [parse_decoder("greedy" if decoder is None else decoder)]
+        decoders = sweep or [parse_decoder("greedy" if decoder is None else decoder)]
         for each in decoders:
             if speaker.decoder_names and each.name not in speaker.decoder_names:
                 lack = f" needs {each.name}, but {speaker.name} has only {', '.join(speaker.decoder_names)}."

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -91,7 +92,7 @@ def _resumes(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str,
             field="name",
         )
     if changes:
-        _require_idle(model)
+        require_idle(model)
         if "epochs" in changes:
             _require_enough_epochs(model, changes["epochs"])
         inherited = Settings.model_validate(model.start.settings) if model.start else None
@@ -115,7 +116,7 @@ def _require_enough_epochs(model: TrainedModel, epochs: int) -> None:
 def _start_afresh(model: TrainedModel, given: Mapping[str, Any], fields: Mapping[str, Any]) -> None:
     parent = fields.get("start")
     if model.pk:
-        _require_idle(model)
+        require_idle(model)
         if parent == model or (parent and TrainedModel.objects.filter(start=model).exists()):
             raise InputError(f"Another model starts from {model.name!r}. Choose another name.", field="name")
     model.start, model.key, model.summary = parent, secrets.token_hex(8), None
@@ -126,28 +127,37 @@ def _start_afresh(model: TrainedModel, given: Mapping[str, Any], fields: Mapping
         fields.get("val_split", usual[1]),
     )
     inherited = Settings.model_validate(parent.settings) if parent else None
-    targets = model.dataset.targets.filter(split=model.train_split).count()
-    settings = resolve(given, targets=targets, start=inherited)
+    settings = settings_for(model.dataset, model.train_split, given, inherited)
     for field, split in (("train_split", model.train_split), ("val_split", model.val_split)):
         with blaming(field):
             require_split(model.dataset, split)
         with blaming("features"):
             require_pictures(settings, model.dataset, split)
-    if not parent and given.get("max_length") is None:
-        settings = settings.model_copy(update={"max_length": _length_for(model, settings.max_length)})
     model.settings = settings.model_dump(mode="json")
 
 
-def _length_for(model: TrainedModel, usual: int) -> int:
+def settings_for(dataset: Dataset, split: str, given: Mapping[str, Any], start: Settings | None) -> Settings:
+    """Give all the settings of a new model that is trained on this split."""
+    settings = resolve(given, targets=dataset.targets.filter(split=split).count(), start=start)
+    if start or given.get("max_length") is not None:
+        return settings
+    version = dataset.created_at, dataset.fingerprint
+    return settings.model_copy(
+        update={"max_length": _length_for(dataset, version, split, settings.max_length)}
+    )
+
+
+@lru_cache(maxsize=64)
+def _length_for(dataset: Dataset, _version: object, split: str, usual: int) -> int:
     """Chooses a limit on length that does not cut the training references of a script without spaces."""
     # The tokenizer's package loads pandas, which most requests do without.
     from generators.tokens import length_for
 
-    references = texts_by_target(model.dataset, HUMAN, model.train_split)
+    references = texts_by_target(dataset, HUMAN, split)
     return length_for(chain.from_iterable(references.values()), usual)
 
 
-def _require_idle(model: TrainedModel) -> None:
+def require_idle(model: TrainedModel) -> None:
     if busy := Job.objects.filter(Q(model=model) | Q(model__start=model), state__in=states.UNENDED).first():
         cancel = Remedy(f"run `job cancel {busy.pk}`.", "cancel it.")
         raise InputError(f"Job {busy.pk} is using {model}. Wait for it, or ", cancel)

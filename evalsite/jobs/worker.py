@@ -23,6 +23,9 @@ def run_job(number: int) -> None:
             runner.run(job)
             job.refresh_from_db()
             print(f"Job {number}: {job.outcome or 'handed back.'}", file=sys.stderr, flush=True)
+            # The messages of those that waited for it came too early.
+            for later in states.waiting(needs_torch=True).filter(after=job):
+                wake(later.pk)
 
 
 def work(*, ends_with_input: bool = False) -> None:

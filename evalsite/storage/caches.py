@@ -94,6 +94,11 @@ class Cache(NamedTuple):
                     keep(key, made)
         return made
 
+    def drop(self, start: str) -> None:
+        """Remove the values whose keys start with this."""
+        for path in self.folder.glob(f"{start}*"):
+            path.unlink(missing_ok=True)
+
     def clear(self) -> None:
         # Moved away first, so that no draft can be put in its place while it is being emptied.
         with suppress(FileNotFoundError):
@@ -118,10 +123,12 @@ class Cache(NamedTuple):
 
 REPORTS, ANALYSES, ANSWERS = Cache("reports", HOUR), Cache("analyses", HOUR), Cache("answers", 7 * DAY)
 STIMULI, SCORES, WORDS = Cache("stimuli", 30 * DAY), Cache("scores", 30 * DAY), Cache("words", 7 * DAY)
+EXPERIMENTS = Cache("experiments", 3650 * DAY)
+"""Only a deletion of what an experiment uses drops its results, where any deletion clears the others."""
 
 
 WITH_ANSWERS = (REPORTS, ANALYSES, ANSWERS)
-WITH_TEXTS = (STIMULI, SCORES)
+WITH_TEXTS = (STIMULI, SCORES, EXPERIMENTS)
 """These hold texts of datasets, which take long to score again and are seldom erased."""
 
 

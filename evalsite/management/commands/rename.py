@@ -11,7 +11,7 @@ class Command(commands.Command):
     help = "Rename a dataset, a system, a model or a study. Whatever uses it follows, and no result changes."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        for each in add_sorts(parser, "OLD"):
+        for each in add_sorts(parser, "OLD", but="experiment"):
             each.add_argument("new", metavar="NEW", help="its new name")
 
     def handle(self, *, sort: str, name: str, new: str, dataset: str = "", **_: Any) -> str:

@@ -4,6 +4,7 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from evalsite.cli import commands
+from evalsite.jobs.batch import help_with
 from evalsite.jobs.data_worker import work_off_plain_jobs
 from evalsite.jobs.submit import require_runner
 from evalsite.jobs.worker import work
@@ -15,8 +16,12 @@ class Command(commands.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--beside-site", action="store_true", help=SUPPRESS)
         parser.add_argument("--plain", action="store_true", help=SUPPRESS)
+        parser.add_argument("--jobs", nargs="+", type=int, help=SUPPRESS)
 
-    def handle(self, *, beside_site: bool, plain: bool, **_: Any) -> None:
+    def handle(self, *, beside_site: bool, plain: bool, jobs: list[int] | None, **_: Any) -> None:
+        if jobs:
+            help_with(jobs)
+            return
         if plain:
             os.nice(10)
             work_off_plain_jobs()

@@ -1,0 +1,68 @@
+"""Working out, from what is stored, which steps of an experiment are done. Nothing here writes."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from evalsite.corpus.lookup import find_dataset, require_split
+from evalsite.experiments.files import naming, parse, require_key
+from evalsite.experiments.models import Experiment
+from evalsite.experiments.spec import Spec
+from evalsite.experiments.steps.base import Step
+from evalsite.experiments.steps.drafts import drafting_step
+from evalsite.experiments.steps.generation import generation_steps
+from evalsite.experiments.steps.results import Results, needs_of, results_step
+from evalsite.experiments.steps.training import training_steps
+from evalsite.jobs.models import Job
+
+
+class Plan(NamedTuple):
+    spec: Spec
+    every: list[Step]
+    """The whole file's steps, each after those that it needs."""
+    steps: list[Step]
+    """Those that the run is limited to."""
+    results: Results | None
+
+
+def plan_of(experiment: Experiment) -> Plan:
+    spec, only = parse(experiment.text), experiment.only
+    for name in only:
+        require_key("table, figure or study", name, spec.part_names)
+    # The jobs are read first. One that ends meanwhile then belongs to a step that is seen to be stored.
+    queued = experiment.step_jobs.select_related("job__after") if experiment.pk else []
+    jobs = {each.step: each.job for each in queued}
+    making = sorted(_making(spec), key=lambda step: step.seed or 0)
+    drafts = [drafting_step(experiment, spec, entry, making) for entry in spec.studies]
+    # A limited run keeps the tables and figures of earlier ones, as far as those need no further work.
+    outputs = [
+        each
+        for each in spec.outputs
+        if each.name in (only or spec.part_names)
+        or (each.name in experiment.outputs and all(step.stored for step in needs_of(each, making)))
+    ]
+    results = results_step(experiment, spec, outputs, making) if outputs else None
+    last: list[Step] = [results] if results else []
+    if results and not ((job := jobs.get(results.identity)) and not job.ended):
+        results.stored = results.kept is not None
+    every = [*making, *drafts, *last]
+    for step in every:
+        job = jobs.get(step.identity)
+        # What a finished job made may have been deleted since.
+        step.job = None if job and job.state == Job.State.DONE and not step.stored else job
+    wanted = _with_needs([*(each for each in drafts if each.key in only), *last]) if only else every
+    return Plan(spec, every, [step for step in every if step in wanted] if only else every, results)
+
+
+def _making(spec: Spec) -> Iterator[Step]:
+    for keys in spec.datasets:
+        with naming("datasets"):
+            dataset = find_dataset(keys.name)
+            for split in [*keys.splits, *([keys.train_split, keys.val_split] if spec.models else [])]:
+                require_split(dataset, split)
+        trainings = training_steps(spec, keys, dataset)
+        yield from trainings.values()
+        yield from generation_steps(spec, keys, dataset, trainings)
+
+
+def _with_needs(steps: Iterable[Step]) -> Collection[Step]:
+    return {found for step in steps for found in (step, *_with_needs(step.needs))}

@@ -1,0 +1,107 @@
+"""The step that makes the tables and figures, and where those are kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.db.models import Count, Max
+
+from evalsite.corpus.expression_scores import state_of_scorers
+from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.models import Dataset, Expression
+from evalsite.experiments.files import naming
+from evalsite.experiments.models import Experiment
+from evalsite.experiments.outputs import Output
+from evalsite.experiments.spec import Spec
+from evalsite.experiments.steps.base import Step, digest
+from evalsite.experiments.steps.training import Training
+from evalsite.jobs.models import Job
+from evalsite.jobs.submit import submit
+from evalsite.reports.erasures import clear_outdated_caches
+from evalsite.storage.caches import EXPERIMENTS, key_of
+
+if TYPE_CHECKING:
+    from analysis.studies.report import Report
+
+
+class Kept(NamedTuple):
+    report: "Report"
+    files: dict[str, bytes]
+    """The report as it is written, by path within the folder."""
+
+
+@dataclass(kw_only=True, eq=False)
+class Results(Step):
+    kind = "results"
+
+    experiment: Experiment
+    spec: Spec
+    outputs: list[Output]
+
+    @cached_property
+    def kept(self) -> Kept | None:
+        """The results, if they were made from this file and from the data as they are now."""
+        if not all(each.stored for each in self.needs):
+            return None
+        clear_outdated_caches()
+        kept: Kept | None = EXPERIMENTS.get(self.cache_key())
+        return kept
+
+    def cache_key(self) -> str:
+        """Make a key that changes with the file, and with whatever the results rest on."""
+        keys = {key for output in self.outputs for key in output.needs().systems}
+        names = {each.name for key in keys for each in self.spec.stored_systems(key)}
+        models = [each.model for each in self.needs if isinstance(each, Training) and each.model]
+        state = [
+            [self.identity, [(each.key, each.summary) for each in models]],
+            [_state_of(find_dataset(each.name), names) for each in self.spec.datasets],
+        ]
+        return _start_of_keys(self.experiment) + key_of(digest(state))
+
+    def queue(self, device: str) -> Job:
+        for output in self.outputs:
+            with naming(output.name):
+                output.check(self.spec)
+        return queue_after(self, Job.Kind.EXPERIMENT_RESULTS, self.experiment)
+
+
+def results_step(experiment: Experiment, spec: Spec, outputs: list[Output], steps: Sequence[Step]) -> Results:
+    needs = dict.fromkeys(step for output in outputs for step in needs_of(output, steps))
+    return Results(
+        identity=digest(["results", spec.model_dump_json(), [each.name for each in outputs]]),
+        title=f"Make the tables and figures of {spec.name}",
+        place="",
+        needs=list(needs),
+        experiment=experiment,
+        spec=spec,
+        outputs=outputs,
+    )
+
+
+def needs_of(output: Output, steps: Sequence[Step]) -> list[Step]:
+    keys = {"system": output.needs().systems, "model": output.needs().models}
+    return [step for step in steps if step.key in keys.get(step.kind, ())]
+
+
+def queue_after(step: Step, kind: str, experiment: Experiment) -> Job:
+    """Queue a job of the experiment's own, which waits for all that the step needs."""
+    asked = {"experiment": experiment.pk, "step": step.identity}
+    job = submit(Job(kind=kind, title=step.title, arguments=asked))
+    job.after_all.set(step.awaited())
+    return job
+
+
+def drop_results(experiment: Experiment) -> None:
+    EXPERIMENTS.drop(_start_of_keys(experiment))
+
+
+def _start_of_keys(experiment: Experiment) -> str:
+    return f"{experiment.pk}x"
+
+
+def _state_of(dataset: Dataset, names: set[str]) -> object:
+    systems = list(dataset.systems.filter(name__in=names).order_by("pk").values_list("pk", "name", "origin"))
+    texts = Expression.objects.filter(system__in=[key for key, *_ in systems])
+    data = [dataset.created_at, dataset.fingerprint, dataset.pictures.exclude(file="").count()]
+    return [data, systems, texts.aggregate(Count("pk"), Max("pk")), state_of_scorers(dataset)]

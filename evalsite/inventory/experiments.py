@@ -1,0 +1,59 @@
+"""Deleting an experiment, and what a change to the things that it uses does to it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from analysis.messages import Message, Remedy
+from evalsite.errors import InputError
+from evalsite.experiments.models import Experiment
+from evalsite.experiments.steps.base import Conflict
+from evalsite.experiments.steps.results import drop_results
+from evalsite.inventory import links
+from evalsite.inventory.item import Deletion, Item
+from evalsite.inventory.systems import SystemItem
+from evalsite.inventory.trained_models import ModelItem
+from evalsite.jobs.models import Job, TrainedModel
+from evalsite.storage.locks import Lock
+
+NO_RENAME = "An experiment has the name in its file, after which its models and systems are named."
+
+
+class ExperimentItem(Item[Experiment]):
+    on_renaming = NO_RENAME
+    can_be_renamed = False
+
+    @property
+    def title(self) -> str:
+        return f"the experiment {self.name!r}"
+
+    def deletion(self) -> Deletion:
+        stop = Remedy(f"run `experiment cancel {self.name}`.", "cancel it.")
+        obstacles = [Message("It has unfinished jobs. Wait for those, or ", stop)]
+        notes = ["Its models, systems and drafts stay, and so do the folders that it has written."]
+        return Deletion(
+            ["its tables and figures"], notes, [*obstacles] * any(not job.ended for job in self._jobs())
+        )
+
+    def _jobs(self) -> list[Job]:
+        return list(self.row.jobs.all())
+
+    def _lock_around(self) -> None:
+        Lock.NAMES.take_alone()
+
+    def _set_name(self, new: str) -> None:
+        raise InputError(NO_RENAME, field="name")
+
+    def _remove(self) -> None:
+        links.remove_jobs(list(Job.objects.filter(arguments__experiment=self.row.pk)))
+        transaction.on_commit(partial(drop_results, self.row))
+        Experiment.objects.filter(pk=self.row.pk).delete()
+
+
+def items_of(conflicts: Sequence[Conflict]) -> list[Item[Any]]:
+    """Give what stands in an experiment's way, in an order in which it can be deleted."""
+    rows = [each.row for each in reversed(conflicts)]
+    systems: list[Item[Any]] = [SystemItem(row) for row in rows if not isinstance(row, TrainedModel)]
+    return systems + [ModelItem(row) for row in rows if isinstance(row, TrainedModel)]
