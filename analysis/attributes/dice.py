@@ -61,6 +61,23 @@ def mention_dice(a: Set[str], b: Set[str], attributes: Collection[str]) -> float
     return sum((name in a) == (name in b) for name in attributes) / len(attributes)
 
 
+def by_target(
+    targets: Sequence[DiceTarget],
+    systems: Mapping[str, Sequence[Sequence[Properties]]],
+    attributes: Collection[str] = PAPER_ATTRIBUTES,
+) -> dict[str, NDArray[np.float64]]:
+    """Score the systems, the baseline and people, with a row for each target and a column for each measure."""
+    if reserved := {BASELINE, PEOPLE} & set(systems):
+        raise ValueError(f"A system cannot be called {reserved.pop()!r}.")
+    names = tuple(attributes)
+    everyone = {**systems, BASELINE: [[frozenset({("type", target.type)})] for target in targets]}
+    items = {
+        system: _stack([_against(runs, t.references, names) for runs, t in zip(said, targets, strict=True)])
+        for system, said in everyone.items()
+    }
+    return items | {PEOPLE: _stack([_among(target.references, names) for target in targets])}
+
+
 def compare(
     targets: Sequence[DiceTarget],
     systems: Mapping[str, Sequence[Sequence[Properties]]],
@@ -72,15 +89,8 @@ def compare(
     on the targets with two references or more. `attributes` is for `mention` alone. Each pair of systems, the
     baseline among them, gets a paired test, with Holm's correction within a measure.
     """
-    if reserved := {BASELINE, PEOPLE} & set(systems):
-        raise ValueError(f"A system cannot be called {reserved.pop()!r}.")
-    names = tuple(attributes)
-    everyone = {**systems, BASELINE: [[frozenset({("type", target.type)})] for target in targets]}
-    items = {
-        system: _stack([_against(runs, t.references, names) for runs, t in zip(said, targets, strict=True)])
-        for system, said in everyone.items()
-    }
-    people = _stack([_among(target.references, names) for target in targets])
+    items = by_target(targets, systems, attributes)
+    people = items.pop(PEOPLE)
     pictures = pd.factorize(pd.Series([target.picture for target in targets], dtype=object))[0]
     scores = pd.DataFrame(
         [

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from analysis import __version__
 from analysis.attributes import dice, tables, usage
@@ -84,6 +85,18 @@ def analyse(
     return Analysis(jsonable(summary), made, charts=charts, expressions=said)
 
 
+def agreement(
+    targets: Sequence[Target], references: Said, systems: Mapping[str, Said], tagger: Tagger
+) -> tuple[dict[str, NDArray[np.float64]], list[str]]:
+    """Give `dice.by_target` of these expressions, and any warnings. All must describe every target."""
+    speakers = {HUMAN: references, **systems}
+    warnings = _check_language(targets, speakers, tagger)
+    items = dice.by_target(*_properties(tagged(targets, speakers, tagger, lambda _: None), targets, tagger))
+    if not all(target.category for target in targets):
+        items[dice.BASELINE][:, dice.MEASURES.index("values")] = np.nan
+    return items, warnings
+
+
 def _check_language(targets: Sequence[Target], speakers: Mapping[str, Said], tagger: Tagger) -> list[str]:
     """Refuses speakers whom the tagger cannot read, and gives a warning for each with a few such texts."""
     categories = {target.category for target in targets}
@@ -148,7 +161,10 @@ def _positions(said: pd.DataFrame) -> Part:
     return tables.positions(title, data, notes), heat_maps(title, data, notes=notes)
 
 
-def _dice(said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger) -> Iterator[Part]:
+def _properties(
+    said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger
+) -> tuple[list[dice.DiceTarget], dict[str, list[list[dice.Properties]]]]:
+    """Turn the tags into what Dice compares: the targets with their references, and what each system said."""
     properties = cache(dice.properties)
     sets: dict[str, dict[str, list[dice.Properties]]] = {}
     for system, target, tags in zip(said["system"], said["ref_id"], said["tags"], strict=True):
@@ -156,10 +172,15 @@ def _dice(said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger) -> Iter
     people = sets.pop(HUMAN)
     # As a system that said the category would be read.
     nouns = {kind: tagger.tag(kind or "", kind).type or "" for kind in {t.category for t in targets}}
-    scores, tests = dice.compare(
+    return (
         [dice.DiceTarget(t.picture, nouns[t.category], people[t.id]) for t in targets],
         {system: [its[target.id] for target in targets] for system, its in sets.items()},
     )
+
+
+def _dice(said: pd.DataFrame, targets: Sequence[Target], tagger: Tagger) -> Iterator[Part]:
+    described, sets = _properties(said, targets, tagger)
+    scores, tests = dice.compare(described, sets)
     if not all(target.category for target in targets):
         unknown = (scores["system"] == dice.BASELINE) & (scores["measure"] == "values")
         scores.loc[unknown, ["n", "estimate", "low", "high"]] = [0, np.nan, np.nan, np.nan]

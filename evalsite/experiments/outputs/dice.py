@@ -1,0 +1,115 @@
+"""How closely speakers choose what people choose to say: Kazemzadeh's Dice, and two that are stricter."""
+
+import hashlib
+import json
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from analysis.attributes import Tagger
+from analysis.attributes.dice import BASELINE, MEASURES, PEOPLE
+from analysis.attributes.language import LanguageError
+from analysis.attributes.report import DICE_NOTES, agreement
+from analysis.attributes.tables import MEASURE_NAMES
+from analysis.experiments import wording
+from analysis.experiments.grid import Grid, Row, Run, Score, Split
+from analysis.experiments.score_tables import score_tables
+from analysis.messages import message_of
+from analysis.scores.metric import averaged
+from analysis.tables import signature
+from evalsite.corpus.lookup import find_dataset
+from evalsite.corpus.models import HUMAN
+from evalsite.errors import InputError
+from evalsite.experiments.outputs.base import Made
+from evalsite.experiments.outputs.labels import Labelled
+from evalsite.experiments.outputs.published import Published
+from evalsite.experiments.parts import DatasetKeys
+from evalsite.reports.sources import Source
+from generators.observer import Observer
+
+if TYPE_CHECKING:
+    from evalsite.experiments.spec import Spec
+
+TAGS = "Tags come from rules and a model-labelled word list."
+
+
+class DiceTable(Labelled):
+    """Tests each system against the baseline that says only the type, and against the first system."""
+
+    published: list[Published] = []
+    notes: list[str] = []
+
+    def check(self, spec: "Spec") -> None:
+        super().check(spec)
+        self.require_varied(spec, varied=False)
+        for key in self.systems:
+            if spec.systems[key].imported == HUMAN or self.label(key) in (BASELINE, PEOPLE):
+                raise InputError(f"Leave out {key}: the table has rows for people and the baseline already.")
+        for each in self.published:
+            each.check(self.systems, MEASURES)
+
+    def make(self, spec: "Spec", observer: Observer) -> Made:
+        rows = self._rows(spec)
+        names = [run.system for row in rows if row.key in self.systems for run in row.runs]
+        places = [(keys, split) for keys in spec.datasets for split in keys.splits]
+        splits, warnings, digest = [], {}, hashlib.sha256()
+        for done, (keys, split) in enumerate(places):
+            observer.progress(f"Tagging {keys.name} {split}", done, len(places))
+            found, cautions, content = _scored(keys, split, names)
+            splits.append(found)
+            warnings |= dict.fromkeys(cautions)
+            digest.update(content)
+        notes = [*DICE_NOTES, TAGS, _omissions(splits)]
+        scores = [Score(name, MEASURE_NAMES[name]) for name in MEASURES]
+        title = self.title or "Agreement with people"
+        grid = Grid(self.name, title, rows, splits, scores, self.published, False, notes, self.notes)
+        tables, summary, sentences = score_tables(grid)
+        signed_as = signature(
+            {"words": "built-in", "tests": "pictures-by-runs", "data": digest.hexdigest()[:12]}
+        )
+        # Nothing is left out for want of more trainings, where nothing was trained.
+        untrained = all(spec.systems[key].speaker for key in self.systems)
+        idle = wording.runs(grid) if untrained and all(len(row.runs) == 1 for row in rows) else []
+        tables = [
+            replace(
+                t, signature=signed_as, warnings=list(warnings), notes=[n for n in t.notes if n not in idle]
+            )
+            for t in tables
+        ]
+        return Made(tuple(tables), summary=summary, sentences=tuple(s for s in sentences if s not in idle))
+
+    def _rows(self, spec: "Spec") -> list[Row]:
+        rows = [Row(name, name, [Run(name, None)]) for name in (PEOPLE, BASELINE)]
+        for key in self.systems:
+            runs = [Run(each.name, each.seed) for each in spec.stored_systems(key)]
+            against = [BASELINE, *(first for first in self.systems[:1] if first != key)]
+            rows.append(Row(key, self.label(key), runs, against=against))
+        return rows
+
+
+def _scored(keys: DatasetKeys, split: str, names: list[str]) -> tuple[Split, list[str], bytes]:
+    """Score a split's targets that people and every system described. The bytes are all that this rests on."""
+    source = Source(find_dataset(keys.name))
+    every, references = source.described(split)
+    systems = {name: source.said(name, split) for name in names}
+    speakers = [references, *systems.values()]
+    if not (targets := [each for each in every if all(said.get(each.id) for said in speakers)]):
+        raise InputError(f"No target of {keys.name} {split} has a reference and every system's expression.")
+    try:
+        items, warnings = agreement(targets, references, systems, Tagger())
+    except LanguageError as error:
+        raise InputError(message_of(error)) from error
+    scores = {name: dict(zip(MEASURES, map(averaged, own.T), strict=True)) for name, own in items.items()}
+    pictures = [each.picture for each in targets]
+    content = json.dumps([[each.id, *(said[each.id] for said in speakers)] for each in targets]).encode()
+    return (
+        Split(keys.name, split, pictures, scores, keys.published_as, len(every) - len(targets)),
+        warnings,
+        content,
+    )
+
+
+def _omissions(splits: list[Split]) -> str:
+    counts = "; ".join(f"{each.left_out:,} of {each.title}" for each in splits if each.left_out)
+    return (
+        f"Targets left out, since not all described them: {counts}." if counts else "No target was left out."
+    )

@@ -1,0 +1,99 @@
+"""What a recipe needs to know of a dataset: its splits, its pictures, and which published one it is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.db.models import Count, Q
+
+from evalsite.corpus.lookup import find_dataset, require_targets, splits_among
+from evalsite.corpus.models import Dataset, Reference
+from evalsite.experiments.outputs.names import file_word
+
+UNC_SPLITS = ["train", "val", "testA", "testB"]
+USUAL_NAMES = {"refcoco": "RefCOCO", "refcoco+": "RefCOCO+"}
+FEWEST_REFERENCES = 200
+"""With fewer, the share that say left or right does not tell the two datasets apart."""
+
+
+class Facts(NamedTuple):
+    name: str
+    all_splits: list[str]
+    published_as: str | None
+    pictures: dict[str, int] | None
+    """How many pictures of each split have a file. None if the dataset is not imported yet."""
+    pictures_expected: bool = True
+
+    @property
+    def word(self) -> str:
+        return file_word(self.name)
+
+    @property
+    def imported(self) -> bool:
+        return self.pictures is not None
+
+    @property
+    def splits(self) -> list[str]:
+        """The splits to report: those for testing, or failing that the nearest thing."""
+        held_out = [split for split in self.all_splits if split != "train"]
+        return [split for split in held_out if split.startswith("test")] or held_out or self.all_splits
+
+    @property
+    def pictured(self) -> bool:
+        if self.pictures is None:
+            return self.pictures_expected
+        return all(self.pictures.get(split) for split in self.splits)
+
+    def at_most(self, targets: int) -> int:
+        """Lower a study's targets to what each split can give, at one for each picture."""
+        counts = self.pictures or {}
+        return min([targets, *(counts[split] for split in self.splits if counts.get(split))])
+
+    @property
+    def locate(self) -> dict[str, int]:
+        return self._study(targets=60, batch=20)
+
+    @property
+    def rate_set(self) -> dict[str, int]:
+        return self._study(targets=25, batch=10)
+
+    @property
+    def game_targets(self) -> int:
+        return self.at_most(500)
+
+    def _study(self, targets: int, batch: int) -> dict[str, int]:
+        return {"targets": (drawn := self.at_most(targets)), "batch": min(batch, drawn)}
+
+
+def facts_of(name: str, *, pictures_expected: bool) -> Facts:
+    """Describe a dataset. RefCOCO and RefCOCO+ are known under their usual names before they are imported."""
+    if name in USUAL_NAMES and not Dataset.objects.filter(name=name).exists():
+        return Facts(name, UNC_SPLITS, USUAL_NAMES[name], None, pictures_expected)
+    dataset = find_dataset(name)
+    require_targets(dataset)
+    pictured = dataset.targets.exclude(object__picture__file="").values_list("split")
+    pictures = dict(pictured.annotate(count=Count("object__picture", distinct=True)))
+    return Facts(name, splits_among(dataset.targets.all()), _published_as(dataset), pictures)
+
+
+def unnamed_twins(named: Sequence[Facts]) -> list[str]:
+    """Name the home's RefCOCO or RefCOCO+ where only the other was asked for, since the paper has both."""
+    missing = set(USUAL_NAMES.values()) - {each.published_as for each in named}
+    others = Dataset.objects.order_by("name") if len(missing) == 1 else []
+    return [each.name for each in others if _published_as(each) in missing]
+
+
+def _published_as(dataset: Dataset) -> str | None:
+    """Recognise RefCOCO or RefCOCO+, or a part of one, by its content, whatever it was named.
+
+    Both have COCO's pictures in UNC's splits. About half of RefCOCO's references say left or right, and
+    RefCOCO+ banned those words.
+    """
+    if dataset.scheme != "unc" or dataset.pictures.exclude(file_name__startswith="COCO_").exists():
+        return None
+    references = Reference.objects.filter(target__dataset=dataset)
+    sided = Q(text__contains="left") | Q(text__contains="right")
+    counts = references.aggregate(all=Count("pk"), sided=Count("pk", filter=sided))
+    if counts["all"] < FEWEST_REFERENCES or not dataset.targets.filter(split__in=UNC_SPLITS[2:]).exists():
+        return None
+    share = counts["sided"] / counts["all"]
+    return "RefCOCO" if share > 0.3 else "RefCOCO+" if share < 0.05 else None
