@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.figures.content import Content
+from analysis.formats import html
 from analysis.tables import number, percent
 
 FORMATS = ("pdf", "svg", "png")
@@ -20,6 +21,13 @@ class Chart(Content):
         from analysis.figures.output import render
 
         return render(self, format)
+
+    def __repr__(self) -> str:
+        return html.short_repr("Chart", f"{self.name}, {self.title}", self.warnings)
+
+    def _repr_html_(self) -> str:
+        picture = html.picture(self.render("png"), self.alt)
+        return html.frame(html.warnings(self.warnings), picture, html.signature(self.signature))
 
 
 def write_charts(charts: Iterable[Chart], folder: Path) -> list[Path]:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from analysis.figures import Chart, write_charts
 from analysis.formats import write_tables
+from analysis.formats.html import short_repr
+from analysis.studies.display import report_html, warnings_of
 from analysis.studies.findings import Finding
 from analysis.studies.measures import Measure
 from analysis.studies.ranking import Ranking
@@ -64,6 +66,20 @@ class Report:
     """The main one first."""
     waves: Sequence[Wave] = field(default=(), kw_only=True)
     """Those of an extended study, whose other results are pooled over them."""
+
+    def __init_subclass__(cls) -> None:
+        """Keep the short repr, in whose place `dataclass` would give each subclass one with every number."""
+        cls.__repr__ = Report.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        about = f"tables {', '.join(self.tables) or 'none'}; charts {', '.join(self.charts) or 'none'}"
+        return short_repr(type(self).__name__, about, warnings_of(self))
+
+    def __str__(self) -> str:
+        return self.to_brief_text() if self.shown_tables else repr(self)
+
+    def _repr_html_(self) -> str:
+        return report_html(self)
 
     @property
     def first_wave(self) -> "Report":
