@@ -3,10 +3,10 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from tabulate import tabulate
@@ -17,7 +17,14 @@ MISSING = "\N{EN DASH}"
 LINE_WIDTH, HEADER_WIDTH = 110, 17
 
 
-@dataclass(frozen=True)
+class Span(NamedTuple):
+    """A heading over neighbouring columns. It is empty over those that belong to no group."""
+
+    text: str
+    columns: int
+
+
+@dataclass(frozen=True, repr=False)
 class Table:
     name: str
     title: str
@@ -35,6 +42,54 @@ class Table:
     """Whether pages and the terminal leave it out."""
     stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For some columns of `shown`, what to print in each row if a format lacks the cell's script."""
+    headings: Sequence[tuple[str, ...]] = ()
+    """If columns are grouped: for each column of `shown`, its groups from the widest, then its own heading.
+
+    The columns' names in `shown` still say all of it, for formats that have a single row of headings.
+    """
+    flush_left: bool = False
+    """Whether numbers line up at the left, because only some are followed by a spread or a mark."""
+
+    def __repr__(self) -> str:
+        from analysis.formats.html import short_repr
+
+        return short_repr("Table", f"{self.name}, {self.title}, {len(self.shown):,} rows", self.warnings)
+
+    def _repr_html_(self) -> str:
+        from analysis.formats.html import to_html
+
+        return to_html(self)
+
+    @property
+    def header(self) -> list[str]:
+        """Each column's own heading, which stands under `spans`."""
+        return [path[-1] for path in self.headings] or list(self.shown.columns)
+
+    @property
+    def spans(self) -> list[list[Span]]:
+        """The rows of headings that group columns, from the top. Most tables have none."""
+        depth = max(map(len, self.headings), default=1) - 1
+        paths = [("",) * (depth + 1 - len(path)) + path for path in self.headings]
+        return [
+            [Span(key[-1], len(list(run))) for key, run in groupby(paths, itemgetter(slice(level + 1)))]
+            for level in range(depth)
+        ]
+
+    @property
+    def right_from(self) -> int:
+        """The first column of `shown` that is aligned at the right."""
+        return self.shown.shape[1] if self.flush_left else self.labels
+
+    def panels(self, room: int) -> "list[Table]":
+        """Cut a table that is over `room` characters wide into one for each of its widest groups."""
+        columns = zip(self.header, self.shown.to_numpy().T.tolist(), strict=True)
+        if not self.headings or sum(max(map(len, [name, *cells])) + 2 for name, cells in columns) <= room:
+            return [self]
+        runs = groupby(range(self.labels, len(self.headings)), lambda column: self.headings[column][0])
+        return [
+            replace(self, shown=self.shown.iloc[:, kept], headings=[self.headings[each] for each in kept])
+            for kept in ([*range(self.labels), *run] for _, run in runs)
+        ]
 
     def groups(self) -> list[list[list[str]]]:
         """Give the shown rows, in runs that share their split, and their measure where there is one."""
@@ -51,11 +106,18 @@ class Table:
 
     def body(self) -> str:
         """Print the rows and the notes, for a terminal."""
-        align = ["left"] * self.labels + ["right"] * (self.shown.shape[1] - self.labels)
+        return "\n\n".join(
+            [*(each._grid() for each in self.panels(LINE_WIDTH)), wrapped(" ".join(self.notes))]
+        )
+
+    def _grid(self) -> str:
+        align = ["left"] * self.right_from + ["right"] * (self.shown.shape[1] - self.right_from)
         rows = self.shown.to_numpy().tolist()
-        header = [textwrap.fill(name, HEADER_WIDTH, break_long_words=False) for name in self.shown.columns]
-        grid = tabulate(rows, header, disable_numparse=True, colalign=align if rows else None)
-        return "\n".join([grid, "", wrapped(" ".join(self.notes))])
+        header = [textwrap.fill(name, HEADER_WIDTH, break_long_words=False) for name in self.header]
+        for spans in reversed(self.spans):
+            above = [text for span in spans for text in [span.text, *[""] * (span.columns - 1)]]
+            header = [f"{top}\n{rest}" for top, rest in zip(above, header, strict=True)]
+        return tabulate(rows, header, disable_numparse=True, colalign=align if rows else None)
 
 
 def wrapped(text: str, indent: str = "") -> str:

@@ -7,10 +7,12 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
+from typing import NamedTuple
 
 from analysis.formats.latex_text import comment, escape, printable, width
 from analysis.formats.text import one_line, typeset
-from analysis.tables import Table
+from analysis.tables import Span, Table
 
 PREAMBLE = r"% Needs \usepackage[T1]{fontenc} and \usepackage{booktabs,graphicx}."
 CODE_POINTS = "[U+...] is the Unicode number of a character that pdfLaTeX cannot print."
@@ -19,6 +21,8 @@ STAND_INS = "Answers that pdfLaTeX cannot print are numbered in the order in whi
 PAGE_LINES = 42
 NOTE_WIDTH = 80
 COLUMN_WIDTH = 52
+PANEL_WIDTH = 115
+"""A table of grouped columns that is wider has its groups one under another, as it would shrink too far."""
 LABEL_WIDTH = 30
 HEADER_WIDTH = 12
 
@@ -27,30 +31,61 @@ Cell = list[str]
 Row = list[Cell]
 
 
+class Block(NamedTuple):
+    """One tabular, with its size in lines and characters."""
+
+    lines: list[str]
+    height: float
+    width: int
+
+
 def to_latex(table: Table) -> bytes:
     table, originals = _with_stand_ins(table)
-    groups = [[_cells(table, row) for row in group] for group in table.groups()]
-    rows = [row for group in groups for row in group]
-    widths = [max(width(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
-    header = [
-        _wrap(name, max(HEADER_WIDTH, room), split_words=False)
-        for name, room in zip(table.shown.columns, widths, strict=False)
-    ]
-    widths = [max(room, *map(width, cell)) for room, cell in zip(widths, header, strict=True)]
     around = [table.title, *table.warnings, " ".join(_notes(table)), table.signature]
-    room = PAGE_LINES - _height(header) - sum(len(text) // NOTE_WIDTH + 1 for text in around)
-    pages = list(_pages(groups, max(room, 10)))
-    kind = "table*" if sum(widths) + 2 * len(widths) > COLUMN_WIDTH or len(pages) > 1 else "table"
+    room = PAGE_LINES - sum(len(text) // NOTE_WIDTH + 1 for text in around)
+    pages: list[list[Block]] = []
+    for panel in table.panels(PANEL_WIDTH):
+        first, *others = _blocks(panel, room)
+        if pages and sum(block.height for block in [*pages[-1], first]) <= room:
+            pages[-1].append(first)
+        else:
+            pages.append([first])
+        pages += [[block] for block in others]
+    kind = "table*" if len(pages) > 1 or any(block.width > COLUMN_WIDTH for block in pages[0]) else "table"
 
     lines = [PREAMBLE, *originals]
     for number, page in enumerate(pages):
         lines += [rf"\begin{{{kind}}}[tp]", r"\centering", *_heading(table, continued=number > 0)]
-        lines += _fitted(_tabular(table, header, page)) if page else [r"No rows.\par"]
+        lines += _fitted(_stacked(page)) if page[0].lines else [r"No rows.\par"]
         lines += [*_footer(table), rf"\end{{{kind}}}"]
         # LaTeX stops with an error when too many floats are waiting for a page.
         if number % 10 == 9:
             lines.append(r"\clearpage")
     return ("\n".join(lines) + "\n").encode()
+
+
+def _blocks(table: Table, room: int) -> Iterator[Block]:
+    """Cut a table into tabulars of at most `room` lines, each with the header."""
+    groups = [[_cells(table, row) for row in group] for group in table.groups()]
+    rows = [row for group in groups for row in group]
+    widths = [max(width(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
+    header = [
+        _wrap(name, max(HEADER_WIDTH, own), split_words=False)
+        for name, own in zip(table.header, widths, strict=False)
+    ]
+    wide = sum(max(own, *map(width, cell)) + 2 for own, cell in zip(widths, header, strict=True))
+    top = _height(header) + len(table.spans)
+    for page in _pages(groups, max(room - top, 10)):
+        height = top + sum(_height(row) for group in page for row in group) + len(page) / 2
+        yield Block(_tabular(table, header, page) if page else [], height, wide)
+
+
+def _stacked(blocks: list[Block]) -> list[str]:
+    """Put tabulars one under another in a single box, so that they shrink alike."""
+    if len(blocks) == 1:
+        return blocks[0].lines
+    lines = [line for block in blocks for line in [*block.lines, r"\\\addlinespace[2ex]"]]
+    return [r"\begin{tabular}{@{}l@{}}", *lines[:-1], r"\end{tabular}"]
 
 
 def _with_stand_ins(table: Table) -> tuple[Table, list[str]]:
@@ -110,8 +145,9 @@ def _heading(table: Table, *, continued: bool) -> list[str]:
 
 
 def _tabular(table: Table, header: Row, groups: list[list[Row]]) -> list[str]:
-    aligns = ["l" if index < table.labels else "r" for index in range(len(header))]
-    lines = [rf"\begin{{tabular}}{{@{{}}{''.join(aligns)}@{{}}}}", r"\toprule", _line(header, aligns, "b")]
+    aligns = ["l" if index < table.right_from else "r" for index in range(len(header))]
+    lines = [rf"\begin{{tabular}}{{@{{}}{''.join(aligns)}@{{}}}}", r"\toprule"]
+    lines += [*(line for spans in table.spans for line in _spanning(spans)), _line(header, aligns, "b")]
     shared = max(0, table.group_labels)
     blanks = [[""]] * shared
     for number, (first, *others) in enumerate(groups):
@@ -119,6 +155,14 @@ def _tabular(table: Table, header: Row, groups: list[list[Row]]) -> list[str]:
         lines += [r"\midrule" if starts_split else r"\addlinespace", _line(first, aligns, "t")]
         lines += [_line(blanks + row[shared:], aligns, "t") for row in others]
     return [*lines, r"\bottomrule", r"\end{tabular}"]
+
+
+def _spanning(spans: list[Span]) -> list[str]:
+    """Give a row of headings over groups of columns, and the rules under them."""
+    cells = [rf"\multicolumn{{{span.columns}}}{{c}}{{{escape(span.text)}}}" for span in spans]
+    ends = zip(spans, accumulate(span.columns for span in spans), strict=True)
+    rules = [rf"\cmidrule(lr){{{end - span.columns + 1}-{end}}}" for span, end in ends if span.text]
+    return [" & ".join(cells) + r" \\", "".join(rules)]
 
 
 def _line(row: Row, aligns: list[str], anchor: str) -> str:

@@ -36,6 +36,6 @@ def _grid(table: Table) -> str:
     for index, column in enumerate(zip(*rows, strict=True)):
         cells = [escape(cell) for cell in column]
         width = max(3, *map(len, cells))
-        pad = str.ljust if index < table.labels else str.rjust
+        pad = str.ljust if index < table.right_from else str.rjust
         columns.append([pad(cells[0], width), pad(":", width, "-"), *(pad(c, width) for c in cells[1:])])
     return "\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))

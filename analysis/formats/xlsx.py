@@ -27,7 +27,7 @@ def to_xlsx(table: Table) -> bytes:
     with Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"created": CREATED})
         _sheet(book, "Numbers", table, table.data, right_from=table.data.shape[1])
-        _sheet(book, "As printed", table, table.shown, right_from=table.labels)
+        _sheet(book, "As printed", table, table.shown, right_from=table.right_from)
     return file.getvalue()
 
 

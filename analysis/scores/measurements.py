@@ -12,11 +12,42 @@ from analysis.scores.diversity import diversity
 from analysis.scores.frequencies import Frequencies, unit_weights
 from analysis.scores.meteor import MeteorScore
 from analysis.scores.meteor_program import Meteor, meteor_problem
-from analysis.scores.metric import MetricError, Scores, Texts, averaged
+from analysis.scores.metric import Metric, MetricError, Scores, Texts, averaged
 from analysis.scores.ngrams import Floats, Sets, count_ngrams
 from analysis.scores.registry import METRICS, all_metrics, metric_named
 
 Measured = dict[str, Scores]
+
+
+class Measurer(ExitStack):
+    """Starts each metric when it is first needed, and keeps it running until the `with` block ends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.failures: dict[str, str] = {}
+        """Why each metric that failed did so. It is not tried again."""
+        self._running: dict[str, Metric] = {}
+
+    def score(self, texts: Texts, names: Iterable[str]) -> Measured:
+        """Score texts by those of the named metrics that work."""
+        scores = Measured()
+        for name in [each for each in names if each not in self.failures]:
+            try:
+                if name not in self._running:
+                    self._running[name] = self.enter_context(closing(metric_named(name)()))
+                scores[name] = self._running[name].score(texts)
+            except MetricError as error:
+                self.failures[name] = message_of(error)
+        return scores
+
+    def filled(self, scores: Measured, size: int) -> Measured:
+        """Give every metric's scores, undefined for one that did not run or has failed since."""
+        return _filled({name: each for name, each in scores.items() if name not in self.failures}, size)
+
+
+def usual_metrics() -> list[str]:
+    """Name the metrics that always run, as they need nothing started."""
+    return [metric.name for metric in all_metrics() if not metric.needs]
 
 
 def measure(batches: Iterable[Texts], optional: Collection[str]) -> tuple[list[Measured], dict[str, str]]:
@@ -24,23 +55,9 @@ def measure(batches: Iterable[Texts], optional: Collection[str]) -> tuple[list[M
 
     A metric that fails is not tried again, and is left undefined in every batch.
     """
-    running, found = {}, []
-    failures: dict[str, str] = {}
-    with ExitStack() as stack:
-        for metric in [*(each for each in all_metrics() if not each.needs), *map(metric_named, optional)]:
-            try:
-                running[metric.name] = stack.enter_context(closing(metric()))
-            except MetricError as error:
-                failures[metric.name] = message_of(error)
-        for texts in batches:
-            found.append((scores := Measured(), len(texts.sets)))
-            for name in list(running):
-                try:
-                    scores[name] = running[name].score(texts)
-                except MetricError as error:
-                    failures[name] = message_of(error)
-                    running.pop(name)
-    return [_filled({name: scores[name] for name in running}, size) for scores, size in found], failures
+    with Measurer() as measurer:
+        found = [(measurer.score(texts, [*usual_metrics(), *optional]), len(texts.sets)) for texts in batches]
+    return [measurer.filled(scores, size) for scores, size in found], measurer.failures
 
 
 def unmeasured(size: int) -> Measured:

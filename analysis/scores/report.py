@@ -14,7 +14,7 @@ from analysis import __version__
 from analysis.length import length_entry
 from analysis.scores import tokens
 from analysis.scores.measurements import Measured, measure, unmeasured
-from analysis.scores.metric import Texts
+from analysis.scores.metric import Metric, Texts
 from analysis.scores.model_scores import ModelScore, Results
 from analysis.scores.registry import all_metrics, optional_metrics, signature_parts
 from analysis.scores.report_models import ModelColumn
@@ -57,6 +57,18 @@ def common_targets(targets: Sequence[Target], systems: Mapping[str, Outputs]) ->
     ]
 
 
+def left_out_of(targets: Sequence[Target], systems: Mapping[str, Outputs]) -> dict[str, Any]:
+    """Count the targets that are not common to the systems, in all and by cause."""
+    return {
+        "targets": len(targets) - len(common_targets(targets, systems)),
+        "without_references": sum(not target.references for target in targets),
+        "missing": {
+            name: sum(not outputs.sets.get(target.ref_id) for target in targets)
+            for name, outputs in systems.items()
+        },
+    }
+
+
 def score_report(
     targets: Sequence[Target],
     systems: Mapping[str, Outputs],
@@ -97,14 +109,7 @@ def score_report(
     }
     comparisons = [row for metric in all_metrics() for row in _compare(scores, metric, pictures)]
     comparisons += [m.marked(row) for m in models for row in _compare(scores, m.score, pictures)]
-    left_out = {
-        "targets": len(targets) - len(common),
-        "without_references": sum(not target.references for target in targets),
-        "missing": {
-            name: sum(not outputs.sets.get(target.ref_id) for target in targets)
-            for name, outputs in systems.items()
-        },
-    }
+    left_out = left_out_of(targets, systems)
     texts = [text for said in (references, *sets.values()) for own in said for text in own]
     digest = hashlib.sha256(json.dumps([common, sorted(sets.items())]).encode()).hexdigest()
     signed_as = signature(
@@ -116,7 +121,7 @@ def score_report(
     warnings = _warnings({name: found[name] for name in scored})
     warnings += [warning for each in models for warning in each.warnings(split)]
     notes = [
-        _omissions(left_out, len(targets)),
+        omissions(left_out, len(targets)),
         *tokens.note_for(texts),
         *(f"{each.label} was not asked for." for each in optional_metrics() if each.name not in optional),
         *failures.values(),
@@ -198,13 +203,15 @@ def _warnings(found: dict[str, dict[str, Any]]) -> list[str]:
             warnings.append(metric.if_undefined)
         sizes = {size for each in found.values() if each.get(f"{metric.name}_n") for size in each["set_size"]}
         if len(sizes - {1}) > 1:
-            warnings.append(
-                f"Sets differ in size, and {metric.label} is comparable only between sets of one size."
-            )
+            warnings.append(unequal_sets(metric))
     return warnings
 
 
-def _omissions(left_out: dict[str, Any], total: int) -> str:
+def unequal_sets(metric: type[Metric]) -> str:
+    return f"Sets differ in size, and {metric.label} is comparable only between sets of one size."
+
+
+def omissions(left_out: dict[str, Any], total: int) -> str:
     if not left_out["targets"]:
         return "No target was left out."
     reasons = [f"{name} lacks {n:,}" for name, n in left_out["missing"].items() if n]

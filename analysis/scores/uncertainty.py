@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from analysis.scores.metric import Scores, averaged
@@ -89,11 +89,22 @@ def estimate(scores: Scores, pictures: ArrayLike) -> Estimate:
     """Estimate the corpus score. Its error is undefined with one picture, or if all pictures score alike."""
     value, defined = scores.corpus, ~np.isnan(scores.items)
     codes, distinct = pd.factorize(np.asarray(pictures)[defined])
-    if (n := len(distinct)) < 2:
+    if len(distinct) < 2:
         return Estimate(value)
-    sums = np.column_stack([np.bincount(codes, column) for column in scores.statistics[defined].T])
-    without = scores.formula((sums.sum(axis=0) - sums) / (len(codes) - np.bincount(codes))[:, None])
-    pulls = without.mean() - without
+    return jackknife(value, without_each(scores, codes, len(distinct)))
+
+
+def without_each(scores: Scores, codes: NDArray[np.intp], pictures: int) -> Floats:
+    """Give the corpus score without each picture in turn. `codes` number the defined items' pictures."""
+    rows = scores.statistics[~np.isnan(scores.items)]
+    sums = np.column_stack([np.bincount(codes, column, pictures) for column in rows.T])
+    left = len(codes) - np.bincount(codes, minlength=pictures)
+    return scores.formula((sums.sum(axis=0) - sums) / left[:, None])
+
+
+def jackknife(value: float, without: Floats) -> Estimate:
+    """Give a value its error and skew, from what it would be without each picture."""
+    n, pulls = len(without), without.mean() - without
     spread = math.sqrt((pulls**2).sum())
     if spread < 1e-12:
         return Estimate(value)

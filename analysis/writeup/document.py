@@ -33,6 +33,8 @@ class WriteUp(NamedTuple):
     credit: str
     sections: list[Section]
     signature: str
+    second_part: str = "Datasheet"
+    """The heading of the sections."""
 
 
 def many(count: int, noun: str) -> str:

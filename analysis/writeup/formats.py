@@ -31,7 +31,7 @@ def _written(document: WriteUp, escape: Callable[[str], str], bold: str, head: s
     # Either half may be copied alone, so each has the warnings.
     warnings = [bold.format(escape(warning)) for warning in document.warnings]
     blocks = [head.format("Methods (draft)"), *warnings, joined(document.methods)]
-    blocks += [head.format("Datasheet"), *warnings, escape(document.credit)]
+    blocks += [head.format(document.second_part), *warnings, escape(document.credit)]
     for section in document.sections:
         blocks.append(subhead.format(escape(section.title)))
         for number, question, answer in section.entries:

@@ -26,7 +26,7 @@ def score_systems(
     It shows the stored results of the `listener`, and every score that was imported for these systems.
     """
     dataset = find_dataset(dataset_name)
-    targets, systems, keys = _read(dataset, names, split)
+    targets, systems, keys = read_split(dataset, names, split)
     stored = [StoredScore([listener], target__split=split)] if listener else []
     stored += imported_scores(dataset, target__split=split)
     by_models = [(each.score, _results(each, systems, keys)) for each in stored]
@@ -46,7 +46,7 @@ def score_systems(
 
 def texts_to_score(dataset: Dataset, names: Sequence[str], split: str) -> list[tuple[int, str]]:
     """List the texts that a report of these systems rests on, each with its target's primary key."""
-    targets, systems, keys = _read(dataset, names, split)
+    targets, systems, keys = read_split(dataset, names, split)
     common = [each.ref_id for each in common_targets(targets, systems)]
     return [(keys[key], text) for key in common for outputs in systems.values() for text in outputs.sets[key]]
 
@@ -70,7 +70,7 @@ def _lone_targets(dataset: Dataset, split: str) -> list[str]:
     )
 
 
-def _read(
+def read_split(
     dataset: Dataset, names: Sequence[str], split: str
 ) -> tuple[list[Target], dict[str, Outputs], dict[str, int]]:
     """Give a split's targets, what the systems said of them, and the targets' primary keys by ref_id."""

@@ -1,0 +1,1 @@
+"""An experiment's tables, write-up and folder, from plain data."""

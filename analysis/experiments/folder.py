@@ -1,0 +1,83 @@
+"""An experiment's results as one folder, with a LaTeX document that holds them all."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from analysis.experiments.report import ExperimentReport
+from analysis.figures import FORMATS as FIGURE_FORMATS
+from analysis.formats import FORMATS as TABLE_FORMATS
+from analysis.formats.latex_text import escape
+from analysis.writeup.formats import FORMATS
+
+SUMMARY, DOCUMENT, WRITE_UP = "experiment.json", "experiment.tex", "write-up"
+PREAMBLE = r"""% Compile this in its own folder, with: pdflatex experiment
+\documentclass[a4paper]{article}
+\usepackage[T1]{fontenc}
+\usepackage{lmodern,booktabs,graphicx}
+\usepackage[margin=2cm]{geometry}
+\renewcommand{\topfraction}{1}
+\renewcommand{\textfraction}{0}
+\setlength{\emergencystretch}{3em}
+\makeatletter
+% A table is called by the name of its file, and a page of tables starts at the top.
+\renewcommand{\tablename}{}
+\renewcommand{\fnum@table}{\thetable}
+\setlength{\@fptop}{0pt}
+\setlength{\@fpsep}{4ex}
+\makeatother
+\newsavebox{\drawing}
+\newcommand{\fitted}[1]{%
+  \sbox{\drawing}{\includegraphics{#1}}%
+  \ifdim\wd\drawing>\linewidth\sbox{\drawing}{\resizebox{\linewidth}{!}{\usebox{\drawing}}}\fi
+  \ifdim\ht\drawing>0.93\textheight\sbox{\drawing}{\resizebox{!}{0.93\textheight}{\usebox{\drawing}}}\fi
+  \usebox{\drawing}}
+\begin{document}"""
+
+
+def write_experiment(report: ExperimentReport, out: Path) -> list[Path]:
+    """Write the summary, tables, figures, write-up and document, and list the files."""
+    out.mkdir(parents=True, exist_ok=True)
+    for path in _outdated(report.summary, out):
+        path.unlink(missing_ok=True)
+    paths = [out / SUMMARY, *report.write(out / SUMMARY, [])]
+    texts = {f"{WRITE_UP}.{format}": write(report.write_up) for format, write in FORMATS.items()}
+    for name, text in (texts | {DOCUMENT: document(report)}).items():
+        paths.append(out / name)
+        paths[-1].write_text(text, encoding="utf-8")
+    return paths
+
+
+def document(report: ExperimentReport) -> str:
+    """Give a LaTeX document that reads the folder's other files: each output on its own pages, then the text."""
+    summary = report.summary
+    lines = [PREAMBLE, rf"\begin{{center}}\LARGE {escape(summary['title'] or summary['name'])}\end{{center}}"]
+    lines += [rf"\input{{{WRITE_UP}.tex}}"]
+    for output in summary["outputs"].values():
+        lines.append(r"\clearpage")
+        for name in output["tables"]:
+            lines += [rf"\renewcommand{{\thetable}}{{{escape(name)}}}", rf"\input{{tables/{name}.tex}}"]
+        for name in output["figures"]:
+            drawing = rf"{escape(name)}\\[1ex]\fitted{{figures/{name}.pdf}}"
+            lines.append(rf"\par\bigskip\noindent\parbox{{\linewidth}}{{\centering {drawing}}}\par")
+    return "\n".join([*lines, r"\end{document}"]) + "\n"
+
+
+def _outdated(summary: dict[str, Any], out: Path) -> list[Path]:
+    """List the tables and figures of this experiment's last writing, which would pass for the present one's.
+
+    Outputs that were left out this time keep theirs.
+    """
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        earlier = json.loads((out / SUMMARY).read_bytes())
+        outputs = [each for name, each in earlier["outputs"].items() if name not in summary["not_made"]]
+        if earlier["name"] == summary["name"]:
+            return [
+                out / folder / Path(f"{name}.{format}").name
+                for folder, formats in (("tables", TABLE_FORMATS), ("figures", FIGURE_FORMATS))
+                for each in outputs
+                for name in each[folder]
+                for format in formats
+            ]
+    return []
