@@ -66,7 +66,7 @@ def by_target(
     systems: Mapping[str, Sequence[Sequence[Properties]]],
     attributes: Collection[str] = PAPER_ATTRIBUTES,
 ) -> dict[str, NDArray[np.float64]]:
-    """Score the systems, the baseline and people, with a row for each target and a column for each measure."""
+    """Score the systems, the baseline and people: a row for each target, and a column for each measure."""
     if reserved := {BASELINE, PEOPLE} & set(systems):
         raise ValueError(f"A system cannot be called {reserved.pop()!r}.")
     names = tuple(attributes)

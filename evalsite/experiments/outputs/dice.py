@@ -61,7 +61,7 @@ class DiceTable(Labelled):
         notes = [*DICE_NOTES, TAGS, _omissions(splits)]
         scores = [Score(name, MEASURE_NAMES[name]) for name in MEASURES]
         title = self.title or "Agreement with people"
-        grid = Grid(self.name, title, rows, splits, scores, self.published, False, notes, self.notes)
+        grid = Grid(self.name, title, rows, splits, scores, self.published, notes=notes, remarks=self.notes)
         tables, summary, sentences = score_tables(grid)
         signed_as = signature(
             {"words": "built-in", "tests": "pictures-by-runs", "data": digest.hexdigest()[:12]}
@@ -87,7 +87,7 @@ class DiceTable(Labelled):
 
 
 def _scored(keys: DatasetKeys, split: str, names: list[str]) -> tuple[Split, list[str], bytes]:
-    """Score a split's targets that people and every system described. The bytes are all that this rests on."""
+    """Score a split's targets that people and every system described. The bytes hold all their texts."""
     source = Source(find_dataset(keys.name))
     every, references = source.described(split)
     systems = {name: source.said(name, split) for name in names}

@@ -1,4 +1,4 @@
-"""Sets' diversity and quality as a decoder's parameter varies, as in Panagiaris et al.'s Figures 9, 10 and 12."""
+"""Sets' diversity and quality as a decoder's parameter varies: Panagiaris et al.'s Figures 9, 10 and 12."""
 
 import hashlib
 from collections.abc import Iterator
@@ -98,7 +98,7 @@ class Diversity(Labelled):
             for (dataset, split), own in found.items()
         ]
         return [
-            f"Each target has a set of {spec.systems[self.systems[0]].n} expressions. Self-CIDEr is the set's "
+            f"Each set has {spec.systems[self.systems[0]].n} expressions. Self-CIDEr is the set's "
             "diversity, from 0 (all the same) to 1, and mean CIDEr is the mean over its members.",
             f"n: {'; '.join(sizes)}.",
         ]

@@ -1,4 +1,4 @@
-"""The variance of the gradient in each epoch of reinforcement learning, as in Panagiaris et al.'s Figure 7."""
+"""The variance of the gradient in each epoch of reinforcement learning: Panagiaris et al.'s Figure 7."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -25,8 +25,8 @@ ARCHITECTURES = {"lstm": "LSTM", "lstm-att": "Attention LSTM", "transformer": "T
 OBJECTIVES = {"scst": "SCST", "multi-sample": "Multi-sample"}
 LABELS = {"dataset": "Dataset", "network": "Network", "objective": "Objective", "epoch": "Epoch"}
 METHOD = (
-    "Gradient variance is the sample variance of an epoch's batch gradients, before clipping, summed over all "
-    "parameters. It compares only runs with the same network, batch size and reward."
+    "Gradient variance is the sample variance of an epoch's batch gradients, before clipping, summed over "
+    "all parameters. It compares only runs with the same network, batch size and reward."
 )
 
 

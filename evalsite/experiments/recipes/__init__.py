@@ -1,5 +1,6 @@
 """The ready experiment files. Each is a template in `templates/`, filled in from what the datasets have."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +23,7 @@ RECIPES = {
 }
 SIZES = {
     "tiny": "A rehearsal, which takes minutes on a few hundred targets.",
-    "small": "Small models that need no pictures, for all of RefCOCO and RefCOCO+ on two cores.",
+    "small": "For all of RefCOCO and RefCOCO+ on two cores, with no need of pictures.",
     "paper": "The published settings, which need the pictures.",
 }
 
@@ -64,4 +65,5 @@ def _has_meteor() -> bool:
 def _filled(template: str, values: dict[str, Any]) -> str:
     folder = str(Path(__file__).with_name("templates"))
     engine = Engine([folder], autoescape=False, builtins=["evalsite.experiments.recipes.filters"])
-    return engine.get_template(template).render(Context(values, autoescape=False, use_l10n=False))
+    text = engine.get_template(template).render(Context(values, autoescape=False, use_l10n=False))
+    return re.sub(r"\n{3,}", "\n\n", text).rstrip() + "\n"
