@@ -50,7 +50,7 @@ def write_experiment(report: ExperimentReport, out: Path) -> list[Path]:
 
 
 def document(report: ExperimentReport) -> str:
-    """Give a LaTeX document that reads the folder's other files: each output on its own pages, then the text."""
+    """Give a LaTeX document that reads the folder's other files: the write-up, then each output."""
     summary = report.summary
     lines = [PREAMBLE, rf"\begin{{center}}\LARGE {escape(summary['title'] or summary['name'])}\end{{center}}"]
     lines += [rf"\input{{{WRITE_UP}.tex}}"]

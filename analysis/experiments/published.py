@@ -21,7 +21,7 @@ class Placed(NamedTuple):
 
 
 def beside_ours(grid: Grid) -> list[Placed]:
-    """Give the figures that have a column of ours: the same split and score, of a dataset `published_as` theirs."""
+    """Give the figures whose split and score we have, for a dataset that is `published_as` theirs."""
     return _placed(grid, _matches(grid))
 
 
@@ -81,7 +81,7 @@ def _matches(grid: Grid) -> list[tuple[Column, str]]:
 
 
 def _placed(grid: Grid, columns: Sequence[tuple[Column, str]]) -> list[Placed]:
-    """Pick the figures of these published columns, each to be shown under the dataset that is given with it."""
+    """Pick the figures of these published columns, each to be shown under the dataset given with it."""
     ours, placed = {row.key: row for row in grid.rows}, []
     for row in grid.published:
         own = ours.get(row.system or "")

@@ -1,4 +1,4 @@
-"""A table of scores, and those that go with it: its differences, its runs and any unmatched published figures."""
+"""A table of scores, with those of its differences, its runs and any unmatched published figures."""
 
 import math
 from collections import defaultdict

@@ -93,9 +93,10 @@ def _system(spec: Spec, key: str) -> str:
     if len(decoders) > 1:
         parts.append(f"decoded in {len(decoders)} ways from {decoders[0]} to {decoders[-1]}")
     elif decoders or keys.model:
-        parts.append(f"decoded by {decoders[0] if decoders else 'the default decoder'}")
+        parts.append(f"decoded by {decoders[0] if decoders else 'greedy'}")
     seeds = dict.fromkeys(each.seed for each in spec.stored_systems(key))
-    return f"The system {key} is {', '.join(parts)}, with {many(keys.n, 'expression')} a target and {_seeds(seeds)}."
+    parts.append(f"with {many(keys.n, 'expression')} a target and {_seeds(seeds)}")
+    return f"The system {key} is {', '.join(parts)}."
 
 
 def _seeds(seeds: Iterable[int | None]) -> str:

@@ -46,7 +46,7 @@ def make_report(spec: Spec, observer: Observer, only: Collection[str] = ()) -> E
 
 
 def _signed(made: Made, spec: Spec) -> Made:
-    """Give each part the experiment's name and warning. One with no signature gets a digest of the numbers."""
+    """Give each part the experiment's name and warning. An unsigned one gets a digest of the numbers."""
     numbers = f"data:{_digest([made.summary, [table.data.to_csv() for table in made.tables]])}"
 
     def marked(part: Part) -> Part:
