@@ -38,7 +38,8 @@ class Sheet:
 
     def begin(self, full_width: float) -> None:
         self.width = full_width - 2 * MARGIN
-        self.paragraph(self.content.title, TEXT + 1, bold=True)
+        if self.content.title:
+            self.paragraph(self.content.title, TEXT + 1, bold=True)
         for warning in self.content.warnings:
             text = wrap(warning, self.width - 8, SMALL, bold=True)
             band = height(text, SMALL) + 5

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -59,10 +60,16 @@ def height(text: str, size: float) -> float:
 
 
 def wrap(text: str, room: float, size: float, *, bold: bool = False) -> str:
+    return "\n".join(broken(legible(text), lambda line: width(line, size, bold=bold) <= room))
+
+
+def broken(text: str, fits: Callable[[str], bool]) -> list[str]:
+    """Break a text into lines that fit: between words, and within any word that is longer than a line."""
     lines = [""]
-    for piece in PIECE.findall(legible(text)):
-        for part in piece if width(piece.rstrip(), size, bold=bold) > room else [piece]:
-            if lines[-1] and width((lines[-1] + part).rstrip(), size, bold=bold) > room:
+    for piece in PIECE.findall(text):
+        for part in [piece] if fits(piece.rstrip()) else piece:
+            is_mark = unicodedata.category(part[0]).startswith("M")
+            if lines[-1] and not is_mark and not fits((lines[-1] + part).rstrip()):
                 lines.append("")
             lines[-1] += part
-    return "\n".join(line.rstrip() for line in lines)
+    return [line.rstrip() for line in lines]

@@ -1,11 +1,13 @@
 from django.urls import path
 
-from evalsite.console.data.views import browse, downloads, overview, previews, uploads
+from evalsite.console.data.views import browse, downloads, examples, overview, previews, uploads
 
 urlpatterns = [
     path("datasets/", overview.datasets, name="datasets"),
     path("datasets/<int:key>/", overview.dataset, name="dataset"),
     path("datasets/<int:key>/browse/", browse.browse, name="browse"),
+    path("datasets/<int:key>/examples/", examples.page, name="examples"),
+    path("datasets/<int:key>/examples.<slug:format>", examples.file, name="examples-file"),
     path("datasets/<int:key>/outputs.json", downloads.outputs, name="download-outputs"),
     path("datasets/<int:key>/pack/", downloads.pack, name="pack-dataset"),
     path("datasets/<int:key>/fetch/", downloads.fetch, name="fetch-pictures"),

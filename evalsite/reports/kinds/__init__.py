@@ -43,6 +43,8 @@ class Reporter(Generic[R, Data]):
     shows_stimuli = True
     counts_distractors = False
     takes_metrics = False
+    judged_as = "source__source_id"
+    """The field of the subject's `targets` that its judgments give as their `ref_id`."""
 
     def __init__(self, subject: R) -> None:
         self.subject = subject

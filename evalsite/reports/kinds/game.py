@@ -27,6 +27,7 @@ MOST_PIXELS = 1000 * 640 * 480
 
 class GameReporter(Reporter[Game, Played]):
     what, exporting = "a game", "Making tables, figures and the dataset"
+    judged_as = "object__source_id"
     files = {
         "rounds.csv": "a row for each round",
         "expressions.csv": "a row for each expression",

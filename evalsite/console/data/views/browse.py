@@ -13,6 +13,8 @@ from django.urls import reverse
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
+from evalsite.console.data.gap_forms import GapForm, ticks_in
+from evalsite.console.data.views.gaps import ByGap, scoring_offered
 from evalsite.console.data.views.shown_systems import AT_FIRST, arranged, groups_of
 from evalsite.console.pages import Form, paged
 from evalsite.corpus.lookup import splits_among
@@ -63,19 +65,35 @@ class SearchForm(Form):
 @require_safe
 def browse(request: HttpRequest, key: int) -> HttpResponse:
     dataset = get_object_or_404(Dataset, pk=key)
-    form = SearchForm(request.GET, dataset)
-    context: dict[str, Any] = {"dataset": dataset, "form": form}
+    form, ticks = SearchForm(request.GET, dataset), ticks_in(request.GET)
+    context: dict[str, Any] = {"dataset": dataset, "form": form, "ticks": ticks}
+    context["gap_form"] = GapForm(request.GET, dataset) if form.groups else None
     if form.is_valid():
-        ticked = form.cleaned_data.pop("show", [])
+        shown = form.cleaned_data.pop("show", [])
         wanted = {name: value for name, value in form.cleaned_data.items() if value}
         find, show = (_find_targets, _targets) if "split" in form.fields else (_find_pictures, _pictures)
-        page = paged(request, find(dataset, wanted).order_by("pk").values_list("pk", flat=True), PAGE)
-        context |= {"page": page, "wanted": wanted} | show(list(page), wanted)
+        found = find(dataset, wanted).order_by("pk")
+        by_gap = _by_gap(context, found, wanted.get("split"))
+        page = paged(request, by_gap.keys if by_gap else found.values_list("pk", flat=True), PAGE)
+        context |= {"page": page, "wanted": wanted, "by_gap": by_gap} | show(list(page), wanted)
         for card in context.get("targets", []):
-            card |= arranged(card["said"], form.groups, ticked, wanted.get("system"))
+            sought = [*(by_gap.systems if by_gap else []), *filter(None, [wanted.get("system")])]
+            card |= arranged(card["said"], form.groups, shown, sought)
             values = card["target"].columns
             card["columns"] = [(name, values[name]) for name in dataset.columns if name in values]
+            card["gap"] = by_gap and by_gap.card(card["target"].source_id)
+    here = {card["target"].source_id for card in context.get("targets", [])}
+    context["other_ticks"] = [each for each in ticks if each not in here]
     return render(request, "console/data/browse.html", context)
+
+
+def _by_gap(context: dict[str, Any], targets: QuerySet[Any], split: str | None) -> ByGap | None:
+    """Order the targets by a gap, if one is asked for and can be had. Otherwise the page says why not."""
+    dataset, form = context["dataset"], context["gap_form"]
+    if form and form.is_valid() and form.measured():
+        with scoring_offered(dataset, form, context):
+            return ByGap(dataset, form, targets, split)
+    return None
 
 
 def _find_targets(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
@@ -119,8 +137,8 @@ def _find_pictures(dataset: Dataset, wanted: dict[str, str]) -> QuerySet[Any]:
 
 
 def _targets(keys: Sequence[int], wanted: dict[str, str]) -> dict[str, Any]:
-    targets = Target.objects.filter(pk__in=keys).select_related("object__picture").defer("object__mask")
-    targets = targets.order_by("pk")
+    rows = Target.objects.filter(pk__in=keys).select_related("object__picture").defer("object__mask")
+    targets = sorted(rows, key=lambda each: keys.index(each.pk))
     said: dict[int, dict[str, list[tuple[str, bool]]]] = defaultdict(lambda: defaultdict(list))
     references = Reference.objects.filter(target__in=keys).order_by("pk").values_list("target", "text")
     expressions = Expression.objects.filter(target__in=keys).order_by("system__name", "position")

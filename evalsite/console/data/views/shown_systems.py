@@ -30,9 +30,9 @@ def groups_of(dataset: Dataset) -> dict[str, Group]:
 
 
 def arranged(
-    said: Mapping[str, Texts], groups: Mapping[str, Group], ticked: Collection[str], sought: str | None
+    said: Mapping[str, Texts], groups: Mapping[str, Group], ticked: Collection[str], sought: Collection[str]
 ) -> dict[str, Any]:
-    """Sort what was said of a target for its card. What the search found shows even if it is not ticked."""
+    """Sort what was said of a target for its card. What is sought or found shows even if not ticked."""
     plain, folded = [HUMAN], []
     for key, group in groups.items():
         present = [name for name in group.systems if name in said]
@@ -42,5 +42,5 @@ def arranged(
                 plain += present
             else:
                 folded.append((group.label, matches, [(name, said[name]) for name in present]))
-    names = dict.fromkeys([*plain, *filter(None, [sought])])
+    names = dict.fromkeys([*plain, *sought])
     return {"said": [(name, said[name]) for name in names if name in said], "sweeps": folded}

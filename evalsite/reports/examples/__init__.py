@@ -1,0 +1,1 @@
+"""Examples for a paper: finding targets by the gap between two systems, and making a figure of them."""
