@@ -1,7 +1,6 @@
 """The ready files: that they are valid, follow the datasets, and copy the papers."""
 
 import re
-import tomllib
 from itertools import product
 
 import pytest
@@ -80,14 +79,12 @@ def test_any_name_is_quoted_and_the_studies_fit_the_pictures(db, tmp_path):
         assert {(each["dataset"], each["targets"]) for each in spec.studies} == {(AWKWARD, 2)}
 
 
-def test_without_pictures_the_studies_wait_in_comments(db, tmp_path):
+def test_without_pictures_there_are_studies_but_no_examples(db, tmp_path):
     imported("bare", tmp_path)
     Picture.objects.update(file="")
-    text = recipe_text("panagiaris", ["bare"], "small")
-    assert not (spec := files.parse(text)).studies
+    spec = spec_of(names=["bare"])
+    assert [each["targets"] for each in spec.studies] == [2, 2]
     assert "examples" not in {each.kind for each in spec.figures}
-    start = text.index("# [[studies]]")
-    assert len(tomllib.loads(text[:start] + re.sub(r"(?m)^# ", "", text[start:]))["studies"]) == 2
 
 
 def test_a_published_dataset_is_known_by_its_content_and_its_twin_is_only_mentioned(db, tmp_path):

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from evalsite.corpus.lookup import find_dataset, require_targets, splits_among
-from evalsite.corpus.models import Dataset, Reference
+from evalsite.corpus.models import Dataset, Reference, Target
 from evalsite.experiments.outputs.names import file_word
 
 UNC_SPLITS = ["train", "val", "testA", "testB"]
@@ -20,8 +20,9 @@ class Facts(NamedTuple):
     all_splits: list[str]
     published_as: str | None
     pictures: dict[str, int] | None
-    """How many pictures of each split have a file. None if the dataset is not imported yet."""
-    pictures_expected: bool = True
+    """How many pictures a study can draw on in each split. None if the dataset is not imported yet."""
+    pictured: bool
+    """Whether the pictures' files are there, or for a dataset that is not imported, are expected to be."""
 
     @property
     def word(self) -> str:
@@ -36,12 +37,6 @@ class Facts(NamedTuple):
         """The splits to report: those for testing, or failing that the nearest thing."""
         held_out = [split for split in self.all_splits if split != "train"]
         return [split for split in held_out if split.startswith("test")] or held_out or self.all_splits
-
-    @property
-    def pictured(self) -> bool:
-        if self.pictures is None:
-            return self.pictures_expected
-        return all(self.pictures.get(split) for split in self.splits)
 
     def at_most(self, targets: int) -> int:
         """Lower a study's targets to what each split can give, at one for each picture."""
@@ -70,9 +65,14 @@ def facts_of(name: str, *, pictures_expected: bool) -> Facts:
         return Facts(name, UNC_SPLITS, USUAL_NAMES[name], None, pictures_expected)
     dataset = find_dataset(name)
     require_targets(dataset)
-    pictured = dataset.targets.exclude(object__picture__file="").values_list("split")
-    pictures = dict(pictured.annotate(count=Count("object__picture", distinct=True)))
-    return Facts(name, splits_among(dataset.targets.all()), _published_as(dataset), pictures)
+    targets = dataset.targets.all()
+    listed, filed = _pictures(targets), _pictures(targets.exclude(object__picture__file=""))
+    facts = Facts(name, splits_among(targets), _published_as(dataset), listed | filed, pictured=False)
+    return facts._replace(pictured=all(split in filed for split in facts.splits))
+
+
+def _pictures(targets: QuerySet[Target]) -> dict[str, int]:
+    return dict(targets.values_list("split").annotate(count=Count("object__picture", distinct=True)))
 
 
 def unnamed_twins(named: Sequence[Facts]) -> list[str]:

@@ -11,8 +11,3 @@ register = template.Library()
 def toml(value: str | list[str]) -> str:
     """Quote a text or a list of texts on one line. JSON's escapes are TOML's too, but it leaves out DEL."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
-
-
-@register.filter
-def commented_unless(text: str, condition: bool) -> str:
-    return text if condition else "\n".join(line and f"# {line}" for line in text.split("\n"))
