@@ -30,7 +30,7 @@ class Estimate(NamedTuple):
         A few targets earn much of a CIDEr score, and a sample that misses them looks both low and certain.
         Hall's interval alone would shorten the other side too far, as the skew is itself an estimate.
         """
-        ends = np.array([1, -1]) * special.stdtrit(self.df, 1 - level / 2)
+        ends = np.array([-1, 1]) * special.stdtrit(self.df, level / 2)
         shifted = ends - self.skew / 6
         root = np.cbrt(1 + self.skew * shifted)
         bounds = self.value - self.error * np.append(ends, 3 * shifted / (root**2 + root + 1))

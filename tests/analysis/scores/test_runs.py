@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -97,3 +98,10 @@ def test_the_interval_reaches_0_at_p_and_is_never_narrower_than_for_pictures_alo
     for level in (0.001, 0.05, p * 0.99, min(1, p * 1.01)):
         low, high = gap.interval(level)
         assert (low > 0 or high < 0) == (p < level)
+
+
+@pytest.mark.parametrize(("runs", "pictures"), list(product([2, 3, 10], [2, 3, 2000])))
+def test_a_huge_gap_still_has_a_p_that_agrees_with_its_interval(runs, pictures):
+    a, b = np.random.default_rng(3).gamma(1, size=(2, runs, pictures))
+    gap = gap_over_runs(runs_of(a + 1000), runs_of(b), range(pictures), paired=False)
+    assert gap.interval(gap.p() * 1.01)[0] > 0 > gap.interval(gap.p() * 0.99)[0]
