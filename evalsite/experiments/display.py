@@ -17,7 +17,7 @@ MOST_NAMED = 5
 
 
 class Display(Observer):
-    """Prints a line for each step that ends. Between those a terminal has a bar, and a file a line now and then."""
+    """Prints a line for each step that ends. A terminal also has a bar, and a file a line now and then."""
 
     def __init__(self, now: Progress) -> None:
         self.now, self.looked, self.printed = now, time.monotonic(), time.monotonic()

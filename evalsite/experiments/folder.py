@@ -50,7 +50,7 @@ def stored_results(experiment: Experiment) -> "Report | None":
 
 
 def folder_contents(experiment: Experiment) -> dict[str, bytes]:
-    """Give every file of the experiment's folder by its path: the results, its own file and its drafts' files."""
+    """Give each file of the experiment's folder by its path: the results, its own file and its drafts'."""
     plan, contents = plan_of(experiment), {FILE: experiment.text.encode()}
     if plan.results:
         if not plan.results.kept:

@@ -37,7 +37,7 @@ def run(
     device: str = "auto",
     queue: bool = False,
 ) -> Outcome:
-    """Queue what is missing, see it through unless told to `queue` it, and write the folder if one is given."""
+    """Queue what is missing, see it through unless told to `queue` it, and write the folder if given."""
     check_workers(workers, queue=queue)
     if out:
         check_folder(parse(text).name, out)
@@ -51,7 +51,7 @@ def check_workers(workers: int, *, queue: bool) -> None:
 
 
 def complete(now: Progress, out: Path | None, workers: int = 1, *, queue: bool = False) -> Outcome:
-    """Do the rest of `run`, once its steps are queued. If one fails, results that did not need it are written."""
+    """Do the rest of `run`, once its steps are queued. If one fails, other results are still written."""
     if (jobs := len(now.jobs)) and queue:
         return Outcome(now, jobs)
     if jobs:

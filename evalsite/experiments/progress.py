@@ -51,7 +51,7 @@ class Progress:
 
     @cached_property
     def _estimates(self) -> list[float | None]:
-        """Give the seconds that each unfinished training or generation needs, at the rate of those like it."""
+        """Give the seconds that each unfinished step needs, at the rate of those like it."""
         works = [(step, work) for step in self.steps if (work := step.work())]
         timed, seconds = (dict.fromkeys((work.likeness for _, work in works), 0.0) for _ in range(2))
         for _, work in works:
@@ -71,7 +71,7 @@ class Progress:
 
     @property
     def seconds_left(self) -> float | None:
-        """The time until all is trained and generated, or None unless the like of every step has been timed."""
+        """The time until all is trained and generated, or None until the like of each step is timed."""
         return None if None in self._estimates else self.seconds_at_least
 
     @property

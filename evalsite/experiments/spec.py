@@ -32,7 +32,7 @@ class Spec(Keys):
         return [*(each.name for each in self.outputs), *(each["name"] for each in self.studies)]
 
     def stem(self, key: str, seed: int) -> str:
-        """Name a run of a model or a system. A varied system's values are named after that, as a sweep's are."""
+        """Name a run of a model or a system. A varied system's values are named after that, as in a sweep."""
         return f"{self.name}-{key}-s{seed}"
 
     def seeds_of(self, model: str) -> list[int]:

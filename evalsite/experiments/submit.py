@@ -51,7 +51,7 @@ def find_experiment(name: str) -> Experiment:
 
 
 def start(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> Experiment:
-    """Check a file, store it under its name, and queue what is missing. `only` names tables, figures or studies."""
+    """Check a file, store it, and queue what is missing. `only` names tables, figures or studies."""
     return request(text, only, device).experiment
 
 
@@ -88,6 +88,8 @@ def request(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -
         plan = plan_of(experiment)
         if conflicts := {each.row: each for step in plan.steps for each in step.conflicts}:
             raise Conflicting(list(conflicts.values()))
+        if plan.results and plan.results.has_gaps_to_fill():
+            plan.results.stored = False
         _queue(plan, device)
         _store(experiment, plan, earlier)
         if (queued := sum(not step.stored for step in plan.steps)) or is_changed:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from analysis.experiments.folder import write_experiment
-
 from analysis.messages import Remedy
 from evalsite.errors import InputError
 from evalsite.experiments.models import Experiment

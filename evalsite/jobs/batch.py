@@ -74,7 +74,7 @@ def _cores() -> int:
 
 
 def _is_alive(helper: "subprocess.Popen[bytes]") -> bool:
-    """Tell whether a helper still runs. One that was killed is replaced, but one that failed would fail again."""
+    """Tell whether a helper still runs. A killed one is replaced, but one that failed would fail again."""
     if helper.poll() is None:
         return True
     helper.communicate()

@@ -38,7 +38,7 @@ class Step:
     kind: ClassVar[str]
 
     identity: str
-    """A digest of what it asks for. A job that was queued under another no longer belongs to the experiment."""
+    """A digest of what it asks for. A job that was queued under another is no longer the experiment's."""
     title: str
     place: str
     """Where the file asks for it, as errors say."""

@@ -121,7 +121,7 @@ def drafting_step(
 
 
 def _design_of(spec: Spec, entry: Mapping[str, Any]) -> Any:
-    """Read an entry as a study or game file. It has the first dataset, and its splits, unless it says otherwise."""
+    """Read an entry as a study or game file. By default it has the first dataset, and its splits."""
     datasets = {each.name: each for each in spec.datasets}
     require_key("dataset in this file named", name := entry.get("dataset", spec.datasets[0].name), datasets)
     if {"detect", "targets"} <= entry.keys():

@@ -48,6 +48,14 @@ class Results(Step):
         kept: Kept | None = EXPERIMENTS.get(self.cache_key())
         return kept
 
+    def has_gaps_to_fill(self) -> bool:
+        """Tell whether the kept results lack a metric that could run now, as METEOR once Java is there."""
+        from analysis.scores.registry import metric_named
+
+        outputs = self.kept.report.summary["outputs"].values() if self.stored and self.kept else []
+        failed = {name for each in outputs for name in each["results"].get("failures", ())}
+        return any(not metric_named(name).problem() for name in failed)
+
     def cache_key(self) -> str:
         """Make a key that changes with the file, and with whatever the results rest on."""
         keys = {key for output in self.outputs for key in output.needs().systems}

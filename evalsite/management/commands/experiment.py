@@ -136,7 +136,7 @@ def _in_words(outcome: Outcome, out: Path | None) -> str:
     if now.state != "done":
         return (
             f"Queued {jobs}. They run under `serve`, and those of models also under `worker`.\n"
-            f"`experiment status {name}` follows them. Afterwards, `experiment run` with --out writes the folder."
+            f"`experiment status {name}` follows them. Then `experiment run --out` writes the folder."
         )
     done = (
         f"Finished {name}, with {jobs}."
