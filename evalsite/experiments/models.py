@@ -1,6 +1,7 @@
 from django.db import models
 
 from evalsite.jobs.models import Job
+from evalsite.storage.caches import EXPERIMENTS
 
 
 class Experiment(models.Model):
@@ -17,6 +18,13 @@ class Experiment(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def cache_prefix(self) -> str:
+        return f"{self.pk}x"
+
+    def drop_results(self) -> None:
+        EXPERIMENTS.drop(self.cache_prefix)
 
 
 class StepJob(models.Model):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
-from functools import partial
 
 from django.db import transaction
 
@@ -17,7 +16,6 @@ from evalsite.experiments.plan import Plan, plan_of
 from evalsite.experiments.progress import Progress
 from evalsite.experiments.spec import Spec
 from evalsite.experiments.steps.base import Conflict
-from evalsite.experiments.steps.results import drop_results
 from evalsite.jobs import states
 from evalsite.jobs.models import Job
 from evalsite.jobs.tasks.generate import forecast_of
@@ -86,8 +84,7 @@ def request(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -
         is_changed = experiment.text != asked["text"]
         vars(experiment).update(asked)
         plan = plan_of(experiment)
-        if conflicts := {each.row: each for step in plan.steps for each in step.conflicts}:
-            raise Conflicting(list(conflicts.values()))
+        _require_no_conflict(plan)
         if plan.results and plan.results.has_gaps_to_fill():
             plan.results.stored = False
         _queue(plan, device)
@@ -111,6 +108,16 @@ def _unended(experiment: Experiment) -> list[Job]:
     """Lock its unfinished jobs, so that none of them ends between the plan and the queueing."""
     jobs = Job.objects.filter(pk__in=experiment.step_jobs.values("job"), state__in=states.UNENDED)
     return list(jobs.select_for_update().order_by("pk"))
+
+
+def _require_no_conflict(plan: Plan) -> None:
+    """Refuse conflicts in the run's steps, and in any others that rest on a model which it would change."""
+    changing = {step for step in plan.steps if not step.stored}
+    for step in plan.every:
+        if step.conflicts and changing.intersection(step.needs):
+            changing.add(step)
+    if conflicts := {each.row: each for step in plan.every if step in changing for each in step.conflicts}:
+        raise Conflicting(list(conflicts.values()))
 
 
 def _queue(plan: Plan, device: str) -> None:
@@ -139,7 +146,7 @@ def _store(experiment: Experiment, plan: Plan, earlier: list[Job]) -> None:
     experiment.save()
     # A job that was at work already may be about to keep the right ones.
     if not (plan.results and (plan.results.stored or plan.results.job in earlier)):
-        transaction.on_commit(partial(drop_results, experiment))
+        transaction.on_commit(experiment.drop_results)
 
 
 def _uses(spec: Spec) -> dict[str, dict[str, list[str]]]:

@@ -13,7 +13,7 @@ from evalsite.experiments.plan import plan_of
 from evalsite.experiments.results import make_report
 from evalsite.experiments.steps.base import Step
 from evalsite.experiments.steps.drafts import Drafting
-from evalsite.experiments.steps.results import Kept, Results, drop_results
+from evalsite.experiments.steps.results import Kept, Results
 from evalsite.jobs.models import Job
 from evalsite.plurals import counted
 from evalsite.reports.erasures import clear_outdated_caches
@@ -37,7 +37,7 @@ def make_results(job: Job, observer: Observer) -> Callable[[], str]:
             files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
         if _step_of(job, Results).cache_key() != key:
             raise InputError("Its data changed while the results were being made. ", AGAIN)
-        drop_results(step.experiment)
+        step.experiment.drop_results()
         keep(key, Kept(report, files))
     if not EXPERIMENTS.renew(key):
         raise InputError(f"The results could not be kept in {EXPERIMENTS.folder}. Is the disk full? ", AGAIN)

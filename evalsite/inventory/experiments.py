@@ -1,7 +1,6 @@
 """Deleting an experiment, and what a change to the things that it uses does to it."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -10,7 +9,6 @@ from analysis.messages import Message, Remedy
 from evalsite.errors import InputError
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.steps.base import Conflict
-from evalsite.experiments.steps.results import drop_results
 from evalsite.inventory import links
 from evalsite.inventory.item import Deletion, Item
 from evalsite.inventory.systems import SystemItem
@@ -48,7 +46,7 @@ class ExperimentItem(Item[Experiment]):
 
     def _remove(self) -> None:
         links.remove_jobs(list(Job.objects.filter(arguments__experiment=self.row.pk)))
-        transaction.on_commit(partial(drop_results, self.row))
+        transaction.on_commit(self.row.drop_results)
         Experiment.objects.filter(pk=self.row.pk).delete()
 
 

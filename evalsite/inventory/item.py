@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from django.db import IntegrityError, transaction
@@ -12,7 +11,6 @@ from analysis.messages import Message, Remedy
 from evalsite.audit.log import record
 from evalsite.errors import InputError
 from evalsite.experiments.models import Experiment
-from evalsite.experiments.steps.results import drop_results
 from evalsite.jobs.models import Job
 from evalsite.plurals import counted
 from evalsite.storage.caches import EXPERIMENTS, WITH_ANSWERS, WITH_TEXTS
@@ -74,7 +72,7 @@ class Item(Generic[Row]):
 
     def _outdate_experiments(self) -> None:
         for experiment in self._experiments():
-            transaction.on_commit(partial(drop_results, experiment))
+            transaction.on_commit(experiment.drop_results)
 
     def _lock_around(self) -> None:
         """Lock whatever must be locked before its own row."""

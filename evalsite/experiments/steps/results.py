@@ -65,7 +65,7 @@ class Results(Step):
             [self.identity, [(each.key, each.summary) for each in models]],
             [_state_of(find_dataset(each.name), names) for each in self.spec.datasets],
         ]
-        return _start_of_keys(self.experiment) + key_of(digest(state))
+        return self.experiment.cache_prefix + key_of(digest(state))
 
     def queue(self, device: str) -> Job:
         for output in self.outputs:
@@ -98,14 +98,6 @@ def queue_after(step: Step, kind: str, experiment: Experiment) -> Job:
     job = submit(Job(kind=kind, title=step.title, arguments=asked))
     job.after_all.set(step.awaited())
     return job
-
-
-def drop_results(experiment: Experiment) -> None:
-    EXPERIMENTS.drop(_start_of_keys(experiment))
-
-
-def _start_of_keys(experiment: Experiment) -> str:
-    return f"{experiment.pk}x"
 
 
 def _state_of(dataset: Dataset, names: set[str]) -> object:

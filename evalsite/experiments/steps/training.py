@@ -9,7 +9,6 @@ from typing import Any
 from django.conf import settings as site
 from django.db.models import Q
 
-from analysis.scores.meteor_program import meteor_problem
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
 from evalsite.experiments.files import naming
@@ -44,9 +43,12 @@ class Training(Step):
 
     def compare(self) -> None:
         """Work out whether the stored model is the one asked for, can become it, or is in the way."""
-        if self.model is None or not (self.model.summary or self.manifest):
+        if self.model is None:
             return
-        if reason := self._other_settings(self.model) or self._other_start():
+        if not (self.model.summary or self.manifest):
+            if self.parent and self.parent.conflicts:
+                self.conflicts = [Conflict(self.model, f"is to start from {self.parent.name!r}")]
+        elif reason := self._other_settings(self.model) or self._other_start():
             self.conflicts = [Conflict(self.model, reason)]
         else:
             self.stored = bool(self.model.summary) and self.model.settings["epochs"] == self.settings.epochs
@@ -101,6 +103,9 @@ class Training(Step):
         return job
 
     def _require_means(self) -> None:
+        # The package of scores loads pandas, which planning does without.
+        from analysis.scores.meteor_program import meteor_problem
+
         for split in self.splits.values():
             require_pictures(self.settings, self.home, split)
         if site.REDIS_URL:  # Another machine may train it.
@@ -124,14 +129,9 @@ class Training(Step):
 
     def work(self) -> Work:
         """Count targets times epochs. The model's own folder has the seconds, whoever trained it."""
-        is_ours = self.model and not self.conflicts
-        manifest = (
-            self.manifest
-            if self.stored
-            else read_manifest(self.model.folder)
-            if is_ours and self.model
-            else None
-        )
+        manifest = self.manifest if self.stored else None
+        if self.model and not self.stored and not self.conflicts:
+            manifest = read_manifest(self.model.folder)
         epochs = seconds = 0.0
         if manifest:
             batches = max(1, math.ceil(self.targets / self.settings.batch_size))

@@ -15,6 +15,7 @@ from evalsite.experiments.display import summary_of
 from evalsite.experiments.foreground import Outcome, check_workers, complete
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.progress import Progress, progress_of
+from evalsite.experiments.recipes import RECIPES, SIZES, recipe_text
 from evalsite.experiments.steps.base import Conflict
 from evalsite.inventory.experiments import items_of
 from evalsite.inventory.listing import experiments
@@ -36,8 +37,6 @@ class Command(commands.ActionCommand):
     }
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
-        from evalsite.experiments.recipes import RECIPES, SIZES
-
         new, run = actions["new"], actions["run"]
         new.add_argument("paper", choices=list(RECIPES))
         new.add_argument("--dataset", dest="datasets", nargs="+", required=True, metavar="NAME")
@@ -56,8 +55,6 @@ class Command(commands.ActionCommand):
             actions[name].add_argument("--format", choices=["text", "json"], default="text")
 
     def new(self, paper: str, datasets: Sequence[str], size: str, **_: Any) -> str:
-        from evalsite.experiments.recipes import recipe_text
-
         return recipe_text(paper, datasets, size)
 
     def run(
