@@ -23,8 +23,9 @@ def require(kind: str, name: str, known: Iterable[str], where: str = "") -> None
 
 
 def find_dataset(name: str) -> Dataset:
-    require("dataset", name, Dataset.objects.values_list("name", flat=True))
-    return Dataset.objects.get(name=name)
+    datasets = {each.name: each for each in Dataset.objects.all()}
+    require("dataset", name, datasets)
+    return datasets[name]
 
 
 def require_targets(dataset: Dataset) -> None:
@@ -40,6 +41,8 @@ def require_targets(dataset: Dataset) -> None:
 
 
 def require_split(dataset: Dataset, split: str) -> None:
+    if dataset.targets.filter(split=split).exists():
+        return
     require_targets(dataset)
     require("split", split, dataset.targets.values_list("split", flat=True).distinct(), f" in {dataset}")
 

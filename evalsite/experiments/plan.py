@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from django.db.models import Prefetch, prefetch_related_objects
+
 from evalsite.corpus.lookup import find_dataset, require_split
 from evalsite.experiments.files import naming, parse, require_key
 from evalsite.experiments.models import Experiment
@@ -29,8 +31,9 @@ def plan_of(experiment: Experiment) -> Plan:
     for name in only:
         require_key("table, figure or study", name, spec.part_names)
     # The jobs are read first. One that ends meanwhile then belongs to a step that is seen to be stored.
-    queued = experiment.step_jobs.select_related("job__after") if experiment.pk else []
-    jobs = {each.step: each.job for each in queued}
+    numbers = dict(experiment.step_jobs.values_list("step", "job")) if experiment.pk else {}
+    found = jobs_by_number(numbers.values())
+    jobs = {step: found.get(number) for step, number in numbers.items()}
     making = sorted(_making(spec), key=lambda step: step.seed or 0)
     drafts = [drafting_step(experiment, spec, entry, making) for entry in spec.studies]
     # A limited run keeps the tables and figures of earlier ones, as far as those need no further work.
@@ -49,8 +52,19 @@ def plan_of(experiment: Experiment) -> Plan:
         job = jobs.get(step.identity)
         # What a finished job made may have been deleted since.
         step.job = None if job and job.state == Job.State.DONE and not step.stored else job
-    wanted = _with_needs([*(each for each in drafts if each.key in only), *last]) if only else every
+    wanted = with_needs([*(each for each in drafts if each.key in only), *last]) if only else every
     return Plan(spec, every, [step for step in every if step in wanted] if only else every, results)
+
+
+def jobs_by_number(numbers: Iterable[int]) -> dict[int, Job]:
+    """Load jobs with those that they wait for, so that their status needs no further query."""
+    jobs = {job.pk: job for job in Job.objects.filter(pk__in=list(numbers))}
+    for job in jobs.values():
+        if job.after_id in jobs:
+            job.after = jobs[job.after_id]
+    free = [job for job in jobs.values() if job.state == Job.State.QUEUED and not job.after_id]
+    prefetch_related_objects(free, Prefetch("after_all", Job.objects.select_related("after__after")))
+    return jobs
 
 
 def _making(spec: Spec) -> Iterator[Step]:
@@ -64,5 +78,5 @@ def _making(spec: Spec) -> Iterator[Step]:
         yield from generation_steps(spec, keys, dataset, trainings)
 
 
-def _with_needs(steps: Iterable[Step]) -> Collection[Step]:
-    return {found for step in steps for found in (step, *_with_needs(step.needs))}
+def with_needs(steps: Iterable[Step]) -> Collection[Step]:
+    return {found for step in steps for found in (step, *with_needs(step.needs))}

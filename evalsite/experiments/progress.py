@@ -8,7 +8,7 @@ from typing import Any
 from analysis.messages import UserError, message_of
 from evalsite.crowd.models import Subject
 from evalsite.experiments.models import Experiment
-from evalsite.experiments.plan import plan_of
+from evalsite.experiments.plan import jobs_by_number, plan_of
 from evalsite.experiments.steps.base import Step
 from evalsite.experiments.steps.drafts import Drafting
 from evalsite.jobs.models import Job
@@ -60,7 +60,7 @@ class Progress:
         return [
             work.left * seconds[work.likeness] / timed[work.likeness] if timed[work.likeness] else None
             for step, work in works
-            if step.state in ("running", "queued") and step.job and not (step.job.after and step.job.obstacle)
+            if step.state in ("running", "queued") and step.job and not step.job.obstacle
         ]
 
     @property
@@ -87,7 +87,7 @@ class Progress:
 
     def refreshed(self) -> "Progress":
         """Read the steps' jobs again, which is much quicker than planning again."""
-        jobs = Job.objects.select_related("after").in_bulk([job.pk for job in self.jobs])
+        jobs = jobs_by_number(job.pk for job in self.jobs)
         for step in self.steps:
             if step.job and not step.stored:
                 step.job = jobs.get(step.job.pk)

@@ -1,8 +1,8 @@
 """Starting and cancelling an experiment. A request is stored whole, or not at all."""
 
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 
 from django.db import transaction
 
@@ -12,10 +12,10 @@ from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
 from evalsite.experiments.files import naming, parse, text_of
 from evalsite.experiments.models import Experiment, StepJob
-from evalsite.experiments.plan import Plan, plan_of
+from evalsite.experiments.plan import Plan, plan_of, with_needs
 from evalsite.experiments.progress import Progress
 from evalsite.experiments.spec import Spec
-from evalsite.experiments.steps.base import Conflict
+from evalsite.experiments.steps.base import Conflict, Step
 from evalsite.jobs import states
 from evalsite.jobs.models import Job
 from evalsite.jobs.tasks.generate import forecast_of
@@ -53,45 +53,58 @@ def start(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> 
     return request(text, only, device).experiment
 
 
+def request(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> Progress:
+    """Do as `start` does, and give the steps as they were queued."""
+    with _planned(text, only, device) as (experiment, plan):
+        earlier = _unended(experiment)
+        _queue(plan.steps, device)
+        _store(experiment, plan, earlier)
+        if queued := sum(not step.stored for step in plan.steps):
+            record("", f"Ran the experiment {experiment.name!r}, with {counted(queued, 'job')} to do.")
+    return Progress(experiment, plan.steps)
+
+
 def preview(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> Progress:
-    """Make every check of `start` and give the steps as they stand, but store nothing."""
-    with writing():
-        progress = request(text, only, device)
+    """Make the checks of `start` and give the steps as they stand, but store nothing."""
+    with _planned(text, only, device) as (experiment, plan):
+        # Seeds are alike, so one of each is tried. Writers wait meanwhile.
+        seeds = {(step.place, step.dataset): step.seed for step in plan.steps if not step.stored}
+        tried = with_needs(step for step in plan.steps if _is_among(step, seeds))
+        _queue([step for step in plan.steps if step in tried or step.seed is None], device)
         transaction.set_rollback(True)
-    for step in progress.steps:
+    for step in plan.steps:
         if step.job and not step.stored:
             if step.job.kind == Job.Kind.GENERATE and not step.job.model:
                 step.note = forecast_of(step.job)
             step.job = None
-    return progress
+    return Progress(experiment, plan.steps)
 
 
-def request(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> Progress:
-    """Do as `start` does, and give the steps as they were queued."""
+def _is_among(step: Step, seeds: Mapping[tuple[str, str], int | None]) -> bool:
+    """Choose a seed's steps, and all that need no model: those may each have a cost to forecast."""
+    is_trained = step.kind == "model" or bool(step.needs)
+    return step.seed is not None and (not is_trained or seeds.get((step.place, step.dataset)) == step.seed)
+
+
+@contextmanager
+def _planned(text: str | bytes, only: Iterable[str], device: str) -> Iterator[tuple[Experiment, Plan]]:
+    """Plan a request, in a transaction in which no other is made and none of the experiment's jobs ends."""
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
-        raise InputError(
-            f"There is no device {device!r}. Choose from: auto, cpu, mps, cuda, cuda:1.", field="device"
-        )
-    name, asked = parse(text).name, {"text": text_of(text), "only": list(dict.fromkeys(only))}
-    plan_of(
-        Experiment(name=name, **asked)
-    )  # Whatever is slow the first time is done before writers must wait.
+        known = "auto, cpu, mps, cuda, cuda:1"
+        raise InputError(f"There is no device {device!r}. Choose from: {known}.", field="device")
+    asked = Experiment(name=parse(text).name, text=text_of(text), only=list(dict.fromkeys(only)))
+    plan_of(asked)  # Whatever is slow the first time is done before writers must wait.
     with writing():
         Lock.NAMES.take_alone()
-        experiment, _ = Experiment.objects.get_or_create(name=name)
-        earlier = _unended(experiment)
+        experiment, _ = Experiment.objects.get_or_create(name=asked.name)
+        _unended(experiment)
         experiment.refresh_from_db()
-        is_changed = experiment.text != asked["text"]
-        vars(experiment).update(asked)
+        experiment.text, experiment.only = asked.text, asked.only
         plan = plan_of(experiment)
-        _require_no_conflict(plan)
         if plan.results and plan.results.has_gaps_to_fill():
             plan.results.stored = False
-        _queue(plan, device)
-        _store(experiment, plan, earlier)
-        if (queued := sum(not step.stored for step in plan.steps)) or is_changed:
-            record("", f"Ran the experiment {name!r}, with {counted(queued, 'job')} to do.")
-    return Progress(experiment, plan.steps)
+        _require_no_conflict(plan)
+        yield experiment, plan
 
 
 def cancel(experiment: Experiment) -> int:
@@ -120,8 +133,8 @@ def _require_no_conflict(plan: Plan) -> None:
         raise Conflicting(list(conflicts.values()))
 
 
-def _queue(plan: Plan, device: str) -> None:
-    for step in plan.steps:
+def _queue(steps: Iterable[Step], device: str) -> None:
+    for step in steps:
         if not step.stored:
             with naming(step.place) if step.place else nullcontext():
                 step.job = step.queue(device)

@@ -1,7 +1,6 @@
 """Deleting an experiment, and what a change to the things that it uses does to it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from django.db import transaction
 
@@ -9,6 +8,7 @@ from analysis.messages import Message, Remedy
 from evalsite.errors import InputError
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.steps.base import Conflict
+from evalsite.experiments.submit import cancel
 from evalsite.inventory import links
 from evalsite.inventory.item import Deletion, Item
 from evalsite.inventory.systems import SystemItem
@@ -50,8 +50,10 @@ class ExperimentItem(Item[Experiment]):
         Experiment.objects.filter(pk=self.row.pk).delete()
 
 
-def items_of(conflicts: Sequence[Conflict]) -> list[Item[Any]]:
-    """Give what stands in an experiment's way, in an order in which it can be deleted."""
+def delete_conflicts(name: str, conflicts: Sequence[Conflict]) -> None:
+    """Stop an experiment and delete what is in its way, within the transaction that starts it again."""
+    for experiment in Experiment.objects.filter(name=name):
+        cancel(experiment)
     rows = [each.row for each in reversed(conflicts)]
-    systems: list[Item[Any]] = [SystemItem(row) for row in rows if not isinstance(row, TrainedModel)]
-    return systems + [ModelItem(row) for row in rows if isinstance(row, TrainedModel)]
+    for row in sorted(rows, key=lambda row: isinstance(row, TrainedModel)):
+        (ModelItem(row) if isinstance(row, TrainedModel) else SystemItem(row)).delete()

@@ -13,11 +13,9 @@ from evalsite.errors import InputError
 from evalsite.experiments import files, folder, submit
 from evalsite.experiments.display import summary_of
 from evalsite.experiments.foreground import Outcome, check_workers, complete
-from evalsite.experiments.models import Experiment
 from evalsite.experiments.progress import Progress, progress_of
 from evalsite.experiments.recipes import RECIPES, SIZES, recipe_text
-from evalsite.experiments.steps.base import Conflict
-from evalsite.inventory.experiments import items_of
+from evalsite.inventory.experiments import delete_conflicts
 from evalsite.inventory.listing import experiments
 from evalsite.jobs.foreground import add_job_options
 from evalsite.plurals import counted
@@ -115,17 +113,10 @@ def _request(
     question = "\n".join([*map(str, conflicts), "These are deleted, which cannot be undone, and made again."])
     commands.confirm(question, options["yes"] or options["dry_run"])
     with writing():
-        _delete(name, conflicts)
+        delete_conflicts(name, conflicts)
         now = ask(text, only or (), device)
         transaction.set_rollback(options["dry_run"])
     return now
-
-
-def _delete(name: str, conflicts: Sequence[Conflict]) -> None:
-    for experiment in Experiment.objects.filter(name=name):
-        submit.cancel(experiment)
-    for item in items_of(conflicts):
-        item.delete()
 
 
 def _in_words(outcome: Outcome, out: Path | None) -> str:
