@@ -85,3 +85,8 @@ class Grid:
     """What every table of our own figures must say."""
     remarks: Sequence[str] = ()
     """The researcher's own notes, which go with the published figures too."""
+
+    @property
+    def has_runs(self) -> bool:
+        """Whether any row has several."""
+        return any(len(row.runs) > 1 for row in self.rows)

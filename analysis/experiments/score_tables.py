@@ -69,11 +69,10 @@ def _main(grid: Grid, cells: list[Entry], comparisons: list[Entry], beside: list
         data += [entry for each in under for entry in each.entries]
     notes = [
         *wording.runs(grid),
-        *["\N{PLUS-MINUS SIGN} is the standard deviation between runs."] * _has_runs(grid),
+        *["\N{PLUS-MINUS SIGN} is the standard deviation between runs."] * grid.has_runs,
     ]
     if comparisons:
-        key = "; ".join(f"{marks[row.key]} from {row.title}" for row in grid.rows if row.key in marks)
-        notes += [f"Differs at p < 0.05, in the rows tested against it: {key}.", wording.test(grid)]
+        notes += [wording.marks(grid, marks), wording.test(grid)]
     notes += [
         wording.sizes(grid),
         *grid.notes,
@@ -86,7 +85,7 @@ def _main(grid: Grid, cells: list[Entry], comparisons: list[Entry], beside: list
 
 def _cell(cell: Entry, digits: int) -> str:
     spread = "" if math.isnan(cell["sd"]) else f" \N{PLUS-MINUS SIGN} {number(cell['sd'], digits)}"
-    return f"{number(cell['value'], digits)}{spread} {cell['marks']}".rstrip()
+    return f"{number(cell['value'], digits)}{spread}{cell['marks']}"
 
 
 def _matches(beside: list[published.Placed]) -> list[str]:
@@ -117,7 +116,7 @@ def _differences(grid: Grid, comparisons: list[Entry]) -> Table | None:
             }
         )
     notes = ["n counts targets.", *wording.runs(grid), wording.test(grid), AGREEMENT]
-    notes += ["Runs are paired by seed where they go back to the same trained model."] * _has_runs(grid)
+    notes += ["Runs are paired by seed where they go back to the same trained model."] * grid.has_runs
     name, title = f"{grid.name}_differences", f"{grid.title} (differences)"
     return Table(name, title, pd.DataFrame(comparisons), pd.DataFrame(shown), 4, [*notes, *grid.notes])
 
@@ -150,10 +149,6 @@ def _runs(grid: Grid, cells: list[Entry]) -> Table:
 def _span(cell: Entry, digits: int) -> str:
     low, high = (number(cell[end], digits) for end in ("low", "high"))
     return MISSING if math.isnan(cell["low"]) else f"[{low}, {high}]"
-
-
-def _has_runs(grid: Grid) -> bool:
-    return any(len(row.runs) > 1 for row in grid.rows)
 
 
 def _labels(row: Row) -> dict[str, str]:

@@ -1,12 +1,13 @@
 """What a table of scores says of its runs and tests, in its notes and in the write-up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 
 from analysis.experiments.comparisons import Entry
 from analysis.experiments.grid import Grid
-from analysis.tables import gap_span, number, p_value
+from analysis.stats.families import LEVEL
+from analysis.tables import number
 from analysis.writeup.document import listed, many
 
 
@@ -24,19 +25,23 @@ def runs(grid: Grid) -> list[str]:
     for row in grid.rows:
         by_count.setdefault(len(row.runs), []).append(row.title)
     if list(by_count) == [1]:
-        return ["Each row is a single run, so the luck of training is left out of every interval and test."]
+        return [f"Each row is a single run, so {_luck(grid)} is left out of every interval and test."]
     if len(by_count) == 1:
         return [f"Each score is the mean of {min(by_count)} runs with different seeds."]
     single = by_count.pop(1, [])
     counts = "; ".join(f"{count} for {listed(titles)}" for count, titles in by_count.items())
     notes = [f"Scores are means of runs with different seeds: {counts}."]
-    return notes + [
-        f"The luck of training is left out for the single run of {listed(t)}." for t in [single] if t
-    ]
+    if single:
+        notes.append(f"There is a single run of {listed(single)}, so there {_luck(grid)} is left out.")
+    return notes
+
+
+def _luck(grid: Grid) -> str:
+    return "the luck of training" if any(row.root for row in grid.rows) else "the luck of seeds"
 
 
 def allowed_for(grid: Grid) -> str:
-    return "the draw of pictures" + " and the luck of training" * any(len(row.runs) > 1 for row in grid.rows)
+    return "the draw of pictures" + f" and {_luck(grid)}" * grid.has_runs
 
 
 def test(grid: Grid) -> str:
@@ -44,8 +49,19 @@ def test(grid: Grid) -> str:
     return f"Tests are two-sided and allow for {allowed_for(grid)}, with Holm's correction over {family}."
 
 
+def marks(grid: Grid, symbols: Mapping[str, str]) -> str:
+    """Explain each mark, and name the rows that could earn it, since one without it may not be tested."""
+    tests = [
+        f"{symbols[b.key]} {listed(a.title for a in grid.rows if b.key in a.against)} against {b.title}"
+        for b in grid.rows
+        if b.key in symbols
+    ]
+    return f"A mark shows a difference, either way, at p < {LEVEL}. The tests are: {'; '.join(tests)}."
+
+
 def findings(grid: Grid, comparisons: Sequence[Entry]) -> Iterator[str]:
-    """Give a sentence for each pair and score, with its verdict in every split."""
+    """Give a sentence for each pair and score, with its verdict and gap in every split."""
+    yield f"Differences stand in brackets, and {grid.name}_differences has their intervals and p-values."
     titles = {row.key: row.title for row in grid.rows}
     for a, b in ((row.key, other) for row in grid.rows for other in row.against):
         for score in grid.scores:
@@ -65,8 +81,4 @@ def _verdict(comparison: Entry) -> str:
 
 
 def _gap(comparison: Entry, digits: int) -> str:
-    gap, p = number(comparison["difference"], digits), p_value(comparison["p_holm"])
-    interval = gap_span(comparison["low"], comparison["high"], digits)
-    tested = f"95% interval {interval}, p {p.replace('<', '< ') if '<' in p else f'= {p}'}"
-    said = tested if comparison["p_holm"] >= 0 else "no test is possible"
-    return f"{comparison['dataset']} {comparison['split']} ({gap}, {said})"
+    return f"{comparison['dataset']} {comparison['split']} ({number(comparison['difference'], digits)})"

@@ -26,10 +26,11 @@ def methods(spec: Spec, outputs: Sequence[Output]) -> Prose:
     models = {key for start in used for key in _lineage(spec, start)}
     splits = listed(f"{each.name} ({listed(each.splits)})" for each in spec.datasets)
     prose: Prose = [f"The experiment was run with Refstudy {__version__}, and evaluated on {splits}."]
+    prose += [f"Unless others are named, models and systems were run with {_seeds(spec.seeds)}."]
     if models:
         prose.append(_training(spec))
     prose += [sentence for key in spec.models if key in models for sentence in _model(spec, key)]
-    prose += [_system(spec, key) for key in systems]
+    prose += _systems(spec, systems)
     names = [each.name for key in systems for each in spec.stored_systems(key)]
     stored = System.objects.filter(dataset__name__in=[each.name for each in spec.datasets], name__in=names)
     rows = stored.values_list("name", "dataset__name", "origin")
@@ -55,7 +56,7 @@ def _model(spec: Spec, key: str) -> list[str]:
     )
     settings = dict(stored.order_by("dataset__name", "pk").values_list("dataset__name", "settings"))
     origin = f"fine-tuned from the run of {start} with the same seed" if start else "trained from scratch"
-    said = [f"The model {key} was {origin}, with {_seeds(spec.seeds_of(key))}."]
+    said = [f"The model {key} was {origin}{_own_seeds(spec, spec.seeds_of(key))}."]
     if settings:
         said.append(f"It is {_by_dataset({name: _settings(own) for name, own in settings.items()})}.")
     return said
@@ -84,19 +85,35 @@ def _by_dataset(texts: Mapping[str, str]) -> str:
     return "; ".join(f"{text} for {dataset}" for dataset, text in texts.items())
 
 
-def _system(spec: Spec, key: str) -> str:
+def _systems(spec: Spec, keys: Sequence[str]) -> list[str]:
+    """Describe the systems, in one sentence for those that differ only in their speaker."""
+    said, alike = [], dict[str, list[str]]()
+    for key in keys:
+        own = spec.systems[key]
+        if own.imported:
+            said.append(f"The system {key} was given, and is stored as {own.imported}.")
+            continue
+        options = ", ".join(f"{name} {value}" for name, value in own.options.items())
+        speaker = f"model {own.model}" if own.model else f"speaker {own.speaker}"
+        about = ", ".join(filter(None, [speaker * (key != own.model), options]))
+        alike.setdefault(_generation(spec, key), []).append(f"{key} ({about})" if about else key)
+    return [
+        f"The system{'s' * (len(names) > 1)} {listed(names)} {how}." for how, names in alike.items()
+    ] + said
+
+
+def _generation(spec: Spec, key: str) -> str:
     keys = spec.systems[key]
-    if keys.imported:
-        return f"The system {key} is the stored system {keys.imported}, which the experiment did not make."
-    decoders = [decoder for _, decoder in keys.decoders() if decoder]
-    parts = [f"the model {keys.model}" if keys.model else f"the speaker {keys.speaker}"]
+    decoders = [decoder for _, decoder in keys.decoders() if decoder] or ["greedy"] * bool(keys.model)
+    how = f" by the decoder {decoders[0]}" if decoders else ""
     if len(decoders) > 1:
-        parts.append(f"decoded in {len(decoders)} ways from {decoders[0]} to {decoders[-1]}")
-    elif decoders or keys.model:
-        parts.append(f"decoded by {decoders[0] if decoders else 'greedy'}")
-    seeds = dict.fromkeys(each.seed for each in spec.stored_systems(key))
-    parts.append(f"with {many(keys.n, 'expression')} a target and {_seeds(seeds)}")
-    return f"The system {key} is {', '.join(parts)}."
+        how = f" by each of {len(decoders)} decoders, from {decoders[0]} to {decoders[-1]}"
+    seeds = list(dict.fromkeys(each.seed for each in spec.stored_systems(key)))
+    return f"gave {many(keys.n, 'expression')} for each target{how}{_own_seeds(spec, seeds)}"
+
+
+def _own_seeds(spec: Spec, seeds: Sequence[int | None]) -> str:
+    return "" if seeds == spec.seeds else f", with {_seeds(seeds)}"
 
 
 def _seeds(seeds: Iterable[int | None]) -> str:
