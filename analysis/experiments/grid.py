@@ -62,11 +62,16 @@ class Split(NamedTuple):
 class PublishedRow(Protocol):
     """Figures that a paper printed. The file's `Published` explains the fields."""
 
-    label: str
-    group: str
-    source: str
-    system: str | None
-    figures: dict[str, dict[str, dict[str, float]]]
+    @property
+    def label(self) -> str: ...
+    @property
+    def group(self) -> str: ...
+    @property
+    def source(self) -> str: ...
+    @property
+    def system(self) -> str | None: ...
+    @property
+    def figures(self) -> Mapping[str, Mapping[str, Mapping[str, float]]]: ...
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.experiments import published, wording
 from analysis.experiments.comparisons import Entry, cells_of, comparisons_of
-from analysis.experiments.grid import Grid, Row
+from analysis.experiments.grid import Grid, Row, Score
 from analysis.experiments.layout import Column, Line, column_of, laid_out
 from analysis.studies.comparison_tables import AGREEMENT
 from analysis.tables import MISSING, Table, gap_span, jsonable, number, p_value
@@ -67,20 +67,17 @@ def _main(grid: Grid, cells: list[Entry], comparisons: list[Entry], beside: list
         about = _about(row) | {"published": False, "source": None}
         data += [about | cell | {"runs": len(row.runs)} for cell in own]
         data += [entry for each in under for entry in each.entries]
-    notes = [
-        *wording.runs(grid),
-        *["\N{PLUS-MINUS SIGN} is the standard deviation between runs."] * grid.has_runs,
-    ]
-    if comparisons:
+    return _under_splits(grid, grid.name, grid.title, data, lines, _notes(grid, marks, beside))
+
+
+def _notes(grid: Grid, marks: dict[str, str], beside: list[published.Placed]) -> list[str]:
+    notes = (
+        wording.runs(grid) + ["\N{PLUS-MINUS SIGN} is the standard deviation between runs."] * grid.has_runs
+    )
+    if marks:
         notes += [wording.marks(grid, marks), wording.test(grid)]
-    notes += [
-        wording.sizes(grid),
-        *grid.notes,
-        *published.sources_note(beside),
-        *_matches(beside),
-        *grid.remarks,
-    ]
-    return _under_splits(grid, grid.name, grid.title, data, lines, notes)
+    notes += [wording.sizes(grid), *grid.notes]
+    return [*notes, *published.sources_note(beside), *_matches(beside), *grid.remarks]
 
 
 def _cell(cell: Entry, digits: int) -> str:
@@ -98,27 +95,26 @@ def _differences(grid: Grid, comparisons: list[Entry]) -> Table | None:
     if not comparisons:
         return None
     titles, scores = {row.key: row.title for row in grid.rows}, {score.name: score for score in grid.scores}
-    shown = []
-    for each in comparisons:
-        score, counts = scores[each["score"]], (each["runs_a"], each["runs_b"])
-        shown.append(
-            {"Split": f"{each['dataset']} {each['split']}", "Score": score.label}
-            | {"A": titles[each["a"]], "B": titles[each["b"]], "n": str(each["n"])}
-            | {
-                "Runs": f"{counts[0]} paired"
-                if each["paired"] and counts[0] > 1
-                else "{}, {}".format(*counts)
-            }
-            | {"A - B": number(each["difference"], score.digits)}
-            | {
-                "95% interval": gap_span(each["low"], each["high"], score.digits),
-                "p": p_value(each["p_holm"]),
-            }
-        )
+    shown = [_verdict(each, titles, scores[each["score"]]) for each in comparisons]
     notes = ["n counts targets.", *wording.runs(grid), wording.test(grid), AGREEMENT]
     notes += ["Runs are paired by seed where they go back to the same trained model."] * grid.has_runs
     name, title = f"{grid.name}_differences", f"{grid.title} (differences)"
     return Table(name, title, pd.DataFrame(comparisons), pd.DataFrame(shown), 4, [*notes, *grid.notes])
+
+
+def _verdict(comparison: Entry, titles: dict[str, str], score: Score) -> dict[str, str]:
+    ours, theirs = comparison["runs_a"], comparison["runs_b"]
+    return {
+        "Split": f"{comparison['dataset']} {comparison['split']}",
+        "Score": score.label,
+        "A": titles[comparison["a"]],
+        "B": titles[comparison["b"]],
+        "n": str(comparison["n"]),
+        "Runs": f"{ours} paired" if comparison["paired"] and ours > 1 else f"{ours}, {theirs}",
+        "A - B": number(comparison["difference"], score.digits),
+        "95% interval": gap_span(comparison["low"], comparison["high"], score.digits),
+        "p": p_value(comparison["p_holm"]),
+    }
 
 
 def _runs(grid: Grid, cells: list[Entry]) -> Table:
@@ -142,7 +138,7 @@ def _runs(grid: Grid, cells: list[Entry]) -> Table:
         spans = {column: _span(cell, digits[column[2]]) for column, cell in own.items()}
         lines.append(Line(_labels(row) | {"Run": "95% interval"}, spans))
     notes = [f"An interval is that of the row's mean, and allows for {wording.allowed_for(grid)}."]
-    notes += [*wording.runs(grid), wording.sizes(grid), *grid.notes]
+    notes += [*wording.runs(grid) * (not grid.has_runs), wording.sizes(grid), *grid.notes]
     return _under_splits(grid, f"{grid.name}_runs", f"{grid.title} (each run)", data, lines, notes)
 
 

@@ -30,7 +30,7 @@ def make_report(spec: Spec, observer: Observer, only: Collection[str] = ()) -> E
         made = {each.name: _signed(each.make(spec, observer), spec) for each in outputs}
     tables = _by_name(table for each in made.values() for table in each.tables)
     charts = _by_name(chart for each in made.values() for chart in each.charts)
-    parts = [each.signature for each in (*tables.values(), *charts.values())]
+    parts = [each.signature for each in tables.values()] + [each.signature for each in charts.values()]
     signed_as = f"{_stamp(spec)}|file:{_digest(spec.model_dump(mode='json'))}|results:{_digest(parts)}"
     warnings = [spec.warning] * bool(spec.warning)
     summary = {

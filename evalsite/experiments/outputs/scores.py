@@ -17,6 +17,7 @@ from analysis.scores.lengths import LENGTH
 from analysis.scores.registry import METRICS, metric_named, signature_parts
 from analysis.scores.report import omissions, unequal_sets
 from analysis.tables import signature
+from analysis.writeup.document import listed
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import HUMAN
 from evalsite.corpus.withdrawal import erased_from
@@ -74,44 +75,46 @@ class ScoreTable(Output):
 
     def make(self, spec: "Spec", observer: Observer) -> Made:
         rows, datasets = self._rows(spec), self._datasets(spec)
-        systems = list(dict.fromkeys(run.system for row in rows for run in row.runs))
-        with sharing_scores():
-            found = [
-                (keys, split, scored(keys.name, split, systems, self.scores, observer))
-                for keys in datasets
-                for split in keys.splits
-            ]
-        splits = [
-            Split(keys.name, split, own.pictures, own.scores, keys.published_as, own.left_out["targets"])
-            for keys, split, own in found
-        ]
-        by_title = {split.title: own for split, (*_, own) in zip(splits, found, strict=True)}
-        failures = {name: why for own in by_title.values() for name, why in own.failures.items()}
-        scores, notes = self._scores(by_title.values())
-        notes += [
-            *_omissions(by_title),
-            *(f"{metric_named(n).label} is left empty. {w}" for n, w in failures.items()),
-        ]
+        splits, found = self._splits(rows, datasets, observer)
+        failures = {name: why for own in found.values() for name, why in own.failures.items()}
+        scores, notes = self._scores(found.values())
+        notes += _omissions(found)
+        notes += [f"{metric_named(name).label} is left empty. {why}" for name, why in failures.items()]
         notes += filter(None, (erased_from(find_dataset(keys.name)) for keys in datasets))
-        title = self.title or f"Automatic scores on {', '.join(keys.name for keys in datasets)}"
-        others = [_score_named(name) for name in [*METRICS, LENGTH] if name not in self.scores]
         grid = Grid(
             self.name,
-            title,
+            self.title or f"Automatic scores on {listed(keys.name for keys in datasets)}",
             rows,
             splits,
             scores,
             published=self.published,
-            other_scores=others,
+            other_scores=[_score_named(name) for name in [*METRICS, LENGTH] if name not in self.scores],
             one_family=self.family == "table",
             notes=notes,
             remarks=self.notes,
         )
         tables, summary, sentences = score_tables(grid)
-        signed_as, warnings = self._signature(by_title, failures), self._warnings(by_title.values())
+        signed_as, warnings = self._signature(found, failures), self._warnings(found.values())
         tables = [replace(each, signature=signed_as, warnings=warnings) for each in tables]
         summary |= {"failures": failures, "warnings": warnings}
         return Made(tuple(tables), summary=summary, sentences=tuple(sentences))
+
+    def _splits(
+        self, rows: list[Row], datasets: list[DatasetKeys], observer: Observer
+    ) -> tuple[list[Split], dict[str, Scored]]:
+        """Score every split, and also give what was found by the splits' titles."""
+        systems = list(dict.fromkeys(run.system for row in rows for run in row.runs))
+        places = [(keys, split) for keys in datasets for split in keys.splits]
+        with sharing_scores() as shared:
+            found = [scored(keys.name, split, systems, self.scores, observer) for keys, split in places]
+        splits = []
+        for (keys, split), own in zip(places, found, strict=True):
+            # A metric that failed on a later split is left empty in all of them.
+            scores = {name: each | shared.filled(each, len(own.targets)) for name, each in own.scores.items()}
+            splits.append(
+                Split(keys.name, split, own.pictures, scores, keys.published_as, own.left_out["targets"])
+            )
+        return splits, {split.title: own for split, own in zip(splits, found, strict=True)}
 
     def _datasets(self, spec: "Spec") -> list[DatasetKeys]:
         known = {each.name: each for each in spec.datasets}
