@@ -1,4 +1,4 @@
-"""The page on which a dataset, a system, a model or a study is renamed, archived or deleted."""
+"""The page on which a dataset, a system, a model, an experiment or a study is renamed, archived or deleted."""
 
 from typing import Any
 
@@ -12,7 +12,9 @@ from evalsite.console.accounts.roles import researchers_only
 from evalsite.console.pages import Form, errors_flashed, errors_shown, found_or_404
 from evalsite.corpus.models import Dataset, System
 from evalsite.crowd.models import Reported
+from evalsite.experiments.models import Experiment
 from evalsite.inventory.datasets import DatasetItem
+from evalsite.inventory.experiments import ExperimentItem
 from evalsite.inventory.item import Item
 from evalsite.inventory.subjects import item_of
 from evalsite.inventory.systems import SystemItem
@@ -41,6 +43,12 @@ def system(request: HttpRequest, key: int) -> HttpResponse:
 def model(request: HttpRequest, key: int) -> HttpResponse:
     item = ModelItem(get_object_or_404(TrainedModel, pk=key))
     return _page(request, item, reverse("model", args=[key]), reverse("models"))
+
+
+@researchers_only
+def experiment(request: HttpRequest, key: int) -> HttpResponse:
+    item = ExperimentItem(get_object_or_404(Experiment, pk=key))
+    return _page(request, item, reverse("experiment", args=[key]), reverse("experiments"))
 
 
 @researchers_only

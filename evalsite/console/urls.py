@@ -12,7 +12,10 @@ from evalsite.game.models import Game
 from evalsite.judgments.models import Import
 from evalsite.studies.models import Study
 
-PARTS = ("data", "speakers", "drafts", "planner", "studies", "results", "imports", "replication")
+PARTS = (
+    *("data", "speakers", "experiments", "drafts", "planner"),
+    *("studies", "results", "imports", "replication"),
+)
 
 urlpatterns = [
     path("", views.studies, name="studies"),
@@ -27,6 +30,7 @@ urlpatterns = [
     path("datasets/<int:key>/manage/", manage.dataset, name="manage-dataset"),
     path("systems/<int:key>/manage/", manage.system, name="manage-system"),
     path("models/<int:key>/manage/", manage.model, name="manage-model"),
+    path("experiments/<int:key>/manage/", manage.experiment, name="manage-experiment"),
     path("studies/<str:name>/manage/", manage.study, name="manage-study"),
     *(path("", include(f"evalsite.console.{part}.urls")) for part in PARTS),
 ]

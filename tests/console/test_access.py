@@ -13,6 +13,7 @@ from django.urls import get_resolver
 
 from evalsite.corpus.models import Dataset, Picture
 from evalsite.crowd import lifecycle
+from evalsite.experiments.submit import start as start_experiment
 from evalsite.jobs.submit_training import ask_training
 from evalsite.judgments.records import Options
 from evalsite.judgments.store import import_judgments
@@ -21,6 +22,7 @@ from evalsite.studies.models import Assignment
 from mturk.standin.server import MTurkStandIn
 from tests import players
 from tests.crowd import design, opened
+from tests.experiments.steps import STUDY, text
 from tests.recruiting.market import Market
 
 PUBLIC = {
@@ -32,7 +34,7 @@ PUBLIC = {
 ANALYSTS_MAY_POST = ("/accounts/password/", "/pack/", "/analysis/")
 NEVER_FOR_ANALYSTS = re.compile(
     r"^/(people|log|new)/|/upload/|/pay/.|^/studies/[^/]+/draft/.|/models/with/"
-    r"|/(train|rules|generate|fine-tune|listener)/$"
+    r"|/(train|rules|generate|fine-tune|listener)/$|^/experiments/(.*/)?(new|edit|manage|resume|cancel)/$"
 )
 WORKER_ID = "A2SECRETWORKER"
 
@@ -45,7 +47,7 @@ def routes(patterns=None, start=""):
 
 @pytest.fixture
 def world(blocks, monkeypatch, tmp_path):
-    """A paid study with a worker, a game, a draft, a model and imported judgments."""
+    """A paid study with a worker, a game, a draft, a model, an experiment and imported judgments."""
     (table := tmp_path / "ratings.csv").write_text(f"item,worker,good\n1,{WORKER_ID},yes\n")
     import_judgments("elsewhere", table, Options(item="item", ratings=["good"]))
     study, game = opened(targets=1, judgments=1, quorum=1), players.opened()
@@ -53,6 +55,7 @@ def world(blocks, monkeypatch, tmp_path):
     job = ask_training(
         "blocks", "m", {"features": "geometry"}, train_split="testA", val_split="testA", queue=True
     )
+    experiment = start_experiment(text(studies=[STUDY]))
     with MTurkStandIn() as standin:
         market = Market("mturk", standin, monkeypatch)
         market.publish()
@@ -60,7 +63,7 @@ def world(blocks, monkeypatch, tmp_path):
         # An empty account puts the service's own words into the ledger.
         standin.balance *= 0
         market.sync()
-    keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.model_id}
+    keys = {Dataset.objects.get().pk, Picture.objects.first().pk, job.pk, job.model_id, experiment.pk}
     values = {"name": [study.name, game.name, draft, "blocks", "elsewhere"], "key": keys, "user_id": [1]}
     values |= {"part": ["results"], "format": ["csv"], "language": ["de"], "family": ["openai"]}
     addresses = set()

@@ -41,8 +41,14 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     installation.kill()
 
     assert start_demo(installation)[1].split("/")[-1] == join.split("/")[-1]
-    jobs = installation.query("select kind, state, after_id from jobs_job order by id")
+    jobs = installation.query("select kind, state, after_id from jobs_job where needs_torch order by id")
     assert jobs == [("train", "queued", None), ("generate", "queued", 1)]
+    ((text,),) = installation.query("select text from experiments_experiment")
+    (file := installation.home / "demo.toml").write_text(text)
+    installation.run("experiment", "run", file, "--out", installation.home / "out")
+    scores = json.loads((installation.home / "out/experiment.json").read_text())["outputs"]["scores"]["results"]
+    gaps = [each for each in scores["comparisons"] if (each["a"], each["b"]) == ("precise", "careless")]
+    assert [each["difference"] > 0 for each in gaps if each["score"] == "cider"] == [True, True]
     report = json.loads(installation.run("report", "demo-simulated", "--format", "json").stdout)
     assert not any(report["left_out"].values())
     # Hands are dealt at random, and twenty targets cannot be trusted to part colour-only from the best.

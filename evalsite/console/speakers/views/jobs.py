@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 
+from django.db.models import Prefetch, Q, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,9 +14,11 @@ from django.views.decorators.http import require_POST, require_safe
 from evalsite.audit.log import record
 from evalsite.config.environment import chat_endpoints
 from evalsite.console.pages import errors_flashed, paged
+from evalsite.console.speakers.filters import JobFilter
 from evalsite.console.speakers.views.scores import scores_address
 from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
+from evalsite.experiments.models import Experiment
 from evalsite.jobs import states, submit
 from evalsite.jobs.models import Job
 from generators.vlm.endpoints import check_endpoint
@@ -25,27 +28,38 @@ PATIENCE = timedelta(seconds=30)
 
 
 def with_awaited(jobs: Iterable[Job]) -> list[Job]:
-    """Load the jobs that these wait for, which their status needs, in one query however long the chains."""
+    """Load the jobs that these wait for, which their status needs, in a few queries however long the chains."""
     listed = list(jobs)
     awaited = Job.objects.filter(pk__in=Job.objects.filter(state=Job.State.QUEUED).values("after")).in_bulk()
-    for job in (*listed, *awaited.values()):
+    prefetch_related_objects(listed, "after_all")
+    earlier = [*awaited.values(), *(each for job in listed for each in job.after_all.all())]
+    prefetch_related_objects(earlier, "after_all")
+    for job in (*listed, *earlier):
         if job.after_id in awaited:
             job.after = awaited[job.after_id]
     return listed
 
 
+def listed_jobs() -> QuerySet[Job]:
+    """Give the jobs with their experiments, newest first. Those that run lead, or a long queue would hide them."""
+    experiments = Prefetch("experiments", Experiment.objects.only("name"))
+    return Job.objects.alias(waits=~Q(state=Job.State.RUNNING)).order_by("waits", "-id").prefetch_related(experiments)
+
+
 @require_safe
 def listing(request: HttpRequest) -> HttpResponse:
-    page = paged(request, Job.objects.order_by("-id"))
-    context = {"page": page, "jobs": with_awaited(page), "live": any(not job.ended for job in page)}
+    form = JobFilter(request.GET)
+    page = paged(request, form.narrow(listed_jobs()))
+    live = Job.objects.filter(state__in=states.UNENDED).exists()
+    context = {"form": form, "page": page, "jobs": with_awaited(page), "live": live}
     return render(request, "console/speakers/jobs.html", context)
 
 
 @require_safe
 def page(request: HttpRequest, key: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=key)
+    (job,) = with_awaited([get_object_or_404(listed_jobs(), pk=key)])
     lines = list(job.log.order_by("-id")[: LOG_LINES + 1])
-    waiting = job.state == Job.State.QUEUED and (job.after is None or job.after.state == Job.State.DONE)
+    waiting = job.state == Job.State.QUEUED and not job.awaited
     alike = Job.objects.filter(state=Job.State.RUNNING, foreground=False, needs_torch=job.needs_torch)
     ahead = alike.first() if waiting else None
     context = {
@@ -63,6 +77,8 @@ def _next(job: Job) -> str | None:
     asked = job.arguments
     if url_has_allowed_host_and_scheme(address := asked.get("next"), allowed_hosts=None):
         return str(address)
+    if "experiment" in asked:
+        return reverse("experiment", args=[asked["experiment"]])
     if job.kind == Job.Kind.TRAIN:
         return reverse("model", args=[job.model_id])
     if job.kind != Job.Kind.GENERATE or asked.get("preview"):

@@ -12,13 +12,17 @@ from analysis.messages import on_page
 from evalsite.audit.log import record
 from evalsite.console.pages import Form, errors_shown, paged
 from evalsite.console.speakers.curves import curve
+from evalsite.console.speakers.filters import ModelFilter
 from evalsite.console.speakers.forms import label_of, option_label
-from evalsite.console.speakers.views.jobs import with_awaited
+from evalsite.console.speakers.views.jobs import listed_jobs, with_awaited
 from evalsite.console.speakers.views.train import missing_runner
 from evalsite.corpus.models import System
+from evalsite.experiments.models import StepJob
+from evalsite.inventory.links import experiments_on
 from evalsite.jobs.examples import usable_datasets
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.speakers.registry import every_registered
+from evalsite.jobs.states import UNENDED
 from evalsite.jobs.submit_training import ask_training
 from generators.errors import GeneratorError
 from generators.manifest import read_manifest
@@ -58,13 +62,17 @@ def listing(request: HttpRequest) -> HttpResponse:
     models = TrainedModel.objects.select_related("dataset").annotate(
         state=Subquery(training.values("state")[:1])
     )
-    page = paged(request, models.order_by("-id"), 25)
-    jobs = with_awaited(Job.objects.order_by("-id")[:RECENT_JOBS])
+    form = ModelFilter(request.GET)
+    page = paged(request, form.narrow(models).order_by("-id"), 25)
+    # An experiment's queue would fill the few places, and has a page of its own.
+    recent = listed_jobs().exclude(state=Job.State.QUEUED, pk__in=StepJob.objects.values("job"))
     context = {
+        "form": form,
         "page": page,
-        "models": [(model, _kind(model)) for model in page],
-        "jobs": jobs,
-        "live": any(not job.ended for job in jobs),
+        "models": [(model, _kind(model), form.experiments_of(model)) for model in page],
+        "jobs": with_awaited(recent[:RECENT_JOBS]),
+        "has_jobs": Job.objects.exists(),
+        "live": Job.objects.filter(state__in=UNENDED).exists(),
         "datasets": usable_datasets().annotate(count=Count("systems")),
         "missing": missing_runner(),
         "families": [each for each in every_registered() if each.prefix],
@@ -88,6 +96,7 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
         "model": model,
         "kind": _kind(model),
         "job": job,
+        "experiments": experiments_on(model.dataset, "model", model.name),
         "form": form,
         "settings": [(label_of(name), value) for name, value in applicable.items() if value is not None],
         "systems": systems.select_related("dataset").order_by("dataset", "pk"),

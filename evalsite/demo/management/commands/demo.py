@@ -5,6 +5,7 @@ from typing import Any
 from evalsite.backups.keys import claim_database
 from evalsite.cli import commands
 from evalsite.console.accounts.signin import signin_link
+from evalsite.demo.experiment import queue_experiment
 from evalsite.demo.studies import prepare_demo, prepare_game
 from evalsite.demo.training import queue_training
 from evalsite.jobs.sidecars import add_worker_option, supervise, supervise_plain_jobs
@@ -31,6 +32,7 @@ class Command(commands.Command):
         game_link = prepare_game()
         if can_run_models():
             queue_training()
+        queue_experiment()
         supervise_plain_jobs()
         if worker:
             supervise()

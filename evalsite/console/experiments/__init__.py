@@ -1,0 +1,1 @@
+"""The pages of experiments: starting one, following its jobs, and reading what it made."""
