@@ -25,7 +25,7 @@ class Passage:
         families = {each: _family_with(each) for each in given}
         self.room, self.size, self.is_right_to_left = room, size, _is_right_to_left(given)
         names = dict.fromkeys([OWN_FAMILY, *filter(None, families.values())])
-        self.font = FontProperties(list(names), size=size, weight="bold" if bold else "normal")
+        self.font = FontProperties(family=list(names), size=size, weight="bold" if bold else "normal")
         legible = "".join(each if families[each] else code_point(each) for each in given)
         self.lines = broken(legible, lambda line: self._width(line) <= room)
         self.width = max(map(self._width, self.lines))
@@ -35,14 +35,16 @@ class Passage:
         return text_to_path.get_text_width_height_descent(line, self.font, ismath=False)[0] if line else 0
 
     def draw(self, sheet: Sheet, left: float, top: float, color: str = INK) -> None:
-        for place, line in enumerate(self.lines):
-            x = left + (self.room - self._width(line)) * self.is_right_to_left
+        for place, each in enumerate(self.lines):
+            x = left + (self.room - self._width(each)) * self.is_right_to_left
             y = top + (place * LEADING + ASCENT) * self.size
+            # Without this mark, a line that starts with a Latin word would run from the left.
+            line = "\N{RIGHT-TO-LEFT MARK}" * self.is_right_to_left + each
             if has_glyphs(line):
                 sheet.text(x, y, line, self.size, va="baseline", color=color, fontproperties=self.font)
                 continue
             # Outlines show in every reader, which is not so of all fonts once they are embedded in a PDF.
-            shape = TextPath((0, 0), line.replace("$", r"\$"), prop=self.font)
+            shape = TextPath((0, 0), line, prop=self.font)
             placed = Affine2D().scale(1, -1).translate(x, y).transform_path(shape)
             sheet.add(PathPatch(placed, facecolor=color, linewidth=0, snap=False))
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from analysis.examples import Box, Scene
 from analysis.figures.any_script import Passage
-from analysis.figures.sheet import COLUMN, GREY, PAGE, SMALL, TINY, Sheet, spread
+from analysis.figures.sheet import COLUMN, GREY, INK, PAGE, SMALL, TINY, Sheet, spread
 
 DOTS_AN_INCH = 200
 """Of a photograph. PDF and SVG hold it without loss, so this decides their size."""
@@ -48,8 +48,9 @@ def _picture(sheet: Sheet, scene: Scene, left: float, wide: float, tall: float) 
     axes = sheet.panel(left, width * scale, tall)
     axes.set_axis_off()
     if scene.content:
-        pixels = _reduced(scene.content, max(width, height) * scale * DOTS_AN_INCH / 72)
-        axes.imshow(np.asarray(pixels), extent=(0, width, height, 0), aspect="auto", interpolation="none")
+        dots, smoothing = (2 * DOTS_AN_INCH, "hanning") if sheet.is_raster else (DOTS_AN_INCH, "none")
+        pixels = _reduced(scene.content, max(width, height) * scale * dots / 72)
+        axes.imshow(np.asarray(pixels), extent=(0, width, height, 0), aspect="auto", interpolation=smoothing)
     else:
         axes.add_patch(Rectangle((0, 0), width, height, facecolor=BLANK, linewidth=0))
         for other in scene.others:
@@ -89,7 +90,7 @@ def _texts(sheet: Sheet, rows: pd.DataFrame, left: float, wide: float) -> float:
             if indent:
                 dot = left + (wide - indent + 2) * said.is_right_to_left
                 Passage("\N{BULLET}", indent, SMALL).draw(sheet, dot, y, GREY)
-            said.draw(sheet, left + indent * (not said.is_right_to_left), y, *[GREY] * (not is_said))
+            said.draw(sheet, left + indent * (not said.is_right_to_left), y, INK if is_said else GREY)
             y += said.height
     return y
 

@@ -39,9 +39,9 @@ _SETTINGS = threading.Lock()
 
 
 @contextmanager
-def drawn(content: Content) -> Iterator[Figure]:
+def drawn(content: Content, *, is_raster: bool = False) -> Iterator[Figure]:
     with _SETTINGS, style.context(["default", STYLE]):
-        sheet = Sheet(content)
+        sheet = Sheet(content, is_raster=is_raster)
         if content.data.empty:
             sheet.begin(COLUMN)
             sheet.paragraph("There is nothing to show yet.", TEXT)
@@ -58,6 +58,6 @@ def render(content: Content, format: str) -> bytes:
         "png": {"Description": description, "Comment": legible(content.signature)},
     }
     file = io.BytesIO()
-    with drawn(content) as figure:
+    with drawn(content, is_raster=format == "png") as figure:
         figure.savefig(file, format=format, dpi=300, metadata={"Title": title} | metadata[format])
     return file.getvalue()

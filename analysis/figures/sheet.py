@@ -26,8 +26,8 @@ CODE_POINTS = "[U+...] is the Unicode number of a character that the font lacks.
 
 
 class Sheet:
-    def __init__(self, content: Content) -> None:
-        self.content = content
+    def __init__(self, content: Content, *, is_raster: bool = False) -> None:
+        self.content, self.is_raster = content, is_raster
         self.figure = Figure()
         self.width = 0.0
         self.y = 0.0

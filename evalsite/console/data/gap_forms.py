@@ -62,7 +62,9 @@ class FigureForm(GapForm):
     no_measure = "None"
     renamed = {"targets": "tick", "gap": "choose", "study": "by"}
 
-    also = forms.MultipleChoiceField(label="Then these", required=False, widget=forms.CheckboxSelectMultiple)
+    also = forms.MultipleChoiceField(
+        label="Further systems", required=False, widget=forms.CheckboxSelectMultiple
+    )
     choose = forms.ChoiceField(
         label="Targets",
         choices=[("hand", "Those ticked"), ("gap", "The largest gaps"), ("random", "Drawn at random")],
@@ -73,7 +75,7 @@ class FigureForm(GapForm):
     tick = forms.MultipleChoiceField(label="Ticked", required=False, widget=forms.CheckboxSelectMultiple)
     width = forms.ChoiceField(choices=[(each, each.capitalize()) for each in WIDTHS])
     title = forms.CharField(label="Heading", required=False, max_length=200)
-    field_order = ["a", "b", "by", "width", "title", "also", "choose", "split", "count", "seed", "tick"]
+    field_order = ["a", "b", "by", "also", "choose", "split", "count", "seed", "width", "title", "tick"]
 
     def __init__(self, given: Any, dataset: Dataset) -> None:
         super().__init__(given if "choose" in given else _from_browse(given), dataset)

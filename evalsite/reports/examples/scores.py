@@ -69,7 +69,7 @@ class ScoreResults(TargetResults):
         self.score, self._waits = find_score(dataset, name), waits
         self._kept: dict[tuple[str, ...], pd.DataFrame] = {}
         self.label, model = self.score.label, self.score.model
-        self.note = model.note if model else f"{self.label} is that of the one target; a set has one score."
+        self.note = model.note if model else f"The numbers are {self.label} on that target alone."
         self.is_share = bool(model and model.is_share)
         self.signed = {"score": model.column if model else name}
         self.warnings = self._warnings(model) if model else []
@@ -109,8 +109,7 @@ class ScoreResults(TargetResults):
         if system == HUMAN and not self.score.model:
             return None
         pair = self.systems[:2]
-        is_paired = system in pair and ref_id in self._values(*pair).index
-        value = float(self._values(*(pair if is_paired else [system]))[system].get(ref_id, math.nan))
+        value = float(self._values(*(pair if system in pair else [system]))[system].get(ref_id, math.nan))
         if math.isnan(value):
             return None
         return Result(value, f"{self.label} {f'{value:.0%}' if self.is_share else number(value)}")

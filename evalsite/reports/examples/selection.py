@@ -89,7 +89,9 @@ def _by_gap(pool: Pool, choice: Choice, results: TargetResults, names: Sequence[
 
 def _at_random(pool: Pool, choice: Choice, judged: set[str] | None) -> Chosen:
     kept = [each for each in pool.ref_ids if judged is None or each in judged]
-    which = " with a text from each" + f" and results in {choice.study}" * (judged is not None)
+    which = " with such texts" + f" and results in {choice.study}" * (judged is not None)
+    if not pool.ref_ids:
+        which = " that all of these systems describe"
     whole = pool.in_words(kept, which)
     ref_ids = sorted(kept, key=lambda each: lot(choice.seed, "examples", each))[: choice.count]
     sentence = f"Of {whole}, the figure shows {len(ref_ids)}, drawn at random with seed {choice.seed}."

@@ -44,5 +44,7 @@ class ByGap:
 
     def card(self, ref_id: str) -> dict[str, Any]:
         """Give the gap and both systems' results on one target."""
-        gap = self.results.printed_gap(self._gaps[ref_id]) if ref_id in self._gaps.index else None
+        if ref_id not in self._gaps.index:
+            return {"gap": None}
+        gap = self.results.printed_gap(self._gaps[ref_id])
         return {"gap": gap, "results": [(name, self.results.result(name, ref_id)) for name in self.systems]}
