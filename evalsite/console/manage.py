@@ -1,4 +1,4 @@
-"""The page on which a dataset, a system, a model, an experiment or a study is renamed, archived or deleted."""
+"""The page on which a dataset, system, model, experiment or study is renamed, archived or deleted."""
 
 from typing import Any
 

@@ -41,7 +41,7 @@ gap = "cider"
 
 
 def queue_experiment() -> None:
-    """Queue it unless it is there. A visitor's changes to what it uses must not keep the demo from starting."""
+    """Queue it unless it is there. A visitor's changes to what it uses must not stop the demo."""
     if not Experiment.objects.filter(name=NAME).exists():
         with suppress(InputError):
             start(FILE)

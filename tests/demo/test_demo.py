@@ -46,7 +46,9 @@ def test_the_demo_prints_links_that_work_and_can_be_started_again(installation):
     ((text,),) = installation.query("select text from experiments_experiment")
     (file := installation.home / "demo.toml").write_text(text)
     installation.run("experiment", "run", file, "--out", installation.home / "out")
-    scores = json.loads((installation.home / "out/experiment.json").read_text())["outputs"]["scores"]["results"]
+    scores = json.loads((installation.home / "out/experiment.json").read_text())["outputs"]["scores"][
+        "results"
+    ]
     gaps = [each for each in scores["comparisons"] if (each["a"], each["b"]) == ("precise", "careless")]
     assert [each["difference"] > 0 for each in gaps if each["score"] == "cider"] == [True, True]
     report = json.loads(installation.run("report", "demo-simulated", "--format", "json").stdout)

@@ -31,7 +31,9 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
     for name, made in report.summary["outputs"].items():
         charts = [report.charts[each] for each in made["figures"]]
         # Only an output's main part is open: its first figure, or else its first table.
-        tables = [(report.tables[each], not place and not charts) for place, each in enumerate(made["tables"])]
+        tables = [
+            (report.tables[each], not place and not charts) for place, each in enumerate(made["tables"])
+        ]
         outputs.append((name, tables, charts))
     # The shared parts put `study.name` in the address of a file.
     files = {"study": {"name": key}, "file_route": "experiment-results-file", "query": ""}

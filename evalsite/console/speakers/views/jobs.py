@@ -28,7 +28,7 @@ PATIENCE = timedelta(seconds=30)
 
 
 def with_awaited(jobs: Iterable[Job]) -> list[Job]:
-    """Load the jobs that these wait for, which their status needs, in a few queries however long the chains."""
+    """Load the jobs that these wait for, which their status needs, in a fixed number of queries."""
     listed = list(jobs)
     awaited = Job.objects.filter(pk__in=Job.objects.filter(state=Job.State.QUEUED).values("after")).in_bulk()
     prefetch_related_objects(listed, "after_all")
@@ -41,9 +41,13 @@ def with_awaited(jobs: Iterable[Job]) -> list[Job]:
 
 
 def listed_jobs() -> QuerySet[Job]:
-    """Give the jobs with their experiments, newest first. Those that run lead, or a long queue would hide them."""
+    """Give the jobs with their experiments, newest first, after running ones that a queue would hide."""
     experiments = Prefetch("experiments", Experiment.objects.only("name"))
-    return Job.objects.alias(waits=~Q(state=Job.State.RUNNING)).order_by("waits", "-id").prefetch_related(experiments)
+    return (
+        Job.objects.alias(waits=~Q(state=Job.State.RUNNING))
+        .order_by("waits", "-id")
+        .prefetch_related(experiments)
+    )
 
 
 @require_safe
