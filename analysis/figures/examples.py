@@ -40,7 +40,7 @@ def draw(sheet: Sheet, data: pd.DataFrame, scenes: Mapping[str, Scene], width: s
 def _across(count: int, width: str) -> int:
     if width != "page":
         return min(count, 2)
-    return 4 if count % 4 == 0 and count % 3 else min(max(count, 2), 3)
+    return 4 if count % 4 == 0 and count % 3 else min(count, 3)
 
 
 def _picture(sheet: Sheet, scene: Scene, left: float, wide: float, tall: float) -> None:

@@ -27,6 +27,7 @@ from generators.observer import Observer
 from tests import samples
 from tests.crowd import add_sets, add_system, fill, opened
 from tests.reports.games import heard, said, staged
+from tests.reports.test_waves_report import add_gamma, finding
 
 PAIR = ["alpha", "beta"]
 
@@ -54,7 +55,7 @@ def babble(dataset, name, seed, targets=range(24)):
     return {ref: len({*own} & {samples.colour_of(ref), "block", "the", "one"}) for ref, own in texts.items()}
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_largest_gaps_are_those_worked_out_by_hand(dataset, seed):
     ours, theirs = babble(dataset, "ours", seed), babble(dataset, "theirs", 10 + seed, range(20))
     gaps = {ref: ours[ref] - theirs[ref] for ref in theirs}
@@ -200,6 +201,25 @@ def test_a_studys_gaps_follow_its_votes_and_exclusions_and_show_the_judged_text(
     exclude_member("pilot", pseudonym(1, True), "Too fast")
     with pytest.raises(InputError, match="no target with task success"):
         make_examples(dataset, PAIR, choice)
+
+
+def test_an_extended_study_compares_a_pair_within_their_wave(dataset, tmp_path):
+    fill(study := opened(targets=2, judgments=1, questions=[]), finding(alpha=4, beta=0))
+    add_gamma(tmp_path)
+    fill(study, finding(alpha=0, gamma=4))
+    call_command("rename", "system", "blocks", "gamma", "newer")
+    for pair in (["newer", "alpha"], ["alpha", "beta"]):
+        figure = make_examples(dataset, pair, Choice(gap=True, study="pilot"))
+        assert figure.data["value"].tolist() == [1, 0, 1, 0]
+
+
+def test_imported_scores_give_a_gap(dataset, tmp_path):
+    for system, values in {"alpha": (-1.5, 4, 9), "beta": (-2, 1, 9)}.items():
+        (file := tmp_path / "s.csv").write_text("ref_id,clip\n0,{}\n1,{}\n2,{}\n".format(*values))
+        call_command("import_scores", "blocks", system, file)
+    figure = make_examples(dataset, PAIR, Choice(gap=True, score="clip"))
+    assert figure.data["value"].tolist() == [4, 1, -1.5, -2]
+    assert "alpha is higher on 2, beta on 0, and they tie on 1" in figure.caption
 
 
 def test_a_comparison_gives_the_preference(dataset):

@@ -94,7 +94,7 @@ class Examples(Output):
 
     def _labels(self, spec: "Spec") -> dict[str, str]:
         """Give what the figure calls each stored system that it shows."""
-        labels = {}
+        labels: dict[str, str] = {}
         for key in self.systems:
             labels |= {HUMAN: HUMAN} if key == HUMAN else self._labels_of(spec, key)
         return labels
@@ -103,7 +103,7 @@ class Examples(Output):
         stored = spec.stored_systems(key)
         if not (varied := spec.systems[key].vary):
             return {stored[0].name: key}
-        names = {each.value: each.name for each in stored if each.seed == stored[0].seed}
+        names = {each.value or 0.0: each.name for each in stored if each.seed == stored[0].seed}
         known, (parameter,) = list(names), varied
         values = self.values or [known[0], known[len(known) // 2], known[-1]]
         if unknown := [each for each in values if each not in names]:

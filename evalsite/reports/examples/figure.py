@@ -70,7 +70,7 @@ def make_examples(
         results.warnings if results else (),
         alt=" ".join(said),
         kind="examples",
-        options={"scenes": scenes, "width": choice.width},
+        options={"scenes": scenes, "width": choice.width if len(targets) > 1 else "column"},
     )
     counts = {"shown": len(targets), "out_of": chosen.out_of, "without_picture": missing}
     return ExampleFigure(chart, " ".join(said), counts)
@@ -105,7 +105,7 @@ def _rows(
         about |= {"image_id": target.object.picture.source_id, "category": target.object.category}
         box = {f"target_{side}": value for side, value in zip(BOX, target.object.box, strict=True)}
         for system, name in names.items():
-            result = results and results.result(system, target.source_id)
+            result = results.result(system, target.source_id) if results else None
             said: Sequence[str | None] = (result and result.judged) or texts[system][target.pk] or [None]
             measured = {"measure": results.label if results else ""}
             yield from (

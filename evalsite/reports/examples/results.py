@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -61,7 +61,7 @@ class TargetResults:
 
     def gaps(self, ref_ids: Sequence[str]) -> "pd.Series[float]":
         """Give the first system's lead on those targets that have one, the largest first. Ties keep order."""
-        own = self._leads.reindex(ref_ids).dropna(subset="gap")
+        own = self._leads.reindex(list(ref_ids)).dropna(subset="gap")
         return own["gap"].iloc[np.lexsort([-own["margin"], -own["gap"]])]
 
     def printed_gap(self, gap: float) -> str:
@@ -90,5 +90,6 @@ def described_by(dataset: Dataset, systems: Sequence[str], splits: Sequence[str]
     targets = dataset.targets.filter(split__in=splits) if splits else dataset.targets.all()
     for name in systems:
         own = Expression.objects.filter(system__dataset=dataset, system__name=name)
-        targets = targets.filter(pk__in=(Reference.objects if name == HUMAN else own).values("target"))
+        texts: QuerySet[Any] = Reference.objects.all() if name == HUMAN else own
+        targets = targets.filter(pk__in=texts.values("target"))
     return targets

@@ -65,7 +65,7 @@ def choose(
         return _by_hand(Pool(dataset, [], splits), choice)
     if results and choice.gap:
         return _by_gap(Pool(dataset, list(names)[:2], splits), choice, results, list(names.values()))
-    return _at_random(Pool(dataset, list(names), splits), choice, results and results.covered())
+    return _at_random(Pool(dataset, list(names), splits), choice, results.covered() if results else None)
 
 
 def _by_hand(pool: Pool, choice: Choice) -> Chosen:

@@ -35,7 +35,8 @@ def _asked(request: HttpRequest, key: int) -> dict[str, Any]:
 def page(request: HttpRequest, key: int) -> HttpResponse:
     from analysis.examples import FORMATS
 
-    context = _asked(request, key) | {"formats": [*FORMATS, "zip"]}
+    context = _asked(request, key)
+    context["formats"] = [*FORMATS, "zip"]
     return render(
         request, "console/data/examples.html", context, status=400 if context["form"].errors else 200
     )
