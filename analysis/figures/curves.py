@@ -16,12 +16,12 @@ TALL, MOST_ACROSS, MOST_TICKS = 82.0, 4, 6
 
 
 def draw(sheet: Sheet, data: pd.DataFrame, from_zero: bool) -> None:
-    """Draw a row of panels for each pair of axis labels. A row's panels share their scales."""
+    """Draw a row of panels for each pair of axis labels. Panels with one y label share its scale."""
     panels = list(data["panel"].unique())
     sheet.begin(COLUMN if len(panels) == 1 else PAGE)
     looks = _looks(list(data["line"].unique()))
     sheet.y = sheet.legend(list(looks.items()), 0, sheet.y, sheet.width, lines=True) + 3
-    y_labels = {label: wrap(label, TALL + 10, SMALL) for label in data["y_label"].unique()}
+    y_labels = {label: wrap(label, TALL, SMALL) for label in data["y_label"].unique()}
     indent = max(height(label, SMALL) for label in y_labels.values()) + 28
     lefts, wide = spread(indent, sheet.width - 4, min(len(panels), MOST_ACROSS), gap=12)
     for start in range(0, len(panels), MOST_ACROSS):
@@ -33,7 +33,9 @@ def draw(sheet: Sheet, data: pd.DataFrame, from_zero: bool) -> None:
             under = wrap(str(x_label), wide, SMALL)
             for panel, left in zip(band, lefts, strict=False):
                 axes = sheet.panel(left, wide, TALL)
-                _scale(axes, rows, from_zero)
+                _scale_y(axes, data[data["y_label"] == y_label], from_zero)
+                _scale_x(axes, rows)
+                axes.grid(color="#f0f0f0")
                 axes.tick_params(labelleft=left == lefts[0])
                 _lines(axes, rows[rows["panel"] == panel], looks)
                 sheet.text(left + wide / 2, sheet.y + TALL + 15, under, SMALL, ha="center")
@@ -51,12 +53,15 @@ def _looks(lines: list[str]) -> dict[str, dict[str, Any]]:
     }
 
 
-def _scale(axes: Axes, rows: pd.DataFrame, from_zero: bool) -> None:
+def _scale_y(axes: Axes, rows: pd.DataFrame, from_zero: bool) -> None:
     values = rows[["estimate", "low", "high"]].to_numpy(float)
     values = values[np.isfinite(values)] if np.isfinite(values).any() else np.array([0.0, 1.0])
     margin = 0.08 * (values.max() if from_zero else np.ptp(values)) or 0.1
     axes.set_ylim(0 if from_zero else values.min() - margin, values.max() + margin)
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+
+
+def _scale_x(axes: Axes, rows: pd.DataFrame) -> None:
     xs = np.unique(rows["x"].to_numpy(float))
     margin = 0.08 * np.ptp(xs) or 0.5
     axes.set_xlim(xs[0] - margin, xs[-1] + margin)
@@ -65,7 +70,6 @@ def _scale(axes: Axes, rows: pd.DataFrame, from_zero: bool) -> None:
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=not (xs % 1).any()))
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.grid(color="#f0f0f0")
 
 
 def _lines(axes: Axes, data: pd.DataFrame, looks: dict[str, dict[str, Any]]) -> None:

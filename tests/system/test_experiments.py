@@ -18,7 +18,7 @@ EXPECTED = {
     ),
     "kazemzadeh": (
         ["dice", "scores"],
-        [f"attributes-{name}" for name in ("words", "number_by_count", "size_by_area", "positions")],
+        ["people_words", "people_size_by_area", "people_positions", "speakers_attributes"],
         ["game"],
         ["82.7%", "published", "type only (baseline)"],
     ),

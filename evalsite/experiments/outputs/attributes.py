@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 import pandas as pd
+from pydantic import Field
 
 from analysis.attributes import Tagger
 from analysis.attributes.record import Said, Target
@@ -23,6 +24,9 @@ from generators.observer import Observer
 if TYPE_CHECKING:
     from evalsite.experiments.spec import Spec
 
+Shown = Literal[
+    "attributes", "words", "number_by_count", "size_by_area", "together", "by_person", "positions"
+]
 POOLED = "A speaker's seeds and runs are pooled, so its intervals do not allow for the luck of any training."
 
 
@@ -31,6 +35,7 @@ class Attributes(Labelled):
 
     systems: list[str] = []
     """Keys of the file. Without any, it covers every split of people's references."""
+    show: list[Shown] = Field(list(get_args(Shown)), min_length=1)
 
     def check(self, spec: "Spec") -> None:
         super().check(spec)
@@ -50,7 +55,7 @@ class Attributes(Labelled):
             analysis = analysis_of(Pooled(found, splits, stored), list(stored), "+".join(splits), Tagger())
             prefix = self.name + f"-{file_word(dataset.name)}" * (len(spec.datasets) > 1)
             where = f"{dataset.name} ({', '.join(splits)})"
-            own = [name for name in analysis.tables if not name.startswith("dice")]
+            own = [name for name in analysis.tables if name in self.show]
             cautions = [*notes, *analysis.summary["warnings"]]
             tables += [self._placed(analysis.tables[name], prefix, where, cautions) for name in own]
             charts += [self._placed(analysis.charts[name], prefix, where, cautions) for name in own]
@@ -62,7 +67,7 @@ class Attributes(Labelled):
 
     def _placed(self, part: Part, prefix: str, where: str, notes: list[str]) -> Part:
         title = f"{self.title}: " * bool(self.title) + f"{part.title}, in {where}"
-        return replace(part, name=f"{prefix}-{part.name}", title=title, notes=[*part.notes, *notes])
+        return replace(part, name=f"{prefix}_{part.name}", title=title, notes=[*part.notes, *notes])
 
 
 class Pooled(Source):

@@ -161,8 +161,8 @@ def _findings(data: pd.DataFrame) -> Iterator[str]:
             moves = (
                 f"{name} from {number(first[s], 3)} to {number(last[s], 3)}" for s, name in SCORES.items()
             )
-            changes.append(f"on {panel}, {listed(moves)}")
-        yield f"{label}, from {_setting(first)} to {_setting(last)}, moves {'; '.join(changes)}."
+            changes.append(f"{listed(moves)} on {panel}")
+        yield f"{label}: going from {_setting(first)} to {_setting(last)} takes {'; '.join(changes)}."
 
 
 def _signature(found: list[Scored]) -> str:

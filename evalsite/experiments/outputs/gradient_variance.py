@@ -61,7 +61,7 @@ class GradientVariance(Output):
         title, notes = self.title or "Gradient variance by epoch", [METHOD, *_conditions(runs)]
         points = data.rename(columns={"dataset": "panel", "objective": "line", "epoch": "x"})
         points = points.rename(columns={"variance": "estimate", "lowest": "low", "highest": "high"})
-        points = points.assign(x_label="Epoch", y_label=data["network"] + ": gradient variance")
+        points = points.assign(x_label="Epoch", y_label="Gradient variance, " + data["network"])
         chart = over_seeds(self.name, title, points, notes, from_zero=True)
         summary = jsonable({"epochs": data.to_dict("records")})
         return Made((_table(self.name, title, data, notes),), (chart,), summary, (*notes, *_findings(data)))
