@@ -65,7 +65,7 @@ def choose(
         return _by_hand(Pool(dataset, [], splits), choice)
     if results and choice.gap:
         return _by_gap(Pool(dataset, list(names)[:2], splits), choice, results, list(names.values()))
-    return _at_random(Pool(dataset, list(names), splits), choice, results and results.covered())
+    return _at_random(Pool(dataset, list(names), splits), choice, results.covered() if results else None)
 
 
 def _by_hand(pool: Pool, choice: Choice) -> Chosen:
@@ -89,7 +89,9 @@ def _by_gap(pool: Pool, choice: Choice, results: TargetResults, names: Sequence[
 
 def _at_random(pool: Pool, choice: Choice, judged: set[str] | None) -> Chosen:
     kept = [each for each in pool.ref_ids if judged is None or each in judged]
-    which = " with a text from each" + f" and results in {choice.study}" * (judged is not None)
+    which = " with such texts" + f" and results in {choice.study}" * (judged is not None)
+    if not pool.ref_ids:
+        which = " that all of these systems describe"
     whole = pool.in_words(kept, which)
     ref_ids = sorted(kept, key=lambda each: lot(choice.seed, "examples", each))[: choice.count]
     sentence = f"Of {whole}, the figure shows {len(ref_ids)}, drawn at random with seed {choice.seed}."
