@@ -23,7 +23,7 @@ from evalsite.experiments.steps.drafts import Drafting
 from evalsite.experiments.steps.results import Kept
 
 if TYPE_CHECKING:
-    from analysis.studies.report import Report
+    from analysis.experiments.report import ExperimentReport
 
 FILE, LIST = "experiment.toml", ".refstudy-experiment.json"
 
@@ -44,7 +44,7 @@ def kept_results(experiment: Experiment) -> Kept | None:
     return None
 
 
-def stored_results(experiment: Experiment) -> "Report | None":
+def stored_results(experiment: Experiment) -> "ExperimentReport | None":
     kept = kept_results(experiment)
     return kept.report if kept else None
 

@@ -35,8 +35,8 @@ def claimable() -> QuerySet[Job]:
     unheld = Q(state=Job.State.QUEUED) | _abandoned()
     awaited = Job.after_all.through.objects.filter(from_job=OuterRef("pk"))
     is_free = Q(after=None) | Q(after__state=Job.State.DONE)
-    is_free &= ~Exists(awaited.exclude(to_job__state=Job.State.DONE))
-    return Job.objects.filter(unheld, is_free).order_by("id")
+    waits_for_others = Exists(awaited.exclude(to_job__state=Job.State.DONE))
+    return Job.objects.filter(unheld, is_free, ~waits_for_others).order_by("id")
 
 
 def waiting(*, needs_torch: bool) -> QuerySet[Job]:

@@ -22,11 +22,11 @@ from evalsite.reports.erasures import clear_outdated_caches
 from evalsite.storage.caches import EXPERIMENTS, key_of
 
 if TYPE_CHECKING:
-    from analysis.studies.report import Report
+    from analysis.experiments.report import ExperimentReport
 
 
 class Kept(NamedTuple):
-    report: "Report"
+    report: "ExperimentReport"
     files: dict[str, bytes]
     """The report as it is written, by path within the folder."""
 

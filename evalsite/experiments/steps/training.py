@@ -87,7 +87,7 @@ class Training(Step):
         if self.model and self._differences(self.model):
             self._change(self.model)
         given = {key: getattr(self.settings, key) for key in (*self.given, "seed")}
-        start, splits = self.parent and self.parent.name, self.splits
+        start, splits = self.parent.name if self.parent else None, self.splits
         train, val = splits["train_split"], splits["val_split"]
         job = ask_training(
             self.dataset,
