@@ -26,8 +26,8 @@ CODE_POINTS = "[U+...] is the Unicode number of a character that the font lacks.
 
 
 class Sheet:
-    def __init__(self, content: Content) -> None:
-        self.content = content
+    def __init__(self, content: Content, *, is_raster: bool = False) -> None:
+        self.content, self.is_raster = content, is_raster
         self.figure = Figure()
         self.width = 0.0
         self.y = 0.0
@@ -38,7 +38,8 @@ class Sheet:
 
     def begin(self, full_width: float) -> None:
         self.width = full_width - 2 * MARGIN
-        self.paragraph(self.content.title, TEXT + 1, bold=True)
+        if self.content.title:
+            self.paragraph(self.content.title, TEXT + 1, bold=True)
         for warning in self.content.warnings:
             text = wrap(warning, self.width - 8, SMALL, bold=True)
             band = height(text, SMALL) + 5
