@@ -2,28 +2,18 @@
 
 import json
 from argparse import ArgumentParser
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Generic
 
 from evalsite.cli.commands import ActionCommand
-from evalsite.corpus.models import Picture
 from evalsite.crowd import exclusions, lifecycle
 from evalsite.crowd.design_file import read_keys
+from evalsite.crowd.drafts import create_draft
 from evalsite.crowd.kind import Kind, S
-from evalsite.crowd.review import note_on_mentions, warning_of
+from evalsite.crowd.status import status_of
 from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
-
-DOWNLOAD = "If the pictures are COCO's, `refstudy fetch_pictures {}` downloads just those it needs."
-
-
-def lines_of(needs: Iterable[tuple[int, str, str]], notes: Iterable[str]) -> list[str]:
-    """Lay out what an outline needs, and its notes."""
-    lines = [f"{n:>8,} {what}{f' ({detail})' if detail else ''}" for n, what, detail in needs if n]
-    return [*lines, *(f"Note: {note}" for note in notes)]
 
 
 class LifecycleCommand(ActionCommand, Generic[S]):
@@ -38,14 +28,6 @@ class LifecycleCommand(ActionCommand, Generic[S]):
     def summary(self, subject: S) -> list[str]:
         """Say how far an opened study or game has got, in lines."""
         raise NotImplementedError
-
-    def facts(self, subject: S, progress: Any) -> dict[str, Any]:
-        """Give what `status` has in JSON beside the name, the state, the progress and the link."""
-        return {}
-
-    def advice(self, design: Any) -> list[str]:
-        """Give any further notes on a new draft."""
-        return []
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
         actions["create"].add_argument("file", type=Path)
@@ -67,24 +49,9 @@ class LifecycleCommand(ActionCommand, Generic[S]):
 
     def create(self, file: Path, **_: Any) -> str:
         try:
-            plan = lifecycle.save_draft(self.kind.design(read_keys(file)))
+            return str(create_draft(self.kind, read_keys(file), file))
         except InputError as error:
-            raise InputError(" ".join([f"{file}: {error}", *self._download(file)])) from error
-        needs, notes, exhibits = self.kind.outline(plan)
-        notes = [*notes, *warning_of(exhibits), *note_on_mentions(exhibits)]
-        notes += [*self.advice(plan.design), *self._download(file)]
-        return "\n".join([f"Created the draft {plan.design.name!r}. It needs:", *lines_of(needs, notes)])
-
-    def _download(self, file: Path) -> list[str]:
-        """Suggest a download if the file's draw from the whole dataset has pictures that are not held."""
-        with suppress(InputError):
-            design = lifecycle.with_systems_named(self.kind.design(read_keys(file)))
-            absent = {
-                *Picture.objects.filter(dataset__name=design.dataset, file="").values_list("pk", flat=True)
-            }
-            if absent and absent & self.kind.plan_with_every_picture(design).pictures:
-                return [DOWNLOAD.format(file)]
-        return []
+            raise InputError(f"{file}: {error}") from error
 
     def open(self, name: str, reopen: bool, skip_review: bool, **_: Any) -> str:
         subject = lifecycle.open_subject(self.find(name).name, reopen=reopen, skip_review=skip_review)
@@ -103,12 +70,10 @@ class LifecycleCommand(ActionCommand, Generic[S]):
         subject = self.find(name)
         if problem := self.kind.decide(subject):
             self.stderr.write(problem)
-        link = subject.join_link if subject.state == subject.State.OPEN else None
-        if format == "text":
-            return self._state(name) + (f"\nJoin link: {link}" if link else "")
-        made = self.kind.progress(subject)
-        facts = {"name": name, "state": subject.state} | self.facts(subject, made) | asdict(made)
-        return json.dumps(facts | {"link": link}, indent=2)
+        if format == "json":
+            return json.dumps(status_of(subject), indent=2)
+        is_open = subject.state == subject.State.OPEN
+        return self._state(name) + (f"\nJoin link: {subject.join_link}" if is_open else "")
 
     def exclude(self, name: str, member: str, reason: str, **_: Any) -> str:
         subject = self.find(name)

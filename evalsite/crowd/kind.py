@@ -158,6 +158,11 @@ class Kind(Generic[S, M, Plan]):
     is_replaceable: Callable[[M], bool] = lambda _: True
     """Whether others could do an excluded member's work again, which they cannot once its wave has ended."""
 
+    advice: Callable[[Any], list[str]] = lambda _: []
+    """Further notes on a new draft, given its design."""
+    facts: Callable[[S, Any], dict[str, Any]] = lambda *_: {}
+    """What its status has beside the name, the state, the link and the progress, which it is given."""
+
     harvests: Callable[[S], list[Dataset]] = lambda _: []
     """The datasets that were made of its members' texts."""
     copied_into: Callable[[S], list[str]] = lambda _: []

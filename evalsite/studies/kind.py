@@ -21,9 +21,10 @@ from evalsite.studies.models import (
     Trial,
     Worker,
 )
-from evalsite.studies.needs import outline_of
+from evalsite.studies.needs import advice_on, outline_of
 from evalsite.studies.questionnaire.step import COMMENT, NOTICE
 from evalsite.studies.rules import rules_in_words
+from evalsite.studies.status import facts_on
 from evalsite.studies.study_file import parse_design
 from evalsite.studies.tasks import task_of
 from evalsite.studies.withdrawal import erase_stimuli, frozen_texts, withdraw
@@ -96,6 +97,8 @@ STUDY = Kind[Study, Worker, draw.Plan](
     design=parse_design,
     draw=draw.make_plan,
     outline=outline_of,
+    advice=advice_on,
+    facts=facts_on,
     first_pictures=lambda plan: plan.pictures,
     freeze=if_still_there(lifecycle.freeze),
     resume=lifecycle.resume,

@@ -2,12 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evalsite.cli import commands
-from evalsite.corpus.lookup import find_dataset
-from evalsite.jobs.foreground import add_job_options, see_through
-from evalsite.jobs.speakers.registry import SPEAKERS, every_registered, find_speaker, parameters_of
-from evalsite.jobs.submit import submit
-from evalsite.jobs.submit_generation import generation_job
-from evalsite.jobs.tasks.generate import forecast_of
+from evalsite.jobs.foreground import add_job_options
+from evalsite.jobs.requested import generate_system
+from evalsite.jobs.speakers.registry import SPEAKERS, every_registered, parameters_of
 
 
 class Command(commands.Command):
@@ -48,19 +45,7 @@ class Command(commands.Command):
         add_job_options(parser)
 
     def handle(self, *, dataset: str, model: str, split: str, system: str, **options: Any) -> str:
-        speaker = find_speaker(find_dataset(options["trained_on"] or dataset), model)
-        if speaker.model:
-            options["trained_on"] = None  # It has found the model, and says no more.
-        for name, each in speaker.parameters.items():
-            if each.read and options[name] is not None:
-                options[name] = each.read(options[name])
         shared: tuple[str, ...] = ("decoder", "sweep", "n", "seed", "replace", "preview", "device", "queue")
-        shared += ("rerank", "keep", "rerank_endpoint")
+        shared += ("rerank", "keep", "rerank_endpoint", "dry_run")
         how = {key: options[key] for key in (*shared, *parameters_of(every_registered()))}
-        job = generation_job(speaker, dataset, split, system, **how)
-        if options["dry_run"]:
-            return f"{forecast_of(job)} Nothing was started.".lstrip()
-        # A job that runs here says its own forecast first.
-        if options["queue"] and (forecast := forecast_of(job)):
-            self.stdout.write(forecast)
-        return see_through(submit(job), options["queue"])
+        return generate_system(dataset, model, split, system, self.stdout.write, **how)

@@ -3,20 +3,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.messages import Option
 from analysis.scores.registry import optional_metrics
 from evalsite.cli import commands
 from evalsite.corpus import system_names
 from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.lookup import find_dataset
-from evalsite.corpus.system_scores import score_systems, texts_to_score
 from evalsite.corpus.withdrawal import erased_from
-from evalsite.errors import InputError
-from evalsite.jobs.foreground import see_through
-from evalsite.jobs.listeners.registry import find_listener
-from evalsite.jobs.listeners.resolving import Resolver
-from evalsite.jobs.submit import submit
-from evalsite.jobs.submit_listening import add_listener_options, forecast_in_words, listening_job
+from evalsite.jobs.requested import Listening, score_named
+from evalsite.jobs.submit_listening import add_listener_options
 
 
 class Command(commands.Command):
@@ -38,20 +32,14 @@ class Command(commands.Command):
     def handle(
         self, *, dataset: str, systems: list[str], split: str, out: Path | None, **options: Any
     ) -> str:
-        systems = system_names.expand_systems(found := find_dataset(dataset), systems)
-        scorer = None
-        if options["listener"]:
-            listener = find_listener(found, options["listener"], options["endpoint"])
-            resolver = Resolver(listener, found, texts_to_score(found, systems, split))
-            if unfinished := self._listen(resolver, {"names": systems, "split": split}, options):
-                return unfinished
-            scorer = found.scorers.get(key=resolver.key)
-        elif given := [name for name in ("endpoint", "queue", "dry_run") if options[name]]:
-            raise InputError(Option(given[0]), " goes with ", Option("listener"), ".")
-        self.stderr.write(f"Scoring {', '.join(systems)} on {split} ...", str)
         optional = tuple(each.name for each in optional_metrics() if not options[f"no_{each.name}"])
-        report = score_systems(dataset, systems, split, optional, listener=scorer)
-        if erased := erased_from(found):
+        how = Listening._make(options[key] for key in Listening._fields)
+        report = score_named(
+            dataset, systems, split, optional, how, lambda line: self.stderr.write(line, str)
+        )
+        if isinstance(report, str):
+            return report
+        if erased := erased_from(find_dataset(dataset)):
             self.stderr.write(erased, str)
         if out:
             from analysis.scores.report_files import write_scores
@@ -64,16 +52,3 @@ class Command(commands.Command):
         for line in report.summary["warnings"] + report.summary["notes"]:
             self.stderr.write(line, str)
         return json.dumps(report.summary, indent=2, allow_nan=False)
-
-    def _listen(self, resolver: Resolver, asked: dict[str, Any], options: dict[str, Any]) -> str:
-        """Have the listener resolve what it has not yet, or else say why there is no report now."""
-        if resolver.can_score and not resolver.pending and not options["dry_run"]:
-            return ""
-        title = f"Score {', '.join(asked['names'])} on {resolver.dataset} {asked['split']}"
-        job = listening_job(resolver, title, asked, options["device"], options["queue"])
-        if options["dry_run"]:
-            return f"{forecast_in_words(resolver)} Nothing was started."
-        if options["queue"]:
-            return f"{forecast_in_words(resolver)} {see_through(submit(job), True)} Then score again."
-        self.stderr.write(see_through(submit(job), False), str)
-        return ""

@@ -7,17 +7,15 @@ from typing import Any
 
 from evalsite.cli.commands import listing
 from evalsite.corpus import system_names
-from evalsite.crowd.commands import LifecycleCommand, lines_of
+from evalsite.crowd.commands import LifecycleCommand
+from evalsite.crowd.drafts import lines_of
 from evalsite.crowd.review import MOST_NAMED, note_on_mentions
 from evalsite.errors import InputError
 from evalsite.recruiting.waves import how_to_recruit
-from evalsite.studies.assignments import assignments_of
 from evalsite.studies.kind import STUDY
 from evalsite.studies.models import Study
-from evalsite.studies.needs import advice_on
-from evalsite.studies.quality import MEASURES, quality_of
 from evalsite.studies.questionnaire.replies import texts_of
-from evalsite.studies.status import facts_on, lines_on
+from evalsite.studies.status import lines_on, worker_rows
 from evalsite.studies.waves.add import add_wave
 from evalsite.studies.waves.asked import Asked
 from evalsite.studies.waves.draw import plan_wave
@@ -60,12 +58,6 @@ class Command(LifecycleCommand[Study]):
     def summary(self, subject: Study) -> list[str]:
         return lines_on(subject)
 
-    def facts(self, subject: Study, progress: Any) -> dict[str, Any]:
-        return facts_on(subject, progress)
-
-    def advice(self, design: Any) -> list[str]:
-        return advice_on(design)
-
     def extend(self, name: str, dry_run: bool, **options: Any) -> str:
         self.kind.decide(study := self.find(name))
         wave = plan_wave(study, Asked._make(options[key] for key in Asked._fields))
@@ -82,13 +74,7 @@ class Command(LifecycleCommand[Study]):
         return "\n".join([*said, self.status(name, "text"), how_to_recruit(self.find(name))])
 
     def workers(self, name: str, format: str, **_: Any) -> str:
-        study = self.find(name)
-        rows = assignments_of(study)
-        quality = {row["worker"]: row for row in quality_of(study)}
-        for row in rows:
-            measured = quality[row["worker"]]
-            row |= {key: measured[key] for key in (*MEASURES, "unconfirmed", "erased")}
-            row["excluded"] = row.pop("excluded")
+        rows = worker_rows(self.find(name))
         return listing(
             rows if format == "json" else list(map(_brief, rows)), format, "Nobody has joined yet."
         )

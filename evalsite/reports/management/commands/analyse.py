@@ -1,11 +1,11 @@
 import json
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from evalsite.cli import commands
 from evalsite.corpus import system_names
-from evalsite.corpus.export_folder import writing_to
 
 
 class Command(commands.Command):
@@ -24,23 +24,12 @@ class Command(commands.Command):
         )
 
     def handle(self, *, dataset: str, systems: list[str], split: str | None, **options: Any) -> str:
-        from analysis.attributes import Tagger
-        from analysis.attributes.folder import write_analysis
-        from evalsite.reports.attributes import analysis_of, read_words
-        from evalsite.reports.sources import find_source
+        from evalsite.reports.named_analysis import analyse_named
 
-        tagger = read_words(Path(options["words"])) if options["words"] else Tagger()
-        source = find_source(dataset)
-        systems = system_names.expand_systems(source.dataset, systems)
-        self.stderr.write(f"Analysing the {source.row._meta.verbose_name} {dataset} ...", str)
-        analysis = analysis_of(source, systems, split, tagger)
+        say = partial(self.stderr.write, style_func=str)
+        analysis = analyse_named(dataset, systems, split, options["words"], options["out"], say)
         for line in analysis.summary["warnings"] + analysis.summary["notes"]:
-            self.stderr.write(line, str)
-        if out := options["out"]:
-            self.stderr.write("Drawing the figures ...", str)
-            with writing_to(out):
-                paths = write_analysis(analysis, tagger, Path(out))
-            self.stderr.write(f"Wrote {len(paths)} files to {out}.", str)
+            say(line)
         if options["format"] == "text":
             return analysis.to_text()
         return json.dumps(analysis.summary, indent=2, allow_nan=False)

@@ -1,14 +1,12 @@
 import sys
 from argparse import ArgumentParser
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from analysis.scores.registry import optional_metrics, switched_on
 from evalsite.cli import commands
-from evalsite.crowd.models import Reported
-from evalsite.crowd.subjects import find
-from evalsite.reports.kinds import reporter_of
-from evalsite.reports.subgroups import FOLDER, broken_down, write_breakdowns
+from evalsite.reports.export import export_named
 
 
 class Command(commands.Command):
@@ -24,15 +22,5 @@ class Command(commands.Command):
             parser.add_argument(flag, dest=each.name, action="store_false", help=text)
 
     def handle(self, *, study: str, out: Path, **options: Any) -> str:
-        reporter = reporter_of(find(study, Reported))
-        print(f"{reporter.exporting} ...", file=sys.stderr)
-        data, breakdowns = reporter.read(switched_on(options)), []
-        if options["by"]:
-            report = reporter.report(data, {})
-            breakdowns = [
-                broken_down(reporter.subject, data, report, each) for each in dict.fromkeys(options["by"])
-            ]
-        reporter.export(data, out)
-        write_breakdowns(breakdowns, out)
-        more = f" The subgroups are in {out / FOLDER}." * bool(breakdowns)
-        return f"Exported {study!r} to {out}. Its README.md lists the files.{more}"
+        say = partial(print, file=sys.stderr)
+        return export_named(study, out, options["by"] or (), switched_on(options), say)

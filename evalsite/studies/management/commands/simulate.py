@@ -7,12 +7,10 @@ from evalsite.cli import commands
 from evalsite.crowd.subjects import find
 from evalsite.errors import InputError
 from evalsite.server.site import site_url
-from evalsite.studies.look_status import standing_of
 from evalsite.studies.models import Study
-from evalsite.studies.progress import progress_of
 from evalsite.studies.simulation.crowd import Crowd
-from evalsite.studies.simulation.persona import HONEST
-from evalsite.studies.simulation.spammers import MOST_SPAMMERS, caught
+from evalsite.studies.simulation.outcome import outcome_of
+from evalsite.studies.simulation.spammers import MOST_SPAMMERS
 
 MOST_WORKERS = 1000
 
@@ -41,19 +39,4 @@ class Command(commands.Command):
         with tqdm(desc="Answering", unit=" answers", disable=None, leave=False) as bar:
             crowd = Crowd(filled, address, options["seed"], options["pace"], spammers, bar.update)
             crowd.fill(workers)
-        made, standing = progress_of(filled), standing_of(filled)
-        waiting = f" {made.leased:,} slots are leased to workers who stopped." if made.leased else ""
-        lines = [
-            f"{made.filled:,} of {made.slots:,} judgments, by {made.workers:,} SIMULATED workers.{waiting}",
-            *([standing.headline] if standing else []),
-        ]
-        if filled.design.get("checks"):
-            excluded, came = caught(filled, crowd.kinds)
-            wronged, honest = excluded.pop(HONEST, 0), came.pop(HONEST, 0)
-            lines.append(
-                f"Excluded: {excluded.total():,} of {came.total():,} spammers, "
-                f"and {wronged:,} of {honest:,} honest workers."
-            )
-        elif spammers:
-            lines.append("The study has no checks, so the spammers' judgments count.")
-        return "\n".join(lines)
+        return outcome_of(filled, crowd.kinds, spammers)

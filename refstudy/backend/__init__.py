@@ -1,0 +1,1 @@
+"""What runs in a project's own process: the commands' functions, which take and give plain data."""
