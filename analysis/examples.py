@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis import figures
+from analysis.formats import html
 from analysis.formats.latex_text import escape
 from analysis.spreadsheet import csv_bytes
 
@@ -39,6 +40,9 @@ class ExampleFigure:
     def data(self) -> pd.DataFrame:
         """A row for each text, in the figure's order."""
         return self.chart.data
+
+    def _repr_html_(self) -> str:
+        return html.frame(self.chart._repr_html_(), html.paragraphs([self.description]))
 
     @property
     def caption(self) -> str:

@@ -1,8 +1,9 @@
 """An open home."""
 
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from analysis.attributes.report import Analysis
+from analysis.examples import ExampleFigure
 from analysis.scores.report import ScoreReport
 from refstudy.arguments import File, Names, checked
 from refstudy.data import Data
@@ -86,6 +87,27 @@ class Project(Data):
     ) -> Analysis:
         """Show which attributes and words people use to refer, and any systems beside them."""
         return cast(Analysis, self._process.call("systems.analyse", locals()))
+
+    @checked
+    def examples(
+        self,
+        dataset: str,
+        systems: Names,
+        *,
+        targets: list[str | int] | None = None,
+        gap: bool = False,
+        score: str | None = None,
+        study: str | None = None,
+        split: Names | None = None,
+        count: int | None = None,
+        seed: int | None = None,
+        width: Literal["page", "column"] | None = None,
+        title: str | None = None,
+        name: str | None = None,
+        out: File | None = None,
+    ) -> ExampleFigure:
+        """Draw targets with each system's text: these `targets`, those of the widest `gap`, or any."""
+        return cast(ExampleFigure, self._process.call("papers.examples", locals()))
 
     @checked
     def create_study(self, file: File | None = None, **keys: Any) -> Study:

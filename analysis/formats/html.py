@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from analysis.formats.text import one_line, typeset
-from analysis.tables import Table
+from analysis.tables import Span, Table
 
 RULE = "1px solid rgba(128,128,128,.6)"
 WARNING = "border-left:4px solid #d9822b;background:rgba(217,130,43,.16);padding:.4em .7em;font-weight:600"
@@ -58,12 +58,18 @@ def folded(title: str, block: str) -> str:
 def table_block(table: Table) -> str:
     """Give a table's title, rows and notes."""
     rows = [typeset(table, row) for row in table.shown.to_numpy().tolist()]
-    labels = range(table.labels)
-    body = grid(list(table.shown.columns), rows, labels) if rows else paragraphs(["No rows."])
+    body = (
+        grid(table.header, rows, range(table.right_from), table.spans) if rows else paragraphs(["No rows."])
+    )
     return heading(table.title) + body + paragraphs([" ".join(table.notes)], SMALL)
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[str]], words: Sequence[int]) -> str:
+def grid(
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    words: Sequence[int],
+    spans: Sequence[Sequence[Span]] = (),
+) -> str:
     """Lay cells out. The columns numbered in `words` are set left, and the others right as numbers."""
 
     def line(tag: str, cells: Sequence[str], style: str) -> str:
@@ -74,13 +80,19 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[str]], words: Sequence[i
         )
         return f"<tr>{''.join(shown)}</tr>"
 
-    head = line("th", header, f"border-bottom:{RULE};vertical-align:bottom")
+    head = "".join(f"<tr>{''.join(map(_spanning, row))}</tr>" for row in spans)
+    head += line("th", header, f"border-bottom:{RULE};vertical-align:bottom")
     body = "".join(line("td", row, "white-space:nowrap") for row in rows)
     style = f"border-collapse:collapse;table-layout:auto;margin:0;border-top:{RULE};border-bottom:{RULE}"
     return (
         f'<div style="overflow-x:auto"><table style="{style}">'
         f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"
     )
+
+
+def _spanning(span: Span) -> str:
+    style = f"padding:.25em .6em;text-align:center;border-bottom:{RULE if span.text else 'none'}"
+    return f'<th colspan="{span.columns}" style="{style}">{escape(one_line(span.text))}</th>'
 
 
 def picture(png: bytes, alt: str) -> str:

@@ -17,11 +17,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from websockets.sync.client import connect
 
+from analysis import __version__
 from tests.installation import MANAGE, Installation, sign_in
 
 pytestmark = pytest.mark.timeout(900)
 
-PACKAGES = ("analysis", "evalsite", "generators", "marketplace", "mturk", "prolific")
+PACKAGES = ("analysis", "evalsite", "generators", "marketplace", "mturk", "prolific", "refstudy")
 LINKS = re.compile(r"""(?:href="|src="|from "|import ")([^"#]+)""")
 LICENCES = """
 import importlib.metadata
@@ -141,6 +142,19 @@ def test_the_base_install_has_no_torch_and_nothing_under_the_gpl(venv):
     licences = run(venv / "bin/python", "-I", "-c", LICENCES).splitlines()
     assert any(line.startswith("Django") for line in licences)
     assert [line for line in licences if line.startswith("torch") or "GPL" in line] == []
+
+
+def test_the_library_runs_the_example_notebook(site, venv, source, tmp_path):
+    """Its cells run as one script, since the base install has no Jupyter."""
+    cells = json.loads((source / "examples/first-study.ipynb").read_text())["cells"]
+    code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    last = "print(refstudy.__file__, refstudy.__version__, repr(export), report._repr_html_())"
+    python, options = venv / "bin/python", {"env": site.env | {"TMPDIR": str(tmp_path)}}
+    said = run(python, "-c", "\n".join([*code, last]), **options)
+    assert said.startswith(str(venv))
+    assert f"{__version__} <Export [SIMULATED]: rehearsal" in said
+    assert "<table" in said
+    assert run(python, "-m", "refstudy", "--version", **options) == f"Refstudy {__version__}\n"
 
 
 def kind_of(url):
