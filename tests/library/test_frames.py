@@ -68,7 +68,7 @@ def test_one_row_is_a_table_and_outputs_read_back_can_be_imported(blocks, heard)
 @pytest.mark.parametrize(
     ("frame", "said"),
     [
-        (table().assign(ref_id=[3, None, 7, 12]), "the data frame, row 2: id is empty."),
+        (table().assign(ref_id=[3, 7, None, 12]), "the data frame, row 3: id is empty."),
         (table().assign(ref_id=[3, 7, 7, 2.0**60]), "rounded it"),
         (table().assign(ref_id=np.float32(2**24 + 1)), "as float32"),
         (table().assign(text=[["a", "b"]] * 4), "Give each expression a row"),
