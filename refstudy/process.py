@@ -7,6 +7,7 @@ come back. Nothing here imports the site.
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -112,11 +113,12 @@ class _Child:
 
 def _stop(process: subprocess.Popen[bytes], connection: "Connection[Any, Any]", owner: int) -> None:
     """Interrupt the work as Ctrl+C does a command's, and wait. A second interruption does not wait."""
-    connection.close()
     if owner != os.getpid():
         return
     try:
-        process.send_signal(signal.SIGINT)
+        # The work is interrupted when we hang up. Closing would not do, as a fork may share the socket.
+        with connection, suppress(OSError), socket.socket(fileno=os.dup(connection.fileno())) as line:
+            line.shutdown(socket.SHUT_RDWR)
         with suppress(subprocess.TimeoutExpired):
             process.wait(SECONDS_TO_STOP)
     finally:

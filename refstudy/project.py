@@ -5,6 +5,7 @@ from typing import Any, Literal, cast
 from analysis.attributes.report import Analysis
 from analysis.examples import ExampleFigure
 from analysis.scores.report import ScoreReport
+from analysis.studies.report import Report
 from refstudy.arguments import File, Names, checked
 from refstudy.data import Data
 from refstudy.frames import plain
@@ -108,6 +109,24 @@ class Project(Data):
     ) -> ExampleFigure:
         """Draw targets with each system's text: these `targets`, those of the widest `gap`, or any."""
         return cast(ExampleFigure, self._process.call("papers.examples", locals()))
+
+    @checked
+    def new_experiment(self, paper: str, datasets: Names, *, size: str = "small") -> str:
+        """Give the text of a ready experiment file for a paper."""
+        return cast(str, self._process.call("papers.new_experiment", locals()))
+
+    @checked
+    def run_experiment(
+        self,
+        file: File,
+        out: File | None = None,
+        *,
+        only: Names | None = None,
+        workers: int = 1,
+        device: str = "auto",
+    ) -> Report:
+        """Do what an experiment file still lacks, and give its tables and figures. `out` gets their files."""
+        return cast(Report, self._process.call("papers.run_experiment", locals()))
 
     @checked
     def create_study(self, file: File | None = None, **keys: Any) -> Study:

@@ -26,8 +26,9 @@ class Chart(Content):
         return html.short_repr("Chart", f"{self.name}, {self.title}", self.warnings)
 
     def _repr_html_(self) -> str:
-        picture = html.picture(self.render("png"), self.alt)
-        return html.frame(html.warnings(self.warnings), picture, html.signature(self.signature))
+        """Embed the figure, whose warnings and signature are drawn within it."""
+        alt = " ".join([*self.warnings, self.alt, f"Signature: {self.signature}"])
+        return html.picture(self.render("png"), alt)
 
 
 def write_charts(charts: Iterable[Chart], folder: Path) -> list[Path]:

@@ -12,6 +12,7 @@ from analysis.tables import Span, Table
 
 RULE = "1px solid rgba(128,128,128,.6)"
 WARNING = "border-left:4px solid #d9822b;background:rgba(217,130,43,.16);padding:.4em .7em;font-weight:600"
+TABLE = "border-collapse:collapse;table-layout:auto;margin:0;color:inherit;font-size:inherit"
 SMALL = "font-size:.9em"
 LONGEST_REPR = 300
 
@@ -83,7 +84,7 @@ def grid(
     head = "".join(f"<tr>{''.join(map(_spanning, row))}</tr>" for row in spans)
     head += line("th", header, f"border-bottom:{RULE};vertical-align:bottom")
     body = "".join(line("td", row, "white-space:nowrap") for row in rows)
-    style = f"border-collapse:collapse;table-layout:auto;margin:0;border-top:{RULE};border-bottom:{RULE}"
+    style = f"{TABLE};border-top:{RULE};border-bottom:{RULE}"
     return (
         f'<div style="overflow-x:auto"><table style="{style}">'
         f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"

@@ -21,13 +21,13 @@ def report_html(report: "Report") -> str:
     noted = [note for table in tables[:1] for note in table.notes]
     blocks = [html.warnings(warned), *_verdicts(report), *map(html.table_block, tables[:1])]
     blocks.append(html.paragraphs((n for n in report.summary.get("notes", ()) if n not in noted), html.SMALL))
-    blocks += [html.picture(chart.render("png"), chart.alt) for chart in charts[:1]]
+    blocks += [chart._repr_html_() for chart in charts[:1]]
     signature = report.summary.get("signature", "")
     blocks += [_folded(table, warned, signature) for table in tables[1:]]
     if sentences := report.sentences():
         blocks.append(html.folded("In plain words", html.paragraphs(sentences)))
     if charts[1:]:
-        blocks.append(html.paragraphs([f"Its .charts are: {', '.join(report.charts)}."], html.SMALL))
+        blocks.append(html.paragraphs([f"Figures in .charts: {', '.join(report.charts)}."], html.SMALL))
     return html.frame(*blocks, html.signature(signature))
 
 

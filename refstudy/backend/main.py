@@ -21,6 +21,8 @@ def main(descriptor: int) -> None:
         signal.signal(signal.SIGINT, _interrupt)
         os.set_inheritable(descriptor, False)
         os.dup2(2, 1)
+        # A notebook keeps every state of a progress bar that it is sent.
+        os.environ.setdefault("TQDM_MININTERVAL", "1")
         gc.set_threshold(10_000)
         atexit.register(gc.freeze)
         _answer(Connection(descriptor))

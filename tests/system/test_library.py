@@ -20,6 +20,12 @@ from tests.installation import MANAGE, prepared
 
 NOTEBOOK = MANAGE.parent / "examples" / "first-study.ipynb"
 TRAIN = "project.train('blocks', 'base', arch='lstm', features='geometry', epochs={})"
+EXPERIMENT = """
+name = "trial"
+datasets = [{ name = "blocks", splits = ["testA"] }]
+systems = { rules = { speaker = "voa" }, plain = { speaker = "type-only" } }
+tables = [{ name = "main", kind = "scores", rows = [{ system = "rules" }, { system = "plain" }] }]
+"""
 
 
 @pytest.fixture
@@ -39,6 +45,12 @@ def python(site, script, name="script.py"):
     assert done.returncode == 0, done.stderr
     assert "Traceback" not in done.stderr, done.stderr
     return json.loads(done.stdout)
+
+
+def opened(site):
+    return refstudy.open(
+        site.home, environment={n: site.env.get(n, "") for n in ("DATABASE_URL", "REDIS_URL")}
+    )
 
 
 def await_epoch(site):
@@ -203,13 +215,44 @@ def test_the_work_stops_when_its_caller_is_killed(site):
 
 
 def test_a_bad_setting_or_a_killed_process_is_an_error_and_the_next_call_works(site, tmp_path):
-    given = {name: site.env.get(name, "") for name in ("DATABASE_URL", "REDIS_URL")}
     with pytest.raises(refstudy.Error, match="REFSTUDY_URL must be like"):
-        refstudy.open(site.home, environment=given | {"REFSTUDY_URL": "nonsense"})
-    with refstudy.open(site.home, environment=given) as project:
+        refstudy.open(tmp_path / "other", environment={"REFSTUDY_URL": "nonsense"})
+    assert not (tmp_path / "other").exists()
+    with opened(site) as project:
         os.mkfifo(never := tmp_path / "never.toml")
         threading.Timer(1, project._process._child.process.kill).start()
         with pytest.raises(refstudy.Error, match="killed"):
             project.create_study(never)
         with pytest.raises(refstudy.Error, match=r"no dataset 'block'\. Choose from: blocks"):
             project.targets("block")
+
+
+def test_an_experiment_runs_once_and_gives_its_report(site, tmp_path, capsys):
+    (file := tmp_path / "trial.toml").write_text(EXPERIMENT)
+    with opened(site) as project:
+        report = project.run_experiment(file, tmp_path / "out")
+        assert report.summary == json.loads((tmp_path / "out/experiment.json").read_text())
+        assert "testA" in report._repr_html_()
+        assert project.run_experiment(file).summary == report.summary
+        assert "nothing to do" in "".join(capsys.readouterr())
+        file.write_text(EXPERIMENT.replace('"voa"', '"incremental"'))
+        with pytest.raises(refstudy.Error, match="`refstudy experiment run --replace` deletes"):
+            project.run_experiment(file)
+        assert "kazemzadeh" in project.new_experiment("kazemzadeh", "blocks", size="tiny")
+
+
+def test_ctrl_c_hands_an_experiments_job_back(site, tmp_path):
+    model = 'models = { base = { features = "geometry", epochs = 100000 } }'
+    (file := tmp_path / "trial.toml").write_text(
+        EXPERIMENT.replace('speaker = "voa"', 'model = "base"') + model
+    )
+    site.program = [sys.executable, "-c"]
+    caller = site.start(
+        f"import refstudy; refstudy.open().run_experiment({str(file)!r})", stderr=subprocess.PIPE
+    )
+    await_epoch(site)
+    [worker] = psutil.Process(caller.pid).children()
+    caller.send_signal(signal.SIGINT)
+    assert caller.communicate()[1].endswith("KeyboardInterrupt\n")
+    assert not worker.is_running()
+    assert site.query("SELECT state FROM jobs_job WHERE kind = 'train'") == [("queued",)]
