@@ -38,7 +38,7 @@ def generate(dataset: str, model: str, split: str, system: str, options: dict[st
         raise InputError("Give either ", Option("decoder"), " or ", Option("sweep"), ".")
     for name in options:
         require("option of a speaker", name, parameters_of(every_registered()))
-    flags = {name: str(value) for name, value in options.items()}
+    flags: dict[str, Any] = {name: str(value) for name, value in options.items()}
     say(generate_system(dataset, model, split, system, say, **how, **flags))
 
 
