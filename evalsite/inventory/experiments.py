@@ -1,8 +1,6 @@
 """Deleting an experiment, and what a change to the things that it uses does to it."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any
 
 from django.db import transaction
 
@@ -10,7 +8,7 @@ from analysis.messages import Message, Remedy
 from evalsite.errors import InputError
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.steps.base import Conflict
-from evalsite.experiments.steps.results import drop_results
+from evalsite.experiments.submit import cancel
 from evalsite.inventory import links
 from evalsite.inventory.item import Deletion, Item
 from evalsite.inventory.systems import SystemItem
@@ -48,12 +46,14 @@ class ExperimentItem(Item[Experiment]):
 
     def _remove(self) -> None:
         links.remove_jobs(list(Job.objects.filter(arguments__experiment=self.row.pk)))
-        transaction.on_commit(partial(drop_results, self.row))
+        transaction.on_commit(self.row.drop_results)
         Experiment.objects.filter(pk=self.row.pk).delete()
 
 
-def items_of(conflicts: Sequence[Conflict]) -> list[Item[Any]]:
-    """Give what stands in an experiment's way, in an order in which it can be deleted."""
+def delete_conflicts(name: str, conflicts: Sequence[Conflict]) -> None:
+    """Stop an experiment and delete what is in its way, within the transaction that starts it again."""
+    for experiment in Experiment.objects.filter(name=name):
+        cancel(experiment)
     rows = [each.row for each in reversed(conflicts)]
-    systems: list[Item[Any]] = [SystemItem(row) for row in rows if not isinstance(row, TrainedModel)]
-    return systems + [ModelItem(row) for row in rows if isinstance(row, TrainedModel)]
+    for row in sorted(rows, key=lambda row: isinstance(row, TrainedModel)):
+        (ModelItem(row) if isinstance(row, TrainedModel) else SystemItem(row)).delete()

@@ -13,10 +13,9 @@ from evalsite.errors import InputError
 from evalsite.experiments import files, folder, submit
 from evalsite.experiments.display import summary_of
 from evalsite.experiments.foreground import Outcome, check_workers, complete
-from evalsite.experiments.models import Experiment
 from evalsite.experiments.progress import Progress, progress_of
-from evalsite.experiments.steps.base import Conflict
-from evalsite.inventory.experiments import items_of
+from evalsite.experiments.recipes import RECIPES, SIZES, recipe_text
+from evalsite.inventory.experiments import delete_conflicts
 from evalsite.inventory.listing import experiments
 from evalsite.jobs.foreground import add_job_options
 from evalsite.plurals import counted
@@ -36,8 +35,6 @@ class Command(commands.ActionCommand):
     }
 
     def add_options(self, actions: Mapping[str, ArgumentParser]) -> None:
-        from evalsite.experiments.recipes import RECIPES, SIZES
-
         new, run = actions["new"], actions["run"]
         new.add_argument("paper", choices=list(RECIPES))
         new.add_argument("--dataset", dest="datasets", nargs="+", required=True, metavar="NAME")
@@ -56,8 +53,6 @@ class Command(commands.ActionCommand):
             actions[name].add_argument("--format", choices=["text", "json"], default="text")
 
     def new(self, paper: str, datasets: Sequence[str], size: str, **_: Any) -> str:
-        from evalsite.experiments.recipes import recipe_text
-
         return recipe_text(paper, datasets, size)
 
     def run(
@@ -118,17 +113,10 @@ def _request(
     question = "\n".join([*map(str, conflicts), "These are deleted, which cannot be undone, and made again."])
     commands.confirm(question, options["yes"] or options["dry_run"])
     with writing():
-        _delete(name, conflicts)
+        delete_conflicts(name, conflicts)
         now = ask(text, only or (), device)
         transaction.set_rollback(options["dry_run"])
     return now
-
-
-def _delete(name: str, conflicts: Sequence[Conflict]) -> None:
-    for experiment in Experiment.objects.filter(name=name):
-        submit.cancel(experiment)
-    for item in items_of(conflicts):
-        item.delete()
 
 
 def _in_words(outcome: Outcome, out: Path | None) -> str:
