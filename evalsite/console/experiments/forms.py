@@ -24,7 +24,7 @@ class RecipeForm(Form):
         error_messages={"required": "Choose a dataset."},
     )
     size = forms.ChoiceField(
-        choices=[(name, f"{name.capitalize()}. {summary}") for name, summary in SIZES.items()],
+        choices=[(name, f"{name.capitalize()}: {summary}") for name, summary in SIZES.items()],
         initial=next(iter(SIZES)),
         widget=forms.RadioSelect,
     )
