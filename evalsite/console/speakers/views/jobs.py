@@ -28,13 +28,13 @@ PATIENCE = timedelta(seconds=30)
 
 
 def with_awaited(jobs: Iterable[Job]) -> list[Job]:
-    """Load the jobs that these wait for, which their status needs, in a fixed number of queries."""
+    """Load the jobs that these wait for, which their status needs, in a few queries however many."""
     listed = list(jobs)
     awaited = Job.objects.filter(pk__in=Job.objects.filter(state=Job.State.QUEUED).values("after")).in_bulk()
-    prefetch_related_objects(listed, "after_all")
-    earlier = [*awaited.values(), *(each for job in listed for each in job.after_all.all())]
-    prefetch_related_objects(earlier, "after_all")
-    for job in (*listed, *earlier):
+    prefetch_related_objects([*listed, *awaited.values()], "after_all")
+    several = [each for job in listed for each in job.after_all.all()]
+    prefetch_related_objects(several, "after_all")
+    for job in (*listed, *awaited.values(), *several):
         if job.after_id in awaited:
             job.after = awaited[job.after_id]
     return listed
