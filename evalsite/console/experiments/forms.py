@@ -54,6 +54,6 @@ class TextForm(Form):
 
     def line_at_fault(self) -> str:
         """Quote the line that an error of TOML names, since the box has no line numbers."""
-        if not (found := re.search(r"\(at line (\d+), column", " ".join(self.errors.get("text", [])))):
+        if not (found := re.search(r"\(at line (\d+), column", str(self.errors.get("text")))):
             return ""
         return "".join(str(self["text"].value()).split("\n")[int(found[1]) - 1 :][:1]).strip()[:300]
