@@ -24,7 +24,7 @@ class RecipeForm(Form):
         error_messages={"required": "Choose a dataset."},
     )
     size = forms.ChoiceField(
-        choices=[(name, f"{name.capitalize()}. {summary}") for name, summary in SIZES.items()],
+        choices=[(name, f"{name.capitalize()}: {summary}") for name, summary in SIZES.items()],
         initial=next(iter(SIZES)),
         widget=forms.RadioSelect,
     )
@@ -54,6 +54,6 @@ class TextForm(Form):
 
     def line_at_fault(self) -> str:
         """Quote the line that an error of TOML names, since the box has no line numbers."""
-        if not (found := re.search(r"\(at line (\d+), column", " ".join(self.errors.get("text", [])))):
+        if not (found := re.search(r"\(at line (\d+), column", str(self.errors.get("text")))):
             return ""
         return "".join(str(self["text"].value()).split("\n")[int(found[1]) - 1 :][:1]).strip()[:300]
