@@ -85,6 +85,7 @@ def test_without_pictures_there_are_studies_but_no_examples(db, tmp_path):
     spec = spec_of(names=["bare"])
     assert [each["targets"] for each in spec.studies] == [2, 2]
     assert "examples" not in {each.kind for each in spec.figures}
+    assert "no colour" in spec_of("kazemzadeh", ["bare"]).warning
 
 
 def test_a_published_dataset_is_known_by_its_content_and_its_twin_is_only_mentioned(db, tmp_path):

@@ -79,7 +79,7 @@ class Pooled(Source):
 
     def said(self, system: str, split: str | None) -> Said:
         ref_ids = dict(self.dataset.targets.values_list("pk", "source_id"))
-        found = defaultdict(list)
+        found: dict[str, list[str]] = defaultdict(list)
         for name in self.stored.get(system, [system]):
             for each in self.chosen:
                 for key, texts in texts_by_target(self.dataset, name, each).items():

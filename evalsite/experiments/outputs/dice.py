@@ -51,7 +51,8 @@ class DiceTable(Labelled):
         rows = self._rows(spec)
         names = [run.system for row in rows if row.key in self.systems for run in row.runs]
         places = [(keys, split) for keys in spec.datasets for split in keys.splits]
-        splits, warnings, digest = [], {}, hashlib.sha256()
+        splits, digest = [], hashlib.sha256()
+        warnings: dict[str, None] = {}
         for done, (keys, split) in enumerate(places):
             observer.progress(f"Tagging {keys.name} {split}", done, len(places))
             found, cautions, content = _scored(keys, split, names)

@@ -74,7 +74,7 @@ class Diversity(Labelled):
             label = self.labels.get(key) or (family if families.count(family) == 1 else key)
             for value, decoder in spec.systems[key].decoders():
                 runs = [each.name for each in spec.stored_systems(key) if each.value == value]
-                point = {
+                point: dict[str, Any] = {
                     "system": key,
                     "label": label,
                     "decoder": decoder,

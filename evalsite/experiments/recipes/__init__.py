@@ -52,7 +52,9 @@ def recipe_text(paper: str, dataset_names: Sequence[str], size: str) -> str:
         "datasets": datasets,
     }
     values |= {"twins": unnamed_twins(datasets), "meteor": size != "tiny" and _has_meteor()}
-    return _filled(f"{paper}.toml", values | {"fitted": all("train" in d.all_splits for d in datasets)})
+    values["fitted"] = all("train" in each.all_splits for each in datasets)
+    values["pictured"] = all(each.pictured for each in datasets)
+    return _filled(f"{paper}.toml", values)
 
 
 def _has_meteor() -> bool:
