@@ -10,7 +10,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 ON_SERVICES := test_services.py test_whole_job.py studies game jobs recruiting mturk prolific console reports judgments \
-	corpus inventory library withdrawals browser/test_paid.py browser/test_game.py browser/test_console_journey.py
+	corpus experiments inventory library withdrawals browser/test_paid.py browser/test_game.py browser/test_console_journey.py
 # These start real servers or read all of RefCOCO, so test-system runs them and test stays under ten minutes.
 SLOW := corpus/test_real_data.py demo/test_demo.py game/test_sockets.py jobs/test_workers.py studies/test_simulate.py
 
