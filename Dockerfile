@@ -7,10 +7,10 @@ FROM python:3.11-slim-bookworm
 ARG EXTRAS=postgres,s3
 # PyTorch's usual build runs on NVIDIA GPUs too. This names an index of other builds, such as the CPU's.
 ARG TORCH_INDEX=
-RUN case "$EXTRAS" in *meteor*) \
-        apt-get update && apt-get install -y --no-install-recommends default-jre-headless \
-        && rm -rf /var/lib/apt/lists/* ;; \
-    esac
+# Figures of examples need these fonts for Chinese, Thai, Indic and other scripts, and METEOR needs Java.
+RUN case "$EXTRAS" in *meteor*) java=default-jre-headless ;; *) java= ;; esac \
+    && apt-get update && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk $java \
+    && rm -rf /var/lib/apt/lists/*
 RUN --mount=from=wheel,source=/wheel,target=/wheel --mount=source=requirements.txt,target=/requirements.txt \
     pip install --no-cache-dir --constraint /requirements.txt ${TORCH_INDEX:+--extra-index-url "$TORCH_INDEX"} \
         "$(echo /wheel/*.whl)[$EXTRAS]"

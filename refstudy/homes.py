@@ -18,11 +18,14 @@ def is_setting(variable: str) -> bool:
 
 def settings_for(home: str | os.PathLike[str] | None, given: Mapping[str, str]) -> dict[str, str]:
     """Give the variables that stay with a project: the site's settings as they are now, and those `given`."""
-    settings = {name: value for name, value in os.environ.items() if is_setting(name)} | dict(given)
+    if wrong := [name for name, value in given.items() if not isinstance(value, str | os.PathLike)]:
+        raise Error(f'In `environment`, {wrong[0]} must be text or a path. Give "" to leave it unset.')
+    settings = {name: value for name, value in os.environ.items() if is_setting(name)}
+    settings |= {name: os.fspath(value) for name, value in given.items()}
     if home is not None and not os.fspath(home):
         raise Error("The home's path is empty. Leave it out to open the commands' home.")
-    usual = _absolute(settings.get("REFSTUDY_HOME") or "refstudy-data")
-    chosen = usual if home is None else _absolute(home)
+    usual = _absolute(os.environ.get("REFSTUDY_HOME") or "refstudy-data")
+    chosen = _absolute(home or settings.get("REFSTUDY_HOME") or "refstudy-data")
     inherited = [name for name in STORES if settings.get(name) and name not in given]
     if inherited and chosen != usual:
         raise _whose(inherited[0], f"it may be meant for the commands' home, {usual}", chosen)

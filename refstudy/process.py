@@ -89,7 +89,7 @@ class _Child:
     @property
     def is_usable(self) -> bool:
         """A fork of the caller must start its own, or the two would take each other's replies."""
-        return self.owner == os.getpid() and self.process.poll() is None
+        return self.owner == os.getpid() and self.stop.alive and self.process.poll() is None
 
     def ask(self, request: Request) -> tuple[str, Any, list[str]]:
         """Show what the work says until it ends. Give "result" or "error", its value, and the warnings."""
@@ -98,7 +98,9 @@ class _Child:
             self.connection.send(request)
             while (reply := self.connection.recv())[0] not in ("result", "error"):
                 (warnings.append if reply[0] == "warning" else _show)(reply[1])
-        except (EOFError, ConnectionError):
+        except (EOFError, OSError):
+            if not self.stop.alive:
+                raise Error("The project was closed while it worked. The same call resumes a job.") from None
             self.stop()
             code = self.process.returncode
             cause = "It was killed, perhaps for want of memory. " * (code == -signal.SIGKILL)

@@ -96,7 +96,7 @@ class Project(Data):
         systems: Names,
         *,
         targets: list[str | int] | None = None,
-        gap: bool = False,
+        gap: bool | str = False,
         score: str | None = None,
         study: str | None = None,
         split: Names | None = None,
@@ -107,7 +107,10 @@ class Project(Data):
         name: str | None = None,
         out: File | None = None,
     ) -> ExampleFigure:
-        """Draw targets with each system's text: these `targets`, those of the widest `gap`, or any."""
+        """Draw targets with each system's text: these `targets`, those of the widest `gap`, or any.
+
+        `gap` names a score, or is True beside `study`.
+        """
         return cast(ExampleFigure, self._process.call("papers.examples", locals()))
 
     @checked
@@ -124,8 +127,13 @@ class Project(Data):
         only: Names | None = None,
         workers: int = 1,
         device: str = "auto",
+        queue: bool = False,
+        dry_run: bool = False,
     ) -> Report:
-        """Do what an experiment file still lacks, and give its tables and figures. `out` gets their files."""
+        """Do what an experiment file still lacks, and give its tables and figures. `out` gets their files.
+
+        After `dry_run`, or while what was sent to the `queue` is unfinished, the report lists the steps.
+        """
         return cast(Report, self._process.call("papers.run_experiment", locals()))
 
     @checked

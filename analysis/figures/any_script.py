@@ -1,9 +1,11 @@
 """Set people's and systems' texts in whatever script they have, with the fonts that are installed."""
 
 import unicodedata
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager
 from matplotlib.ft2font import FT2Font
 from matplotlib.patches import PathPatch
 from matplotlib.textpath import TextPath, text_to_path
@@ -64,10 +66,15 @@ def _family_with(character: str) -> str | None:
 
 @cache
 def _installed() -> list[tuple[str, str]]:
-    # matplotlib's font of last resort has every character, as a placeholder.
+    # matplotlib keeps its list for good, so it may lack fonts that are new, and have some that are gone.
+    for path in sorted({*findSystemFonts()} - {font.fname for font in fontManager.ttflist}):
+        with suppress(OSError, RuntimeError, ValueError):  # It cannot draw all fonts, such as coloured ones.
+            fontManager.addfont(path)
+    # Its font of last resort has every character, as a placeholder.
     plain = {
         (font.name, font.fname)
         for font in fontManager.ttflist
         if (font.style, font.weight) == ("normal", 400) and not font.name.startswith("Last Resort")
+        if Path(font.fname).is_file()
     }
     return sorted(plain, key=lambda font: (font[0] != "Noto Sans CJK SC", "Noto Sans" not in font[0], font))

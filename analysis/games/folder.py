@@ -6,7 +6,7 @@ import pandas as pd
 
 from analysis.games.record import GameRecord
 from analysis.games.report import build_report
-from analysis.studies.folder import write_export
+from analysis.studies.folder import read_facts, read_typed, write_export
 
 MEANINGS = {
     "round": "The round's number, in the order dealt.",
@@ -57,6 +57,14 @@ MEANINGS = {
     "withdrew": "Whether they took their consent back.",
     "erased": "Whether they had their work erased too. If so, their score and measures are empty.",
 }
+TYPES = (
+    dict.fromkeys(["round", "expression", "points", "refused", "credits", "tries"], "integer")
+    | dict.fromkeys(["checks", "checks_passed", "pasted"], "integer")
+    | dict.fromkeys(["click_x", "click_y", "seconds_to_speak", "seconds_to_answer", "found"], "number")
+    | dict.fromkeys(["click_seconds", "same_spot", "understood", "say_seconds", "same_text"], "number")
+    | dict.fromkeys(["counted", "verified", "withheld", "unconfirmed", "withdrew", "erased"], "true/false")
+)
+"""Of the columns that are not text."""
 
 README = """\
 # Export of a Refstudy game
@@ -85,6 +93,16 @@ taking it for a formula.
 
 def write_folder(record: GameRecord, folder: Path) -> None:
     write_export(folder, build_report(record), data_files(record), ("game.json", record.game), README)
+
+
+def read_folder(folder: Path) -> GameRecord:
+    """Read what `refstudy export` wrote of a game. An empty cell is a missing value."""
+    game = read_facts(folder / "game.json")
+    rounds, expressions, players = (
+        read_typed(folder / f"{name}.csv", lambda column: TYPES.get(column, "text")).replace("", None)
+        for name in ("rounds", "expressions", "players")
+    )
+    return GameRecord(game, rounds.drop(columns="counted"), expressions, players)
 
 
 def data_files(record: GameRecord) -> dict[str, pd.DataFrame]:

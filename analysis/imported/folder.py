@@ -1,12 +1,13 @@
 """Imported judgments as one folder: data, tables and figures."""
 
+import json
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.imported.record import Imported
 from analysis.imported.report import build_report
-from analysis.studies.folder import write_export
+from analysis.studies.folder import read_facts, read_typed, write_export
 
 README = """# Imported judgments
 
@@ -61,3 +62,17 @@ def write_folder(record: Imported, folder: Path) -> None:
     files = {"judgments.csv": judgments, "dictionary.csv": dictionary}
     facts = {"name": record.name, "digest": record.digest} | record.facts
     write_export(folder, build_report(record), files, ("import.json", facts), README)
+
+
+def read_folder(folder: Path) -> Imported:
+    """Read what `refstudy export` wrote of imported judgments."""
+    facts = read_facts(folder / "import.json")
+    record = Imported(facts["name"], facts["digest"], facts, [])
+    names = {measure.name: measure.column for measure in record.measures}
+    types = dict.fromkeys([*names.values(), "length_lead"], "number") | {"stimulus": "integer"}
+    rows = read_typed(folder / "judgments.csv", lambda column: types.get(column, "text"))
+    for row in rows.to_dict("records"):
+        cells = {str(column): cell for column, cell in row.items()}
+        cells |= {"worker": row["worker"] or None, "boxes": json.loads(row.get("boxes") or "null")}
+        record.judgments.append(cells | {"ratings": {name: row[column] for name, column in names.items()}})
+    return record

@@ -1,7 +1,7 @@
 """A study as one folder: its data, design, tables and figures."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,6 @@ from analysis.studies.build import build_report
 from analysis.studies.dictionary import README, explain
 from analysis.studies.record import Record
 from analysis.studies.report import Report
-from analysis.studies.task import TaskResults
 from analysis.tasks import results_of
 
 FORMAT = 1
@@ -82,17 +81,28 @@ def write_export(
 def read_folder(folder: Path | str) -> Record:
     """Read what `refstudy export` wrote. Only study.json, stimuli.csv and judgments.csv are needed."""
     folder = Path(folder)
-    study = json.loads((folder / "study.json").read_bytes())
-    if study["format"] > FORMAT:
-        raise ValueError(f"{folder} was written by Refstudy {study['version']}. Upgrade to read it.")
+    study = read_facts(folder / "study.json")
     task = results_of(study["design"])
-    stimuli, judgments = (_typed(read_csv(folder / name), task) for name in ("stimuli.csv", "judgments.csv"))
+    stimuli, judgments = (
+        read_typed(folder / name, lambda column: explain(column, task)[0])
+        for name in ("stimuli.csv", "judgments.csv")
+    )
     return Record(study, stimuli, judgments)
 
 
-def _typed(cells: pd.DataFrame, task: TaskResults) -> pd.DataFrame:
+def read_facts(path: Path) -> dict[str, Any]:
+    """Read the file that holds the design of any kind of export."""
+    facts: dict[str, Any] = json.loads(path.read_bytes())
+    if facts["format"] > FORMAT:
+        raise ValueError(f"{path.parent} was written by Refstudy {facts['version']}. Upgrade to read it.")
+    return facts
+
+
+def read_typed(path: Path, type_of: Callable[[str], str]) -> pd.DataFrame:
+    """Read an export's CSV file, in which each column is text, integer, number or true/false."""
+    cells = read_csv(path)
     for column in cells.columns:
-        kind, _ = explain(column, task)
+        kind = type_of(column)
         if kind == "true/false":
             cells[column] = [cell.lower() == "true" for cell in cells[column]]
         elif kind != "text":

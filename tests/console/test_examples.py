@@ -11,6 +11,7 @@ from evalsite.corpus.models import Dataset
 from tests.console.test_results import links, only_beta_is_found
 from tests.crowd import add_system, fill, opened
 from tests.reports.test_examples import babble
+from tests.studies.test_point import act
 
 GAP = {"by": "score:bleu1", "a": "ours", "b": "theirs"}
 
@@ -76,6 +77,25 @@ def test_results_link_to_the_gaps_between_their_systems(analyst, dataset):
     assert set(listed(reply)[:2]) == set(study.targets.values_list("source__source_id", flat=True))
     assert "alpha is better on 0, beta on 2" in reply.text
     assert reply.text.count("found by 1 of 1 worker") == reply.text.count("\N{MINUS SIGN}100 points") == 2
+
+
+def test_a_point_studys_gaps_follow_its_hits(analyst, dataset):
+    study = opened(task="point", targets=3, judgments=2, quorum=2, questions=[])
+    refs = sorted(study.targets.values_list("source__source_id", flat=True), key=int)
+    clicks = {
+        "alpha": dict(zip(refs, (["other", "none"], ["hit", "several"], ["hit", "hit"]), strict=True)),
+        "beta": dict(zip(refs, (["hit", "none"], ["other", "other"], ["none", "other"]), strict=True)),
+    }
+
+    def click(worker):
+        act(worker, clicks[worker.stimulus.systems[0]][worker.stimulus.target.source.source_id].pop())
+
+    fill(study, click)
+    reply = browse(analyst, dataset, by="study:pilot", a="alpha", b="beta")
+    assert listed(reply)[:3] == refs[::-1]
+    assert re.findall(r"Gap <b>(.*?) points", reply.text) == ["+100", "+50", "\N{MINUS SIGN}50"]
+    assert re.findall(r"found by (.) of 2 workers", reply.text) == list("201001")
+    assert "In accuracy in pilot, alpha is better on 2, beta on 1" in reply.text
 
 
 def test_ticks_last_and_become_a_figure(analyst, dataset, gaps, tmp_path):

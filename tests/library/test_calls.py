@@ -11,11 +11,13 @@ from django.core.management import get_commands, load_command_class
 
 import refstudy
 from evalsite.errors import InputError
+from evalsite.jobs.models import Job
 from evalsite.studies.models import Study
 from refstudy.arguments import File, Ids, Names, checked
-from refstudy.backend import studies
+from refstudy.backend import papers, studies
 from refstudy.backend.wording import in_python
 from refstudy.homes import settings_for
+from refstudy.process import Process
 
 DATABASE = "postgres://nobody@127.0.0.1:1/none"
 
@@ -37,6 +39,10 @@ def test_another_homes_store_is_never_taken_unasked(monkeypatch, tmp_path, varia
     assert settings_for(os.environ["REFSTUDY_HOME"], {})[variable] == value
     with pytest.raises(refstudy.Error, match=f"{variable} is set, but"):
         refstudy.open(tmp_path / "other")
+    with pytest.raises(refstudy.Error, match=f"{variable} is set, but"):
+        settings_for(None, {"REFSTUDY_HOME": tmp_path / "other"})
+    with pytest.raises(refstudy.Error, match=f"{variable} must be text"):
+        settings_for(tmp_path / "other", {variable: None})
     assert settings_for(tmp_path / "other", {variable: ""})[variable] == ""
 
 
@@ -109,10 +115,48 @@ def test_keywords_make_the_same_draft_as_a_file_and_get_its_checks(blocks, tmp_p
         studies.create("study", None, keys | {"name": "c", "target": 4})
 
 
-def test_a_folder_that_is_no_whole_export_is_refused(tmp_path):
-    with pytest.raises(refstudy.Error, match=r"no study\.json"):
-        refstudy.read_export(tmp_path)
-    for content, cause in (("{}", "lacks 'format'"), ('{"format": 99, "version": "9"}', "Upgrade")):
-        (tmp_path / "study.json").write_text(content)
-        with pytest.raises(refstudy.Error, match=cause):
-            refstudy.read_export(tmp_path)
+@pytest.fixture
+def project(blocks, monkeypatch):
+    """A project whose figures and experiments are made in this process."""
+    monkeypatch.setattr(Process, "call", lambda *_: None)
+    opened = refstudy.open()
+
+    def call(function, arguments):
+        given = {name: value for name, value in arguments.items() if name != "self"}
+        return getattr(papers, function.removeprefix("papers."))(**given)
+
+    opened._process.call = call
+    return opened
+
+
+def test_examples_take_their_options_as_the_command_does(project):
+    pair = ["alpha", "beta"]
+    named = project.examples("blocks", pair, gap="bleu1")
+    assert "with BLEU-1 for both alpha and beta" in named.caption
+    assert project.examples("blocks", pair, gap=True, score="bleu1").caption == named.caption
+    chosen = project.examples("blocks", pair, targets=pd.Series([7.0, 3.0]))
+    assert chosen.data["ref_id"].unique().tolist() == ["7", "3"]
+    for keys, cause in (({"targets": []}, "is empty"), ({"targets": [1, 2], "count": 1}, "does not go")):
+        with pytest.raises(InputError, match=cause):
+            project.examples("blocks", pair, **keys)
+
+
+def test_an_experiment_is_tried_or_queued_and_lists_its_steps(project, tmp_path):
+    (file := tmp_path / "trial.toml").write_text(
+        """
+        name = "trial"
+        datasets = [{ name = "blocks", splits = ["testA"] }]
+        systems = { rules = { speaker = "voa" } }
+        tables = [{ name = "main", kind = "scores", rows = [{ system = "rules" }] }]
+        """
+    )
+    tried = project.run_experiment(file, dry_run=True)
+    assert tried.tables["steps"].data["state"].tolist() == ["missing"] * 2
+    assert "Nothing was stored" in str(tried)
+    assert not Job.objects.exists()
+    for _ in range(2):
+        queued = project.run_experiment(file, tmp_path / "out", queue=True)
+        assert queued.summary["state"] == "queued"
+        assert queued.tables["steps"].data["job"].tolist() == sorted(Job.objects.values_list("pk", flat=True))
+    assert "0 of 2 steps done" in queued._repr_html_()
+    assert not (tmp_path / "out").exists()

@@ -2,13 +2,16 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
 import pytest
 from django.core.management import CommandError, call_command
+from matplotlib.font_manager import fontManager
 from PIL import Image
 
+from analysis.figures import any_script
 from analysis.figures.any_script import Passage
 from analysis.figures.output import drawn
 from analysis.scores.model_scores import Result
@@ -112,6 +115,15 @@ def test_long_texts_are_whole_in_any_script(text):
     assert "".join("".join(passage.lines).split()) == "".join(text.split())
     assert len(passage.lines) > 2
     assert passage.width <= 100
+
+
+def test_fonts_are_found_though_matplotlibs_list_is_out_of_date(monkeypatch):
+    kept = [font for font in fontManager.ttflist if "Thai" not in font.fname]
+    gone = replace(kept[0], name="Noto Sans A", fname="/gone.ttf", style="normal", weight=400)
+    monkeypatch.setattr(fontManager, "ttflist", [*kept, gone])
+    found = dict(any_script._installed.__wrapped__())
+    assert "Noto Sans Thai" in found
+    assert gone.name not in found
 
 
 def test_the_command_writes_every_file_and_keeps_text_as_text(dataset, tmp_path):
@@ -220,6 +232,7 @@ def test_imported_scores_give_a_gap(dataset, tmp_path):
     figure = make_examples(dataset, PAIR, Choice(gap=True, score="clip"))
     assert figure.data["value"].tolist() == [4, 1, -1.5, -2]
     assert "alpha is higher on 2, beta on 0, and they tie on 1" in figure.caption
+    assert "lead" not in figure.caption
 
 
 def test_a_comparison_gives_the_preference(dataset):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from textwrap import dedent
 
 import nbformat
@@ -19,6 +20,7 @@ from tests import samples
 from tests.installation import MANAGE, prepared
 
 NOTEBOOK = MANAGE.parent / "examples" / "first-study.ipynb"
+SPLITS = ("train", "val", "testA")
 TRAIN = "project.train('blocks', 'base', arch='lstm', features='geometry', epochs={})"
 EXPERIMENT = """
 name = "trial"
@@ -31,7 +33,7 @@ tables = [{ name = "main", kind = "scores", rows = [{ system = "rules" }, { syst
 @pytest.fixture
 def site(installation, tmp_path):
     """An installation with the sample dataset, whose scripts can import this checkout."""
-    installation.run("import_dataset", "blocks", samples.write_unc(tmp_path, 12, ("train", "val", "testA")))
+    installation.run("import_dataset", "blocks", samples.write_unc(tmp_path, 12, SPLITS))
     installation.env["PYTHONPATH"] = str(MANAGE.parent)
     return installation
 
@@ -225,6 +227,12 @@ def test_a_bad_setting_or_a_killed_process_is_an_error_and_the_next_call_works(s
             project.create_study(never)
         with pytest.raises(refstudy.Error, match=r"no dataset 'block'\. Choose from: blocks"):
             project.targets("block")
+        threading.Timer(1, project.close).start()
+        with pytest.raises(refstudy.Error, match="closed while it worked"):
+            project.create_study(never)
+        with ThreadPoolExecutor(4) as pool:
+            found = pool.map(lambda split: set(project.targets("blocks", split)["split"]), SPLITS * 3)
+            assert list(found) == [{split} for split in SPLITS * 3]
 
 
 def test_an_experiment_runs_once_and_gives_its_report(site, tmp_path, capsys):

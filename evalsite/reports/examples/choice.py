@@ -1,8 +1,9 @@
 """What a figure of examples is asked to show."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from analysis.messages import Option
 from evalsite.errors import InputError
@@ -52,6 +53,21 @@ class Choice:
     @property
     def splits(self) -> list[str]:
         return _listed(self.split)
+
+
+def choice_of(options: Mapping[str, Any]) -> Choice:
+    """Read the options of the command or the library. None is one not given, and `gap` may name a score."""
+    keys = ("targets", "score", "study", "split", "count", "seed", "width", "title", "name")
+    given = {key: options[key] for key in keys if options[key] is not None}
+    if (gap := options["gap"]) and given.setdefault("score", gap) != gap:
+        raise InputError(Option("gap"), " and ", Option("score"), " name different scores. Give just one.")
+    if given.get("targets") == []:
+        raise InputError(Option("targets"), " is empty. Leave it out for a random draw.")
+    if "targets" in given and "count" in given:
+        raise InputError(Option("count"), " does not go with ", Option("targets"), ".")
+    if "seed" in given and ("targets" in given or gap is not None):
+        raise InputError(Option("seed"), " is only for a random draw.")
+    return Choice(gap=gap is not None, **given)
 
 
 def _listed(given: str | Sequence[str | int]) -> list[str]:

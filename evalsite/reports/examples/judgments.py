@@ -42,6 +42,7 @@ class JudgedResults(TargetResults):
         summary, measure = self._results.report.summary, self._results.report.measures[0]
         self.measure, self.warnings = measure, summary["warnings"]
         self.sign, self.comparative, self.is_share = measure.sign, measure.comparative, measure.is_share
+        self.has_better_end = measure.has_better_end
         self._who = "simulated " * bool(subject.simulated) + subject.member_noun
         self.label = f"{measure.label.lower()} in {name}" + " (simulated)" * bool(subject.simulated)
         self.note = f"Results are those of the {self._who}s of {name}, each with the text that they judged."

@@ -30,6 +30,8 @@ class TargetResults:
     note: str
     """A sentence that says what the numbers are."""
     comparative = "higher"
+    has_better_end = True
+    """Without one, as with an imported number that may be a loss, no system can be said to lead."""
     is_share = False
     sign = 1
     """Turns a difference into a lead."""

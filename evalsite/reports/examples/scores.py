@@ -70,7 +70,7 @@ class ScoreResults(TargetResults):
         self._kept: dict[tuple[str, ...], pd.DataFrame] = {}
         self.label, model = self.score.label, self.score.model
         self.note = model.note if model else f"The numbers are {self.label} on that target alone."
-        self.is_share = bool(model and model.is_share)
+        self.is_share, self.has_better_end = bool(model and model.is_share), not model or model.is_share
         self.signed = {"score": model.column if model else name}
         self.warnings = self._warnings(model) if model else []
 

@@ -79,7 +79,8 @@ def _by_gap(pool: Pool, choice: Choice, results: TargetResults, names: Sequence[
     whole = pool.in_words(list(gaps.index), f" with {results.label} for both {names[0]} and {names[1]}")
     # A system that never leads has its least bad targets, so that an experiment still gets its figure.
     ref_ids = list((gaps[gaps > 0] if gaps.iloc[0] > 0 else gaps).index[: choice.count])
-    how = "leads by most" if gaps.iloc[0] > 0 else "comes closest to leading"
+    leads, leading = ("leads", "leading") if results.has_better_end else ("is higher", "being higher")
+    how = f"{leads} by most" if gaps.iloc[0] > 0 else f"comes closest to {leading}"
     sentence = (
         f"Of {whole}, the figure shows the {len(ref_ids)} on which {names[0]} {how}, so it is not typical: "
         f"in all, {results.tally_in_words(gaps, names)}."

@@ -2,13 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from analysis.messages import Option
 from evalsite.cli import commands
 from evalsite.corpus import system_names
 from evalsite.corpus.export_folder import writing_to
 from evalsite.corpus.lookup import find_dataset
-from evalsite.errors import InputError
-from evalsite.reports.examples.choice import WIDTHS, Choice
+from evalsite.reports.examples.choice import WIDTHS, Choice, choice_of
 from evalsite.reports.examples.figure import make_examples
 
 
@@ -38,7 +36,7 @@ class Command(commands.Command):
         parser.add_argument("--name", help=f"of the files; {Choice.name} by default")
 
     def handle(self, *, dataset: str, systems: list[str], out: Path, **options: Any) -> str:
-        found, choice = find_dataset(dataset), _choice(options)
+        found, choice = find_dataset(dataset), choice_of(options)
         figure = make_examples(found, system_names.expand_systems(found, systems), choice)
         with writing_to(out):
             paths = figure.write(out)
@@ -46,15 +44,3 @@ class Command(commands.Command):
             remedy = "`refstudy fetch_pictures` downloads COCO's"
             self.stderr.write(f"Targets whose picture is missing: {missing}. {remedy}.", str)
         return f"{figure.caption}\n\nWrote {', '.join(each.name for each in paths)} to {out}."
-
-
-def _choice(options: dict[str, Any]) -> Choice:
-    keys = ("targets", "score", "study", "split", "count", "seed", "width", "title", "name")
-    given = {key: options[key] for key in keys if options[key] is not None}
-    if (gap := options["gap"]) and given.setdefault("score", gap) != gap:
-        raise InputError(Option("gap"), " and ", Option("score"), " name different scores. Give just one.")
-    if "targets" in given and "count" in given:
-        raise InputError(Option("count"), " does not go with ", Option("targets"), ".")
-    if "seed" in given and ("targets" in given or gap is not None):
-        raise InputError(Option("seed"), " is only for a random draw.")
-    return Choice(gap=gap is not None, **given)
