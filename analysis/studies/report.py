@@ -99,7 +99,8 @@ class Report:
         stopping = [sequential["description"]] if (sequential := self.summary.get("sequential")) else []
         parts = ["\n".join(map(wrapped, [*main.warnings, *stopping]))]
         parts += [each.to_text() for each in self.rankings]
-        parts.append(f"{main.title}\n{main.body()}\nSignature: {main.signature}")
+        signature = main.signature and f"\nSignature: {main.signature}"
+        parts.append(f"{main.title}\n{main.body()}{signature}")
         return "\n\n".join(filter(None, parts))
 
     def to_text(self) -> str:

@@ -43,7 +43,7 @@ def run_experiment(file: Path, out: Path | None, only: list[str] | None, dry_run
         raise InputError(*said, "`experiment run --replace` deletes them and makes them again.") from error
     if now.state != "done":
         say(f"Queued {counted(jobs, 'job')}. They run under `serve`, and those of models under `worker` too.")
-        return _steps(now, "The same call gives the results once all are done. Without `queue`, it waits.")
+        return _steps(now, "The same call without `queue` follows the jobs, and gives the results.")
     name = now.experiment.name
     lines = [f"Finished {name}." if jobs else f"There was nothing to do: {name} is up to date."]
     lines += [f"{step.key}: {step.status}" for step in now.steps if step.kind == "draft"]

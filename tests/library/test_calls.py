@@ -152,7 +152,7 @@ def test_an_experiment_is_tried_or_queued_and_lists_its_steps(project, tmp_path)
     )
     tried = project.run_experiment(file, dry_run=True)
     assert tried.tables["steps"].data["state"].tolist() == ["missing"] * 2
-    assert "Nothing was stored" in str(tried)
+    assert str(tried).endswith("Nothing was stored or started.")
     assert not Job.objects.exists()
     for _ in range(2):
         queued = project.run_experiment(file, tmp_path / "out", queue=True)
