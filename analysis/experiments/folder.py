@@ -1,13 +1,8 @@
 """An experiment's results as one folder, with a LaTeX document that holds them all."""
 
-import json
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from analysis.experiments.report import ExperimentReport
-from analysis.figures import FORMATS as FIGURE_FORMATS
-from analysis.formats import FORMATS as TABLE_FORMATS
 from analysis.formats.latex_text import escape
 from analysis.writeup.formats import FORMATS
 
@@ -37,10 +32,8 @@ PREAMBLE = r"""% Compile this in its own folder, with: pdflatex experiment
 
 
 def write_experiment(report: ExperimentReport, out: Path) -> list[Path]:
-    """Write the summary, tables, figures, write-up and document, and list the files."""
+    """Write the summary, tables, figures, write-up and document into a new folder, and list the files."""
     out.mkdir(parents=True, exist_ok=True)
-    for path in _outdated(report.summary, out):
-        path.unlink(missing_ok=True)
     paths = [out / SUMMARY, *report.write(out / SUMMARY, [])]
     texts = {f"{WRITE_UP}.{format}": write(report.write_up) for format, write in FORMATS.items()}
     for name, text in (texts | {DOCUMENT: document(report)}).items():
@@ -62,22 +55,3 @@ def document(report: ExperimentReport) -> str:
             drawing = rf"{escape(name)}\\[1ex]\fitted{{figures/{name}.pdf}}"
             lines.append(rf"\par\bigskip\noindent\parbox{{\linewidth}}{{\centering {drawing}}}\par")
     return "\n".join([*lines, r"\end{document}"]) + "\n"
-
-
-def _outdated(summary: dict[str, Any], out: Path) -> list[Path]:
-    """List the tables and figures of this experiment's last writing, which would pass for the present one's.
-
-    Outputs that were left out this time keep theirs.
-    """
-    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
-        earlier = json.loads((out / SUMMARY).read_bytes())
-        outputs = [each for name, each in earlier["outputs"].items() if name not in summary["not_made"]]
-        if earlier["name"] == summary["name"]:
-            return [
-                out / folder / Path(f"{name}.{format}").name
-                for folder, formats in (("tables", TABLE_FORMATS), ("figures", FIGURE_FORMATS))
-                for each in outputs
-                for name in each[folder]
-                for format in formats
-            ]
-    return []

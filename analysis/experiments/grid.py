@@ -30,6 +30,8 @@ class Row(NamedTuple):
     """The keys of the rows that it is tested against."""
     root: str = ""
     """The model that its runs go back to, before any fine-tuning."""
+    trained: bool = True
+    """False if training again could not change it, as with people and rule-based speakers."""
 
     @property
     def title(self) -> str:
@@ -90,6 +92,9 @@ class Grid:
     """What every table of our own figures must say."""
     remarks: Sequence[str] = ()
     """The researcher's own notes, which go with the published figures too."""
+    signature: str = ""
+    warnings: Sequence[str] = ()
+    """These and the signature are of our own figures, so a table of published ones has neither."""
 
     @property
     def has_runs(self) -> bool:

@@ -8,7 +8,7 @@ from analysis.experiments.grid import Grid, PublishedRow
 from analysis.experiments.layout import Column, Line, column_of, laid_out
 from analysis.tables import Table, number
 
-UNTESTED = "Published figures are copied from their source, and enter no test."
+UNTESTED = "Published figures rest on their source's own targets and scoring, and enter no test."
 
 
 class Placed(NamedTuple):

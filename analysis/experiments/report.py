@@ -14,7 +14,8 @@ class ExperimentReport(Report):
     write_up: WriteUp
 
     def sentences(self) -> list[str]:
-        return [each for output in self.summary["outputs"].values() for each in output["sentences"]]
+        outputs = self.summary["outputs"]
+        return [f"{name}: {' '.join(own)}" for name, each in outputs.items() if (own := each["sentences"])]
 
     def to_brief_text(self) -> str:
         """Print the first table of each output."""

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from string import ascii_lowercase
 from typing import Any
@@ -20,18 +21,18 @@ MARKS = "*\N{DAGGER}\N{DOUBLE DAGGER}\N{SECTION SIGN}\N{PILCROW SIGN}" + ascii_l
 """One for each row that others are tested against."""
 COMPANIONS = ("_differences", "_runs", "_published")
 """What the names of the other tables add to the main one's."""
+CORRECTED = "The intervals and p have that correction."
+NO_SPREAD = "A dash means no spread to test: the two score alike in every picture, or there is only one."
 
 
 def score_tables(grid: Grid) -> tuple[list[Table], dict[str, Any], list[str]]:
     """Give the tables with the main one first, their numbers for JSON, and the write-up's sentences."""
     cells, comparisons = cells_of(grid), comparisons_of(grid)
     beside, apart = published.beside_ours(grid), published.apart(grid)
-    tables = [
-        _main(grid, cells, comparisons, beside),
-        apart,
-        _differences(grid, comparisons),
-        _runs(grid, cells),
-    ]
+    ours = [_main(grid, cells, comparisons, beside), _differences(grid, comparisons), _runs(grid, cells)]
+    tables = [replace(each, signature=grid.signature, warnings=grid.warnings) for each in ours if each]
+    if apart:
+        tables.insert(1, apart)
     summary = {
         "splits": [
             {"dataset": each.dataset, "split": each.name, "n": len(each.pictures)}
@@ -42,10 +43,11 @@ def score_tables(grid: Grid) -> tuple[list[Table], dict[str, Any], list[str]]:
         "comparisons": comparisons,
         "published": [entry for each in beside for entry in each.entries],
         "published_apart": apart.data.to_dict("records") if apart else [],
+        "warnings": grid.warnings,
     }
-    sentences = [*wording.runs(grid), wording.sizes(grid), *grid.notes]
+    sentences = [*wording.runs(grid), wording.sizes(grid), *grid.notes, *grid.warnings]
     sentences += [wording.test(grid), *wording.findings(grid, comparisons)] if comparisons else []
-    return [each for each in tables if each], jsonable(summary), sentences
+    return tables, jsonable(summary), sentences
 
 
 def _main(grid: Grid, cells: list[Entry], comparisons: list[Entry], beside: list[published.Placed]) -> Table:
@@ -96,8 +98,9 @@ def _differences(grid: Grid, comparisons: list[Entry]) -> Table | None:
         return None
     titles, scores = {row.key: row.title for row in grid.rows}, {score.name: score for score in grid.scores}
     shown = [_verdict(each, titles, scores[each["score"]]) for each in comparisons]
-    notes = ["n counts targets.", *wording.runs(grid), wording.test(grid), AGREEMENT]
+    notes = ["n counts targets.", *wording.runs(grid), wording.test(grid), CORRECTED, AGREEMENT]
     notes += ["Runs are paired by seed where they go back to the same trained model."] * grid.has_runs
+    notes += [NO_SPREAD] * any(math.isnan(each["p"]) for each in comparisons)
     name, title = f"{grid.name}_differences", f"{grid.title} (differences)"
     return Table(name, title, pd.DataFrame(comparisons), pd.DataFrame(shown), 4, [*notes, *grid.notes])
 

@@ -1,8 +1,7 @@
 """What a table of scores says of its runs and tests, in its notes and in the write-up."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
-from operator import itemgetter
+from itertools import product
 
 from analysis.experiments.comparisons import Entry
 from analysis.experiments.grid import Grid
@@ -23,10 +22,13 @@ def runs(grid: Grid) -> list[str]:
     """Say how many runs stand behind each row, and where the luck of training is left out."""
     by_count: dict[int, list[str]] = {}
     for row in grid.rows:
-        by_count.setdefault(len(row.runs), []).append(row.title)
-    if list(by_count) == [1]:
-        return [f"Each row is a single run, so {_luck(grid)} is left out of every interval and test."]
-    if len(by_count) == 1:
+        if len(row.runs) > 1 or row.trained:
+            by_count.setdefault(len(row.runs), []).append(row.title)
+    if not grid.has_runs:
+        return [f"Each row is a single run, so {_luck(grid)} is left out of every interval and test."] * bool(
+            by_count
+        )
+    if len({len(row.runs) for row in grid.rows}) == 1:
         return [f"Each score is the mean of {min(by_count)} runs with different seeds."]
     single = by_count.pop(1, [])
     counts = "; ".join(f"{count} for {listed(titles)}" for count, titles in by_count.items())
@@ -37,7 +39,7 @@ def runs(grid: Grid) -> list[str]:
 
 
 def _luck(grid: Grid) -> str:
-    return "the luck of training" if any(row.root for row in grid.rows) else "the luck of seeds"
+    return "the luck of training" if any(row.trained for row in grid.rows) else "the luck of seeds"
 
 
 def allowed_for(grid: Grid) -> str:
@@ -60,25 +62,26 @@ def marks(grid: Grid, symbols: Mapping[str, str]) -> str:
 
 
 def findings(grid: Grid, comparisons: Sequence[Entry]) -> Iterator[str]:
-    """Give a sentence for each pair and score, with its verdict and gap in every split."""
-    yield f"Differences stand in brackets, and {grid.name}_differences has their intervals and p-values."
-    titles = {row.key: row.title for row in grid.rows}
+    """Give a sentence for each pair that differs anywhere, and one for all the others."""
+    titles, alike = {row.key: row.title for row in grid.rows}, []
     for a, b in ((row.key, other) for row in grid.rows for other in row.against):
-        for score in grid.scores:
-            own = [each for each in comparisons if itemgetter("a", "b", "score")(each) == (a, b, score.name)]
-            parts = [
-                f"{verdict} on {listed(_gap(each, score.digits) for each in run)}"
-                for verdict, run in groupby(sorted(own, key=_verdict), _verdict)
-            ]
-            if parts:
-                yield f"In {score.label}, against {titles[b]}, {titles[a]} is {'; '.join(parts)}."
+        own = [each for each in comparisons if (each["a"], each["b"]) == (a, b)]
+        if parts := list(_verdicts(grid, own)):
+            parts += ["not shown to differ elsewhere"] * (not all(each["differs"] for each in own))
+            yield f"Against {titles[b]}, {titles[a]} is {'; '.join(parts)}."
+        elif own:
+            alike.append(f"{titles[a]} against {titles[b]}")
+    if alike:
+        yield f"No column shows a difference for {'; '.join(alike)}."
+    yield f"The table {grid.name}_differences has every difference, with its interval and p."
 
 
-def _verdict(comparison: Entry) -> str:
-    if not comparison["differs"]:
-        return "not shown to differ"
-    return "higher" if comparison["difference"] > 0 else "lower"
-
-
-def _gap(comparison: Entry, digits: int) -> str:
-    return f"{comparison['dataset']} {comparison['split']} ({number(comparison['difference'], digits)})"
+def _verdicts(grid: Grid, comparisons: Sequence[Entry]) -> Iterator[str]:
+    for (word, is_higher), score in product((("higher", True), ("lower", False)), grid.scores):
+        gaps = [
+            f"{number(abs(each['difference']), score.digits)} on {each['dataset']} {each['split']}"
+            for each in comparisons
+            if each["differs"] and each["score"] == score.name and (each["difference"] > 0) == is_higher
+        ]
+        if gaps:
+            yield f"{word} in {score.label}, by {listed(gaps)}"

@@ -1,6 +1,6 @@
 """Shares as bars with intervals: a row for each level, and in it a bar for each system."""
 
-from itertools import cycle, product
+from itertools import cycle
 from typing import Any
 
 import pandas as pd
@@ -11,15 +11,17 @@ from analysis.figures.text_layout import has_glyphs, height, width, wrap
 from analysis.tables import percent
 
 COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00", "#999999")
+HATCHES = ("", "/" * 6, "." * 4, "\\" * 6, "x" * 5, "o" * 3)
+"""They tell systems apart in grey. Their number differs from the colours', so that pairs do not repeat."""
 BAR, GAP = 8.0, 4.0
 
 
 def draw(sheet: Sheet, data: pd.DataFrame, axis: str) -> None:
     sheet.begin(PAGE)
-    styles = (
-        {"hatch": hatch, "facecolor": colour} for hatch, colour in product(("", "////", "...."), COLOURS)
-    )
-    looks = dict(zip(data["system"].unique(), cycle(styles), strict=False))
+    looks = {
+        system: {"facecolor": colour, "hatch": hatch, "hatchcolor": GREY}
+        for system, colour, hatch in zip(data["system"].unique(), cycle(COLOURS), cycle(HATCHES))
+    }
     keys: list[tuple[str, dict[str, Any]]] = [(name, look | {"linewidth": 0}) for name, look in looks.items()]
     if "chance" in data:
         keys.append(("if independent", {"facecolor": "none", "edgecolor": INK, "linewidth": 0.5}))

@@ -15,6 +15,12 @@ class Blank:
         return f"[To fill in: {self.hint}]"
 
 
+class Break(str):
+    """Ends a paragraph."""
+
+    ends_paragraph = True
+
+
 Prose = list[str | Blank]
 """Sentences, to be joined by spaces."""
 Answers = dict[str, tuple[str, Prose]]

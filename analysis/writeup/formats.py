@@ -1,9 +1,10 @@
 """A write-up as Markdown and as LaTeX. Every line starts with our own words, never with a user's."""
 
 from collections.abc import Callable
+from itertools import groupby
 
 from analysis.formats import latex_text, markdown
-from analysis.writeup.document import Blank, Prose, WriteUp
+from analysis.writeup.document import Blank, Break, Prose, WriteUp
 
 LATEX_USE = r"% \input this after \usepackage[T1]{fontenc}."
 NUMBERED = (
@@ -25,8 +26,12 @@ def to_latex(document: WriteUp) -> str:
 
 
 def _written(document: WriteUp, escape: Callable[[str], str], bold: str, head: str, subhead: str) -> str:
+    def sentence(part: str | Blank) -> str:
+        return bold.format(escape(str(part))) if isinstance(part, Blank) else escape(part)
+
     def joined(prose: Prose) -> str:
-        return " ".join(bold.format(escape(str(p))) if isinstance(p, Blank) else escape(p) for p in prose)
+        runs = groupby(prose, lambda part: isinstance(part, Break))
+        return "\n\n".join(" ".join(map(sentence, run)) for is_break, run in runs if not is_break)
 
     # Either half may be copied alone, so each has the warnings.
     warnings = [bold.format(escape(warning)) for warning in document.warnings]

@@ -1,19 +1,19 @@
-"""The methods paragraph of an experiment, from its file and from what its models and systems have stored."""
+"""The methods of an experiment, from its file and from what its models and systems have stored."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from analysis import __version__
 from analysis.writeup import origins
-from analysis.writeup.document import Blank, Prose, listed, many
+from analysis.writeup.document import Blank, Break, Prose, listed, many
 from evalsite.corpus.models import System
 from evalsite.experiments.outputs.base import Output
 from evalsite.experiments.spec import Spec
 from evalsite.jobs.models import TrainedModel
 
-SAID = ("seed", "arch", "features", "objective", "epochs", "preset")
-"""Settings that have words of their own, or no effect of their own."""
-OF_FINE_TUNING = ("reward", "samples", "baseline", "sharpen")
+FIRST = ("arch", "features", "objective", "epochs")
+"""The settings that say most of a model."""
+OF_FINE_TUNING = ("reward", "samples", "sharpen")
 OF_TRANSFORMERS = ("layers", "heads", "connection")
 OF_RESNETS = ("weights", "location", "grid")
 
@@ -28,14 +28,13 @@ def methods(spec: Spec, outputs: Sequence[Output]) -> Prose:
     prose: Prose = [f"The experiment was run with Refstudy {__version__}, and evaluated on {splits}."]
     prose += [f"Unless others are named, models and systems were run with {_seeds(spec.seeds)}."]
     if models:
-        prose.append(_training(spec))
-    prose += [sentence for key in spec.models if key in models for sentence in _model(spec, key)]
-    prose += _systems(spec, systems)
+        prose += [_training(spec), *_models(spec, [key for key in spec.models if key in models])]
+        prose += [Blank("the hardware, and how long training took")]
+    prose += [Break(), *_systems(spec, systems)] * bool(systems)
     names = [each.name for key in systems for each in spec.stored_systems(key)]
     stored = System.objects.filter(dataset__name__in=[each.name for each in spec.datasets], name__in=names)
     rows = stored.values_list("name", "dataset__name", "origin")
-    prose += origins.speakers({f"{name} of {dataset}": origin for name, dataset, origin in rows})
-    return prose + [Blank("the hardware, and how long training took")] * bool(models)
+    return prose + origins.speakers({f"{name} of {dataset}": origin for name, dataset, origin in rows})
 
 
 def _lineage(spec: Spec, key: str | None) -> list[str]:
@@ -49,40 +48,65 @@ def _training(spec: Spec) -> str:
     return f"Each dataset has its own models, which were {splits}. A run keeps its best epoch by validation."
 
 
-def _model(spec: Spec, key: str) -> list[str]:
-    names, start = [each.name for each in spec.stored_models(key)], spec.models[key].start
+def _models(spec: Spec, keys: Sequence[str]) -> Iterator[str]:
+    """Give a paragraph on the models that were trained from scratch, and one on the fine-tuned ones."""
+    described: dict[str, dict[str, str]] = {}
+    for is_tuned in (False, True):
+        own = [key for key in keys if bool(spec.models[key].start) == is_tuned]
+        yield from [Break()] * bool(own)
+        for key in own:
+            start, settings = spec.models[key].start, _settings(spec, key)
+            origin = f"fine-tuned from {start}, seed by seed" if start else "trained from scratch"
+            origin += _own_seeds(spec, spec.seeds_of(key))
+            yield f"The model {key} was {origin}{_in_words(settings, described)}."
+            described |= {key: settings} if settings else {}
+
+
+def _in_words(settings: Mapping[str, str], described: Mapping[str, Mapping[str, str]]) -> str:
+    """Give a model's settings, as their difference from the most like of the models described so far."""
+    if not settings:
+        return ""
+    differences = {
+        key: [words for name, words in settings.items() if other.get(name) != words]
+        for key, other in described.items()
+        if other.keys() <= settings.keys()
+    }
+    if not differences:
+        return f", with {listed(settings.values())}"
+    key = min(differences, key=lambda key: len(differences[key]))
+    return f", with the settings of {key}" + (f" but {listed(differences[key])}" if differences[key] else "")
+
+
+def _settings(spec: Spec, key: str) -> dict[str, str]:
+    """Word each stored setting that has an effect on this kind of model."""
     stored = TrainedModel.objects.filter(
-        dataset__name__in=[each.name for each in spec.datasets], name__in=names
+        dataset__name__in=[each.name for each in spec.datasets],
+        name__in=[each.name for each in spec.stored_models(key)],
     )
-    settings = dict(stored.order_by("dataset__name", "pk").values_list("dataset__name", "settings"))
-    origin = f"fine-tuned from the run of {start} with the same seed" if start else "trained from scratch"
-    said = [f"The model {key} was {origin}{_own_seeds(spec, spec.seeds_of(key))}."]
-    if settings:
-        said.append(f"It is {_by_dataset({name: _settings(own) for name, own in settings.items()})}.")
-    return said
+    values: dict[str, dict[str, str]] = {}
+    for dataset, settings in stored.order_by("dataset__name", "pk").values_list("dataset__name", "settings"):
+        for name in _in_effect(settings):
+            value = settings[name]
+            values.setdefault(name, {})[dataset] = f"{value:.4g}" if isinstance(value, float) else str(value)
+    return {
+        name: f"{'network' if name == 'arch' else name.replace('_', ' ')} {_by_dataset(own)}"
+        for name, own in values.items()
+    }
 
 
-def _settings(settings: Mapping[str, Any]) -> str:
-    """Word the settings that have an effect on this kind of model."""
-    idle = [*SAID, *OF_FINE_TUNING * (settings["objective"] == "cross-entropy")]
+def _in_effect(settings: Mapping[str, Any]) -> list[str]:
+    idle = ["seed", "preset", *FIRST, *OF_FINE_TUNING * (settings["objective"] == "cross-entropy")]
+    idle += ["baseline"] * (settings["objective"] != "multi-sample")
     idle += OF_TRANSFORMERS * (settings["arch"] != "transformer")
     idle += OF_RESNETS * (not settings["features"].startswith("resnet"))
-    others = ", ".join(
-        f"{name.replace('_', ' ')} {format(value, '.4g') if isinstance(value, float) else value}"
-        for name, value in sorted(settings.items())
-        if name not in idle and value is not None
-    )
-    return (
-        f"the network {settings['arch']} on {settings['features']} features, optimised by "
-        f"{settings['objective']} for {many(settings['epochs'], 'epoch')} ({others})"
-    )
+    return [*FIRST, *(name for name in sorted(settings) if name not in idle and settings[name] is not None)]
 
 
 def _by_dataset(texts: Mapping[str, str]) -> str:
     """Give the words that all datasets share, or else each dataset's."""
     if len(shared := set(texts.values())) == 1:
         return shared.pop()
-    return "; ".join(f"{text} for {dataset}" for dataset, text in texts.items())
+    return listed(f"{text} for {dataset}" for dataset, text in texts.items())
 
 
 def _systems(spec: Spec, keys: Sequence[str]) -> list[str]:
@@ -95,7 +119,7 @@ def _systems(spec: Spec, keys: Sequence[str]) -> list[str]:
             continue
         options = ", ".join(f"{name} {value}" for name, value in own.options.items())
         speaker = f"model {own.model}" if own.model else f"speaker {own.speaker}"
-        about = ", ".join(filter(None, [speaker * (key != own.model), options]))
+        about = ", ".join(filter(None, [speaker * (key not in (own.model, own.speaker)), options]))
         alike.setdefault(_generation(spec, key), []).append(f"{key} ({about})" if about else key)
     return [
         f"The system{'s' * (len(names) > 1)} {listed(names)} {how}." for how, names in alike.items()

@@ -10,7 +10,7 @@ from analysis import __version__
 from analysis.experiments.report import ExperimentReport
 from analysis.studies.report import Part
 from analysis.tables import jsonable, signature
-from analysis.writeup.document import Section, WriteUp
+from analysis.writeup.document import Prose, Section, WriteUp
 from evalsite.errors import InputError
 from evalsite.experiments.methods import methods
 from evalsite.experiments.outputs.base import Made, Output
@@ -46,11 +46,12 @@ def make_report(spec: Spec, observer: Observer, only: Collection[str] = ()) -> E
 
 
 def _signed(made: Made, spec: Spec) -> Made:
-    """Give each part the experiment's name and warning. An unsigned one gets a digest of the numbers."""
+    """Give each part the experiment's name and warning. One that signs no data gets the numbers' digest."""
     numbers = f"data:{_digest([made.summary, [table.data.to_csv() for table in made.tables]])}"
 
     def marked(part: Part) -> Part:
-        own = [each for each in (part.signature or numbers).split("|") if not each.startswith("refstudy:")]
+        own = [e for e in part.signature.split("|") if e and not e.startswith(("refstudy:", "version:"))]
+        own += [numbers] * (not any(each.startswith("data:") for each in own))
         warnings = list(dict.fromkeys(filter(None, [spec.warning, *part.warnings])))
         return replace(part, signature="|".join([_stamp(spec), *own]), warnings=warnings)
 
@@ -86,12 +87,13 @@ def _entry(output: Output, made: Made) -> dict[str, Any]:
 
 
 def _section(title: str, outputs: Iterable[Output], made: Mapping[str, Made]) -> Section:
+    """Give each output's sentences. Those that all outputs share stand once at the top."""
     said = [(each, made[each.name].sentences) for each in outputs if each.name in made]
-    return Section(
-        title,
-        [
-            (f"{each.name}:", f"{(each.title or each.kind).rstrip('.')}.", list(own))
-            for each, own in said
-            if own
-        ],
-    )
+    said = [(each, own) for each, own in said if own]
+    shared = [s for s in said[0][1] if all(s in own for _, own in said)] if len(said) > 1 else []
+    entries: list[tuple[str, str, Prose]] = [("All", f"{title.lower()}:", [*shared])] * bool(shared)
+    entries += [
+        (f"{each.name}:", f"{(each.title or each.kind).rstrip('.')}.", [s for s in own if s not in shared])
+        for each, own in said
+    ]
+    return Section(title, entries)

@@ -7,9 +7,11 @@ from django.db.models import Value
 from django.db.models.functions import Replace
 
 from analysis.attributes.dice import BASELINE, PEOPLE
-from evalsite.corpus.models import Dataset, Reference
+from analysis.figures.output import drawn
+from evalsite.corpus.models import Dataset, Expression, Reference
 from evalsite.errors import InputError
 from evalsite.experiments.outputs import gradient_variance
+from evalsite.experiments.results import make_report
 from evalsite.experiments.spec import Spec
 from evalsite.jobs.models import TrainedModel
 from generators.observer import Observer
@@ -28,9 +30,9 @@ SYSTEMS = {
 }
 
 
-def spec_with(section="figures", **keys):
+def spec_with(section="figures", known=SYSTEMS, **keys):
     datasets = [{"name": "blocks", "splits": ["testA"]}]
-    given = {"name": "x", "seeds": [1, 2], "datasets": datasets, "models": MODELS, "systems": SYSTEMS}
+    given = {"name": "x", "seeds": [1, 2], "datasets": datasets, "models": MODELS, "systems": known}
     return Spec.model_validate(given | {section: [{"name": "out"} | keys]})
 
 
@@ -82,6 +84,29 @@ def test_dice_counts_shared_omissions_and_keeps_published_figures_apart(blocks, 
     assert [cells[BASELINE, "names"], cells["plain", "names"]] == pytest.approx([2 / 3, (1 + 4 / 5) / 2])
     assert [each["value"] for each in found.summary["published_apart"]] == [0.827]
     assert {each["b"] for each in found.summary["comparisons"]} == {BASELINE}
+
+
+def test_dice_pairs_the_runs_of_one_model_and_claims_no_luck_of_training_for_rules(blocks, tmp_path):
+    systems = {"plain": {"model": "xe"}, "tuned": {"model": "one"}, "rule": {"speaker": "voa", "seeds": [1]}}
+    for name in ("plain-s1", "plain-s2", "tuned-s1", "tuned-s2", "rule-s1"):
+        add_sets(tmp_path, f"x-{name}", ["{} block"])
+    found = made(spec_with("tables", systems, kind="dice", systems=["plain", "tuned"]))
+    assert {(each["a"], each["b"]) for each in found.summary["comparisons"] if each["paired"]} == {
+        ("tuned", "plain")
+    }
+    notes = made(spec_with("tables", systems, kind="dice", systems=["rule"])).tables[0].notes
+    assert "luck" not in " ".join(notes)
+
+
+def test_attributes_can_be_told_apart_in_grey_and_their_signature_follows_the_texts(blocks, tmp_path):
+    spec = spec_with(kind="attributes", systems=["plain"], show=["attributes"])
+    spec = spec.model_copy(update={"seeds": [1]})
+    add_sets(tmp_path, "x-plain-s1", ["{} block"])
+    (chart,) = make_report(spec, Observer()).charts.values()
+    with drawn(chart) as figure:
+        assert len({bar.get_hatch() for bar in figure.axes[0].patches}) == 2
+    Expression.objects.update(text="big block")
+    assert make_report(spec, Observer()).charts[chart.name].signature != chart.signature
 
 
 def test_attributes_pool_the_seeds(blocks, tmp_path):

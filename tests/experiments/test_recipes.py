@@ -1,9 +1,11 @@
 """The ready files: that they are valid, follow the datasets, and copy the papers."""
 
+import io
 import re
 from itertools import product
 
 import pytest
+from django.core.management import call_command
 
 from evalsite.corpus.datasets import import_dataset
 from evalsite.corpus.models import Dataset, Picture, Reference
@@ -79,6 +81,21 @@ def test_any_name_is_quoted_and_the_studies_fit_the_pictures(db, tmp_path):
         assert {(each["dataset"], each["targets"]) for each in spec.studies} == {(AWKWARD, 2)}
 
 
+def test_a_dataset_that_is_not_imported_gets_refcocos_splits_and_a_warning(db, tmp_path):
+    imported("Scenes", tmp_path, splits=("train", "val", "test"))
+    out, err = io.StringIO(), io.StringIO()
+    call_command("experiment", "new", "panagiaris", "--dataset", "scenes", AWKWARD, stdout=out, stderr=err)
+    assert [(d.name, d.splits, d.published_as) for d in files.parse(out.getvalue()).datasets] == [
+        (name, ["testA", "testB"], None) for name in ("scenes", AWKWARD)
+    ]
+    close, far = err.getvalue().splitlines()
+    assert close.startswith("'scenes' is not imported yet")
+    assert close.endswith("Did you mean 'Scenes'?")
+    assert far.endswith("RefCOCO's splits: train, val, testA, testB.")
+    assert f"# {close}\n# {far}\n" in out.getvalue()
+    assert "not imported" not in recipe_text("panagiaris", ["Scenes"], "small")
+
+
 def test_without_pictures_there_are_studies_but_no_examples(db, tmp_path):
     imported("bare", tmp_path)
     Picture.objects.update(file="")
@@ -114,7 +131,7 @@ def test_without_a_training_split_only_the_unfitted_speakers_run(db, tmp_path):
 @pytest.mark.parametrize(
     ("asked", "error"),
     [
-        (("panagiaris", ["refcocoo"], "tiny"), "no dataset 'refcocoo'"),
+        (("panagiaris", ["a\nb"], "tiny"), "printable characters only"),
         (("panagiaris", [], "tiny"), "at least one dataset"),
         (("head", ["refcoco"], "tiny"), "no paper 'head'"),
         (("panagiaris", ["refcoco"], "huge"), "no size 'huge'"),

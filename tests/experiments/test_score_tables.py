@@ -12,6 +12,8 @@ from statsmodels.stats.multitest import multipletests
 from analysis.experiments.folder import write_experiment
 from analysis.formats import render
 from analysis.scores.cider_d import CiderD
+from analysis.writeup.formats import to_markdown
+from evalsite.corpus.models import Dataset
 from evalsite.corpus.system_scores import score_systems
 from evalsite.errors import InputError
 from evalsite.experiments.results import make_report
@@ -78,6 +80,15 @@ def spec_of(*tables, published_as=None, **keys):
 
 def report_of(*tables, **keys):
     return make_report(spec_of(*tables, **keys), Observer())
+
+
+def trained(key, seed, best_epoch=1, **given):
+    start = resolve({"features": "geometry", "epochs": 2}, targets=9)
+    settings = start.model_copy(update=given).model_dump(mode="json")
+    name, summary = f"x-{key}-s{seed}", {"best_epoch": best_epoch}
+    TrainedModel.objects.create(
+        dataset=Dataset.objects.get(), name=name, key=name, settings=settings, summary=summary
+    )
 
 
 def results(report):
@@ -150,6 +161,43 @@ def test_unequal_seeds_imported_systems_and_missing_targets(stored, tmp_path):
     assert "3 for base; 2 for tuned" in notes
 
 
+def test_a_fine_tuning_that_kept_epoch_0_is_named_and_does_not_differ_from_its_start(stored, tmp_path):
+    for seed in SEEDS:
+        trained("tuned", seed, best_epoch=int(seed == 2))
+        said = [(ref, "red block" + " here" * (ref % 3 == seed)) for ref in range(2 * PICTURES)]
+        for key in ("base", "tuned"):
+            add_system(tmp_path, f"x-{key}-s{seed}", said, replace=True)
+    rows = [{"system": "base"}, {"system": "tuned", "group": "LSTM", "label": "SCST", "against": ["base"]}]
+    report = report_of({"rows": rows}, {"name": "u", "rows": rows[:1]})
+    (warning,) = report.tables["t"].warnings
+    assert "starting model unchanged" in warning
+    assert warning.endswith(": LSTM (SCST), seeds 1 and 3 on blocks.")
+    assert warning in to_markdown(report.write_up)
+    assert not report.tables["u"].warnings
+    assert {(each["difference"], each["differs"]) for each in results(report)["comparisons"]} == {(0, False)}
+    assert "no spread to test" in " ".join(report.tables["t_differences"].notes)
+
+
+def test_the_write_up_says_each_thing_once(stored):
+    trained("base", 1)
+    trained("other", 1, width=32)
+    trained("tuned", 1, objective="scst", samples=5)
+    report = report_of({}, {"name": "u", "scores": ["cider"]})
+    text = to_markdown(report.write_up)
+    assert (
+        "other was trained from scratch, with the settings of base but width 32.\n\nThe model tuned" in text
+    )
+    assert "settings of base but objective scst, reward cider, samples 5 and sharpen 1." in text
+    assert [text.count(each) for each in ("learning rate", "Holm", "testA, 40", "baseline")] == [1, 1, 1, 0]
+    gaps = [
+        c for c in results(report)["comparisons"] if c["paired"] and (c["b"], c["score"]) == ("base", "bleu1")
+    ]
+    said = " and ".join(f"{each['difference']:.3f} on blocks {each['split']}" for each in gaps)
+    assert f", tuned is higher in BLEU-1, by {said}; not shown to differ elsewhere." in text
+    page = render_to_string("console/results/prose.html", {"prose": report.write_up.methods})
+    assert page.count("</p><p>") == 3
+
+
 def test_a_varied_system_has_a_row_for_each_value(stored, tmp_path):
     spec = spec_of({"rows": [{"system": "alpha"}, {"system": "hot", "against": ["alpha"]}]}, seeds=[1])
     for each, words in zip(spec.stored_systems("hot"), ("block", "red block"), strict=True):
@@ -181,6 +229,8 @@ def test_published_figures_are_labelled_placed_and_never_tested(stored):
             each in render(main, format).decode() for each in ("Smith (2020)", "Ours has no pictures.")
         )
     assert results(report)["comparisons"] == results(report_of())["comparisons"]
+    assert "tokenizer" in main.signature
+    assert "tokenizer" not in apart.signature
 
 
 def test_published_figures_of_another_dataset_never_stand_under_ours(stored):
@@ -242,18 +292,13 @@ def test_pages_group_the_columns_and_keep_labels_as_text(stored):
 
 
 @needs_tex
-def test_the_folder_compiles_and_keeps_nothing_of_an_earlier_report(stored, tmp_path):
-    from evalsite.corpus.models import Dataset
-
-    settings = resolve({"features": "geometry", "epochs": 7}, targets=9).model_dump(mode="json")
-    TrainedModel.objects.create(dataset=Dataset.objects.get(), name="x-base-s1", key="k", settings=settings)
-    out, rows = tmp_path / "out", [{"system": "base"}]
-    write_experiment(report_of({"rows": rows}, {"name": "gone", "rows": rows}), out)
-    (out / "tables" / "mine.csv").write_text("kept")
+def test_the_folder_compiles(stored, tmp_path):
+    trained("base", 1, epochs=7)
+    out = tmp_path / "out"
     table = {"published": PUBLISHED, "scores": ["cider", "bleu1", "length"]}
     report = report_of(table, title=LABEL, warning="A rehearsal.", published_as="Blocks+")
     paths = write_experiment(pickle.loads(pickle.dumps(report)), out)
-    assert {path for path in out.rglob("*") if path.is_file()} == {*paths, out / "tables" / "mine.csv"}
+    assert {path for path in out.rglob("*") if path.is_file()} == set(paths)
     assert json.loads((out / "experiment.json").read_text()) == report.summary
 
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "experiment"]
@@ -261,6 +306,6 @@ def test_the_folder_compiles_and_keeps_nothing_of_an_earlier_report(stored, tmp_
     assert run.returncode == 0, run.stdout[-2000:]
     assert not re.findall("Overfull.*|Float too large.*", run.stdout)
     text = " ".join(subprocess.check_output(["pdftotext", "experiment.pdf", "-"], cwd=out).decode().split())
-    said = [LABEL, "9.125", "7.500", "for 7 epochs", "fine-tuned from the run of base", "is higher on"]
+    said = [LABEL, "9.125", "7.500", "epochs 7", "fine-tuned from base", "is higher in BLEU-1, by"]
     assert [each for each in said if each not in text] == []
     assert text.count("A rehearsal.") >= 2 + len(report.tables)

@@ -17,6 +17,7 @@ from evalsite.errors import InputError
 from evalsite.experiments.outputs.base import Made
 from evalsite.experiments.outputs.labels import Labelled
 from evalsite.experiments.outputs.names import file_word
+from evalsite.experiments.outputs.rows import unchanged_models
 from evalsite.reports.attributes import analysis_of
 from evalsite.reports.sources import Source
 from generators.observer import Observer
@@ -56,7 +57,11 @@ class Attributes(Labelled):
             prefix = self.name + f"-{file_word(dataset.name)}" * (len(spec.datasets) > 1)
             where = f"{dataset.name} ({', '.join(splits)})"
             own = [name for name in analysis.tables if name in self.show]
-            cautions = [*notes, *analysis.summary["warnings"]]
+            cautions = [
+                *notes,
+                *analysis.summary["warnings"],
+                *unchanged_models(spec, self.labelled(), [dataset]),
+            ]
             tables += [self._placed(analysis.tables[name], prefix, where, cautions) for name in own]
             charts += [self._placed(analysis.charts[name], prefix, where, cautions) for name in own]
             summary[dataset.name] = {name: analysis.summary["tables"][name] for name in own}

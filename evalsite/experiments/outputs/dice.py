@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from analysis.attributes import Tagger
@@ -10,7 +9,6 @@ from analysis.attributes.dice import BASELINE, MEASURES, PEOPLE
 from analysis.attributes.language import LanguageError
 from analysis.attributes.report import DICE_NOTES, agreement
 from analysis.attributes.tables import MEASURE_NAMES
-from analysis.experiments import wording
 from analysis.experiments.grid import Grid, Row, Run, Score, Split
 from analysis.experiments.score_tables import score_tables
 from analysis.messages import message_of
@@ -22,6 +20,7 @@ from evalsite.errors import InputError
 from evalsite.experiments.outputs.base import Made
 from evalsite.experiments.outputs.labels import Labelled
 from evalsite.experiments.outputs.published import Published
+from evalsite.experiments.outputs.rows import rows_of, unchanged_models
 from evalsite.experiments.parts import DatasetKeys
 from evalsite.reports.sources import Source
 from generators.observer import Observer
@@ -59,31 +58,27 @@ class DiceTable(Labelled):
             splits.append(found)
             warnings |= dict.fromkeys(cautions)
             digest.update(content)
-        notes = [*DICE_NOTES, TAGS, _omissions(splits)]
-        scores = [Score(name, MEASURE_NAMES[name]) for name in MEASURES]
-        title = self.title or "Agreement with people"
-        grid = Grid(self.name, title, rows, splits, scores, self.published, notes=notes, remarks=self.notes)
-        tables, summary, sentences = score_tables(grid)
-        signed_as = signature(
-            {"words": "built-in", "tests": "pictures-by-runs", "data": digest.hexdigest()[:12]}
+        signed_as = {"words": "built-in", "tests": "pictures-by-runs", "data": digest.hexdigest()[:12]}
+        grid = Grid(
+            self.name,
+            self.title or "Agreement with people",
+            rows,
+            splits,
+            [Score(name, MEASURE_NAMES[name]) for name in MEASURES],
+            self.published,
+            notes=[*DICE_NOTES, TAGS, _omissions(splits)],
+            remarks=self.notes,
+            signature=signature(signed_as),
+            warnings=[*warnings, *unchanged_models(spec, self.labelled(), spec.datasets)],
         )
-        # Nothing is left out for want of more trainings, where nothing was trained.
-        untrained = all(spec.systems[key].speaker for key in self.systems)
-        idle = wording.runs(grid) if untrained and all(len(row.runs) == 1 for row in rows) else []
-        tables = [
-            replace(
-                t, signature=signed_as, warnings=list(warnings), notes=[n for n in t.notes if n not in idle]
-            )
-            for t in tables
-        ]
-        return Made(tuple(tables), summary=summary, sentences=tuple(s for s in sentences if s not in idle))
+        tables, summary, sentences = score_tables(grid)
+        return Made(tuple(tables), summary=summary, sentences=tuple(sentences))
 
     def _rows(self, spec: "Spec") -> list[Row]:
-        rows = [Row(name, name, [Run(name, None)]) for name in (PEOPLE, BASELINE)]
+        rows = [Row(name, name, [Run(name, None)], trained=False) for name in (PEOPLE, BASELINE)]
         for key in self.systems:
-            runs = [Run(each.name, each.seed) for each in spec.stored_systems(key)]
             against = [BASELINE, *(first for first in self.systems[:1] if first != key)]
-            rows.append(Row(key, self.label(key), runs, against=against))
+            rows += rows_of(spec, key, self.label(key), against)
         return rows
 
 

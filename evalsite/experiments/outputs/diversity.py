@@ -18,6 +18,7 @@ from analysis.writeup.document import listed, many
 from evalsite.errors import InputError
 from evalsite.experiments.outputs.base import Made
 from evalsite.experiments.outputs.labels import Labelled
+from evalsite.experiments.outputs.rows import unchanged_models
 from evalsite.experiments.outputs.stored_scores import Scored, scored
 from generators.decoders import parse_decoder
 from generators.observer import Observer
@@ -63,15 +64,22 @@ class Diversity(Labelled):
         charts = [over_seeds(self.name, title, _curves(panels), notes)]
         charts += [self._against(title, panels, notes)] if self.tradeoff else []
         signed_as = _signature(list(found.values()))
-        table = replace(_table(self.name, title, data, notes), signature=signed_as)
+        warnings = unchanged_models(spec, self._lines(spec), spec.datasets)
+        table = replace(_table(self.name, title, data, notes), signature=signed_as, warnings=warnings)
         summary = jsonable({"points": data.to_dict("records")})
-        signed = tuple(replace(each, signature=signed_as) for each in charts)
-        return Made((table,), signed, summary, (*notes, *_findings(panels)))
+        signed = tuple(replace(each, signature=signed_as, warnings=warnings) for each in charts)
+        return Made((table,), signed, summary, (*notes, *warnings, *_findings(panels)))
+
+    def _lines(self, spec: "Spec") -> dict[str, str]:
+        """Name each system's line: by its label, or else by its decoder where no other has that."""
+        families = [FAMILIES[parse_decoder(spec.systems[key].decoder or "").name] for key in self.systems]
+        return {
+            key: self.labels.get(key) or (family if families.count(family) == 1 else key)
+            for key, family in zip(self.systems, families, strict=True)
+        }
 
     def _points(self, spec: "Spec", found: Scored) -> Iterator[dict[str, Any]]:
-        families = [FAMILIES[parse_decoder(spec.systems[key].decoder or "").name] for key in self.systems]
-        for key, family in zip(self.systems, families, strict=True):
-            label = self.labels.get(key) or (family if families.count(family) == 1 else key)
+        for key, label in self._lines(spec).items():
             for value, decoder in spec.systems[key].decoders():
                 runs = [each.name for each in spec.stored_systems(key) if each.value == value]
                 point: dict[str, Any] = {

@@ -23,6 +23,10 @@ class Labelled(Output):
     def label(self, key: str) -> str:
         return self.labels.get(key) or key
 
+    def labelled(self) -> dict[str, str]:
+        """Give each system's label, by its key."""
+        return {key: self.label(key) for key in self.systems}
+
     def check(self, spec: "Spec") -> None:
         if unknown := [key for key in self.labels if key not in self.systems]:
             raise InputError(f"There is a label for {unknown[0]!r}, which is not among its systems.")

@@ -4,12 +4,11 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from analysis.experiments.grid import Grid, Row, Run, Score, Split
+from analysis.experiments.grid import Grid, Row, Score, Split
 from analysis.experiments.score_tables import COMPANIONS, MARKS, score_tables
 from analysis.length import length_entry, length_heading
 from analysis.scores import tokens
@@ -24,6 +23,7 @@ from evalsite.corpus.withdrawal import erased_from
 from evalsite.errors import InputError
 from evalsite.experiments.outputs.base import Made, Needs, Output
 from evalsite.experiments.outputs.published import Published
+from evalsite.experiments.outputs.rows import rows_of, unchanged_models
 from evalsite.experiments.outputs.stored_scores import Scored, scored, sharing_scores
 from evalsite.experiments.parts import DatasetKeys, Key, Keys
 from generators.observer import Observer
@@ -81,6 +81,7 @@ class ScoreTable(Output):
         notes += _omissions(found)
         notes += [f"{metric_named(name).label} is left empty. {why}" for name, why in failures.items()]
         notes += filter(None, (erased_from(find_dataset(keys.name)) for keys in datasets))
+        titles = {keys.system: Row("", keys.label or keys.system, [], keys.group).title for keys in self.rows}
         grid = Grid(
             self.name,
             self.title or f"Automatic scores on {listed(keys.name for keys in datasets)}",
@@ -92,12 +93,11 @@ class ScoreTable(Output):
             one_family=self.family == "table",
             notes=notes,
             remarks=self.notes,
+            signature=self._signature(found, failures),
+            warnings=[*self._warnings(found.values()), *unchanged_models(spec, titles, datasets)],
         )
         tables, summary, sentences = score_tables(grid)
-        signed_as, warnings = self._signature(found, failures), self._warnings(found.values())
-        tables = [replace(each, signature=signed_as, warnings=warnings) for each in tables]
-        summary |= {"failures": failures, "warnings": warnings}
-        return Made(tuple(tables), summary=summary, sentences=tuple(sentences))
+        return Made(tuple(tables), summary=summary | {"failures": failures}, sentences=tuple(sentences))
 
     def _splits(
         self, rows: list[Row], datasets: list[DatasetKeys], observer: Observer
@@ -121,19 +121,11 @@ class ScoreTable(Output):
         return [known[name] for name in self.datasets or known]
 
     def _rows(self, spec: "Spec") -> list[Row]:
-        rows = []
-        for keys in self.rows:
-            system, stored = spec.systems[keys.system], spec.stored_systems(keys.system)
-            root = system.model
-            while root and spec.models[root].start:
-                root = spec.models[root].start
-            for value, _ in system.decoders():
-                runs = [Run(each.name, each.seed) for each in stored if each.value == value]
-                runs.sort(key=lambda run: run.seed or 0)
-                varied = "".join(f", {parameter} {value:.12g}" for parameter in system.vary)
-                label = (keys.label or keys.system) + varied
-                rows.append(Row(keys.system + varied, label, runs, keys.group, keys.against, root or ""))
-        return rows
+        return [
+            row
+            for keys in self.rows
+            for row in rows_of(spec, keys.system, keys.label or keys.system, keys.against, keys.group)
+        ]
 
     def _scores(self, found: Iterable[Scored]) -> tuple[list[Score], list[str]]:
         """Describe the table's scores, and give the notes that explain them."""

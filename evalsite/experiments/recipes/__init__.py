@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.template import Context, Engine
 
 from evalsite.errors import InputError
-from evalsite.experiments.recipes.datasets import facts_of, unnamed_twins
+from evalsite.experiments.recipes.datasets import assumptions, facts_of, unnamed_twins
 
 
 class Recipe(NamedTuple):
@@ -50,6 +50,7 @@ def recipe_text(paper: str, dataset_names: Sequence[str], size: str) -> str:
         size: True,
         "summary": SIZES[size],
         "datasets": datasets,
+        "assumptions": assumptions(dataset_names),
     }
     values |= {"twins": unnamed_twins(datasets), "meteor": size != "tiny" and _has_meteor()}
     values["fitted"] = all("train" in each.all_splits for each in datasets)

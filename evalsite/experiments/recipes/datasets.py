@@ -1,12 +1,14 @@
 """What a recipe needs to know of a dataset: its splits, its pictures, and which published one it is."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from evalsite.corpus.lookup import find_dataset, require_targets, splits_among
+from evalsite.corpus.lookup import require_targets, splits_among
 from evalsite.corpus.models import Dataset, Reference, Target
+from evalsite.corpus.names import check_name
 from evalsite.experiments.outputs.names import file_word
 
 UNC_SPLITS = ["train", "val", "testA", "testB"]
@@ -27,10 +29,6 @@ class Facts(NamedTuple):
     @property
     def word(self) -> str:
         return file_word(self.name)
-
-    @property
-    def imported(self) -> bool:
-        return self.pictures is not None
 
     @property
     def splits(self) -> list[str]:
@@ -60,15 +58,30 @@ class Facts(NamedTuple):
 
 
 def facts_of(name: str, *, pictures_expected: bool) -> Facts:
-    """Describe a dataset. RefCOCO and RefCOCO+ are known under their usual names before they are imported."""
-    if name in USUAL_NAMES and not Dataset.objects.filter(name=name).exists():
-        return Facts(name, UNC_SPLITS, USUAL_NAMES[name], None, pictures_expected)
-    dataset = find_dataset(name)
+    """Describe a dataset. One that is not imported yet is taken to have RefCOCO's splits."""
+    check_name("dataset", name)
+    if not (dataset := Dataset.objects.filter(name=name).first()):
+        return Facts(name, UNC_SPLITS, USUAL_NAMES.get(name), None, pictures_expected)
     require_targets(dataset)
     targets = dataset.targets.all()
     listed, filed = _pictures(targets), _pictures(targets.exclude(object__picture__file=""))
     facts = Facts(name, splits_among(targets), _published_as(dataset), listed | filed, pictured=False)
     return facts._replace(pictured=all(split in filed for split in facts.splits))
+
+
+def assumptions(names: Sequence[str]) -> list[str]:
+    """Say, in a line for each dataset that is not imported yet, what its file takes for granted."""
+    stored, said = list(Dataset.objects.order_by("name").values_list("name", flat=True)), []
+    others = {name.casefold(): name for name in stored if name not in names}
+    splits = ", ".join(UNC_SPLITS)
+    for name in dict.fromkeys(names):
+        if name not in stored:
+            close = get_close_matches(name.casefold(), others, n=1)
+            said.append(
+                f"{name!r} is not imported yet, so the file assumes RefCOCO's splits: {splits}."
+                + "".join(f" Did you mean {others[each]!r}?" for each in close)
+            )
+    return said
 
 
 def _pictures(targets: QuerySet[Target]) -> dict[str, int]:

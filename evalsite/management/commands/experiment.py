@@ -15,6 +15,7 @@ from evalsite.experiments.display import summary_of
 from evalsite.experiments.foreground import Outcome, check_workers, complete
 from evalsite.experiments.progress import Progress, progress_of
 from evalsite.experiments.recipes import RECIPES, SIZES, recipe_text
+from evalsite.experiments.recipes.datasets import assumptions
 from evalsite.inventory.experiments import delete_conflicts
 from evalsite.inventory.listing import experiments
 from evalsite.jobs.foreground import add_job_options
@@ -53,7 +54,10 @@ class Command(commands.ActionCommand):
             actions[name].add_argument("--format", choices=["text", "json"], default="text")
 
     def new(self, paper: str, datasets: Sequence[str], size: str, **_: Any) -> str:
-        return recipe_text(paper, datasets, size)
+        text = recipe_text(paper, datasets, size)
+        for line in assumptions(datasets):
+            self.stderr.write(line)
+        return text
 
     def run(
         self, file: Path, out: Path | None, queue: bool, workers: int, format: str, **options: Any
