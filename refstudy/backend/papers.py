@@ -18,6 +18,7 @@ from evalsite.experiments.display import summary_of
 from evalsite.experiments.folder import stored_results
 from evalsite.experiments.progress import Progress
 from evalsite.experiments.recipes import recipe_text
+from evalsite.experiments.recipes.datasets import assumptions
 from evalsite.plurals import counted
 from evalsite.reports.examples.choice import choice_of
 from evalsite.reports.examples.figure import make_examples
@@ -25,7 +26,10 @@ from refstudy.backend.caller import say, warn
 
 
 def new_experiment(paper: str, datasets: list[str], size: str) -> str:
-    return recipe_text(paper, datasets, size)
+    text = recipe_text(paper, datasets, size)
+    for each in assumptions(datasets):
+        warn(each)
+    return text
 
 
 def run_experiment(file: Path, out: Path | None, only: list[str] | None, dry_run: bool, **how: Any) -> Report:

@@ -160,3 +160,10 @@ def test_an_experiment_is_tried_or_queued_and_lists_its_steps(project, tmp_path)
         assert queued.tables["steps"].data["job"].tolist() == sorted(Job.objects.values_list("pk", flat=True))
     assert "0 of 2 steps done" in queued._repr_html_()
     assert not (tmp_path / "out").exists()
+
+
+def test_a_ready_file_warns_of_a_dataset_that_is_not_imported(project, heard):
+    project.new_experiment("kazemzadeh", "block")
+    [(kind, message)] = heard
+    assert kind == "warning"
+    assert "Did you mean 'blocks'?" in message

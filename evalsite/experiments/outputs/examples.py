@@ -75,7 +75,7 @@ class Examples(Output):
             title = f"{self.title or 'Examples'}: {keys.name}"
             charts.append(replace(figure.chart, name=name, title=title, notes=[figure.description, *seeds]))
             summary[keys.name] = {"targets": figure.data["ref_id"].unique().tolist(), **figure.counts}
-        sentences = tuple(f"{each.title}. {' '.join(each.notes)}" for each in charts)
+        sentences = tuple(" ".join(each.notes) for each in charts)
         return Made(charts=tuple(charts), summary=summary, sentences=sentences)
 
     def _datasets(self, spec: "Spec") -> list[DatasetKeys]:
