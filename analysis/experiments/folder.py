@@ -15,6 +15,8 @@ PREAMBLE = r"""% Compile this in its own folder, with: pdflatex experiment
 \renewcommand{\topfraction}{1}
 \renewcommand{\textfraction}{0}
 \setlength{\emergencystretch}{3em}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1.2ex}
 \makeatletter
 % A table is called by the name of its file, and a page of tables starts at the top.
 \renewcommand{\tablename}{}
