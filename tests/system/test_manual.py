@@ -4,43 +4,12 @@ A script below is bash, in which `@PAGE N` stands for that page's Nth example, a
 Whatever else a script says makes the files and studies that its page takes as given.
 """
 
-import os
-import re
-import shlex
 import shutil
-import signal
-import subprocess
-import sys
-from contextlib import suppress
 
 import pytest
 
-from tests.installation import MANAGE
-from tests.system.proxies import free_port
+from tests.system.manual import CALL, PAGES, RUNNABLE, examples_of, follow
 
-ROOT = MANAGE.parent
-PAGES = {
-    page.stem: page
-    for page in [ROOT / "README.md", *ROOT.glob("docs/researcher/*.md"), *ROOT.glob("docs/analyst/*.md")]
-} | {"backups": ROOT / "docs/operator/backups.md"}
-EXAMPLE = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-CALL = re.compile(r"@([\w-]+) (\d+)")
-RUNNABLE = ("", "sh", "python", "toml", "csv")
-
-HELPERS = """
-set -e
-serving() { until grep -qs "Refstudy is at" serve.log; do sleep 0.2; done; }
-refstudy() {
-  if [ "$1" = serve ]; then $REFSTUDY serve --port 0 > serve.log & serving; else $REFSTUDY "$@"; fi
-}
-open_study() {
-  printf 'name="%s"\\ntask="locate"\\ndataset="refcoco"\\nsplits=["testA", "testB"]\\n' "$1" > "$1.toml"
-  printf 'systems=["baseline", "ours"]\\ntargets=%s\\n' "${3:-8}" >> "$1.toml"
-  [ -z "$2" ] || cat "$2" >> "$1.toml"
-  refstudy study create "$1.toml"
-  refstudy study open "$1"
-}
-"""
 GIVEN = """
 @data 1
 @outputs 1
@@ -162,11 +131,32 @@ SCRIPTS = {
         @recruiting 1
         refstudy recruit status rehearsal
     """,
+    "experiments": """
+        @experiments 2 objectives.toml
+        @experiment-results 1 table.toml
+        @examples 2 figure.toml
+        cat table.toml figure.toml >> objectives.toml
+        # One epoch and two seeds are enough here, and the two added entries name further systems.
+        sed -i 's/^seeds = .*/seeds = [1, 2]/; /^.models/a epochs = 1' objectives.toml
+        for key in att att-scst att-multi lstm; do
+        sed -i "/^.systems.$/a $key = { speaker = 'voa' }" objectives.toml
+        done
+        refstudy experiment run objectives.toml --out results
+        test -s results/tables/main.tex -a -s results/tables/objectives.tex
+        ls results/figures/figure4*.pdf
+        @examples 1
+        @python 1
+    """,
     "backups": "mkdir safe\n@backups 1",
 }
+TUTORIAL = "\n".join(
+    f"@tutorial {n}" for n, (language, _) in enumerate(examples_of("tutorial"), start=1) if language == "sh"
+)
 NOT_RUN = {
     ("README", 1): "installs; tests/demo runs the demo",
     ("README", 5): "installs; tests/system builds and installs the wheel",
+    ("experiments", 1): "takes minutes; tests/system/test_experiments.py runs both tiny experiments",
+    ("papers", 1): "takes hours; tests/system/test_experiments.py runs the same experiment at the size tiny",
     ("scores", 2): "installs",
     ("datasets", 2): "downloads from the hub; tests/corpus/test_parquet.py has a stand-in for it",
     ("judgments", 6): "a fragment; tests/judgments reads batches of this form",
@@ -181,60 +171,6 @@ NOT_RUN = {
     ("backups", 2): "copies files from a lost disk",
     ("backups", 3): "moves files to go back to an earlier version",
 }
-# What would install, download or wait for a key, or depends on the reader's machine, is changed.
-LOCAL = {
-    "make install && . .venv/bin/activate": "",
-    "/mnt/safe/refstudy-20270114-020000.zip": "safe/*.zip",
-    "/mnt/safe/": "safe/",
-    "&    # or mturk": "> stand-in.log & until [ -s stand-in.log ]; do sleep 0.2; done",
-    "fetch_pictures ": "fetch_pictures --from http://127.0.0.1:8100 ",
-    "recruit reconcile": "recruit reconcile <<< yes",
-    "--budget 50": "--budget 50 <<< yes",
-}
-
-
-def examples_of(page):
-    return EXAMPLE.findall(PAGES[page].read_text("utf-8"))
-
-
-def expanded(line):
-    """`@PAGE N FILE` saves a file's example, and `@PAGE N OLD=NEW` changes a few words in commands."""
-    if not (call := CALL.match(line)):
-        return line
-    language, text = examples_of(call[1])[int(call[2]) - 1]
-    rest = line[call.end() :].strip()
-    if language == "python":
-        return f"{sys.executable} -c {shlex.quote(text)}"
-    if language in ("toml", "csv"):
-        return f"printf %s {shlex.quote(text)} > {rest}"
-    for old, new in [*LOCAL.items(), ("8100", str(free_port())), *([rest.split("=")] if rest else [])]:
-        text = text.replace(old, new)
-    return text
-
-
-def follow(script, folder):
-    """Run a script in `folder`, as a reader whose home it is, and give what it printed."""
-    environment = os.environ | {
-        "HOME": str(folder),
-        "REFSTUDY_HOME": str(folder / "refstudy-data"),
-        "REFSTUDY": f"{sys.executable} {MANAGE}",
-        "PYTHONPATH": str(ROOT),
-        "PYTHONUNBUFFERED": "1",
-    }
-    environment.pop("DJANGO_SETTINGS_MODULE", None)
-    text = "\n".join([HELPERS, "set -x", *(expanded(line.strip()) for line in script.splitlines())])
-    with (folder / "printed").open("w") as log:
-        shell = subprocess.Popen(
-            ["bash", "-c", text], cwd=folder, env=environment, stdout=log, stderr=log, start_new_session=True
-        )
-        try:
-            code = shell.wait()
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(shell.pid, signal.SIGKILL)
-    printed = (folder / "printed").read_text()
-    assert code == 0, printed[-1200:]
-    return printed
 
 
 @pytest.fixture(scope="module")
@@ -263,8 +199,23 @@ def test_the_examples_run_as_they_are_written(name, given, tmp_path):
     assert "Traceback" not in follow(SCRIPTS[name], folder)
 
 
+@pytest.mark.timeout(600)
+def test_the_tutorial_leads_from_an_empty_folder_to_a_paper(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not on PATH")
+    printed = follow(TUTORIAL, tmp_path)
+    assert "Traceback" not in printed
+    assert (tmp_path / "tutorial/paper.pdf").stat().st_size
+    shown = [text for language, text in examples_of("tutorial") if language == "text"]
+    # The file of outputs is not printed, and the rehearsal's results vary.
+    steady = [text for text in shown if not text.startswith("{") and "SIMULATED" not in text]
+    assert [text for text in steady if text not in printed] == []
+
+
 def test_every_example_is_run_or_has_a_reason_not_to_be():
-    run = {(page, int(n)) for script in [GIVEN, *SCRIPTS.values()] for page, n in CALL.findall(script)}
+    run = {
+        (page, int(n)) for script in [GIVEN, TUTORIAL, *SCRIPTS.values()] for page, n in CALL.findall(script)
+    }
     shown = {
         (page, n)
         for page in PAGES
