@@ -39,6 +39,8 @@ open_study() {
 LOCAL = {
     "make install && . .venv/bin/activate": "",
     "make install EXTRAS= && . .venv/bin/activate": "",
+    "score shapes ": "score --no-meteor shapes ",
+    "export rehearsal ": "export --no-meteor rehearsal ",
     "pdflatex paper": "pdflatex -halt-on-error paper",
     "/mnt/safe/refstudy-20270114-020000.zip": "safe/*.zip",
     "/mnt/safe/": "safe/",
