@@ -7,6 +7,8 @@ PYTHON ?= python3
 # So does a machine that it has no wheel for.
 EXTRAS ?= [models]
 BIN := .venv/bin
+# An install with extras has a mark of its own, so that it still happens after one without.
+INSTALLED := .venv/.installed$(if $(EXTRAS),-extras)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 ON_SERVICES := test_services.py test_whole_job.py studies game jobs recruiting mturk prolific console reports judgments \
@@ -16,7 +18,7 @@ SLOW := corpus/test_real_data.py demo/test_demo.py game/test_sockets.py jobs/tes
 
 .PHONY: install demo test test-browser test-services test-system faults lint bench
 
-install: .venv/.installed
+install: $(INSTALLED)
 
 demo: install
 	$(BIN)/python manage.py demo $(ARGS)
@@ -53,15 +55,15 @@ bench: .venv/.developing
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml requirements.txt | $(BIN)/python
+$(INSTALLED): pyproject.toml requirements.txt | $(BIN)/python
 	@echo "Installing Refstudy$(EXTRAS) into .venv. The first time can take some minutes."
 	@$(BIN)/python install.py '$(EXTRAS)' $(PIP)
-	@touch $@
+	@touch $@ .venv/.installed
 
 .venv/.developing: pyproject.toml requirements.txt | $(BIN)/python
 	@echo "Installing Refstudy and its test tools into .venv ..."
 	$(PIP) --editable '.[dev]'
-	@touch $@ .venv/.installed
+	@touch $@ .venv/.installed .venv/.installed-extras
 
 node_modules/.package-lock.json: package-lock.json
 	@if command -v npm >/dev/null; then npm ci --no-audit --no-fund; \

@@ -121,6 +121,12 @@ def test_the_other_extras_are_installed_as_asked(make, extras, asked):
     assert make({".[models,s3]": NO_TORCH, ".[transformers]": NO_TORCH}, f"EXTRAS={extras}")[1] == asked
 
 
+def test_the_extras_are_added_to_an_install_that_left_them_out_and_only_once(make):
+    for words in (["EXTRAS="], [], [], ["EXTRAS="]):
+        _, asked = make({}, *words)
+    assert asked == [".", ".[models]"]
+
+
 def test_make_on_native_windows_installs_nothing(make):
     done, asked = make({}, "OS=Windows_NT")
     assert ("wsl --install" in done.stderr, asked) == (True, [])
