@@ -73,6 +73,9 @@ class System(models.Model):
     carried_scores = models.JSONField(
         default=dict, db_default={}, help_text="In a replication: the original's automatic scores, by ref_id."
     )
+    pictured = models.JSONField(
+        default=dict, db_default={}, help_text="By split: the targets with a picture that its speaker had."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

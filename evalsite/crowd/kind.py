@@ -78,6 +78,9 @@ class Kind(Generic[S, M, Plan]):
     design: Callable[[Mapping[str, Any]], Any]
     draw: Callable[[Any, Dataset, bool], Plan]
     """Draws a design's targets, given whether to keep to the pictures that are held."""
+    foresee: Callable[[Any, Dataset, Mapping[str, bool]], object]
+    """Refuses a design that no pictures could save, nor any texts of the systems that are still to come.
+    Those are given by name, with whether each will describe only the targets that have a picture now."""
     outline: Callable[[Plan], Outline]
     first_pictures: Callable[[Plan], Collection[int]]
     """Those that must be ready before it opens."""

@@ -17,10 +17,10 @@ from evalsite.corpus.export_folder import publish, writing_to
 from evalsite.crowd.design_file import file_text
 from evalsite.crowd.subjects import kind_of
 from evalsite.errors import InputError
+from evalsite.experiments.kept import Kept
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.plan import plan_of
 from evalsite.experiments.steps.drafts import Drafting
-from evalsite.experiments.steps.results import Kept
 
 if TYPE_CHECKING:
     from analysis.experiments.report import ExperimentReport
@@ -46,17 +46,17 @@ def kept_results(experiment: Experiment) -> Kept | None:
 
 def stored_results(experiment: Experiment) -> "ExperimentReport | None":
     kept = kept_results(experiment)
-    return kept.report if kept else None
+    return kept.report() if kept else None
 
 
 def folder_contents(experiment: Experiment) -> dict[str, bytes]:
     """Give each file of the experiment's folder by its path: the results, its own file and its drafts'."""
     plan, contents = plan_of(experiment), {FILE: experiment.text.encode()}
     if plan.results:
-        if not plan.results.kept:
+        if not plan.results.stored or (files := plan.results.kept.files()) is None:
             remedy = Remedy("Run the experiment to make them.", "Resume the experiment.")
             raise InputError(f"The tables and figures of {experiment} are missing or out of date. ", remedy)
-        contents = plan.results.kept.files | contents
+        contents = files | contents
     for step in plan.every:
         if isinstance(step, Drafting) and (draft := step.subject) and draft.state == draft.State.DRAFT:
             contents[f"studies/{step.key}.toml"] = file_text(kind_of(draft).design(draft.design)).encode()

@@ -1,19 +1,21 @@
 """Working out, from what is stored, which steps of an experiment are done. Nothing here writes."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import Model, Prefetch, prefetch_related_objects
 
 from evalsite.corpus.lookup import find_dataset, require_split
 from evalsite.experiments.files import naming, parse, require_key
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.spec import Spec
-from evalsite.experiments.steps.base import Step
+from evalsite.experiments.steps.base import Ground, Step
 from evalsite.experiments.steps.drafts import drafting_step
 from evalsite.experiments.steps.generation import generation_steps
 from evalsite.experiments.steps.results import Results, needs_of, results_step
 from evalsite.experiments.steps.training import training_steps
+from evalsite.jobs.examples import count_pictured
 from evalsite.jobs.models import Job
 
 
@@ -26,7 +28,8 @@ class Plan(NamedTuple):
     results: Results | None
 
 
-def plan_of(experiment: Experiment) -> Plan:
+def plan_of(experiment: Experiment, gone: Collection[Model] = ()) -> Plan:
+    """Compare the file with what is stored, but for the models and systems in `gone`."""
     spec, only = parse(experiment.text), experiment.only
     for name in only:
         require_key("table, figure or study", name, spec.part_names)
@@ -34,7 +37,7 @@ def plan_of(experiment: Experiment) -> Plan:
     numbers = dict(experiment.step_jobs.values_list("step", "job")) if experiment.pk else {}
     found = jobs_by_number(numbers.values())
     jobs = {step: found.get(number) for step, number in numbers.items()}
-    making = sorted(_making(spec), key=lambda step: step.seed or 0)
+    making = sorted(_making(spec, Ground(set(gone), cache(count_pictured))), key=lambda step: step.seed or 0)
     drafts = [drafting_step(experiment, spec, entry, making) for entry in spec.studies]
     # A limited run keeps the tables and figures of earlier ones, as far as those need no further work.
     outputs = [
@@ -46,7 +49,7 @@ def plan_of(experiment: Experiment) -> Plan:
     results = results_step(experiment, spec, outputs, making) if outputs else None
     last: list[Step] = [results] if results else []
     if results and not ((job := jobs.get(results.identity)) and not job.ended):
-        results.stored = results.kept is not None
+        results.stored = results.is_kept()
     every = [*making, *drafts, *last]
     for step in every:
         job = jobs.get(step.identity)
@@ -67,15 +70,15 @@ def jobs_by_number(numbers: Iterable[int]) -> dict[int, Job]:
     return jobs
 
 
-def _making(spec: Spec) -> Iterator[Step]:
+def _making(spec: Spec, ground: Ground) -> Iterator[Step]:
     for keys in spec.datasets:
         with naming("datasets"):
             dataset = find_dataset(keys.name)
             for split in [*keys.splits, *([keys.train_split, keys.val_split] if spec.models else [])]:
                 require_split(dataset, split)
-        trainings = training_steps(spec, keys, dataset)
+        trainings = training_steps(spec, keys, dataset, ground)
         yield from trainings.values()
-        yield from generation_steps(spec, keys, dataset, trainings)
+        yield from generation_steps(spec, keys, dataset, trainings, ground)
 
 
 def with_needs(steps: Iterable[Step]) -> Collection[Step]:

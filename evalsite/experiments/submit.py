@@ -1,10 +1,18 @@
-"""Starting and cancelling an experiment. A request is stored whole, or not at all."""
+"""Starting and cancelling an experiment.
+
+A request is checked whole before anything is stored. Its jobs are then queued in short transactions, so that
+workers' answers never wait for long. After a crash among those, the same request queues the rest.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
+from functools import partial
 
-from django.db import transaction
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import Model
+from filelock import FileLock
 
 from analysis.messages import Remedy
 from evalsite.audit.log import record
@@ -12,15 +20,15 @@ from evalsite.corpus.lookup import require
 from evalsite.errors import InputError
 from evalsite.experiments.files import naming, parse, text_of
 from evalsite.experiments.models import Experiment, StepJob
-from evalsite.experiments.plan import Plan, plan_of, with_needs
+from evalsite.experiments.plan import Plan, plan_of
 from evalsite.experiments.progress import Progress
 from evalsite.experiments.spec import Spec
-from evalsite.experiments.steps.base import Conflict, Step
+from evalsite.experiments.steps.base import AGAIN, Conflict, Step
+from evalsite.experiments.steps.generation import Generation
 from evalsite.jobs import states
 from evalsite.jobs.models import Job
-from evalsite.jobs.tasks.generate import forecast_of
 from evalsite.plurals import counted
-from evalsite.storage.database import writing
+from evalsite.storage.database import write_in_turns
 from evalsite.storage.locks import Lock
 
 MOST_NAMED = 6
@@ -55,72 +63,72 @@ def start(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> 
 
 def request(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> Progress:
     """Do as `start` does, and give the steps as they were queued."""
-    with _planned(text, only, device) as (experiment, plan):
-        earlier = _unended(experiment)
-        _queue(plan.steps, device)
-        _store(experiment, plan, earlier)
-        if queued := sum(not step.stored for step in plan.steps):
-            record("", f"Ran the experiment {experiment.name!r}, with {counted(queued, 'job')} to do.")
+    with _one_at_a_time():
+        experiment, plan = _checked(text, only, device)
+        missing = [step for step in plan.steps if not step.stored]
+        kept = {step.identity for step in plan.every if not step.stored or _is_done(step.job)}
+        links = list(experiment.step_jobs.all()) if experiment.pk else []
+        writes = [
+            partial(_store, experiment, plan, len(missing)),
+            *(partial(_unlink, link) for link in links if link.step not in kept),
+            *(partial(_queue, experiment, step, device) for step in missing),
+        ]
+        try:
+            write_in_turns(writes, Lock.NAMES.take_alone)
+        except IntegrityError as error:
+            raise InputError("Something that it uses was deleted while it was queued. ", AGAIN) from error
     return Progress(experiment, plan.steps)
 
 
-def preview(text: str | bytes, only: Iterable[str] = (), device: str = "auto") -> Progress:
-    """Make the checks of `start` and give the steps as they stand, but store nothing."""
-    with _planned(text, only, device) as (experiment, plan):
-        # Seeds are alike, so one of each is tried. Writers wait meanwhile.
-        seeds = {(step.place, step.dataset): step.seed for step in plan.steps if not step.stored}
-        tried = with_needs(step for step in plan.steps if _is_among(step, seeds))
-        _queue([step for step in plan.steps if step in tried or step.seed is None], device)
-        transaction.set_rollback(True)
+def preview(
+    text: str | bytes, only: Iterable[str] = (), device: str = "auto", gone: Collection[Model] = ()
+) -> Progress:
+    """Make the checks of `start`, as if the models and systems in `gone` were deleted, but store nothing."""
+    experiment, plan = _checked(text, only, device, gone)
     for step in plan.steps:
-        if step.job and not step.stored:
-            if step.job.kind == Job.Kind.GENERATE and not step.job.model:
-                step.note = forecast_of(step.job)
+        if not step.stored:
             step.job = None
+            if isinstance(step, Generation):
+                step.note = step.forecast()
     return Progress(experiment, plan.steps)
-
-
-def _is_among(step: Step, seeds: Mapping[tuple[str, str], int | None]) -> bool:
-    """Choose a seed's steps, and all that need no model: those may each have a cost to forecast."""
-    is_trained = step.kind == "model" or bool(step.needs)
-    return step.seed is not None and (not is_trained or seeds.get((step.place, step.dataset)) == step.seed)
-
-
-@contextmanager
-def _planned(text: str | bytes, only: Iterable[str], device: str) -> Iterator[tuple[Experiment, Plan]]:
-    """Plan a request, in a transaction in which no other is made and none of the experiment's jobs ends."""
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
-        known = "auto, cpu, mps, cuda, cuda:1"
-        raise InputError(f"There is no device {device!r}. Choose from: {known}.", field="device")
-    asked = Experiment(name=parse(text).name, text=text_of(text), only=list(dict.fromkeys(only)))
-    plan_of(asked)  # Whatever is slow the first time is done before writers must wait.
-    with writing():
-        Lock.NAMES.take_alone()
-        experiment, _ = Experiment.objects.get_or_create(name=asked.name)
-        _unended(experiment)
-        experiment.refresh_from_db()
-        experiment.text, experiment.only = asked.text, asked.only
-        plan = plan_of(experiment)
-        if plan.results and plan.results.has_gaps_to_fill():
-            plan.results.stored = False
-        _require_no_conflict(plan)
-        yield experiment, plan
 
 
 def cancel(experiment: Experiment) -> int:
     """Cancel its unfinished jobs, and give how many those were. Running it again resumes them."""
-    with writing():
-        Lock.NAMES.take_alone()
-        jobs = [states.cancel(job.pk) for job in _unended(experiment)]
-        if jobs:
-            record("", f"Cancelled {counted(len(jobs), 'job')} of the experiment {experiment.name!r}.")
-    return len(jobs)
+    with _one_at_a_time():
+        numbers = list(experiment.jobs.filter(ended_at=None).order_by("pk").values_list("pk", flat=True))
+        said = f"Cancelled {counted(len(numbers), 'job')} of the experiment {experiment.name!r}."
+        if numbers:
+            write_in_turns([*(partial(_stop, each) for each in numbers), partial(record, "", said)])
+    return len(numbers)
 
 
-def _unended(experiment: Experiment) -> list[Job]:
-    """Lock its unfinished jobs, so that none of them ends between the plan and the queueing."""
-    jobs = Job.objects.filter(pk__in=experiment.step_jobs.values("job"), state__in=states.UNENDED)
-    return list(jobs.select_for_update().order_by("pk"))
+def _is_done(job: Job | None) -> bool:
+    return job is not None and job.state == Job.State.DONE
+
+
+def _one_at_a_time() -> FileLock:
+    return FileLock(settings.HOME / ".experiments-lock")
+
+
+def _checked(
+    text: str | bytes, only: Iterable[str], device: str, gone: Collection[Model] = ()
+) -> tuple[Experiment, Plan]:
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", device):
+        known = "auto, cpu, mps, cuda, cuda:1"
+        raise InputError(f"There is no device {device!r}. Choose from: {known}.", field="device")
+    name = parse(text).name
+    experiment = Experiment.objects.filter(name=name).first() or Experiment(name=name)
+    experiment.text, experiment.only = text_of(text), list(dict.fromkeys(only))
+    plan = plan_of(experiment, gone)
+    if plan.results and plan.results.stored and plan.results.has_gaps_to_fill():
+        plan.results.stored, plan.results.job = False, None
+    _require_no_conflict(plan)
+    for step in plan.steps:
+        if not step.stored:
+            with naming(step.place) if step.place else nullcontext():
+                step.check(device)
+    return experiment, plan
 
 
 def _require_no_conflict(plan: Plan) -> None:
@@ -133,33 +141,44 @@ def _require_no_conflict(plan: Plan) -> None:
         raise Conflicting(list(conflicts.values()))
 
 
-def _queue(steps: Iterable[Step], device: str) -> None:
-    for step in steps:
-        if not step.stored:
-            with naming(step.place) if step.place else nullcontext():
-                step.job = step.queue(device)
-
-
-def _store(experiment: Experiment, plan: Plan, earlier: list[Job]) -> None:
-    """Store the file and its steps' jobs, and cancel the jobs that no step asks for any more."""
-    jobs = {
-        step.identity: step.job
-        for step in plan.every
-        if step.job and (step.job.state == Job.State.DONE or not step.stored)
-    }
-    for job in earlier:
-        if job not in jobs.values() and not states.find_job(job.pk).ended:
-            states.cancel(job.pk)
-    experiment.step_jobs.all().delete()
-    StepJob.objects.bulk_create(
-        StepJob(experiment=experiment, step=key, job=job) for key, job in jobs.items()
-    )
+def _store(experiment: Experiment, plan: Plan, missing: int) -> None:
+    if not Experiment.objects.filter(pk=experiment.pk).exists():
+        experiment.pk = None
     experiment.outputs = [each.name for each in plan.results.outputs] if plan.results else []
     experiment.uses = _uses(plan.spec)
-    experiment.save()
-    # A job that was at work already may be about to keep the right ones.
-    if not (plan.results and (plan.results.stored or plan.results.job in earlier)):
+    # Its `drafts` are for its jobs to write.
+    experiment.save(update_fields=["text", "only", "outputs", "uses"] if experiment.pk else None)
+    if missing:
+        record("", f"Ran the experiment {experiment.name!r}, with {counted(missing, 'job')} to do.")
+    # A job that is at work already may be about to keep the right ones.
+    if not (plan.results and (plan.results.stored or plan.results.state in states.UNENDED)):
         transaction.on_commit(experiment.drop_results)
+
+
+def _queue(experiment: Experiment, step: Step, device: str) -> None:
+    """Queue a step, unless its job has finished since it was planned."""
+    earlier = Job.objects.select_for_update().filter(pk=step.job.pk).first() if step.job else None
+    if _is_done(earlier) and not step.is_to_change:
+        step.job = earlier
+        return
+    step.job = step.queue(device)
+    if step.job != earlier:
+        if earlier:
+            _stop(earlier.pk)
+        StepJob.objects.update_or_create(
+            experiment=experiment, step=step.identity, defaults={"job": step.job}
+        )
+
+
+def _unlink(link: StepJob) -> None:
+    """Cancel and forget a job that no step asks for any more."""
+    _stop(link.job_id)
+    link.delete()
+
+
+def _stop(number: int) -> None:
+    if Job.objects.select_for_update().filter(pk=number, state__in=states.UNENDED).first():
+        states.cancel(number)
 
 
 def _uses(spec: Spec) -> dict[str, dict[str, list[str]]]:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from analysis.experiments.folder import write_experiment
-from analysis.messages import Remedy
 from evalsite.errors import InputError
+from evalsite.experiments.kept import packed
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.plan import plan_of
 from evalsite.experiments.results import make_report
-from evalsite.experiments.steps.base import Step
+from evalsite.experiments.steps.base import AGAIN, Step
 from evalsite.experiments.steps.drafts import Drafting
-from evalsite.experiments.steps.results import Kept, Results
+from evalsite.experiments.steps.results import Results
 from evalsite.jobs.models import Job
 from evalsite.plurals import counted
 from evalsite.reports.erasures import clear_outdated_caches
@@ -21,7 +21,6 @@ from evalsite.storage.caches import EXPERIMENTS
 from generators.observer import Observer
 
 S = TypeVar("S", bound=Step)
-AGAIN = Remedy("Run the experiment again.", "Resume the experiment.")
 
 
 def make_results(job: Job, observer: Observer) -> Callable[[], str]:
@@ -38,7 +37,7 @@ def make_results(job: Job, observer: Observer) -> Callable[[], str]:
         if _step_of(job, Results).cache_key() != key:
             raise InputError("Its data changed while the results were being made. ", AGAIN)
         step.experiment.drop_results()
-        keep(key, Kept(report, files))
+        keep(key, packed(report, files))
     if not EXPERIMENTS.renew(key):
         raise InputError(f"The results could not be kept in {EXPERIMENTS.folder}. Is the disk full? ", AGAIN)
     return lambda: (

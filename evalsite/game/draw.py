@@ -1,6 +1,7 @@
 """Drawing a game's targets and recordings. Nothing here writes."""
 
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -93,6 +94,12 @@ def make_plan(design: GameDesign, dataset: Dataset, held_only: bool) -> Plan:
         reserved = _reserve(design, dataset, playable, drawn, notes)
     taken = {each.object for each in reserved}
     return Plan(design, dataset, [each for each in drawn if each.object not in taken], notes, reserved, fresh)
+
+
+def foresee(design: GameDesign, dataset: Dataset, coming: Collection[str]) -> None:
+    """Draw as if each system that is still to come had a text for every target, as people have."""
+    systems = dict.fromkeys(HUMAN if name in coming else name for name in design.systems)
+    make_plan(design.model_copy(update={"systems": list(systems)}), dataset, False)
 
 
 def known_of(plan: Plan) -> list[tuple[Drawn, Phrase.Kind, str]]:

@@ -62,6 +62,7 @@ GAME = Kind[Game, Player, draw.Plan](
     reads=lambda keys: keys.get("task", "game") == "game",  # Only a game's file may leave `task` out.
     design=partial(checked, GameDesign),
     draw=draw.make_plan,
+    foresee=draw.foresee,
     outline=needs.outline_of,
     first_pictures=lifecycle.first_pictures,
     freeze=if_still_there(lifecycle.freeze),

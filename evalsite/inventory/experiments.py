@@ -1,19 +1,21 @@
 """Deleting an experiment, and what a change to the things that it uses does to it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 
 from analysis.messages import Message, Remedy
 from evalsite.errors import InputError
+from evalsite.experiments import submit
 from evalsite.experiments.models import Experiment
+from evalsite.experiments.progress import Progress
 from evalsite.experiments.steps.base import Conflict
-from evalsite.experiments.submit import cancel
 from evalsite.inventory import links
 from evalsite.inventory.item import Deletion, Item
 from evalsite.inventory.systems import SystemItem
 from evalsite.inventory.trained_models import ModelItem
 from evalsite.jobs.models import Job, TrainedModel
+from evalsite.storage.database import write_in_turns
 from evalsite.storage.locks import Lock
 
 NO_RENAME = "An experiment has the name in its file, after which its models and systems are named."
@@ -50,10 +52,20 @@ class ExperimentItem(Item[Experiment]):
         Experiment.objects.filter(pk=self.row.pk).delete()
 
 
-def delete_conflicts(name: str, conflicts: Sequence[Conflict]) -> None:
-    """Stop an experiment and delete what is in its way, within the transaction that starts it again."""
-    for experiment in Experiment.objects.filter(name=name):
-        cancel(experiment)
-    rows = [each.row for each in reversed(conflicts)]
-    for row in sorted(rows, key=lambda row: isinstance(row, TrainedModel)):
-        (ModelItem(row) if isinstance(row, TrainedModel) else SystemItem(row)).delete()
+def replace(
+    conflicts: Sequence[Conflict], text: str, only: Iterable[str], device: str, *, dry_run: bool
+) -> Progress:
+    """Stop an experiment, delete what is in its way and start it again, once all that has been checked."""
+    rows = sorted((each.row for each in reversed(conflicts)), key=lambda row: isinstance(row, TrainedModel))
+    items = [ModelItem(row) if isinstance(row, TrainedModel) else SystemItem(row) for row in rows]
+    now = submit.preview(text, only, device, rows)
+    gone = {*rows, *Job.objects.filter(experiments__name=now.experiment.name)}
+    for item in items:
+        if obstacles := item.obstacles(gone):
+            raise InputError(f"Cannot delete {item.title}. ", Message(" ").join(obstacles))
+    if dry_run:
+        return now
+    if now.experiment.pk:
+        submit.cancel(now.experiment)
+    write_in_turns(item.delete for item in items)
+    return submit.request(text, now.experiment.only, device)

@@ -1,5 +1,9 @@
 """Renaming and deleting a system."""
 
+from collections.abc import Collection
+
+from django.db.models import Model
+
 from evalsite.corpus.expression_scores import forget_system
 from evalsite.corpus.lookup import require
 from evalsite.corpus.models import HUMAN, Dataset, System
@@ -28,9 +32,12 @@ class SystemItem(Item[System]):
             for each in links.drafts_among(subjects)
         ]
         notes += self._on_experiments("whose next run needs it again")
-        obstacles = links.resting_on(subjects) + at_work(self._jobs())
         counts = {"expression": self.row.expressions.count(), "imported score": self.row.scorers.count()}
-        return Deletion(amounts(counts), notes, obstacles)
+        return Deletion(amounts(counts), notes, self.obstacles())
+
+    def obstacles(self, gone: Collection[Model] = ()) -> list[str]:
+        """Say what would stand in the way of deleting it, once the jobs in `gone` have ended."""
+        return links.resting_on(self._subjects()) + at_work(job for job in self._jobs() if job not in gone)
 
     def _subjects(self) -> list[Subject]:
         return [each for each in links.subjects_on(self.row.dataset) if self.name in each.systems]

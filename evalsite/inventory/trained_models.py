@@ -1,9 +1,9 @@
 """Renaming and deleting a trained model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from evalsite.corpus.expression_scores import forget_scorers
 from evalsite.corpus.models import Dataset, ExpressionScore, Scorer, System
@@ -26,14 +26,22 @@ class ModelItem(Item[TrainedModel]):
         return f"the model {self.name!r} of {self.row.dataset}"
 
     def deletion(self) -> Deletion:
-        systems, later = systems_by([self.row]), TrainedModel.objects.filter(start=self.row)
-        obstacles = [f"It is the start of {each}, to be deleted first." for each in named("model", later)]
-        obstacles += at_work(self._jobs()) + needed_for_erasure(self.row.dataset, [self.row], systems)
+        systems = systems_by([self.row])
         notes = [f"What it generated stays: {each}." for each in named("system", systems)]
         notes += self._on_experiments("whose next run trains it again")
         results = ExpressionScore.objects.filter(scorer__source=self.row.key).count()
         goes = amounts({"job": len(self._jobs()), "stored result": results})
-        return Deletion(["its checkpoints", *goes], notes, obstacles)
+        return Deletion(["its checkpoints", *goes], notes, self.obstacles())
+
+    def obstacles(self, gone: Collection[Model] = ()) -> list[str]:
+        """Say what would stand in the way of deleting it, once these jobs, systems and models have gone."""
+        later = [each for each in TrainedModel.objects.filter(start=self.row) if each not in gone]
+        systems = [each for each in systems_by([self.row]) if each not in gone]
+        return [
+            *(f"It is the start of {each}, to be deleted first." for each in named("model", later)),
+            *at_work(job for job in self._jobs() if job not in gone),
+            *needed_for_erasure(self.row.dataset, [self.row], systems),
+        ]
 
     def _jobs(self) -> list[Job]:
         return list(self.row.jobs.order_by("pk")) + self._experiments_jobs()
@@ -68,7 +76,7 @@ def systems_by(models: Collection[TrainedModel]) -> QuerySet[System]:
 
 
 def needed_for_erasure(
-    dataset: Dataset, models: Collection[TrainedModel], systems: QuerySet[System]
+    dataset: Dataset, models: Collection[TrainedModel], systems: Iterable[System]
 ) -> list[str]:
     """Say why models of a game's players' texts must stay while these systems or a study have their outputs.
 

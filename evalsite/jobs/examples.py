@@ -19,6 +19,10 @@ def known_splits() -> list[str]:
     return splits_among(Target.objects.all())
 
 
+def count_pictured(dataset: Dataset, split: str) -> int:
+    return dataset.targets.filter(split=split).exclude(object__picture__file="").count()
+
+
 def examples_of(dataset: Dataset, split: str) -> list[Example]:
     targets = dataset.targets.filter(split=split).order_by("pk")
     scenes: dict[int, dict[int, Thing]] = defaultdict(dict)

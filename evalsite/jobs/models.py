@@ -20,6 +20,8 @@ class TrainedModel(models.Model):
     val_split = models.TextField()
     start = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
     summary = models.JSONField(null=True, blank=True, help_text="Set once training has finished.")
+    pictured = models.PositiveIntegerField(null=True, blank=True)
+    """If it uses pictures: how many training and validation targets had one when it was begun."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,7 +1,7 @@
 """Asking for a model to be trained. No request discards a checkpoint."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -60,13 +60,20 @@ def ask_training(
         model = dataset.trained_models.filter(name=name).first() or TrainedModel(dataset=dataset, name=name)
         if not model.pk or not _resumes(model, given, fields):
             _start_afresh(model, given, fields)
-        if model.settings["features"] == "siglip" and not ((queue and site.REDIS_URL) or has_transformers()):
-            raise InputError(INSTALL_TRANSFORMERS, field="features")
+        require_features(model.settings["features"], queue)
         model.save()
-        job = Job(kind=Job.Kind.TRAIN, title=f"Train {name} on {dataset}", model=model, needs_torch=True)
-        job.arguments, job.foreground = {"device": device}, not queue
-        job.after = training_in_the_way(model.start, queue)
-        return submit(job)
+        return submit(training_job(model, device, training_in_the_way(model.start, queue), queue))
+
+
+def require_features(features: str, queue: bool) -> None:
+    if features == "siglip" and not ((queue and site.REDIS_URL) or has_transformers()):
+        raise InputError(INSTALL_TRANSFORMERS, field="features")
+
+
+def training_job(model: TrainedModel, device: str, after: Job | None, queue: bool) -> Job:
+    job = Job(kind=Job.Kind.TRAIN, title=f"Train {model} on {model.dataset}", model=model, needs_torch=True)
+    job.arguments, job.foreground, job.after = {"device": device}, not queue, after
+    return job
 
 
 def _find_start(dataset: Dataset, name: str | None, elsewhere: str | None) -> TrainedModel | None:
@@ -157,7 +164,8 @@ def _length_for(dataset: Dataset, _version: object, split: str, usual: int) -> i
     return length_for(chain.from_iterable(references.values()), usual)
 
 
-def require_idle(model: TrainedModel) -> None:
-    if busy := Job.objects.filter(Q(model=model) | Q(model__start=model), state__in=states.UNENDED).first():
+def require_idle(model: TrainedModel, but: Collection[Job] = ()) -> None:
+    using = Job.objects.filter(Q(model=model) | Q(model__start=model), state__in=states.UNENDED)
+    if busy := using.exclude(pk__in=[job.pk for job in but]).first():
         cancel = Remedy(f"run `job cancel {busy.pk}`.", "cancel it.")
         raise InputError(f"Job {busy.pk} is using {model}. Wait for it, or ", cancel)

@@ -25,11 +25,17 @@ Keep = Callable[[str, object], None]
 HOUR, DAY = 3600, 24 * 3600
 MOST_BYTES = 1 << 30
 """Of each cache. Beyond it, what was used longest ago goes first."""
+UNREADABLE = (OSError, EOFError, pickle.UnpicklingError, ImportError, AttributeError)
+"""A file that a power cut left short, or whose classes an upgrade has moved, is as good as none."""
 
 
 def key_of(state: object) -> str:
     """A name for whatever is made from `state` by this version."""
     return hashlib.sha256(repr((__version__, state)).encode()).hexdigest()[:24]
+
+
+class Verbatim(bytes):
+    """Is kept as it is, so that a part of its file can be read alone."""
 
 
 class Cache(NamedTuple):
@@ -45,9 +51,7 @@ class Cache(NamedTuple):
     def get(self, key: str) -> Any:
         """Give the value kept under this key, or None. The key may come from a request."""
         if self.renew(key):
-            # A file that a power cut left short, or whose classes an upgrade has moved, is as good as none.
-            unreadable = (OSError, EOFError, pickle.UnpicklingError, ImportError, AttributeError)
-            with suppress(*unreadable), (self.folder / key).open("rb") as file:
+            with suppress(*UNREADABLE), (self.folder / key).open("rb") as file:
                 return pickle.load(file)
         return None
 
@@ -72,7 +76,10 @@ class Cache(NamedTuple):
             # On a full disk too, a result is still shown.
             with suppress(OSError):
                 with (draft / key).open("wb") as file:
-                    pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+                    if isinstance(value, Verbatim):
+                        file.write(value)
+                    else:
+                        pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
                 self._make_room()
                 (draft / key).replace(self.folder / key)
 

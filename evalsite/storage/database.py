@@ -1,7 +1,9 @@
 """Bringing the database up to date, taking turns to write, and clearing deleted rows out of its files."""
 
 import threading
-from collections.abc import Iterator
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
 from django.core.management import call_command
@@ -15,6 +17,8 @@ from evalsite.backups import schema
 
 PATIENCE_MS = 100
 """How long writers may be kept waiting while SQLite's log waits for its readers."""
+TURN_SECONDS = 0.1
+"""A waiting writer of SQLite looks again within this time, so a pause of this length lets it in."""
 
 opened = Signal()
 """Sent when a command has found the schema up to date, before it does anything else."""
@@ -39,6 +43,20 @@ def writing() -> Iterator[None]:
             yield
         finally:
             _writing.pop()
+
+
+def write_in_turns(writes: Iterable[Callable[[], object]], lock: Callable[[], object] = lambda: None) -> None:
+    """Do many small writes in short transactions that start with `lock`, and let other writers in between."""
+    left = deque(writes)
+    while left:
+        with writing():
+            lock()
+            end = time.monotonic() + TURN_SECONDS
+            left.popleft()()
+            while left and time.monotonic() < end:
+                left.popleft()()
+        if left and connection.vendor == "sqlite":
+            time.sleep(TURN_SECONDS)
 
 
 def is_writing() -> bool:

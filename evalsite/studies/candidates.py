@@ -1,7 +1,7 @@
 """The targets that a study can show, and the order in which its seed draws them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -39,10 +39,16 @@ class Supply(NamedTuple):
     pictured: list[Candidate]
 
 
-def supply_of(design: Task, dataset: Dataset, split: str, held_only: bool) -> Supply:
+def supply_of(
+    design: Task, dataset: Dataset, split: str, held_only: bool, coming: Mapping[str, bool] = {}
+) -> Supply:
     require_split(dataset, split)
-    said = {system: texts_by_target(dataset, system, split) for system in design.systems}
     targets = dataset.targets.filter(split=split)
+    said = {name: {} if name in coming else texts_by_target(dataset, name, split) for name in design.systems}
+    for name in said.keys() & coming.keys():
+        described = targets.exclude(object__picture__file="") if coming[name] else targets
+        made_up = [f"{name} {place}" for place in range(design.texts_shown)]
+        said[name] = dict.fromkeys(described.values_list("id", flat=True), made_up)
     shown = targets.exclude(object__picture__file="") if held_only else targets
     rows = list(shown.values_list("id", "source_id", "object__picture"))
     if not rows:

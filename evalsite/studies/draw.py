@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
@@ -98,10 +99,18 @@ class Plan:
         return max(self.busiest_picture, math.ceil(self.assignments / self.design.assignments_per_worker))
 
 
-def make_plan(design: Task, dataset: Dataset, held_only: bool) -> Plan:
+def foresee(design: Task, dataset: Dataset, coming: Mapping[str, bool]) -> None:
+    """Draw with made-up texts for the systems that are still to come. `detect` depends on the real ones."""
+    if design.detect and coming:
+        require_comparison(design)
+    else:
+        make_plan(design, dataset, False, coming)
+
+
+def make_plan(design: Task, dataset: Dataset, held_only: bool, coming: Mapping[str, bool] = {}) -> Plan:
     require_comparison(design)
     notes: list[str] = []
-    supplies = [supply_of(design, dataset, split, held_only) for split in design.splits]
+    supplies = [supply_of(design, dataset, split, held_only, coming) for split in design.splits]
     ids = dataset.targets.values_list("source_id", flat=True)
     require_droppable(design.dropped, ids, f"target in {dataset} with the ref_id")
     try:

@@ -96,6 +96,7 @@ STUDY = Kind[Study, Worker, draw.Plan](
     reads=lambda keys: keys.get("task", "game") != "game",
     design=parse_design,
     draw=draw.make_plan,
+    foresee=draw.foresee,
     outline=outline_of,
     advice=advice_on,
     facts=facts_on,

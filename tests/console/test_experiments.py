@@ -16,6 +16,7 @@ from evalsite.corpus.models import Dataset, System
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.submit import start
 from evalsite.inventory.datasets import DatasetItem
+from evalsite.inventory.systems import SystemItem
 from evalsite.jobs import runner, states, submit
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.submit_training import ask_training
@@ -182,6 +183,22 @@ def test_a_finished_experiment_gives_an_analyst_what_the_command_writes(research
     for route, name in {"results/t1.tex": "tables/t1.tex", "write-up.md": "", "experiment.toml": ""}.items():
         assert analyst.get(address + route).content == written[name or route]
     assert analyst.get(address + "results/?format=json").json() == json.loads(written["experiment.json"])
+
+
+def test_a_pages_file_needs_no_plan_and_no_report_and_goes_with_its_system(
+    analyst, monkeypatch, django_capture_on_commit_callbacks
+):
+    address, other = address_of(start(text(**WHOLE))), address_of(start(text(name="y")))
+    work_off()
+    link = re.search(r'href="([^"]+t1\.csv\?of=\w+)"', analyst.get(address + "results/").text)[1]
+    whole = analyst.get(address + "results/t1.csv").content
+    assert analyst.get(link.replace(address, other)).status_code == 404
+    monkeypatch.setattr("evalsite.experiments.folder.plan_of", None)
+    monkeypatch.setattr("evalsite.experiments.kept.pickle", None)
+    assert analyst.get(link).content == whole
+    with django_capture_on_commit_callbacks(execute=True):
+        SystemItem(System.objects.get(name="x-rule-s1")).delete()
+    assert analyst.get(link).status_code == 404
 
 
 def test_a_failure_is_shown_with_its_job_and_the_experiment_resumes_on_its_device(researcher, analyst):

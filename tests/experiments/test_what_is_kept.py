@@ -73,6 +73,14 @@ def test_results_are_made_again_just_when_what_they_rest_on_changes(run, tmp_pat
     assert run(**keys)["jobs"] == 1
 
 
+@pytest.mark.parametrize("damage", [lambda old: old[:-30], lambda old: old.replace(b"tabular", b"tubular")])
+def test_damaged_results_are_made_again(run, damage):
+    run(**ONE)
+    (file,) = kept()
+    file.write_bytes(damage(file.read_bytes()))
+    assert (run(**ONE)["jobs"], run(**ONE)["jobs"]) == (1, 0)
+
+
 def test_results_that_lack_a_metric_are_made_again_once_it_can_run(run, monkeypatch):
     keys = {"tables": [{"name": "t", "kind": "scores", "rows": [{"system": "rule"}], "scores": ["meteor"]}]}
     monkeypatch.setattr("shutil.which", lambda _: None)

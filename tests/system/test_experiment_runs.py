@@ -6,12 +6,13 @@ import pytest
 from django.utils import timezone
 
 from evalsite.audit.models import Action
-from evalsite.corpus.models import Reference, System
+from evalsite.corpus.models import Picture, Reference, System
 from evalsite.corpus.outputs import export_outputs
+from evalsite.crowd import lifecycle
 from evalsite.experiments import submit
-from evalsite.experiments.models import Experiment
+from evalsite.experiments.models import Experiment, StepJob
 from evalsite.experiments.progress import progress_of
-from evalsite.jobs import states
+from evalsite.jobs import runner, states
 from evalsite.jobs.models import Job, TrainedModel
 from tests.experiments.steps import RULE, STUDY, TINY, command, prepare, table, text
 
@@ -97,6 +98,9 @@ def test_a_job_that_waits_for_several_starts_after_the_last(run):
         ({"studies": [STUDY | {"systems": ["rules"]}]}, "pilot: There is no system 'rules'"),
         ({"studies": [STUDY | {"splits": ["val"]}]}, "do not describe val"),
         ({"studies": [STUDY | {"task": "rate-set"}]}, "systems.rule needs n = 5"),
+        ({"studies": [STUDY | {"targets": 7}]}, "pilot: targets = 7 is too many"),
+        ({"studies": [STUDY | {"batch": 3}]}, "pilot: batch = 3 is more"),
+        ({"studies": [{"name": "play", "systems": ["rule"], "targets": 7}]}, "play: targets = 7 is too many"),
         ({"studies": [STUDY | {"catalogue": "de.po"}]}, "reads no other file"),
         ({"tables": [{"name": "t", "kind": "scores", "rows": [{"system": "rule"}], "scores": ["x"]}]}, "t: "),
     ],
@@ -181,6 +185,82 @@ def test_a_failure_stops_only_what_needs_it_and_the_same_command_retries(run, mo
     assert (run.tables(), progress_of(Experiment.objects.get()).state) == (["t"], "failed")
     assert (run(**keys)["jobs"], Job.objects.count()) == (2, 5)
     assert Job.objects.earliest("pk").state == "queued"
+
+
+def hold_back_a_picture(split):
+    """Take one away, and give the function that adds it."""
+    picture = Picture.objects.filter(scene__targets__split=split).first()
+    Picture.objects.filter(pk=picture.pk).update(file="")
+    return picture.save
+
+
+def test_what_was_made_before_its_pictures_came_is_not_used(run):
+    models = {"eyes": TINY | {"features": "pixels"}, "blind": TINY}
+    systems = {key: {"model": key} for key in models} | {"rule": RULE, "voa": {"speaker": "voa"}}
+    keys = {"models": models, "systems": systems | {"fitted": {"speaker": "voa-fitted"}}}
+    add = {split: hold_back_a_picture(split) for split in ("train", "testA", "testB")}
+    run(**keys)
+
+    def stale():
+        with pytest.raises(submit.Conflicting, match="before the pictures of 2 targets were added") as caught:
+            submit.preview(text(**keys))
+        return {(type(each.row), each.row.name.split("-")[1]) for each in caught.value.conflicts}
+
+    add["testB"]()
+    assert run(**keys)["jobs"] == 0
+    add["testA"]()
+    assert stale() == {(System, "eyes"), (System, "voa"), (System, "fitted")}
+    assert run("--replace", "--yes", **keys)["jobs"] == 3
+    add["train"]()
+    assert stale() == {(TrainedModel, "eyes"), (System, "eyes"), (System, "fitted")}
+    assert (run("--replace", "--yes", **keys)["jobs"], run(**keys)["jobs"]) == (3, 0)
+
+
+def test_a_draft_is_refused_if_its_model_will_describe_too_few_targets(run):
+    hold_back_a_picture("testA")
+    study = STUDY | {"systems": ["said", "human"], "targets": 3}
+    assert "targets = 3 is too many" in run.refusal(**base(features="pixels"), studies=[study])
+    assert run("--dry-run", **base(), studies=[study])["jobs"] == 3
+
+
+def test_nothing_is_replaced_unless_all_can_be_and_the_file_is_sound(run):
+    keys = {"seeds": [1, 2], "studies": [STUDY]}
+    run(**keys)
+    keys["systems"], made = {"rule": RULE | {"n": 2}}, set(System.objects.all())
+    unsound = keys | {"studies": [STUDY | {"targets": 7}]}
+    assert "too many" in run.refusal("--replace", "--yes", **unsound)
+    lifecycle.open_subject("pilot")
+    assert "the opened study 'pilot'" in run.refusal("--replace", "--yes", **keys)
+    assert set(System.objects.all()) == made
+
+
+@pytest.mark.parametrize("turns", range(1, 6))
+def test_a_crash_between_two_transactions_is_resumed(run, monkeypatch, turns):
+    pauses = iter(range(turns - 1))
+    with monkeypatch.context() as patch:
+        patch.setattr("evalsite.storage.database.TURN_SECONDS", 0)
+        patch.setattr(submit, "_queue", lambda *given, queue=submit._queue: (next(pauses), queue(*given)))
+        with pytest.raises(StopIteration):
+            submit.start(text(**WHOLE))
+    assert progress_of(Experiment.objects.get()).counts["queued"] == turns - 1
+    assert run("--queue", **WHOLE)["counts"]["queued"] == Job.objects.count() == StepJob.objects.count() == 5
+    assert [job.title.split()[1] for job in states.claimable()] == ["x-base-s1", "x-rule-s1"]
+
+
+def test_jobs_that_end_while_a_run_is_queued_are_not_repeated_and_stop_nothing(run, monkeypatch):
+    run("--queue", **WHOLE)
+    queue = submit._queue
+
+    def with_workers(experiment, step, device):
+        queue(experiment, step, device)
+        if step.key == "base":
+            states.abandon(states.claim(step.job.pk, foreground=False), Job.State.FAILED, "No memory.")
+            runner.run(states.claim(states.waiting(needs_torch=False).get().pk, foreground=False))
+
+    monkeypatch.setattr(runner, "BEAT_SECONDS", 600)
+    monkeypatch.setattr(submit, "_queue", with_workers)
+    counts = progress_of(submit.start(text(**WHOLE))).counts
+    assert (counts["failed"], counts["done"], counts["queued"], Job.objects.count()) == (1, 1, 3, 5)
 
 
 def test_cancelled_jobs_are_resumed(run):

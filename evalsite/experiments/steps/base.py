@@ -2,11 +2,18 @@
 
 import hashlib
 import json
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple
 
-from evalsite.corpus.models import System
+from django.db.models import Model
+
+from analysis.messages import Remedy
+from evalsite.corpus.models import Dataset, System
 from evalsite.jobs.models import Job, TrainedModel
+from evalsite.plurals import counted
+
+AGAIN = Remedy("Run the experiment again.", "Resume the experiment.")
 
 
 def digest(asked: object) -> str:
@@ -22,6 +29,19 @@ class Conflict(NamedTuple):
     def __str__(self) -> str:
         noun = "model" if isinstance(self.row, TrainedModel) else "system"
         return f"The {noun} {self.row.name!r} of {self.row.dataset} {self.reason}."
+
+
+class Ground(NamedTuple):
+    """What all the steps of one plan are compared with, beside their own rows."""
+
+    gone: Collection[Model]
+    """The models and systems that are about to be deleted, once the experiment has been cancelled."""
+    count_pictured: Callable[[Dataset, str], int]
+
+    def on_added_pictures(self, before: int | None, splits: Iterable[tuple[Dataset, str]]) -> str:
+        """Say how many targets have gained a picture, if any. A dataset never loses or changes one."""
+        added = 0 if before is None else sum(self.count_pictured(*each) for each in splits) - before
+        return f"before the pictures of {counted(added, 'target')} were added" * (added > 0)
 
 
 class Work(NamedTuple):
@@ -52,6 +72,8 @@ class Step:
     conflicts: list[Conflict] = field(default_factory=list)
     job: Job | None = None
     note: str = ""
+    is_to_change: bool = False
+    """Whether the job that it has was asked for something else, and so cannot finish it."""
 
     @property
     def state(self) -> str:
@@ -69,8 +91,12 @@ class Step:
             return self.job.status
         return self.note or ("It is stored." if self.stored else "Not queued.")
 
+    def check(self, device: str) -> None:
+        """Raise InputError if what is missing could not be made. This writes nothing, and may be slow."""
+        raise NotImplementedError
+
     def queue(self, device: str) -> Job:
-        """Check what is missing and queue it, or give the job that is at it. Its needs have been queued."""
+        """Quickly queue what was checked, or give the job that is at it. Its needs have been queued."""
         raise NotImplementedError
 
     def work(self) -> Work | None:

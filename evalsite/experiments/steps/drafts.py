@@ -53,11 +53,16 @@ class Drafting(Step):
                 )
         self.stored = bool(self.note) or made["asked"] == self.identity
 
-    def queue(self, device: str) -> Job:
+    def check(self, device: str) -> None:
         require_name_free(self.key, self.of_kind.model)
         dataset = find_dataset(self.dataset)
         for split in self.design.splits:
             require_split(dataset, split)
+        needs = (step for step in self.needs if isinstance(step, Generation) and not step.stored)
+        coming = {name: step.needs_pictures() for step in needs for name in step.decoders}
+        self.of_kind.foresee(translated(self.design), dataset, coming)
+
+    def queue(self, device: str) -> Job:
         return queue_after(self, Job.Kind.EXPERIMENT_DRAFT, self.experiment)
 
     def draw(self) -> Callable[[], str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import Count, Max
 
@@ -11,6 +10,7 @@ from evalsite.corpus.expression_scores import state_of_scorers
 from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import Dataset, Expression
 from evalsite.experiments.files import naming
+from evalsite.experiments.kept import Kept
 from evalsite.experiments.models import Experiment
 from evalsite.experiments.outputs import Output
 from evalsite.experiments.spec import Spec
@@ -18,17 +18,7 @@ from evalsite.experiments.steps.base import Step, digest
 from evalsite.experiments.steps.training import Training
 from evalsite.jobs.models import Job
 from evalsite.jobs.submit import submit
-from evalsite.reports.erasures import clear_outdated_caches
-from evalsite.storage.caches import EXPERIMENTS, key_of
-
-if TYPE_CHECKING:
-    from analysis.experiments.report import ExperimentReport
-
-
-class Kept(NamedTuple):
-    report: "ExperimentReport"
-    files: dict[str, bytes]
-    """The report as it is written, by path within the folder."""
+from evalsite.storage.caches import key_of
 
 
 @dataclass(kw_only=True, eq=False)
@@ -40,19 +30,20 @@ class Results(Step):
     outputs: list[Output]
 
     @cached_property
-    def kept(self) -> Kept | None:
-        """The results, if they were made from this file and from the data as they are now."""
-        if not all(each.stored for each in self.needs):
-            return None
-        clear_outdated_caches()
-        kept: Kept | None = EXPERIMENTS.get(self.cache_key())
-        return kept
+    def kept(self) -> Kept:
+        return Kept(self.cache_key())
+
+    def is_kept(self) -> bool:
+        """Tell whether there are results that were made from this file and from the data as they are now."""
+        return all(each.stored for each in self.needs) and self.kept.files(()) is not None
 
     def has_gaps_to_fill(self) -> bool:
-        """Tell whether the kept results lack a metric that could run now, as METEOR once Java is there."""
+        """Tell whether the kept results are damaged, or lack a metric that could run now, such as METEOR."""
         from analysis.scores.registry import metric_named
 
-        outputs = self.kept.report.summary["outputs"].values() if self.stored and self.kept else []
+        if (report := self.kept.report()) is None or self.kept.files() is None:
+            return True
+        outputs = report.summary["outputs"].values()
         failed = {name for each in outputs for name in each["results"].get("failures", ())}
         return any(not metric_named(name).problem() for name in failed)
 
@@ -67,10 +58,12 @@ class Results(Step):
         ]
         return self.experiment.cache_prefix + key_of(digest(state))
 
-    def queue(self, device: str) -> Job:
+    def check(self, device: str) -> None:
         for output in self.outputs:
             with naming(output.name):
                 output.check(self.spec)
+
+    def queue(self, device: str) -> Job:
         return queue_after(self, Job.Kind.EXPERIMENT_RESULTS, self.experiment)
 
 

@@ -1,10 +1,10 @@
 """The step that trains one run of a model."""
 
 import math
+import secrets
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings as site
 from django.db.models import Q
@@ -14,11 +14,11 @@ from evalsite.errors import InputError
 from evalsite.experiments.files import naming
 from evalsite.experiments.parts import DatasetKeys
 from evalsite.experiments.spec import Spec
-from evalsite.experiments.steps.base import Conflict, Step, Work, differences, digest
+from evalsite.experiments.steps.base import AGAIN, Conflict, Ground, Step, Work, differences, digest
 from evalsite.jobs import states
 from evalsite.jobs.models import Job, TrainedModel
-from evalsite.jobs.submit import require_pictures
-from evalsite.jobs.submit_training import ask_training, require_idle, settings_for
+from evalsite.jobs.submit import require_pictures, require_runner, submit
+from evalsite.jobs.submit_training import require_features, require_idle, settings_for, training_job
 from generators.manifest import Manifest, read_manifest
 from generators.settings import Settings, reward_weights
 
@@ -31,7 +31,7 @@ class Training(Step):
     home: Dataset
     splits: dict[str, str]
     targets: int
-    given: dict[str, Any]
+    ground: Ground
     settings: Settings
     parent: "Training | None"
     model: TrainedModel | None
@@ -45,10 +45,15 @@ class Training(Step):
         """Work out whether the stored model is the one asked for, can become it, or is in the way."""
         if self.model is None:
             return
+        self.is_to_change = bool(self._differences(self.model))
         if not (self.model.summary or self.manifest):
             if self.parent and self.parent.conflicts:
                 self.conflicts = [Conflict(self.model, f"is to start from {self.parent.name!r}")]
-        elif reason := self._other_settings(self.model) or self._other_start():
+        elif (
+            reason := self._other_settings(self.model)
+            or self._other_start()
+            or self._other_pictures(self.model)
+        ):
             self.conflicts = [Conflict(self.model, reason)]
         else:
             self.stored = bool(self.model.summary) and self.model.settings["epochs"] == self.settings.epochs
@@ -82,25 +87,33 @@ class Training(Step):
             return f"was begun from an earlier checkpoint of {self.parent.name!r}"
         return ""
 
-    def queue(self, device: str) -> Job:
+    def _other_pictures(self, model: TrainedModel) -> str:
+        seen = [(self.home, split) for split in self.splits.values()]
+        when = self.ground.on_added_pictures(model.pictured, seen)
+        return when and f"was begun {when}"
+
+    def check(self, device: str) -> None:
+        require_runner(queue=True)
+        require_features(self.settings.features, queue=True)
         self._require_means()
-        if self.model and self._differences(self.model):
+        if self.model and self.is_to_change:
+            require_idle(self.model, but=self._stoppable(self.model))
+
+    def unsaved(self) -> TrainedModel:
+        """Give the model as the file describes it."""
+        settings, start = self.settings.model_dump(mode="json"), self.parent and self.parent.model
+        fields = {"settings": settings, "start": start, "key": secrets.token_hex(8), **self.splits}
+        return TrainedModel(dataset=self.home, name=self.name, **fields)
+
+    def queue(self, device: str) -> Job:
+        # `train` takes the same lock.
+        list(Dataset.objects.select_for_update().filter(pk=self.home.pk).values_list("pk"))
+        self.model = self.home.trained_models.filter(name=self.name).first() or self.unsaved()
+        if not self.model.pk:
+            self.model.save()
+        elif self._differences(self.model):
             self._change(self.model)
-        given = {key: getattr(self.settings, key) for key in (*self.given, "seed")}
-        start, splits = self.parent.name if self.parent else None, self.splits
-        train, val = splits["train_split"], splits["val_split"]
-        job = ask_training(
-            self.dataset,
-            self.name,
-            given,
-            start=start,
-            train_split=train,
-            val_split=val,
-            device=device,
-            queue=True,
-        )
-        self.model = job.model
-        return job
+        return submit(training_job(self.model, device, next(iter(self.awaited()), None), queue=True))
 
     def _require_means(self) -> None:
         # The package of scores loads pandas, which planning does without.
@@ -115,17 +128,24 @@ class Training(Step):
         if self.settings.weights and not Path(self.settings.weights).is_file():
             raise InputError(f"weights: there is no file {self.settings.weights}.")
 
+    def _stoppable(self, model: TrainedModel) -> list[Job]:
+        """Give the jobs of experiments that use the model, and can be cancelled with no loss."""
+        using = Job.objects.filter(Q(model=model) | Q(model__start=model), experiments__isnull=False)
+        jobs = using.filter(state__in=states.UNENDED).distinct()
+        return [job for job in jobs if job.state == Job.State.QUEUED or job.abandoned or self.ground.gone]
+
     def _change(self, model: TrainedModel) -> None:
         """Give the file's settings to a model that has learnt nothing yet, or that only needs more epochs."""
-        using = Job.objects.filter(Q(model=model) | Q(model__start=model), experiments__isnull=False)
-        for job in using.filter(state__in=states.UNENDED).distinct():
-            if job.state == Job.State.QUEUED or job.abandoned:
-                states.cancel(job.pk)  # Its step queues it again.
+        for job in self._stoppable(model):
+            states.cancel(job.pk)  # Its step queues it again.
         require_idle(model)
-        settings, start = self.settings.model_dump(mode="json"), self.parent and self.parent.model
+        if self._differences(model, but="epochs") and read_manifest(model.folder):
+            raise InputError(f"{model} was trained with other settings meanwhile. ", AGAIN)
+        asked = self.unsaved()
         TrainedModel.objects.filter(pk=model.pk).update(
-            settings=settings, start=start, summary=None, **self.splits
+            settings=asked.settings, start=asked.start, summary=None, **self.splits
         )
+        model.refresh_from_db()
 
     def work(self) -> Work:
         """Count targets times epochs. The model's own folder has the seconds, whoever trained it."""
@@ -142,9 +162,12 @@ class Training(Step):
         return Work(likeness, epochs * self.targets, seconds, left * self.targets)
 
 
-def training_steps(spec: Spec, keys: DatasetKeys, dataset: Dataset) -> dict[tuple[str, int | None], Training]:
+def training_steps(
+    spec: Spec, keys: DatasetKeys, dataset: Dataset, ground: Ground
+) -> dict[tuple[str, int | None], Training]:
     """Give a dataset's steps by key and seed, each after the one that it starts from."""
-    stored = {each.name: each for each in dataset.trained_models.select_related("start")}
+    models = dataset.trained_models.select_related("start")
+    stored = {each.name: each for each in models if each not in ground.gone}
     targets = dataset.targets.filter(split=keys.train_split).count()
     steps: dict[tuple[str, int | None], Training] = {}
     resolved: dict[str | None, Settings] = {}
@@ -168,7 +191,7 @@ def training_steps(spec: Spec, keys: DatasetKeys, dataset: Dataset) -> dict[tupl
                 home=dataset,
                 splits=keys.model_dump(include={"train_split", "val_split"}),
                 targets=targets,
-                given=given,
+                ground=ground,
                 settings=resolved[key].model_copy(update={"seed": seed}),
                 parent=parent,
                 model=stored.get(name),

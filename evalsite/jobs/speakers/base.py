@@ -66,6 +66,10 @@ class Speaker(ABC):
         """Check the request quickly, and give what decides the text besides the decoder, n and the seed."""
         return {"speaker": self.name, **request.options}
 
+    def looks_at(self, request: Request) -> list[tuple[Dataset, str]]:
+        """List the splits whose pictures decide its texts, so that an experiment notices added ones."""
+        return [(request.dataset, request.split)] * self.needs_pictures
+
     def forecast(self, examples: Sequence[Example], request: Request) -> str:
         """Say what speaking would cost, if anything. A page then asks before it starts."""
         return ""

@@ -52,12 +52,16 @@ class RuleSpeaker(Speaker):
             raise InputError(message_of(error), hint, field="fit_split") from error
         return {"speaker": self.name, "trained_on": source.name, "fit_split": split}
 
+    def looks_at(self, request: Request) -> list[tuple[Dataset, str]]:
+        fitted = [_fitted_on(request)] if self.name in FITTED_ON_COLOUR else []
+        return [] if self.name == "type-only" else list({(request.dataset, request.split), *fitted})
+
     def speak(self, examples: Sequence[Example], request: Request, observer: Observer) -> Spoken:
         from generators.rules.speakers import describe, make_speaker
 
         speaker = make_speaker(self.name, *self._corpus(request, observer), observer)
         colours: Colours = {}
-        if self.name != "type-only":
+        if self.looks_at(request):
             colours = _colours(request.dataset, examples, observer)
             if unseen := sum(not example.picture for example in examples):
                 observer.log(f"{unseen:,} of {len(examples):,} targets have no picture, and so no colour.")

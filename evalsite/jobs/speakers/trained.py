@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from evalsite.corpus.models import Dataset
 from evalsite.errors import InputError
 from evalsite.jobs.models import TrainedModel
 from evalsite.jobs.speakers.base import Request, Speaker
@@ -30,6 +31,9 @@ class TrainedSpeaker(Speaker):
         require_pictures(Settings.model_validate(self.model.settings), request.dataset, request.split)
         checkpoint = self.model.summary["checkpoint"] if self.model.summary else None
         return {"model": self.name, "trained_on": self.model.dataset.name, "checkpoint": checkpoint}
+
+    def looks_at(self, request: Request) -> list[tuple[Dataset, str]]:
+        return [(request.dataset, request.split)] * self.model.needs_pictures
 
     def speak(self, examples: Sequence[Example], request: Request, observer: Observer) -> Spoken:
         from evalsite.jobs.tasks.trained_models import speak

@@ -9,7 +9,7 @@ from evalsite.corpus.lookup import find_dataset
 from evalsite.corpus.models import System
 from evalsite.corpus.outputs import TextConflict, store_outputs
 from evalsite.errors import InputError
-from evalsite.jobs.examples import examples_of
+from evalsite.jobs.examples import count_pictured, examples_of
 from evalsite.jobs.listeners.rerank import Reranking, reranking_in
 from evalsite.jobs.models import Job
 from evalsite.jobs.speakers.base import Request, Speaker
@@ -27,6 +27,8 @@ def generate(job: Job, observer: Observer) -> Callable[[], str]:
     asked, speaker = job.arguments, _speaker_of(job)
     request, origins = read_request(speaker, asked)
     dataset, reranking = request.dataset, reranking_in(request.dataset, asked)
+    # Counted first, so that a picture which comes meanwhile is never taken for one that it had.
+    pictured = [count_pictured(*each) for each in speaker.looks_at(request)]
     examples = _examples(speaker, reranking, request, asked.get("preview"), observer)
     if forecast := _forecast(speaker, reranking, examples, request):
         observer.log(forecast)
@@ -49,8 +51,7 @@ def generate(job: Job, observer: Observer) -> Callable[[], str]:
                 store_outputs(dataset, name, sets, asked["replace"], origin)
             except TextConflict as error:
                 raise InputError(message_of(error), " Choose another system name", _OR_REPLACE) from error
-            if tally:
-                _keep_tally(dataset.systems.get(name=name), request.split, tally)
+            _keep_counts(dataset.systems.get(name=name), request.split, tally, pictured)
         first, *others = origins
         made = f"{len(origins)} systems, {first!r} to {others[-1]!r}" if others else f"the system {first!r}"
         kept = f"the best {reranking.keep} of {request.n}" if reranking else request.n
@@ -106,9 +107,12 @@ def _deciding(system: System) -> dict[str, Any]:
     return {key: value for key, value in system.origin.items() if key != TALLIES}
 
 
-def _keep_tally(system: System, split: str, tally: Mapping[str, Any]) -> None:
-    system.origin[TALLIES] = {**system.origin.get(TALLIES, {}), split: tally}
-    system.save(update_fields=["origin"])
+def _keep_counts(system: System, split: str, tally: Mapping[str, Any], pictured: list[int]) -> None:
+    if tally:
+        system.origin[TALLIES] = {**system.origin.get(TALLIES, {}), split: tally}
+    if pictured:
+        system.pictured[split] = sum(pictured)
+    system.save(update_fields=["origin", "pictured"])
 
 
 def read_request(speaker: Speaker, asked: Mapping[str, Any]) -> tuple[Request, dict[str, dict[str, Any]]]:

@@ -7,9 +7,10 @@ from django.conf import settings as site
 from django.core.files.storage import default_storage
 
 from analysis.tables import number
-from evalsite.jobs.examples import examples_of
+from evalsite.jobs.examples import count_pictured, examples_of
 from evalsite.jobs.models import Job, TrainedModel
 from evalsite.jobs.speakers.base import Request
+from evalsite.storage.database import writing
 from generators import inference
 from generators.decoders import parse_decoder
 from generators.devices import choose_device
@@ -17,6 +18,7 @@ from generators.examples import Example, Spoken
 from generators.features.extraction import Workplace
 from generators.listeners import training
 from generators.listeners.listening import TrainedListener
+from generators.manifest import read_manifest
 from generators.observer import Observer
 from generators.queries import Choice, Query
 from generators.settings import Settings
@@ -27,6 +29,8 @@ def train(job: Job, observer: Observer) -> Callable[[], str]:
     model = TrainedModel.objects.get(jobs=job)
     settings = Settings.model_validate(model.settings)
     observer.log("Settings: " + ", ".join(f"{key} = {value}" for key, value in settings.applicable().items()))
+    if read_manifest(model.folder) is None:
+        _note_pictures(model)
     trainer = training.train if model.is_listener else run.train
     summary = trainer(
         settings,
@@ -42,6 +46,13 @@ def train(job: Job, observer: Observer) -> Callable[[], str]:
         return f"Trained {model}: kept epoch {summary['best_epoch']}, with {_validated(model, summary)}."
 
     return store
+
+
+def _note_pictures(model: TrainedModel) -> None:
+    counts = (count_pictured(model.dataset, split) for split in (model.train_split, model.val_split))
+    pictured = sum(counts) if model.needs_pictures else None
+    with writing():
+        TrainedModel.objects.filter(pk=model.pk).update(pictured=pictured)
 
 
 def _validated(model: TrainedModel, summary: Mapping[str, Any]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
 from tabulate import tabulate
 
 from analysis.messages import UserError, message_of
@@ -15,11 +14,10 @@ from evalsite.experiments.display import summary_of
 from evalsite.experiments.foreground import Outcome, check_workers, complete
 from evalsite.experiments.progress import Progress, progress_of
 from evalsite.experiments.recipes import RECIPES, SIZES, recipe_text
-from evalsite.inventory.experiments import delete_conflicts
+from evalsite.inventory.experiments import replace
 from evalsite.inventory.listing import experiments
 from evalsite.jobs.foreground import add_job_options
 from evalsite.plurals import counted
-from evalsite.storage.database import writing
 
 
 class Command(commands.ActionCommand):
@@ -112,11 +110,7 @@ def _request(
         raise InputError(f"{file}: ", message_of(error)) from error
     question = "\n".join([*map(str, conflicts), "These are deleted, which cannot be undone, and made again."])
     commands.confirm(question, options["yes"] or options["dry_run"])
-    with writing():
-        delete_conflicts(name, conflicts)
-        now = ask(text, only or (), device)
-        transaction.set_rollback(options["dry_run"])
-    return now
+    return replace(conflicts, text, only or (), device, dry_run=options["dry_run"])
 
 
 def _in_words(outcome: Outcome, out: Path | None) -> str:

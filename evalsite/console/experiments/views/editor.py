@@ -1,10 +1,9 @@
 """Writing an experiment's file, seeing what it would queue, and starting it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -19,10 +18,9 @@ from evalsite.experiments.models import Experiment
 from evalsite.experiments.progress import Progress
 from evalsite.experiments.recipes import recipe_text
 from evalsite.experiments.steps.base import Conflict
-from evalsite.inventory.experiments import delete_conflicts
+from evalsite.inventory.experiments import replace
 from evalsite.jobs.examples import usable_datasets
 from evalsite.storage.caches import key_of
-from evalsite.storage.database import writing
 
 TEMPLATE = "console/experiments/editor.html"
 
@@ -77,7 +75,7 @@ def _editor(request: HttpRequest, form: TextForm, experiment: Experiment | None 
             try:
                 run = _Run(form, request.POST.get("replace", ""))
                 if request.POST.get("agreed", "").startswith(run.seal):
-                    now = run.start()
+                    now = run.ask(dry_run=False)
                     messages.success(request, queued_in_words(now))
                     return redirect("experiment", now.experiment.pk)
                 context |= run.plan() | {"is_changed": "agreed" in request.POST}
@@ -104,11 +102,8 @@ class _Run:
         """Stands for what its plan says. Once it has started, a second click agrees to no less."""
         self.deleted: Sequence[Conflict] = ()
 
-    def start(self) -> Progress:
-        return self._ask(submit.request, keep=True)
-
     def plan(self) -> dict[str, Any]:
-        now = self._ask(submit.preview, keep=False)
+        now = self.ask(dry_run=True)
         return {
             **{"run": self, "now": now, "stages": stages_of(now.steps)},
             "jobs": sum(not step.stored for step in now.steps),
@@ -116,15 +111,11 @@ class _Run:
             **({"conflicts": self.deleted, "replace": self.replace} if self.deleted else {}),
         }
 
-    def _ask(self, ask: Callable[..., Progress], *, keep: bool) -> Progress:
+    def ask(self, *, dry_run: bool) -> Progress:
         try:
-            return ask(self.text, (), self.device)
+            return (submit.preview if dry_run else submit.request)(self.text, (), self.device)
         except submit.Conflicting as error:
             if _seal_of(error.conflicts) != self.replace:
                 raise
             self.deleted = error.conflicts
-        with writing():
-            delete_conflicts(self.name, self.deleted)
-            now = ask(self.text, (), self.device)
-            transaction.set_rollback(not keep)
-        return now
+        return replace(self.deleted, self.text, (), self.device, dry_run=dry_run)

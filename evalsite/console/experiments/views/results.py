@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from evalsite.console.pages import attachment, errors_flashed
 from evalsite.console.results.responses import report_page
 from evalsite.experiments.folder import folder_contents, kept_results, stored_results
+from evalsite.experiments.kept import Kept
 from evalsite.experiments.models import Experiment
 
 
@@ -25,7 +26,7 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
     from evalsite.console.results.layout import MOST_ROWS
 
     experiment = get_object_or_404(Experiment, pk=key)
-    if (report := stored_results(experiment)) is None:
+    if (kept := kept_results(experiment)) is None or (report := kept.report()) is None:
         return _not_made(request, experiment, "Results")
     outputs = []
     for name, made in report.summary["outputs"].items():
@@ -36,14 +37,14 @@ def page(request: HttpRequest, key: int) -> HttpResponse:
         ]
         outputs.append((name, tables, charts))
     # The shared parts put `study.name` in the address of a file.
-    files = {"study": {"name": key}, "file_route": "experiment-results-file", "query": ""}
+    files = {"study": {"name": key}, "file_route": "experiment-results-file", "query": f"of={kept.key}"}
     context = {"experiment": experiment, "outputs": outputs, "most_rows": MOST_ROWS}
     return report_page(request, report, "console/experiments/results.html", context | files)
 
 
 @require_safe
 def file(request: HttpRequest, key: int, part: str, format: str) -> HttpResponse:
-    return _kept_file(key, f"{part}.{format}", ("tables/", "figures/"))
+    return _kept_file(request, key, f"{part}.{format}", ("tables/", "figures/"))
 
 
 @require_safe
@@ -57,16 +58,16 @@ def write_up(request: HttpRequest, key: int) -> HttpResponse:
 
 @require_safe
 def write_up_file(request: HttpRequest, key: int, format: str) -> HttpResponse:
-    return _kept_file(key, f"write-up.{format}", ("",))
+    return _kept_file(request, key, f"write-up.{format}", ("",))
 
 
-def _kept_file(key: int, name: str, folders: tuple[str, ...]) -> HttpResponse:
-    experiment = get_object_or_404(Experiment, pk=key)
-    files = kept.files if (kept := kept_results(experiment)) else {}
-    for folder in folders:
-        if (content := files.get(folder + name)) is not None:
-            kind = guess_type(name)[0] or "application/octet-stream"
-            return attachment(content, f"{experiment.name}-{name}", kind)
+def _kept_file(request: HttpRequest, key: int, name: str, folders: tuple[str, ...]) -> HttpResponse:
+    """Give a file of the present results, or of those that the page shows, which needs no planning."""
+    experiment, shown = get_object_or_404(Experiment, pk=key), request.GET.get("of", "")
+    kept = Kept(shown) if shown.startswith(experiment.cache_prefix) else kept_results(experiment)
+    if kept and (found := kept.files([folder + name for folder in folders])):
+        kind = guess_type(name)[0] or "application/octet-stream"
+        return attachment(next(iter(found.values())), f"{experiment.name}-{name}", kind)
     raise Http404
 
 
