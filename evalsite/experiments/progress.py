@@ -65,9 +65,10 @@ class Progress:
 
     @property
     def seconds_at_least(self) -> float | None:
-        """The time for the steps whose like has been timed, shared among the jobs that run now."""
+        """The time for the steps whose like has been timed, shared among such steps as run now."""
         known = [each for each in self._estimates if each is not None]
-        return max(*known, sum(known) / max(1, self.counts["running"])) if known else None
+        at_work = sum(step.state == "running" and step.work() is not None for step in self.steps)
+        return max(*known, sum(known) / max(1, at_work)) if known else None
 
     @property
     def seconds_left(self) -> float | None:
