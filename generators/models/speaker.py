@@ -28,6 +28,8 @@ class Features(NamedTuple):
 
 class Speaker(nn.Module, ABC):
     banned: Tensor
+    starts_at_word_frequencies = False
+    """Whether training first sets the output's bias from the references."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()

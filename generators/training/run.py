@@ -69,7 +69,7 @@ def train(
         model = model_for(manifest, inputs)
         if weights:
             model.load_state_dict(weights)
-        elif not manifest.state:
+        elif model.starts_at_word_frequencies and not manifest.state:
             start_at_word_frequencies(model, manifest, training)
         objective = _objective(manifest, inputs, stack)
         learner = Learner(model, settings, objective, Room(settings.batch_size, observer))

@@ -54,11 +54,7 @@ def begin(
 
 
 def start_at_word_frequencies(model: Speaker, manifest: Manifest, training: Sequence[Example]) -> None:
-    """Make a new network say each word as often as the references do, by setting its output's bias.
-
-    Otherwise its first updates learn those frequencies by driving the LSTM's gates to their limits, and
-    the attention LSTM then all but ignores its target for many epochs.
-    """
+    """Make a new network say each word as often as the references do, by setting its output's bias."""
     vocabulary, longest = Vocabulary.of(manifest), manifest.settings.max_length
     texts = (text for each in training for text in each.references)
     tokens = torch.tensor([token for text in texts for token in vocabulary.numbers(text, longest)])

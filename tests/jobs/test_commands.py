@@ -36,7 +36,7 @@ def generate(*words, system="ours", split="testA"):
 
 def test_a_trained_models_system_records_its_origin_and_can_be_scored_and_studied():
     train(*TINY, "--epochs", "40", "--learning-rate", "0.02", "--average", "0")
-    generate("--decoder", "beam:width=3,temperature=0.1", "--seed", "7")
+    generate("--decoder", "beam:width=3", "--seed", "7")
     rows = export_outputs("blocks", "ours")
     assert [colour_of(row["ref_id"]) in row["sent"] for row in rows] == [True] * 6
 

@@ -22,10 +22,9 @@ def test_each_architecture_learns_to_name_colour_type_and_side(tmp_path, arch):
     assert said(tmp_path / "model", held_out) == {each.id: each.references for each in held_out}
 
 
-@pytest.mark.parametrize("arch", ["lstm", "lstm-att", "transformer"])
-def test_a_new_speaker_starts_at_the_frequencies_of_the_references_words(tmp_path, arch):
+def test_the_attention_lstm_starts_at_the_frequencies_of_the_references_words(tmp_path):
     training = examples(10, wording=["big big cat", "big"])
-    fit(tmp_path / "model", tiny(arch=arch, epochs=1, learning_rate=1e-9), training)
+    fit(tmp_path / "model", tiny(arch="lstm-att", epochs=1, learning_rate=1e-9), training)
     manifest, _, weights = read_best(tmp_path / "model")
     # Each count is raised by one. The first four tokens are padding, the start, the end and the unknown word.
     assert manifest.words == ["big", "cat"]
