@@ -14,7 +14,7 @@ _MOST_NUMBERS_AT_ONCE = 2**23
 
 class AttentionLstmSpeaker(Speaker):
     # Otherwise its first updates learn them by driving the gates to their limits, and it then all but ignores
-    # its target for many epochs. The plain LSTM has no such trouble, and on few targets does worse with it.
+    # its target for many epochs. The plain LSTM soon recovers, and on few targets does worse with it.
     starts_at_word_frequencies = True
 
     def __init__(self, config: ModelConfig) -> None:

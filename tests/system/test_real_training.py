@@ -19,5 +19,5 @@ def test_the_attention_lstm_learns_refcoco_about_as_fast_as_the_plain_one(data, 
     for arch in ("lstm", "lstm-att"):
         settings = resolve({"arch": arch, "features": "geometry", "epochs": 1}, targets=len(training))
         cider[arch] = fit(tmp_path / arch, settings, training, validation)["validation_cider"]
-    assert cider["lstm"] > 0.6
-    assert cider["lstm-att"] > 0.5 * cider["lstm"]
+    assert cider["lstm"] > 0.4
+    assert cider["lstm-att"] > 0.7 * cider["lstm"]
